@@ -1,0 +1,1 @@
+"""Provably smallest decision trees."""

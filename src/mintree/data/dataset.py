@@ -1,0 +1,76 @@
+"""A validated table: finite float64 features and a class for each row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mintree.data.ranks import RankedTable
+from mintree.errors import InputError
+
+Label = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of `Dataset.values`, and the user's column that it comes from."""
+
+    column: str
+    kind: Literal["number", "date", "category"] = "number"
+    category: str | None = None  # the feature is 1 where the user's column holds this, else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    values: NDArray[np.float64]  # rows x features
+    labels: NDArray[np.int32]  # positions in `classes`
+    features: tuple[Feature, ...]
+    classes: tuple[Label, ...]
+    lines: NDArray[np.int64] | None = None  # each row's line in its file
+
+    def __post_init__(self) -> None:
+        if not len(self.labels):
+            raise InputError("the table has no rows")
+        if self.values.shape != (len(self.labels), len(self.features)):
+            raise InputError(
+                f"{len(self.labels)} classes and {len(self.features)} feature names "
+                f"do not fit a table of shape {self.values.shape}"
+            )
+        if not np.isfinite(self.values).all():
+            row, column = np.argwhere(~np.isfinite(self.values))[0]
+            raise InputError(
+                f"{self.name_rows([row])}, column {self.features[column].column!r}: "
+                f"{self.values[row, column]} is not a finite number"
+            )
+
+    @classmethod
+    def from_arrays(cls, values: ArrayLike, classes: ArrayLike, names: list[str] | None = None) -> Self:
+        """From a matrix of numbers, and each row's class."""
+        matrix = np.array(values, dtype=np.float64)
+        distinct, labels = np.unique(np.asarray(classes), return_inverse=True)
+        names = names or [f"x{column}" for column in range(matrix.shape[-1])]
+        return cls(matrix, labels.astype(np.int32), tuple(map(Feature, names)), tuple(distinct.tolist()))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def table(self) -> RankedTable:
+        """The rows as solvers see them."""
+        return RankedTable.from_values(self.values, self.labels)
+
+    def take(self, rows: ArrayLike) -> "Dataset":
+        chosen = np.asarray(rows)
+        lines = None if self.lines is None else self.lines[chosen]
+        return Dataset(self.values[chosen], self.labels[chosen], self.features, self.classes, lines)
+
+    def name_rows(self, rows: ArrayLike, most: int = 8) -> str:
+        """For a message: 'lines 2 and 4', or rows counted from 0 if the data came from no file."""
+        chosen = np.asarray(rows)
+        noun, numbers = ("row", chosen) if self.lines is None else ("line", self.lines[chosen])
+        words = [str(number) for number in numbers[:most]]
+        if len(numbers) > most:
+            words.append(f"{len(numbers) - most} more")
+        return f"{noun} {words[0]}" if len(words) == 1 else f"{noun}s {', '.join(words[:-1])} and {words[-1]}"

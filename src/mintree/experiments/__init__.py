@@ -1,0 +1,1 @@
+"""Runs solvers on instances under limits, and writes records."""

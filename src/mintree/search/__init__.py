@@ -1,0 +1,1 @@
+"""The search engines: reductions and bounds in Python, kernels in native/."""

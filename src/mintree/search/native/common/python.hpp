@@ -1,0 +1,50 @@
+// What the bindings share: arrays in, Ctrl-C, and a stopped search as Python's TimeoutError.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "common/stop.hpp"
+#include "common/table.hpp"
+
+// NB_MODULE pastes its argument, so the name that the build defines needs one more expansion.
+#define MINTREE_EXPANDED_MODULE(name, module) NB_MODULE(name, module)
+#define MINTREE_KERNEL(module) MINTREE_EXPANDED_MODULE(MINTREE_MODULE, module)
+
+namespace mintree {
+
+namespace nb = nanobind;
+using Matrix = nb::ndarray<const std::int32_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Vector = nb::ndarray<const std::int32_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+inline Table to_table(const Matrix& ranks, const Vector& labels) {
+  Table table{.rows = static_cast<int>(ranks.shape(0)),
+              .columns = static_cast<int>(ranks.shape(1)),
+              .ranks = {ranks.data(), ranks.data() + ranks.size()},
+              .labels = {labels.data(), labels.data() + labels.size()}};
+  for (const int label : table.labels) table.classes = std::max(table.classes, label + 1);
+  return table;
+}
+
+// For a search that runs without the GIL: stops after `seconds`, or when a signal handler raises.
+inline Stop interruptible(double seconds) {
+  return Stop(seconds, [] {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
+}
+
+inline void translate_stops() {
+  nb::register_exception_translator([](const std::exception_ptr& error, void*) {
+    try {
+      std::rethrow_exception(error);
+    } catch (const Stopped&) {
+      PyErr_SetNone(PyExc_TimeoutError);
+    }
+  });
+}
+
+}  // namespace mintree

@@ -1,0 +1,24 @@
+// What every kernel takes and returns: a table of ranks, and a tree over them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace mintree {
+
+struct Table {
+  int rows = 0, columns = 0, classes = 0;
+  std::vector<std::int32_t> ranks;  // row by row
+  std::vector<std::int32_t> labels;
+
+  int rank(int row, int column) const { return ranks[static_cast<std::size_t>(row) * columns + column]; }
+};
+
+// In preorder. A cut is (column, rank), and sends ranks up to its own left; a leaf is (kLeaf, class).
+using Node = std::pair<int, int>;
+using Tree = std::vector<Node>;
+inline constexpr int kLeaf = -1;
+
+}  // namespace mintree

@@ -1,0 +1,111 @@
+"""The interface that every solver has."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from mintree.errors import InputError
+from mintree.solvers import registry
+from mintree.solvers.isolation import search_in_child
+from mintree.solvers.options import Option, Setting, spell
+from mintree.solvers.problem import Goal, Limits, Problem
+from mintree.solvers.result import Ending, Interrupted, Result
+from mintree.solvers.run import OnProgress, Run
+from mintree.tree.rank_tree import RankTree
+
+
+class Library(NamedTuple):
+    """An outside library that a solver needs."""
+
+    module: str
+    distribution: str  # its name for pip
+
+    @property
+    def is_installed(self) -> bool:
+        return find_spec(self.module.partition(".")[0]) is not None
+
+
+class Solver(ABC):
+    """Subclasses write `search`. A solver keeps no state between calls of `solve`."""
+
+    options: ClassVar[tuple[Option, ...]] = ()
+    presets: ClassVar[dict[str, dict[str, Setting]]] = {}  # the settings that the option `preset` stands for
+    libraries: ClassVar[tuple[Library, ...]] = ()
+    isolated: ClassVar[bool] = False  # search in a child process, for code that cannot be interrupted
+
+    def __init__(self, **options: object) -> None:
+        self.name = registry.name_of(type(self))
+        known = {option.name: option for option in self.options}
+        if unknown := options.keys() - known.keys():
+            raise InputError(
+                f"{self.name} has no option {min(unknown)!r}; it has {', '.join(known) or 'none'}"
+            )
+        given = {name: known[name].parse(value) for name, value in options.items()}
+        self.spec = f"{self.name}:{','.join(f'{key}={spell(given[key])}' for key in given)}".rstrip(":")
+        # Without the preset's name, two spellings of one configuration have equal settings.
+        settings = {option.name: option.default for option in self.options} | given
+        if self.presets:
+            settings |= self.presets[str(settings["preset"])] | given
+            del settings["preset"]
+        self.settings: dict[str, Setting] = settings
+
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        """By default, only the smallest perfect tree."""
+        return goal.is_perfect and not goal.involves_depth and not goal.certify
+
+    def load(self) -> None:
+        """Import what `search` needs, so that imports are not timed."""
+        for library in self.libraries:
+            if not library.is_installed:
+                raise InputError(f"{self.name} needs a missing library: pip install {library.distribution}")
+            import_module(library.module)
+
+    def prepare(self, goal: Goal) -> None:
+        """Raise InputError unless this solver can run here, and on this goal."""
+        if not self.supports(goal):
+            able = ", ".join(registry.supporting(goal)) or "none"
+            raise InputError(f"{self.name} does not support this problem ({goal}); solvers that do: {able}")
+        self.load()
+
+    @abstractmethod
+    def search(self, run: Run) -> None:
+        """Report trees and bounds to `run`. Raise TimeoutError or MemoryError at a limit."""
+
+    def certificate(self, problem: Problem, run: Run) -> bytes | None:
+        """For a solver that supports `Goal.certify`: the proof of what `run` has reached."""
+        return None
+
+    def solve(
+        self, problem: Problem, limits: Limits = Limits(), on_progress: OnProgress | None = None
+    ) -> Result:
+        self.prepare(problem.goal)
+        run = Run(self.spec, problem, limits, on_progress)
+        ended: Ending = "finished"
+        try:
+            _settle_the_obvious(problem, run)
+            if not run.is_settled:
+                search_in_child(self.search, run) if self.isolated else self.search(run)
+        except TimeoutError:
+            ended = "timeout"
+        except MemoryError as error:
+            ended, run.message = "memory", str(error) or "out of memory"
+        except KeyboardInterrupt:
+            raise Interrupted(run.result("interrupted")) from None
+        certificate = self.certificate(problem, run) if problem.goal.certify else None
+        return replace(run.result(ended), certificate=certificate)
+
+
+def _settle_the_obvious(problem: Problem, run: Run) -> None:
+    """Spare every solver the single leaf, and rows that contradict each other."""
+    table, goal = run.table, run.goal
+    run.offer(RankTree.leaf(int(np.bincount(table.labels).argmax())))
+    if not goal.counts_errors and table.unavoidable_errors > (goal.max_errors or 0):
+        run.refute(
+            f"{problem.data.name_rows(table.first_conflict())} have equal features but different classes; "
+            f"every tree gets at least {table.unavoidable_errors} of the {len(table)} rows wrong"
+        )

@@ -1,0 +1,16 @@
+"""scikit-learn's greedy tree as a solver: the baseline that proves nothing."""
+
+from mintree.solvers.base import Solver
+from mintree.solvers.greedy import SCIKIT_LEARN, greedy_tree
+from mintree.solvers.run import Run
+
+
+class CartSolver(Solver):
+    """scikit-learn's greedy tree; not exact."""
+
+    libraries = (SCIKIT_LEARN,)
+    isolated = True
+
+    def search(self, run: Run) -> None:
+        run.prove(run.table.class_count - 1)  # each class needs a leaf
+        run.offer(greedy_tree(run.table, run.goal))

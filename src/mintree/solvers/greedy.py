@@ -1,0 +1,42 @@
+"""scikit-learn's greedy tree, as the first upper bound."""
+
+import warnings
+
+from mintree.data.ranks import RankedTable
+from mintree.solvers.base import Library
+from mintree.solvers.problem import Goal
+from mintree.tree.rank_tree import LEAF, RankTree
+
+SCIKIT_LEARN = Library("sklearn.tree", "scikit-learn")
+
+
+def greedy_tree(table: RankedTable, goal: Goal) -> RankTree:
+    """Grown within the goal's size and depth, so it may have too many errors."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    if goal.max_size == 0 or goal.max_depth == 0 or not table.ranks.size:
+        return RankTree.leaf(table.majority_labels[0])
+    # scikit-learn casts to float32, which merges close values but keeps ranks apart.
+    model = DecisionTreeClassifier(
+        max_depth=goal.max_depth and min(goal.max_depth, len(table)),
+        max_leaf_nodes=goal.max_size and min(goal.max_size, len(table)) + 1,
+        random_state=0,
+    )
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # about many classes
+        fitted = model.fit(table.ranks, table.labels).tree_
+    left, right, columns, thresholds = (
+        fitted.children_left,
+        fitted.children_right,
+        fitted.feature,
+        fitted.threshold,
+    )
+    labels = model.classes_[fitted.value[:, 0].argmax(axis=1)]
+    nodes, waiting = [], [0]
+    while waiting:
+        node = waiting.pop()
+        if left[node] < 0:
+            nodes.append((LEAF, labels[node]))
+        else:
+            nodes.append((columns[node], thresholds[node]))
+            waiting += [right[node], left[node]]
+    return RankTree.from_preorder(nodes)

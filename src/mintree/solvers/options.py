@@ -1,0 +1,48 @@
+"""A solver's options. Validation, help, ablations and the random tests all read the same rows."""
+
+from dataclasses import dataclass
+
+from mintree.errors import InputError
+
+Setting = bool | int | str
+_SWITCH_WORDS = {"on": True, "true": True, "off": False, "false": False}
+
+
+@dataclass(frozen=True)
+class Option:
+    """A switch if `default` is a bool, a whole number if an int, else a word."""
+
+    name: str
+    default: Setting
+    help: str
+    choices: tuple[str, ...] = ()  # for a word; empty allows any
+    least: int = 0  # for a number
+
+    @property
+    def is_switch(self) -> bool:
+        return isinstance(self.default, bool)
+
+    @property
+    def allowed(self) -> str:
+        if self.is_switch:
+            return "on or off"
+        if isinstance(self.default, int):
+            return f"a whole number from {self.least}"
+        return ", ".join(self.choices) or "a name"
+
+    def parse(self, value: object) -> Setting:
+        text = str(value).strip()
+        if self.is_switch:
+            if text.lower() in _SWITCH_WORDS:
+                return _SWITCH_WORDS[text.lower()]
+        elif isinstance(self.default, int):
+            if text.isdecimal() and len(text) < 10 and int(text) >= self.least:
+                return int(text)
+        elif text in self.choices or (text and not self.choices):
+            return text
+        raise InputError(f"the option {self.name} takes {self.allowed}, not {text!r}")
+
+
+def spell(value: Setting) -> str:
+    """A setting as it is written in `NAME:key=value`."""
+    return ("on" if value else "off") if isinstance(value, bool) else str(value)

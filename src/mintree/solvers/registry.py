@@ -1,0 +1,74 @@
+"""Finds solvers by name. A module loads on first use, so a missing library costs only its own solver."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mintree.errors import InputError
+from mintree.solvers.problem import Goal
+
+if TYPE_CHECKING:
+    from mintree.solvers.base import Solver
+
+DEFAULT = "cores"
+ENTRY_POINT_GROUP = "mintree.solvers"
+BUILT_IN = {
+    "cores": "mintree.solvers.cores.CoresSolver",
+    "witness": "mintree.solvers.witness.WitnessSolver",
+    "narodytska": "mintree.solvers.narodytska.NarodytskaSolver",
+    "janota": "mintree.solvers.janota.JanotaSolver",
+    "cpsat": "mintree.solvers.cpsat.CpSatSolver",
+    "ilp": "mintree.solvers.ilp.IlpSolver",
+    "cart": "mintree.solvers.cart.CartSolver",
+    "streed": "mintree.solvers.streed.StreedSolver",
+    "contree": "mintree.solvers.contree.ContreeSolver",
+}
+
+
+def names() -> list[str]:
+    return list(BUILT_IN | _plugins())
+
+
+def name_of(solver: type) -> str:
+    path = f"{solver.__module__}.{solver.__qualname__}"
+    return next((name for name, known in BUILT_IN.items() if known == path), path)
+
+
+def solver_class(name: str) -> type["Solver"]:
+    """The class behind a built-in name, an entry point or `package.module.Class`."""
+    from mintree.solvers.base import Solver
+
+    module, _, attribute = (BUILT_IN.get(name) or _plugins().get(name, name)).rpartition(".")
+    if not module or module.startswith("."):
+        raise InputError(f"unknown solver {name!r}; use {', '.join(names())}, or package.module.Class")
+    try:
+        found = getattr(import_module(module), attribute)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"cannot load the solver {name!r}: {error}") from error
+    if not (isinstance(found, type) and issubclass(found, Solver)):
+        raise InputError(f"{name!r} is not a subclass of mintree.Solver")
+    return found
+
+
+def get_solver(spec: str = DEFAULT) -> "Solver":
+    """The solver written as `NAME` or `NAME:key=value,key=value`."""
+    name, _, written = spec.partition(":")
+    options: dict[str, str] = {}
+    for pair in filter(None, map(str.strip, written.split(","))):
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise InputError(f"in the solver {spec!r}, write the option {pair!r} as key=value")
+        if key in options:
+            raise InputError(f"the solver {spec!r} sets {key!r} twice")
+        options[key] = value
+    return solver_class(name.strip())(**options)
+
+
+def supporting(goal: Goal) -> list[str]:
+    """The built-in solvers that can take `goal`."""
+    return [name for name in BUILT_IN if solver_class(name).supports(goal)]
+
+
+def _plugins() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value.replace(":", ".") for point in entry_points(group=ENTRY_POINT_GROUP)}

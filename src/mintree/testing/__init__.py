@@ -1,0 +1,1 @@
+"""Checks that any solver must pass, ours or a researcher's."""

@@ -1,0 +1,1 @@
+"""The Tree value, its checker and its exports."""

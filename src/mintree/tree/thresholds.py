@@ -1,0 +1,45 @@
+"""Turns a solver's tree over ranks into the user's tree over values."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mintree.data.dataset import Dataset
+from mintree.errors import CheckError
+from mintree.tree.rank_tree import LEAF, RankTree
+from mintree.tree.tree import Cut, Leaf, Tree
+
+
+def midpoint(low: float, high: float) -> float:
+    """A t with low <= t < high. Halving first cannot overflow; adjacent floats have only `low`."""
+    middle = low / 2 + high / 2
+    tidy = float(f"{middle:.15g}")  # 2.45 rather than 2.4500000000000002
+    return next(t for t in (tidy, middle, low) if low <= t < high)
+
+
+def place_thresholds(tree: RankTree, data: Dataset) -> Tree:
+    """Put each cut midway between the rows that it parts, and drop the cuts that part none."""
+    nodes: list[Cut | Leaf] = []
+    # Each entry: the rows that reach a coming node, and the cut whose right child it is.
+    waiting: list[tuple[NDArray[np.intp], int | None]] = [(np.arange(len(data)), None)]
+    for column, value in tree.nodes:
+        known = 0 <= value < len(data.classes) if column == LEAF else 0 <= column < len(data.features)
+        if not waiting or not known:
+            raise CheckError(f"the solver's tree is malformed at its node {(column, value)}")
+        rows, parent = waiting.pop()
+        if parent is not None and isinstance(cut := nodes[parent], Cut):
+            nodes[parent] = cut._replace(right=len(nodes))
+        if column == LEAF:
+            if len(rows):
+                counts = np.bincount(data.labels[rows], minlength=len(data.classes))
+                nodes.append(Leaf(value, tuple(counts.tolist())))
+            continue
+        goes_left = data.table.ranks[rows, column] <= value
+        left, right = rows[goes_left], rows[~goes_left]
+        parts_rows = len(left) > 0 and len(right) > 0
+        waiting += [(right, len(nodes) if parts_rows else None), (left, None)]
+        if parts_rows:
+            low, high = data.values[left, column].max(), data.values[right, column].min()
+            nodes.append(Cut(column, midpoint(float(low), float(high)), len(nodes) + 1, right=-1))
+    if waiting:
+        raise CheckError("the solver's tree is malformed: a cut lacks a child")
+    return Tree(tuple(nodes), data.features, data.classes)

@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def pmlb_folder():
+    """The folder of the benchmark's files. Tests that use it skip without one."""
+    if not (folder := os.environ.get("MINTREE_DATA")):
+        pytest.skip("needs the benchmark's files: set MINTREE_DATA to their folder")
+    return Path(folder)
