@@ -1,0 +1,99 @@
+"""Finds the benchmark's files: in the folder MINTREE_DATA, else in a cache that is filled on first use."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+from mintree.errors import InputError
+
+# PMLB has since renamed or changed many of these sets, so the commit is pinned.
+ADDRESS = (
+    "https://raw.githubusercontent.com/EpistasisLab/pmlb/"
+    "a70b10fbbe232b942b7a3903483d60c861204a3b/datasets/classification/"
+)
+TIMEOUT_SECONDS = 20
+
+
+def data_folder() -> Path | None:
+    """The folder that the user has put in place of the cache."""
+    folder = os.environ.get("MINTREE_DATA")
+    return Path(folder).expanduser() if folder else None
+
+
+def cache_folder() -> Path:
+    import pooch
+
+    return Path(pooch.os_cache("mintree"))
+
+
+def benchmark_file(file: str, sha256: str) -> Path:
+    """The path of `file`, which is relative to ADDRESS, once its content is known to be right."""
+    if folder := data_folder():
+        return _checked(folder / file, file, sha256)
+    return _download(file, sha256)
+
+
+def _checked(path: Path, file: str, sha256: str) -> Path:
+    advice = f"save {ADDRESS}{file} there, or unset MINTREE_DATA to have it downloaded"
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path} under MINTREE_DATA: {error.strerror}; {advice}") from error
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise InputError(f"{path} under MINTREE_DATA is not the benchmark's file (wrong SHA-256); {advice}")
+    return path
+
+
+def _download(file: str, sha256: str) -> Path:
+    import pooch
+    from requests import RequestException
+
+    target, url = cache_folder() / "thesis" / file, ADDRESS + file
+    advice = f"Try again when online, or save it as FOLDER/{file} and set MINTREE_DATA=FOLDER"
+    pooch.get_logger().setLevel("WARNING")
+    bar = _ProgressBar(target.name)
+    try:
+        downloader = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)
+        pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent, downloader=downloader)
+    except RequestException as error:
+        raise InputError(f"cannot download {url}: {_cause(error)}. {advice}") from error
+    except ValueError as error:
+        raise InputError(f"the download of {url} is corrupt (wrong SHA-256). {advice}") from error
+    except OSError as error:
+        raise InputError(f"cannot write the download cache {target.parent}: {error}. {advice}") from error
+    finally:
+        bar.close()
+    return target
+
+
+def _cause(error: Any) -> str:
+    from requests.exceptions import ChunkedEncodingError, HTTPError
+
+    if isinstance(error, HTTPError):
+        return f"the server answers {error.response.status_code} {error.response.reason}"
+    return "the reply was cut off" if isinstance(error, ChunkedEncodingError) else "no connection"
+
+
+class _ProgressBar:
+    """A rich progress bar with the methods of tqdm's that pooch calls."""
+
+    def __init__(self, name: str) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, DownloadColumn, Progress
+
+        console = Console(stderr=True)
+        columns = ("Downloading {task.description}", BarColumn(), DownloadColumn())
+        self.total = 0
+        self._bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+        self._task = self._bar.add_task(name)
+
+    def update(self, size: int) -> None:
+        self._bar.start()
+        self._bar.update(self._task, total=self.total or None, advance=size)
+
+    def reset(self) -> None:
+        self._bar.reset(self._task)
+
+    def close(self) -> None:
+        self._bar.stop()

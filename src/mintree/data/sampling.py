@@ -1,0 +1,44 @@
+"""Samples rows as Witty's authors did, so that a seed gives the same rows here as in their experiments."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from mintree.data.dataset import Dataset
+from mintree.errors import InputError
+
+MAX_SEED = 2**31 - 1
+_WORD = 2**32 - 1
+_WARM_UP = 64
+
+
+def sample(data: Dataset, percent: int, seed: int) -> Dataset:
+    """`percent` of the rows, rounded down, in their order (Knuth's selection sampling)."""
+    if not 1 <= percent <= 100:
+        raise InputError(f"the percent must be from 1 to 100, not {percent}")
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"the seed must be from 0 to {MAX_SEED}, not {seed}")
+    wanted = len(data) * percent // 100
+    if not wanted:
+        raise InputError(f"{percent} percent of {len(data)} rows is less than one row")
+    taken: list[int] = []
+    for row, draw in zip(range(len(data)), draws(seed), strict=False):
+        if draw % (len(data) - row) < wanted - len(taken):
+            taken.append(row)
+    return data.take(taken)
+
+
+def draws(seed: int) -> Iterator[int]:
+    """Numbers from 0 to 2^31 - 2."""
+    halved = (word >> 1 for word in islice(_xorwow(seed), _WARM_UP, None))
+    return (draw for draw in halved if draw != MAX_SEED)
+
+
+def _xorwow(seed: int) -> Iterator[int]:
+    """Marsaglia, "Xorshift RNGs" (2003)."""
+    x, y, z, w, v = seed, 0, 0, 0, ~seed & _WORD
+    counter = seed << 10
+    while True:
+        t = x ^ (x >> 2)
+        x, y, z, w, v = y, z, w, v, (t ^ (t << 1) ^ v ^ (v << 4)) & _WORD
+        counter += 362437
+        yield (v + counter) & _WORD
