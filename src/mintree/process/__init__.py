@@ -1,0 +1,1 @@
+"""Child processes under hard limits, for isolated solvers and for experiments."""

@@ -1,0 +1,62 @@
+"""Measures and kills a process together with everything that it has started."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+
+import psutil
+
+_SCAN_SECONDS = 0.1
+_SCAN_SHARE = 0.01  # of the time: a scan reads every process of the machine
+
+
+class Family:
+    """Memory is what the family adds: pages inherited from the parent, such as its libraries, are free."""
+
+    def __init__(self, root: int) -> None:
+        self._root = psutil.Process(root)
+        self._inherited: dict[psutil.Process, int] = {}
+        self._next_scan = time.monotonic() + _SCAN_SECONDS
+        self.peak_bytes = 0
+        self.cpu_seconds = 0.0
+
+    def start_from(self, inherited_bytes: int) -> None:
+        self._inherited[self._root] = inherited_bytes
+
+    def sample(self) -> None:
+        if time.monotonic() >= self._next_scan:
+            self.scan()
+        memory, cpu = 0, 0.0
+        for process, inherited in list(self._inherited.items()):
+            try:
+                memory += max(0, process.memory_info().rss - inherited)
+                cpu += sum(process.cpu_times()[:4])  # its own, and that of children it has waited for
+            except psutil.Error:
+                del self._inherited[process]
+        self.peak_bytes = max(self.peak_bytes, memory)
+        self.cpu_seconds = max(self.cpu_seconds, cpu)
+
+    def scan(self) -> None:
+        """Look for new descendants."""
+        start = time.thread_time()
+        with suppress(psutil.Error):
+            for process in self._root.children(recursive=True):
+                if process not in self._inherited:
+                    self._inherited[process] = _shared_bytes(process)
+        self._next_scan = time.monotonic() + max(_SCAN_SECONDS, (time.thread_time() - start) / _SCAN_SHARE)
+
+    def kill_descendants(self) -> None:
+        """Kill the known descendants with their process groups, which they may have founded themselves."""
+        for process in self._inherited.keys() - {self._root}:
+            with suppress(OSError):
+                if process.is_running() and (group := os.getpgid(process.pid)) != os.getpgrp():
+                    os.killpg(group, signal.SIGKILL)
+
+
+def _shared_bytes(process: psutil.Process) -> int:
+    try:
+        memory = process.memory_full_info()
+    except psutil.Error:
+        return 0
+    return max(0, memory.rss - memory.uss)

@@ -1,0 +1,57 @@
+"""The child's side of the pipe. A message is its length, then a pickled pair of kind and value."""
+
+import os
+import pickle
+import resource
+import struct
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+Send = Callable[[Any], None]
+Work = Callable[[Send], Any]
+
+LENGTH = struct.Struct("Q")
+MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+_inherited_streams: list[object] = []
+
+
+def redirect_streams() -> None:
+    """Libraries chatter on standard output, where the parent may be printing JSON."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    # The inherited streams may hold unwritten text, which freeing them would write a second time.
+    _inherited_streams.extend((sys.stdout, sys.stderr))
+    sys.stdout = os.fdopen(nowhere, "w")
+    sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
+
+
+def serve(work: Work, pipe: int) -> None:
+    """Send the inherited memory, the work's messages, and then its value or its error."""
+    stream, sending = os.fdopen(pipe, "wb", closefd=False), threading.Lock()
+
+    def write(kind: str, value: object) -> None:
+        content = pickle.dumps((kind, value))
+        with sending:
+            stream.write(LENGTH.pack(len(content)) + content)
+            stream.flush()
+
+    write("start", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * MAXRSS_UNIT)
+    try:
+        write("return", work(lambda message: write("message", message)))
+    except (Exception, KeyboardInterrupt) as error:
+        write("raise", _portable(error))
+
+
+def _portable(error: BaseException) -> BaseException:
+    """The error in a form that survives pickling, which drops its traceback."""
+    try:
+        copy = pickle.loads(pickle.dumps(error))
+    except Exception:
+        copy = RuntimeError(f"{type(error).__name__}: {error}")
+    copy.add_note("In the child process:\n" + "".join(traceback.format_tb(error.__traceback__)).rstrip())
+    return copy
