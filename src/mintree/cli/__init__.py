@@ -1,1 +1,37 @@
-"""Argument parsing and printing."""
+"""Argument parsing and printing. `main` alone turns errors into messages and exit statuses."""
+
+import sys
+from collections.abc import Sequence
+
+from mintree.errors import CheckError, InputError, SolverCrash
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        from mintree.cli.app import run  # here, so that Ctrl-C during the imports is quiet too
+
+        run(list(sys.argv[1:] if arguments is None else arguments))
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except InputError as error:
+        return _fail(str(error), BAD_INPUT)
+    except (CheckError, SolverCrash) as error:
+        return _fail(str(error), FAILED)
+    except MemoryError:
+        return _fail("out of memory", FAILED)
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        return _fail("internal error; the traceback above shows where", FAILED)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"error: {message}", file=sys.stderr)
+    return status

@@ -1,0 +1,37 @@
+"""The flags for a goal and its limits, which several commands share. Goal and Limits validate them."""
+
+from typing import Annotated
+
+import typer
+
+from mintree.solvers.problem import Limits, Objective
+
+DEFAULT_LIMITS = Limits()
+
+SolverSpec = Annotated[
+    str,
+    typer.Option("--solver", metavar="SPEC", help="NAME or NAME:key=value,...; see `mintree solvers`."),
+]
+TimeLimit = Annotated[
+    float, typer.Option("--time-limit", metavar="S", help="Seconds of search; inf for no limit.")
+]
+MemoryLimit = Annotated[
+    float, typer.Option("--memory-limit", metavar="MB", help="Megabytes that the search may use.")
+]
+Threads = Annotated[int, typer.Option("--threads", metavar="N", help="Threads that the search may use.")]
+
+ObjectiveName = Annotated[Objective, typer.Option("--objective", help="What to minimise.")]
+MaxSize = Annotated[int | None, typer.Option("--max-size", metavar="K", help="The most cuts.")]
+MaxDepth = Annotated[
+    int | None, typer.Option("--max-depth", metavar="D", help="The most cuts on the longest path.")
+]
+MaxErrors = Annotated[
+    int | None,
+    typer.Option(
+        "--max-errors", metavar="E", help="The most wrong rows, for size and depth; 0 unless given."
+    ),
+]
+Lambda = Annotated[
+    float | None,
+    typer.Option("--lambda", metavar="L", help="For regularized, which is L x depth + errors / rows."),
+]

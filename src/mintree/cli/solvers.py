@@ -1,0 +1,71 @@
+"""`mintree solvers`: what each solver does, whether it can run here, and its options."""
+
+import inspect
+import shutil
+import textwrap
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from mintree.errors import InputError
+from mintree.solvers import registry
+from mintree.solvers.base import Solver
+from mintree.solvers.options import spell
+from mintree.solvers.problem import Goal
+
+# One goal of each kind that a solver may support, under the flag that asks for it.
+_KINDS = {
+    "size": Goal(),
+    "depth": Goal(objective="depth"),
+    "errors": Goal(objective="errors", max_depth=2),
+    "regularized": Goal(objective="regularized", lambda_=0.01),
+    "--max-size": Goal(max_size=3),
+    "--max-depth": Goal(max_depth=2),
+    "--max-errors": Goal(max_errors=1),
+    "--certificate": Goal(certify=True),
+}
+
+
+def solvers(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Explain this solver's options.")
+    ] = None,
+) -> None:
+    """List the solvers, what they support, and their options."""
+    if name is not None:
+        solver = registry.solver_class(name)
+        print(*_summary(name, solver), *_option_help(solver), sep="\n")
+        return
+    for listed in registry.names():
+        try:
+            print(*_summary(listed, registry.solver_class(listed)), sep="\n")
+        except InputError as error:
+            print(_wrap(listed, str(error)))
+    print("\nChoose one with --solver NAME:key=value,key=value. `mintree solvers NAME` explains its options.")
+
+
+def _summary(name: str, solver: type[Solver]) -> Iterator[str]:
+    purpose = inspect.cleandoc(solver.__doc__ or "").partition("\n")[0]
+    yield _wrap(name, purpose + " The default." * (name == registry.DEFAULT))
+    kinds = [kind for kind, goal in _KINDS.items() if solver.supports(goal)]
+    yield _wrap("", f"supports: {', '.join(kinds) or 'only special goals'}")
+    if solver.options:
+        yield _wrap("", f"options: {', '.join(option.name for option in solver.options)}")
+    if missing := [library.distribution for library in solver.libraries if not library.is_installed]:
+        yield _wrap("", f"not installed: pip install {' '.join(missing)}")
+
+
+def _option_help(solver: type[Solver]) -> Iterator[str]:
+    for option in solver.options:
+        yield f"\n{option.name}={spell(option.default)}"
+        yield _wrap("", f"{option.help} ({option.allowed})")
+
+
+def _wrap(name: str, text: str, indent: int = 12) -> str:
+    first = f"{name:<{indent - 1}} "
+    width = max(60, min(shutil.get_terminal_size().columns, 110))
+    wrapped = textwrap.fill(
+        text, width, initial_indent=first, subsequent_indent=" " * (indent + 2), break_on_hyphens=False
+    )
+    return wrapped or name
