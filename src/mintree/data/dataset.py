@@ -11,15 +11,21 @@ from mintree.data.ranks import RankedTable
 from mintree.errors import InputError
 
 Label = str | int | float | bool
+EDGE = float(np.finfo(np.float64).max)  # stands for a missing number; no real value may equal it
 
 
 @dataclass(frozen=True)
 class Feature:
-    """One column of `Dataset.values`, and the user's column that it comes from."""
+    """One column of `Dataset.values`, and the user's column that it comes from.
+
+    A date is held as seconds since 1970. A column of numbers or dates with missing values becomes two
+    features, one with them at -EDGE and one at EDGE, so that each cut can send them either way.
+    """
 
     column: str
     kind: Literal["number", "date", "category"] = "number"
-    category: str | None = None  # the feature is 1 where the user's column holds this, else 0
+    category: str | None = None  # the feature is 1 where the user's column holds this ("": nothing), else 0
+    missing: Literal["left", "right"] | None = None  # where cuts send a missing number or date
 
 
 @dataclass(frozen=True, eq=False)

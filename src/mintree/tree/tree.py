@@ -60,6 +60,24 @@ class Tree:
         by_node = np.array([node.label if isinstance(node, Leaf) else -1 for node in self.nodes])
         return by_node[self.apply(values)]
 
+    def to_text(self) -> str:
+        """One indented line for each branch."""
+        from mintree.tree.exports import to_text
+
+        return to_text(self)
+
+    def to_dot(self) -> str:
+        """The tree in Graphviz's language."""
+        from mintree.tree.exports import to_dot
+
+        return to_dot(self)
+
+    def rules(self, label: Label | None = None) -> list[str]:
+        """An if-then rule for each leaf, or for each leaf of the class `label`: the terms of its DNF."""
+        from mintree.tree.exports import to_rules
+
+        return to_rules(self, label)
+
     def to_nested(self) -> dict[str, Any]:
         """The form that `solve --json` prints."""
         built: dict[int, dict[str, Any]] = {}

@@ -1,0 +1,70 @@
+"""The flags that say how DATA is read, shared by every command that takes it."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from mintree.data.options import Conflicts, DateOrder, DecimalMark, Missing, ReadOptions
+
+DataArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="DATA",
+        help="A file (CSV, TSV, xlsx, Parquet; - for standard input), a bundled set (iris, wine, "
+        "breast_cancer, digits), pmlb:NAME, or thesis:SET/PERCENT/SEED.",
+        show_default=False,
+    ),
+]
+
+_FLAGS: dict[str, tuple[Any, str | None, str]] = {
+    "target": (str | None, "COLUMN", "The class column. Default: the one named target, else the last."),
+    "categorical": (list[str] | None, "COLUMNS", "Read these columns (A,B) as categories."),
+    "drop": (list[str] | None, "COLUMNS", "Leave out these columns (A,B)."),
+    "missing": (Missing, None, "On a missing value: stop, drop its row, or make it a value of its own."),
+    "conflicts": (Conflicts, None, "Equal rows of different classes: keep them, or let the majority win."),
+    "header": (int | None, "LINE", "The line with the column names; 0 if there is none."),
+    "delimiter": (str | None, "CHARACTER", "What parts the cells: a character, tab or space."),
+    "decimal": (DecimalMark | None, None, "The decimal mark."),
+    "dates": (DateOrder | None, None, "Whether 01/02/2024 has the day or the month first."),
+    "encoding": (str | None, "NAME", "The text encoding, if not UTF-8, UTF-16 or Windows-1252."),
+    "sheet": (str | None, "NAME", "The sheet of an xlsx workbook."),
+}
+
+Command = Callable[..., None]
+
+
+def notify(remark: str) -> None:
+    typer.echo(remark, err=True)
+
+
+def with_read_options(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Show a command's parameter `reading: ReadOptions` to typer as one flag for each field."""
+    names = [name for name in _FLAGS if name not in without]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_flags(*arguments: Any, **values: Any) -> None:
+            given = {name: values.pop(name) for name in names if name in values}
+            given |= {name: tuple(given[name] or ()) for name in ("categorical", "drop") if name in given}
+            command(*arguments, **({"reading": ReadOptions(**given)} | values))
+
+        signature = inspect.signature(command, eval_str=True)
+        parameters = [parameter for name, parameter in signature.parameters.items() if name != "reading"]
+        parameters += map(_flag, names)
+        with_flags.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return with_flags
+
+    return decorate
+
+
+def _flag(name: str) -> inspect.Parameter:
+    kind, metavar, text = _FLAGS[name]
+    option = typer.Option(f"--{name}", metavar=metavar, help=text, rich_help_panel="Reading DATA")
+    default = getattr(ReadOptions, name) or None
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )

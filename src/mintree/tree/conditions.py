@@ -1,0 +1,98 @@
+"""What the branches of a tree ask of the user's columns, and how that is put in words."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from mintree.data.dataset import EDGE, Feature, Label
+
+BELOW_EDGE = math.nextafter(EDGE, 0)  # a cut here parts missing values from all others
+_EPOCH = datetime(1970, 1, 1)
+# Words and signs of the exports themselves. A name with one of them is quoted.
+_RESERVED = re.compile(r'(^| )(and|or|not|is|if|then|missing|always)( |$)|[<>={}",:]|^[ (]| $|^$')
+
+
+def quote(name: Label) -> str:
+    """The name itself, or a JSON string where it could be taken for anything but a name."""
+    text = str(name)
+    if not text.isprintable():
+        return "".join(
+            c if c.isprintable() else json.dumps(c)[1:-1] for c in json.dumps(text, ensure_ascii=False)
+        )
+    return json.dumps(text, ensure_ascii=False) if _RESERVED.search(text) else text
+
+
+def threshold_text(threshold: float, is_date: bool) -> str:
+    """Every digit is shown, so that the words classify as the tree does."""
+    if is_date:
+        return (_EPOCH + timedelta(seconds=threshold)).isoformat(" ").removesuffix(" 00:00:00")
+    return repr(threshold).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Range:
+    """Values above `low` and up to `high`. `missing` is None for a column that was always filled."""
+
+    column: str
+    is_date: bool
+    low: float = -math.inf
+    high: float = math.inf
+    missing: bool | None = None
+
+    def __and__(self, other: "Condition") -> "Range":
+        assert isinstance(other, Range)
+        missing = self.missing and other.missing
+        return replace(self, low=max(self.low, other.low), high=min(self.high, other.high), missing=missing)
+
+    def __str__(self) -> str:
+        name = quote(self.column)
+        has_low, has_high = self.low > -EDGE, self.high < BELOW_EDGE
+        if self.missing and max(self.low, -EDGE) >= min(self.high, BELOW_EDGE):
+            return f"{name} is missing"
+        if self.missing is False and not has_low and not has_high:
+            return f"{name} is not missing"
+        if has_low and has_high:
+            text = f"{self._text(self.low)} < {name} <= {self._text(self.high)}"
+        elif has_low or self.high == math.inf:
+            text = f"{name} > {self._text(self.low)}"
+        else:
+            text = f"{name} <= {self._text(self.high)}"
+        return f"({text} or missing)" if self.missing else text
+
+    def _text(self, threshold: float) -> str:
+        return threshold_text(threshold, self.is_date)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One category, or any but those in `others`."""
+
+    column: str
+    category: str | None = None
+    others: tuple[str, ...] = ()
+
+    def __and__(self, other: "Condition") -> "Choice":
+        assert isinstance(other, Choice)
+        category = other.category if self.category is None else self.category
+        return Choice(self.column, category, self.others + other.others)
+
+    def __str__(self) -> str:
+        chosen = self.others if self.category is None else (self.category,)
+        words = [quote(category) if category else "missing" for category in chosen]
+        if len(words) > 1:
+            return f"{quote(self.column)} is not in {{{', '.join(words)}}}"
+        return f"{quote(self.column)} is {'not ' if self.category is None else ''}{words[0]}"
+
+
+Condition = Range | Choice
+
+
+def branches(feature: Feature, threshold: float) -> tuple[Condition, Condition]:
+    """What holds to the left of a cut, and what to its right."""
+    if feature.category is not None:
+        return Choice(feature.column, others=(feature.category,)), Choice(feature.column, feature.category)
+    left, right = (feature.missing and feature.missing == side for side in ("left", "right"))
+    whole = Range(feature.column, feature.kind == "date")
+    return replace(whole, high=threshold, missing=left), replace(whole, low=threshold, missing=right)

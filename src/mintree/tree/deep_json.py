@@ -1,0 +1,79 @@
+"""JSON at any depth. The json module recurses, so here it only gets the scalars."""
+
+import json
+import re
+from typing import Any
+
+_SPACE = re.compile(r"[ \t\r\n]*")
+
+
+def dumps(value: Any) -> str:
+    """As `json.dumps`, for dicts with text keys that are nested to any depth."""
+    parts: list[str] = []
+    waiting: list[tuple[str, Any]] = [("", value)]  # text to write, then a value unless the text is "}"
+    while waiting:
+        before, item = waiting.pop()
+        parts.append(before)
+        if isinstance(item, dict) and item:
+            starts = ["{", *[", "] * (len(item) - 1)]
+            members = [
+                (f"{start}{json.dumps(key)}: ", item[key]) for start, key in zip(starts, item, strict=True)
+            ]
+            waiting += [("}", None), *reversed(members)]
+        elif before != "}":
+            parts.append(json.dumps(item, allow_nan=False))
+    return "".join(parts)
+
+
+def loads(text: str) -> Any:
+    """As `json.loads`, for objects that are nested to any depth."""
+    try:
+        return json.loads(text)
+    except RecursionError:
+        return _Reader(text).document()
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._text, self._position, self._decoder = text, 0, json.JSONDecoder()
+
+    def document(self) -> dict[str, Any]:
+        self._expect("{")
+        root: dict[str, Any] = {}
+        unfinished = [root]
+        while unfinished:
+            members = unfinished[-1]
+            if self._take("}"):
+                unfinished.pop()
+                continue
+            if members:
+                self._expect(",")
+            key = str(self._flat_value())
+            self._expect(":")
+            if self._take("{"):
+                members[key] = {}
+                unfinished.append(members[key])
+            else:
+                members[key] = self._flat_value()
+        if self._text[self._position :].strip():
+            raise json.JSONDecodeError("Extra data", self._text, self._position)
+        return root
+
+    def _skip_space(self) -> None:
+        if space := _SPACE.match(self._text, self._position):
+            self._position = space.end()
+
+    def _take(self, sign: str) -> bool:
+        self._skip_space()
+        found = self._text.startswith(sign, self._position)
+        self._position += found
+        return found
+
+    def _expect(self, sign: str) -> None:
+        if not self._take(sign):
+            raise json.JSONDecodeError(f"Expecting {sign!r}", self._text, self._position)
+
+    def _flat_value(self) -> Any:
+        self._skip_space()
+        value, self._position = self._decoder.raw_decode(self._text, self._position)
+        return value

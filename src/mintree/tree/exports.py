@@ -1,0 +1,99 @@
+"""A tree as indented text, as if-then rules and as DOT."""
+
+from typing import NamedTuple
+
+from mintree.data.dataset import Label
+from mintree.errors import InputError
+from mintree.tree.conditions import Choice, Condition, branches, quote
+from mintree.tree.tree import Cut, Leaf, Tree
+
+
+class Question(NamedTuple):
+    """A cut, put so that a category is named rather than denied."""
+
+    condition: Condition
+    opposite: Condition
+    yes: int
+    no: int
+
+
+def question(tree: Tree, cut: Cut) -> Question:
+    left, right = branches(tree.features[cut.feature], cut.threshold)
+    if isinstance(right, Choice):
+        return Question(right, left, cut.right, cut.left)
+    return Question(left, right, cut.left, cut.right)
+
+
+def row_counts(tree: Tree) -> list[int]:
+    """The training rows that pass through each node."""
+    counts = [0] * len(tree.nodes)
+    for position, node in reversed(list(enumerate(tree.nodes))):
+        counts[position] = (
+            sum(node.counts) if isinstance(node, Leaf) else counts[node.left] + counts[node.right]
+        )
+    return counts
+
+
+def rows_text(rows: int, node: Cut | Leaf) -> str:
+    wrong = rows - node.counts[node.label] if isinstance(node, Leaf) else 0
+    return f"{rows} row{'' if rows == 1 else 's'}" + (f", {wrong} wrong" if wrong else "")
+
+
+def to_text(tree: Tree) -> str:
+    """One line for each branch, with the class after those that end in a leaf."""
+    counts, lines = row_counts(tree), []
+    # Each entry: a node, the start of its line, and the start of the lines below it.
+    waiting = [(0, "", "")]
+    while waiting:
+        position, start, indent = waiting.pop()
+        node = tree.nodes[position]
+        rows = rows_text(counts[position], node)
+        if isinstance(node, Leaf):
+            lines.append(f"{start}{': ' if start else ''}{quote(tree.classes[node.label])} ({rows})")
+            continue
+        lines.append(f"{start} ({rows})" if start else rows)
+        asked = question(tree, node)
+        waiting.append((asked.no, f"{indent}`-- {asked.opposite}", f"{indent}    "))
+        waiting.append((asked.yes, f"{indent}|-- {asked.condition}", f"{indent}|   "))
+    return "\n".join(lines)
+
+
+def to_rules(tree: Tree, label: Label | None = None) -> list[str]:
+    """One rule for each leaf, by class. The rules of one class are the terms of its DNF."""
+    names = [str(name) for name in tree.classes]
+    if label is not None and label not in tree.classes and str(label) not in names:
+        raise InputError(f"the tree has no class {label!r}; it has {', '.join(map(quote, names))}")
+    rules: list[list[str]] = [[] for _ in names]
+    paths: dict[int, dict[str, Condition]] = {0: {}}
+    for position, node in enumerate(tree.nodes):
+        path = paths.pop(position)
+        if isinstance(node, Leaf):
+            term = " and ".join(map(str, path.values()))
+            outcome = f"{quote(names[node.label])} ({rows_text(sum(node.counts), node)})"
+            rules[node.label].append(f"if {term} then {outcome}" if term else f"always {outcome}")
+            continue
+        asked = question(tree, node)
+        for child, new in ((asked.yes, asked.condition), (asked.no, asked.opposite)):
+            paths[child] = path | {new.column: path[new.column] & new if new.column in path else new}
+    wanted = [label is None or label == name or str(label) == str(name) for name in tree.classes]
+    return [rule for group, is_wanted in zip(rules, wanted, strict=True) if is_wanted for rule in group]
+
+
+def to_dot(tree: Tree) -> str:
+    lines = ["digraph tree {", '  node [shape=box, fontname="Helvetica"];', '  edge [fontname="Helvetica"];']
+    for position, (node, rows) in enumerate(zip(tree.nodes, row_counts(tree), strict=True)):
+        if isinstance(node, Leaf):
+            label = _dot_label(quote(tree.classes[node.label]), rows_text(rows, node))
+            lines.append(f"  {position} [label={label}, style=rounded];")
+        else:
+            asked = question(tree, node)
+            lines.append(f"  {position} [label={_dot_label(str(asked.condition), rows_text(rows, node))}];")
+            lines.append(f'  {position} -> {asked.yes} [label="yes"];')
+            lines.append(f'  {position} -> {asked.no} [label="no"];')
+    return "\n".join([*lines, "}"])
+
+
+def _dot_label(*lines: str) -> str:
+    """Graphviz reads backslashes and HTML entities even inside quotes."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return '"' + "\\n".join(line.translate(escapes) for line in lines) + '"'
