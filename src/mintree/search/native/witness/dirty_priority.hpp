@@ -1,0 +1,38 @@
+// Dirty example priority (Staus 2024, section 3.1): branch on the dirty row with the fewest refinements.
+// The thesis keeps stale counts to save time; with all columns in a few registers, fresh ones are cheap.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "witness/witness_tree.hpp"
+
+namespace mintree::witness {
+
+template <int Width>
+int row_with_fewest_refinements(const Sides<Width>& sides, const WitnessTree<Width>& tree,
+                                const Rows<Width>& dirty, Stop& stop) {
+  int best = kNone;
+  std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
+  tree.walk({tree.root(), 0, dirty}, [&](const auto& place) {
+    if (!tree.is_leaf(place.vertex)) return place.rows.any();
+    place.rows.each([&](int row) {
+      if constexpr (Width == kAnyWidth) stop.tick(1 + place.depth * sides.blocks() / 256);
+      std::int64_t count = 0;
+      for (int vertex = place.vertex, depth = place.depth;
+           vertex != kNone && count < fewest && tree.has_room(vertex, depth--);
+           vertex = tree[vertex].parent) {
+        for (int block = 0; block < sides.blocks(); ++block)
+          count += tree.lowest(vertex)[block].excess_over(sides.keys(row)[block]);
+      }
+      if (count < fewest) {
+        fewest = count;
+        best = row;
+      }
+    });
+    return false;
+  });
+  return best;
+}
+
+}  // namespace mintree::witness

@@ -1,0 +1,173 @@
+// The improvement bound (Staus 2024, section 5.1). Whatever a later refinement mends of today's dirty rows,
+// some refinement of today's tree mends too. So the cuts left must cover the dirty rows with such sets,
+// and the largest sets' sizes must at least add up to their number.
+//
+// A refinement mends rows of one class, so the classes' bounds add up (as in Witty). Only sets that no
+// other is known to contain are counted: the widest cut of each side; at a vertex where the class's dirty
+// rows part, or at a leaf; and not if the next such vertex above allows the same cut.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "witness/witness_tree.hpp"
+
+namespace mintree::witness {
+
+template <int Width>
+class ImprovementBound {
+ public:
+  using Set = Rows<Width>;
+  using Block = typename Sides<Width>::Block;
+  using Place = typename WitnessTree<Width>::Place;
+
+  ImprovementBound(const Sides<Width>& sides, const WitnessTree<Width>& tree, Stop& stop)
+      : sides_(sides),
+        tree_(tree),
+        stop_(stop),
+        forks_(2 * sides.rows()),
+        waiting_(sides.rows()),
+        list_starts_(sides.rows() + 1),
+        lists_(2 * sides.rows() + 2),
+        merged_(sides.rows()),
+        row_keys_(sides.rows()),
+        sizes_(sides.blocks()) {}
+
+  bool exceeds(const Set& dirty, int cuts_left) {
+    int spare = cuts_left;
+    for (Set rest = dirty; rest.any(); rest -= sides_.class_of(rest.first()))
+      if (--spare < 0) return true;
+    for (Set rest = dirty; rest.any();) {
+      const Set rows = rest & sides_.class_of(rest.first());
+      rest -= rows;
+      spare -= (spare == 0 ? 1 + !one_cut_mends(rows) : cuts_to_mend(rows, spare + 1)) - 1;
+      if (spare < 0) return true;
+    }
+    return false;
+  }
+
+ private:
+  // A leaf with dirty rows, or a vertex with some under both children.
+  struct Fork {
+    Place place;
+    int above = kNone;  // the vertex of the next fork, if a cut fits above it
+  };
+
+  bool one_cut_mends(const Set& rows) const {
+    Place top{tree_.root(), 0, rows};
+    tree_.sink(top);
+    if (!tree_.has_room(top.vertex, top.depth)) return false;
+    for (int block = 0; block < sides_.blocks(); ++block) {
+      Block highest;
+      rows.each([&](int row) { highest = max(highest, sides_.keys(row)[block]); });
+      if ((highest < tree_.lowest(top.vertex)[block]).bits()) return true;
+    }
+    return false;
+  }
+
+  // Algorithm 2 for the dirty rows of one class; `most` + 1 stands for anything above `most`.
+  // Each subtree yields a list of what its first, second, ... cut can mend at best, ended by 0.
+  int cuts_to_mend(const Set& rows, int most) {
+    int lists = 0, mended = 0;
+    for (int index = find_forks(rows); index-- > 0;) {
+      const Fork& fork = forks_[index];
+      static constexpr int kEmptyList = 0;
+      const int *first = &kEmptyList, *second = &kEmptyList;
+      if (!tree_.is_leaf(fork.place.vertex)) {
+        lists -= 2;
+        first = &lists_[list_starts_[lists]];
+        second = &lists_[list_starts_[lists + 1]];
+      }
+      const int length = merge(fork, first, second, most, mended);
+      int* list = &lists_[list_starts_[lists]];
+      for (int place = 0; place < length; ++place) list[place] = merged_[place];
+      list[length] = 0;
+      list_starts_[lists + 1] = list_starts_[lists] + length + 1;
+      ++lists;
+    }
+    return mended == rows.count() ? list_starts_[1] - 1 : most + 1;
+  }
+
+  // Fills forks_ in preorder, and returns their number.
+  int find_forks(const Set& rows) {
+    int found = 0, waiting = 0;
+    for (Fork fork{{tree_.root(), 0, rows}};;) {
+      Place& place = fork.place;
+      tree_.sink(place);
+      forks_[found++] = fork;
+      if (tree_.is_leaf(place.vertex)) {
+        if (waiting == 0) return found;
+        fork = waiting_[--waiting];
+        continue;
+      }
+      const auto& cut = tree_[place.vertex];
+      fork.above = tree_.has_room(place.vertex, place.depth) ? place.vertex : kNone;
+      waiting_[waiting++] = {{cut.rest, ++place.depth, place.rows - cut.taken_rows}, fork.above};
+      place.vertex = cut.taken;
+      place.rows &= cut.taken_rows;
+    }
+  }
+
+  // Takes the largest sizes, of the fork's own sets and of two lists, until they cover its rows.
+  int merge(const Fork& fork, const int* first, const int* second, int most, int& mended) {
+    int rows = 0, length = 0;
+    fork.place.rows.each([&](int row) { row_keys_[rows++] = sides_.keys(row); });
+    if constexpr (Width == kAnyWidth) stop_.tick(1 + rows * sides_.blocks() / 256);
+    int own = tree_.has_room(fork.place.vertex, fork.place.depth) ? measure_sets(fork, rows) : 0;
+    for (mended = 0; mended < rows && length < most;) {
+      if (own < 0) own = drop_a_set(-own);
+      const int*& list = *first > *second ? first : second;
+      const int size = std::min(std::max(own, *list), rows - mended);
+      if (size == 0) break;
+      if (own > *list) {
+        own = -own;  // used up; the next is looked for only if needed
+      } else {
+        ++list;
+      }
+      mended += merged_[length++] = size;
+    }
+    return length;
+  }
+
+  // Sets sizes_ to what the widest cut of each side mends, and returns the largest.
+  int measure_sets(const Fork& fork, int rows) {
+    const Block* lowest = tree_.lowest(fork.place.vertex);
+    const Block* above = fork.above == kNone ? nullptr : tree_.lowest(fork.above);
+    const Block* const* keys = row_keys_.data();
+    Block *sizes = sizes_.data(), largest;
+    dropped_ = 0;
+    for (int block = 0, blocks = sides_.blocks(); block < blocks; ++block) {
+      Block size;
+      for (int row = 0; row < rows; ++row) size.count(keys[row][block] < lowest[block]);
+      if (above) size = size & (above[block] < lowest[block]);
+      sizes[block] = size;
+      largest = max(largest, size);
+    }
+    return largest.largest();
+  }
+
+  // Removes one set of the largest size, and returns the largest size left.
+  int drop_a_set(int size) {
+    int equals = 0;
+    Block largest;
+    for (const Block& sizes : sizes_) {
+      equals += std::popcount((sizes == size).bits());
+      largest = max(largest, sizes.below(size));
+    }
+    if (++dropped_ < equals) return size;
+    dropped_ = 0;
+    return largest.largest();
+  }
+
+  const Sides<Width>& sides_;
+  const WitnessTree<Width>& tree_;
+  Stop& stop_;
+  std::vector<Fork> forks_, waiting_;
+  std::vector<int> list_starts_, lists_, merged_;  // lists_ is a stack
+  std::vector<const Block*> row_keys_;
+  std::vector<Block> sizes_;
+  int dropped_ = 0;  // sets of the present largest size
+};
+
+}  // namespace mintree::witness

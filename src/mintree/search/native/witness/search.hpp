@@ -1,0 +1,132 @@
+// The witness-tree search (Staus 2024, Algorithm 1): is there a perfect tree within a size and a depth?
+// Each step takes a dirty (misclassified) row, and tries every way to insert a cut that gives it a new leaf
+// and moves no witness. A step never makes the tree shallower, so a depth limit just rules out steps.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+
+#include "witness/close_pairs.hpp"
+#include "witness/dirty_priority.hpp"
+#include "witness/improvement_bound.hpp"
+#include "witness/last_cut.hpp"
+#include "witness/pair_packing.hpp"
+#include "witness/refinements.hpp"
+#include "witness/subset_cache.hpp"
+
+namespace mintree::witness {
+
+// What lasts from one question to the next, and is common to the main search and those of the cache.
+template <int Width>
+struct Context {
+  Context(const Table& table, const Settings& chosen, Stop first_stop)
+      : settings(chosen), stop(std::move(first_stop)), sides(table, settings, stop) {
+    if (settings.subset_cache) cache.emplace(sides, settings.memory_for_cache());
+    if (settings.pair_packing) packing.emplace(sides, stop);
+  }
+
+  Settings settings;
+  Stop stop;
+  Sides<Width> sides;
+  std::optional<SubsetCache<Width>> cache;
+  std::optional<PairPacking<Width>> packing;
+  Counters counters, cache_counters;
+};
+
+template <int Width>
+class Search {
+ public:
+  using Set = Rows<Width>;
+
+  Search(Context<Width>& context, Counters& counters)
+      : context_(context),
+        sides_(context.sides),
+        counters_(counters),
+        work_per_node_(1 + sides_.rows() / 256 * sides_.blocks() + sides_.blocks() / 16),
+        tree_(sides_),
+        refinements_(sides_, context.settings, tree_, counters),
+        improvement_(sides_, tree_, context.stop) {}
+
+  // After `solve` has returned true, a perfect tree.
+  const WitnessTree<Width>& tree() const { return tree_; }
+
+  bool solve(const Set& rows, int max_size, int max_depth) {
+    const Pair start = starting_pair(rows);
+    max_size_ = std::min(max_size, rows.count() - 1);
+    tree_.reset(rows, start.first, max_size_, max_depth);
+    refinements_.reset(max_size_);
+    Set dirty = rows - sides_.class_of(start.first);
+    do {
+      context_.stop.tick(work_per_node_);
+      ++counters_.nodes;
+      const int cuts_left = max_size_ - tree_.size();
+      if (!dirty.any() || (cuts_left == 1 && add_last_cut(sides_, tree_, dirty))) return true;
+      if (cuts_left > 1 && !is_hopeless(dirty, cuts_left))
+        refinements_.open(dirty, tree_.size() == 0 && start.second != kNone ? start.second : choose(dirty));
+    } while (refinements_.advance(dirty));
+    return false;
+  }
+
+ private:
+  Pair starting_pair(const Set& rows) {
+    const Pair any{0, rows.first(), kNone};
+    if (!context_.settings.starting_pair) return any;
+    const auto closest = close_pairs(sides_, rows, 1, context_.stop);
+    if (closest.empty()) return any;
+    counters_.starting_pair_cuts = closest.front().cuts;
+    return closest.front();
+  }
+
+  int choose(const Set& dirty) {
+    if (!context_.settings.dirty_priority) return dirty.first();
+    const int row = row_with_fewest_refinements(sides_, tree_, dirty, context_.stop);
+    counters_.priority_choices += row != dirty.first();
+    return row;
+  }
+
+  bool is_hopeless(const Set& dirty, int cuts_left) {
+    if (context_.settings.improvement_bound && improvement_.exceeds(dirty, cuts_left)) {
+      ++counters_.improvement_prunes;
+    } else if (context_.packing && context_.packing->exceeds(tree_, dirty, cuts_left)) {
+      ++counters_.packing_prunes;
+    } else if (context_.cache && tree_.size() > 0 &&
+               some_leaf_needs_more(*context_.cache, dirty, cuts_left)) {
+      ++counters_.cache_prunes;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  // The leaves' bounds do not add up: one cut above several leaves can serve them all.
+  bool some_leaf_needs_more(SubsetCache<Width>& cache, const Set& dirty, int cuts_left) {
+    bool found = false;
+    tree_.walk({tree_.root(), 0, tree_.rows()}, [&](const auto& place) {
+      if (found || !place.rows.meets(dirty)) return false;
+      if (tree_.is_leaf(place.vertex))
+        found =
+            cache.need_more_than(place.rows, cuts_left, [&] { return solve_leaf(place.rows, cuts_left); });
+      return true;
+    });
+    return found;
+  }
+
+  // Searches nest no deeper than a small leaf has rows, since each has fewer rows than the one around it.
+  std::optional<int> solve_leaf(const Set& rows, int max_size) {
+    if (!inner_) inner_ = std::make_unique<Search>(context_, context_.cache_counters);
+    if (!inner_->solve(rows, max_size, kAnyDepth)) return std::nullopt;
+    return inner_->tree_.size();
+  }
+
+  Context<Width>& context_;
+  const Sides<Width>& sides_;
+  Counters& counters_;
+  int work_per_node_, max_size_ = 0;
+  WitnessTree<Width> tree_;
+  Refinements<Width> refinements_;
+  ImprovementBound<Width> improvement_;
+  std::unique_ptr<Search> inner_;
+};
+
+}  // namespace mintree::witness

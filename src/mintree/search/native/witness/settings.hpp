@@ -1,0 +1,28 @@
+// The switches that the kernel obeys, and what it counts.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+namespace mintree::witness {
+
+inline constexpr int kNone = -1;
+inline constexpr int kAnyDepth = std::numeric_limits<int>::max();
+
+struct Settings {
+  bool dirty_priority, starting_pair, improvement_bound, threshold_constraints, dirty_constraints,
+      subset_cache, pair_packing;
+  std::size_t memory_bytes;
+
+  std::size_t memory_for_masks() const { return memory_bytes / 8; }
+  std::size_t memory_for_cache() const { return memory_bytes / 8; }
+  std::size_t memory_for_branches() const { return memory_bytes / 2; }
+};
+
+struct Counters {
+  std::int64_t nodes = 0, priority_choices = 0, starting_pair_cuts = 0, improvement_prunes = 0,
+               threshold_prunes = 0, dirty_prunes = 0, cache_prunes = 0, packing_prunes = 0;
+};
+
+}  // namespace mintree::witness

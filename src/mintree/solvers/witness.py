@@ -1,0 +1,93 @@
+"""The witness-tree search of Staus (2024), with a switch for each improvement. See docs/witness.md."""
+
+from typing import ClassVar
+
+from mintree.data.shape import shape
+from mintree.search.native import kernel
+from mintree.search.pair_bound import pair_bound
+from mintree.search.reductions import REDUCTION_RULES, reduce
+from mintree.solvers.base import Library
+from mintree.solvers.options import Option, Setting
+from mintree.solvers.problem import Goal
+from mintree.solvers.run import Run
+from mintree.solvers.strategies import STRATEGY, Budget, Decide, DecisionSolver
+from mintree.tree.rank_tree import RankTree
+
+SWITCHES = (
+    Option("dirty_priority", True, "branch on the misclassified row with the fewest refinements"),
+    Option("starting_pair", True, "start from the closest two rows of different classes"),
+    Option("dimension_reduction", True, "of the cuts with one class on a side, keep the widest"),
+    Option("equivalent_cuts", True, "of the cuts that part the rows alike, keep one"),
+    Option("dimension_merge", True, "join columns that order the rows alike"),
+    Option("remove_duplicates", True, "drop repeated rows"),
+    Option("remove_dimensions", True, "drop constant columns"),
+    Option("improvement_bound", True, "prune when the cuts left cannot mend all misclassified rows"),
+    Option("pair_bound", True, "start from the bound of an LP over pairs of rows"),
+    Option("threshold_constraints", True, "prune when a narrower threshold would do the same"),
+    Option("dirty_constraints", True, "prune when a cut could sit lower; unused under a depth limit"),
+    Option("subset_cache", True, "prune when the rows of a leaf are known to need too many cuts"),
+    Option("pair_packing", False, "prune when too many pairs of rows each need a cut of their own"),
+)
+
+# What each of the thesis's versions adds to the one before.
+_VERSIONS = {
+    "basic": (),
+    "imp1": ("dirty_priority", "starting_pair"),
+    "imp2": REDUCTION_RULES,
+    "imp3": ("improvement_bound", "pair_bound"),
+    "imp4": ("threshold_constraints", "dirty_constraints"),
+    "final": ("subset_cache",),
+}
+_LP_SHARE = 0.2  # of the time left; the search can reach any bound without the LP
+_MOST_SHAPE_WORK = 2**26  # measuring a table compares every two rows
+
+
+def _presets() -> dict[str, dict[str, Setting]]:
+    presets, settings = {}, dict[str, Setting].fromkeys((switch.name for switch in SWITCHES), False)
+    for version, added in _VERSIONS.items():
+        presets[version] = settings = settings | dict.fromkeys(added, True)
+    return presets
+
+
+class WitnessSolver(DecisionSolver):
+    """The witness-tree search of Staus (2024), which grows a tree by mending one row at a time."""
+
+    options = (Option("preset", "final", "a version from the thesis", tuple(_VERSIONS)), STRATEGY, *SWITCHES)
+    presets: ClassVar[dict[str, dict[str, Setting]]] = _presets()
+    libraries = (*DecisionSolver.libraries, Library("highspy", "highspy"), Library("scipy.spatial", "scipy"))
+
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        return goal.is_perfect and not goal.certify
+
+    def load(self) -> None:
+        super().load()
+        kernel("witness")
+
+    def decider(self, run: Run) -> Decide:
+        on = {switch.name: bool(self.settings[switch.name]) for switch in SWITCHES}
+        reduced = reduce(run.table, [rule for rule in REDUCTION_RULES if on[rule]], run.check_time)
+        table = reduced.table
+        run.stats |= {"nodes": 0} | reduced.counters
+        if reduced.counters and len(table) * table.ranks.size <= _MOST_SHAPE_WORK:
+            run.stats |= {f"reduced_{name}": value for name, value in shape(table).items()}
+        least_size = 0
+        if on["pair_bound"]:
+            enough = run.best.size if run.best else len(table)
+            run.stats["pair_bound"] = least_size = pair_bound(table, _LP_SHARE * run.seconds_left, enough)
+            if run.goal.objective == "size":
+                run.prove(least_size)
+        engine = kernel("witness").start(
+            table.ranks, table.labels, on, run.limits.memory_bytes, run.seconds_left
+        )
+
+        def decide(budget: Budget) -> RankTree | None:
+            if budget.size < least_size:
+                return None
+            try:
+                nodes = engine.decide(budget.size, budget.depth, run.seconds_left)
+            finally:
+                run.stats |= engine.counters()
+            return None if nodes is None else reduced.restore(RankTree.from_preorder(nodes))
+
+        return decide
