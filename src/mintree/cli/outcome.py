@@ -1,0 +1,101 @@
+"""A result in words: live while the search runs, and at its end."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mintree.solvers.problem import Goal, Limits, Problem
+from mintree.solvers.result import Result
+from mintree.solvers.run import OnProgress
+
+
+def describe(result: Result, problem: Problem, limits: Limits) -> str:
+    """The status and the tree's measures; short of a proof, also the gap and what to do about it."""
+    lines = [
+        f"{result.status}: {_finding(result, problem.goal)} ({result.solver}, {result.seconds:.2f} s)",
+        _gap(result, problem.goal),
+        _advice(result, problem, limits),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _finding(result: Result, goal: Goal) -> str:
+    if result.status == "infeasible":
+        return result.message
+    if result.tree is None:
+        return "no tree found, and none ruled out"
+    measures = f"size {result.size}, depth {result.depth}, errors {result.errors}"
+    return f"objective {_number(result.objective)}, {measures}" if goal.lambda_ is not None else measures
+
+
+def _gap(result: Result, goal: Goal) -> str:
+    if result.lower_bound is None or result.status == "optimal":
+        return ""
+    bound = f"Proven lower bound on the {_quantity(goal)}: {_number(result.lower_bound)}."
+    if result.objective is None:
+        return bound
+    if gap := result.objective - result.lower_bound:
+        return f"{bound} Gap: {_number(gap)} ({gap / result.objective:.0%})."
+    return "This depth is the least, but a tree of this depth may have fewer cuts."
+
+
+def _advice(result: Result, problem: Problem, limits: Limits) -> str:
+    if result.status == "optimal":
+        return ""
+    if result.status == "infeasible":
+        return _way_out(problem)
+    return {
+        "timeout": f"The time limit of {limits.seconds:g} s ran out. Raise it with --time-limit SECONDS.",
+        "memory": f"Stopped: {result.message}. The limit is {limits.memory_mb:g} MB; "
+        "raise it with --memory-limit MB.",
+        "interrupted": "Stopped by Ctrl-C.",
+    }.get(result.ended, result.message or "This solver stops without a proof.")
+
+
+def _way_out(problem: Problem) -> str:
+    unavoidable = problem.data.table.unavoidable_errors
+    if unavoidable > (problem.goal.max_errors or 0):
+        return f"Go on with --conflicts majority, or allow those errors with --max-errors {unavoidable}."
+    return "For the most accurate tree within --max-size or --max-depth, use --objective errors."
+
+
+def _quantity(goal: Goal) -> str:
+    return "objective" if goal.objective == "regularized" else goal.objective
+
+
+def _number(value: float | None) -> str:
+    if value is None:
+        return "none"
+    return str(value) if isinstance(value, int) else f"{value:.6g}"
+
+
+@contextmanager
+def live_bounds(goal: Goal, limits: Limits) -> Iterator[OnProgress | None]:
+    """On a terminal, yield the callback that keeps a line with the bounds and the clock up to date."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    start, bounds = time.monotonic(), "starting"
+
+    def on_progress(result: Result) -> None:
+        nonlocal bounds
+        bounds = f"best {_number(result.objective)}, lower bound {_number(result.lower_bound)}"
+
+    def line() -> Text:
+        clock = f"{time.monotonic() - start:.0f} of {limits.seconds:g} s"
+        return Text(f"{_quantity(goal)}: {bounds} | {clock} | Ctrl-C keeps the best tree", no_wrap=True)
+
+    # Not redirected: a forked solver that prints would need a lock that the refreshing thread may hold.
+    with Live(
+        console=Console(stderr=True),
+        get_renderable=line,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ):
+        yield on_progress

@@ -1,0 +1,123 @@
+"""`mintree solve`: from a table to its best tree."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mintree.cli import INTERRUPTED, options, outcome
+from mintree.cli.data_options import DataArgument, notify, with_read_options
+from mintree.cli.outputs import Outputs
+from mintree.data.dataset import Dataset
+from mintree.data.sources import ReadOptions, load
+from mintree.errors import InputError
+from mintree.solvers import registry
+from mintree.solvers.base import Solver
+from mintree.solvers.problem import Goal, Limits, Problem
+from mintree.solvers.result import Interrupted, Result
+from mintree.tree import deep_json
+
+
+@with_read_options()
+def solve(
+    source: DataArgument,
+    *,
+    reading: ReadOptions,
+    spec: options.SolverSpec = registry.DEFAULT,
+    time_limit: options.TimeLimit = options.DEFAULT_LIMITS.seconds,
+    memory_limit: options.MemoryLimit = options.DEFAULT_LIMITS.memory_mb,
+    threads: options.Threads = options.DEFAULT_LIMITS.threads,
+    objective: options.ObjectiveName = "size",
+    max_size: options.MaxSize = None,
+    max_depth: options.MaxDepth = None,
+    max_errors: options.MaxErrors = None,
+    lambda_: options.Lambda = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
+    rules: Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")] = False,
+    rules_for: Annotated[
+        str | None, typer.Option(metavar="CLASS", help="Print the rules of one class: its DNF.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="TREE.json", help="Save the tree for `mintree predict`.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .pdf, .svg.")
+    ] = None,
+    dot: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree for Graphviz.")] = None,
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save a proof for `mintree verify`.")
+    ] = None,
+) -> None:
+    """Find the best decision tree for a table: by default, the smallest that gets every row right."""
+    goal = Goal(
+        objective=objective,
+        max_size=max_size,
+        max_depth=max_depth,
+        max_errors=max_errors,
+        lambda_=lambda_,
+        certify=certificate is not None,
+    )
+    limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
+    as_rules = rules or rules_for is not None
+    if as_json and as_rules:
+        raise InputError(
+            "--json prints nothing but its object, so it does not go with --rules or --rules-for"
+        )
+    outputs = Outputs(out=out, dot=dot, certificate=certificate, plot=plot)
+    outputs.check(source)
+
+    with _stdout_to_stderr():
+        solver = registry.get_solver(spec)
+        solver.prepare(goal)
+        problem = Problem(load(source, reading, notify), goal)
+        _check_class(rules_for, problem.data)
+        result = _search(solver, problem, limits)
+
+    try:
+        if as_json:
+            typer.echo(deep_json.dumps(result.to_dict()))
+        elif result.tree is not None:
+            typer.echo("\n".join(result.tree.rules(rules_for)) if as_rules else result.tree.to_text())
+            typer.echo()
+        if not as_json or result.status != "optimal":
+            typer.echo(outcome.describe(result, problem, limits), err=as_json)
+    finally:  # a reader that closes the pipe early must not cost the files
+        outputs.save(result)
+    if result.ended == "interrupted":
+        raise typer.Exit(INTERRUPTED)
+
+
+def _check_class(name: str | None, data: Dataset) -> None:
+    known = [str(label) for label in data.classes]
+    if name is not None and name not in known:
+        raise InputError(
+            f"--rules-for: the table has no class {name!r}; it has {', '.join(map(repr, known))}"
+        )
+
+
+def _search(solver: Solver, problem: Problem, limits: Limits) -> Result:
+    with outcome.live_bounds(problem.goal, limits) as on_progress:
+        try:
+            return solver.solve(problem, limits, on_progress)
+        except Interrupted as stop:
+            return stop.result
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """Keep whatever a solver or its native library prints out of the answer."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        ctypes.CDLL(None).fflush(None)
+        os.dup2(saved, 1)
+        os.close(saved)
