@@ -1,0 +1,92 @@
+"""What each solver achieved on each instance, and which solvers and instances can be compared."""
+
+import numpy as np
+import pandas as pd
+
+from mintree.analysis.runs import in_natural_order
+from mintree.errors import InputError
+
+RESOLUTION = 1e-4  # seconds; ratios of shorter times would measure noise
+CROWD = 10  # the most solvers that one figure can tell apart
+
+
+def goal_of(runs: pd.DataFrame) -> str:
+    """The one goal of `runs`. Answers to different questions are never pooled."""
+    goals = sorted(runs["goal"].unique())
+    if not goals:
+        raise InputError("there are no runs to analyse")
+    if len(goals) > 1:
+        raise InputError(
+            f"the runs have {len(goals)} goals ({'; '.join(goals)}); select one, as in runs[runs.goal == ...]"
+        )
+    return goals[0]
+
+
+def labels_of(runs: pd.DataFrame) -> list[str]:
+    return list(runs["label"].unique())
+
+
+def only(runs: pd.DataFrame, *labels: str) -> pd.DataFrame:
+    if unknown := set(labels) - set(known := labels_of(runs)):
+        raise InputError(f"no run has the label {min(unknown)!r}; there are {', '.join(known)}")
+    return runs[runs["label"].isin(labels)]
+
+
+def solving_times(runs: pd.DataFrame) -> pd.DataFrame:
+    """Seconds by instance and label: infinite if unsolved, NaN if not run.
+
+    Of repetitions the median counts, so an instance is solved if more than half of them solved it.
+    """
+    return medians(runs, runs["seconds"].clip(lower=RESOLUTION).where(runs["solved"], np.inf))
+
+
+def medians(runs: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
+    """The median of `values` over repetitions, by instance and label."""
+    goal_of(runs)
+    table = values.groupby([runs["instance"], runs["label"]]).median().unstack()
+    return table.reindex(index=in_natural_order(table.index), columns=labels_of(runs))
+
+
+def per_label(runs: pd.DataFrame, column: str) -> pd.Series:
+    return runs.groupby("label", sort=False)[column].first()
+
+
+def per_instance(runs: pd.DataFrame, column: str) -> pd.Series:
+    return runs.groupby("instance")[column].first()
+
+
+def on_common_instances(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs on the instances that every label ran."""
+    return runs[runs.groupby("instance")["label"].transform("nunique") == runs["label"].nunique()]
+
+
+def wider_cohorts(runs: pd.DataFrame) -> list[pd.DataFrame]:
+    """For each set of instances that several labels ran, but not all: their runs on it, largest first."""
+    sets = {label: frozenset(group) for label, group in runs.groupby("label", sort=False)["instance"]}
+    cohorts = []
+    for instances in sorted(dict.fromkeys(sets.values()), key=len, reverse=True):
+        labels = [label for label, own in sets.items() if own >= instances]
+        if 1 < len(labels) < len(sets):
+            cohorts.append(runs[runs["label"].isin(labels) & runs["instance"].isin(instances)])
+    return cohorts
+
+
+def variants(runs: pd.DataFrame) -> dict[str, str]:
+    """Maps each label such as `witness:subset_cache=off` to that of its solver's default, if that ran."""
+    labels = per_label(runs, "given_label")
+    found = {}
+    for label, given in labels.items():
+        name, _, options = given.partition(":")
+        default = label.replace(given, name, 1)
+        if options.count("=") == 1 and default in labels:
+            found[label] = default
+    return found
+
+
+def folded_variants(runs: pd.DataFrame) -> dict[str, str]:
+    """The variants that figures show only as a family, because there are too many labels."""
+    return variants(runs) if runs["label"].nunique() > CROWD else {}
+
+
+def principals(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[~runs["label"].isin(folded_variants(runs))]

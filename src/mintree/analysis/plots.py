@@ -1,0 +1,146 @@
+"""Figures of single instances, data sets and options."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from mintree.analysis import style
+from mintree.analysis.inventory import bounds
+from mintree.analysis.outcomes import goal_of, only, per_instance, per_label, solving_times
+from mintree.analysis.statistics import option_effects
+from mintree.errors import InputError
+
+_OPTIMA = {"size": "Optimal size", "depth": "Optimal depth", "errors": "Fewest errors"}
+_MOST_ANNOTATIONS = 600
+
+
+@style.paper_style()
+def plot_scatter(runs: pd.DataFrame, x: str, y: str) -> Figure:
+    """The times of two labels on each instance that both ran. Unsolved ones lie on the edges."""
+    runs = only(runs, x, y)
+    times = solving_times(runs).dropna()
+    start, limit = _time_span(runs, times)
+    edge = limit * (limit / start) ** 0.07
+    end = edge * (limit / start) ** 0.04
+    figure, axes = style.new_axes(height=3.2)
+    axes.set(xscale="log", yscale="log", xlim=(start, end), ylim=(start, end), box_aspect=1)
+    axes.plot([start, edge], [start, edge], **style.GUIDE)
+    axes.plot([start, edge, edge], [edge, edge, start], linestyle=":", **style.GUIDE)
+    look = style.look(per_label(runs, "look")[y])
+    _draw_points(axes, times[x].clip(upper=edge), times[y].clip(upper=edge), look)
+    for axis, label in ((axes.xaxis, x), (axes.yaxis, y)):
+        style.log_ticks(axis)
+        ticks = [tick for tick in axis.get_majorticklocs() if start <= tick <= limit]
+        names = [f"{tick:g}" for tick in ticks]
+        axis.set_ticks([*ticks, edge], [*names, "∞"])
+        unsolved = np.isinf(times[label]).sum()
+        axis.set_label_text(style.wrap(f"{label} (s); {unsolved} of {len(times)} unsolved (∞)", 46))
+    return figure
+
+
+@style.paper_style()
+def plot_time_against_optimum(runs: pd.DataFrame) -> Figure:
+    """Each solved instance's time against its optimum: the optimal size, unless the objective is another."""
+    best = bounds(runs).set_index("instance")
+    optima = best.loc[best["proven"], "upper"].dropna()
+    times = solving_times(runs)
+    times = times if times.dropna().empty else times.dropna()
+    objective = goal_of(runs).split(",")[0].removeprefix("objective ")
+    is_whole = objective in _OPTIMA
+    figure, axes = style.new_axes()
+    legend = []
+    for place, (label, number) in enumerate(per_label(runs, "look").items()):
+        solved = times[label][np.isfinite(times[label]) & times.index.isin(optima.index)]
+        shift = 0.7 * ((place + 0.5) / times.shape[1] - 0.5) if is_whole else 0
+        look = style.look(number) | {"linestyle": "none"}
+        _draw_points(axes, optima[solved.index] + shift, solved, look)
+        legend.append((label, look | {"markerfacecolor": "none"}))
+    start, limit = _time_span(runs, times)
+    axes.set(yscale="log", ylim=(start / 1.3, limit * 1.3), ylabel="Time (s)")
+    axes.set_xlabel(_OPTIMA.get(objective, "Optimal objective"))
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=is_whole, steps=[1, 2, 5, 10], min_n_ticks=1))
+    style.log_ticks(axes.yaxis)
+    style.add_legend(figure, legend)
+    return figure
+
+
+@style.paper_style()
+def plot_heat_map(runs: pd.DataFrame) -> Figure:
+    """The share of its instances that each label solved, by data set."""
+    times, datasets = solving_times(runs), per_instance(runs, "dataset")
+    solved, tried = np.isfinite(times).groupby(datasets).sum(), times.notna().groupby(datasets).sum()
+    rows, columns = [style.wrap(name, 28) for name in solved.index], [style.wrap(name, 28) for name in times]
+    lines = max(name.count("\n") + 1 for name in rows)
+    figure, axes = style.new_axes(
+        height=min(60, 0.9 + 0.04 * _longest(columns) + 0.125 * lines * len(rows)),
+        width=max(style.WIDTH, 0.25 + 0.052 * _longest(rows) + 0.33 * len(columns)),
+    )
+    sns.heatmap(
+        100 * solved / tried.where(tried > 0),
+        ax=axes,
+        annot=solved.astype(str) + "/" + tried.astype(str) if solved.size <= _MOST_ANNOTATIONS else None,
+        fmt="",
+        annot_kws={"fontsize": 6},
+        cmap="Blues",
+        vmin=0,
+        vmax=100,
+        xticklabels=False,
+        yticklabels=False,
+        cbar_kws={"location": "bottom", "label": "Instances solved (%)", "aspect": 35, "pad": 0.01},
+    )
+    axes.xaxis.tick_top()
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows, fontsize=6.5)
+    axes.set(xlabel="", ylabel="")
+    axes.tick_params(length=0)
+    axes.grid(visible=False)
+    return figure
+
+
+@style.paper_style()
+def plot_option_effects(runs: pd.DataFrame) -> Figure:
+    """For each label such as `witness:subset_cache=off`, its time and solved count against `witness`."""
+    if (effects := option_effects(runs)).empty:
+        raise InputError("no label changes one option of a solver that also ran with its defaults")
+    options = [style.wrap(option, 30) for option in effects["option"]]
+    lines = max(option.count("\n") + 1 for option in options)
+    figure, axes = style.new_axes(height=0.85 + 0.14 * lines * len(effects))
+    looks, legend = per_label(runs, "look"), []
+    for solver, group in effects.groupby("solver", sort=False):
+        look = style.look(looks[solver]) | {"linestyle": "none"}
+        axes.hlines(group.index, group["slowdown_low"], group["slowdown_high"], color=look["color"], lw=0.9)
+        axes.plot(group["slowdown"], group.index, **look)
+        legend.append((solver, look))
+    reach = effects.filter(like="slowdown").stack()
+    axes.set(xscale="log", xlim=(min(0.7, reach.min() / 1.2), max(2.2, reach.max() * 1.2)))
+    axes.set(ylim=(len(effects) - 0.4, -0.6), xlabel="Time relative to the default")
+    axes.axvline(1, **style.GUIDE)
+    style.log_ticks(axes.xaxis, most=5)
+    axes.set_yticks(effects.index, options)
+    counts = axes.secondary_yaxis("right")
+    changes = effects["gained"] - effects["lost"]
+    counts.set_yticks(effects.index, [f"{change:+d}" if change else "0" for change in changes])
+    counts.set_ylabel("Change in solved")
+    counts.tick_params(length=0)
+    style.add_legend(figure, legend)
+    return figure
+
+
+def _longest(names: list[str]) -> int:
+    return max(len(line) for name in names for line in name.split("\n"))
+
+
+def _time_span(runs: pd.DataFrame, times: pd.DataFrame) -> tuple[float, float]:
+    """The ends of a time axis that holds every solved instance and every finite limit."""
+    values = np.append(times.to_numpy(), runs["time_limit"].unique())
+    finite = values[np.isfinite(values)]
+    limit = finite.max() if finite.size else 1.0
+    return style.decade_below(finite.min(initial=limit / 10)), limit
+
+
+def _draw_points(axes: Axes, x: pd.Series, y: pd.Series, look: dict) -> None:
+    hollow = {"linestyle": "none", "markerfacecolor": "none", "markeredgewidth": 0.6, "markersize": 3}
+    axes.plot(x, y, **look | hollow, alpha=0.75, clip_on=False)

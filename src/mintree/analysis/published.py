@@ -1,0 +1,24 @@
+"""Witty's published results (Staus, Komusiewicz, Sommer and Sorge, AAAI 2025), matched to our instances."""
+
+import numpy as np
+import pandas as pd
+
+from mintree.data import thesis
+from mintree.solvers.problem import Goal
+
+NAME = "Witty, published (another machine)"
+GOAL = str(Goal())
+TIME_LIMIT = 3600.0
+
+
+def witty_results(runs: pd.DataFrame) -> pd.DataFrame:
+    """Witty's `size` (NaN if unsolved) and `seconds` (infinite if so), for the instances that it was given.
+
+    A name is not enough: the goal, the rows, the cuts and the number of classes must be Witty's too.
+    """
+    ours = runs[(runs["goal"] == GOAL) & (runs["classes"] <= 2)].drop_duplicates("instance")
+    theirs = pd.DataFrame(thesis.published()).rename(
+        columns={"instance": "given_instance", "rows": "n", "cuts": "c"}
+    )
+    matched = ours[["instance", "given_instance", "n", "c"]].merge(theirs).set_index("instance")
+    return matched[["size", "seconds"]].astype(float).fillna({"seconds": np.inf})

@@ -1,0 +1,125 @@
+"""Merges folders of records into one DataFrame, in which a name never stands for two things."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from mintree import records
+from mintree.analysis.schema import COUNTERS, flatten
+from mintree.errors import InputError
+from mintree.solvers.options import spell
+
+Folders = str | Path | Iterable[str | Path]
+
+# The labels of the ready-made studies, in the order of legends, with the look that each has in any report.
+USUAL_LOOKS = {"cores": 0, "witness": 1, "basic": 2, "imp1": 3, "imp2": 4, "imp3": 5, "imp4": 6, "final": 1}
+USUAL_LOOKS |= {"ascending": 1, "descending": 5, "binary": 6}
+USUAL_LOOKS |= {"narodytska": 2, "janota": 3, "cpsat": 4, "ilp": 5, "streed": 6, "contree": 7, "cart": 8}
+
+_MAY_BE_MISSING = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_seconds", "peak_memory_mb"]
+_MAY_BE_MISSING += ["delta", "certificate_bytes", "check_seconds", *COUNTERS]
+
+
+def load_runs(folders: Folders) -> pd.DataFrame:
+    """One row for each run and label in the folders. docs/reports.md lists the columns."""
+    rows = [row for folder in as_paths(folders) for row in _rows(folder)]
+    if not rows:
+        raise InputError("no runs to report: the folders hold no finished record")
+    runs = pd.DataFrame(rows).astype(dict.fromkeys(_MAY_BE_MISSING, float))
+    runs = runs.drop_duplicates(["run", "label", "instance"], ignore_index=True)
+    runs["given_label"], runs["given_instance"] = runs["label"], runs["instance"]
+    _tell_data_apart(runs)
+    _tell_solvers_apart(runs)
+    order = sorted(set(zip(runs["given_label"], runs["label"], strict=True)), key=_legend_order)
+    labels = list(dict.fromkeys(label for _, label in order))
+    runs["look"] = runs["label"].map(_looks(labels))
+    ranks = {"label": labels, "instance": in_natural_order(runs["instance"])}
+    return runs.sort_values(
+        ["label", "instance", "repetition", "run"],
+        key=lambda column: _ranked(column, ranks[column.name]) if column.name in ranks else column,
+        ignore_index=True,
+    )
+
+
+def as_paths(folders: Folders) -> list[Path]:
+    return [Path(folders)] if isinstance(folders, str | Path) else [Path(folder) for folder in folders]
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """The distinct names, with `a/5/0` before `a/20/0`."""
+    return sorted(set(names), key=_natural)
+
+
+def _natural(name: str) -> tuple[str, str]:
+    return re.sub(r"[0-9]+", lambda number: number[0].zfill(12), name), name
+
+
+def _ranked(column: pd.Series, order: list[str]) -> pd.Series:
+    return column.map({name: rank for rank, name in enumerate(order)})
+
+
+def _rows(folder: Path) -> list[dict]:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder; name the folder that holds {records.FILE_NAME}")
+    if not (paths := records.record_files(folder)):
+        raise InputError(f"{folder} holds no {records.FILE_NAME}; `mintree bench --out DIR` writes one")
+    return [
+        flatten(record, f"{path}, line {number}")
+        for path in paths
+        for number, record in records.numbered_records(path)
+    ]
+
+
+def _tell_data_apart(runs: pd.DataFrame) -> None:
+    clash = runs.groupby("instance")["sha256"].transform("nunique") > 1
+    runs.loc[clash, "instance"] += " (data " + runs.loc[clash, "sha256"].str[:8] + ")"
+
+
+def _tell_solvers_apart(runs: pd.DataFrame) -> None:
+    """Split a label whose runs are not repetitions of one experiment, and say in it what differs."""
+    for label, group in runs.groupby("given_label"):
+        differences = []
+        if _varies(group, "solver_name") or _varies(group, "settings"):
+            differences.append(_distinct_settings(group))
+        if _varies(group, "limits"):
+            differences.append(group["limits"])
+        if _varies(group, "certify"):
+            differences.append(group["certify"].map({True: "certified", False: "uncertified"}))
+        for column in ("machine", "versions"):
+            # A study may be spread over unequal machines. Only one that was run twice is two studies.
+            if _varies(group, column, "instance", "repetition"):
+                numbers = pd.factorize(group[column], sort=True)[0] + 1
+                differences.append([f"{column} {number}" for number in numbers])
+        if differences:
+            parts = zip(*differences, strict=True)
+            runs.loc[group.index, "label"] = [f"{label} ({', '.join(part)})" for part in parts]
+
+
+def _varies(runs: pd.DataFrame, column: str, *within: str) -> bool:
+    return bool(runs.groupby(["goal", *within])[column].nunique().max() > 1)
+
+
+def _distinct_settings(runs: pd.DataFrame) -> list[str]:
+    shared = set.intersection(*map(set, runs["settings"]))
+    specs = []
+    for name, settings in zip(runs["solver_name"], runs["settings"], strict=True):
+        options = ",".join(f"{key}={spell(value)}" for key, value in settings if (key, value) not in shared)
+        specs.append(f"{name}:{options}" if options else name)
+    return specs
+
+
+def _legend_order(names: tuple[str, str]) -> tuple[int, tuple[str, str]]:
+    given, label = names
+    family, usual = given.partition(":")[0], list(USUAL_LOOKS)
+    return usual.index(family) if family in usual else len(usual), _natural(label)
+
+
+def _looks(labels: list[str]) -> dict[str, int]:
+    looks: dict[str, int] = {}
+    for label in labels:
+        if label in USUAL_LOOKS and USUAL_LOOKS[label] not in looks.values():
+            looks[label] = USUAL_LOOKS[label]
+    free = [look for look in range(len(labels)) if look not in looks.values()]
+    return looks | dict(zip((label for label in labels if label not in looks), free, strict=False))

@@ -1,0 +1,87 @@
+"""The comparisons of Staus's thesis, drawn and worded from whichever of their solvers ran."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mintree.analysis.outcomes import on_common_instances, only, per_label, solving_times
+from mintree.analysis.statistics import pairwise
+
+# For each of the thesis's versions, the labels and solver specs that play it, the likeliest first.
+_FINAL = ("witness:preset=final", "witness:strategy=ascending")
+_PLAYERS = {name: (name, f"witness:preset={name}") for name in ("basic", "imp1", "imp2", "imp3", "imp4")}
+_PLAYERS |= {name: (name, f"witness:strategy={name}") for name in ("descending", "binary")}
+_PLAYERS |= {name: (name,) for name in ("narodytska", "janota")}
+_PLAYERS |= {
+    "final": ("final", "witness", "ascending", *_FINAL),
+    "ascending": ("ascending", "witness", "final", *_FINAL),
+    "witness": ("witness", "final", "ascending", *_FINAL),
+}
+_FIGURES = (
+    (2, "dirty example priority", ("basic", "imp1")),
+    (3, "data reduction", ("imp1", "imp2")),
+    (5, "lower bounds", ("imp2", "imp3")),
+    (6, "subset constraints", ("imp3", "imp4")),
+    (7, "subset caching", ("imp4", "final")),
+    (8, "the three strategies", ("ascending", "descending", "binary")),
+    (9, "the witness search and the SAT encodings", ("witness", "narodytska", "janota")),
+)
+
+
+class ThesisFigure(NamedTuple):
+    number: int
+    topic: str
+    labels: list[str]  # the first is the one that the others are measured against
+
+
+def thesis_figures(runs: pd.DataFrame) -> Iterator[ThesisFigure]:
+    """The figures whose first solver and at least one other ran on common instances."""
+    for number, topic, roles in _FIGURES:
+        first, *others = (_playing(runs, role) for role in roles)
+        labels = list(dict.fromkeys(label for players in (first, *others) for label in players))
+        if first and len(labels) > len(first) and not on_common_instances(only(runs, *labels)).empty:
+            yield ThesisFigure(number, topic, labels)
+
+
+def _playing(runs: pd.DataFrame, role: str) -> list[str]:
+    for column in ("given_label", "solver"):
+        names = per_label(runs, column)
+        for player in _PLAYERS[role]:
+            if labels := list(names.index[names == player]):
+                return labels
+    return []
+
+
+def describe(runs: pd.DataFrame, labels: list[str]) -> str:
+    """The figures that the thesis gives in its text for such a comparison."""
+    common = on_common_instances(only(runs, *labels))
+    return _describe_step(common, *labels) if len(labels) == 2 else _describe_race(common, labels[0])
+
+
+def _describe_step(runs: pd.DataFrame, before: str, after: str) -> str:
+    pair = pairwise(runs, [(before, after)]).iloc[0]
+    text = (
+        f"Of {pair.instances} instances both solve {pair.both}, only {before} {pair.only_A}, and only "
+        f"{after} {pair.only_B}. Of those that both solve, {after} takes over a second longer on "
+        f"{pair.A_1s_faster}."
+    )
+    if np.isnan(pair["mean_nodes_%"]):
+        return text
+    return (
+        f"{text} Its search nodes change by {pair['mean_nodes_%']:+.0f}% on average, and by "
+        f"{pair['total_nodes_%']:+.0f}% in total."
+    )
+
+
+def _describe_race(runs: pd.DataFrame, first: str) -> str:
+    times = solving_times(runs)
+    solved = np.isfinite(times)
+    by_all = times[solved.all(axis=1)]
+    lag = by_all[first] - by_all.min(axis=1)
+    return (
+        f"Of {len(times)} instances {first} solves {solved[first].sum()}, and misses "
+        f"{(solved.any(axis=1) & ~solved[first]).sum()} that another solves. Of the {len(by_all)} that all "
+        f"solve, it is not the fastest on {(lag > 0).sum()}, and over 10 s behind on {(lag > 10).sum()}."
+    )
