@@ -12,14 +12,20 @@ _WARM_UP = 64
 
 
 def sample(data: Dataset, percent: int, seed: int) -> Dataset:
-    """`percent` of the rows, rounded down, in their order (Knuth's selection sampling)."""
+    """`percent` of the rows, rounded down."""
     if not 1 <= percent <= 100:
         raise InputError(f"the percent must be from 1 to 100, not {percent}")
+    if len(data) * percent < 100:
+        raise InputError(f"{percent} percent of {len(data)} rows is less than one row")
+    return sample_rows(data, len(data) * percent // 100, seed)
+
+
+def sample_rows(data: Dataset, wanted: int, seed: int) -> Dataset:
+    """That many rows, in their order (Knuth's selection sampling)."""
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must be from 0 to {MAX_SEED}, not {seed}")
-    wanted = len(data) * percent // 100
-    if not wanted:
-        raise InputError(f"{percent} percent of {len(data)} rows is less than one row")
+    if wanted > len(data):
+        raise InputError(f"cannot take {wanted} of {len(data)} rows")
     taken: list[int] = []
     for row, draw in zip(range(len(data)), draws(seed), strict=False):
         if draw % (len(data) - row) < wanted - len(taken):

@@ -1,0 +1,86 @@
+"""Shows a study's progress on standard error: a bar on a terminal, else a line now and then."""
+
+import time
+from collections import Counter
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from mintree.experiments.journal import Journal
+from mintree.experiments.resume import Agenda
+from mintree.records import Record
+
+_REDRAW_SECONDS = 0.25
+_LINE_SECONDS = 30
+
+
+class Tally:
+    def __init__(self, plan: Agenda, journal: Journal) -> None:
+        self._plan, self._journal = plan, journal
+        self._outcomes: Counter[str] = Counter()
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        # No thread redraws the bar: a process that forks is safest with only one.
+        self._bar = Progress(
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.description}"),
+            console=self._console,
+            auto_refresh=False,
+            transient=True,
+            disable=not self._console.is_terminal,
+        )
+        self._task = self._bar.add_task("", total=len(plan.pending))
+        self._shown = time.monotonic()
+
+    def __enter__(self) -> Self:
+        plan = self._plan
+        self._console.print(f"{len(plan.pending)} runs to make; {plan.done} done, {len(plan.copies)} reused")
+        if plan.foreign:
+            self._console.print(f"The folder also holds {plan.foreign} other records, which stay in it")
+        if self._console.is_terminal:
+            self._bar.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
+        if self._console.is_terminal:
+            self._bar.stop()
+        if kind is KeyboardInterrupt:
+            self._console.print(f"Stopped after {self._summary()}. The same command resumes")
+        elif kind is None and self._outcomes:
+            self._console.print(self._summary())
+
+    def record(self, record: Record) -> None:
+        self._journal.append(record)
+        self._outcomes[record["status"] if record["ended"] == "finished" else record["ended"]] += 1
+        run, certificate = f"{record['label']} on {record['instance']}", record["certificate"]
+        if record["ended"] in ("crash", "error"):
+            self._console.print(f"{run}: {record['ended']}: {record['message']}")
+        if certificate and not certificate["verified"]:
+            self._console.print(f"{run}: not verified ({certificate['outcome']}): {certificate['message']}")
+
+    def tick(self) -> None:
+        is_live = self._console.is_terminal
+        if time.monotonic() - self._shown < (_REDRAW_SECONDS if is_live else _LINE_SECONDS):
+            return
+        self._shown = time.monotonic()
+        if is_live:
+            self._bar.update(self._task, completed=self._outcomes.total(), description=self._counts())
+            self._bar.refresh()
+        else:
+            self._console.print(self._summary())
+
+    def _counts(self) -> str:
+        return ", ".join(f"{count} {outcome}" for outcome, count in self._outcomes.most_common())
+
+    def _summary(self) -> str:
+        made = f"{self._outcomes.total()} of {len(self._plan.pending)} runs"
+        return f"{made}: {self._counts()}" if self._outcomes else made
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.1f} {unit}"
+    return f"{seconds:g} seconds"

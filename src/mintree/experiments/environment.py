@@ -1,0 +1,44 @@
+"""The software and hardware behind a record. Nothing here names a host, a user or a path."""
+
+import os
+import platform
+import re
+import subprocess
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from mintree.solvers.base import Solver
+
+
+@cache
+def versions(solver: type[Solver]) -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for distribution in ("mintree", "numpy", *(library.distribution for library in solver.libraries)):
+        with suppress(metadata.PackageNotFoundError):
+            found[distribution] = metadata.version(distribution)
+    return found
+
+
+@cache
+def machine() -> dict[str, Any]:
+    return {
+        "cpu": _processor() or platform.machine(),
+        "cores": os.cpu_count(),
+        "memory_mb": psutil.virtual_memory().total // 2**20,
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+
+
+def _processor() -> str | None:
+    with suppress(OSError):
+        if platform.system() == "Darwin":
+            command = ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"]
+            return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+        if match := re.search(r"^model name\s*: (.+)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE):
+            return match[1]
+    return None

@@ -1,0 +1,91 @@
+"""One run of a study, and what makes two runs the same."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from mintree.data.dataset import Dataset
+from mintree.data.shape import shape
+from mintree.records import Record
+from mintree.solvers.base import Solver
+from mintree.solvers.problem import Goal, Limits
+
+
+class Instance:
+    """A named table, loaded on first use."""
+
+    def __init__(self, name: str, load: Callable[[], Dataset]) -> None:
+        self.name = name
+        self._load = load
+
+    @cached_property
+    def data(self) -> Dataset:
+        return self._load()
+
+    @cached_property
+    def sha256(self) -> str:
+        """Names count too, since a record's tree speaks of them."""
+        data = self.data
+        features = [(feature.column, feature.kind, feature.category) for feature in data.features]
+        names = json.dumps([features, data.classes]).encode()
+        cells = data.values.astype("<f8").tobytes() + data.labels.astype("<i4").tobytes()
+        return hashlib.sha256(names + cells).hexdigest()
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        table = self.data.table
+        return {"sha256": self.sha256, **shape(table), "classes": table.class_count}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A remote worker gets the rows, not the way to load them."""
+        return {"name": self.name, "data": self.data, "facts": self.facts}
+
+
+@dataclass(frozen=True)
+class Job:
+    instance: Instance
+    label: str
+    solver: Solver
+    goal: Goal
+    limits: Limits
+    check_limit: float | None  # seconds for verifying the certificate, if the goal asks for one
+    repetition: int
+
+    def naming(self) -> Record:
+        """The fields that a study is free to choose for a run."""
+        return {"instance": self.instance.name, "label": self.label, "solver": self.solver.spec}
+
+    def setup(self) -> Record:
+        """The fields that decide, with the data, what a run does."""
+        return {
+            "solver_name": self.solver.name,
+            "settings": self.solver.settings,
+            "goal": {name.rstrip("_"): value for name, value in asdict(self.goal).items()},
+            "limits": asdict(self.limits),
+            "check_limit": self.check_limit,
+            "repetition": self.repetition,
+        }
+
+    @property
+    def solver_seconds(self) -> float:
+        """Writing a certificate may take as long again as the search."""
+        return self.limits.seconds * (2 if self.goal.certify else 1)
+
+    @property
+    def worst_seconds(self) -> float:
+        return self.solver_seconds + (self.check_limit or 0) if self.solver.supports(self.goal) else 0
+
+    @property
+    def identity(self) -> str:
+        return identity(self.setup() | {"data": {"sha256": self.instance.sha256}})
+
+
+def identity(record: Record) -> str:
+    """Equal for two records if one may stand in for the other."""
+    fields = ("solver_name", "settings", "goal", "limits", "check_limit", "repetition")
+    data = record.get("data")
+    sha256 = data.get("sha256") if isinstance(data, dict) else None
+    return json.dumps([sha256, *map(record.get, fields)], sort_keys=True)

@@ -1,0 +1,83 @@
+"""Turns a study's solver entries into labelled solvers."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from mintree.errors import InputError
+from mintree.experiments.study import SolverEntry, at
+from mintree.solvers.base import Solver
+from mintree.solvers.options import spell
+from mintree.solvers.registry import get_solver
+
+
+class Contender(NamedTuple):
+    label: str
+    solver: Solver
+    optional: bool = False
+
+
+def lineup(
+    entries: Sequence[SolverEntry], chosen: Sequence[str], origin: str, notify: Callable[[str], None]
+) -> list[Contender]:
+    """All of the study's solvers, or the `chosen` ones: each is a label, a solver's name or a new spec."""
+    contenders: dict[str, Contender] = {}
+    for place, entry in enumerate(entries, start=1):
+        key = f"{origin}: solvers[{place}]"
+        for contender in _expand(entry, key):
+            if contender.label in contenders:
+                raise InputError(f"{key}.label: two solvers are labelled {contender.label!r}")
+            contenders[contender.label] = contender
+    if chosen:
+        contenders = {pick.label: pick for word in chosen for pick in _pick(word, list(contenders.values()))}
+    return [contender for contender in contenders.values() if _is_installed(contender, notify)]
+
+
+def _pick(word: str, contenders: list[Contender]) -> list[Contender]:
+    matches = [Contender(label, solver) for label, solver, _ in contenders if word in (label, solver.name)]
+    return matches or [Contender(word, get_solver(word))]
+
+
+def _is_installed(contender: Contender, notify: Callable[[str], None]) -> bool:
+    missing = [library.distribution for library in contender.solver.libraries if not library.is_installed]
+    if missing:
+        complaint = f"{contender.label} needs a missing library: pip install {' '.join(missing)}"
+        if not contender.optional:
+            raise InputError(complaint)
+        notify(f"{complaint}; it is left out")
+    return not missing
+
+
+def _expand(entry: SolverEntry, key: str) -> Iterator[Contender]:
+    with at(f"{key}.solver"):
+        get_solver(entry.solver)
+    with at(f"{key}.options"):
+        spec = _with(entry.solver, entry.options)
+        get_solver(spec)
+    for values in itertools.product(*entry.grid.values()):
+        point = dict(zip(entry.grid, values, strict=True))
+        with at(f"{key}.grid"):
+            solver = get_solver(_with(spec, point))
+        label = _label(entry.label or spec, point)
+        yield Contender(label, solver, entry.optional)
+        if entry.leave_one_out:
+            for switch in [name for name, setting in solver.settings.items() if setting is True]:
+                yield Contender(_with(label, {switch: False}), _without(solver, switch), entry.optional)
+
+
+def _without(solver: Solver, switch: str) -> Solver:
+    name, _, written = solver.spec.partition(":")
+    options: dict[str, Any] = dict(pair.split("=", 1) for pair in written.split(",") if pair)
+    return get_solver(_with(name, options | {switch: False}))
+
+
+def _label(template: str, point: dict[str, Any]) -> str:
+    """Fill in each {option} of the grid, and append the options that the template does not mention."""
+    label = re.sub(r"\{(\w+)\}", lambda name: spell(point.get(name[1], name[0])), template)
+    return _with(label, {name: value for name, value in point.items() if f"{{{name}}}" not in template})
+
+
+def _with(spec: str, options: dict[str, Any]) -> str:
+    written = ",".join(f"{name}={spell(value)}" for name, value in options.items())
+    return f"{spec}{',' if ':' in spec else ':'}{written}" if written else spec

@@ -1,0 +1,148 @@
+"""Performs one job in child processes, and makes its record."""
+
+import os
+import time
+from collections.abc import Generator
+from dataclasses import replace
+from importlib import import_module
+
+from mintree.data.dataset import Dataset
+from mintree.errors import CheckError, InputError, SolverCrash
+from mintree.experiments.environment import machine, versions
+from mintree.experiments.job import Job
+from mintree.process.child import Child, Usage
+from mintree.process.inside import Send
+from mintree.records import FORMAT, Record
+from mintree.solvers.problem import Problem
+from mintree.solvers.result import Result
+
+Steps = Generator[Child, None, Record]  # yields each child that must end before it can go on
+
+_GRACE_SECONDS = 0.5  # for a solver that keeps its own deadline to hand over its counters
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def load_libraries(job: Job) -> None:
+    """Import, once and before any fork, what the job's children need."""
+    job.solver.load()
+    if job.goal.certify:
+        import_module("mintree.certificate")
+
+
+def perform(job: Job) -> Steps:
+    if not job.solver.supports(job.goal):
+        return blank_record(job, "unsupported", f"{job.solver.name} does not support {job.goal}")
+    progress = _Progress(job)
+    with Child(
+        lambda send: _solve(job, send),
+        progress.note,
+        seconds=job.solver_seconds + _GRACE_SECONDS,
+        memory_bytes=job.limits.memory_bytes,
+    ) as child:
+        yield child
+    try:
+        result = progress.accept(child.join())
+    except Exception as error:
+        ended, message = _explain(error)
+        result = replace(progress.in_time, seconds=child.usage.wall_seconds)
+        return _record(job, result, child.usage) | {"ended": ended, "message": message}
+    record = _record(job, result, child.usage)
+    if result.certificate is not None:
+        record["certificate"] = yield from _check(job, result, result.certificate)
+    return record
+
+
+def blank_record(job: Job, ended: str, message: str) -> Record:
+    """The record of a job that gave no sign of life."""
+    return _record(job, _nothing(job), Usage(0.0, 0.0, 0.0)) | {"ended": ended, "message": message}
+
+
+class _Progress:
+    """What a solver had reached by its deadline."""
+
+    def __init__(self, job: Job) -> None:
+        self._limit = job.limits.seconds
+        self.in_time = _nothing(job)
+
+    def note(self, result: Result) -> None:
+        if result.seconds <= self._limit:
+            self.in_time = result
+
+    def accept(self, final: Result) -> Result:
+        """The grace is not for searching: a proof completed in it does not count."""
+        settled = ("optimal", "infeasible")
+        if final.seconds > self._limit and final.status in settled and self.in_time.status not in settled:
+            return replace(self.in_time, ended="timeout", seconds=final.seconds, stats=final.stats)
+        return final
+
+
+def _solve(job: Job, send: Send) -> Result:
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    unranked = replace(job.instance.data)  # ranking is part of a solver's time, as in `mintree solve`
+    return job.solver.solve(Problem(unranked, job.goal), job.limits, send)
+
+
+def _check(job: Job, result: Result, certificate: bytes) -> Steps:
+    with Child(
+        lambda send: _verify(certificate, job.instance.data, result),
+        lambda message: None,
+        seconds=job.check_limit or 0,
+        memory_bytes=job.limits.memory_bytes,
+    ) as child:
+        yield child
+    try:
+        seconds, outcome, message = child.join(), "verified", ""
+    except Exception as error:
+        seconds, (outcome, message) = child.usage.wall_seconds, _explain(error)
+        if isinstance(error, CheckError | InputError):
+            outcome, message = "rejected", str(error)
+    return {
+        "verified": {"verified": True, "rejected": False}.get(outcome),
+        "outcome": outcome,
+        "message": message,
+        "bytes": len(certificate),
+        "check_seconds": seconds,
+    }
+
+
+def _verify(certificate: bytes, data: Dataset, result: Result) -> float:
+    from mintree.certificate import verify
+
+    start = time.perf_counter()
+    verify(certificate, data)
+    return time.perf_counter() - start
+
+
+def _explain(error: Exception) -> tuple[str, str]:
+    for kind, ended in ((TimeoutError, "timeout"), (MemoryError, "memory"), (SolverCrash, "crash")):
+        if isinstance(error, kind):
+            return ended, str(error) or "killed at the limit"
+    return "error", f"{type(error).__name__}: {error}"
+
+
+def _nothing(job: Job) -> Result:
+    return Result(
+        solver=job.solver.spec,
+        status="unknown",
+        objective=None,
+        lower_bound=0,
+        tree=None,
+        errors=None,
+        seconds=0.0,
+        stats={},
+        ended="running",
+    )
+
+
+def _record(job: Job, result: Result, usage: Usage) -> Record:
+    return {
+        "format": FORMAT,
+        **job.naming(),
+        **result.to_dict(),
+        **job.setup(),
+        **usage._asdict(),
+        "data": job.instance.facts,
+        "certificate": None,
+        "versions": versions(type(job.solver)),
+        "machine": machine(),
+    }
