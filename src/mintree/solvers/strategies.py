@@ -41,6 +41,8 @@ class Budget:
 
 # Returns a tree within the budget, or None if it is proven that there is none.
 Decide = Callable[[Budget], RankTree | None]
+# Offers the run a tree with the fewest errors within the budget and returns those, or None if there is none.
+Minimise = Callable[[Budget], int | None]
 
 
 class DecisionSolver(Solver):
@@ -58,10 +60,10 @@ class DecisionSolver(Solver):
         optimise(run, self.decider(run), str(self.settings.get("strategy", "ascending")))
 
 
-def optimise(run: Run, decide: Decide, strategy: str) -> None:
-    """Settle `run.goal`, whichever its objective, by asking `decide`."""
+def optimise(run: Run, decide: Decide, strategy: str, minimise: Minimise | None = None) -> None:
+    """Settle `run.goal` by asking `decide`; or, for the fewest errors, `minimise` if there is one."""
     if not run.is_settled:
-        search = _Search(run, decide, strategy)
+        search = _Search(run, decide, strategy, minimise)
         {
             "size": search.least_size,
             "depth": search.least_depth,
@@ -71,8 +73,9 @@ def optimise(run: Run, decide: Decide, strategy: str) -> None:
 
 
 class _Search:
-    def __init__(self, run: Run, decide: Decide, strategy: str) -> None:
-        self.run, self.goal, self.decide, self.pick = run, run.goal, decide, STRATEGIES[strategy]
+    def __init__(self, run: Run, decide: Decide, strategy: str, minimise: Minimise | None) -> None:
+        self.run, self.goal, self.pick = run, run.goal, STRATEGIES[strategy]
+        self.decide, self.minimise = decide, minimise
         self.floor = run.table.unavoidable_errors
         # A perfect tree has a leaf per class. Run has tried the single leaf, so any other tree has a cut.
         self.fewest_cuts = max(1, run.table.class_count - 1) if run.goal.is_perfect else 1
@@ -146,6 +149,10 @@ class _Search:
         low, size = self.floor, self._most_cuts(depth)
         while size and low < high:
             prove(low)
+            if self.minimise:
+                fewest = self.minimise(Budget(size, depth, high - 1))
+                high = high if fewest is None else fewest
+                break
             errors = self.pick(low, high)
             if found := self._ask(Budget(size, depth, errors)):
                 high = found.errors
