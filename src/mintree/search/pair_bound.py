@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from mintree.data.ranks import RankedTable
 
-_MOST_ROWS = 1000  # of a longer table a sample is used, whose bound holds for the whole
+# Of a larger table a sample of rows is used, whose bound holds for the whole.
+_MOST_ROWS, _MOST_CUTS, _FEWEST_ROWS = 1000, 20_000, 8
 _MOST_NONZEROS = 1_000_000
 _TOLERANCE = 1e-6
 
@@ -21,11 +22,9 @@ _TOLERANCE = 1e-6
 def pair_bound(table: RankedTable, seconds: float = math.inf, enough: float = math.inf) -> int:
     """A lower bound on the size of a perfect tree. Stops early after `seconds`, or on reaching `enough`."""
     deadline = time.perf_counter() + seconds
+    table = _sample(table)
     if table.class_count < 2 or not table.ranks.any():
         return 0
-    if len(table) > _MOST_ROWS:
-        sample = np.linspace(0, len(table) - 1, _MOST_ROWS).astype(np.intp)
-        return pair_bound(RankedTable.from_values(table.ranks[sample], table.labels[sample]), seconds, enough)
     program, bound = _CoverProgram(table), 0
     while bound < enough:
         pairs, distances = program.nearest_pairs(deadline)
@@ -36,6 +35,16 @@ def pair_bound(table: RankedTable, seconds: float = math.inf, enough: float = ma
             break
         bound = max(bound, math.ceil(program.proven_value() - _TOLERANCE))
     return bound
+
+
+def _sample(table: RankedTable) -> RankedTable:
+    rows = _MOST_ROWS
+    if table.ranks.max(axis=0).sum() > _MOST_CUTS:
+        rows = min(rows, max(_FEWEST_ROWS, _MOST_CUTS // table.ranks.shape[1]))
+    if len(table) <= rows:
+        return table
+    chosen = np.linspace(0, len(table) - 1, rows).astype(np.intp)
+    return RankedTable.from_values(table.ranks[chosen], table.labels[chosen])
 
 
 class _CoverProgram:

@@ -125,7 +125,7 @@ class _Reducer:
         # A sample of row pairs, as bits, rules out most pairs of columns at once.
         a, b = self.random.integers(len(self.labels), size=(2, 256))
         steps = np.array([column.ranks[a] - column.ranks[b] for column in self.columns]).reshape(-1, len(a))
-        rises, falls = (np.packbits(bits, axis=1).view(np.uint64) for bits in (steps > 0, steps < 0))
+        rises, falls = (np.packbits(bits, axis=1).view(np.uint64).T.copy() for bits in (steps > 0, steps < 0))
         waiting = np.array([len(column.origins) > 0 for column in self.columns], dtype=bool)
         absorbed = set()
         for index in range(len(self.columns)):
@@ -133,7 +133,7 @@ class _Reducer:
             if not waiting[index]:
                 continue
             waiting[index] = False
-            opposed = (rises & falls[index] | falls & rises[index]).any(axis=1)
+            opposed = (rises & falls[:, [index]] | falls & rises[:, [index]]).any(axis=0)
             for other in np.flatnonzero(waiting & ~opposed).tolist():
                 self.check_time()
                 if merged := _merge(self.columns[index], self.columns[other]):
