@@ -1,0 +1,125 @@
+"""The slot model for CP-SAT: each row is routed from the root to a slot, whose class must be its own."""
+
+from pathlib import Path
+
+import numpy as np
+from ortools.sat.python import cp_model
+
+from mintree.encodings.base import Question, WritableEncoding
+from mintree.encodings.choice import CutChoice, by_row
+from mintree.encodings.cuts import Cuts
+from mintree.encodings.formula import FALSE, TRUE, Formula, Literals
+from mintree.encodings.slots import assemble, slots_for, vertices_for
+from mintree.tree.rank_tree import RankTree
+
+_BYTES_PER_CLAUSE = 400
+
+
+class _CpFormula(Formula):
+    """CP-SAT has at-most-one as a constraint of its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.groups: list[list[int]] = []
+
+    def at_most_one(self, literals: Literals) -> None:
+        self.groups += literals.reshape(-1, literals.shape[-1]).tolist()
+
+
+class SlotModel(WritableEncoding):
+    def __init__(self, cuts: Cuts, question: Question) -> None:
+        super().__init__(cuts, question)
+        size = question.size
+        self._formula = formula = _CpFormula()
+        self._choice = CutChoice(formula, cuts, np.full(size, TRUE, dtype=np.int32))
+        self._label = formula.variables(2 * size, len(cuts.classes))  # the slot is a leaf of this class
+        self._sits = np.full((size, 2 * size), FALSE, dtype=np.int32)  # the vertex is in the slot
+        self._form_a_tree()
+        self._vertices, self._slots = np.nonzero(self._sits != FALSE)
+        self._seats = self._sits[self._vertices, self._slots, None]
+        if question.depth < size:
+            self._limit_depth()
+        self._wrong = np.full(cuts.rows, FALSE, dtype=np.int32)
+        affordable = cuts.weights <= question.errors
+        self._wrong[affordable] = formula.variables(int(affordable.sum()))
+        self._classify(self._route_rows())
+        self.model = self._translate()
+
+    @staticmethod
+    def bytes_needed(cuts: Cuts, question: Question) -> int:
+        size = question.size
+        per_row = 2 * len(cuts.firsts) + size + 2 * len(cuts.classes) + 10
+        return size * (cuts.rows * per_row + 6 * len(cuts) + size * question.depth) * _BYTES_PER_CLAUSE
+
+    def dimensions(self) -> tuple[int, int]:
+        return len(self.model.proto.variables), len(self.model.proto.constraints)
+
+    def write(self, path: Path) -> None:
+        path.write_text(str(self.model.proto), encoding="ascii")
+
+    def decode(self, solution: list[int]) -> RankTree:
+        values = self._formula.values(np.flatnonzero(solution) + 1)
+        seats = {slot: vertex for vertex, slot in np.argwhere(values[self._sits]).tolist()}
+        labels = values[self._label].argmax(axis=1)
+        return assemble(self.cuts, self._choice.decode(values).tolist(), seats, labels.tolist())
+
+    def _form_a_tree(self) -> None:
+        formula, sits, size = self._formula, self._sits, self.question.size
+        for vertex in range(1, size):
+            slots = slots_for(vertex)
+            sits[vertex, slots] = formula.variables(len(slots))
+            formula.exactly_one(sits[vertex, slots])
+            if vertex > 1:  # breadth-first order: the previous vertex has an earlier slot
+                for slot in slots:
+                    formula.add(-sits[vertex, slot], any_of=sits[vertex - 1, :slot])
+        for slot in range(2 * size):
+            formula.exactly_one(np.append(sits[vertices_for(slot, size), slot], self._label[slot]))
+
+    def _limit_depth(self) -> None:
+        level = self._formula.variables(self.question.size, self.question.depth + 1)
+        self._formula.add(level[0, 0])
+        self._formula.add(-self._seats, -level[self._slots // 2, :-1], level[self._vertices, 1:])
+        self._formula.add(-level[:, -1])
+
+    def _route_rows(self) -> Literals:
+        """For each slot and row: the row gets there."""
+        formula, size, rows = self._formula, self.question.size, self.cuts.rows
+        goes_right = formula.variables(size, rows)
+        reasons = by_row(self.cuts, self._choice.left, self._choice.right)
+        for goes, because in zip((-goes_right, goes_right), reasons, strict=True):
+            formula.add(-goes, any_of=because)
+            formula.add(goes[..., None], -because)
+        at_vertex = np.vstack([np.full(rows, TRUE, dtype=np.int32), formula.variables(size - 1, rows)])
+        sides = np.stack([-goes_right, goes_right], axis=1)
+        at_slot = formula.conjunction(at_vertex[:, None], sides).reshape(2 * size, rows)
+        formula.equate_or(at_vertex[self._vertices], at_slot[self._slots], given=self._seats)
+        return at_slot
+
+    def _classify(self, at_slot: Literals) -> None:
+        for label, is_leaf in enumerate(self._label.T):
+            own = self.cuts.labels == label
+            self._formula.add(-at_slot[:, ~own], -is_leaf[:, None], self._wrong[~own])
+            if self.question.minimal:  # no leaf is empty, and sibling leaves differ
+                self._formula.add(-is_leaf, any_of=at_slot[:, own])
+                self._formula.add(-is_leaf[::2], -is_leaf[1::2])
+
+    def _translate(self) -> cp_model.CpModel:
+        model = cp_model.CpModel()
+        variables, constraints = model.proto.variables, model.proto.constraints
+        for _ in range(self._formula.variable_count):
+            variables.add().domain.extend((0, 1))
+        for clause in self._formula:
+            constraints.add().bool_or.literals.extend(_from_zero(clause))
+        for group in self._formula.groups:
+            constraints.add().at_most_one.literals.extend(_from_zero(group))
+        if (counted := self._wrong != FALSE).any():
+            errors = constraints.add().linear
+            errors.vars.extend(_from_zero(self._wrong[counted].tolist()))
+            errors.coeffs.extend(self.cuts.weights[counted].tolist())
+            errors.domain.extend((0, min(self.question.errors, int(self.cuts.weights.sum()))))
+        return model
+
+
+def _from_zero(literals: list[int]) -> list[int]:
+    """CP-SAT counts variables from 0, and negates i as -i - 1."""
+    return [literal - 1 if literal > 0 else literal for literal in literals]

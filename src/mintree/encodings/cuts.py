@@ -1,0 +1,113 @@
+"""A table as the models see it: distinct rows with weights, and the cuts that part them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mintree.data.ranks import RankedTable
+from mintree.tree.rank_tree import RankTree
+
+MIXED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Cuts:
+    """Cuts are numbered by column, then threshold. Of those that part the rows alike, one is kept.
+
+    A chain is a run of cuts whose order a model may use: a row that one cut sends left is sent left by all
+    later ones. Either each column is a chain, or each cut is its own, which gives the published models.
+    """
+
+    ranks: NDArray[np.int32]  # rows x columns
+    labels: NDArray[np.intp]  # positions in `classes`
+    weights: NDArray[np.intp]  # how often each row occurs
+    classes: NDArray[np.int32]
+    columns: NDArray[np.intp]  # of each cut
+    thresholds: NDArray[np.intp]
+    firsts: NDArray[np.intp]  # the first cut of each chain
+
+    @classmethod
+    def of(cls, table: RankedTable, *, ordered: bool) -> Self:
+        classes, labels = np.unique(table.labels, return_inverse=True)
+        keys = table.groups * len(classes) + labels
+        _, rows, weights = np.unique(keys, return_index=True, return_counts=True)
+        ranks = table.ranks[rows]
+        columns, thresholds = _distinct_cuts(ranks)
+        firsts = np.unique(columns, return_index=True)[1] if ordered else np.arange(len(columns))
+        return cls(ranks, labels[rows], weights, classes, columns, thresholds, firsts)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    @property
+    def rows(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def lasts(self) -> NDArray[np.intp]:
+        """The last cut of each chain."""
+        return np.append(self.firsts[1:], len(self)) - 1
+
+    @cached_property
+    def chain_of(self) -> NDArray[np.intp]:
+        return np.repeat(np.arange(len(self.firsts)), self.lasts - self.firsts + 1)
+
+    @cached_property
+    def links(self) -> NDArray[np.intp]:
+        """The cuts that have a successor in their chain."""
+        return np.delete(np.arange(len(self)), self.lasts)
+
+    @cached_property
+    def nearest(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """For each row and chain, the first cut that sends the row left, and the last that sends it right.
+
+        Where there is none, the entry is the number of cuts.
+        """
+        span, chain_columns = int(self.ranks.max()) + 1, self.columns[self.firsts]
+        places = np.searchsorted(
+            self.columns * span + self.thresholds, chain_columns * span + self.ranks[:, chain_columns]
+        ).clip(self.firsts, self.lasts + 1)
+        none = len(self)
+        return np.where(places <= self.lasts, places, none), np.where(places > self.firsts, places - 1, none)
+
+    def goes_right(self) -> NDArray[np.bool_]:
+        """Rows x cuts."""
+        return self.ranks[:, self.columns] > self.thresholds
+
+    def sole_classes(self) -> NDArray[np.intp]:
+        """For each side (left, right) and cut: the class of all the rows there, or MIXED."""
+        lowest, highest = self.ranks.argmin(axis=0), self.ranks.argmax(axis=0)
+        left, right = self.labels[lowest], self.labels[highest]
+        first_other = np.where(self.labels[:, None] != left, self.ranks, self.ranks.max() + 1).min(axis=0)
+        last_other = np.where(self.labels[:, None] != right, self.ranks, 0).max(axis=0)
+        pure = [self.thresholds < first_other[self.columns], self.thresholds >= last_other[self.columns]]
+        return np.where(pure, [left[self.columns], right[self.columns]], MIXED)
+
+    def leaf(self, label: int | np.integer) -> RankTree:
+        return RankTree.leaf(self.classes[label])
+
+    def vertex(self, cut: int | np.integer, left: RankTree, right: RankTree) -> RankTree:
+        return RankTree.cut(self.columns[cut], self.thresholds[cut], left, right)
+
+
+def _distinct_cuts(ranks: NDArray[np.int32]) -> NDArray[np.intp]:
+    """The columns and thresholds. A hash of a side suggests an equal or mirrored cut; the rows confirm it."""
+    marks = np.random.default_rng(0).integers(2**64, size=len(ranks), dtype=np.uint64)
+    seen: dict[int, tuple[int, int]] = {}
+    kept = []
+    for column, values in enumerate(ranks.T):
+        sums = np.zeros(values.max() + 1, dtype=np.uint64)
+        np.add.at(sums, values, marks)
+        left = sums.cumsum()
+        for threshold, key in enumerate(np.minimum(left, left[-1] - left)[:-1].tolist()):
+            twin = seen.setdefault(key, (column, threshold))
+            if twin[0] == column or not _part_alike(values <= threshold, ranks[:, twin[0]] <= twin[1]):
+                kept.append((column, threshold))
+    return np.array(kept, dtype=np.intp).reshape(-1, 2).T
+
+
+def _part_alike(a: NDArray[np.bool_], b: NDArray[np.bool_]) -> bool:
+    return np.count_nonzero(a == b) in (0, len(a))

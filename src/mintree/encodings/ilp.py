@@ -1,0 +1,174 @@
+"""Two integer programs in PuLP: a small one for a given shape, and one for all shapes of a size."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pulp
+
+from mintree.encodings.base import Question, WritableEncoding
+from mintree.encodings.cuts import Cuts
+from mintree.encodings.slots import assemble, slots_for, vertices_for
+from mintree.encodings.topologies import Template
+from mintree.tree.rank_tree import RankTree
+
+_BYTES_PER_TERM = 250
+
+Variables = list[pulp.LpVariable]
+
+
+class Program(WritableEncoding):
+    """The cuts of the vertices, the classes of the slots, and the error budget.
+
+    `_left[i][f]` says that vertex i tests f or a later cut of its chain. These are running sums of the
+    usual indicators, so the relaxation is the same, but a row needs only one term per chain.
+    """
+
+    def __init__(self, cuts: Cuts, question: Question) -> None:
+        super().__init__(cuts, question)
+        self.problem = pulp.LpProblem("tree")
+        self._left = [self._choose_cut(vertex) for vertex in range(question.size)]
+        self._label: dict[int, Variables] = {}
+        self._wrong = self._allow_errors()
+        self._nearest = [[cut for cut in row if cut < len(cuts)] for row in cuts.nearest[0].tolist()]
+
+    def dimensions(self) -> tuple[int, int]:
+        return len(self.problem.variables()), self.problem.numConstraints()
+
+    def write(self, path: Path) -> None:
+        self.problem.writeLP(str(path))
+
+    def decode(self) -> RankTree:
+        """From the values that a back end has left in the variables."""
+        tested = [np.flatnonzero(_chosen(left))[-1] for left in self._left]
+        labels = [np.argmax(_chosen(self._label.get(slot, [])) or [0]) for slot in range(2 * len(tested))]
+        return assemble(self.cuts, tested, self._seats(), labels)
+
+    @abstractmethod
+    def _seats(self) -> dict[int, int]:
+        """The vertex in each slot that has one."""
+
+    def _binaries(self, name: str, indices: Iterable[int]) -> Variables:
+        return [self.problem.add_variable(f"{name}_{index}", cat=pulp.LpBinary) for index in indices]
+
+    def _choose_cut(self, vertex: int) -> Variables:
+        left = self._binaries(f"cut_{vertex}", range(len(self.cuts)))
+        self.problem += pulp.lpSum(left[cut] for cut in self.cuts.firsts) == 1
+        for cut in self.cuts.links:
+            self.problem += left[cut] >= left[cut + 1]
+        return left
+
+    def _allow_errors(self) -> Variables | list[int]:
+        if not self.question.errors:
+            return [0] * self.cuts.rows
+        wrong = self._binaries("wrong", range(self.cuts.rows))
+        self.problem += pulp.lpDot(self.cuts.weights.tolist(), wrong) <= self.question.errors
+        return wrong
+
+    def _choose_label(self, slot: int, taken: Iterable[pulp.LpVariable] = ()) -> None:
+        """The slot is a leaf of one class, unless a vertex has taken it."""
+        self._label[slot] = self._binaries(f"class_{slot}", range(len(self.cuts.classes)))
+        self.problem += pulp.lpSum([*self._label[slot], *taken]) == 1
+        if self.question.minimal and slot ^ 1 in self._label:
+            for own, siblings in zip(self._label[slot], self._label[slot ^ 1], strict=True):
+                self.problem += own + siblings <= 1
+
+    def _turns(self, row: int) -> list[pulp.LpAffineExpression]:
+        """For each slot: 1 if the cut above it sends the row its way."""
+        return [
+            pulp.LpAffineExpression([(left[cut], sign) for cut in self._nearest[row]], constant=constant)
+            for left in self._left
+            for sign, constant in ((1, 0), (-1, 1))
+        ]
+
+
+class ShapeProgram(Program):
+    """Each leaf has a row's class, or one of its ancestors sends the row the other way."""
+
+    def __init__(self, cuts: Cuts, question: Question, shape: Template) -> None:
+        super().__init__(cuts, question)
+        self._seated: dict[int, int] = {}
+        ways = self._lay_out(shape)
+        for way in ways:
+            self._choose_label(way[-1])
+        for row, label in enumerate(cuts.labels.tolist()):
+            turns = self._turns(row)
+            for way in ways:
+                away = pulp.lpSum(turns[slot ^ 1] for slot in way)
+                self.problem += away + self._label[way[-1]][label] + self._wrong[row] >= 1
+
+    @staticmethod
+    def bytes_needed(cuts: Cuts, question: Question) -> int:
+        per_row = (question.depth // 2 + 1) * len(cuts.firsts) + 8
+        return (question.size + 1) * (cuts.rows * per_row + 10 * len(cuts)) * _BYTES_PER_TERM
+
+    def _seats(self) -> dict[int, int]:
+        return self._seated
+
+    def _lay_out(self, shape: Template) -> list[list[int]]:
+        """Seat the vertices, and return the slots on the way to each leaf."""
+        ways, queue = [], [(shape, list[int]())]
+        for subtree, way in queue:
+            if isinstance(subtree, int):
+                ways.append(way)
+                continue
+            vertex = self._seated.setdefault(way[-1], len(self._seated) + 1) if way else 0
+            queue += [(child, [*way, 2 * vertex + side]) for side, child in enumerate(subtree)]
+        return ways
+
+
+class SlotProgram(Program):
+    """Each row flows from the root to a slot, whose class must be its own."""
+
+    def __init__(self, cuts: Cuts, question: Question) -> None:
+        super().__init__(cuts, question)
+        self._sits: dict[tuple[int, int], pulp.LpVariable] = {}
+        for vertex in range(1, question.size):
+            self._seat(vertex)
+        for slot in range(2 * question.size):
+            self._choose_label(
+                slot, (self._sits[vertex, slot] for vertex in vertices_for(slot, question.size))
+            )
+        if question.depth < question.size:
+            self._limit_depth()
+        for row, label in enumerate(cuts.labels.tolist()):
+            self._route(row, label)
+
+    @staticmethod
+    def bytes_needed(cuts: Cuts, question: Question) -> int:
+        per_row = len(cuts.firsts) + 4 * question.size + 2 * len(cuts.classes) + 20
+        return question.size * (cuts.rows * per_row + 10 * len(cuts) + question.size**2) * _BYTES_PER_TERM
+
+    def _seats(self) -> dict[int, int]:
+        return {slot: vertex for (vertex, slot), sits in self._sits.items() if _chosen([sits])[0]}
+
+    def _seat(self, vertex: int) -> None:
+        slots = slots_for(vertex)
+        choices = self._binaries(f"sits_{vertex}", slots)
+        self.problem += pulp.lpSum(choices) == 1
+        for slot, sits in zip(slots, choices, strict=True):
+            self._sits[vertex, slot] = sits
+            if vertex > 1:  # breadth-first order: the previous vertex has an earlier slot
+                earlier = (self._sits[vertex - 1, other] for other in slots_for(vertex - 1) if other < slot)
+                self.problem += sits <= pulp.lpSum(earlier)
+
+    def _limit_depth(self) -> None:
+        depth = self.question.depth
+        level = [self.problem.add_variable(f"level_{vertex}", 1, depth) for vertex in range(len(self._left))]
+        for (vertex, slot), sits in self._sits.items():
+            self.problem += level[vertex] >= level[slot // 2] + 1 - depth * (1 - sits)
+
+    def _route(self, row: int, label: int) -> None:
+        flow = [self.problem.add_variable(f"flow_{row}_{slot}", 0, 1) for slot in self._label]
+        self.problem += flow[0] + flow[1] == 1
+        for (vertex, slot), sits in self._sits.items():
+            self.problem += flow[2 * vertex] + flow[2 * vertex + 1] >= flow[slot] + sits - 1
+        for slot, turn in enumerate(self._turns(row)):
+            self.problem += flow[slot] <= turn
+            others = self._label[slot][:label] + self._label[slot][label + 1 :]
+            self.problem += flow[slot] + pulp.lpSum(others) <= 1 + self._wrong[row]
+
+
+def _chosen(variables: Variables) -> list[bool]:
+    return [(variable.value() or 0) > 0.5 for variable in variables]

@@ -1,0 +1,31 @@
+"""Tree shapes by slots, as the CP-SAT and ILP models have them.
+
+Only inner vertices are numbered, breadth-first from 0, so no depth limit is hidden in the layout. Vertex i has
+the slots 2i (left) and 2i + 1 (right), and each slot holds a later vertex or a leaf.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from mintree.encodings.cuts import Cuts
+from mintree.tree.rank_tree import RankTree
+
+
+def slots_for(vertex: int) -> range:
+    """Where a vertex other than the root can sit."""
+    return range(vertex - 1, 2 * vertex)
+
+
+def vertices_for(slot: int, size: int) -> range:
+    return range(slot // 2 + 1, min(slot + 2, size))
+
+
+def assemble(cuts: Cuts, tested: Sequence[int], seats: Mapping[int, int], labels: Sequence[int]) -> RankTree:
+    """From each vertex's cut, the vertex in each slot that has one, and the class of the other slots."""
+    trees: dict[int, RankTree] = {}
+    for vertex in reversed(range(len(tested))):
+        left, right = (
+            trees.pop(seats[slot]) if slot in seats else cuts.leaf(labels[slot])
+            for slot in (2 * vertex, 2 * vertex + 1)
+        )
+        trees[vertex] = cuts.vertex(tested[vertex], left, right)
+    return trees[0]

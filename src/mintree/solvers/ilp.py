@@ -1,0 +1,131 @@
+"""The solver on integer programs, through PuLP."""
+
+import inspect
+import warnings
+from copy import copy
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from mintree.encodings.base import Question
+from mintree.encodings.cuts import Cuts
+from mintree.encodings.topologies import templates
+from mintree.errors import InputError, SolverCrash
+from mintree.solvers.base import Library
+from mintree.solvers.greedy import SCIKIT_LEARN
+from mintree.solvers.model import ORDER, REDUCE, WritingSolver, build, lazy_option
+from mintree.solvers.options import Option
+from mintree.solvers.phases import phase
+from mintree.solvers.problem import Goal, Limits, Problem
+from mintree.solvers.result import Result
+from mintree.solvers.run import OnProgress, Run
+from mintree.solvers.strategies import STRATEGY
+from mintree.tree.rank_tree import RankTree
+
+if TYPE_CHECKING:
+    from mintree.encodings.ilp import Program, SlotProgram
+
+# The back ends that come as Python packages. PuLP looks for the others as programs on the PATH.
+_DISTRIBUTIONS = {
+    "HiGHS": "highspy",
+    "GUROBI": "gurobipy",
+    "CPLEX_PY": "cplex",
+    "SCIP_PY": "pyscipopt",
+    "MOSEK": "mosek",
+    "XPRESS_PY": "xpress",
+    "COPT": "coptpy",
+    "CyLP": "cylp",
+    "PYGLPK": "glpk",
+    "COIN_CMD": "'pulp[cbc]'",
+}
+
+
+class IlpSolver(WritingSolver):
+    """Integer programs through PuLP, solved by HiGHS or another of its back ends."""
+
+    libraries = (SCIKIT_LEARN, Library("pulp", "pulp"))
+    options = (
+        STRATEGY,
+        Option("backend", "HiGHS", "any solver that PuLP finds"),
+        Option("split", True, "solve a small program for each shape of tree, not one for all"),
+        REDUCE,
+        ORDER,
+        lazy_option(True),
+    )
+    _scratch: str | None = None
+
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        return not goal.certify
+
+    def encoding(self) -> type["SlotProgram"]:
+        from mintree.encodings.ilp import SlotProgram
+
+        return SlotProgram
+
+    def load(self) -> None:
+        super().load()
+        backend = self._backend(threads=1)
+        if not backend.available():
+            package = _DISTRIBUTIONS.get(backend.name)
+            remedy = f"pip install {package}" if package else "install it, and put its program on the PATH"
+            raise InputError(f"the back end {backend.name} is missing: {remedy}")
+
+    def solve(
+        self, problem: Problem, limits: Limits = Limits(), on_progress: OnProgress | None = None
+    ) -> Result:
+        """Some back ends work through files, which a killed child would leave behind."""
+        solver = copy(self)
+        with TemporaryDirectory(prefix="mintree-", ignore_cleanup_errors=True) as solver._scratch:
+            return WritingSolver.solve(solver, problem, limits, on_progress)
+
+    def search(self, run: Run) -> None:
+        if self._backend(threads=1).name == "HiGHS":
+            from highspy import Highs
+
+            Highs.resetGlobalScheduler(False)  # the threads of an earlier solve do not survive a fork
+        super().search(run)
+
+    def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
+        from mintree.encodings.ilp import ShapeProgram
+
+        if not self.settings["split"]:
+            return self._solve(build(self.encoding(), cuts, question, run), run)
+        for shape in templates(question.size, question.size, question.depth):
+            run.count("templates")
+            if tree := self._solve(build(ShapeProgram, cuts, question, run, shape), run):
+                return tree
+        return None
+
+    def _solve(self, program: "Program", run: Run) -> RankTree | None:
+        import pulp
+
+        backend = self._backend(run.limits.threads)
+        try:
+            with phase(run, "solve"):
+                status = program.problem.solve(backend)
+        except pulp.PulpSolverError as error:
+            raise SolverCrash(f"the back end {backend.name} failed: {error}") from error
+        if status == pulp.LpStatusInfeasible:
+            return None
+        if status != pulp.LpStatusOptimal or not program.problem.valid(eps=1e-4):
+            raise SolverCrash(f"the back end {backend.name} stopped without an answer")
+        return program.decode()
+
+    def _backend(self, threads: int) -> Any:
+        import pulp
+
+        names = {name.lower(): name for name in pulp.listSolvers()}
+        if not (name := names.get(str(self.settings["backend"]).lower())):
+            raise InputError(
+                f"PuLP has no back end {self.settings['backend']!r}; it has {', '.join(names.values())}"
+            )
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about the bundled CBC
+            try:
+                backend = pulp.getSolver(name, msg=False)
+                if "threads" in inspect.signature(type(backend)).parameters:
+                    backend = pulp.getSolver(name, msg=False, threads=threads)
+            except (pulp.PulpSolverError, TypeError) as error:
+                raise InputError(f"the back end {name} is missing or cannot start: {error}") from error
+        if self._scratch:
+            backend.tmpDir = self._scratch
+        return backend

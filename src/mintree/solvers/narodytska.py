@@ -1,0 +1,11 @@
+"""The solver on the encoding DT1."""
+
+from mintree.encodings.dt1 import Dt1
+from mintree.solvers.sat import SatSolver
+
+
+class NarodytskaSolver(SatSolver):
+    """SAT: the encoding DT1 of Narodytska et al. (2018), with its pruning constraints."""
+
+    def encoding(self) -> type[Dt1]:
+        return Dt1

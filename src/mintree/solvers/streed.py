@@ -1,0 +1,82 @@
+"""The solver on STreeD (van der Linden, de Weerdt and Demirović, NeurIPS 2023), through pystreed."""
+
+import warnings
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from mintree.encodings.base import Encoding, Question
+from mintree.encodings.cuts import Cuts
+from mintree.errors import SolverCrash
+from mintree.solvers.base import Library
+from mintree.solvers.greedy import SCIKIT_LEARN
+from mintree.solvers.model import REDUCE, ModelSolver, build, lazy_option
+from mintree.solvers.phases import phase
+from mintree.solvers.run import Run
+from mintree.solvers.strategies import STRATEGY
+from mintree.tree.rank_tree import RankTree
+
+DEPTH_CAP = 20  # pystreed's
+_NEVER = 10**8  # seconds
+
+
+class _BeyondDepthCap(Exception):
+    """No tree within the cap fits the budget, but a deeper one might."""
+
+
+class _CutMatrix(Encoding):
+    """Every cut as a binary column. Left to itself, pystreed would keep five for each feature."""
+
+    def __init__(self, cuts: Cuts, question: Question) -> None:
+        super().__init__(cuts, question)
+        self.matrix = cuts.goes_right().astype(np.intc)
+
+    @staticmethod
+    def bytes_needed(cuts: Cuts, question: Question) -> int:
+        """Mostly the pairs of columns: STreeD lists them for each row, and counts them for each class."""
+        return len(cuts) ** 2 * (cuts.rows // 2 + 24 * len(cuts.classes)) + 32 * cuts.rows * len(cuts)
+
+    def dimensions(self) -> tuple[int, int]:
+        return len(self.cuts), self.cuts.rows
+
+    def decode(self, node: Any) -> RankTree:
+        if node.is_leaf_node():
+            return self.cuts.leaf(node.label)
+        return self.cuts.vertex(node.feature, self.decode(node.left_child), self.decode(node.right_child))
+
+
+class StreedSolver(ModelSolver):
+    """STreeD's dynamic programme, given every cut; exact up to depth 20."""
+
+    libraries = (SCIKIT_LEARN, Library("pystreed", "pystreed"))
+    options = (STRATEGY, REDUCE, lazy_option(True))
+
+    def search(self, run: Run) -> None:
+        with suppress(_BeyondDepthCap):
+            super().search(run)
+
+    def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
+        from pystreed import STreeDClassifier
+
+        encoded, depth = build(_CutMatrix, cuts, question, run), min(question.depth, DEPTH_CAP)
+        node_cost = 1 / (question.size + 1)  # in errors: all the cuts together cost less than one
+        backend = STreeDClassifier(
+            "cost-complex-accuracy",
+            max_depth=depth,
+            cost_complexity=node_cost / cuts.rows,
+            upper_bound=(question.size + 0.5) * node_cost,  # it takes no limit on nodes beside a cost
+            time_limit=_NEVER,
+        )
+        with phase(run, "solve"), warnings.catch_warnings(action="ignore", category=UserWarning):
+            backend.fit(encoded.matrix, cuts.labels)
+        if backend.is_fitted():
+            tree = encoded.decode(backend.get_tree())
+            if tree.size <= question.size and np.array_equal(backend.predict(encoded.matrix), cuts.labels):
+                return tree
+            if not backend.fit_result.is_optimal():
+                raise SolverCrash("STreeD stopped without an answer")
+        if question.depth > DEPTH_CAP:
+            run.message = f"a better tree would be deeper than {DEPTH_CAP}, where STreeD cannot search"
+            raise _BeyondDepthCap
+        return None
