@@ -12,8 +12,8 @@ SMALLEST = RankTree.cut(0, 1, A, B)
 WASTEFUL = RankTree.cut(0, 0, A, SMALLEST)
 
 
-def start(goal=Goal(), limits=Limits(), on_progress=None):
-    return Run("test", Problem(STEP, goal), limits, on_progress)
+def start(goal=None, on_progress=None):
+    return Run("test", Problem(STEP, goal or Goal()), Limits(), on_progress)
 
 
 class Scripted(Solver):

@@ -1,5 +1,6 @@
 """The list of commands. Each is a function named like its module in this package."""
 
+import warnings
 from importlib import import_module
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 import mintree
 
-COMMANDS = ("solve", "predict", "verify", "frontier", "encode", "bench", "report", "solvers")
+COMMANDS = ("solve", "predict", "show", "verify", "frontier", "encode", "bench", "report", "solvers")
 
 
 def run(arguments: list[str]) -> None:
@@ -22,7 +23,9 @@ def run(arguments: list[str]) -> None:
     # A command starts sooner without the others' imports.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         app.command(name)(getattr(import_module(f"mintree.cli.{name}"), name))
-    typer.main.get_command(app).main(arguments, prog_name="mintree")
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: typer.echo(f"warning: {message}", err=True)
+        typer.main.get_command(app).main(arguments, prog_name="mintree")
 
 
 def _print_version(wanted: bool) -> None:

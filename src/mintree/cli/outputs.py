@@ -1,9 +1,10 @@
 """The files that a command writes, checked before its search so that no answer is lost after it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mintree.cli.data_options import notify
 from mintree.errors import InputError
@@ -41,39 +42,41 @@ class Outputs:
     out: Path | None
     dot: Path | None
     certificate: Path | None
-    plot: Path | None  # last, as it is the slowest
+    plot: Path | None
 
     def check(self, source: str) -> None:
         check_paths({f"--{name}": path for name, path in vars(self).items()}, source)
+        if self.plot:
+            from mintree.tree.picture import check_picture_path
+
+            check_picture_path(self.plot)
 
     def save(self, result: Result) -> None:
         """Write every file that can be written, and only then report those that failed."""
+        files: list[tuple[Path | None, str, Any, Callable[[Any, Path], object]]] = [
+            (self.out, "tree", result.tree, Tree.save),
+            (self.dot, "tree", result.tree, _write_dot),
+            (self.certificate, "certificate", result.certificate, _write_bytes),
+            (self.plot, "tree", result.tree, Tree.plot),  # the slowest, so the last
+        ]
         failures = []
-        for name, path in vars(self).items():
-            try:
-                if path is not None:
-                    _save(name, path, result)
-            except InputError as error:
-                failures.append(str(error))
+        for path, noun, content, write in files:
+            if path and content is None:
+                notify(f"warning: {path} was not written, as the search ended without a {noun}")
+            elif path:
+                try:
+                    write(content, path)
+                    notify(f"Wrote {path}")
+                except InputError as error:
+                    failures.append(str(error))
         if failures:
             raise InputError("; ".join(failures))
 
 
-def _save(name: str, path: Path, result: Result) -> None:
-    match name, result.tree, result.certificate:
-        case "certificate", _, None:
-            notify(f"warning: {path} was not written: the search ended without a certificate")
-            return
-        case "certificate", _, bytes(content):
-            with atomic_path(path) as scratch:
-                scratch.write_bytes(content)
-        case "out", Tree() as tree, _:
-            tree.save(path)
-        case "dot", Tree() as tree, _:
-            write_text(path, tree.to_dot() + "\n")
-        case "plot", Tree() as tree, _:
-            tree.plot(path)
-        case _:
-            notify(f"warning: {path} was not written: there is no tree")
-            return
-    notify(f"Wrote {path}")
+def _write_dot(tree: Tree, path: Path) -> None:
+    write_text(path, tree.to_dot() + "\n")
+
+
+def _write_bytes(content: bytes, path: Path) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(content)

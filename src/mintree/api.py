@@ -1,0 +1,65 @@
+"""`mintree.solve`: the command of the same name, for arrays and DataFrames."""
+
+from collections.abc import Iterable
+
+from numpy.typing import ArrayLike
+
+from mintree.data.frames import to_dataset
+from mintree.data.options import Conflicts, Missing, ReadOptions
+from mintree.errors import InputError
+from mintree.solvers import registry
+from mintree.solvers.base import Solver
+from mintree.solvers.problem import Goal, Limits, Objective, Problem
+from mintree.solvers.result import Result
+from mintree.solvers.run import OnProgress
+
+
+def solve(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    solver: str | Solver = registry.DEFAULT,
+    objective: Objective = "size",
+    max_size: int | None = None,
+    max_depth: int | None = None,
+    max_errors: int | None = None,
+    lambda_: float | None = None,
+    certify: bool = False,
+    time_limit: float = Limits.seconds,
+    memory_limit: float = Limits.memory_mb,
+    threads: int = Limits.threads,
+    categorical: Iterable[str] = (),
+    missing: Missing = "error",
+    conflicts: Conflicts = "keep",
+    on_progress: OnProgress | None = None,
+) -> Result:
+    """The best tree for the rows `X` with the classes `y`: by default, the smallest without an error.
+
+    Each keyword means what the flag of `mintree solve` with its name does; the limits are in seconds and
+    megabytes. `certify` puts a proof in `Result.certificate`, and `on_progress` gets a Result for each
+    better tree or bound. Bad input raises InputError, and Ctrl-C raises Interrupted with the best result.
+    """
+    goal = Goal(
+        objective=objective,
+        max_size=max_size,
+        max_depth=max_depth,
+        max_errors=max_errors,
+        lambda_=lambda_,
+        certify=certify,
+    )
+    limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
+    reading = ReadOptions(categorical=column_names(categorical), missing=missing, conflicts=conflicts)
+    return as_solver(solver).solve(Problem(to_dataset(X, y, reading), goal), limits, on_progress)
+
+
+def as_solver(solver: str | Solver) -> Solver:
+    if isinstance(solver, str):
+        return registry.get_solver(solver)
+    if not isinstance(solver, Solver):
+        raise InputError(f"solver must be a name such as 'cores', or an instance of Solver, not {solver!r}")
+    return solver
+
+
+def column_names(names: Iterable[str]) -> tuple[str, ...]:
+    """A lone name is one column, not a column for each of its letters."""
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
