@@ -5,14 +5,19 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from mintree.analysis.outcomes import labels_of, on_common_instances
+from mintree.analysis.outcomes import goal_of, labels_of, on_common_instances
 from mintree.analysis.published import GOAL, witty_results
 from mintree.analysis.schema import FAILED, PROVEN
 
 _TOLERANCE = 1e-12  # the regularised objective is a rounded fraction
 _STARVED = 0.8  # of CPU time to wall time, below which runs have waited for a core
 _ENOUGH_SECONDS = 5  # of wall time, for that ratio to be more than the cost of starting processes
-_ENDINGS = {"memory": "ran out of memory", "crash": "crashed", "error": "failed", "unsupported": "refused"}
+_ENDINGS = {
+    "memory": "ran out of memory",
+    "crash": "crashed",
+    "error": "failed",
+    "unsupported": "had a goal that their solver does not support",
+}
 
 
 def disagreements(runs: pd.DataFrame) -> list[str]:
@@ -67,13 +72,14 @@ def _ties_above_trees(runs: pd.DataFrame) -> Iterator[str]:
 
 def caveats(runs: pd.DataFrame) -> list[str]:
     """The ways in which the runs of one goal are not an even race."""
+    goal_of(runs)
     checks = (_failures, _unequal_conditions, _unequal_instances, _renamed, _repeated, _starved)
     return [caveat for check in checks for caveat in check(runs)]
 
 
 def _failures(runs: pd.DataFrame) -> Iterator[str]:
     for ending, verb in _ENDINGS.items():
-        if counts := _counts(runs[runs["ended"] == ending]):
+        if counts := _counts(runs[(runs["ended"] == ending) & ~runs["solved"]]):
             yield f"Runs that {verb}, and count as unsolved: {counts}."
     late = runs["status"].isin(PROVEN) & ~runs["solved"] & ~runs["ended"].isin(FAILED)
     if counts := _counts(runs[late]):

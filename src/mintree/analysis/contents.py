@@ -126,17 +126,7 @@ def _comparisons(runs: pd.DataFrame) -> Iterator[Exhibit]:
     best = ranking.sort_values(["solved", "PAR2"], ascending=[False, True])["solver"].iloc[0]
     against_best = [(label, best) for label in labels if label != best]
     pairs = statistics.pairwise(main, against_best if len(labels) > CROWD else None)
-    counts = ["A", "B", "instances", "both", "only_A", "only_B", "A_1s_faster", "B_1s_faster"]
-    caption = (
-        "On the instances that A and B both ran: how many both solve, only one solves, and one solves over a "
-        "second sooner. Between versions of one solver, the change in search nodes from A to B where both "
-        "solve: the mean change, and the change of the total."
-    )
-    nodes = pairs[["mean_nodes_%", "total_nodes_%"]].dropna(axis=1, how="all")
-    yield Exhibit("pairwise", "Solver against solver", caption, pairs[counts].join(nodes))
-    caption = f"The geometric mean of A's time over B's, on the instances that both solve. {_INTERVALS}"
-    speedups = pairs[["A", "B", "both", "speedup", "speedup_low", "speedup_high"]]
-    yield Exhibit("speedups", "Speed-up of B over A", caption, speedups)
+    yield from _pair_tables(main, pairs)
     if not common.empty:
         caption = "The share of the common instances solved within a factor of the fastest solver's time."
         yield Exhibit(
@@ -148,6 +138,21 @@ def _comparisons(runs: pd.DataFrame) -> Iterator[Exhibit]:
             caption = f"One point an instance. Above the diagonal, {best} is faster."
             name, figure = file_name(f"scatter {best} {label}", taken), plots.plot_scatter(main, best, label)
             yield Exhibit(name, f"{label} against {best}", caption, figure)
+
+
+def _pair_tables(runs: pd.DataFrame, pairs: pd.DataFrame) -> Iterator[Exhibit]:
+    counts = ["A", "B", "instances", "both", "only_A", "only_B", "A_1s_faster", "B_1s_faster"]
+    caption = (
+        "On the instances that A and B both ran: how many both solve, only one solves, and one solves over a "
+        "second sooner. Between versions of one solver, the change in search nodes from A to B where both "
+        "solve: the mean change, and the change of the total."
+    )
+    nodes = pairs[["mean_nodes_%", "total_nodes_%"]].dropna(axis=1, how="all")
+    yield Exhibit("pairwise", "Solver against solver", caption, pairs[counts].join(nodes))
+    caption = f"The geometric mean of A's time over B's, on the instances that both solve. {_INTERVALS}"
+    faster_last = [(row.B, row.A) if row.speedup < 1 else (row.A, row.B) for row in pairs.itertuples()]
+    speedups = statistics.pairwise(runs, faster_last).filter(regex="^(A|B|both|speedup.*)$")
+    yield Exhibit("speedups", "Speed-up of the faster solver B over A", caption, speedups)
 
 
 def _overviews(runs: pd.DataFrame) -> Iterator[Exhibit]:
@@ -175,7 +180,7 @@ def _run_tables(runs: pd.DataFrame, endings: pd.DataFrame) -> Iterator[Exhibit]:
 def _instance_tables(runs: pd.DataFrame, bounds: pd.DataFrame) -> Iterator[Exhibit]:
     caption = (
         "Rows n, columns d, cuts c, the most columns in which two rows differ δ, and the most values in a "
-        "column D, as means over the samples. Percent 100 is the whole set."
+        "column D, as means over the samples. A sample of 100% is the whole set."
     )
     yield Exhibit("thesis_table_1", "The thesis's Table 1: the data", caption, inventory.data_table(runs))
     if (label := inventory.reducing_label(runs)) is not None:

@@ -6,7 +6,7 @@ import pandas as pd
 from mintree.analysis.checks import cpu_to_wall
 from mintree.analysis.outcomes import goal_of, only, per_label, variants
 from mintree.analysis.published import witty_results
-from mintree.analysis.runs import in_natural_order
+from mintree.analysis.runs import in_natural_order, natural
 from mintree.analysis.schema import FAILED, PROVEN, SHAPE
 
 
@@ -34,7 +34,7 @@ def bounds(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def data_table(runs: pd.DataFrame) -> pd.DataFrame:
-    """The thesis's Table 1: n, d, c, delta and D, as means over the samples of a data set and percent."""
+    """The thesis's Table 1: n, d, c, delta and D, as means over the samples of a data set and size."""
     return _mean_by_sample(runs, list(SHAPE))
 
 
@@ -60,10 +60,11 @@ def reducing_label(runs: pd.DataFrame) -> str | None:
 
 
 def _mean_by_sample(runs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    groups = runs.drop_duplicates("instance").groupby(["dataset", "percent"])
+    goal_of(runs)
+    groups = runs.drop_duplicates("instance").groupby(["dataset", "sample"])
     table = groups[columns].mean().round(1)
     table.insert(0, "instances", groups.size())
-    return table.reset_index()
+    return table.loc[sorted(table.index, key=lambda names: tuple(map(natural, names)))].reset_index()
 
 
 def endings(runs: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The whole report as one self-contained HTML page, and as a Markdown page that links to its files."""
 
-from base64 import b64encode
+import re
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,6 +17,14 @@ class Entry(NamedTuple):
     svg: bytes | None  # of a figure
 
 
+def inline_svg(svg: bytes) -> str:
+    """An SVG file as an element of a page, without the group ids that every figure would repeat."""
+    element = "<svg" + svg.decode().partition("<svg")[2]
+    element = re.sub(r'(?s)<metadata>.*?</metadata>|(?<=<g) id="[^"]*"', "", element)
+    # Only tags are shortened. Labels stand between them, with their own angle brackets escaped.
+    return re.sub(r"\s*(<[^>]*>)", lambda tag: re.sub(r"(\.\d\d)\d+", r"\1", tag[1]), element)
+
+
 def render_page(name: str, disagreements: list[str], chapters: list[tuple[Chapter, list[Entry]]]) -> str:
     environment = Environment(
         loader=PackageLoader("mintree.analysis"),
@@ -26,6 +34,5 @@ def render_page(name: str, disagreements: list[str], chapters: list[tuple[Chapte
         keep_trailing_newline=True,
     )
     filters = (markup.escape_markdown, markup.to_markdown, markup.for_reading, markup.numeric_columns)
-    environment.filters |= {function.__name__: function for function in filters}
-    environment.filters["base64"] = lambda content: b64encode(content).decode()
+    environment.filters |= {function.__name__: function for function in (*filters, inline_svg)}
     return environment.get_template(f"{name}.jinja").render(disagreements=disagreements, chapters=chapters)

@@ -30,7 +30,8 @@ def plot_scatter(runs: pd.DataFrame, x: str, y: str) -> Figure:
     axes.plot([start, edge], [start, edge], **style.GUIDE)
     axes.plot([start, edge, edge], [edge, edge, start], linestyle=":", **style.GUIDE)
     look = style.look(per_label(runs, "look")[y])
-    _draw_points(axes, times[x].clip(upper=edge), times[y].clip(upper=edge), look)
+    points = times.clip(upper=edge).drop_duplicates()
+    _draw_points(axes, points[x], points[y], look)
     for axis, label in ((axes.xaxis, x), (axes.yaxis, y)):
         style.log_ticks(axis)
         ticks = [tick for tick in axis.get_majorticklocs() if start <= tick <= limit]
@@ -75,16 +76,16 @@ def plot_heat_map(runs: pd.DataFrame) -> Figure:
     rows, columns = [style.wrap(name, 28) for name in solved.index], [style.wrap(name, 28) for name in times]
     lines = max(name.count("\n") + 1 for name in rows)
     figure, axes = style.new_axes(
-        height=min(60, 0.9 + 0.04 * _longest(columns) + 0.125 * lines * len(rows)),
-        width=max(style.WIDTH, 0.25 + 0.052 * _longest(rows) + 0.33 * len(columns)),
+        height=min(60, 0.9 + 0.04 * style.longest_line(columns) + 0.125 * lines * len(rows)),
+        width=max(style.WIDTH, 0.25 + 0.052 * style.longest_line(rows) + 0.33 * len(columns)),
     )
     sns.heatmap(
         100 * solved / tried.where(tried > 0),
         ax=axes,
         annot=solved.astype(str) + "/" + tried.astype(str) if solved.size <= _MOST_ANNOTATIONS else None,
         fmt="",
-        annot_kws={"fontsize": 6},
-        cmap="Blues",
+        annot_kws={"fontsize": 6, "color": "black"},
+        cmap=sns.blend_palette(["#ffffff", "#3f9bd6"], as_cmap=True),
         vmin=0,
         vmax=100,
         xticklabels=False,
@@ -127,10 +128,6 @@ def plot_option_effects(runs: pd.DataFrame) -> Figure:
     counts.tick_params(length=0)
     style.add_legend(figure, legend)
     return figure
-
-
-def _longest(names: list[str]) -> int:
-    return max(len(line) for name in names for line in name.split("\n"))
 
 
 def _time_span(runs: pd.DataFrame, times: pd.DataFrame) -> tuple[float, float]:

@@ -6,7 +6,7 @@ import pandas as pd
 from mintree.data import thesis
 from mintree.solvers.problem import Goal
 
-NAME = "Witty, published (another machine)"
+NAME = "Witty, published\n(another machine)"
 GOAL = str(Goal())
 TIME_LIMIT = 3600.0
 

@@ -79,14 +79,22 @@ class _ReportFolder:
         self._written.append(name)
 
     def remove_stale_files(self) -> None:
-        with suppress(OSError, ValueError, LookupError, TypeError):  # without a manifest, nothing is ours
-            earlier = json.loads((self._path / MANIFEST).read_bytes())
-            for name in set(earlier["files"]) - set(self._written):
-                stale = (self._path / name).resolve()
-                if earlier["format"] == _MANIFEST_FORMAT and stale.is_relative_to(self._path.resolve()):
-                    stale.unlink(missing_ok=True)
+        for name in self._earlier_files() - set(self._written):
+            stale = self._path / name
+            if stale.resolve().is_relative_to(self._path.resolve()):
+                with suppress(OSError):  # `rmdir` refuses a folder that still holds something
+                    stale.unlink()
+                    for parent in Path(name).parents[:-1]:
+                        (self._path / parent).rmdir()
         manifest = {"format": _MANIFEST_FORMAT, "files": sorted(self._written)}
         self.write(MANIFEST, f"{json.dumps(manifest, indent=0)}\n".encode())
+
+    def _earlier_files(self) -> set[str]:
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            manifest = json.loads((self._path / MANIFEST).read_bytes())
+            if manifest["format"] == _MANIFEST_FORMAT:
+                return set(map(str, manifest["files"]))
+        return set()
 
 
 def _make_folder(path: Path) -> None:

@@ -49,10 +49,10 @@ def as_paths(folders: Folders) -> list[Path]:
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
     """The distinct names, with `a/5/0` before `a/20/0`."""
-    return sorted(set(names), key=_natural)
+    return sorted(set(names), key=natural)
 
 
-def _natural(name: str) -> tuple[str, str]:
+def natural(name: str) -> tuple[str, str]:
     return re.sub(r"[0-9]+", lambda number: number[0].zfill(12), name), name
 
 
@@ -113,7 +113,7 @@ def _distinct_settings(runs: pd.DataFrame) -> list[str]:
 def _legend_order(names: tuple[str, str]) -> tuple[int, tuple[str, str]]:
     given, label = names
     family, usual = given.partition(":")[0], list(USUAL_LOOKS)
-    return usual.index(family) if family in usual else len(usual), _natural(label)
+    return usual.index(family) if family in usual else len(usual), natural(label)
 
 
 def _looks(labels: list[str]) -> dict[str, int]:

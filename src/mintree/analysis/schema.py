@@ -6,7 +6,15 @@ import math
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, NonNegativeFloat, PositiveFloat, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    ValidationError,
+)
 
 from mintree.errors import InputError
 from mintree.records import Record
@@ -85,7 +93,7 @@ class _Run(BaseModel):
     cpu_seconds: float | None
     peak_memory_mb: float | None
     versions: dict[Text, Text | None]
-    machine: _Machine
+    machine: Annotated[_Machine | None, BeforeValidator(lambda facts: facts or None)]  # {} if no worker lived
     data: _Data
     certificate: _Certificate | None = None
 
@@ -112,7 +120,7 @@ def flatten(record: Record, place: str) -> dict[str, Any]:
         "solved": run.status in PROVEN and run.ended not in FAILED and run.seconds <= run.limits.seconds,
         "time_limit": run.limits.seconds,
         "limits": str(run.limits),
-        "machine": str(run.machine),
+        "machine": str(run.machine or "unknown"),
         "settings": tuple(sorted(run.settings.items())),
         "versions": ", ".join(f"{name} {version}" for name, version in sorted(run.versions.items())),
         **run.data.model_dump(),
@@ -130,9 +138,11 @@ def _fingerprint(run: _Run) -> str:
     return hashlib.sha256(facts.encode()).hexdigest()[:16]
 
 
-def _sample(instance: str) -> dict[str, Any]:
-    match = re.fullmatch(r"(.+)/([0-9]{1,3})/[0-9]+", instance)
-    return {"dataset": match[1], "percent": int(match[2])} if match else {"dataset": instance, "percent": 100}
+def _sample(instance: str) -> dict[str, str]:
+    """Reads `cleve/20/3` and `cleve/50rows/3`. Any other name is that of a whole data set."""
+    if match := re.fullmatch(r"(.+)/([0-9]+)(rows)?/[0-9]+", instance):
+        return {"dataset": match[1], "sample": match[2] + (" rows" if match[3] else "%")}
+    return {"dataset": instance, "sample": "100%"}
 
 
 def _question(goal: dict[str, Any], place: str) -> str:

@@ -77,7 +77,7 @@ def mean_and_interval(values: pd.Series, datasets: pd.Series) -> np.ndarray:
     """
     groups = values.astype(float).groupby(datasets[values.index])
     sums, counts = groups.sum().to_numpy(), groups.size().to_numpy()
-    if len(sums) < 2:
+    if len(sums) < 2 or not np.isfinite(sums).all():
         return np.array([values.mean(), np.nan, np.nan], dtype=float)
     draws = np.random.default_rng(0).integers(len(sums), size=(RESAMPLES, len(sums)))
     means = sums[draws].sum(axis=1) / counts[draws].sum(axis=1)

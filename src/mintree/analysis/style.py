@@ -16,6 +16,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from PIL import Image
 
 from mintree.errors import InputError
 from mintree.files import atomic_path
@@ -75,7 +76,11 @@ def new_axes(height: float = 2.3, width: float = WIDTH) -> tuple[Figure, Axes]:
 
 
 def wrap(text: str, width: int = 44) -> str:
-    return textwrap.fill(text, width)
+    return "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
+
+
+def longest_line(texts: Sequence[str]) -> int:
+    return max(len(line) for text in texts for line in text.split("\n"))
 
 
 def add_legend(figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
@@ -94,7 +99,7 @@ def add_legend(figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]]) ->
 
 def _legend_width(names: list[str], columns: int) -> int:
     rows = math.ceil(len(names) / columns)
-    return sum(max(map(len, names[start : start + rows])) + 7 for start in range(0, len(names), rows))
+    return sum(longest_line(names[start : start + rows]) + 7 for start in range(0, len(names), rows))
 
 
 def log_ticks(axis: Axis, most: int = 8) -> None:
@@ -119,6 +124,16 @@ def render(figure: Figure, extension: str) -> bytes:
             figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
             figure.set_layout_engine(None)
         figure.savefig(content, format=extension, metadata=_NO_DATE[extension])
+    return _with_palette(content) if extension == "png" else content.getvalue()
+
+
+def _with_palette(png: io.BytesIO) -> bytes:
+    """A plot has few colours, and a palette makes its file less than half the size."""
+    content = io.BytesIO()
+    with Image.open(png) as image:
+        image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
+            content, "png", dpi=image.info["dpi"]
+        )
     return content.getvalue()
 
 

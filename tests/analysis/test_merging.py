@@ -1,0 +1,70 @@
+import pytest
+from made_up_records import MACHINE, record
+
+from mintree import analysis
+from mintree.errors import InputError
+
+
+def test_a_copied_run_counts_once(load):
+    runs = load([record(), record("b")], [record()])
+    assert list(runs["label"]) == ["a", "b"]
+    assert analysis.caveats(runs) == []
+
+
+def test_a_run_copied_under_another_label_is_one_run_with_two_names(load):
+    final = record("witness") | {"label": "final"}
+    runs = load([final], [record("witness")])
+    assert (len(runs), runs["run"].nunique()) == (2, 1)
+    assert "witness = final (1)" in analysis.caveats(runs)[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "labels"),
+    [
+        ({"limit": 60}, ["a (10 s, 4096 MB)", "a (60 s, 4096 MB)"]),
+        ({"settings": {"option": "x"}}, ["a (a:option=)", "a (a:option=x)"]),
+        ({"solver_name": "b"}, ["a (a)", "a (b)"]),
+        ({"goal": {"certify": True}}, ["a (certified)", "a (uncertified)"]),
+        ({"machine": MACHINE | {"cpu": "Other"}}, ["a (machine 1)", "a (machine 2)"]),
+        ({"versions": {"mintree": "0.2.0"}}, ["a (versions 1)", "a (versions 2)"]),
+    ],
+)
+def test_unlike_runs_under_one_label_are_never_averaged(load, change, labels):
+    runs = load([record()], [record(seconds=2.0, **change)])
+    assert list(analysis.summary(runs)["solver"]) == labels
+    assert any("were split: a" in caveat for caveat in analysis.caveats(runs))
+
+
+def test_a_study_spread_over_machines_keeps_its_label_and_says_so(load):
+    runs = load([record(), record(instance="y", machine={})])
+    assert list(runs["label"].unique()) == ["a"]
+    assert analysis.caveats(runs) == [
+        "Unequal machines: Test CPU, 2 cores, 8 GB, Linux for a; unknown for a."
+    ]
+
+
+def test_different_data_under_one_name_are_not_compared(load):
+    runs = load([record(optimum=3)], [record("b", optimum=5, data={"sha256": "f" * 64})])
+    assert analysis.disagreements(runs) == []
+    assert analysis.pairwise(runs)["instances"].tolist() == [0]
+    assert sorted(analysis.bounds(runs)["upper"]) == [3, 5]
+
+
+@pytest.mark.parametrize("function", [analysis.summary, analysis.bounds, analysis.plot_solved_over_time])
+def test_different_goals_are_not_pooled(load, function):
+    runs = load([record(optimum=3), record(optimum=5, goal={"max_depth": 3})])
+    assert analysis.disagreements(runs) == []
+    with pytest.raises(InputError, match="2 goals"):
+        function(runs)
+
+
+def test_spellings_of_one_goal_are_one_goal(load):
+    runs = load([record(), record("b", goal={"max_errors": 0}), record("c", goal={"certify": True})])
+    assert list(runs["goal"].unique()) == ["objective size"]
+
+
+def test_looks_are_distinct_and_the_usual_solvers_keep_theirs(load):
+    labels = ["mine", "final", "witness", "janota", "ascending"]
+    looks = load([record(label) for label in labels]).set_index("label")["look"]
+    assert looks.is_unique
+    assert looks["janota"] == load([record("janota")])["look"].item()

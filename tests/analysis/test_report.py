@@ -1,0 +1,116 @@
+import csv
+import re
+
+import pandas as pd
+import pytest
+from made_up_records import record, treeless, write_study
+
+from mintree import analysis
+from mintree.analysis import markup
+from mintree.cli import main
+
+
+def files(folder):
+    found = (path for path in folder.rglob("*") if path.is_file() and path.name != "runs.jsonl")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
+def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_path, capsys):
+    certified = {"goal": {"certify": True}, "certificate": {"verified": True, "bytes": 9, "check_seconds": 1}}
+    records = [
+        record("basic", "x/20/0", 4.0, stats={"reduced_n": 9}),
+        record("basic", "y/20/0", None),
+        record("imp1", "x/20/0", 1.0, **certified),
+        record("imp1", "y/20/0", 2.0, **certified),
+    ]
+    assert main(["report", str(write_study(tmp_path / "one", records))]) == 0
+    assert "Instances: 2, of which 2 proven and 2 verified" in capsys.readouterr().out
+    written = files(tmp_path / "one")
+    figures = [
+        "thesis_figure_2",
+        "performance_profile",
+        "scatter_imp1_basic",
+        "time_against_optimum",
+        "heat_map",
+    ]
+    for stem in ["solved_over_time", *(f"figures/{name}" for name in figures)]:
+        assert [written[f"{stem}.{kind}"][1:4] for kind in ("pdf", "png", "svg")] == [b"PDF", b"PNG", b"?xm"]
+    tables = [
+        "summary",
+        "pairwise",
+        "speedups",
+        "endings",
+        "certificates",
+        "thesis_table_1",
+        "thesis_table_5",
+    ]
+    for stem in ["bounds", *(f"tables/{name}" for name in tables)]:
+        assert {f"{stem}.csv", f"{stem}.md", f"{stem}.tex"} <= written.keys()
+    assert set(re.findall(r"\]\((.*?)\)", written["report.md"].decode())) <= written.keys()
+    page = written["index.html"].decode()
+    assert page.count("<svg") == 6
+    assert not re.search(r'(src|href)="(?!#|data:)', page)
+
+    folders = [write_study(tmp_path / "two", records[:0:-1]), write_study(tmp_path / "three", records[:2])]
+    analysis.write_report(folders, tmp_path / "merged")
+    assert files(tmp_path / "merged") == written
+
+
+def test_a_disagreement_comes_first_and_fails_the_command(tmp_path, capsys):
+    write_study(tmp_path, [record(), record("<script>&", seconds=None, optimum=5)])
+    assert main(["report", str(tmp_path), "--formats", "svg"]) == 1
+    assert capsys.readouterr().out.startswith("RESULTS DISAGREE\n- x/20/0")
+    page = (tmp_path / "index.html").read_text()
+    assert page.index("&lt;script&gt;&amp; claims the lower bound 4") < page.index("Goal:")
+    assert "<script>" not in page
+    assert [name for name in files(tmp_path) if name.endswith(".png")] == ["solved_over_time.png"]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+@pytest.mark.parametrize(
+    "records",
+    [
+        [record()],
+        [record("a", "x", None), treeless("a:x=off", "x", ended="crash", cpu_seconds=0, wall_seconds=0)],
+        [record("a", "x", 0.0), treeless("b", "y", "infeasible")],
+    ],
+    ids=["one run", "nothing solved", "nothing in common"],
+)
+def test_small_studies_get_a_report(load, tmp_path, records):
+    report = analysis.write_report(load(records), tmp_path / "out", formats=["svg"])
+    assert not report.disagreements
+    assert not re.search(r"\bnan\b", report.summary + (tmp_path / "out/report.md").read_text(), re.IGNORECASE)
+
+
+def test_each_goal_has_its_own_files_until_a_later_report_outdates_them(load, tmp_path):
+    out = tmp_path / "out"
+    goal = {"objective": "regularized", "lambda": 0.01}
+    runs = load([record(), record(goal=goal, objective=0.12345, lower_bound=0.12345)])
+    analysis.write_report(runs, out, formats=["svg"])
+    assert "| 0.12345 | 0.12345 | yes |" in (out / "objective_regularized_lambda_0_01/bounds.md").read_text()
+    assert "| 3 | 3 | yes |" in (out / "bounds.md").read_text()
+    (out / "figures/mine.svg").write_text("kept")
+    analysis.write_report(runs[runs["goal"] == "objective size"], out, formats=["svg"])
+    assert not (out / "objective_regularized_lambda_0_01").exists()
+    assert (out / "figures/mine.svg").read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    ("flags", "complaint"),
+    [(["--formats", "gif"], "figure formats"), (["--out", "runs.jsonl"], "cannot make")],
+)
+def test_bad_flags_get_one_message(tmp_path, monkeypatch, capsys, flags, complaint):
+    monkeypatch.chdir(write_study(tmp_path, [record()]))
+    assert main(["report", ".", *flags]) == 2
+    assert complaint in capsys.readouterr().err
+
+
+def test_labels_stay_text_in_tables(load):
+    label = load([record("=a_b|*c* <i>\\50%\n")])["label"].item()
+    table = pd.DataFrame({"solver": [label], "time": [1.2345], "time_low": [1.0], "time_high": [1234.5]})
+    assert list(csv.reader(markup.to_csv(table).splitlines()))[1] == [f"'{label}", "1.2345", "1", "1234.5"]
+    assert markup.to_markdown(table).splitlines()[2] == r"| =a_b\|\*c\* \<i\>\\50%\\n | 1.23 \[1, 1234\] |"
+    assert markup.to_latex(table).splitlines()[4] == (
+        r"=a\_b\textbar{}{*}c{*} \textless{}i\textgreater{}\textbackslash{}50\%\textbackslash{}n"
+        r" & 1.23 {[}1, 1234{]} \\"
+    )
