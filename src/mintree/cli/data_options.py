@@ -28,7 +28,7 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "header": (int | None, "LINE", "The line with the column names; 0 if there is none."),
     "delimiter": (str | None, "CHARACTER", "What parts the cells: a character, tab or space."),
     "decimal": (DecimalMark | None, None, "The decimal mark."),
-    "dates": (DateOrder | None, None, "Whether 01/02/2024 has the day or the month first."),
+    "dates": (DateOrder | None, None, "The order of day, month and year in dates like 01/02/24."),
     "encoding": (str | None, "NAME", "The text encoding, if not UTF-8, UTF-16 or Windows-1252."),
     "sheet": (str | None, "NAME", "The sheet of an xlsx workbook."),
 }

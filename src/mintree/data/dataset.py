@@ -11,6 +11,7 @@ from mintree.data.ranks import RankedTable
 from mintree.errors import InputError
 
 Label = str | int | float | bool
+Kind = Literal["number", "date", "category"]
 EDGE = float(np.finfo(np.float64).max)  # stands for a missing number; no real value may equal it
 
 
@@ -23,7 +24,7 @@ class Feature:
     """
 
     column: str
-    kind: Literal["number", "date", "category"] = "number"
+    kind: Kind = "number"
     category: str | None = None  # the feature is 1 where the user's column holds this ("": nothing), else 0
     missing: Literal["left", "right"] | None = None  # where cuts send a missing number or date
 
@@ -35,6 +36,7 @@ class Dataset:
     features: tuple[Feature, ...]
     classes: tuple[Label, ...]
     lines: NDArray[np.int64] | None = None  # each row's line in its file
+    origins: NDArray[np.intp] | None = None  # without lines: each row's position before some were dropped
 
     def __post_init__(self) -> None:
         if not len(self.labels):
@@ -70,11 +72,12 @@ class Dataset:
     def take(self, rows: ArrayLike) -> "Dataset":
         chosen = np.asarray(rows)
         lines = None if self.lines is None else self.lines[chosen]
-        return Dataset(self.values[chosen], self.labels[chosen], self.features, self.classes, lines)
+        origins = None if self.origins is None else self.origins[chosen]
+        return Dataset(self.values[chosen], self.labels[chosen], self.features, self.classes, lines, origins)
 
     def name_rows(self, rows: ArrayLike, most: int = 8) -> str:
         """For a message: 'lines 2 and 4', or rows counted from 0 if the data came from no file."""
-        chosen = np.asarray(rows)
+        chosen = np.asarray(rows) if self.origins is None else self.origins[np.asarray(rows)]
         noun, numbers = ("row", chosen) if self.lines is None else ("line", self.lines[chosen])
         words = [str(number) for number in numbers[:most]]
         if len(numbers) > most:

@@ -10,7 +10,7 @@ from mintree.errors import InputError
 Missing = Literal["error", "drop", "value"]
 Conflicts = Literal["keep", "majority"]
 DecimalMark = Literal["point", "comma"]
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 Notify = Callable[[str], None]
 WARNING = "warning: "  # begins each remark that casts doubt on the data

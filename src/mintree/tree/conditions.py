@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 from mintree.data.dataset import EDGE, Feature, Label
 
-BELOW_EDGE = math.nextafter(EDGE, 0)  # a cut here parts missing values from all others
+BELOW_EDGE = math.nextafter(EDGE, 0)  # a cut here, or at -EDGE, parts missing values from all others
 _EPOCH = datetime(1970, 1, 1)
 # Words and signs of the exports themselves. A name with one of them is quoted.
 _RESERVED = re.compile(r'(^| )(and|or|not|is|if|then|missing|always)( |$)|[<>={}",:]|^[ (]| $|^$')

@@ -35,8 +35,15 @@ def row_counts(tree: Tree) -> list[int]:
 
 
 def rows_text(rows: int, node: Cut | Leaf) -> str:
+    """Empty for a tree that was read without its counts."""
+    if not rows:
+        return ""
     wrong = rows - node.counts[node.label] if isinstance(node, Leaf) else 0
     return f"{rows} row{'' if rows == 1 else 's'}" + (f", {wrong} wrong" if wrong else "")
+
+
+def _with_rows(text: str, rows: str) -> str:
+    return f"{text} ({rows})" if text and rows else text or rows
 
 
 def to_text(tree: Tree) -> str:
@@ -49,13 +56,13 @@ def to_text(tree: Tree) -> str:
         node = tree.nodes[position]
         rows = rows_text(counts[position], node)
         if isinstance(node, Leaf):
-            lines.append(f"{start}{': ' if start else ''}{quote(tree.classes[node.label])} ({rows})")
+            lines.append(_with_rows(f"{start}{': ' if start else ''}{quote(tree.classes[node.label])}", rows))
             continue
-        lines.append(f"{start} ({rows})" if start else rows)
+        lines.append(_with_rows(start, rows))
         asked = question(tree, node)
         waiting.append((asked.no, f"{indent}`-- {asked.opposite}", f"{indent}    "))
         waiting.append((asked.yes, f"{indent}|-- {asked.condition}", f"{indent}|   "))
-    return "\n".join(lines)
+    return "\n".join(filter(None, lines))
 
 
 def to_rules(tree: Tree, label: Label | None = None) -> list[str]:
@@ -69,7 +76,7 @@ def to_rules(tree: Tree, label: Label | None = None) -> list[str]:
         path = paths.pop(position)
         if isinstance(node, Leaf):
             term = " and ".join(map(str, path.values()))
-            outcome = f"{quote(names[node.label])} ({rows_text(sum(node.counts), node)})"
+            outcome = _with_rows(quote(names[node.label]), rows_text(sum(node.counts), node))
             rules[node.label].append(f"if {term} then {outcome}" if term else f"always {outcome}")
             continue
         asked = question(tree, node)
@@ -96,4 +103,4 @@ def to_dot(tree: Tree) -> str:
 def _dot_label(*lines: str) -> str:
     """Graphviz reads backslashes and HTML entities even inside quotes."""
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
-    return '"' + "\\n".join(line.translate(escapes) for line in lines) + '"'
+    return '"' + "\\n".join(line.translate(escapes) for line in lines if line) + '"'

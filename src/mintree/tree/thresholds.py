@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.dataset import Dataset
+from mintree.data.dataset import EDGE, Dataset, Feature
 from mintree.errors import CheckError
+from mintree.tree.conditions import BELOW_EDGE
 from mintree.tree.rank_tree import LEAF, RankTree
 from mintree.tree.tree import Cut, Leaf, Tree
 
@@ -14,6 +15,18 @@ def midpoint(low: float, high: float) -> float:
     middle = low / 2 + high / 2
     tidy = float(f"{middle:.15g}")  # 2.45 rather than 2.4500000000000002
     return next(t for t in (tidy, middle, low) if low <= t < high)
+
+
+def threshold_between(low: float, high: float, feature: Feature) -> float:
+    if feature.missing and low == -EDGE:
+        return -EDGE
+    if feature.missing and high == EDGE:
+        return BELOW_EDGE
+    middle = midpoint(low, high)
+    if feature.kind == "date":
+        round_times = (middle - middle % seconds for seconds in (86_400, 60, 1))
+        return next((time for time in round_times if time >= low), low)
+    return middle
 
 
 def place_thresholds(tree: RankTree, data: Dataset) -> Tree:
@@ -39,7 +52,8 @@ def place_thresholds(tree: RankTree, data: Dataset) -> Tree:
         waiting += [(right, len(nodes) if parts_rows else None), (left, None)]
         if parts_rows:
             low, high = data.values[left, column].max(), data.values[right, column].min()
-            nodes.append(Cut(column, midpoint(float(low), float(high)), len(nodes) + 1, right=-1))
+            threshold = threshold_between(float(low), float(high), data.features[column])
+            nodes.append(Cut(column, threshold, len(nodes) + 1, right=-1))
     if waiting:
         raise CheckError("the solver's tree is malformed: a cut lacks a child")
     return Tree(tuple(nodes), data.features, data.classes)

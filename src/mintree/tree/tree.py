@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Feature, Label
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Cut(NamedTuple):
@@ -22,11 +26,17 @@ class Leaf(NamedTuple):
     counts: tuple[int, ...]  # the training rows that end here, by class
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Tree:
     nodes: tuple[Cut | Leaf, ...]  # in preorder; a cut names its children by position
     features: tuple[Feature, ...]
     classes: tuple[Label, ...]
+
+    def __repr__(self) -> str:
+        return f"<Tree of size {self.size} and depth {self.depth}>"
+
+    def __str__(self) -> str:
+        return self.to_text()
 
     @property
     def size(self) -> int:
@@ -41,6 +51,10 @@ class Tree:
             if isinstance(node, Cut):
                 depths[node.left] = depths[node.right] = depths[position] + 1
         return max(depths)
+
+    @cached_property
+    def used_features(self) -> frozenset[int]:
+        return frozenset(node.feature for node in self.nodes if isinstance(node, Cut))
 
     def apply(self, values: NDArray[np.float64]) -> NDArray[np.intp]:
         """The position of the leaf that each row of `values` reaches."""
@@ -60,6 +74,12 @@ class Tree:
         by_node = np.array([node.label if isinstance(node, Leaf) else -1 for node in self.nodes])
         return by_node[self.apply(values)]
 
+    def predict(self, X: Any) -> NDArray:
+        """Each row's class. A DataFrame's columns are matched by name, an array's by position."""
+        from mintree.data.frames import encode
+
+        return np.array(self.classes)[self.labels(encode(X, self.features, needed=self.used_features))]
+
     def to_text(self) -> str:
         """One indented line for each branch."""
         from mintree.tree.exports import to_text
@@ -78,17 +98,40 @@ class Tree:
 
         return to_rules(self, label)
 
+    def plot(self, path: str | Path | None = None) -> "Figure":
+        """Draw the tree with matplotlib, and save the picture if `path` is given."""
+        from mintree.tree.picture import plot
+
+        return plot(self, path)
+
+    def save(self, path: str | Path) -> None:
+        """Write the file that `Tree.load` and `mintree predict` read."""
+        from mintree.tree.storage import save
+
+        save(self, path)
+
+    @staticmethod
+    def load(path: str | Path) -> "Tree":
+        """Read a saved tree, or the tree in what `solve --json` printed."""
+        from mintree.tree.storage import load
+
+        return load(path)
+
     def to_nested(self) -> dict[str, Any]:
         """The form that `solve --json` prints."""
         built: dict[int, dict[str, Any]] = {}
         for position, node in reversed(list(enumerate(self.nodes))):
             if isinstance(node, Leaf):
                 built[position] = {"class": self.classes[node.label]}
-            else:
-                built[position] = {
-                    "feature": self.features[node.feature].column,
-                    "threshold": node.threshold,
-                    "left": built.pop(node.left),
-                    "right": built.pop(node.right),
-                }
+                continue
+            feature = self.features[node.feature]
+            built[position] = {
+                "feature": feature.column,
+                **({} if feature.kind == "number" else {"kind": feature.kind}),
+                **({} if feature.category is None else {"category": feature.category}),
+                **({} if feature.missing is None else {"missing": feature.missing}),
+                "threshold": node.threshold,
+                "left": built.pop(node.left),
+                "right": built.pop(node.right),
+            }
         return built[0]

@@ -1,0 +1,71 @@
+"""`mintree predict`: a saved tree's class for each row of a table."""
+
+import csv
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mintree.cli.data_options import DataArgument, notify, with_read_options
+from mintree.cli.outputs import check_paths
+from mintree.data.assemble import tidy
+from mintree.data.cells import Cells, count_of, listing
+from mintree.data.matching import match
+from mintree.data.sources import ReadOptions, naming, read_cells
+from mintree.errors import InputError
+from mintree.files import atomic_path
+from mintree.tree.conditions import quote
+from mintree.tree.tree import Tree
+
+TreeArgument = Annotated[
+    Path, typer.Argument(metavar="TREE.json", help="What `solve --out` saved, or `solve --json` printed.")
+]
+
+
+@with_read_options(without=("target", "categorical", "drop", "conflicts"))
+def predict(
+    tree_file: TreeArgument,
+    source: DataArgument,
+    *,
+    reading: ReadOptions,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="Save the table with a column of predictions instead."),
+    ] = None,
+) -> None:
+    """Print a saved tree's class for each row of a table, one on each line."""
+    for read in (source, str(tree_file)):
+        check_paths({"--out": out}, read)
+    if out is not None and out.suffix.lower() in (".xlsx", ".parquet", ".tsv", ".gz"):
+        raise InputError(f"--out writes CSV, so {out} would be misnamed")
+    tree = Tree.load(tree_file)
+    table = read_cells(source, reading, {feature.column for feature in tree.features}, notify)
+    with naming(source):
+        table = tidy(table, notify)
+        values, complete = match(table, tree.features, tree.used_features, reading, notify)
+    used = {tree.features[place].column: tree.features[place].kind for place in sorted(tree.used_features)}
+    columns = listing(f"{name!r} ({kind})" for name, kind in used.items())
+    notify(f"Read {count_of(table.row_count, 'row')}. The tree uses {columns or 'no column'}.")
+    if not complete.all():
+        notify(
+            f"Left the prediction empty for {count_of(int((~complete).sum()), 'row')} with a missing value."
+        )
+    names = [str(label) if out or str(label).isprintable() else quote(label) for label in tree.classes]
+    predictions = [
+        names[label] if ok else "" for label, ok in zip(tree.labels(values), complete, strict=True)
+    ]
+    if out is None:
+        typer.echo("\n".join(predictions))
+    else:
+        _save(table, predictions, out)
+        notify(f"Wrote {out}")
+
+
+def _save(table: Cells, predictions: list[str], out: Path) -> None:
+    names, heading = [column.name for column in table.columns], "prediction"
+    while heading in names:
+        heading = f"new {heading}"
+    with atomic_path(out) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow([*names, heading])
+        writer.writerows(zip(*(column.cells() for column in table.columns), predictions, strict=True))

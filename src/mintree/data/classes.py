@@ -1,0 +1,63 @@
+"""The class column: its labels, and the signs that it is not what the user meant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from mintree.data.cells import EXACT_INTEGERS, Column, fold, listing
+from mintree.data.dataset import Label
+from mintree.data.kinds import ColumnReader, Typed
+from mintree.data.options import WARNING, Notify
+from mintree.errors import InputError
+
+_MANY_CLASSES, _MANY_FRACTIONS = 20, 10
+
+
+def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Label, ...]]:
+    """Each row's position among the labels, and the labels: numbers if all of them are."""
+    # 01 and 1 are different codes, and so are 17-digit ones that a float would round.
+    is_code = isinstance(column.content, str) and re.search(
+        r"(?:^|\0)(?:0[0-9]+|[0-9]{16,})(?:\0|$)", column.content
+    )
+    typed = reader.categories(column) if is_code else reader.read(column)
+    if typed.kind == "date":
+        typed = reader.categories(column)
+    if typed.kind == "category":
+        are_integers = all(re.fullmatch("0|-?[1-9][0-9]{0,30}", name) for name in typed.categories)
+        if not are_integers:
+            return typed, typed.categories
+        integers = [int(name) for name in typed.categories]
+        ranks = np.append(np.argsort(np.argsort(integers)), np.nan)
+        positions = ranks[np.nan_to_num(typed.values, nan=-1).astype(int)]
+        return Typed(column, "category", positions), tuple(sorted(integers))
+    distinct = np.unique(typed.values[~typed.missing])
+    check_discrete(column.name, distinct.tolist(), len(typed.values))
+    positions = np.where(typed.missing, np.nan, np.searchsorted(distinct, typed.values))
+    labels = (int(x) if x.is_integer() and abs(x) < EXACT_INTEGERS else x for x in distinct.tolist())
+    return Typed(column, "category", positions), tuple(labels)
+
+
+def check_discrete(name: str, distinct: list[float], rows: int) -> None:
+    count = len(distinct)
+    if all(value.is_integer() for value in distinct):
+        is_continuous = count > max(_MANY_CLASSES, rows / 3)
+    else:
+        is_continuous = count > min(_MANY_FRACTIONS, max(2, rows / 2))
+    if is_continuous:
+        raise InputError(
+            f"the class column {name!r} looks continuous, with {count:,} different numbers in {rows:,} rows. "
+            "A tree predicts classes: group the numbers, pick another column with --target, "
+            "or make each number a class with --categorical"
+        )
+
+
+def warn_of_twins(name: str, labels: Iterable[Label], notify: Notify) -> None:
+    spellings = defaultdict(list)
+    for label in labels:
+        spellings[fold(str(label))].append(repr(label))
+    if twins := [" and ".join(group) for group in spellings.values() if len(group) > 1]:
+        notify(
+            f"{WARNING}column {name!r}: {listing(twins, 3)} differ only in case or spaces, and are kept apart"
+        )

@@ -1,0 +1,24 @@
+"""The largest tables that are read. They are far beyond what an exact search can finish."""
+
+from mintree.errors import InputError
+
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 20_000  # a column of categories counts once for each
+MAX_CELLS = 50_000_000
+MAX_BYTES = 500_000_000  # unpacked
+
+
+def check_shape(rows: int, columns: int, advice: str = "") -> None:
+    sizes = (
+        ("rows", rows, MAX_ROWS),
+        ("columns", columns, MAX_COLUMNS),
+        ("cells", rows * columns, MAX_CELLS),
+    )
+    for noun, count, most in sizes:
+        if count > most:
+            raise InputError(f"the table is beyond the limit of {most:,} {noun}{advice}")
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"the file is beyond the limit of {MAX_BYTES // 10**6} MB, unpacked")

@@ -1,0 +1,83 @@
+"""Numbers as people write them: 1,234.5 or 1.234,5 or 1 234, with a currency or a percent sign."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mintree.data.cells import SEPARATOR
+from mintree.data.options import DecimalMark
+
+SIGNS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
+_GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_MINUS = "\\-\N{MINUS SIGN}\N{EN DASH}"
+_CURRENCY = "[$€£¥₹₩₽₺]|(?:R|US)[$]|USD|EUR|GBP|CHF"
+_NOT_PLAIN = re.compile(f"[^0-9.eE+{SEPARATOR}-]")
+
+
+def _numeral(decimal: str, group: str) -> re.Pattern[str]:
+    grouped = f"[1-9][0-9]{{0,2}}(?:,[0-9]{{2}})*(?:[{group}{_GAPS}][0-9]{{3}})+"  # 12,34,567 is India's
+    if decimal == ",":
+        grouped = grouped.replace("(?:,[0-9]{2})*", "")
+    return re.compile(
+        rf"(?P<open>\()?(?P<sign>[+{_MINUS}])?(?:(?P<before>{_CURRENCY})\s*(?P<late_sign>[{_MINUS}])?)?"
+        rf"(?=[{decimal}]?[0-9])(?P<whole>{grouped}|[0-9]*)(?:[{decimal}](?P<fraction>[0-9]*))?"
+        rf"(?:[eE](?P<exponent>[+-]?[0-9]{{1,4}}))?(?:\s*(?P<after>%|{_CURRENCY}))?(?(open)\))"
+    )
+
+
+def _proof(decimal: str, group: str) -> re.Pattern[str]:
+    """Finds what a number could not hold if the two signs had each other's role."""
+    d, g = re.escape(decimal), re.escape(group)
+    return re.compile(
+        rf"{d}(?:(?![0-9]{{3}}(?![0-9eE])|[0-9]{{2}}{d})|(?<![0-9]{d})|(?<=(?<![0-9])0{d})|(?<=[0-9]{{4}}{d})"
+        rf"|(?<=[0-9][{group}{_GAPS}][0-9]{{3}}{d}))|{g}[0-9]{{2,3}}{g}"
+    )
+
+
+_NUMERALS = {mark: _numeral(*signs) for mark, signs in SIGNS.items()}
+_PROOFS = {mark: _proof(*signs) for mark, signs in SIGNS.items()}
+
+
+class Number(NamedTuple):
+    value: Decimal
+    unit: str
+
+
+def is_number(cell: str) -> bool:
+    """With either decimal mark."""
+    return any(pattern.fullmatch(cell) for pattern in _NUMERALS.values())
+
+
+def proven_marks(numbers: str) -> set[DecimalMark]:
+    """The decimal marks that some of these joined cells must have. 1.234 and 1,234 prove neither."""
+    return {
+        mark
+        for mark, (decimal, group) in SIGNS.items()
+        if (decimal in numbers or re.search(rf"\{group}[0-9]{{2,3}}\{group}", numbers))
+        and _PROOFS[mark].search(numbers)
+    }
+
+
+def parse_number(cell: str, mark: DecimalMark) -> Number | None:
+    """As in a spreadsheet, 12% is 0.12 and (5) is -5."""
+    if not (parts := _NUMERALS[mark].fullmatch(cell)):
+        return None
+    negative = parts["open"] or parts["late_sign"] or parts["sign"] not in (None, "+")
+    whole = re.sub("[^0-9]", "", parts["whole"])
+    exponent = int(parts["exponent"] or 0) - (2 if parts["after"] == "%" else 0)
+    value = Decimal(f"{'-' if negative else ''}{whole}.{parts['fraction'] or ''}e{exponent}")
+    return Number(value, parts["before"] or parts["after"] or "")
+
+
+def plain_numbers(cells: str, mark: DecimalMark) -> NDArray[np.float64] | None:
+    """The quick way for joined cells that are all empty or bare numbers, else None."""
+    decimal, group = SIGNS[mark]
+    if group in cells or _NOT_PLAIN.search(cells := cells.replace(decimal, ".")):
+        return None
+    try:
+        return np.array([float(cell or "nan") for cell in cells.split(SEPARATOR)])
+    except ValueError:
+        return None

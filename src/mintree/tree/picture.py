@@ -1,0 +1,188 @@
+"""Draws a tree with matplotlib. The figure grows with the tree, so that the type never has to shrink."""
+
+import textwrap
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mintree.errors import InputError
+from mintree.files import atomic_path, check_writable
+from mintree.tree.conditions import Condition, quote
+from mintree.tree.exports import question, row_counts, rows_text
+from mintree.tree.tree import Cut, Leaf, Tree
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.text import Text
+
+SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
+MAX_CUTS = 500
+_LINE_CHARACTERS = 22
+_FONT_SIZE, _PADDING, _GAP, _LEVEL_GAP, _MARGIN = 10, 4, 10, 30, 10  # in points, as is every length here
+_DPI, _MAX_PIXELS, _MAX_SIDE = 150, 60e6, 60_000
+# Names are shown as they are, never as TeX, and stay searchable in SVG and PDF.
+_STYLE: Any = {"text.usetex": False, "text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42}
+
+
+def check_picture_path(path: str | Path) -> None:
+    if Path(path).suffix.lower() not in SUFFIXES:
+        raise InputError(f"cannot draw to {path}: its name must end in one of {', '.join(SUFFIXES)}")
+    check_writable(path)
+
+
+def plot(tree: Tree, path: str | Path | None = None) -> "Figure":
+    import matplotlib
+
+    if tree.size > MAX_CUTS:
+        raise InputError(
+            f"a picture holds up to {MAX_CUTS} cuts, not {tree.size}; use the tree's text or DOT"
+        )
+    labels = [_label(tree, node, rows) for node, rows in zip(tree.nodes, row_counts(tree), strict=True)]
+    fonts, undrawable = _fonts(set("".join(labels)) - {"\n"})
+    with matplotlib.rc_context(_STYLE | {"font.family": fonts}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = _draw(tree, labels)
+        if path is not None:
+            _save(figure, path)
+    if undrawable and Path(path or "").suffix.lower() != ".svg":
+        letters = "".join(sorted(undrawable)[:10])
+        warnings.warn(f"no installed font has {letters}; a picture saved as .svg keeps them", stacklevel=3)
+    return figure
+
+
+def _save(figure: "Figure", path: str | Path) -> None:
+    check_picture_path(path)
+    width, height = figure.get_size_inches()
+    dpi = min(_DPI, (_MAX_PIXELS / (width * height)) ** 0.5, _MAX_SIDE / max(width, height))
+    with atomic_path(path) as scratch:
+        figure.savefig(scratch, dpi=dpi, facecolor="white")
+
+
+def _fonts(letters: set[str]) -> tuple[list[str], set[str]]:
+    """matplotlib's own font, then installed ones for the letters that it lacks; and the letters left over."""
+    from matplotlib import font_manager
+
+    families: list[str] = []
+    installed = sorted(font_manager.fontManager.ttflist, key=lambda font: font.name != "DejaVu Sans")
+    for font in installed:
+        if families and not letters:
+            break
+        if (
+            font.style != "normal"
+            or font.weight != 400
+            or "Last Resort" in font.name
+            or not Path(font.fname).exists()
+        ):
+            continue
+        covered = letters & set(map(chr, font_manager.get_font(font.fname).get_charmap()))
+        if covered or not families:
+            families.append(font.name)
+            letters = letters - covered
+    return families, letters
+
+
+def _label(tree: Tree, node: Cut | Leaf, rows: int) -> str:
+    if isinstance(node, Leaf):
+        lines = _wrapped(quote(tree.classes[node.label]))
+    else:
+        lines = _condition_lines(question(tree, node).condition)
+    return "\n".join([*lines, *filter(None, [rows_text(rows, node)])])
+
+
+def _condition_lines(condition: Condition) -> list[str]:
+    text, name = str(condition), quote(condition.column)
+    if text.startswith("("):
+        text = text[1:-1]
+    if len(text) <= _LINE_CHARACTERS:
+        return [text]
+    return _wrapped(name) + _wrapped(text.removeprefix(name).strip(), break_long_words=False)
+
+
+def _wrapped(text: str, break_long_words: bool = True) -> list[str]:
+    width = max(_LINE_CHARACTERS, len(text) // 6) + 4 * (not break_long_words)
+    return textwrap.wrap(text, width, break_long_words=break_long_words, break_on_hyphens=break_long_words)
+
+
+def _draw(tree: Tree, labels: list[str]) -> "Figure":
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    figure = Figure(dpi=_DPI)
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set_axis_off()
+    boxes = [_box(axes, tree, node, label) for node, label in zip(tree.nodes, labels, strict=True)]
+    sizes = [box.get_window_extent(renderer).size * 72 / _DPI + 2 * _PADDING for box in boxes]
+    widths, heights = zip(*sizes, strict=True)
+    places = _places(tree, widths, heights)
+    for box, place in zip(boxes, places, strict=True):
+        box.set_position(place)
+    for position, node in enumerate(tree.nodes):
+        if isinstance(node, Cut):
+            asked, (x, y) = question(tree, node), places[position]
+            for word, child in (("yes", asked.yes), ("no", asked.no)):
+                end = places[child][0], places[child][1] + heights[child] / 2
+                _edge(axes, word, (x, y), end)
+    spans = [(x - w / 2, x + w / 2, y - h / 2) for (x, y), w, h in zip(places, widths, heights, strict=True)]
+    lefts, rights, bottoms = zip(*spans, strict=True)
+    left, right, bottom = min(lefts) - _MARGIN, max(rights) + _MARGIN, min(bottoms) - _MARGIN
+    axes.set(xlim=(left, right), ylim=(bottom, _MARGIN))
+    figure.set_size_inches((right - left) / 72, (_MARGIN - bottom) / 72)
+    return figure
+
+
+def _box(axes: "Axes", tree: Tree, node: Cut | Leaf, label: str) -> "Text":
+    from matplotlib import colormaps
+
+    pad = _PADDING / _FONT_SIZE
+    style: dict[str, Any] = {"boxstyle": f"square,pad={pad}", "facecolor": "white"}
+    if isinstance(node, Leaf):
+        colours = colormaps["Pastel1" if len(tree.classes) <= 8 else "Set3"]
+        style = {"boxstyle": f"round,pad={pad}", "facecolor": colours(node.label % colours.N)}
+    style |= {"edgecolor": "0.35", "linewidth": 0.8}
+    return axes.text(0, 0, label, ha="center", va="center", fontsize=_FONT_SIZE, color="black", bbox=style)
+
+
+def _edge(axes: "Axes", word: str, start: tuple[float, float], end: tuple[float, float]) -> None:
+    """Down, across and down again, so that no edge can pass through a box."""
+    turn = end[1] + _LEVEL_GAP * 0.6
+    axes.plot(
+        [start[0], start[0], end[0], end[0]], [start[1], turn, turn, end[1]], color="0.35", linewidth=0.8
+    )
+    side, shift = ("right", -3) if word == "yes" else ("left", 3)
+    axes.text(
+        end[0] + shift, (turn + end[1]) / 2, word, ha=side, va="center", fontsize=_FONT_SIZE - 2, color="0.25"
+    )
+
+
+def _places(tree: Tree, widths: tuple[float, ...], heights: tuple[float, ...]) -> list[tuple[float, float]]:
+    """The centre of each box. The boxes of one level have their tops in line."""
+    offsets = _child_offsets(tree, widths)
+    xs, levels = [0.0] * len(widths), [0] * len(widths)
+    tallest = [0.0] * (tree.depth + 1)
+    for position, node in enumerate(tree.nodes):
+        tallest[levels[position]] = max(tallest[levels[position]], heights[position])
+        if isinstance(node, Cut):
+            asked = question(tree, node)
+            for child, direction in ((asked.yes, -1), (asked.no, 1)):
+                xs[child], levels[child] = xs[position] + direction * offsets[position], levels[position] + 1
+    tops = [-sum(tallest[:level]) - level * _LEVEL_GAP for level in range(len(tallest))]
+    return [(x, tops[level] - height / 2) for x, level, height in zip(xs, levels, heights, strict=True)]
+
+
+def _child_offsets(tree: Tree, widths: tuple[float, ...]) -> dict[int, float]:
+    """Push each pair of subtrees as close as their outlines allow (Reingold and Tilford, 1981)."""
+    offsets = {}
+    outlines: dict[int, list[tuple[float, float]]] = {}  # a subtree's left and right ends, level by level
+    for position, node in reversed(list(enumerate(tree.nodes))):
+        half = max(widths[position] / 2, 2 * _GAP)  # room for the word on the edge
+        outlines[position] = [(-half, half)]
+        if isinstance(node, Cut):
+            asked = question(tree, node)
+            yes, no = outlines.pop(asked.yes), outlines.pop(asked.no)
+            offsets[position] = offset = (max(a[1] - b[0] for a, b in zip(yes, no, strict=False)) + _GAP) / 2
+            yes, no = [(a - offset, b - offset) for a, b in yes], [(a + offset, b + offset) for a, b in no]
+            shared = [(a[0], b[1]) for a, b in zip(yes, no, strict=False)]
+            outlines[position] += shared + max(yes, no, key=len)[len(shared) :]
+    return offsets

@@ -1,0 +1,151 @@
+"""Tree files: versioned JSON with a flat list of nodes, which any JSON reader takes at any depth."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr, ValidationError
+
+from mintree.data.dataset import EDGE, Feature, Label
+from mintree.errors import InputError
+from mintree.files import write_text
+from mintree.tree import deep_json
+from mintree.tree.conditions import BELOW_EDGE, threshold_text
+from mintree.tree.tree import Cut, Leaf, Tree
+
+FORMAT = 1
+_Count = Annotated[int, Field(strict=True, ge=0)]
+_Finite = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+
+
+class _CutEntry(BaseModel, extra="forbid"):
+    feature: _Count
+    threshold: _Finite
+    left: _Count
+    right: _Count
+
+
+class _LeafEntry(BaseModel, extra="forbid"):
+    label: _Count
+    counts: list[_Count]
+
+
+class _File(BaseModel):
+    features: list[Feature]
+    classes: list[StrictStr | StrictBool | StrictInt | _Finite]
+    nodes: list[dict[str, Any]]
+
+
+def save(tree: Tree, path: str | Path) -> None:
+    lists = {
+        "features": [asdict(feature) for feature in tree.features],
+        "classes": list(tree.classes),
+        "nodes": [node._asdict() for node in tree.nodes],
+    }
+    parts = [f'"format": {FORMAT}']
+    parts += [
+        f'"{name}": [\n' + ",\n".join(f"  {json.dumps(x)}" for x in items) + "]"
+        for name, items in lists.items()
+    ]
+    write_text(path, "{" + ",\n ".join(parts) + "}\n")
+
+
+def load(path: str | Path) -> Tree:
+    try:
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read the tree file {path}: {error.strerror}") from error
+    try:
+        return _parse(deep_json.loads(content.decode(json.detect_encoding(content))))
+    except InputError as error:
+        raise InputError(f"{path} {error}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{path} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise InputError(f"{path} is damaged, or not a tree file: {error}") from error
+
+
+def _parse(document: Any) -> Tree:
+    version = document.get("format") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1 or not (version > FORMAT or {"nodes", "tree"} & set(document)):
+        raise InputError("is not a tree file; `mintree solve --out` writes one")
+    if version > FORMAT:
+        raise InputError(
+            f"has format {version}, newer than this mintree's {FORMAT}; upgrade mintree to read it"
+        )
+    if "nodes" not in document and document["tree"] is None:
+        raise InputError(f"holds a result without a tree (its status is {document.get('status')})")
+    file = _File.model_validate(document if "nodes" in document else _flattened(document["tree"]))
+    tree = Tree(tuple(map(_node, file.nodes)), tuple(file.features), tuple(file.classes))
+    _check_features(tree.features)
+    _check_nodes(tree)
+    return tree
+
+
+def _node(entry: dict[str, Any]) -> Cut | Leaf:
+    if "label" in entry:
+        leaf = _LeafEntry.model_validate(entry)
+        return Leaf(leaf.label, tuple(leaf.counts))
+    return Cut(**_CutEntry.model_validate(entry).model_dump())
+
+
+def _flattened(root: Any) -> dict[str, Any]:
+    """From the nested form, which has no row counts and names only the features that it uses."""
+    features: dict[Feature, int] = {}
+    classes: dict[Label, int] = {}
+    nodes: list[dict[str, Any]] = []
+    waiting: list[tuple[Any, dict[str, Any], str]] = [(root, {}, "")]  # a node, its parent, and its side
+    try:
+        while waiting:
+            node, parent, side = waiting.pop()
+            parent[side] = len(nodes)
+            if "class" in node:
+                nodes.append({"label": classes.setdefault(node["class"], len(classes))})
+                continue
+            feature = Feature(
+                node["feature"], node.get("kind", "number"), node.get("category"), node.get("missing")
+            )
+            nodes.append(
+                {"feature": features.setdefault(feature, len(features)), "threshold": node["threshold"]}
+            )
+            waiting += [(node[side], nodes[-1], side) for side in ("right", "left")]
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"a node near number {len(nodes)} is neither a cut nor a leaf") from error
+    nodes = [node | {"counts": [0] * len(classes)} if "label" in node else node for node in nodes]
+    return {"features": list(map(asdict, features)), "classes": list(classes), "nodes": nodes}
+
+
+def _check_features(features: tuple[Feature, ...]) -> None:
+    kinds: dict[str, str] = {}
+    for feature in features:
+        is_category = feature.kind == "category"
+        if kinds.setdefault(feature.column, feature.kind) != feature.kind or is_category != (
+            feature.category is not None
+        ):
+            raise ValueError(f"the features of column {feature.column!r} do not fit its kind")
+
+
+def _check_nodes(tree: Tree) -> None:
+    expected = [0]  # the positions that the coming nodes must have, if they are a tree in preorder
+    for position, node in enumerate(tree.nodes):
+        if not expected or expected.pop() != position:
+            raise ValueError(f"node {position} is not where its parent expects it")
+        if isinstance(node, Leaf):
+            fits = node.label < len(tree.classes) == len(node.counts)
+        else:
+            fits = node.feature < len(tree.features) and _is_threshold(
+                node.threshold, tree.features[node.feature]
+            )
+            expected += [node.right, node.left]
+        if not fits:
+            raise ValueError(f"node {position} does not fit the file's features and classes")
+    if expected:
+        raise ValueError(f"node {expected[-1]} is missing")
+
+
+def _is_threshold(threshold: float, feature: Feature) -> bool:
+    if feature.kind == "date" and not (feature.missing and threshold in (-EDGE, BELOW_EDGE)):
+        threshold_text(threshold, is_date=True)  # raises beyond the calendar
+    return feature.kind != "category" or 0 <= threshold < 1
