@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,36 +12,53 @@ from mintree.errors import InputError
 
 def check_writable(path: str | Path) -> None:
     """Fail now, and not after the search whose answer was to go to `path`."""
-    target = Path(path)
-    if target.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {path}: the folder {target.parent} does not exist")
-    if not os.access(target.parent, os.W_OK):
-        raise InputError(f"cannot write {path}: no permission in {target.parent}")
+    with _as_input_error(path):
+        if Path(path).is_dir():
+            raise InputError(f"cannot write {path}: it is a folder")
+        place = Path(path) if _is_stream(Path(path)) else Path(path).resolve().parent
+        if not (place.is_dir() or _is_stream(Path(path))):
+            raise InputError(f"cannot write {path}: the folder {Path(path).parent} does not exist")
+        if not os.access(place, os.W_OK):
+            raise InputError(f"cannot write {path}: no permission for {place}")
 
 
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
     check_writable(path)
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():
-        yield Path(path)  # a device or a pipe must be written to, not replaced
-        return
-    scratch = target.with_name(f".{secrets.token_hex(6)}{Path(path).suffix}")
-    try:
-        yield scratch
-        with scratch.open("rb") as written:
-            os.fsync(written.fileno())
-        scratch.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        with suppress(OSError):
-            scratch.unlink()
+    with _as_input_error(path):
+        if _is_stream(Path(path)):
+            yield Path(path)
+            return
+        target = Path(path).resolve()
+        scratch = target.with_name(f".{secrets.token_hex(6)}{Path(path).suffix}")
+        try:
+            yield scratch
+            with scratch.open("rb") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+        finally:
+            with suppress(OSError):
+                scratch.unlink()
 
 
 def write_text(path: str | Path, text: str) -> None:
     with atomic_path(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe must be written to, not replaced."""
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def _as_input_error(path: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise  # an OSError too, but about a search's clock
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error

@@ -37,7 +37,7 @@ class Solver(ABC):
     libraries: ClassVar[tuple[Library, ...]] = ()
     isolated: ClassVar[bool] = False  # search in a child process, for code that cannot be interrupted
 
-    def __init__(self, **options: object) -> None:
+    def __init__(self, /, **options: object) -> None:
         self.name = registry.name_of(type(self))
         known = {option.name: option for option in self.options}
         if unknown := options.keys() - known.keys():

@@ -46,6 +46,8 @@ def solver_class(name: str) -> type["Solver"]:
         raise InputError(f"cannot load the solver {name!r}: {error}") from error
     if not (isinstance(found, type) and issubclass(found, Solver)):
         raise InputError(f"{name!r} is not a subclass of mintree.Solver")
+    if missing := sorted(found.__abstractmethods__):
+        raise InputError(f"the solver {name!r} does not define {', '.join(missing)}")
     return found
 
 

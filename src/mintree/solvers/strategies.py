@@ -13,7 +13,7 @@ from itertools import count
 from typing import ClassVar
 
 from mintree.errors import CheckError
-from mintree.solvers.base import Solver
+from mintree.solvers.base import Library, Solver
 from mintree.solvers.greedy import SCIKIT_LEARN, greedy_tree
 from mintree.solvers.options import Option
 from mintree.solvers.run import Run
@@ -49,7 +49,7 @@ class DecisionSolver(Solver):
     """A solver that answers only whether a tree fits a budget. Subclasses write `decider`."""
 
     options: ClassVar[tuple[Option, ...]] = (STRATEGY,)
-    libraries = (SCIKIT_LEARN,)
+    libraries: ClassVar[tuple[Library, ...]] = (SCIKIT_LEARN,)
 
     @abstractmethod
     def decider(self, run: Run) -> Decide:

@@ -62,41 +62,41 @@ class Rows {
 
   bool meets(const Rows& other) const {
     Word common = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < width(); ++i) common |= words_[i] & other.words_[i];
+#pragma GCC unroll 16
+    for (int i = 0, words = width(); i < words; ++i) common |= words_[i] & other.words_[i];
     return common != 0;
   }
 
   bool within(const Rows& other) const {
     Word outside = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < width(); ++i) outside |= words_[i] & ~other.words_[i];
+#pragma GCC unroll 16
+    for (int i = 0, words = width(); i < words; ++i) outside |= words_[i] & ~other.words_[i];
     return outside == 0;
   }
 
   int count_common(const Rows& other) const {
     int total = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < width(); ++i) total += std::popcount(words_[i] & other.words_[i]);
+#pragma GCC unroll 16
+    for (int i = 0, words = width(); i < words; ++i) total += std::popcount(words_[i] & other.words_[i]);
     return total;
   }
 
   // The lowest row, or -1 if the set is empty.
   int first() const {
-    for (int i = 0; i < width(); ++i)
+    for (int i = 0, words = width(); i < words; ++i)
       if (words_[i]) return i * kWordBits + std::countr_zero(words_[i]);
     return -1;
   }
 
   void each(auto&& visit) const {
-    for (int i = 0; i < width(); ++i)
+    for (int i = 0, words = width(); i < words; ++i)
       for (Word rest = words_[i]; rest; rest &= rest - 1) visit(i * kWordBits + std::countr_zero(rest));
   }
 
  private:
   Rows& combine(const Rows& other, auto operation) {
-#pragma GCC unroll 8
-    for (int i = 0; i < width(); ++i) words_[i] = operation(words_[i], other.words_[i]);
+#pragma GCC unroll 16
+    for (int i = 0, words = width(); i < words; ++i) words_[i] = operation(words_[i], other.words_[i]);
     return *this;
   }
 

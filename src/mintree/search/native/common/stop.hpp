@@ -3,12 +3,13 @@
 
 #include <algorithm>
 #include <chrono>
+#include <exception>
 #include <functional>
 #include <utility>
 
 namespace mintree {
 
-struct Stopped {};
+struct Stopped : std::exception {};
 
 class Stop {
  public:
@@ -18,7 +19,8 @@ class Stop {
 
   // Cheap enough for every node. `work` is the cost since the last call, in microseconds or so.
   void tick(int work = 1) {
-    if ((credit_ -= work) <= 0) check();
+    credit_ -= work;
+    if (credit_ <= 0) check();
   }
 
   void check() {
