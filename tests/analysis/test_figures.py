@@ -94,3 +94,9 @@ def test_labels_stay_text_in_figures(load, tmp_path):
     assert f"{label}: 1" in ElementTree.parse(tmp_path / "figure.svg").getroot().itertext()
     with pytest.raises(InputError, match="suffix is one of"):
         analysis.save_figure(figure, tmp_path / "figure.gif")
+
+
+def test_a_solver_without_points_does_not_squeeze_the_axes(load, tmp_path):
+    figure = analysis.plot_time_against_optimum(load([record(), record("b", seconds=None)]))
+    analysis.save_figure(figure, tmp_path / "figure.svg")
+    assert figure.axes[0].get_position().height > 0.6

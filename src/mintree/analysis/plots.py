@@ -1,5 +1,7 @@
 """Figures of single instances, data sets and options."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -58,7 +60,7 @@ def plot_time_against_optimum(runs: pd.DataFrame) -> Figure:
         shift = 0.7 * ((place + 0.5) / times.shape[1] - 0.5) if is_whole else 0
         look = style.look(number) | {"linestyle": "none"}
         _draw_points(axes, optima[solved.index] + shift, solved, look)
-        legend.append((label, look | {"markerfacecolor": "none"}))
+        legend.append((label, look | {"markerfacecolor": "none", "markeredgewidth": 0.7}))
     start, limit = _time_span(runs, times)
     axes.set(yscale="log", ylim=(start / 1.3, limit * 1.3), ylabel="Time (s)")
     axes.set_xlabel(_OPTIMA.get(objective, "Optimal objective"))
@@ -85,12 +87,17 @@ def plot_heat_map(runs: pd.DataFrame) -> Figure:
         annot=solved.astype(str) + "/" + tried.astype(str) if solved.size <= _MOST_ANNOTATIONS else None,
         fmt="",
         annot_kws={"fontsize": 6, "color": "black"},
-        cmap=sns.blend_palette(["#ffffff", "#3f9bd6"], as_cmap=True),
+        cmap=sns.blend_palette(["#f0f5fa", "#3f9bd6"], as_cmap=True),
         vmin=0,
         vmax=100,
         xticklabels=False,
         yticklabels=False,
-        cbar_kws={"location": "bottom", "label": "Instances solved (%)", "aspect": 35, "pad": 0.01},
+        cbar_kws={
+            "location": "bottom",
+            "label": "Instances solved (%)",
+            "aspect": 35,
+            "pad": 0.3 / len(rows),
+        },
     )
     axes.xaxis.tick_top()
     axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90)
@@ -108,10 +115,10 @@ def plot_option_effects(runs: pd.DataFrame) -> Figure:
         raise InputError("no label changes one option of a solver that also ran with its defaults")
     options = [style.wrap(option, 30) for option in effects["option"]]
     lines = max(option.count("\n") + 1 for option in options)
-    figure, axes = style.new_axes(height=0.85 + 0.14 * lines * len(effects))
+    figure, axes = style.new_axes(height=0.85 + 0.14 * max(7, lines * len(effects)))
     looks, legend = per_label(runs, "look"), []
     for solver, group in effects.groupby("solver", sort=False):
-        look = style.look(looks[solver]) | {"linestyle": "none"}
+        look: dict[str, Any] = style.look(looks[solver]) | {"linestyle": "none"}
         axes.hlines(group.index, group["slowdown_low"], group["slowdown_high"], color=look["color"], lw=0.9)
         axes.plot(group["slowdown"], group.index, **look)
         legend.append((solver, look))
@@ -138,6 +145,11 @@ def _time_span(runs: pd.DataFrame, times: pd.DataFrame) -> tuple[float, float]:
     return style.decade_below(finite.min(initial=limit / 10)), limit
 
 
-def _draw_points(axes: Axes, x: pd.Series, y: pd.Series, look: dict) -> None:
-    hollow = {"linestyle": "none", "markerfacecolor": "none", "markeredgewidth": 0.6, "markersize": 3}
-    axes.plot(x, y, **look | hollow, alpha=0.75, clip_on=False)
+def _draw_points(axes: Axes, x: pd.Series, y: pd.Series, look: dict[str, Any]) -> None:
+    hollow: dict[str, Any] = {
+        "linestyle": "none",
+        "markerfacecolor": "none",
+        "markeredgewidth": 0.6,
+        "markersize": 3,
+    }
+    axes.plot(x, y, **look | hollow, alpha=0.75, clip_on=False, in_layout=False)

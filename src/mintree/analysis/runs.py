@@ -16,7 +16,7 @@ Folders = str | Path | Iterable[str | Path]
 # The labels of the ready-made studies, in the order of legends, with the look that each has in any report.
 USUAL_LOOKS = {"cores": 0, "witness": 1, "basic": 2, "imp1": 3, "imp2": 4, "imp3": 5, "imp4": 6, "final": 1}
 USUAL_LOOKS |= {"ascending": 1, "descending": 5, "binary": 6}
-USUAL_LOOKS |= {"narodytska": 2, "janota": 3, "cpsat": 4, "ilp": 5, "streed": 6, "contree": 7, "cart": 8}
+USUAL_LOOKS |= {"narodytska": 2, "janota": 3, "cpsat": 4, "ilp": 5, "streed": 6, "contree": 7, "cart": 7}
 
 _MAY_BE_MISSING = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_seconds", "peak_memory_mb"]
 _MAY_BE_MISSING += ["delta", "certificate_bytes", "check_seconds", *COUNTERS]

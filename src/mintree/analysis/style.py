@@ -29,7 +29,7 @@ FORMATS = ("pdf", "svg", "png")
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255")
 _DASHES = ((), (4, 1.5), (1, 1), (5, 1.2, 1, 1.2), (2, 2), (4, 1, 1, 1, 1, 1), (8, 1.5))
 _MARKERS = "os^vDPX*<>h"
-VIRTUAL_BEST = {"color": "#000000", "linewidth": 3.5, "alpha": 0.2, "zorder": 1.5}
+VIRTUAL_BEST = {"color": "#cccccc", "linewidth": 3.5, "zorder": 1.5}
 PUBLISHED = {"color": "#444444", "linewidth": 0.9, "dashes": (3, 2), "marker": "x"}
 GUIDE: dict[str, Any] = {"color": "#666666", "linewidth": 0.6, "zorder": 1}
 
@@ -39,7 +39,8 @@ _PAPER = {
     **dict.fromkeys(["legend.fontsize", "xtick.labelsize", "ytick.labelsize"], 7),
     **dict.fromkeys(["axes.linewidth", "grid.linewidth", "xtick.major.width", "ytick.major.width"], 0.5),
     **dict.fromkeys(["axes.spines.top", "axes.spines.right", "legend.frameon"], False),
-    "font.family": "DejaVu Sans",  # it comes with matplotlib, so every machine draws the same
+    # The first comes with matplotlib, so every machine draws the same. A viewer of SVG may need the others.
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "sans-serif"],
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
     "savefig.dpi": 220,

@@ -10,14 +10,12 @@ from mintree.analysis.outcomes import on_common_instances, only, per_label, solv
 from mintree.analysis.statistics import pairwise
 
 # For each of the thesis's versions, the labels and solver specs that play it, the likeliest first.
-_FINAL = ("witness:preset=final", "witness:strategy=ascending")
-_PLAYERS = {name: (name, f"witness:preset={name}") for name in ("basic", "imp1", "imp2", "imp3", "imp4")}
-_PLAYERS |= {name: (name, f"witness:strategy={name}") for name in ("descending", "binary")}
-_PLAYERS |= {name: (name,) for name in ("narodytska", "janota")}
-_PLAYERS |= {
-    "final": ("final", "witness", "ascending", *_FINAL),
-    "ascending": ("ascending", "witness", "final", *_FINAL),
-    "witness": ("witness", "final", "ascending", *_FINAL),
+_FINAL = ("witness", "final", "ascending", "witness:preset=final", "witness:strategy=ascending")
+_PLAYERS: dict[str, tuple[str, ...]] = {
+    **{name: (name, f"witness:preset={name}") for name in ("basic", "imp1", "imp2", "imp3", "imp4")},
+    **{name: (name, f"witness:strategy={name}") for name in ("descending", "binary")},
+    **{name: (name, *_FINAL) for name in ("final", "ascending", "witness")},
+    **{name: (name,) for name in ("narodytska", "janota")},
 }
 _FIGURES = (
     (2, "dirty example priority", ("basic", "imp1")),
@@ -70,8 +68,8 @@ def _describe_step(runs: pd.DataFrame, before: str, after: str) -> str:
     if np.isnan(pair["mean_nodes_%"]):
         return text
     return (
-        f"{text} Its search nodes change by {pair['mean_nodes_%']:+.0f}% on average, and by "
-        f"{pair['total_nodes_%']:+.0f}% in total."
+        f"{text} Its search nodes change by {pair['mean_nodes_%']:+z.0f}% on average, and by "
+        f"{pair['total_nodes_%']:+z.0f}% in total."
     )
 
 
