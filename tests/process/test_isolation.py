@@ -72,6 +72,17 @@ def test_an_error_that_cannot_be_pickled_keeps_its_text():
         in_child(work).join()
 
 
+def test_a_failed_fork_is_explained_and_leaves_nothing(monkeypatch):
+    def refuse():
+        raise BlockingIOError(11, "no more processes")
+
+    before = set(psutil.Process().children())
+    monkeypatch.setattr(os, "fork", refuse)
+    with pytest.raises(SolverCrash, match="cannot start a process: no more"):
+        Isolated().solve(STRIPES)
+    assert set(psutil.Process().children()) <= before
+
+
 def test_children_nest_and_pass_large_values():
     assert in_child(lambda send: in_child(lambda send: bytes(10**6)).join()).join() == bytes(10**6)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mintree.experiments.job import Job
 
 _EXPERIMENT = "A TOML file, or ablation, leave-one-out, strategies or head-to-head. Default: demo."
-_SUITE = "demo, thesis, thesis-multiclass, hidden-tree, noisy-tree or exact-cover."
+_SUITE = "demo, thesis, thesis-multiclass, hidden-tree or exact-cover."
 
 
 def _flag(name: str, metavar: str | None, text: str) -> Any:
@@ -119,7 +119,7 @@ def _run(
     from mintree.experiments.resume import agenda
 
     for job in study:
-        job.instance.data  # noqa: B018 (a missing file must show now, not hours into the study)
+        job.instance.load()  # a missing file must show now, not hours into the study
     with Journal(out) as journal:
         plan = agenda(study, out, reuse)
         for record in plan.copies:

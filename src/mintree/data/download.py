@@ -3,7 +3,6 @@
 import hashlib
 import os
 from pathlib import Path
-from typing import Any
 
 from mintree.errors import InputError
 
@@ -67,10 +66,10 @@ def _download(file: str, sha256: str) -> Path:
     return target
 
 
-def _cause(error: Any) -> str:
+def _cause(error: Exception) -> str:
     from requests.exceptions import ChunkedEncodingError, HTTPError
 
-    if isinstance(error, HTTPError):
+    if isinstance(error, HTTPError) and error.response is not None:
         return f"the server answers {error.response.status_code} {error.response.reason}"
     return "the reply was cut off" if isinstance(error, ChunkedEncodingError) else "no connection"
 

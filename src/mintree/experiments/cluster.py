@@ -1,9 +1,11 @@
 """Sends jobs, each with its data, to the workers of a Dask scheduler."""
 
 import logging
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from mintree.errors import InputError
@@ -13,27 +15,36 @@ from mintree.experiments.perform import blank_record
 from mintree.records import Record
 
 CONNECT_SECONDS = 10
-_BACKLOG = 64  # jobs beyond those that the workers can start now
+_CENSUS_SECONDS = 5
+_BACKLOG = 64  # jobs sent beyond one for each worker thread; the scheduler holds the data of each
 
 
 def run_on_cluster(
     jobs: Sequence[Job], address: str, on_record: OnRecord, on_tick: Callable[[], None]
 ) -> None:
     """The scheduler gives a dead worker's job to another. Workers may come and go."""
+    waiting = list(reversed(jobs))
+    sent: dict[Any, Job] = {}
+    finished: SimpleQueue[Any] = SimpleQueue()
+    lost = InputError(f"lost the scheduler at {address}; the same command resumes")
+    next_census = threads = 0.0
     with _connect(address) as client:
-        from distributed import wait
-
-        waiting = list(reversed(jobs))
-        sent: dict[Any, Job] = {}
         while waiting or sent:
-            if waiting and len(sent) < _BACKLOG + (threads := sum(client.nthreads().values())):
-                while waiting and len(sent) < 2 * _BACKLOG + threads:
-                    job = waiting.pop()
-                    sent[client.submit(_perform_on_worker, job, pure=False)] = job
-            with suppress(TimeoutError, CancelledError):
-                wait(list(sent), timeout=0.25, return_when="FIRST_COMPLETED")
-            for future in [future for future in sent if future.done()]:
-                on_record(_collect(future, sent.pop(future), address))
+            try:
+                if waiting and time.monotonic() > next_census:
+                    threads, next_census = sum(client.nthreads().values()), time.monotonic() + _CENSUS_SECONDS
+                while waiting and len(sent) < threads + _BACKLOG:
+                    future = client.submit(_perform_on_worker, waiting[-1], pure=False)
+                    sent[future] = waiting.pop()
+                    future.add_done_callback(finished.put)
+                with suppress(Empty):
+                    future = finished.get(timeout=0.25)
+                    on_record(_collect(future, sent.pop(future)))
+                    future.release()
+            except (CancelledError, OSError) as error:
+                raise lost from error
+            if client.status != "running":
+                raise lost
             on_tick()
 
 
@@ -49,15 +60,18 @@ def _connect(address: str) -> Any:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
 
 
-def _collect(future: Any, job: Job, address: str) -> Record:
+def _collect(future: Any, job: Job) -> Record:
     from distributed import KilledWorker
 
-    try:
-        return future.result()
-    except KilledWorker:
+    error = future.exception()
+    if isinstance(error, KilledWorker):
         return blank_record(job, "crash", "every worker that took this run died") | {"machine": {}}
-    except CancelledError as error:
-        raise InputError(f"lost the scheduler at {address}; run the same command again to resume") from error
+    if error:  # a solver's own failures are in its record, so this is the cluster's
+        raise InputError(
+            f"the cluster cannot run {job.label} ({type(error).__name__}: {error}). "
+            "The scheduler and each worker need this version of mintree, and the solver"
+        ) from error
+    return future.result()
 
 
 def _perform_on_worker(job: Job) -> Record:

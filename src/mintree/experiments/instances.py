@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from mintree.data.dataset import Dataset
 from mintree.data.sampling import sample, sample_rows
-from mintree.data.suites import SUITES, Suite
+from mintree.data.suites import Suite, get_suite
 from mintree.errors import InputError
 from mintree.experiments.job import Instance
 from mintree.experiments.study import DataEntry, Samples, at, describe
@@ -34,6 +34,8 @@ def instances(
             for instance in _sample(suite, entry, scale):
                 if found.setdefault(instance.name, instance) is not instance:
                     raise InputError(f"two instances are called {instance.name}; give each file its own name")
+                if entry.file or entry.rows or entry.parameters:
+                    instance.load()  # the user's own numbers may not fit, which even a dry run should say
     _require_known(scale.datasets or [], datasets, "--datasets")
     return list(found.values())
 
@@ -47,11 +49,9 @@ def _require_known(names: Sequence[str], known: Sequence[str], key: str) -> None
 def _named_suite(entry: DataEntry) -> Suite:
     if entry.suite is None:
         raise InputError("give either suite or file")
-    if entry.suite not in SUITES:
-        raise InputError(f"unknown suite {entry.suite!r}; use {', '.join(SUITES)}")
     if entry.name or entry.read:
         raise InputError("name and read go with file, not with suite")
-    suite = SUITES[entry.suite]
+    suite = get_suite(entry.suite, entry.parameters)
     _require_known(entry.datasets or [], suite.datasets, "datasets")
     return suite
 
@@ -59,8 +59,8 @@ def _named_suite(entry: DataEntry) -> Suite:
 def _file(entry: DataEntry, file: str, folder: Path, notify: Notify) -> Suite:
     from mintree.data.sources import load
 
-    if entry.suite or entry.datasets:
-        raise InputError("suite and datasets do not go with file")
+    if entry.suite or entry.datasets or entry.parameters:
+        raise InputError("suite, datasets and parameters do not go with file")
     path = folder / Path(file).expanduser()
     is_path = path.exists() or (":" not in file and bool(path.suffix))
     data = load(str(path) if is_path else file, _read_options(entry.read), notify)
@@ -87,28 +87,24 @@ def _sample(suite: Suite, entry: DataEntry, scale: Samples) -> Iterator[Instance
     sizes = [] if scale.percents else entry.rows or []
     percents = scale.percents or entry.percents or (() if sizes else suite.percents)
     seeds = scale.seeds or entry.seeds or suite.seeds
+    load = cache(suite.load)
+
+    def instance(name: str, amount: int, seed: int, in_rows: bool = False) -> Instance:
+        title = f"{name}/{amount}{'rows' * in_rows}/{seed}"
+
+        def take() -> Dataset:
+            with at(title):
+                whole = load(name, seed) if suite.is_generated else load(name)
+                return (sample_rows if in_rows else sample)(whole, amount, seed)
+
+        return Instance(title, take)
+
     for name in entry.datasets or suite.datasets:
         if scale.datasets and name not in scale.datasets:
             continue
-        whole = cache(partial(suite.load, name))
         if not percents and not sizes:
-            yield Instance(name, whole)
+            yield Instance(name, partial(load, name))
         for percent in percents:
-            for seed in [0] if percent == 100 else seeds:  # every seed would take the same rows
-                yield _instance(
-                    f"{name}/{percent}/{seed}", whole, partial(sample, percent=percent, seed=seed)
-                )
-        for rows in sizes:
-            for seed in seeds:
-                yield _instance(
-                    f"{name}/{rows}rows/{seed}", whole, partial(sample_rows, wanted=rows, seed=seed)
-                )
-
-
-def _instance(name: str, whole: Callable[[], Dataset], take: Callable[[Dataset], Dataset]) -> Instance:
-    def load() -> Dataset:
-        data = whole()
-        with at(name):
-            return take(data)
-
-    return Instance(name, load)
+            seeds_differ = percent < 100 or suite.is_generated
+            yield from (instance(name, percent, seed) for seed in (seeds if seeds_differ else [0]))
+        yield from (instance(name, rows, seed, in_rows=True) for rows in sizes for seed in seeds)

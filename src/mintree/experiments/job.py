@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,16 +19,17 @@ class Instance:
 
     def __init__(self, name: str, load: Callable[[], Dataset]) -> None:
         self.name = name
-        self._load = load
+        self._source: Dataset | Callable[[], Dataset] = load
 
-    @cached_property
-    def data(self) -> Dataset:
-        return self._load()
+    def load(self) -> Dataset:
+        if not isinstance(self._source, Dataset):
+            self._source = self._source()
+        return self._source
 
     @cached_property
     def sha256(self) -> str:
         """Names count too, since a record's tree speaks of them."""
-        data = self.data
+        data = self.load()
         features = [(feature.column, feature.kind, feature.category) for feature in data.features]
         names = json.dumps([features, data.classes]).encode()
         cells = data.values.astype("<f8").tobytes() + data.labels.astype("<i4").tobytes()
@@ -36,12 +37,12 @@ class Instance:
 
     @cached_property
     def facts(self) -> dict[str, Any]:
-        table = self.data.table
+        table = replace(self.load()).table  # of a copy: ranking is part of each solver's time
         return {"sha256": self.sha256, **shape(table), "classes": table.class_count}
 
     def __getstate__(self) -> dict[str, Any]:
         """A remote worker gets the rows, not the way to load them."""
-        return {"name": self.name, "data": self.data, "facts": self.facts}
+        return {"name": self.name, "_source": self.load(), "facts": self.facts}
 
 
 @dataclass(frozen=True)

@@ -22,9 +22,9 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self._path = folder / FILE_NAME
         self._synced = time.monotonic()
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"cannot write into {folder}: it is not a folder")
         with self._explained():
+            if folder.is_file():
+                raise InputError(f"cannot write into {folder}: it is not a folder")
             folder.mkdir(parents=True, exist_ok=True)
             self._file = self._path.open("a+b", buffering=0)
             try:

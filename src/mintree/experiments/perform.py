@@ -20,6 +20,7 @@ from mintree.solvers.result import Result
 Steps = Generator[Child, None, Record]  # yields each child that must end before it can go on
 
 _GRACE_SECONDS = 0.5  # for a solver that keeps its own deadline to hand over its counters
+_DEEPEST_TREE = 200  # most JSON readers recurse, and one record must not make a whole file unreadable
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -81,13 +82,12 @@ class _Progress:
 
 def _solve(job: Job, send: Send) -> Result:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
-    unranked = replace(job.instance.data)  # ranking is part of a solver's time, as in `mintree solve`
-    return job.solver.solve(Problem(unranked, job.goal), job.limits, send)
+    return job.solver.solve(Problem(job.instance.load(), job.goal), job.limits, send)
 
 
 def _check(job: Job, result: Result, certificate: bytes) -> Steps:
     with Child(
-        lambda send: _verify(certificate, job.instance.data, result),
+        lambda send: _verify(certificate, job.instance.load(), result),
         lambda message: None,
         seconds=job.check_limit or 0,
         memory_bytes=job.limits.memory_bytes,
@@ -142,6 +142,7 @@ def _record(job: Job, result: Result, usage: Usage) -> Record:
         "format": FORMAT,
         **job.naming(),
         **result.to_dict(),
+        **({"tree": None} if (result.depth or 0) > _DEEPEST_TREE else {}),
         **job.setup(),
         **usage._asdict(),
         "data": job.instance.facts,

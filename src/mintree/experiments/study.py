@@ -18,7 +18,7 @@ READY_MADE = {path.stem: path for path in sorted(Path(__file__).with_name("studi
 
 def _distinct(values: list[Any]) -> list[Any]:
     for place, value in enumerate(values):
-        if value in values[:place]:
+        if not isinstance(value, BaseModel) and value in values[:place]:
             raise ValueError(f"{value!r} is listed twice")
     return values
 
@@ -51,6 +51,7 @@ class DataEntry(Samples):
     name: Text | None = None
     rows: Several[Annotated[int, Field(ge=1)]] | None = None
     read: dict[str, Any] = {}
+    parameters: dict[str, Several[Any]] = {}
 
 
 class SolverEntry(Table):

@@ -18,7 +18,7 @@ import threading
 import time
 import warnings
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple, NoReturn, Self
 
 from mintree.errors import SolverCrash
@@ -52,8 +52,19 @@ class Child:
         self._inherited_bytes: int | None = None
         self._ending: tuple[str, Any] | None = None  # ("return", value) or ("raise", error)
         self._exit: tuple[int, resource.struct_rusage] | None = None
-        with _forking:
-            self._fork(work)
+        # Ctrl-C must not unwind the child into the parent's code, nor leave it half started.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            try:
+                with _forking:
+                    self._fork(work, mask)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        except OSError as error:
+            raise SolverCrash(f"cannot start a process: {error.strerror}") from error
+        except KeyboardInterrupt:
+            self.close()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -110,31 +121,25 @@ class Child:
             cpu_seconds = max(self._family.cpu_seconds, spent.ru_utime + spent.ru_stime)
             self.usage = Usage(wall_seconds, cpu_seconds, added / 2**20)
 
-    def _fork(self, work: Work) -> None:
-        # Ctrl-C must not unwind the child into the parent's code.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            quiet = subprocess.DEVNULL
-            self._guard = subprocess.Popen(
-                _GUARD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
+    def _fork(self, work: Work, mask: Iterable[int]) -> None:
+        quiet = subprocess.DEVNULL
+        with ExitStack() as undo:
+            self._guard = undo.enter_context(
+                subprocess.Popen(_GUARD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0)
             )
             self._pipe, childs_end = os.pipe()
+            undo.callback(os.close, self._pipe)
             os.set_blocking(self._pipe, False)
-            _running.add(self)
             try:
                 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about threads
                     self._pid = os.fork()
+                _running.add(self)
                 if not self._pid:
                     _be_child(work, childs_end, self._guard.pid, mask)
-            except OSError as error:
-                self._close_pipes()
-                self._guard.wait()
-                raise SolverCrash(f"cannot start a process: {error.strerror}") from error
             finally:
                 os.close(childs_end)
             self._family = Family(self._pid)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            undo.pop_all()
 
     def _close_pipes(self) -> None:
         _running.discard(self)

@@ -1,0 +1,111 @@
+"""What one run records, however it ends."""
+
+import socket
+
+import pytest
+from benching import unruly
+from threadpoolctl import threadpool_info
+from unruly import Unruly, all_dead, started
+
+from mintree.cli import main
+from mintree.records import read_records
+
+
+class CountsThreads(Unruly):
+    def finish(self, run):
+        run.stats["threads"] = max([run.limits.threads] + [pool["num_threads"] for pool in threadpool_info()])
+
+
+def test_a_record_has_the_answer_the_setup_and_the_cost(bench, capfd):
+    assert bench.run(*unruly(), "--time-limit", 20, "--memory-limit", 500) == 0
+    [record] = bench.records()
+    assert (record["instance"], record["status"], record["size"]) == ("stripes", "optimal", 3)
+    assert record["limits"] == {"seconds": 20, "memory_mb": 500, "threads": 1}
+    assert record["settings"] == {"then": "finish", "pids": "none"}
+    assert record["data"].items() >= {"n": 4, "d": 1, "c": 3, "delta": 1, "D": 4, "classes": 2}.items()
+    assert 0 < record["seconds"] < record["wall_seconds"]
+    assert record["cpu_seconds"] > 0 and 0 <= record["peak_memory_mb"] < 100
+    assert {"mintree", "python"} <= record["versions"].keys()
+    assert socket.gethostname() not in record["machine"].values()
+    assert str(bench.out.parent) not in bench.file.read_text()
+    assert "noise" not in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("kind", ["Unruly", "Isolated"])
+def test_failures_are_recorded_apart_and_stop_nothing(bench, kind):
+    endings = {"finish": "finished", "hoard": "memory", "die": "crash", "exit": "crash", "fail": "error"}
+    solvers = [flag for then in endings for flag in unruly(then, kind)]
+    assert bench.run(*solvers, "--memory-limit", 100, "--jobs", 3) == 0
+    records = bench.records()
+    assert {record["settings"]["then"]: record["ended"] for record in records} == endings
+    assert all(record["size"] == 3 and record["lower_bound"] >= 1 for record in records)
+
+
+def test_the_time_limit_is_hard_and_a_late_proof_does_not_count(bench):
+    solvers = *unruly("hang", pids=bench.pids), *unruly("hang", "Isolated", bench.pids), *unruly("dawdle")
+    assert bench.run(*solvers, "--time-limit", 1, "--jobs", 3) == 0
+    endings = [(record["ended"], record["status"], record["lower_bound"]) for record in bench.records()]
+    assert endings == [("timeout", "feasible", 1)] * 3
+    assert all_dead(started(bench.pids, runs=2))
+
+
+def test_the_memory_limit_includes_children(bench):
+    assert bench.run(*unruly("delegate"), "--memory-limit", 200) == 0
+    [record] = bench.records()
+    assert record["ended"] == "memory" and record["peak_memory_mb"] > 200
+
+
+def test_a_very_deep_tree_leaves_the_file_readable(bench):
+    bench.data.write_text("x,target\n" + "".join(f"{row},{row % 2}\n" for row in range(1100)))
+    assert bench.run(*unruly()) == 0
+    [record] = bench.records()
+    assert (record["status"], record["depth"], record["tree"]) == ("optimal", 1099, None)
+
+
+def test_a_run_has_one_thread(bench, monkeypatch):
+    monkeypatch.setattr("unruly.CountsThreads", CountsThreads, raising=False)
+    assert bench.run("--solver", "unruly.CountsThreads") == 0
+    assert bench.records()[0]["stats"]["threads"] == 1
+
+
+def test_each_goal_is_run_and_a_solver_that_lacks_it_is_recorded(bench):
+    assert bench.run("--solver", "cores", *unruly(), "--objective", "errors", "--max-size", "0,1,3") == 0
+    records = bench.records()
+    errors = {
+        record["goal"]["max_size"]: record["objective"] for record in records if record["label"] == "cores"
+    }
+    assert errors == {0: 2, 1: 1, 3: 0}
+    assert [record["ended"] for record in records if record["label"] != "cores"] == ["unsupported"] * 3
+
+
+def test_certificates_are_verified_and_other_solvers_run_without(bench):
+    assert bench.run("--solver", "cores", *unruly(), "--certify") == 0
+    cores, other = sorted(bench.records(), key=lambda record: record["label"])
+    assert cores["certificate"]["verified"] is True and cores["certificate"]["bytes"] > 0
+    assert (other["status"], other["goal"]["certify"], other["certificate"]) == ("optimal", False, None)
+
+
+def test_a_bad_certificate_is_rejected(bench, monkeypatch):
+    monkeypatch.setattr("mintree.solvers.cores.CoresSolver.certificate", lambda *_: b"trust me")
+    assert bench.run("--solver", "cores", "--certify") == 0
+    certificate = bench.records()[0]["certificate"]
+    assert (certificate["verified"], certificate["outcome"]) == (False, "rejected")
+
+
+def test_a_check_has_a_limit_of_its_own(bench, monkeypatch):
+    monkeypatch.setattr("mintree.certificate.verify", lambda *_: Unruly().hang(None))
+    assert bench.run("--solver", "cores", "--certify", "--check-limit", 0.2) == 0
+    [record] = bench.records()
+    assert (record["status"], record["ended"]) == ("optimal", "finished")
+    assert (record["certificate"]["verified"], record["certificate"]["outcome"]) == (None, "timeout")
+
+
+def test_the_demo_needs_no_files_and_ends_with_the_report(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINTREE_DATA", str(tmp_path))
+    monkeypatch.setattr("mintree.cli.report.report", lambda folders: seen.extend(read_records(*folders)))
+    seen = []
+    assert (
+        main(["bench", "--datasets", "iris", "--percents", "20", "--seeds", "0", "--out", str(tmp_path)]) == 0
+    )
+    assert {record["label"] for record in seen} == {"cores", "witness", "janota", "cpsat"}
+    assert len({record["size"] for record in seen if record["status"] == "optimal"}) == 1
