@@ -43,9 +43,11 @@ _MOST_SHAPE_WORK = 2**26  # measuring a table compares every two rows
 
 
 def _presets() -> dict[str, dict[str, Setting]]:
-    presets, settings = {}, dict[str, Setting].fromkeys((switch.name for switch in SWITCHES), False)
+    presets: dict[str, dict[str, Setting]] = {}
+    settings: dict[str, Setting] = {switch.name: False for switch in SWITCHES}
     for version, added in _VERSIONS.items():
-        presets[version] = settings = settings | dict.fromkeys(added, True)
+        settings.update(dict.fromkeys(added, True))
+        presets[version] = dict(settings)
     return presets
 
 

@@ -19,8 +19,8 @@ template <int Width>
 class ImprovementBound {
  public:
   using Set = Rows<Width>;
-  using Block = typename Sides<Width>::Block;
-  using Place = typename WitnessTree<Width>::Place;
+  using Block = Sides<Width>::Block;
+  using Place = WitnessTree<Width>::Place;
 
   ImprovementBound(const Sides<Width>& sides, const WitnessTree<Width>& tree, Stop& stop)
       : sides_(sides),

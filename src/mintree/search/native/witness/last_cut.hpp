@@ -12,7 +12,7 @@ namespace mintree::witness {
 // Makes the tree perfect, if one refinement can.
 template <int Width>
 bool add_last_cut(const Sides<Width>& sides, WitnessTree<Width>& tree, const Rows<Width>& dirty) {
-  using Block = typename Sides<Width>::Block;
+  using Block = Sides<Width>::Block;
   const int witness = dirty.first();
   if (!dirty.within(sides.class_of(witness))) return false;
   typename WitnessTree<Width>::Place top{tree.root(), 0, dirty};

@@ -17,8 +17,8 @@ template <int Width>
 class Refinements {
  public:
   using Set = Rows<Width>;
-  using Block = typename Sides<Width>::Block;
-  using Place = typename WitnessTree<Width>::Place;
+  using Block = Sides<Width>::Block;
+  using Place = WitnessTree<Width>::Place;
 
   Refinements(const Sides<Width>& sides, const Settings& settings, WitnessTree<Width>& tree,
               Counters& counters)

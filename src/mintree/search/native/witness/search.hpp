@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "witness/close_pairs.hpp"
 #include "witness/dirty_priority.hpp"

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "witness/witness_tree.hpp"
@@ -20,7 +21,7 @@ template <int Width>
 class SubsetConstraints {
  public:
   using Set = Rows<Width>;
-  using Place = typename WitnessTree<Width>::Place;
+  using Place = WitnessTree<Width>::Place;
 
   struct OfCut {
     bool has_threshold = false, has_dirty = false;

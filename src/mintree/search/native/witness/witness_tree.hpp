@@ -17,7 +17,7 @@ template <int Width>
 class WitnessTree {
  public:
   using Set = Rows<Width>;
-  using Block = typename Sides<Width>::Block;
+  using Block = Sides<Width>::Block;
 
   struct Vertex {
     int parent = kNone, height = 0;
