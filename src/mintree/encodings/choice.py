@@ -35,6 +35,19 @@ class CutChoice:
         tests[..., chained] = self._formula.conjunction(self.left[..., chained], self.right[..., chained])
         return tests
 
+    def within(self, side: int) -> Literals:
+        """[..., f]: the vertex's left (0) or right (1) side lies within that side of f."""
+        return self.left if side else self.right
+
+    def route_rows(self) -> Literals:
+        """For each vertex, which must be inner, and each row: the cut sends the row right."""
+        goes_right = self._formula.variables(*self.left.shape[:-1], self._cuts.rows)
+        reasons = by_row(self._cuts, self.left, self.right)
+        for goes, because in zip((-goes_right, goes_right), reasons, strict=True):
+            self._formula.add(-goes, any_of=because)
+            self._formula.add(goes[..., None], -because)
+        return goes_right
+
     def decode(self, values: Values) -> NDArray[np.intp]:
         return (values[self.left] & values[self.right]).argmax(axis=-1)
 

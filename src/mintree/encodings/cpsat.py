@@ -6,7 +6,7 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 from mintree.encodings.base import Question, WritableEncoding
-from mintree.encodings.choice import CutChoice, by_row
+from mintree.encodings.choice import CutChoice
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.formula import FALSE, TRUE, Formula, Literals
 from mintree.encodings.slots import assemble, slots_for, vertices_for
@@ -84,11 +84,7 @@ class SlotModel(WritableEncoding):
     def _route_rows(self) -> Literals:
         """For each slot and row: the row gets there."""
         formula, size, rows = self._formula, self.question.size, self.cuts.rows
-        goes_right = formula.variables(size, rows)
-        reasons = by_row(self.cuts, self._choice.left, self._choice.right)
-        for goes, because in zip((-goes_right, goes_right), reasons, strict=True):
-            formula.add(-goes, any_of=because)
-            formula.add(goes[..., None], -because)
+        goes_right = self._choice.route_rows()
         at_vertex = np.vstack([np.full(rows, TRUE, dtype=np.int32), formula.variables(size - 1, rows)])
         sides = np.stack([-goes_right, goes_right], axis=1)
         at_slot = formula.conjunction(at_vertex[:, None], sides).reshape(2 * size, rows)

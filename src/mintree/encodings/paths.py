@@ -3,7 +3,10 @@
 The idea is theirs; the clauses are a reconstruction. The number of steps in a path is the depth limit.
 """
 
+from abc import abstractmethod
+
 import numpy as np
+from numpy.typing import NDArray
 
 from mintree.encodings.base import Question
 from mintree.encodings.choice import CutChoice, by_row, follow_order
@@ -15,7 +18,7 @@ from mintree.tree.rank_tree import RankTree
 
 
 class Paths(SatEncoding):
-    """Arrays are indexed by path, then step."""
+    """The shape and the classes; subclasses add the cuts. Arrays are indexed by path, then step."""
 
     def __init__(self, cuts: Cuts, question: Question) -> None:
         super().__init__(cuts, question)
@@ -24,23 +27,28 @@ class Paths(SatEncoding):
         self.ended = self._between(FALSE, paths, TRUE)  # before the step
         self._shared = self._between(TRUE, paths - 1, FALSE)  # the step's vertex is also the next path's
         self._form_a_tree()
-        self.choice = CutChoice(self.formula, cuts, -self.ended[:, :-1])
         self.label = self.formula.one_of(paths, len(cuts.classes))
-        self._share_cuts()
-        tests = self.choice.define_tests()
-        self.formula.at_most_one(tests.swapaxes(1, 2))  # a path repeats no cut
-        follows = self._route_rows()
+        barred = self._choose_cuts()
+        follows = self.formula.variables(paths, cuts.rows)
+        self.formula.add(follows, any_of=barred)
+        self.formula.add(-follows[..., None], -barred)
         self.formula.add(-follows, self.label[:, cuts.labels])
         self.formula.add(any_of=follows.T)
         if question.minimal:
             self.formula.add(any_of=follows)
-            self._end_at_pure_sides(tests)
+            self._end_at_pure_sides()
 
-    @staticmethod
-    def bytes_needed(cuts: Cuts, question: Question) -> int:
-        paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
-        clauses = paths * (24 * question.depth * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes))
-        return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
+    @abstractmethod
+    def _choose_cuts(self) -> Literals:
+        """Give the vertices cuts. For each path and row, return the reasons not to follow the path."""
+
+    @abstractmethod
+    def _pure_side(self, side: int, pure: NDArray[np.bool_]) -> tuple[slice, list[Literals]]:
+        """Some paths, and conditions by path, step and cut: the step enters this side of a `pure` cut."""
+
+    @abstractmethod
+    def _cuts_by_step(self, values: Values) -> NDArray[np.intp]:
+        """The cut at each step; needed only where the path forks from the one before."""
 
     def assume(self, template: Template) -> list[int]:
         literals, first = [], 0
@@ -53,15 +61,16 @@ class Paths(SatEncoding):
         return [int(literal) for literal in literals if literal != TRUE]
 
     def decode(self, values: Values) -> RankTree:
-        cut, label = self.choice.decode(values), values[self.label].argmax(axis=1)
+        cut, label = self._cuts_by_step(values), values[self.label].argmax(axis=1)
         turns_right, lengths = values[self.turns_right], values[self.ended].argmax(axis=1)
         left_siblings: list[RankTree] = []
         for path, length in enumerate(lengths):
-            tree = self.cuts.leaf(label[path])
+            tree, first = self.cuts.leaf(label[path]), path
             for step in reversed(range(length)):
                 if not turns_right[path, step]:
                     break
-                tree = self.cuts.vertex(cut[path, step], left_siblings.pop(), tree)
+                left = left_siblings.pop()
+                tree, first = self.cuts.vertex(cut[first, step], left, tree), first - left.size - 1
             left_siblings.append(tree)
         return left_siblings[0]
 
@@ -89,21 +98,33 @@ class Paths(SatEncoding):
         add(here, ended[:-1], former)
         add(here, -latter)
 
-    def _share_cuts(self) -> None:
-        sides = (self.choice.left, self.choice.right) if len(self.cuts.links) else (self.choice.left,)
-        for side in sides:
-            self.formula.equate_or(side[:-1], side[1:], given=self._shared[:, :-1, None])
+    def _end_at_pure_sides(self) -> None:
+        """In a smallest tree, the side of a cut that holds a single class is a leaf."""
+        for side, sole in enumerate(self.cuts.sole_classes()):
+            paths, conditions = self._pure_side(side, sole != MIXED)
+            unless = [-condition for condition in conditions]
+            self.formula.add(*unless, self.ended[paths, 1:, None])
+            self.formula.add(*unless, self.label[paths, None, sole[sole != MIXED]])
 
-    def _route_rows(self) -> Literals:
-        """For each path and row: the row follows the path."""
-        bars_left = self._at_some_step(self.choice.left, self.turns_right)
-        bars_right = self._at_some_step(self.choice.right, -self.turns_right)
+
+class StepPaths(Paths):
+    """Each step of each path has a cut, and a path bars sides of cuts."""
+
+    @staticmethod
+    def bytes_needed(cuts: Cuts, question: Question) -> int:
+        paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
+        clauses = paths * (24 * question.depth * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes))
+        return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
+
+    def _choose_cuts(self) -> Literals:
+        self._choice = choice = CutChoice(self.formula, self.cuts, -self.ended[:, :-1])
+        for side in (choice.left, choice.right) if len(self.cuts.links) else (choice.left,):
+            self.formula.equate_or(side[:-1], side[1:], given=self._shared[:, :-1, None])
+        self.formula.at_most_one(choice.define_tests().swapaxes(1, 2))  # a path repeats no cut
+        bars_left = self._at_some_step(choice.left, self.turns_right)
+        bars_right = self._at_some_step(choice.right, -self.turns_right)
         follow_order(self.formula, self.cuts, bars_left, bars_right)
-        barred = np.concatenate(by_row(self.cuts, bars_left, bars_right), axis=-1)
-        follows = self.formula.variables(len(barred), self.cuts.rows)
-        self.formula.add(follows, any_of=barred)
-        self.formula.add(-follows[..., None], -barred)
-        return follows
+        return np.concatenate(by_row(self.cuts, bars_left, bars_right), axis=-1)
 
     def _at_some_step(self, side: Literals, turns_away: Literals) -> Literals:
         """For each path and cut: some step sends this side of the cut one way, and takes the other."""
@@ -112,9 +133,41 @@ class Paths(SatEncoding):
         self.formula.equate_or(somewhere, *at_step.swapaxes(0, 1))
         return somewhere
 
-    def _end_at_pure_sides(self, tests: Literals) -> None:
-        for sole, goes_there in zip(self.cuts.sole_classes(), (-1, 1), strict=True):
-            pure = sole != MIXED
-            unless = -tests[..., pure], -goes_there * self.turns_right[..., None]
-            self.formula.add(*unless, self.ended[:, 1:, None])
-            self.formula.add(*unless, self.label[:, None, sole[pure]])
+    def _pure_side(self, side: int, pure: NDArray[np.bool_]) -> tuple[slice, list[Literals]]:
+        turns = self.turns_right if side else -self.turns_right
+        return slice(None), [self._choice.within(side)[..., pure], turns[..., None]]
+
+    def _cuts_by_step(self, values: Values) -> NDArray[np.intp]:
+        return self._choice.decode(values)
+
+
+class ForkPaths(Paths):
+    """Each vertex is the fork of exactly one pair of neighbouring paths, and only that pair holds its cut.
+
+    The paths above it share where the cut sends each row, which is far less than sharing the cut.
+    """
+
+    @staticmethod
+    def bytes_needed(cuts: Cuts, question: Question) -> int:
+        paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
+        clauses = paths * (8 * question.depth * cuts.rows + 2 * covers + (6 + question.depth) * len(cuts))
+        return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
+
+    def _choose_cuts(self) -> Literals:
+        formula, (paths, steps) = self.formula, self.turns_right.shape
+        self._choice = CutChoice(formula, self.cuts, np.full(paths - 1, TRUE, dtype=np.int32))
+        self._forks = formula.conjunction(self._shared[:, :-1], -self._shared[:, 1:])
+        goes_right = self._choice.route_rows()[:, None]
+        strays = formula.variables(paths, steps, self.cuts.rows)  # the step sends the row the other way
+        formula.add(-self.ended[:, :-1, None], -strays)
+        formula.equate_or(strays[:-1], strays[1:], given=self._shared[:, 1:, None])
+        formula.equate_or(strays[:-1], goes_right, given=self._forks[..., None])
+        formula.equate_or(strays[1:], -goes_right, given=self._forks[..., None])
+        return strays.swapaxes(1, 2)
+
+    def _pure_side(self, side: int, pure: NDArray[np.bool_]) -> tuple[slice, list[Literals]]:
+        paths = slice(side, self.question.size + side)
+        return paths, [self._choice.within(side)[:, None, pure], self._forks[..., None]]
+
+    def _cuts_by_step(self, values: Values) -> NDArray[np.intp]:
+        return np.broadcast_to(np.append(0, self._choice.decode(values))[:, None], self.turns_right.shape)

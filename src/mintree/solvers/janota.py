@@ -1,11 +1,28 @@
 """The solver on the encoding by explicit paths."""
 
-from mintree.encodings.paths import Paths
+from mintree.encodings.base import Question
+from mintree.encodings.cuts import Cuts
+from mintree.encodings.paths import ForkPaths, Paths, StepPaths
+from mintree.solvers.options import Option
+from mintree.solvers.run import Run
 from mintree.solvers.sat import SatSolver
+from mintree.tree.rank_tree import RankTree
 
 
 class JanotaSolver(SatSolver):
     """SAT: explicit paths, a reconstruction after Janota and Morgado (2020)."""
 
+    options = (
+        *SatSolver.options,
+        Option(
+            "forks", True, "hold each cut once, where two paths fork, and not at every step of every path"
+        ),
+    )
+
     def encoding(self) -> type[Paths]:
-        return Paths
+        return ForkPaths if self.settings["forks"] else StepPaths
+
+    def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
+        if self.settings["forks"]:
+            run.stats["forks"] = question.size
+        return super().answer(cuts, question, run)

@@ -24,7 +24,7 @@ class SatSolver(WritingSolver):
     libraries = (SCIKIT_LEARN, Library("pysat.solvers", "python-sat"))
     options = (
         STRATEGY,
-        Option("backend", "cadical195", "any SAT solver of PySAT"),
+        Option("backend", "glucose4", "any SAT solver of PySAT"),
         Option("split", True, "ask about each shape of the tree's top levels apart"),
         Option("levels", 2, "how many levels `split` fixes", least=1),
         REDUCE,
