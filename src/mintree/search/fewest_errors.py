@@ -124,7 +124,7 @@ class FewestErrors:
 
 
 def _merge_repeats(table: RankedTable) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
-    """The rows to search on, and their weights. Weights slow the bounds, so a few repeats stay as they are."""
+    """The rows to search on, and their weights. Weights slow the bounds, so a few repeats stay apart."""
     if 3 * int(table.groups.max()) > 2 * len(table):
         return np.arange(len(table)), np.ones(len(table), dtype=np.int32)
     kinds = table.groups * (int(table.labels.max()) + 1) + table.labels

@@ -49,14 +49,10 @@ class _Questions:
             self.run.prove(int(unnamed[min(self.room.size, len(counts) - 1)]))
         elif self.goal.objective == "size":
             self.run.prove(int(np.argmax(unnamed <= self.enough)))
-        greedy = self.engine.grow(self.room, self.enough)
-        self._offer(greedy)
-        if self.goal.objective in ("depth", "regularized"):
-            for depth in range(1, self.engine.measure(greedy).depth):
-                shallow_cost = depth if self.goal.objective == "depth" else depth * self.goal.price_of_depth
-                if shallow_cost >= self.run.upper_bound or not self.run.seconds_left:
-                    break
-                self._offer(self.engine.grow(self._room(self.goal.max_size, depth), self.enough))
+        if not self.goal.price_of_depth:
+            self._offer(self.engine.grow(self.room, self.enough))
+        if self.goal.objective == "depth" or self.goal.price_of_depth:
+            self._grow_ever_deeper()
 
     def minimise(self, budget: Budget) -> int | None:
         room, below = self._room(budget.size, budget.depth), budget.errors + 1
@@ -79,6 +75,16 @@ class _Questions:
         if self.run.best and self.run.best.size <= room.size and self.run.best.depth <= room.depth:
             return self.best
         return self._within_errors(room)
+
+    def _grow_ever_deeper(self) -> None:
+        price, depth = self.goal.price_of_depth or 1, 0
+        while depth < self.room.depth and self.run.seconds_left:
+            depth = min(depth + 1 + depth // 8, self.room.depth)
+            if depth * price >= self.run.upper_bound:
+                return
+            tree = self.engine.grow(self._room(self.goal.max_size, depth), self.enough)
+            if self._offer(tree) <= self.enough:
+                return
 
     def _previews(self, room: Room) -> Iterator[RankTree]:
         """Good trees, from exact searches that are each much cheaper than the one for `room`."""

@@ -63,15 +63,18 @@ void each_binary_cut(const Data& data, const View& view, std::vector<int>& left,
 // Calls `visit(cut, left)` for each cut that parts the rows; column by column, and by rising rank.
 void each_cut(const Data& data, const View& view, Stop& stop, auto&& visit) {
   std::vector<int> left(data.table.classes);
+  const int work_per_cut = static_cast<int>(view.classes.size() / 64);
   if (!data.binary.empty()) each_binary_cut(data, view, left, visit);
   stop.tick(1 + static_cast<int>(view.size() * data.binary.size() / 4096));
   for (std::size_t ordered = 0; ordered < data.ordered.size(); ++ordered) {
-    stop.tick(static_cast<int>(view.size() * view.classes.size() / 256));
+    stop.tick(view.size() / 128);
     for (const int label : view.classes) left[label] = 0;
     const auto items = view.by_rank(ordered);
     for (std::size_t i = 0; i + 1 < items.size(); ++i) {
       left[data.table.labels[items[i].row]] += data.weights[items[i].row];
-      if (items[i].rank != items[i + 1].rank) visit(Cut{data.ordered[ordered], items[i].rank}, left);
+      if (items[i].rank == items[i + 1].rank) continue;
+      visit(Cut{data.ordered[ordered], items[i].rank}, left);
+      if (work_per_cut) stop.tick(work_per_cut);
     }
   }
 }

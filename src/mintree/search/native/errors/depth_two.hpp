@@ -106,7 +106,9 @@ class DepthTwo {
   explicit DepthTwo(std::size_t bytes) : most_bytes_(std::min(bytes, kMostBytes)) {}
 
   // Settles `best` for `limit`, or returns false if the view is too large.
-  bool solve(const Data& data, const View& view, const Set& set, int size, int limit, Answer& best, Stop& stop) {
+  bool solve(const Data& data, const View& view, const Set& set, int size, int limit, Answer& best,
+             Stop& stop) {
+    if (view.classes.size() > kMostClasses) return false;
     layout_.fit(data, view);
     const auto sweep = [&]<class Lane>(Stumps<Lane>& stumps) {
       const std::size_t bytes = round_up(layout_.lanes * sizeof(Lane), kVectorBytes) * view.size();
@@ -122,6 +124,8 @@ class DepthTwo {
  private:
   // The lines grow with the square of the rows. Beyond this, bisecting the root's thresholds is faster.
   static constexpr std::size_t kMostBytes = std::size_t{48} << 20;
+  // Each class adds a pass over the lanes; with more, one column's sweep could outlast the time limit.
+  static constexpr std::size_t kMostClasses = 64;
 
   std::size_t most_bytes_;
   Layout layout_;

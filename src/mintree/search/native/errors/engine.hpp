@@ -26,7 +26,8 @@ class Engine {
 
   // Passes `on_tree` ever better trees for `rows`, each with fewer errors than `limit`. The last one has the
   // fewest errors within the budget, or at most `enough`.
-  void minimise(std::span<const int> rows, Budget budget, int limit, int enough, const OnTree& on_tree, Stop stop) {
+  void minimise(std::span<const int> rows, Budget budget, int limit, int enough, const OnTree& on_tree,
+                Stop stop) {
     struct Enough {};
     stop_ = std::move(stop);
     stop_.check();

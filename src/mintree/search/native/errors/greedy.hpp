@@ -76,7 +76,8 @@ class Greedy {
       leaf.view = {};
       return;
     }
-    const bool is_last = leaf.depth + 1 == budget.depth || static_cast<int>(nodes_.size() / 2) + 1 == budget.size;
+    const bool is_last =
+        leaf.depth + 1 == budget.depth || static_cast<int>(nodes_.size() / 2) + 1 == budget.size;
     double most = -1;
     each_cut(data_, leaf.view, stop_, [&](Cut cut, const std::vector<int>& left) {
       const double gain = is_last ? saved(leaf, Threshold(leaf.view, cut, left)) : gini_gain(leaf.view, left);

@@ -1,8 +1,8 @@
 // Lower bounds on the errors of both sides, for each threshold of one column.
 //
-// From one threshold to the next, the side that gains rows cannot get better, and the side that loses rows gets
-// better by at most their weight. So one solved threshold rules out its neighbours, as in ConTree (Brita,
-// van der Linden and Demirovic 2025).
+// From one threshold to the next, the side that gains rows cannot get better, and the side that loses rows
+// gets better by at most their weight. So one solved threshold rules out its neighbours, as in ConTree
+// (Brita, van der Linden and Demirovic 2025).
 #pragma once
 
 #include <algorithm>

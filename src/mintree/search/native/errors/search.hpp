@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <functional>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -14,8 +14,6 @@
 #include "errors/neighbours.hpp"
 
 namespace mintree::errors {
-inline int tune(const char* n, int d) { const char* v = std::getenv(n); return v ? std::atoi(v) : d; }
-inline const int T1 = tune("T1", 32), T2 = tune("T2", 256), T3 = tune("T3", 2048), SL = tune("SL", 50), SB = tune("SB", 0), SD = tune("SD", 0), SE = tune("SE", 0), SO = tune("SO", 0), S2 = tune("S2", 100);
 
 struct Switches {
   bool depth_two, neighbour_bound, similarity_bound, error_cache;
@@ -78,8 +76,9 @@ class Search {
       counters.error_cache += cached != nullptr;
     } else if (switches_.similarity_bound) {
       // The dearer a search would be, the further back it pays to look.
-      const std::size_t entries = budget.depth < 2 ? T1 : budget.depth == 2 ? T2 : T3;
-      known.low = store.similarity_bound(data_, set, weight, known.low, std::min(limit, known.errors), entries);
+      const std::size_t entries = budget.depth < 2 ? 32 : budget.depth == 2 ? 192 : 2048;
+      known.low =
+          store.similarity_bound(data_, set, weight, known.low, std::min(limit, known.errors), entries);
       counters.similarity_bound += known.settles(limit);
     }
     return known;
@@ -124,7 +123,8 @@ class Search {
   bool try_depth_two(Node& node) {
     if (!switches_.depth_two || node.budget.depth != 2) return false;
     Answer best = node.best;
-    if (!depth_two_.solve(data_, node.view, node.set, node.budget.size, node.limit, best, stop_)) return false;
+    if (!depth_two_.solve(data_, node.view, node.set, node.budget.size, node.limit, best, stop_))
+      return false;
     ++counters.depth_two;
     node.offer(best);
     return true;
@@ -152,14 +152,16 @@ class Search {
   // Solves the node's own rows within less than its budget, for a first tree and a bound.
   int try_smaller(Node& node, Budget budget) {
     if (!budget.size || node.is_settled()) return 0;
-    const int limit = node.bar() + slack(node, budget, SE ? 0 : kMany);
+    const int limit = node.bar() + slack(node, budget, kMany);
     const Answer answer = solve(node.view, node.set, budget, limit, [&](Answer tree) { node.offer(tree); });
     node.offer(answer);
     return answer.low;
   }
 
   // Asking for a higher bound than a threshold needs costs more, but rules out `reach` weight around it.
-  static int slack(const Node& node, Budget budget, int reach) { return std::min(reach + SB, node.bar() * (budget.depth <= 2 ? S2 : SL) / 100); }
+  static int slack(const Node& node, Budget budget, int reach) {
+    return std::min(reach, budget.depth <= 2 ? node.bar() : node.bar() / 4);
+  }
 
   void try_column(Node& node, const Column& column, const Share& share) {
     if (node.is_settled()) return;
@@ -178,7 +180,7 @@ class Search {
       while (first <= last && !is_open(first)) ++first;
       while (first < last && !is_open(last)) --last;
       if (first > last) continue;
-      int at = !tried && !SO && is_open(column.favourite) ? column.favourite : (first + last) / 2;
+      int at = !tried && is_open(column.favourite) ? column.favourite : (first + last) / 2;
       while (!is_open(at)) ++at;
       const int reach = std::max(bounds.distance(first, at), bounds.distance(at, last));
       try_threshold(node, column.thresholds[at], share, bounds, at, reach);
@@ -196,10 +198,12 @@ class Search {
     const int weights[] = {threshold.left_weight, node.view.weight - threshold.left_weight};
     Answer answers[] = {{.errors = threshold.left_errors}, {.errors = threshold.right_errors}};
     const auto limit = [&](Side side) {
-      return node.bar() - bounds.low(at, side == kLeft ? kRight : kLeft) + slack(node, share.budgets[side], reach);
+      return node.bar() - bounds.low(at, side == kLeft ? kRight : kLeft) +
+             slack(node, share.budgets[side], reach);
     };
     // The smaller budget is quicker to solve; of equal budgets, the heavier side is likelier to fail alone.
-    const bool left_first = std::pair(share.budgets[kLeft], weights[kRight]) < std::pair(share.budgets[kRight], weights[kLeft]);
+    const bool left_first =
+        std::pair(share.budgets[kLeft], weights[kRight]) < std::pair(share.budgets[kRight], weights[kLeft]);
     const Side order[] = {left_first ? kLeft : kRight, left_first ? kRight : kLeft};
     for (const Side side : order) {
       if (!share.budgets[side].size) continue;
@@ -207,7 +211,7 @@ class Search {
       bounds.raise(at, side, answers[side].low);
     }
     for (const Side side : order) {
-      if (bounds.low(at) >= node.bar() + (SD ? slack(node, share.budgets[side], reach) : 0)) return;
+      if (bounds.low(at) >= node.bar()) return;
       answers[side].low = bounds.low(at, side);
       if (answers[side].settles(limit(side))) continue;
       const View view(data_, node.view, *sets[side]);

@@ -17,7 +17,7 @@ namespace mintree::errors {
 // Which cuts get a lane: first the binary columns, then each ordered column's. A cut inside a run of one
 // class gets none, since on every subset one of the run's two ends does as well.
 struct Layout {
-  std::vector<int> widths;     // lanes of each ordered column
+  std::vector<int> widths;      // lanes of each ordered column
   std::vector<int> first_left;  // ordered columns x rows of the table: the first lane that sends the row left
   std::size_t lanes = 0;
 
@@ -52,7 +52,8 @@ struct Sides {
 };
 
 // `Lane` must hold the view's weight. With two classes, a lane counts the rows that its cut gets right if it
-// says the first class on the left. With more, each class has a plane of lanes that count its rows on the left.
+// says the first class on the left. With more, each class has a plane of lanes that count its rows on the
+// left.
 template <class Lane>
 class Stumps {
   using L = Lanes<Lane>;
@@ -125,14 +126,16 @@ class Stumps {
     const Vector flip = L::all(-static_cast<int>(counts_right)), weight = L::all(data.weights[row]);
     const std::int8_t* const mask = data.binary_left.data() + row * data.binary_stride;
     const std::size_t binary = data.binary.size();
-    for (std::size_t i = 0; i < binary; i += L::kCount) L::store(to + i, (L::load_mask(mask + i) ^ flip) & weight);
+    for (std::size_t i = 0; i < binary; i += L::kCount)
+      L::store(to + i, (L::load_mask(mask + i) ^ flip) & weight);
     to += binary;
     const Lane* const rise = step_.data() + view_->size();
     const int* first_left = layout.first_left.data();
     const std::size_t rows = data.table.rows;
     for (const std::size_t width : layout.widths) {
       const Lane* const step = rise - first_left[row];
-      for (std::size_t i = 0; i < width; i += L::kCount) L::store(to + i, (L::load(step + i) ^ flip) & weight);
+      for (std::size_t i = 0; i < width; i += L::kCount)
+        L::store(to + i, (L::load(step + i) ^ flip) & weight);
       to += width;
       first_left += rows;
     }
@@ -143,14 +146,16 @@ class Stumps {
     const auto [a, b, c, d] = planes_[index].lines;
     Lane* const sums = &sums_[index * stride_];
     for (std::size_t i = 0, end = stride_; i < end; i += L::kCount)
-      L::store(sums + i, L::load(sums + i) + L::load(a + i) + L::load(b + i) + L::load(c + i) + L::load(d + i));
+      L::store(sums + i,
+               L::load(sums + i) + L::load(a + i) + L::load(b + i) + L::load(c + i) + L::load(d + i));
     planes_[index].waiting = 0;
   }
 
   void flush() {
     for (std::size_t index = 0; index < planes_.size(); ++index)
       if (Plane& plane = planes_[index]; plane.waiting) {
-        for (int i = 1; i < kBatch; ++i) plane.lines[i] = i < plane.waiting ? plane.lines[i] : nothing_.data();
+        for (int i = 1; i < kBatch; ++i)
+          plane.lines[i] = i < plane.waiting ? plane.lines[i] : nothing_.data();
         add_waiting(index);
       }
   }

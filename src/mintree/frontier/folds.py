@@ -1,0 +1,76 @@
+"""Cross-validates the frontier's trees, beside scikit-learn's greedy trees of the same sizes."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mintree.data.dataset import Dataset
+from mintree.errors import InputError
+from mintree.frontier.points import Frontier, goal_for
+from mintree.solvers.base import Solver
+from mintree.solvers.greedy import greedy_tree
+from mintree.solvers.problem import Limits
+from mintree.tree.check import measure
+from mintree.tree.thresholds import place_thresholds
+
+
+class Score(NamedTuple):
+    """One size's trees, on held-out rows."""
+
+    rows: int
+    errors: int
+    sklearn_errors: int
+    proven_folds: int
+
+    @property
+    def accuracy(self) -> float:
+        return 1 - self.errors / self.rows
+
+    @property
+    def sklearn_accuracy(self) -> float:
+        return 1 - self.sklearn_errors / self.rows
+
+
+def assign_folds(data: Dataset, folds: int, seed: int) -> NDArray[np.intp]:
+    """Each row's fold. Classes are dealt out evenly, even those with fewer rows than there are folds."""
+    if not 2 <= folds <= len(data):
+        raise InputError(f"folds must be from 2 to the table's {len(data)} rows, not {folds}")
+    if seed < 0:
+        raise InputError(f"the seed must be 0 or more, not {seed}")
+    order = np.lexsort((np.random.default_rng(seed).random(len(data)), data.labels))
+    return np.argsort(order) % folds
+
+
+def score_folds(
+    data: Dataset,
+    fold_of: NDArray[np.intp],
+    max_size: int,
+    solver: Solver,
+    limits: Limits,
+    on_size: Callable[[int, int], object],
+) -> Iterator[list[Score]]:
+    """For one fold after another, a score for each size. The folds share the time limit."""
+    deadline, folds = time.monotonic() + limits.seconds, int(fold_of.max()) + 1
+    for fold in range(folds):
+        train, test = data.take(fold_of != fold), data.take(fold_of == fold)
+        seconds = max((deadline - time.monotonic()) / (folds - fold), limits.seconds / folds / 2)
+        frontier = Frontier(train, max_size)
+        frontier.search(solver, replace(limits, seconds=seconds), partial(on_size, fold))
+        points, scores = frontier.points, []
+        for size in range(max_size + 1):
+            point = points[min(size, len(points) - 1)]
+            greedy = points[0].tree
+            if size and train.features:
+                greedy = place_thresholds(greedy_tree(train.table, goal_for(size)), train)
+            errors = measure(point.tree, test).errors, measure(greedy, test).errors
+            scores.append(Score(len(test), *errors, int(point.proven)))
+        yield scores
+
+
+def pool(folds: list[list[Score]]) -> list[Score]:
+    return [Score(*map(sum, zip(*scores, strict=True))) for scores in zip(*folds, strict=True)]

@@ -1,0 +1,52 @@
+"""Draws a frontier: errors by size, and below it the cross-validated accuracy if there is one."""
+
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from mintree.analysis import style
+from mintree.errors import InputError
+from mintree.frontier.points import Point
+from mintree.frontier.study import FrontierStudy
+
+
+def check_suffix(path: Path) -> None:
+    """Fail now, and not after the search."""
+    if path.suffix.lower().removeprefix(".") not in style.FORMATS:
+        raise InputError(f"cannot draw to {path}: its suffix must be one of {', '.join(style.FORMATS)}")
+
+
+def save_plot(study: FrontierStudy, path: str | Path) -> None:
+    panels = 2 if study.scores else 1
+    with style.paper_style():
+        figure = Figure(figsize=(style.WIDTH, 0.4 + 1.9 * panels), layout="constrained")
+        axes = figure.subplots(panels, sharex=True, squeeze=False)[:, 0]
+        _draw_errors(axes[0], study.points)
+        axes[0].set_ylabel(f"Errors in {study.rows} rows")
+        if study.scores:
+            _draw_accuracy(axes[1], study)
+        axes[-1].set_xlabel("Size (cuts)")
+        axes[-1].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    style.save_figure(figure, path)
+
+
+def _draw_errors(axes: Axes, points: list[Point]) -> None:
+    colour = style.COLOURS[0]
+    axes.plot([point.size for point in points], [point.errors for point in points], color=colour)
+    for proven, label, fill in ((True, "proven fewest", colour), (False, "best found", "white")):
+        if chosen := [point for point in points if point.proven == proven]:
+            sizes, errors = [point.size for point in chosen], [point.errors for point in chosen]
+            axes.plot(sizes, errors, "o", color=colour, markerfacecolor=fill, label=label, clip_on=False)
+    axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.legend()
+
+
+def _draw_accuracy(axes: Axes, study: FrontierStudy) -> None:
+    axes.plot([score.accuracy for score in study.scores], label="fewest errors", **style.look(0))
+    axes.plot([score.sklearn_accuracy for score in study.scores], label="scikit-learn", **style.look(1))
+    axes.set_ylabel(f"Held-out accuracy, {study.folds} folds")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend()
