@@ -114,3 +114,11 @@ def test_labels_stay_text_in_tables(load):
         r"=a\_b\textbar{}{*}c{*} \textless{}i\textgreater{}\textbackslash{}50\%\textbackslash{}n"
         r" & 1.23 {[}1, 1234{]} \\"
     )
+
+
+def test_a_solver_that_does_not_take_the_goal_is_listed_but_not_raced(load, tmp_path):
+    runs = load([record(), treeless("b", ended="unsupported")])
+    report = analysis.write_report(runs, tmp_path / "out", formats=["svg"])
+    assert "does not support this goal, and is left out of comparisons: 1 of b." in report.summary
+    assert pd.read_csv(tmp_path / "out/tables/summary.csv")["solver"].tolist() == ["a"]
+    assert pd.read_csv(tmp_path / "out/tables/endings.csv")["unsupported"].tolist() == [0, 1]

@@ -12,12 +12,7 @@ from mintree.analysis.schema import FAILED, PROVEN
 _TOLERANCE = 1e-12  # the regularised objective is a rounded fraction
 _STARVED = 0.8  # of CPU time to wall time, below which runs have waited for a core
 _ENOUGH_SECONDS = 5  # of wall time, for that ratio to be more than the cost of starting processes
-_ENDINGS = {
-    "memory": "ran out of memory",
-    "crash": "crashed",
-    "error": "failed",
-    "unsupported": "had a goal that their solver does not support",
-}
+_ENDINGS = {"memory": "ran out of memory", "crash": "crashed", "error": "failed"}
 
 
 def disagreements(runs: pd.DataFrame) -> list[str]:
@@ -81,6 +76,8 @@ def _failures(runs: pd.DataFrame) -> Iterator[str]:
     for ending, verb in _ENDINGS.items():
         if counts := _counts(runs[(runs["ended"] == ending) & ~runs["solved"]]):
             yield f"Runs that {verb}, and count as unsolved: {counts}."
+    if counts := _counts(runs[runs["ended"] == "unsupported"]):
+        yield f"Runs whose solver does not support this goal, and is left out of comparisons: {counts}."
     late = runs["status"].isin(PROVEN) & ~runs["solved"] & ~runs["ended"].isin(FAILED)
     if counts := _counts(runs[late]):
         yield f"Proofs that came after the time limit, and count as unsolved: {counts}."

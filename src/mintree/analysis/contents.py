@@ -43,12 +43,15 @@ def chapter(runs: pd.DataFrame, witty: bool) -> Chapter:
     published = len(witty_results(runs))
     if witty and published < len(bounds):
         notes.append("Witty's times are drawn only in figures whose goal and instances are all the thesis's.")
+    # A solver that does not take this goal has lost no race.
+    unsupported = runs["ended"] == "unsupported"
+    raced = runs if unsupported.all() else runs[~unsupported]
     exhibits = [
-        *_races(runs, summary, witty),
-        *_option_effects(runs),
-        *_thesis_figures(runs, witty),
-        *_comparisons(runs),
-        *_overviews(outcomes.principals(runs)),
+        *_races(raced, witty),
+        *_option_effects(raced),
+        *_thesis_figures(raced, witty),
+        *_comparisons(raced),
+        *_overviews(outcomes.principals(raced)),
         *_run_tables(runs, endings),
         *_instance_tables(runs, bounds),
     ]
@@ -76,14 +79,14 @@ def file_name(text: str, taken: set[str]) -> str:
     return name
 
 
-def _races(runs: pd.DataFrame, summary: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
+def _races(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
     common = on_common_instances(runs)
     scope = "that each solver ran" if common.empty else "common to all solvers"
     caption = f"On the instances {scope}. The legend gives the number solved within the limit."
     figure = curves.plot_solved_over_time(runs, witty=witty)
     yield Exhibit("solved_over_time", "Solved over time", caption, figure)
     caption = f"Each solver on the instances that it ran. {_PAR2} {_INTERVALS}"
-    yield Exhibit("summary", "Solved counts and PAR2", caption, summary)
+    yield Exhibit("summary", "Solved counts and PAR2", caption, statistics.summary(runs))
     if 0 < len(common) < len(runs):
         title = f"Solved counts and PAR2 on the common instances ({common['instance'].nunique()})"
         yield Exhibit("summary_common", title, _INTERVALS, statistics.summary(common))
@@ -170,7 +173,7 @@ def _run_tables(runs: pd.DataFrame, endings: pd.DataFrame) -> Iterator[Exhibit]:
         "well under 1, the runs had to wait for a core."
     )
     yield Exhibit("endings", "How the runs ended", caption, endings)
-    yield Exhibit("failures", "Failed runs", "These count as unsolved.", inventory.failures(runs))
+    yield Exhibit("failures", "Failed runs", "By solver, ending and message.", inventory.failures(runs))
     caption = "A verified bound is the lower bound that an unfinished run reached."
     yield Exhibit("certificates", "Certificates", caption, inventory.certificates(runs))
     caption = "The number of runs under each combination."

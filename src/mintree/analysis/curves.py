@@ -38,7 +38,7 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
 
     figure, axes = style.new_axes()
     start = style.decade_below(min(times.min().min(), limits.min() / 10))
-    axes.set(xscale="log", xlim=(start, limits.max() * 1.1), ylim=(-0.02 * len(times), 1.02 * len(times)))
+    axes.set(xscale="log", xlim=(start, limits.max() * 1.1))
     folded, legend = folded_variants(runs), []
     for label, default in folded.items():
         own, limit, _ = curves.pop(label)
@@ -49,7 +49,8 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
     for default, count in Counter(folded.values()).items():
         legend.append((f"{count} variants of {default}", _family_look(looks[default])))
     scope = f"of {len(times)}" if is_even else "unequal sets"
-    axes.set(xlabel="Time (s)", ylabel=f"Instances solved ({scope})")
+    top = max(1, axes.dataLim.ymax)
+    axes.set(xlabel="Time (s)", ylabel=f"Instances solved ({scope})", ylim=(-0.02 * top, 1.05 * top))
     axes.yaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
     style.log_ticks(axes.xaxis)
     style.add_legend(figure, legend)
