@@ -27,7 +27,7 @@ def from_cells(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Data
     target = table.find("target") if options.target is None else table.require(options.target, "for --target")
     if target is None and not last_has_name:
         raise InputError("the last column has no name; say which column holds the classes with --target")
-    target = target or table.columns[-1]
+    is_guess, target = target is None, target or table.columns[-1]
     reader = ColumnReader(table, options, notify)
     if len(table.columns) == 1:
         raise InputError(
@@ -35,7 +35,13 @@ def from_cells(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Data
             "if there are more, give --delimiter"
         )
     columns = [reader.read(column) for column in table.columns if column is not target]
-    return assemble(reader, columns, *read_classes(reader, target)), target.name
+    data = assemble(reader, columns, *read_classes(reader, target))
+    if is_guess and (len(data.classes) == 1 or len(data.classes) > max(10, len(data) / 2)):
+        notify(
+            f"{WARNING}the last column, {target.name!r}, has {count_of(len(data.classes), 'value')} in "
+            f"{count_of(len(data), 'row')}; if another one holds the classes, give --target"
+        )
+    return data, target.name
 
 
 def chosen_columns(table: Cells, options: ReadOptions, notify: Notify) -> Cells:

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.options import WARNING, DecimalMark, Notify
+from mintree.data.options import WARNING, Notify
 from mintree.errors import InputError
 
 SEPARATOR = "\0"
@@ -32,7 +32,7 @@ def is_filler(cell: str) -> bool:
 
 def fold(name: str) -> str:
     """What is left of a name without its letter case and spaces."""
-    return "".join(unicodedata.normalize("NFC", name).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def cell_text(value: object) -> str:
@@ -58,13 +58,17 @@ class Column:
     # Text cells are joined by SEPARATOR: as separate strings they would take four times the memory.
     content: str | NDArray[np.float64]
     categorical: bool = False  # declared so by the user, or by the column's type
+    stored: NDArray[np.float64] | None = None  # for the text cells that the source held as numbers; else NaN
 
     @classmethod
     def from_values(cls, name: str, values: Sequence[object]) -> Self:
         """From typed cells, with None for an empty one."""
-        if all(value is None or _is_exact_number(value) for value in values):
-            return cls(name, np.array(values, dtype=np.float64))
-        return cls(name, SEPARATOR.join(map(cell_text, values)))
+        numbers = [value if _is_exact_number(value) else None for value in values]
+        stored = np.array(numbers, dtype=np.float64)
+        if all(number is value for number, value in zip(numbers, values, strict=True)):
+            return cls(name, stored)
+        text = SEPARATOR.join(map(cell_text, values))
+        return cls(name, text, stored=None if np.isnan(stored).all() else stored)
 
     def cells(self) -> list[str]:
         if isinstance(self.content, str):
@@ -89,7 +93,7 @@ class Cells:
     columns: tuple[Column, ...]
     row_count: int
     lines: NDArray[np.int64] | None = None  # each row's line in its file
-    usual_decimal: DecimalMark | None = "point"  # what the format suggests where the numbers do not tell
+    delimiter: str | None = None  # a hint at the decimal mark, where the numbers give none
 
     def place(self, row: int, column: Column) -> str:
         where = f"row {row}" if self.lines is None else f"line {self.lines[row]}"

@@ -56,8 +56,9 @@ def check_discrete(name: str, distinct: list[float], rows: int) -> None:
 def warn_of_twins(name: str, labels: Iterable[Label], notify: Notify) -> None:
     spellings = defaultdict(list)
     for label in labels:
-        spellings[fold(str(label))].append(repr(label))
+        spellings[fold(str(label)).rstrip(".")].append(repr(label))
     if twins := [" and ".join(group) for group in spellings.values() if len(group) > 1]:
         notify(
-            f"{WARNING}column {name!r}: {listing(twins, 3)} differ only in case or spaces, and are kept apart"
+            f"{WARNING}column {name!r}: {listing(twins, 3)} differ only in case, spaces or a final point, "
+            "and are kept apart"
         )

@@ -13,7 +13,7 @@ from itertools import chain, islice
 from mintree.data.cells import SEPARATOR, Cells, fold
 from mintree.data.layout import Row, is_value, tabulate
 from mintree.data.limits import MAX_COLUMNS, check_shape
-from mintree.data.options import DecimalMark, Notify, ReadOptions
+from mintree.data.options import Notify, ReadOptions
 from mintree.errors import InputError
 
 _SAMPLE_LINES = 100
@@ -44,16 +44,7 @@ def read_delimited(content: bytes, options: ReadOptions, expected: Collection[st
         raise InputError(f"the file is not {encoding} text; give its encoding with --encoding") from error
     except LookupError as error:
         raise InputError(f"--encoding: there is no text encoding {encoding!r}") from error
-    # Semicolons are the sign of a decimal comma, but programs write them with points too.
-    return table if delimiter == "," else replace(table, usual_decimal=_usual_decimal(table, delimiter))
-
-
-def _usual_decimal(table: Cells, delimiter: str) -> DecimalMark | None:
-    """Where a point can only be followed by three digits, it is decimal unless whole numbers stand by."""
-    texts = [column.content for column in table.columns if isinstance(column.content, str)]
-    grouped = [text for text in texts if re.search(r"[0-9][.,][0-9]{3}", text[:10_000])]
-    in_doubt = any("," in text or re.search(r"(?:^|\0)-?[0-9]+(?:\0|$)", text) for text in grouped)
-    return None if delimiter == ";" or in_doubt else "point"
+    return replace(table, delimiter=delimiter)
 
 
 def _encoding(content: bytes, notify: Notify) -> str:
@@ -113,6 +104,8 @@ def _score(sample: list[str], delimiter: str) -> tuple[int, float]:
         return 0, 0
     width, count = widths.most_common(1)[0]
     last = [cell for cells in [cells for cells in rows if len(cells) == width][-5:] for cell in cells[:50]]
+    if delimiter == "\t":  # which is hardly ever part of a cell
+        return count, 1
     return count, sum(map(is_value, last)) / len(last)
 
 

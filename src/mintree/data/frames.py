@@ -26,13 +26,17 @@ def to_dataset(X: Any, y: Any, options: ReadOptions = DEFAULTS, notify: Notify =
 
 
 def encode(
-    X: Any, features: Sequence[Feature], notify: Notify = warn_only, needed: Collection[int] | None = None
+    X: Any,
+    features: Sequence[Feature],
+    notify: Notify = warn_only,
+    needed: Collection[int] | None = None,
+    by_name: bool = False,
 ) -> NDArray[np.float64]:
     """Values for a tree's features, or the `needed` ones. Columns match by name if both sides have names."""
     table, names = _cells(X), list(dict.fromkeys(feature.column for feature in features))
     has_names = any(isinstance(name, str) for name in getattr(X, "columns", ()))
     made_from_array = names == [f"x{place}" for place in range(len(names))]
-    if any(map(table.find, names)) if has_names and made_from_array else has_names:
+    if by_name or (has_names and (not made_from_array or any(map(table.find, names)))):
         table = table.with_distinct_names(notify)
     elif len(table.columns) == len(names):
         table = replace(

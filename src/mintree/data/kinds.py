@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mintree.data.cells import EXACT_INTEGERS, MISSING, SEPARATOR, Cells, Column, is_filler
 from mintree.data.dataset import EDGE, Kind
 from mintree.data.dates import is_date, likely_orders, parse_date
-from mintree.data.numerals import SIGNS, is_number, parse_number, plain_numbers, proven_marks
+from mintree.data.numerals import SIGNS, is_number, is_plain, parse_number, plain_numbers, proven_marks
 from mintree.data.options import WARNING, DecimalMark, Notify, ReadOptions
 from mintree.errors import InputError
 
@@ -86,6 +86,13 @@ class ColumnReader:
     def numbers(self, column: Column) -> Typed:
         if not isinstance(column.content, str):
             return Typed(column, "number", column.content)
+        if column.stored is not None:  # no decimal mark applies to these
+            is_text = np.isnan(column.stored)
+            texts = SEPARATOR.join(
+                cell * keep for cell, keep in zip(column.cells(), is_text.tolist(), strict=True)
+            )
+            written = self.numbers(Column(column.name, texts)).values
+            return Typed(column, "number", np.where(is_text, written, column.stored))
         mark = self._decimal_mark(column, column.content)
         values = plain_numbers(column.content, mark)
         if values is None or (np.abs(values) >= EXACT_INTEGERS).any():
@@ -117,6 +124,8 @@ class ColumnReader:
         fault = (
             f"{cell!r} is infinite" if is_infinite else "the value is missing" + f" ({cell!r})" * bool(cell)
         )
+        if typed.kind == "category" and cell and not typed.column.categorical:
+            advice += f"; if {cell!r} is a category, name the column in --categorical"
         more = f", as in {count - 1:,} more of its rows" if count > 1 else ""
         raise InputError(f"{self.table.place(row, typed.column)}: {fault}{more}; {advice}")
 
@@ -137,7 +146,7 @@ class ColumnReader:
         example = next((c for c in column.cells() if ("." in c or "," in c) and is_number(c)), None)
         if example is None:
             return "point"
-        marks = self._proven_in_table or {self.table.usual_decimal}
+        marks = self._proven_in_table or {_usual_mark(text, self.table.delimiter)}
         if len(marks) > 1 or (mark := next(iter(marks))) is None:
             point, comma = (getattr(parse_number(example, mark), "value", example) for mark in SIGNS)
             self._refuse(
@@ -151,7 +160,8 @@ class ColumnReader:
 
     @cached_property
     def _proven_in_table(self) -> set[DecimalMark]:
-        texts = [c.content for c in self.table.columns if isinstance(c.content, str) and not c.categorical]
+        written = [c for c in self.table.columns if c.stored is None and not c.categorical]
+        texts = [column.content for column in written if isinstance(column.content, str)]
         return {mark for text in texts if _starts_with_numbers(text, 0.9) for mark in _proven_in(text)}
 
     def _written_numbers(self, column: Column, mark: DecimalMark) -> NDArray[np.float64]:
@@ -198,8 +208,14 @@ def _starts_with_numbers(text: str, share: float) -> bool:
     return bool(filled) and sum(map(is_number, filled)) >= share * len(filled)
 
 
+def _usual_mark(text: str, delimiter: str | None) -> DecimalMark | None:
+    """For numbers like 1.234 or 1,234. Next to a whole number, or among semicolons, either may be 1234."""
+    in_doubt = delimiter == ";" or "," in text or re.search(r"(?:^|\0)-?[0-9]+(?:\0|$)", text)
+    return None if in_doubt and delimiter != "," else "point"
+
+
 def _proven_in(text: str) -> set[DecimalMark]:
-    if re.search(f"[^0-9.,eE+{SEPARATOR}-]", text) or f"{SEPARATOR}.{SEPARATOR}" in f"\0{text}\0":
+    if not is_plain(text) or "\0.\0" in f"\0{text}\0":
         text = SEPARATOR.join(filter(is_number, set(text.split(SEPARATOR))))  # "n.a." proves nothing
     return proven_marks(text)
 

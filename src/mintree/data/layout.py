@@ -122,9 +122,9 @@ def _is_header(row: Row, below: list[Row], expected: set[str]) -> bool | None:
             signs["word that recurs"] += 1
         elif cells and 2 * len(set(cells)) <= len(cells):
             signs["word over other categories"] += 1
-    if signs["word over values"] > signs["value over values"]:
-        return True
     for_names = signs["word over values"] + signs["word over other categories"]
+    if signs["word over values"] > signs["value over values"] and for_names > signs["word that recurs"]:
+        return True
     if not signs["value over values"] and for_names >= 3 * signs["word that recurs"]:
         return True
     is_numbered = len(row.cells) > 2 and row.cells == [str(place) for place in places]  # as pandas does
@@ -150,7 +150,7 @@ def _without_repeats(body: Iterable[Row], header: Row, notify: Notify) -> Iterat
         notify(f"Skipped the repeats of the header, on line {listing(repeats)}.")
 
 
-def _gather(names: list[str], first: Row, body: Iterator[Row] | Iterable[Row]) -> Cells:
+def _gather(names: list[str], first: Row, body: Iterable[Row]) -> Cells:
     width, rows = len(names), iter(body)
     needed = Row(first.line, names).reach
     pieces: list[list[str]] = [[] for _ in names]

@@ -14,7 +14,7 @@ SIGNS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",",
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _MINUS = "\\-\N{MINUS SIGN}\N{EN DASH}"
 _CURRENCY = "[$€£¥₹₩₽₺]|(?:R|US)[$]|USD|EUR|GBP|CHF"
-_NOT_PLAIN = re.compile(f"[^0-9.eE+{SEPARATOR}-]")
+_PLAIN = f"0123456789.,eE+-{SEPARATOR}".encode()
 
 
 def _numeral(decimal: str, group: str) -> re.Pattern[str]:
@@ -29,11 +29,11 @@ def _numeral(decimal: str, group: str) -> re.Pattern[str]:
 
 
 def _proof(decimal: str, group: str) -> re.Pattern[str]:
-    """Finds what a number could not hold if the two signs had each other's role."""
-    d, g = re.escape(decimal), re.escape(group)
+    """Finds a `decimal` that cannot be a thousands separator, by the digits after it or before it."""
+    d = re.escape(decimal)
     return re.compile(
-        rf"{d}(?:(?![0-9]{{3}}(?![0-9eE])|[0-9]{{2}}{d})|(?<![0-9]{d})|(?<=(?<![0-9])0{d})|(?<=[0-9]{{4}}{d})"
-        rf"|(?<=[0-9][{group}{_GAPS}][0-9]{{3}}{d}))|{g}[0-9]{{2,3}}{g}"
+        rf"{d}(?:(?![0-9]{{3}}(?![0-9]|[eE][0-9+-])|[0-9]{{2}}{d})|(?<![0-9]{d})|(?<=(?<![0-9])0{d})|(?<=[0-9]{{4}}{d})"
+        rf"|(?<=[0-9][{group}{_GAPS}][0-9]{{3}}{d}))"
     )
 
 
@@ -51,13 +51,18 @@ def is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _NUMERALS.values())
 
 
+def is_plain(cells: str) -> bool:
+    """Whether these joined cells hold only digits and the signs of bare numbers."""
+    return cells.isascii() and not cells.encode().translate(None, _PLAIN)
+
+
 def proven_marks(numbers: str) -> set[DecimalMark]:
     """The decimal marks that some of these joined cells must have. 1.234 and 1,234 prove neither."""
     return {
         mark
         for mark, (decimal, group) in SIGNS.items()
-        if (decimal in numbers or re.search(rf"\{group}[0-9]{{2,3}}\{group}", numbers))
-        and _PROOFS[mark].search(numbers)
+        if (decimal in numbers and _PROOFS[mark].search(numbers))
+        or re.search(rf"\{group}[0-9]{{2,3}}\{group}", numbers)
     }
 
 
@@ -75,8 +80,9 @@ def parse_number(cell: str, mark: DecimalMark) -> Number | None:
 def plain_numbers(cells: str, mark: DecimalMark) -> NDArray[np.float64] | None:
     """The quick way for joined cells that are all empty or bare numbers, else None."""
     decimal, group = SIGNS[mark]
-    if group in cells or _NOT_PLAIN.search(cells := cells.replace(decimal, ".")):
+    if group in cells or not is_plain(cells):
         return None
+    cells = cells.replace(decimal, ".")
     try:
         return np.array([float(cell or "nan") for cell in cells.split(SEPARATOR)])
     except ValueError:

@@ -24,11 +24,10 @@ def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str
     table = tabulate(rows, options.header, expected, notify)
     assert table.lines is not None
     body = [values[line] for line in table.lines.tolist()]
-    # Cells that are stored as numbers stay numbers: no decimal mark applies to them.
     columns = (
         Column.from_values(c.name, [row[place] for row in body]) for place, c in enumerate(table.columns)
     )
-    return replace(table, columns=tuple(columns), usual_decimal=None)
+    return replace(table, columns=tuple(columns))
 
 
 def _values(content: bytes, wanted: str | None, notify: Notify) -> dict[int, list[object]]:

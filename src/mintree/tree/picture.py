@@ -1,13 +1,13 @@
 """Draws a tree with matplotlib. The figure grows with the tree, so that the type never has to shrink."""
 
-import textwrap
+import re
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mintree.errors import InputError
 from mintree.files import atomic_path, check_writable
-from mintree.tree.conditions import Condition, quote
+from mintree.tree.conditions import Choice, Condition, quote
 from mintree.tree.exports import question, row_counts, rows_text
 from mintree.tree.tree import Cut, Leaf, Tree
 
@@ -96,12 +96,18 @@ def _condition_lines(condition: Condition) -> list[str]:
         text = text[1:-1]
     if len(text) <= _LINE_CHARACTERS:
         return [text]
-    return _wrapped(name) + _wrapped(text.removeprefix(name).strip(), break_long_words=False)
+    test = text.removeprefix(name).strip()
+    return _wrapped(name) + (_wrapped(test) if isinstance(condition, Choice) else [test])
 
 
-def _wrapped(text: str, break_long_words: bool = True) -> list[str]:
-    width = max(_LINE_CHARACTERS, len(text) // 6) + 4 * (not break_long_words)
-    return textwrap.wrap(text, width, break_long_words=break_long_words, break_on_hyphens=break_long_words)
+def _wrapped(text: str) -> list[str]:
+    """Lines end after a space, a hyphen or an underscore where they can."""
+    width, lines = max(_LINE_CHARACTERS, len(text) // 6), [""]
+    for word in re.findall(f"[^ _-]{{1,{width}}}[ _-]?|.", text):
+        if lines[-1] and len((lines[-1] + word).rstrip()) > width:
+            lines.append("")
+        lines[-1] += word
+    return [line.rstrip() for line in lines]
 
 
 def _draw(tree: Tree, labels: list[str]) -> "Figure":

@@ -78,7 +78,10 @@ class Tree:
         """Each row's class. A DataFrame's columns are matched by name, an array's by position."""
         from mintree.data.frames import encode
 
-        return np.array(self.classes)[self.labels(encode(X, self.features, needed=self.used_features))]
+        # A tree without counts came from the nested form, which does not tell the order of the columns.
+        by_name = not any(isinstance(node, Leaf) and any(node.counts) for node in self.nodes)
+        values = encode(X, self.features, needed=self.used_features, by_name=by_name)
+        return np.array(self.classes)[self.labels(values)]
 
     def to_text(self) -> str:
         """One indented line for each branch."""

@@ -1,0 +1,68 @@
+from pathlib import Path
+
+import pytest
+
+from mintree.cli import main
+
+TRAINING = "size,colour,note,target\n1,green,a,go\n2,green,a,go\n8,green,a,wait\n1,red,a,stop\n8,red,a,stop\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command beside tree.json and printed.json, with `new` as the file new.csv."""
+
+    def run(command, new=""):
+        Path("new.csv").write_text(new)
+        return main(command.split()), *capsys.readouterr()
+
+    monkeypatch.chdir(tmp_path)
+    Path("printed.json").write_text(run("solve new.csv --solver cart --out tree.json --json", TRAINING)[1])
+    return run
+
+
+@pytest.mark.parametrize("tree", ["tree.json", "printed.json"])
+def test_columns_match_by_name(run, tree):
+    status, out, _ = run(
+        f"predict {tree} new.csv", "New\nColour;extra;size\nred;;1,5\ngreen;;1,5\ngreen;x;7\n"
+    )
+    assert (status, out) == (0, "stop\ngo\nwait\n")
+
+
+def test_an_unseen_category(run):
+    status, out, err = run("predict tree.json new.csv", "size,colour\n1,blue\n")
+    assert (status, len(out.split())) == (0, 1)
+    assert "'blue', which the tree has not seen (1 row); an unseen category answers no" in err
+
+
+@pytest.mark.parametrize(
+    ("new", "message"),
+    [
+        ("size,color\n1,red\n", "no column 'colour'"),
+        ("size,colour\nbig,red\n", "line 2, column 'size': 'big' is not a number"),
+        ("size,colour\n1,red\n,red\n", "line 3, column 'size': the value is missing"),
+    ],
+)
+def test_tables_that_do_not_fit(run, new, message):
+    status, out, err = run("predict tree.json new.csv", new)
+    assert (status, out) == (2, "")
+    assert message in err
+
+
+def test_skipped_rows_keep_their_place(run):
+    new = "size,colour\n,green\n1,red\n"
+    assert run("predict tree.json new.csv --missing drop", new)[1] == "\nstop\n"
+    assert run("predict tree.json new.csv --missing drop --out all.csv", new)[0] == 0
+    assert Path("all.csv").read_text() == "size,colour,prediction\n,green,\n1,red,stop\n"
+    assert run("predict tree.json new.csv --out new.csv", new)[0] == 2
+
+
+def test_missing_as_a_value_and_a_single_column(run):
+    run("solve new.csv --solver cart --missing value --out tree.json", "my x,y\n1,0\n,1\n9,0\n")
+    assert run("predict tree.json new.csv", "my x\n-1e300\nNA\n2,5\n1e300\n")[1] == "0\n1\n0\n0\n"
+
+
+def test_show(run):
+    status, out, _ = run("show tree.json --rules-for wait --dot tree.dot")
+    assert status == 0
+    assert out.endswith("size > 5 then wait (1 row)\n")
+    assert Path("tree.dot").read_text().startswith("digraph")

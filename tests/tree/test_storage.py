@@ -1,0 +1,95 @@
+import copy
+import json
+import pickle
+
+import numpy as np
+import pytest
+
+from mintree.data.dataset import Feature
+from mintree.errors import InputError
+from mintree.tree import deep_json
+from mintree.tree.tree import Cut, Leaf, Tree
+
+
+def chain(depth):
+    """Sends the whole number x to the class x % 2."""
+    nodes = [
+        node
+        for x in range(depth)
+        for node in (Cut(0, x + 0.5, 2 * x + 1, 2 * x + 2), Leaf(x % 2, (1 - x % 2, x % 2)))
+    ]
+    return Tree((*nodes, Leaf(depth % 2, (1 - depth % 2, depth % 2))), (Feature("x0"),), (0, 1))
+
+
+def test_a_tree_5000_levels_deep(tmp_path):
+    tree, path, x = chain(5000), tmp_path / "tree.json", np.arange(5001)
+    tree.save(path)
+    assert Tree.load(path) == tree == pickle.loads(pickle.dumps(tree)) == copy.deepcopy(tree)
+    assert repr(tree) == "<Tree of size 5000 and depth 5000>"
+    assert tree.rules(0)[-2] == "if 4997.5 < x0 <= 4998.5 then 0 (1 row)"
+    assert tree.to_dot().count("->") == tree.to_text().count("\n") == 10_000
+    assert np.array_equal(Tree.load(path).predict(x[:, None]), x % 2)
+    path.write_text(printed := deep_json.dumps({"format": 1, "stats": {}, "tree": tree.to_nested()}))
+    assert np.array_equal(Tree.load(path).predict(x[:, None]), x % 2)
+    for damaged in (printed[:-1], printed + "}", printed.replace(', "right"', ' "right"')):
+        path.write_text(damaged)
+        with pytest.raises(InputError, match="damaged"):
+            Tree.load(path)
+    with pytest.raises(InputError, match="up to 500 cuts"):
+        tree.plot()
+
+
+def test_the_nested_form_does_not_guess_the_order_of_columns(tmp_path):
+    nested = {"feature": "x1", "threshold": 0.5, "left": {"class": 0}, "right": {"class": 1}}
+    (path := tmp_path / "printed.json").write_text(json.dumps({"format": 1, "tree": nested}))
+    assert Tree.load(path).predict([[0, 1], [1, 0]]).tolist() == [1, 0]
+    with pytest.raises(InputError, match="no column 'x1'"):
+        Tree.load(path).predict([[0]])
+
+
+def test_deep_json_writes_what_json_does():
+    value = {"a": {}, "}": {'"': None, "é": [1, {"b": 2.5}]}, "tree": chain(3).to_nested()}
+    assert deep_json.dumps(value) == json.dumps(value)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"format": 1', '"format": 2', "format 2, newer"),
+        ('"format": 1', '"format": "1"', "not a tree file"),
+        ('"nodes"', '"knots"', "not a tree file"),
+        ("]}\n", "", "damaged"),
+        ('"left": 1', '"left": 0', "damaged: node 1|node 1 is not where"),
+        ('"right": 4', '"right": 9', "node 4"),
+        ('"feature": 0', '"feature": 1', "node 0 does not fit"),
+        ('"feature": 0', '"feature": -1', "damaged: feature"),
+        ('"label": 1', '"label": 2', "does not fit"),
+        ("[1, 0]", "[1]", "does not fit"),
+        ("0.5", "NaN", "damaged: threshold"),
+        ("0.5", '"0.5"', "damaged: threshold"),
+        ('"number"', '"colour"', "damaged: features.0.kind"),
+        ('"number"', '"category"', "do not fit its kind"),
+    ],
+)
+def test_damaged_files(tmp_path, old, new, message):
+    chain(2).save(path := tmp_path / "tree.json")
+    path.write_text(path.read_text().replace(old, new, 1))
+    with pytest.raises(InputError, match=message):
+        Tree.load(path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"",
+        b"[]",
+        b"\xff\xd8\xff",
+        b"[" * 9999,
+        *(b'{"format": 1, "tree": %s}' % x for x in (b"null", b"3", b"{}", b'{"class": []}')),
+    ],
+    ids=lambda content: repr(content[-12:]),
+)
+def test_other_files(tmp_path, content):
+    (path := tmp_path / "other").write_bytes(content)
+    with pytest.raises(InputError, match="other "):
+        Tree.load(path)
