@@ -23,7 +23,8 @@ from mintree.solvers import registry
 from mintree.solvers.base import Solver
 from mintree.solvers.problem import Goal, Limits, Objective, Problem
 from mintree.solvers.result import Result
-from mintree.tree.tree import Leaf, Tree
+from mintree.tree.exports import row_counts
+from mintree.tree.tree import Cut, Leaf, Tree
 
 
 class MinTreeClassifier(ClassifierMixin, BaseEstimator):
@@ -99,7 +100,8 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
         result = as_solver(self.solver).solve(Problem(asked, goal), limits)
         if result.tree is None:
             raise InputError(_why_no_tree(result))
-        self.tree_ = _recount(result.tree, data)
+        tree = _recount(result.tree, data)
+        self.tree_ = _route_unseen_gaps(tree) if self.missing == "value" else tree
         self.status_, self.objective_, self.lower_bound_ = result.status, result.objective, result.lower_bound
         if result.ended in _LIMITS:
             warnings.warn(
@@ -180,3 +182,19 @@ def _recount(tree: Tree, data: Dataset) -> Tree:
         for node, here in zip(tree.nodes, counts, strict=True)
     )
     return replace(tree, nodes=tuple(nodes))
+
+
+def _route_unseen_gaps(tree: Tree) -> Tree:
+    """A column that was full in one fold has gaps in the next: cuts send those to their larger side."""
+    places = {feature: place for place, feature in enumerate(tree.features)}
+    rows, nodes = row_counts(tree), list(tree.nodes)
+    for position, cut in enumerate(tree.nodes):
+        if not isinstance(cut, Cut):
+            continue
+        feature = tree.features[cut.feature]
+        if feature.kind == "category":
+            places.setdefault(replace(feature, category=""), len(places))
+        elif feature.missing is None:
+            routed = replace(feature, missing="left" if rows[cut.left] >= rows[cut.right] else "right")
+            nodes[position] = cut._replace(feature=places.setdefault(routed, len(places)))
+    return replace(tree, nodes=tuple(nodes), features=tuple(places))

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
-from mintree import MinTreeClassifier, get_solver
+from mintree import MinTreeClassifier, Tree, get_solver
 from mintree.solvers import registry
 
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
@@ -112,6 +112,18 @@ def test_coded_categories_and_missing_values_in_an_array():
     X, y = [[1, 5], [2, 5], [3, 5], [1, np.nan]], [0, 1, 0, 1]
     model = MinTreeClassifier(categorical=["x0"], missing="value").fit(X, y)
     assert (model.tree_.size, model.predict(X).tolist()) == (2, y)
+
+
+@pytest.mark.parametrize(
+    ("column", "y", "expected"),
+    [("price", [0, 1, 1, 1], 1), ("price", [0, 0, 0, 1], 0), ("colour", [0, 1, 0, 1], 0)],
+)
+def test_a_gap_that_training_never_saw_is_predicted(column, y, expected, tmp_path):
+    model = MinTreeClassifier(missing="value").fit(SHOP[[column]], y)
+    gapped = SHOP[[column]].reindex(range(5))
+    assert model.predict(gapped).tolist() == [*y, expected]
+    model.tree_.save(tmp_path / "tree.json")
+    assert Tree.load(tmp_path / "tree.json").predict(gapped).tolist() == [*y, expected]
 
 
 def test_pipelines_cross_validation_and_grid_search():

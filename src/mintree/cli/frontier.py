@@ -9,8 +9,7 @@ from rich.console import Console
 
 from mintree.cli import INTERRUPTED, options
 from mintree.cli.data_options import DataArgument, notify, with_read_options
-from mintree.cli.outputs import check_paths
-from mintree.cli.solve import _stdout_to_stderr
+from mintree.cli.outputs import check_paths, stdout_to_stderr
 from mintree.data.sources import ReadOptions, load
 from mintree.frontier.points import goal_for
 from mintree.frontier.study import FrontierStudy, study_frontier
@@ -47,7 +46,7 @@ def frontier(
         from mintree.frontier.plot import check_suffix
 
         check_suffix(plot)
-    with _stdout_to_stderr():
+    with stdout_to_stderr():
         solver = registry.get_solver(spec)
         solver.prepare(goal_for(max_size))
         data = load(source, reading, notify)

@@ -1,7 +1,10 @@
-"""The files that a command writes, checked before its search so that no answer is lost after it."""
+"""Where answers go: standard output, kept clean, and files, checked before the search that fills them."""
 
+import ctypes
 import os
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +14,21 @@ from mintree.errors import InputError
 from mintree.files import atomic_path, check_writable, write_text
 from mintree.solvers.result import Result
 from mintree.tree.tree import Tree
+
+
+@contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """Keep whatever a solver or its native library prints out of the answer."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        ctypes.CDLL(None).fflush(None)
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 def check_paths(paths: Mapping[str, Path | None], source: str) -> None:

@@ -1,10 +1,5 @@
 """`mintree solve`: from a table to its best tree."""
 
-import ctypes
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +7,7 @@ import typer
 
 from mintree.cli import INTERRUPTED, options, outcome
 from mintree.cli.data_options import DataArgument, notify, with_read_options
-from mintree.cli.outputs import Outputs
+from mintree.cli.outputs import Outputs, stdout_to_stderr
 from mintree.data.dataset import Dataset
 from mintree.data.sources import ReadOptions, load
 from mintree.errors import InputError
@@ -71,7 +66,7 @@ def solve(
     outputs = Outputs(out=out, dot=dot, certificate=certificate, plot=plot)
     outputs.check(source)
 
-    with _stdout_to_stderr():
+    with stdout_to_stderr():
         solver = registry.get_solver(spec)
         solver.prepare(goal)
         problem = Problem(load(source, reading, notify), goal)
@@ -106,18 +101,3 @@ def _search(solver: Solver, problem: Problem, limits: Limits) -> Result:
             return solver.solve(problem, limits, on_progress)
         except Interrupted as stop:
             return stop.result
-
-
-@contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """Keep whatever a solver or its native library prints out of the answer."""
-    sys.stdout.flush()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        ctypes.CDLL(None).fflush(None)
-        os.dup2(saved, 1)
-        os.close(saved)
