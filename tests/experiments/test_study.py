@@ -178,6 +178,12 @@ def test_a_generated_suite_has_a_table_for_each_combination_and_seed(study):
     assert {len(job.instance.load()) for job in found} == {30}
 
 
+@pytest.mark.parametrize(("suite", "tables"), [("demo", 6), ("hidden-tree", 4), ("exact-cover", 6)])
+def test_each_suite_without_files_loads(suite, tables):
+    found = jobs(None, suite=suite, solvers=["cart"], samples={"seeds": [1]})
+    assert len({job.instance.sha256 for job in found}) == tables
+
+
 def test_a_missing_extra_is_left_out_unless_asked_for(monkeypatch, capsys):
     monkeypatch.setattr(type(get_solver("streed")), "libraries", (Library("not_installed", "pystreed"),))
     notices = []

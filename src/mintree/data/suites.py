@@ -7,6 +7,7 @@ from typing import Any
 
 from mintree.data import thesis
 from mintree.data.dataset import Dataset
+from mintree.data.exact_cover import cover_table
 from mintree.data.generators import hidden_tree
 from mintree.errors import InputError
 
@@ -45,6 +46,7 @@ _GENERATORS: dict[str, tuple[Callable[..., Dataset], Grid]] = {
         hidden_tree,
         {"rows": [200], "columns": [5], "cuts": [4, 8, 12, 16], "classes": [2], "noise": [0.0]},
     ),
+    "exact-cover": (cover_table, {"size": [4, 6, 8], "triples": [24], "solvable": [True, False]}),
 }
 _GENERATED_SEEDS = tuple(range(5))
 
