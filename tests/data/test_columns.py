@@ -106,6 +106,11 @@ def test_cells_that_stop_the_reading(read, cells, message):
         read(table(*cells))
 
 
+def test_spellings_that_look_the_same_are_one_category(read):
+    data = read(table("thé vert", "the\N{COMBINING ACUTE ACCENT}\N{NO-BREAK SPACE}vert"))
+    assert [feature.category for feature in data.features] == ["thé vert"]
+
+
 def test_missing_rows_dropped(read):
     data = read("x,c,target\n1,a,0\n,b,1\ninf,a,0\n4,?,1\n5,c,1\n", missing="drop")
     assert (data.lines.tolist(), data.values.tolist()) == ([2, 6], [[1, 1, 0], [5, 0, 1]])
@@ -165,6 +170,7 @@ def test_continuous_classes(read, step):
         (table(*(f"name{n}" for n in range(12))), "identifier"),
         (table(*(f"{n} kg" for n in range(6))), "bare numbers"),
         (table("a", "b", "3"), "mixes words"),
+        (table("a", "b", "Total"), "line 4, column 'x': 'Total' looks like a row of totals"),
         ("x,x,target\n1,2,a\n3,4,b\n", "is called 'x.1'"),
         ("x,kind,note\n1,a,ok\n2,b,ok\n", "give --target"),
     ],

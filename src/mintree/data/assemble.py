@@ -34,6 +34,7 @@ def from_cells(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Data
             f"{target.name[:80]!r} is the only column, and a tree needs classes and something to cut on; "
             "if there are more, give --delimiter"
         )
+    _warn_of_totals(table, notify)
     columns = [reader.read(column) for column in table.columns if column is not target]
     data = assemble(reader, columns, *read_classes(reader, target))
     if is_guess and (len(data.classes) == 1 or len(data.classes) > max(10, len(data) / 2)):
@@ -148,6 +149,14 @@ def _features(typed: Typed, rows: NDArray[np.intp]) -> Iterator[Feature]:
         yield Feature(name, typed.kind, missing="right")
     else:
         yield Feature(name, typed.kind)
+
+
+def _warn_of_totals(table: Cells, notify: Notify) -> None:
+    first = table.columns[0]
+    *cells, last = first.cells() if isinstance(first.content, str) else [""]
+    if last not in cells and re.fullmatch("(grand )?totals?:?|sum:?", last, re.IGNORECASE):
+        place = table.place(table.row_count - 1, first)
+        notify(f"{WARNING}{place}: {last!r} looks like a row of totals; if it is one, remove it")
 
 
 def _warn_of_doubts(typed: Typed, notify: Notify) -> None:

@@ -43,9 +43,15 @@ def code(cell: str) -> str:
     return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", cell)
 
 
+def _category(cell: str) -> str:
+    """Spellings that no reader could tell apart are one category."""
+    return unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ")
+
+
 class ColumnReader:
-    def __init__(self, table: Cells, options: ReadOptions, notify: Notify) -> None:
+    def __init__(self, table: Cells, options: ReadOptions, notify: Notify, for_tree: bool = False) -> None:
         self.table, self.options, self.notify = table, options, notify
+        self._for_tree = for_tree  # then the kinds are settled, and --categorical is no way out
 
     def read(self, column: Column) -> Typed:
         if column.categorical or column.is_empty:
@@ -75,9 +81,7 @@ class ColumnReader:
         absent = {""} if column.categorical and not is_coded else MISSING - set(literal) | {""}
         if not isinstance(column.content, str):
             absent = absent | {"inf", "-inf"}
-        names = {
-            cell: code(cell) if is_coded else unicodedata.normalize("NFC", cell) for cell in distinct - absent
-        }
+        names = {cell: code(cell) if is_coded else _category(cell) for cell in distinct - absent}
         categories = sorted(set(names.values()))
         positions = {name: position for position, name in enumerate(categories)}
         by_cell = {cell: positions[name] for cell, name in names.items()}
@@ -124,7 +128,7 @@ class ColumnReader:
         fault = (
             f"{cell!r} is infinite" if is_infinite else "the value is missing" + f" ({cell!r})" * bool(cell)
         )
-        if typed.kind == "category" and cell and not typed.column.categorical:
+        if typed.kind == "category" and cell and not (typed.column.categorical or self._for_tree):
             advice += f"; if {cell!r} is a category, name the column in --categorical"
         more = f", as in {count - 1:,} more of its rows" if count > 1 else ""
         raise InputError(f"{self.table.place(row, typed.column)}: {fault}{more}; {advice}")
@@ -190,6 +194,12 @@ class ColumnReader:
         return _looked_up(cells, by_cell)
 
     def _refuse_stray(self, column: Column, cell: str, wanted: str, advice: str) -> NoReturn:
+        if self._for_tree:
+            self._refuse(
+                column,
+                cell,
+                f"is not {wanted}, which the tree needs; {advice}{'or ' * bool(advice)}correct it",
+            )
         if self.table.lines is not None and not advice and column.cells()[0] == cell:
             advice = f"give --header {self.table.lines[0]} if that line holds the column names, "
         fixes = f"correct the cell, {advice}or read the column as categories with --categorical"

@@ -18,7 +18,7 @@ def match(
     table: Cells, features: Sequence[Feature], needed: Collection[int], options: ReadOptions, notify: Notify
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Values for the `needed` features, the others being 0, and which rows have all of them."""
-    reader = ColumnReader(table, options, notify)
+    reader = ColumnReader(table, options, notify, for_tree=True)
     values, complete = np.zeros((table.row_count, len(features)), order="F"), np.ones(table.row_count, bool)
     by_column = defaultdict(list)
     for place, feature in enumerate(features):
