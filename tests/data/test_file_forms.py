@@ -144,6 +144,7 @@ def test_stored_numbers_ignore_the_decimal_mark_of_text_cells(read):
         ("0,1,2\n5,6,0\n7,8,1\n", "--header 0", {"header": 0}, [0, 1]),
         ("oops,a\n1,b\n2,a\n", "--header", {"header": 1}, [1]),
         ("Made by,Ann\nx,target\n1,a\n2,b\n", "--header", {"header": 2}, [1]),
+        ("Survey,2024\ncolour,kind\n" + "red,a\nblue,b\n" * 2, "line 1 or 2", {"header": 2}, [0, 1]),
         ("x:target\n1:0\n2:1\n", "--delimiter", {"delimiter": ":"}, [1]),
         ("x,y,\n1,5,0\n2,6,1\n", "--target", {"target": "x2"}, [1, 5]),
         ("x,target\n1,あ\n2,、\n".encode("shift_jis"), "--encoding", {"encoding": "shift_jis"}, [1]),

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import NoReturn
 
@@ -150,7 +151,7 @@ class ColumnReader:
         example = next((c for c in column.cells() if ("." in c or "," in c) and is_number(c)), None)
         if example is None:
             return "point"
-        marks = self._proven_in_table or {_usual_mark(text, self.table.delimiter)}
+        marks: set[DecimalMark | None] = {*self._proven_in_table} or {_usual_mark(text, self.table.delimiter)}
         if len(marks) > 1 or (mark := next(iter(marks))) is None:
             point, comma = (getattr(parse_number(example, mark), "value", example) for mark in SIGNS)
             self._refuse(
@@ -169,7 +170,9 @@ class ColumnReader:
         return {mark for text in texts if _starts_with_numbers(text, 0.9) for mark in _proven_in(text)}
 
     def _written_numbers(self, column: Column, mark: DecimalMark) -> NDArray[np.float64]:
-        cells, by_cell, units, large = column.cells(), {}, {}, {}
+        cells, by_cell = column.cells(), {}
+        units: dict[str, str] = {}  # each with its first cell
+        large: dict[float, tuple[Decimal, str]] = {}
         for cell in dict.fromkeys(cells):
             if is_filler(cell):
                 continue

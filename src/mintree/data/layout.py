@@ -78,12 +78,8 @@ def _find_start(head: list[Row], expected: set[str]) -> tuple[int, bool]:
             f"line {line} could be column names or data; give --header {line} if names, --header 0 if data"
         )
     if not _names_any(head[start], [], expected):
-        for position, row in enumerate(head[start + 1 : start + 4], start + 1):
-            if (
-                len(head) > position + 1
-                and not any(map(is_value, row.cells))
-                and _names_any(row, head[position + 1 :], expected)
-            ):
+        for position, row in enumerate(head[start + 1 : start + 3], start + 1):
+            if _could_be_names(row, head[position + 1 :], expected):
                 raise InputError(
                     f"the column names could be on line {line} or {row.line}; say which with --header"
                 )
@@ -104,6 +100,17 @@ def _names_any(row: Row, below: list[Row], expected: set[str]) -> bool:
         fold(cell) in expected and cell not in _cells_below(others, place)
         for place, cell in enumerate(row.cells)
     )
+
+
+def _could_be_names(row: Row, below: list[Row], expected: set[str]) -> bool:
+    """For a row under the likely header: it has an expected name, or is new to columns that all repeat."""
+    if not below or any(map(is_value, row.cells)):
+        return False
+    columns = ((cell, _cells_below(below, place)) for place, cell in enumerate(row.cells))
+    all_new = all(
+        cell and cell not in cells and 0 < 2 * len(set(cells)) <= len(cells) for cell, cells in columns
+    )
+    return (all_new and len(row.cells) > 1) or _names_any(row, below, expected)
 
 
 def _is_header(row: Row, below: list[Row], expected: set[str]) -> bool | None:

@@ -119,8 +119,9 @@ def _draw(tree: Tree, labels: list[str]) -> "Figure":
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
     boxes = [_box(axes, tree, node, label) for node, label in zip(tree.nodes, labels, strict=True)]
-    sizes = [box.get_window_extent(renderer).size * 72 / _DPI + 2 * _PADDING for box in boxes]
-    widths, heights = zip(*sizes, strict=True)
+    extents = [box.get_window_extent(renderer) for box in boxes]
+    widths = [extent.width * 72 / _DPI + 2 * _PADDING for extent in extents]
+    heights = [extent.height * 72 / _DPI + 2 * _PADDING for extent in extents]
     places = _places(tree, widths, heights)
     for box, place in zip(boxes, places, strict=True):
         box.set_position(place)
@@ -162,7 +163,7 @@ def _edge(axes: "Axes", word: str, start: tuple[float, float], end: tuple[float,
     )
 
 
-def _places(tree: Tree, widths: tuple[float, ...], heights: tuple[float, ...]) -> list[tuple[float, float]]:
+def _places(tree: Tree, widths: list[float], heights: list[float]) -> list[tuple[float, float]]:
     """The centre of each box. The boxes of one level have their tops in line."""
     offsets = _child_offsets(tree, widths)
     xs, levels = [0.0] * len(widths), [0] * len(widths)
@@ -177,7 +178,7 @@ def _places(tree: Tree, widths: tuple[float, ...], heights: tuple[float, ...]) -
     return [(x, tops[level] - height / 2) for x, level, height in zip(xs, levels, heights, strict=True)]
 
 
-def _child_offsets(tree: Tree, widths: tuple[float, ...]) -> dict[int, float]:
+def _child_offsets(tree: Tree, widths: list[float]) -> dict[int, float]:
     """Push each pair of subtrees as close as their outlines allow (Reingold and Tilford, 1981)."""
     offsets = {}
     outlines: dict[int, list[tuple[float, float]]] = {}  # a subtree's left and right ends, level by level

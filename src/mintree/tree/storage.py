@@ -38,7 +38,7 @@ class _File(BaseModel):
 
 
 def save(tree: Tree, path: str | Path) -> None:
-    lists = {
+    lists: dict[str, list[Any]] = {
         "features": [asdict(feature) for feature in tree.features],
         "classes": list(tree.classes),
         "nodes": [node._asdict() for node in tree.nodes],
