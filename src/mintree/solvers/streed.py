@@ -50,7 +50,7 @@ class StreedSolver(ModelSolver):
     """STreeD's dynamic programme, given every cut; exact up to depth 20."""
 
     libraries = (SCIKIT_LEARN, Library("pystreed", "pystreed"))
-    options = (STRATEGY, REDUCE, lazy_option(True))
+    options = (STRATEGY, REDUCE, lazy_option(False))
 
     def search(self, run: Run) -> None:
         with suppress(_BeyondDepthCap):
