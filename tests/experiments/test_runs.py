@@ -7,6 +7,7 @@ from benching import unruly
 from threadpoolctl import threadpool_info
 from unruly import Unruly, all_dead, started
 
+from mintree.certificate.write import certificate
 from mintree.cli import main
 from mintree.records import read_records
 
@@ -46,6 +47,8 @@ def test_the_time_limit_is_hard_and_a_late_proof_does_not_count(bench):
     assert bench.run(*solvers, "--time-limit", 1, "--jobs", 3) == 0
     endings = [(record["ended"], record["status"], record["lower_bound"]) for record in bench.records()]
     assert endings == [("timeout", "feasible", 1)] * 3
+    [isolated] = [record for record in bench.records() if "Isolated" in record["label"]]
+    assert isolated["stats"] == {"first": 1, "second": 2, "nodes": 3}
     assert all_dead(started(bench.pids, runs=2))
 
 
@@ -85,11 +88,16 @@ def test_certificates_are_verified_and_other_solvers_run_without(bench):
     assert (other["status"], other["goal"]["certify"], other["certificate"]) == ("optimal", False, None)
 
 
-def test_a_bad_certificate_is_rejected(bench, monkeypatch):
-    monkeypatch.setattr("mintree.solvers.cores.CoresSolver.certificate", lambda *_: b"trust me")
+@pytest.mark.parametrize("weaken", [False, True], ids=["garbage", "a weaker claim"])
+def test_a_certificate_that_does_not_prove_the_record_is_rejected(bench, monkeypatch, weaken):
+    def forge(data, claim, *rest):
+        return certificate(data, claim | {"lower_bound": 1}, *rest) if weaken else b"trust me"
+
+    monkeypatch.setattr("mintree.certificate.write.certificate", forge)
     assert bench.run("--solver", "cores", "--certify") == 0
-    certificate = bench.records()[0]["certificate"]
-    assert (certificate["verified"], certificate["outcome"]) == (False, "rejected")
+    check = bench.records()[0]["certificate"]
+    assert (check["verified"], check["outcome"]) == (False, "rejected")
+    assert ("proves lower_bound 1" in check["message"]) == weaken
 
 
 def test_a_check_has_a_limit_of_its_own(bench, monkeypatch):

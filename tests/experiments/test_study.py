@@ -147,7 +147,8 @@ def test_the_ready_made_studies_have_the_labels_of_the_figures():
 @pytest.mark.parametrize("name", ["witness", "cores"])
 def test_leave_one_out_turns_each_switch_off_alone(name):
     defaults = get_solver(name).settings
-    expected = {f"{name}:{key}=off": defaults | {key: False} for key in defaults if defaults[key] is True}
+    switches = [row.name for row in get_solver(name).options if row.for_perfect is not False]
+    expected = {f"{name}:{key}=off": defaults | {key: False} for key in switches if defaults.get(key) is True}
     found = jobs("leave-one-out", solvers=[name], samples={"seeds": [0], "datasets": ["tae"]})
     assert {job.label: job.solver.settings for job in found} == {name: defaults} | expected
     assert expected

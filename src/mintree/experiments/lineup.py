@@ -16,6 +16,9 @@ class Contender(NamedTuple):
     label: str
     solver: Solver
     optional: bool = False
+    for_perfect: bool | None = (
+        None  # set if it differs from another only on perfect trees, or only on the rest
+    )
 
 
 def lineup(
@@ -35,7 +38,7 @@ def lineup(
 
 
 def _pick(word: str, contenders: list[Contender]) -> list[Contender]:
-    matches = [Contender(label, solver) for label, solver, _ in contenders if word in (label, solver.name)]
+    matches = [one._replace(optional=False) for one in contenders if word in (one.label, one.solver.name)]
     return matches or [Contender(word, get_solver(word))]
 
 
@@ -62,8 +65,11 @@ def _expand(entry: SolverEntry, key: str) -> Iterator[Contender]:
         label = _label(entry.label or spec, point)
         yield Contender(label, solver, entry.optional)
         if entry.leave_one_out:
-            for switch in [name for name, setting in solver.settings.items() if setting is True]:
-                yield Contender(_with(label, {switch: False}), _without(solver, switch), entry.optional)
+            for switch in [option for option in solver.options if solver.settings.get(option.name) is True]:
+                lesser = _without(solver, switch.name)
+                yield Contender(
+                    _with(label, {switch.name: False}), lesser, entry.optional, switch.for_perfect
+                )
 
 
 def _without(solver: Solver, switch: str) -> Solver:

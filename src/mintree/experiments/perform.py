@@ -3,7 +3,9 @@
 import os
 import time
 from collections.abc import Generator
-from dataclasses import replace
+from copy import copy
+from dataclasses import asdict, replace
+from functools import partial
 from importlib import import_module
 
 from mintree.data.dataset import Dataset
@@ -14,12 +16,15 @@ from mintree.process.child import Child, Usage
 from mintree.process.inside import Send
 from mintree.records import FORMAT, Record
 from mintree.solvers.greedy import SCIKIT_LEARN, greedy_tree
+from mintree.solvers.isolation import search_watched
 from mintree.solvers.problem import Goal, Problem
 from mintree.solvers.result import Result
 
 Steps = Generator[Child, None, Record]  # yields each child that must end before it can go on
 
 _GRACE_SECONDS = 0.5  # for a solver that keeps its own deadline to hand over its counters
+_SHORT_GRACE_SECONDS = 0.2  # for one that is not expected to
+_SETTLED = ("optimal", "infeasible")
 _DEEPEST_TREE = 200  # most JSON readers recurse, and one record must not make a whole file unreadable
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -28,7 +33,7 @@ def load_libraries(job: Job) -> None:
     """Import, once and before any fork, what the job's children need."""
     job.solver.load()
     if job.goal.certify:
-        import_module("mintree.certificate")
+        import_module("mintree.certificate.write")  # and with it the checker
     if SCIKIT_LEARN in job.solver.libraries:  # its first fit fills caches, which each child would do anew
         greedy_tree(Dataset.from_arrays([[0], [1]], [0, 1]).table, Goal())
 
@@ -40,7 +45,7 @@ def perform(job: Job) -> Steps:
     with Child(
         lambda send: _solve(job, send),
         progress.note,
-        seconds=job.solver_seconds + _GRACE_SECONDS,
+        seconds=job.solver_seconds + (_SHORT_GRACE_SECONDS if _must_be_killed(job) else _GRACE_SECONDS),
         memory_bytes=job.limits.memory_bytes,
     ) as child:
         yield child
@@ -68,26 +73,36 @@ class _Progress:
         self._limit = job.limits.seconds
         self.in_time = _nothing(job)
 
-    def note(self, result: Result) -> None:
-        if result.seconds <= self._limit:
-            self.in_time = result
+    def note(self, report: Result | dict[str, float]) -> None:
+        if isinstance(report, dict):
+            self.in_time.stats.update(report)
+        elif report.seconds <= self._limit or report.status not in _SETTLED:
+            self.in_time = report
 
     def accept(self, final: Result) -> Result:
         """The grace is not for searching: a proof completed in it does not count."""
-        settled = ("optimal", "infeasible")
-        if final.seconds > self._limit and final.status in settled and self.in_time.status not in settled:
+        if final.seconds > self._limit and final.status in _SETTLED and self.in_time.status not in _SETTLED:
             return replace(self.in_time, ended="timeout", seconds=final.seconds, stats=final.stats)
         return final
 
 
 def _solve(job: Job, send: Send) -> Result:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
-    return job.solver.solve(Problem(job.instance.load(), job.goal), job.limits, send)
+    solver = copy(job.solver)
+    if _must_be_killed(job):  # this process can be, and a second fork would count as the solver's time
+        search = partial(search_watched, job.solver.search, lambda counter, value: send({counter: value}))
+        vars(solver).update(isolated=False, search=search)
+    return solver.solve(Problem(job.instance.load(), job.goal), job.limits, send)
+
+
+def _must_be_killed(job: Job) -> bool:
+    """Whether only a kill ends the search, and nothing is left to do after it."""
+    return job.solver.isolated and not job.goal.certify
 
 
 def _check(job: Job, result: Result, certificate: bytes) -> Steps:
     with Child(
-        lambda send: _verify(certificate, job.instance.load(), result),
+        lambda send: _verify(job, result, certificate),
         lambda message: None,
         seconds=job.check_limit or 0,
         memory_bytes=job.limits.memory_bytes,
@@ -108,11 +123,18 @@ def _check(job: Job, result: Result, certificate: bytes) -> Steps:
     }
 
 
-def _verify(certificate: bytes, data: Dataset, result: Result) -> float:
+def _verify(job: Job, result: Result, certificate: bytes) -> float:
+    """The seconds of the check. A sound certificate of some other claim does not pass."""
     from mintree.certificate import verify
 
     start = time.perf_counter()
-    verify(certificate, data)
+    claim = verify(certificate, job.instance.load())
+    recorded = asdict(job.goal) | {"lower_bound": result.lower_bound, "size": result.size}
+    for name in ("objective", "max_size", "max_depth", "lower_bound", "size"):
+        if getattr(claim, name) != recorded[name]:
+            raise CheckError(f"it proves {name} {getattr(claim, name)}, but the run has {recorded[name]}")
+    if claim.status != result.status:
+        raise CheckError(f"it proves the status {claim.status}, but the run has {result.status}")
     return time.perf_counter() - start
 
 

@@ -25,6 +25,7 @@ from mintree.experiments.study import (
     find_study,
     read_study,
 )
+from mintree.solvers.base import Solver
 from mintree.solvers.problem import Goal, Limits
 
 _MOST_RUNS = 5_000_000
@@ -71,7 +72,7 @@ def plan(experiment: str | None, flags: Overrides, notify: Callable[[str], None]
         Job(
             instance, label, solver, goal, per_run, limits.check_seconds if goal.certify else None, repetition
         )
-        for instance, ((label, solver, _), goal) in itertools.product(chosen, pairs)
+        for instance, (label, solver, goal) in itertools.product(chosen, pairs)
         for repetition in range(repetitions)
     ]
 
@@ -104,21 +105,21 @@ def _goals(study: Study, flags: Overrides, origin: str) -> list[Goal]:
 
 def _pair(
     contenders: list[Contender], goals: list[Goal], notify: Callable[[str], None]
-) -> list[tuple[Contender, Goal]]:
-    """A solver that cannot certify runs without."""
+) -> list[tuple[str, Solver, Goal]]:
+    """A solver that cannot certify runs without. A switch is not left out where it has no effect."""
     pairs = {}
     for goal in goals:
         plain = replace(goal, certify=False)
-        unable = [label for label, solver, _ in contenders if not solver.supports(plain)]
-        if not contenders:
-            raise InputError("none of the study's solvers is installed")
-        if len(unable) == len(contenders):
-            contenders[0].solver.prepare(plain)  # raises, and names the solvers that can
+        solvers = {one.label: one.solver for one in contenders if one.for_perfect in (None, goal.is_perfect)}
+        if not solvers:
+            raise InputError(f"the study has no solver left for {plain}")
+        unable = [label for label, solver in solvers.items() if not solver.supports(plain)]
+        if len(unable) == len(solvers):
+            solvers[unable[0]].prepare(plain)  # raises, and names the solvers that can
         if unable:
             notify(f"recorded as unsupported ({plain}): {', '.join(unable)}")
-        if goal.certify and not any(solver.supports(goal) for _, solver, _ in contenders):
+        if goal.certify and not any(solver.supports(goal) for solver in solvers.values()):
             notify(f"no solver of this study can certify its answer ({plain})")
-        for contender in contenders:
-            own = goal if contender.solver.supports(goal) else plain
-            pairs[contender.label, own] = contender, own
-    return list(pairs.values())
+        for label, solver in solvers.items():
+            pairs[label, goal if solver.supports(goal) else plain] = solver
+    return [(label, solver, goal) for (label, goal), solver in pairs.items()]

@@ -2,6 +2,7 @@
 
 from collections import UserDict
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from mintree.process.child import Child
@@ -15,24 +16,35 @@ _GRACE_SECONDS = 0.1  # for a library that stops at its own time limit to hand o
 
 def search_in_child(search: Callable[[Run], None], run: Run) -> None:
     """Like `search(run)`. Each report reaches `run` as it is made, so killing the child loses none."""
-
-    def replay(report: tuple[Any, ...]) -> None:
-        match report:
-            case ("offer", tree):
-                run.offer(tree)
-            case ("prove", lower_bound, tie_bound):
-                run.prove(lower_bound, tie_bound)
-            case ("stat", counter, value):
-                run.stats[counter] = value
-            case ("message", text):
-                run.message = text
-
     Child(
         lambda send: search(_ReportingRun(run, send)),
-        replay,
+        partial(_replay, run),
         seconds=run.seconds_left + _GRACE_SECONDS,
         memory_bytes=run.limits.memory_bytes,
     ).join()
+
+
+def search_watched(search: Callable[[Run], None], on_stat: Callable[[str, float], None], run: Run) -> None:
+    """Like `search(run)`, in a process that already is a child and must pass its counters on at once."""
+
+    def watch(report: tuple[Any, ...]) -> None:
+        _replay(run, report)
+        if report[0] == "stat":
+            on_stat(*report[1:])
+
+    search(_ReportingRun(run, watch))
+
+
+def _replay(run: Run, report: tuple[Any, ...]) -> None:
+    match report:
+        case ("offer", tree):
+            run.offer(tree)
+        case ("prove", lower_bound, tie_bound):
+            run.prove(lower_bound, tie_bound)
+        case ("stat", counter, value):
+            run.stats[counter] = value
+        case ("message", text):
+            run.message = text
 
 
 class _ReportingRun(Run):
