@@ -86,7 +86,7 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Raise InputError, a ValueError, if no tree meets the constraints or none is found in time."""
-        vars(self).pop("tree_", None)  # a failed fit must not leave the old tree beside new columns
+        self.__dict__.pop("tree_", None)  # a failed fit must not leave the old tree beside new columns
         goal = Goal(
             objective=self.objective,
             max_size=self.max_size,

@@ -28,7 +28,7 @@ def test_solving_iris_imports_no_heavy_library():
     script = "import sys, mintree.cli; mintree.cli.main(['solve', 'iris']); print(*sys.modules)"
     *answer, modules = subprocess.run([sys.executable, "-c", script], **PIPES).stdout.splitlines()
     assert answer[-1].startswith("optimal: size 7")
-    heavy = {"pandas", "sklearn", "scipy", "matplotlib", "seaborn", "ortools", "pydantic", "pyarrow", "pysat"}
+    heavy = {"pandas", "sklearn", "scipy", "matplotlib", "seaborn", "ortools", "pulp", "pyarrow", "pysat"}
     assert not heavy & set(modules.split())
 
 
