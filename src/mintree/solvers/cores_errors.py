@@ -18,6 +18,8 @@ OPTIONS = (
     Option("error_cache", True, "with errors: remember the answer for each set of rows"),
     Option("polish", True, "with errors: improve the best tree by solving its small subtrees exactly"),
 )
+# The fewest errors of a larger size cost far more than refuting a small error budget at the next one.
+_LARGEST_SEED = 3
 
 
 def search(run: Run, settings: Mapping[str, Setting]) -> None:
@@ -71,7 +73,7 @@ class _Questions:
         if budget.depth is not None and not self._is_deep_enough(budget.depth):
             return None
         if self.polishes and self.run.best and self.run.best.size > budget.size:
-            self._shrink(Room.of(budget.size - 1, room.depth))
+            self._polish(Room.of(budget.size - 1, room.depth))
         if self.run.best and self.run.best.size <= room.size and self.run.best.depth <= room.depth:
             return self.best
         return self._within_errors(room)
@@ -104,13 +106,22 @@ class _Questions:
                 best = rival
                 yield best
 
-    def _shrink(self, effort: Room) -> None:
-        while best := self.run.best:
-            room = self._room(None, best.depth) if self.goal.objective == "depth" else self.room
-            self._offer(polish.shrink(self.engine, self.best, room, self.enough, effort))
-            if self.run.best == best:
+    def _polish(self, effort: Room) -> None:
+        """Shrink the best tree, and a greedy one that starts from the best tree within `effort`."""
+        assert self.run.best
+        before = self.run.best
+        room = self._room(None, before.depth) if self.goal.objective == "depth" else self.room
+        self._shrink(self.best, room, effort)
+        if 2 <= effort.size <= _LARGEST_SEED:
+            seed = self.engine.minimise(effort, len(self.run.table))
+            self._shrink(self.engine.grow(room, self.enough, seed), room, effort)
+        self.run.count("polish", self.run.best != before)
+
+    def _shrink(self, tree: RankTree, room: Room, effort: Room) -> None:
+        while self._offer(tree) <= self.enough:
+            if (smaller := polish.shrink(self.engine, tree, room, self.enough, effort)) == tree:
                 return
-            self.run.count("polish")
+            tree = smaller
 
     def _is_deep_enough(self, depth: int) -> bool:
         """One search with every cut allowed spares a search for each size."""

@@ -8,13 +8,13 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from typing import ClassVar
 
 from mintree.errors import CheckError
 from mintree.solvers.base import Library, Solver
-from mintree.solvers.greedy import SCIKIT_LEARN, greedy_tree
+from mintree.solvers.greedy import SCIKIT_LEARN, greedy_tree, warm_up
 from mintree.solvers.options import Option
 from mintree.solvers.run import Run
 from mintree.tree.check import Measures
@@ -51,13 +51,18 @@ class DecisionSolver(Solver):
     options: ClassVar[tuple[Option, ...]] = (STRATEGY,)
     libraries: ClassVar[tuple[Library, ...]] = (SCIKIT_LEARN,)
 
+    def load(self) -> None:
+        super().load()
+        warm_up()
+
     @abstractmethod
     def decider(self, run: Run) -> Decide:
         """Set up for `run.table`, and return the function that answers each budget."""
 
     def search(self, run: Run) -> None:
         run.offer(greedy_tree(run.table, run.goal))
-        optimise(run, self.decider(run), str(self.settings.get("strategy", "ascending")))
+        decider = cache(partial(self.decider, run))  # not set up if the greedy tree settles the goal
+        optimise(run, lambda budget: decider()(budget), str(self.settings.get("strategy", "ascending")))
 
 
 def optimise(run: Run, decide: Decide, strategy: str, minimise: Minimise | None = None) -> None:

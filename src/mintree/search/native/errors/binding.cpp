@@ -42,14 +42,18 @@ std::vector<std::pair<const char*, std::int64_t>> counters(const Engine& engine)
           {"error_cache", counted.error_cache}};
 }
 
-}  // namespace
-
-MINTREE_KERNEL(module) {
-  translate_stops();
+void bind_engine(const nb::module_& module) {
   nb::class_<Engine>(module, "Engine")
       .def("__init__", construct, "ranks"_a, "labels"_a, "weights"_a, "overruled"_a, "bytes"_a, "depth_two"_a,
            "neighbour_bound"_a, "similarity_bound"_a, "error_cache"_a)
       .def("grow", grow)
       .def("minimise", minimise)
       .def("counters", counters);
+}
+
+}  // namespace
+
+MINTREE_KERNEL(module) {
+  translate_stops();
+  bind_engine(module);
 }

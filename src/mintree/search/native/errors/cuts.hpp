@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "common/stop.hpp"
@@ -40,7 +41,9 @@ inline double gini_gain(const View& view, const std::vector<int>& left) {
   return left_squares / weight + right_squares / (view.weight - weight) - squares / view.weight;
 }
 
-void each_binary_cut(const Data& data, const View& view, std::vector<int>& left, auto&& visit) {
+void each_binary_cut(const Data& data, const View& view, Stop& stop, auto&& visit) {
+  if (data.binary.empty()) return;
+  stop.tick(static_cast<int>(view.size() * data.binary.size() / 4096));
   using Sums = Lanes<std::int32_t>;
   const std::size_t stride = round_up(data.binary.size(), Sums::kCount);
   std::vector<std::int32_t> sums(stride * view.classes.size());
@@ -53,6 +56,7 @@ void each_binary_cut(const Data& data, const View& view, std::vector<int>& left,
     for (std::size_t i = 0; i < stride; i += Sums::kCount)
       Sums::store(sum + i, Sums::load(sum + i) + (Sums::load_mask(mask + i) & weight));
   }
+  std::vector<int> left(data.table.classes);
   for (std::size_t i = 0; i < data.binary.size(); ++i) {
     int weight = 0;
     for (const int label : view.classes) weight += left[label] = sums[start[label] + i];
@@ -64,8 +68,8 @@ void each_binary_cut(const Data& data, const View& view, std::vector<int>& left,
 void each_cut(const Data& data, const View& view, Stop& stop, auto&& visit) {
   std::vector<int> left(data.table.classes);
   const int work_per_cut = static_cast<int>(view.classes.size() / 64);
-  if (!data.binary.empty()) each_binary_cut(data, view, left, visit);
-  stop.tick(1 + static_cast<int>(view.size() * data.binary.size() / 4096));
+  stop.tick();
+  each_binary_cut(data, view, stop, visit);
   for (std::size_t ordered = 0; ordered < data.ordered.size(); ++ordered) {
     stop.tick(view.size() / 128);
     for (const int label : view.classes) left[label] = 0;
@@ -97,8 +101,9 @@ inline std::vector<Column> promising_columns(const Data& data, const View& view,
     }
     column.thresholds.emplace_back(view, cut, left);
   });
-  std::stable_sort(columns.begin(), columns.end(),
-                   [](const Column& a, const Column& b) { return a.gain > b.gain; });
+  std::ranges::sort(columns, {}, [](const Column& column) {
+    return std::pair(-column.gain, column.thresholds[0].cut.column);
+  });
   return columns;
 }
 

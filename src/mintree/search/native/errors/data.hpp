@@ -97,7 +97,7 @@ struct View {
     sorted.reserve(rows.size() * data.ordered.size());
     for (const int column : data.ordered) {
       for (const int row : rows) sorted.push_back({row, data.table.rank(row, column)});
-      std::stable_sort(sorted.end() - size(), sorted.end(), [](Item a, Item b) { return a.rank < b.rank; });
+      std::sort(sorted.end() - size(), sorted.end(), [](Item a, Item b) { return a.rank < b.rank; });
     }
     tally(data);
   }

@@ -103,7 +103,7 @@ class RootSweep {
 
 class DepthTwo {
  public:
-  explicit DepthTwo(std::size_t bytes) : most_bytes_(std::min(bytes, kMostBytes)) {}
+  explicit DepthTwo(std::size_t bytes) : most_bytes_(bytes) {}
 
   // Settles `best` for `limit`, or returns false if the view is too large.
   bool solve(const Data& data, const View& view, const Set& set, int size, int limit, Answer& best,
@@ -112,7 +112,8 @@ class DepthTwo {
     layout_.fit(data, view);
     const auto sweep = [&]<class Lane>(Stumps<Lane>& stumps) {
       const std::size_t bytes = round_up(layout_.lanes * sizeof(Lane), kVectorBytes) * view.size();
-      if (bytes > most_bytes_) return false;
+      const std::size_t ordered_bytes = (layout_.lanes - data.binary.size() - 1) * sizeof(Lane);
+      if (bytes > most_bytes_ || ordered_bytes > kMostBytesPerColumn * data.ordered.size()) return false;
       stumps.load(data, view, layout_);
       RootSweep<Lane>(data, view, stumps, size, limit, best).run(set, stop, static_cast<int>(bytes >> 15));
       return true;
@@ -122,8 +123,8 @@ class DepthTwo {
   }
 
  private:
-  // The lines grow with the square of the rows. Beyond this, bisecting the root's thresholds is faster.
-  static constexpr std::size_t kMostBytes = std::size_t{48} << 20;
+  // A line grows with a column's distinct values. Beyond this, bisecting the root's thresholds is faster.
+  static constexpr std::size_t kMostBytesPerColumn = 1024;
   // Each class adds a pass over the lanes; with more, one column's sweep could outlast the time limit.
   static constexpr std::size_t kMostClasses = 64;
 

@@ -1,6 +1,7 @@
 // One table's search, which keeps what it learns from question to question, and turns answers into trees.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -28,7 +29,7 @@ class Engine {
   // fewest errors within the budget, or at most `enough`.
   void minimise(std::span<const int> rows, Budget budget, int limit, int enough, const OnTree& on_tree,
                 Stop stop) {
-    struct Enough {};
+    struct Enough : std::exception {};
     stop_ = std::move(stop);
     stop_.check();
     Set set(data_.table.rows);

@@ -12,6 +12,7 @@
 #include "errors/depth_two.hpp"
 #include "errors/memory.hpp"
 #include "errors/neighbours.hpp"
+#include "errors/one_cut.hpp"
 
 namespace mintree::errors {
 
@@ -100,24 +101,14 @@ class Search {
     node.offer({.errors = node.view.leaf_errors()});
     if (!node.is_settled()) {
       if (node.budget.size == 1) {
-        try_stumps(node);
+        node.offer(best_stump(data_, node.view, stop_));
+        node.best.low = node.best.errors;
       } else if (!try_depth_two(node)) {
         try_shares(node);
       }
     }
     node.best.low = std::max(node.best.low, node.bar());
     memory_.add(node.budget, node.set, node.view.weight, node.best);
-  }
-
-  void try_stumps(Node& node) {
-    Answer best;
-    each_cut(data_, node.view, stop_, [&](Cut cut, const std::vector<int>& left) {
-      const Threshold leaves(node.view, cut, left);
-      if (const int errors = leaves.left_errors + leaves.right_errors; errors < best.errors)
-        best = {.errors = errors, .cut = cut};
-    });
-    node.offer(best);
-    node.best.low = node.best.errors;
   }
 
   bool try_depth_two(Node& node) {

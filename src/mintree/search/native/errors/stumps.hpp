@@ -57,7 +57,7 @@ struct Sides {
 template <class Lane>
 class Stumps {
   using L = Lanes<Lane>;
-  using Vector = typename L::Vector;
+  using Vector = decltype(L::all(0));
 
  public:
   // Leaves no row on the root's left.
@@ -112,8 +112,8 @@ class Stumps {
     step_.assign(view.size(), 0);
     step_.resize(2 * view.size() + L::kCount, static_cast<Lane>(-1));
     line_of_.resize(data.table.rows);
-    const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(storage_.data()) % kVectorBytes;
-    Lane* line = storage_.data() + (kVectorBytes - misalignment) / sizeof(Lane);
+    Lane* line = storage_.data();
+    while (reinterpret_cast<std::uintptr_t>(line) % kVectorBytes) ++line;
     for (const int row : view.rows) {
       write_line(data, layout, row, line);
       line_of_[row] = line;
