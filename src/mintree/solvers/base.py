@@ -35,6 +35,7 @@ class Solver(ABC):
     options: ClassVar[tuple[Option, ...]] = ()
     presets: ClassVar[dict[str, dict[str, Setting]]] = {}  # the settings that the option `preset` stands for
     libraries: ClassVar[tuple[Library, ...]] = ()
+    exact: ClassVar[bool] = True  # given the time, it proves its answer
     isolated: ClassVar[bool] = False  # search in a child process, for code that cannot be interrupted
 
     def __init__(self, /, **options: object) -> None:
@@ -76,28 +77,37 @@ class Solver(ABC):
     def search(self, run: Run) -> None:
         """Report trees and bounds to `run`. Raise TimeoutError or MemoryError at a limit."""
 
-    def certificate(self, problem: Problem, run: Run) -> bytes | None:
-        """For a solver that supports `Goal.certify`: the proof of what `run` has reached."""
-        return None
-
     def solve(
         self, problem: Problem, limits: Limits = Limits(), on_progress: OnProgress | None = None
     ) -> Result:
         self.prepare(problem.goal)
         run = Run(self.spec, problem, limits, on_progress)
-        ended: Ending = "finished"
+        try:
+            result = run.result(self._search_to_the_end(problem, run))
+            return _certified(result, problem, run) if problem.goal.certify else result
+        except KeyboardInterrupt:
+            raise Interrupted(run.result("interrupted")) from None
+
+    def _search_to_the_end(self, problem: Problem, run: Run) -> Ending:
         try:
             _settle_the_obvious(problem, run)
             if not run.is_settled:
                 search_in_child(self.search, run) if self.isolated else self.search(run)
         except TimeoutError:
-            ended = "timeout"
+            return "timeout"
         except MemoryError as error:
-            ended, run.message = "memory", str(error) or "out of memory"
-        except KeyboardInterrupt:
-            raise Interrupted(run.result("interrupted")) from None
-        certificate = self.certificate(problem, run) if problem.goal.certify else None
-        return replace(run.result(ended), certificate=certificate)
+            run.message = str(error) or "out of memory"
+            return "memory"
+        return "finished"
+
+
+def _certified(result: Result, problem: Problem, run: Run) -> Result:
+    from mintree.certificate.write import certificate
+
+    claim = {name: getattr(run.goal, name) for name in ("objective", "max_size", "max_depth")}
+    claim |= {"lower_bound": result.lower_bound, "tie_bound": run.tie_bound}
+    proofs = [lemmas() for lemmas in run.proofs.values()]
+    return replace(result, certificate=certificate(problem.data, claim, result.tree, proofs))
 
 
 def _settle_the_obvious(problem: Problem, run: Run) -> None:

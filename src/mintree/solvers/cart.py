@@ -1,7 +1,7 @@
 """scikit-learn's greedy tree as a solver: the baseline that proves nothing."""
 
 from mintree.solvers.base import Solver
-from mintree.solvers.greedy import SCIKIT_LEARN, greedy_tree
+from mintree.solvers.greedy import SCIKIT_LEARN, greedy_tree, warm_up
 from mintree.solvers.run import Run
 
 
@@ -9,7 +9,12 @@ class CartSolver(Solver):
     """scikit-learn's greedy tree; not exact."""
 
     libraries = (SCIKIT_LEARN,)
+    exact = False
     isolated = True
+
+    def load(self) -> None:
+        super().load()
+        warm_up()
 
     def search(self, run: Run) -> None:
         run.prove(run.table.class_count - 1)  # each class needs a leaf

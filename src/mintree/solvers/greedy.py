@@ -1,6 +1,9 @@
 """scikit-learn's greedy tree, as the first upper bound."""
 
 import warnings
+from functools import cache
+
+import numpy as np
 
 from mintree.data.ranks import RankedTable
 from mintree.solvers.base import Library
@@ -10,12 +13,19 @@ from mintree.tree.rank_tree import LEAF, RankTree
 SCIKIT_LEARN = Library("sklearn.tree", "scikit-learn")
 
 
+@cache
+def warm_up() -> None:
+    """scikit-learn's first fit imports more modules, which would be timed as search."""
+    two_rows = np.arange(2, dtype=np.int32)
+    greedy_tree(RankedTable(two_rows[:, None], two_rows), Goal())
+
+
 def greedy_tree(table: RankedTable, goal: Goal) -> RankTree:
     """Grown within the goal's size and depth, so it may have too many errors."""
     from sklearn.tree import DecisionTreeClassifier
 
     if goal.max_size == 0 or goal.max_depth == 0 or not table.ranks.size:
-        return RankTree.leaf(table.majority_labels[0])
+        return RankTree.leaf(int(np.bincount(table.labels).argmax()))
     # scikit-learn casts to float32, which merges close values but keeps ranks apart.
     model = DecisionTreeClassifier(
         max_depth=goal.max_depth and min(goal.max_depth, len(table)),

@@ -17,6 +17,7 @@ class Option:
     help: str
     choices: tuple[str, ...] = ()  # for a word; empty allows any
     least: int = 0  # for a number
+    for_perfect: bool | None = None  # set if it matters only for perfect trees, or only for the others
 
     @property
     def is_switch(self) -> bool:

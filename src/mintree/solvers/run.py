@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from fractions import Fraction
+from typing import Any
 
 from mintree.data.ranks import RankedTable
 from mintree.errors import CheckError
@@ -35,6 +36,7 @@ class Run:
         self.tie_bound = 0  # for the objective depth: no tree of depth `lower_bound` has fewer cuts
         self.stats: dict[str, float] = {}
         self.message = ""
+        self.proofs: dict[str, Callable[[], Any]] = {}  # what a certificate of the bounds needs
 
     @property
     def seconds_left(self) -> float:

@@ -1,0 +1,54 @@
+"""`mintree verify`: checks a certificate against the data."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mintree import certificate
+from mintree.certificate.read import MOST_BYTES
+from mintree.cli.data_options import DataArgument, notify, with_read_options
+from mintree.data.sources import ReadOptions, load, naming
+from mintree.errors import InputError
+
+
+@with_read_options()
+def verify(
+    file: Annotated[Path, typer.Argument(metavar="CERTIFICATE", help="What `solve --certificate` wrote.")],
+    source: DataArgument,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Check a certificate against the data, and print what it proves."""
+    try:
+        if not file.is_file() or file.stat().st_size > MOST_BYTES:
+            problem = (
+                "is larger than 4 GB"
+                if file.is_file()
+                else "is not a file"
+                if file.exists()
+                else "does not exist"
+            )
+            raise InputError(f"the certificate {file} {problem}")
+        content = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from error
+    data = load(source, reading, notify)
+    with naming(str(file)):
+        claim = certificate.verify(content, data)
+    typer.echo("\n".join(_sentences(claim, len(data))))
+
+
+def _sentences(claim: certificate.Claim, rows: int) -> list[str]:
+    limits = [("size", claim.max_size), ("depth", claim.max_depth)]
+    within = " and ".join(f"{name} at most {limit}" for name, limit in limits if limit is not None)
+    trees = f"perfect tree of {within}" if within else "perfect tree"
+    lines = [f"verified: {claim.status} ({claim.lemmas} lemmas)"]
+    if claim.size is not None:
+        lines.append(f"A tree of size {claim.size} and depth {claim.depth} gets all {rows} rows right.")
+    if claim.lower_bound is None:
+        return [*lines, f"There is no {trees}."]
+    lines.append(f"No {trees} has a {claim.objective} below {claim.lower_bound}.")
+    if claim.objective == "depth" and claim.tie_bound:
+        lines.append(f"At depth {claim.lower_bound}, none has a size below {claim.tie_bound}.")
+    return lines

@@ -1,0 +1,99 @@
+// The Python face of the core-guided search and of the local search; search/cores.py drives them.
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
+
+#include <map>
+#include <string>
+
+#include "common/python.hpp"
+#include "cores/prover.hpp"
+#include "cores/shrink.hpp"
+
+namespace mintree::cores {
+namespace {
+
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+std::unique_ptr<Prover> new_prover(const Matrix& ranks, const Vector& labels,
+                                   const std::map<std::string, bool>& on, int threads, std::int64_t bytes) {
+  const Switches switches{.core_store = on.at("core_store"),
+                          .tree_store = on.at("tree_store"),
+                          .recent = on.at("recent"),
+                          .reach = on.at("reach"),
+                          .pooling = on.at("pooling"),
+                          .interior = on.at("interior"),
+                          .liked_rows = on.at("liked_rows"),
+                          .class_bound = on.at("class_bound"),
+                          .log_lemmas = on.at("log_lemmas")};
+  const nb::gil_scoped_release released;
+  return make_prover(to_table(ranks, labels), switches, threads, bytes);
+}
+
+template <class Number>
+nb::bytes as_bytes(const std::vector<Number>& numbers) {
+  return nb::bytes(numbers.data(), numbers.size() * sizeof(Number));
+}
+
+void bind_prover(nb::module_& module) {
+  module.def("prover", new_prover);
+  nb::class_<Prover>(module, "Prover")
+      .def(
+          "decide",
+          [](Prover& prover, int size, int depth, std::int64_t work, double seconds) {
+            Stop stop = interruptible(seconds);
+            Verdict verdict = prover.decide(Budget::of(size, depth), work, stop);
+            return std::pair{std::move(verdict.tree), verdict.refuted};
+          },
+          WithoutGil())
+      .def("proof",
+           [](const Prover& prover, int size, int depth) {
+             const Proof proof = prover.proof(Budget::of(size, depth));
+             return nb::make_tuple(as_bytes(proof.sizes), as_bytes(proof.depths), as_bytes(proof.hint_counts),
+                                   as_bytes(proof.hints), as_bytes(proof.rows));
+           })
+      .def_prop_ro("row_order", &Prover::row_order)
+      .def_prop_ro("work", &Prover::work)
+      .def_prop_ro("counters", [](const Prover& prover) {
+        const Counters counters = prover.counters();
+        nb::dict named;
+        for (int counter = 0; counter < kCounterCount; ++counter)
+          named[kCounterNames[counter]] = counters[counter];
+        return named;
+      });
+}
+
+void bind_shrinker(nb::module_& module) {
+  nb::class_<Shrinker>(module, "Shrinker")
+      .def(
+          "__init__",
+          [](Shrinker* self, const Matrix& ranks, const Vector& labels, Prover* whole, double seconds) {
+            const nb::gil_scoped_release released;
+            Stop stop = interruptible(seconds);
+            new (self) Shrinker(to_table(ranks, labels), whole, stop);
+          },
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::keep_alive<1, 4>())
+      .def("limit_depth", &Shrinker::limit_depth)
+      .def(
+          "improve",
+          [](Shrinker& shrinker, std::int64_t work, int enough, double seconds) {
+            Stop stop = interruptible(seconds);
+            shrinker.improve(work, enough, stop);
+          },
+          WithoutGil())
+      .def_prop_ro("best", &Shrinker::best)
+      .def_prop_ro("improvements", &Shrinker::improvements)
+      .def_prop_ro("moves", &Shrinker::moves);
+}
+
+}  // namespace
+}  // namespace mintree::cores
+
+MINTREE_KERNEL(module) {
+  mintree::translate_stops();
+  mintree::cores::bind_prover(module);
+  mintree::cores::bind_shrinker(module);
+}

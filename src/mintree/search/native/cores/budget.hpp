@@ -1,0 +1,27 @@
+// The most cuts and levels that a tree may have, and the ways to share them below a root cut.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <limits>
+
+namespace mintree::cores {
+
+struct Budget {
+  int size = 0, depth = 0;
+
+  auto operator<=>(const Budget&) const = default;
+
+  static int full_size(int depth) { return depth < 31 ? (1 << depth) - 1 : std::numeric_limits<int>::max(); }
+
+  // Budgets that allow the same trees get the same numbers, and so share their stores.
+  static Budget of(int size, int depth) { return {std::min(size, full_size(depth)), std::min(size, depth)}; }
+
+  // The smaller side of a root cut gets from `least_small()` to `most_small()` cuts, and the other the rest.
+  // Fewer would only give the other side more cuts than its depth has room for.
+  int least_small() const { return std::max(0, size - 1 - full_size(depth - 1)); }
+  int most_small() const { return (size - 1) / 2; }
+  Budget side(int cuts) const { return of(cuts, depth - 1); }
+};
+
+}  // namespace mintree::cores

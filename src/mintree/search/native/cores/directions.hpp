@@ -1,0 +1,176 @@
+// The table as the search reads it. A direction is a column read upwards (2c) or downwards (2c + 1).
+//
+// A column with the ranks 0 1 2 has the ranks 2 1 0 downwards. The prefix that ends at 2 holds the rows whose
+// rank in the direction is below 2: upwards the first two, downwards the last two.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
+#include "common/rows.hpp"
+#include "common/table.hpp"
+#include "cores/simd.hpp"
+
+namespace mintree::cores {
+
+template <int Width>
+class Directions {
+ public:
+  using Set = Rows<Width>;
+  using Rank = std::conditional_t<Width == kAnyWidth, std::uint32_t,
+                                  std::conditional_t<Width <= 4, std::uint8_t, std::uint16_t>>;
+  using Lanes = Simd<Rank>;
+
+  explicit Directions(const Table& table)
+      : rows_(table.rows),
+        count_(2 * table.columns),
+        stride_((count_ + Lanes::kLanes - 1) / Lanes::kLanes * Lanes::kLanes),
+        ranks_(static_cast<std::size_t>(rows_) * stride_),
+        tops_(stride_),
+        labels_(table.labels),
+        all_(rows_),
+        classes_(table.classes, all_) {
+    for (int column = 0; column < table.columns; ++column) read_column(table, column);
+    for (int row = 0; row < rows_; ++row) {
+      all_.add(row);
+      classes_[labels_[row]].add(row);
+    }
+    if constexpr (Width != kAnyWidth)
+      for (int direction = 0; direction < count_; ++direction) tabulate_prefixes(direction);
+  }
+
+  int rows() const { return rows_; }
+  int count() const { return count_; }
+  int stride() const { return stride_; }  // the length of an array with a rank per direction
+  int top(int direction) const { return tops_[direction]; }
+  const Rank* ranks(int row) const { return &ranks_[static_cast<std::size_t>(row) * stride_]; }
+  int label(int row) const { return labels_[row]; }
+  const Set& all() const { return all_; }
+  Set none() const { return Set(rows_); }
+  const std::vector<Set>& classes() const { return classes_; }
+  const Set& class_of(int row) const { return classes_[labels_[row]]; }
+
+  // The rows of `s` below `end`, which is at most top + 1.
+  Set prefix(const Set& s, int direction, int end) const {
+    if constexpr (Width == kAnyWidth) {
+      Set found = none();  // a table of masks would grow with rows x distinct values
+      s.each([&](int row) {
+        if (static_cast<int>(ranks(row)[direction]) < end) found.add(row);
+      });
+      return found;
+    } else {
+      return s & prefixes_[first_prefix_[direction] + end];
+    }
+  }
+
+  // The lowest rank in `s`, which has a row.
+  int lowest(const Set& s, int direction) const {
+    int low = 0;
+    if constexpr (Width == kAnyWidth) {
+      low = top(direction);
+      s.each([&](int row) { low = std::min<int>(low, ranks(row)[direction]); });
+    } else {
+      const Set* masks = &prefixes_[first_prefix_[direction]];
+      for (int candidates = top(direction) + 1; candidates > 1; candidates -= candidates / 2)
+        low += s.meets(masks[low + candidates / 2]) ? 0 : candidates / 2;
+    }
+    return low;
+  }
+
+  // The lowest rank of `s` in every direction: its bounding box.
+  void lowest(const Set& s, Rank* low) const {
+    int at = 0;
+    for (; at + 2 * Lanes::kLanes <= stride_; at += 2 * Lanes::kLanes) lowest_from<2>(s, at, low);
+    if (at < stride_) lowest_from<1>(s, at, low);
+  }
+
+  void raise(Rank* to, const Rank* by) const {
+    for (int at = 0, stride = stride_; at < stride; at += Lanes::kLanes)
+      Lanes::store(to + at, Lanes::max(Lanes::load(to + at), Lanes::load(by + at)));
+  }
+
+  void copy(Rank* to, const Rank* from) const {
+    for (int at = 0, stride = stride_; at < stride; at += Lanes::kLanes)
+      Lanes::store(to + at, Lanes::load(from + at));
+  }
+
+  // Fills `low` with the box of `s`, and `pure_end` with the end of each longest one-class prefix. That is
+  // where a second class begins: the second lowest of the classes' lowest ranks.
+  void pure_prefixes(const Set& s, Rank* low, Rank* pure_end, Rank* scratch) const {
+    std::fill_n(pure_end, stride_, std::numeric_limits<Rank>::max());
+    const Set* first = &class_of(s.first());
+    lowest(s & *first, low);
+    for (Set rest = s - *first; rest.any(); rest -= *first) {
+      first = &class_of(rest.first());
+      lowest(s & *first, scratch);
+      for (int at = 0, stride = stride_; at < stride; at += Lanes::kLanes) {
+        const auto so_far = Lanes::load(low + at), here = Lanes::load(scratch + at);
+        Lanes::store(pure_end + at, Lanes::min(Lanes::load(pure_end + at), Lanes::max(so_far, here)));
+        Lanes::store(low + at, Lanes::min(so_far, here));
+      }
+    }
+  }
+
+ private:
+  template <int Vectors>
+  void lowest_from(const Set& s, int at, Rank* low) const {
+    typename Lanes::Vector least[Vectors];
+    for (auto& lanes : least) lanes = ~typename Lanes::Vector{};
+    s.each([&](int row) {
+      for (int i = 0; i < Vectors; ++i)
+        least[i] = Lanes::min(least[i], Lanes::load(ranks(row) + at + i * Lanes::kLanes));
+    });
+    for (int i = 0; i < Vectors; ++i) Lanes::store(low + at + i * Lanes::kLanes, least[i]);
+  }
+
+  void read_column(const Table& table, int column) {
+    int top = 0;
+    for (int row = 0; row < rows_; ++row) top = std::max(top, table.rank(row, column));
+    tops_[2 * column] = tops_[2 * column + 1] = top;
+    for (int row = 0; row < rows_; ++row) {
+      Rank* pair = &ranks_[static_cast<std::size_t>(row) * stride_ + 2 * column];
+      pair[0] = table.rank(row, column);
+      pair[1] = top - pair[0];
+    }
+  }
+
+  void tabulate_prefixes(int direction) {
+    const std::size_t first = prefixes_.size();
+    first_prefix_.push_back(first);
+    prefixes_.resize(first + top(direction) + 2);
+    for (int row = 0; row < rows_; ++row) prefixes_[first + ranks(row)[direction] + 1].add(row);
+    for (std::size_t end = first + 1; end < prefixes_.size(); ++end) prefixes_[end] |= prefixes_[end - 1];
+  }
+
+  int rows_, count_, stride_;
+  std::vector<Rank> ranks_, tops_;
+  std::vector<std::int32_t> labels_;
+  Set all_;
+  std::vector<Set> classes_, prefixes_;
+  std::vector<std::size_t> first_prefix_;
+};
+
+// Where any row of `s` would do: one that is in a core already, if there is one, so that cores stay small.
+template <int Width>
+int pick(const Rows<Width>& s, const Rows<Width>& liked) {
+  if constexpr (Width == kAnyWidth) {
+    return s.meets(liked) ? (s & liked).first() : s.first();
+  } else {
+    // Without branches: they would be mispredicted half of the time.
+    const Word keep_all = s.meets(liked) ? 0 : ~Word{0};
+    int row = 0;
+#pragma GCC unroll 16
+    for (int i = Width - 1; i >= 0; --i) {
+      const Word word = s.word(i) & (liked.word(i) | keep_all);
+      const int here = i * kWordBits + std::countr_zero(word), present = -static_cast<int>(word != 0);
+      row = (here & present) | (row & ~present);
+    }
+    return row;
+  }
+}
+
+}  // namespace mintree::cores

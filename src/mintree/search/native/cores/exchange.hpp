@@ -1,0 +1,82 @@
+// What threads share: the answers that each has found, and the questions that each is working on.
+//
+// All threads search the same tree of questions. One that finds a question taken goes on to the next, and
+// comes back later: by then the answer is posted, or it helps out further down (Weill's ABDADA, from game
+// search). Each thread copies posted answers into stores of its own, so that look-ups need no lock.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <shared_mutex>
+#include <vector>
+
+#include "cores/budget.hpp"
+#include "cores/fact.hpp"
+
+namespace mintree::cores {
+
+// Marks a question as taken while it lives. A collision of hashes changes only the order of work.
+class Claim {
+ public:
+  Claim(std::atomic<Word>& slot, Word hash) : slot_(slot), was_taken_(slot.exchange(hash) == hash) {}
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() {
+    if (!was_taken_) slot_.store(0);
+  }
+  bool was_taken() const { return was_taken_; }
+
+ private:
+  std::atomic<Word>& slot_;
+  bool was_taken_;
+};
+
+template <int Width>
+class Exchange {
+ public:
+  struct Post {
+    int thread;
+    Budget budget;
+    Fact<Width> fact;
+  };
+
+  explicit Exchange(int threads) : threads_(threads), claims_(threads > 1 ? threads * 4096 : 0) {}
+
+  int threads() const { return threads_; }
+  std::atomic<bool> halt = false;  // some thread has the final answer, or has stopped
+
+  Claim claim(const Rows<Width>& s, Budget budget) {
+    Word hash = static_cast<Word>(budget.size) << 32 | budget.depth;
+    for (int i = 0; i < s.width(); ++i) hash = (std::rotl(hash, 29) ^ s.word(i)) * 0x9E3779B97F4A7C15;
+    return {claims_[(hash >> 32) % claims_.size()], hash | 1};
+  }
+
+  void post(const Post& post) {
+    const std::unique_lock lock(mutex_);
+    if (std::ssize(posts_) == kKeptPosts) posts_.pop_front();
+    posts_.push_back(post);
+    ++posted_;
+  }
+
+  // Copies the posts from number `next` on. A thread that lags far behind misses some, which is harmless.
+  void read(std::int64_t& next, std::vector<Post>& news) {
+    news.clear();
+    if (next == posted_.load()) return;
+    const std::shared_lock lock(mutex_);
+    news.assign(posts_.end() - std::min<std::int64_t>(posted_ - next, std::ssize(posts_)), posts_.end());
+    next = posted_;
+  }
+
+ private:
+  static constexpr std::int64_t kKeptPosts = 1 << 14;
+  int threads_;
+  std::vector<std::atomic<Word>> claims_;
+  std::shared_mutex mutex_;
+  std::deque<Post> posts_;
+  std::atomic<std::int64_t> posted_ = 0;
+};
+
+}  // namespace mintree::cores

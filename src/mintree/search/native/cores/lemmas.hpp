@@ -1,0 +1,90 @@
+// The log behind a certificate: each core, with the earlier cores that it follows from.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "cores/budget.hpp"
+#include "cores/fact.hpp"
+
+namespace mintree::cores {
+
+// Lemmas by rising budget, so the last is the conclusion. Hints are positions in this order.
+struct Proof {
+  std::vector<std::int32_t> sizes, depths, hint_counts, hints;
+  std::vector<Word> rows;  // a bitset per lemma, of words_for(rows of the table) words
+};
+
+template <int Width>
+class LemmaLog {
+ public:
+  LemmaLog(int thread, int threads, std::int64_t bytes)
+      : thread_(thread), threads_(threads), bytes_left_(bytes) {}
+
+  LemmaId add(const Rows<Width>& rows, Budget budget, const std::vector<LemmaId>& hints) {
+    const std::size_t id = lemmas_.size() * threads_ + thread_;
+    bytes_left_ -= sizeof(Lemma) + (Width == kAnyWidth ? rows.width() * sizeof(Word) : 0) +
+                   hints.size() * sizeof(LemmaId);
+    if (bytes_left_ < 0 || id >= kNoLemma) throw std::bad_alloc();
+    if (!hints.empty()) hints_.insert(hints_.end(), hints.begin(), hints.end());
+    lemmas_.push_back({rows, budget, hints_.size()});
+    return id;
+  }
+
+  // Only the lemmas that `conclusion` rests on, from the logs of all threads.
+  static Proof trim(const std::vector<const LemmaLog*>& logs, LemmaId conclusion, int table_rows) {
+    const auto log_of = [&](LemmaId id) -> const LemmaLog& { return *logs[id % logs.size()]; };
+    std::size_t ids = 0;
+    for (const LemmaLog* log : logs) ids = std::max(ids, log->lemmas_.size() * logs.size());
+    std::vector<std::int32_t> position(ids, -1);
+    std::map<Budget, std::vector<LemmaId>, std::greater<>> needed{
+        {log_of(conclusion).at(conclusion).budget, {conclusion}}};
+    for (auto& [budget, group] :
+         needed) {  // hints have smaller budgets, so they land in groups still to come
+      std::ranges::sort(group);
+      for (const LemmaId id : group)
+        log_of(id).each_hint(id, [&](LemmaId hint) {
+          if (std::exchange(position[hint], 0) < 0) needed[log_of(hint).at(hint).budget].push_back(hint);
+        });
+    }
+    Proof proof;
+    for (auto group = needed.rbegin(); group != needed.rend(); ++group)
+      for (const LemmaId id : group->second) {
+        position[id] = proof.sizes.size();
+        proof.sizes.push_back(group->first.size);
+        proof.depths.push_back(group->first.depth);
+        for (int i = 0; i < words_for(table_rows); ++i) proof.rows.push_back(log_of(id).at(id).rows.word(i));
+        const std::size_t before = proof.hints.size();
+        log_of(id).each_hint(id, [&](LemmaId hint) { proof.hints.push_back(position[hint]); });
+        proof.hint_counts.push_back(proof.hints.size() - before);
+      }
+    return proof;
+  }
+
+ private:
+  struct Lemma {
+    Rows<Width> rows;
+    Budget budget;
+    std::size_t hints_end;
+  };
+
+  const Lemma& at(LemmaId id) const { return lemmas_[id / threads_]; }
+
+  void each_hint(LemmaId id, auto&& visit) const {
+    const std::size_t index = id / threads_, begin = index ? lemmas_[index - 1].hints_end : 0;
+    std::for_each(hints_.begin() + begin, hints_.begin() + lemmas_[index].hints_end, visit);
+  }
+
+  unsigned thread_, threads_;
+  std::int64_t bytes_left_;
+  std::deque<Lemma> lemmas_;
+  std::deque<LemmaId> hints_;
+};
+
+}  // namespace mintree::cores

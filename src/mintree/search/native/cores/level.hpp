@@ -1,0 +1,49 @@
+// All that one thread knows about one budget.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "cores/budget.hpp"
+#include "cores/recent.hpp"
+#include "cores/store.hpp"
+
+namespace mintree::cores {
+
+template <int Width>
+struct Level {
+  using Ranks = std::vector<typename Directions<Width>::Rank>;
+  static constexpr std::int64_t kLeastSets = 1024;
+  struct Split {
+    Level *small, *large;
+  };
+
+  // A look-up reads the whole store before it fails, so a store is only as large as its answers are dear.
+  Level(Budget budget, const Directions<Width>& data, StoreAccount& account)
+      : budget(budget),
+        cores(data.rows(), kLeastSets << 2 * std::clamp(budget.size - 2, 0, 8), account),
+        trees(data.rows(), kLeastSets << std::clamp(budget.size - 2, 0, 8), account),
+        recent(data, account.bytes_left),
+        box(data.stride()),
+        pure_end(box),
+        pure_reach(box),
+        fit_end(box),
+        reach(box),
+        small_reach(box) {
+    account.bytes_left -= recent.bytes();
+  }
+
+  Budget budget;
+  std::vector<Split> splits;  // by rising small side; filled at the first step
+  Store<Width, LemmaId> cores;
+  Store<Width, Root> trees;  // each by the rows that it gets wrong
+  Recent<Width> recent;
+
+  // Room for a Step. Budgets fall from a step to those below it, so a level has one step at a time.
+  Ranks box, pure_end, pure_reach, fit_end, reach, small_reach;
+  std::vector<std::int64_t> order;
+  std::vector<LemmaId> hints;
+};
+
+}  // namespace mintree::cores

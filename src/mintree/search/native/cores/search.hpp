@@ -1,0 +1,209 @@
+// One thread of the core-guided search: can this budget classify these rows?
+//
+// A tree for a set serves every subset. So a "no" holds for every set that contains its core, and a "yes" for
+// every set within the rows that its tree gets right. Both are remembered; docs/cores.md has the whole
+// argument.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <vector>
+
+#include "common/stop.hpp"
+#include "cores/exchange.hpp"
+#include "cores/lemmas.hpp"
+#include "cores/one_cut.hpp"
+#include "cores/step.hpp"
+
+namespace mintree::cores {
+
+inline constexpr std::int64_t kEndlessWork = std::numeric_limits<std::int64_t>::max() / 2;
+
+struct Paused : std::exception {
+};  // the allotted work is spent; what the stores hold lets the search resume cheaply
+
+template <int Width>
+class Search {
+  using Set = Rows<Width>;
+  using Answer = typename Recent<Width>::Answer;
+
+ public:
+  Search(const Directions<Width>& data, Switches switches, Exchange<Width>& exchange, int thread,
+         std::int64_t bytes)
+      : data_(data),
+        on_(switches),
+        exchange_(exchange),
+        thread_(thread),
+        one_cut_(data),
+        account_{.bytes_left = on_.log_lemmas ? bytes / 4 : bytes},
+        log_(thread, exchange.threads(), bytes - account_.bytes_left),
+        scratch_(Store<Width, Root>::scratch_size(data.rows())),
+        question_cost_(1 + data.stride() * data.all().width() / 512 +
+                       (Width == kAnyWidth ? data.rows() / 8 : 0)) {}
+
+  // Throws Paused after `work`, which counts effort alike on every machine, and Stopped when `stop` says so.
+  Fact<Width> decide(const Set& s, Budget budget, const Set& liked, std::int64_t work, Stop& stop,
+                     bool in_team) {
+    stop_ = &stop;
+    pause_at_ = this->work() + work;
+    least_shared_ = in_team ? kLeastSharedBudget : std::numeric_limits<int>::max();
+    return *ask_any(s, level(budget), data_.count(), on_.liked_rows ? liked : data_.none(), false).fact;
+  }
+
+  // Appends a tree for `s`, which fits `budget` with this root. A fact holds no more, so ask again below it.
+  void write_tree(const Set& s, Budget budget, Root root, Stop& stop, Tree& tree) {
+    if (is_pure(s)) return tree.push_back({kLeaf, data_.label(s.first())});
+    const auto [direction, end, split] = root;
+    const int small = budget.least_small() + split;
+    std::pair left{data_.prefix(s, direction, end), budget.side(small)};
+    std::pair right{s - left.first, budget.side(budget.size - 1 - small)};
+    const bool downwards = direction & 1;
+    if (left.first.any() && right.first.any())
+      tree.push_back({direction / 2, downwards ? data_.top(direction) - end : end - 1});
+    if (downwards) std::swap(left, right);
+    for (const auto& [rows, share] : {left, right})
+      if (rows.any())
+        write_tree(rows, share, decide(rows, share, rows, kEndlessWork, stop, false).root, stop, tree);
+  }
+
+  // As `ask`, for a set that has a row.
+  Answer ask_any(const Set& s, Level<Width>& level, int direction, const Set& liked, bool may_defer) {
+    if (!is_pure(s)) return ask(s, level, direction, liked, may_defer);
+    leaf_.fits = true;
+    leaf_.rows = data_.class_of(s.first());
+    return {.fact = &leaf_};
+  }
+
+  // For a set of several classes. With `may_defer`, the answer is empty if another thread is working on it.
+  Answer ask(const Set& s, Level<Width>& level, int direction, const Set& liked, bool may_defer) {
+    if (on_.recent)
+      if (const Answer answer = level.recent.find(s, direction); answer.fact) {
+        count(kRecent);
+        return answer;
+      }
+    Fact<Width> fact;
+    return find_out(s, level, liked, may_defer, fact) ? level.recent.add(fact, direction) : Answer{};
+  }
+
+  bool is_shared(const Level<Width>& level) const { return level.budget.size >= least_shared_; }
+  const Directions<Width>& data() const { return data_; }
+  const Switches& switches() const { return on_; }
+  const LemmaLog<Width>& log() const { return log_; }
+  std::int64_t work() const { return questions_ + account_.blocks_read / 4; }
+  void count(Counter counter) { ++counters_[counter]; }
+
+  Counters counters() const {
+    Counters all = counters_;
+    all[kEvictions] = account_.evictions;
+    return all;
+  }
+
+ private:
+  static constexpr int kLeastSharedBudget = 4;  // smaller answers are quicker found again than passed on
+
+  bool is_pure(const Set& s) const { return s.within(data_.class_of(s.first())); }
+
+  Level<Width>& level(Budget budget) {
+    return levels_.try_emplace(budget, budget, data_, account_).first->second;
+  }
+
+  [[gnu::noinline]] bool find_out(const Set& s, Level<Width>& level, const Set& liked, bool may_defer,
+                                  Fact<Width>& out) {
+    questions_ += question_cost_;
+    stop_->tick(question_cost_);
+    if (too_many_classes(s, level.budget, liked, out)) return true;
+    if (level.budget.size == 1) {
+      count(kOneCuts);
+      one_cut_.decide(s, liked, out);
+      if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, level.budget, {});
+      return true;
+    }
+    if (is_shared(level)) read_news();
+    if (look_up(s, level, liked, out)) return true;
+    if (!is_shared(level)) {
+      expand(s, level, liked, out);
+      return true;
+    }
+    const Claim claim = exchange_.claim(s, level.budget);
+    if (may_defer && claim.was_taken()) {
+      count(kDeferred);
+      return false;
+    }
+    expand(s, level, liked, out);
+    exchange_.post({thread_, level.budget, out});
+    return true;
+  }
+
+  // Each class needs a leaf of its own, so one row from each of size + 2 classes is a core.
+  bool too_many_classes(const Set& s, Budget budget, const Set& liked, Fact<Width>& out) {
+    if (budget.size >= std::ssize(data_.classes()) - 1 || (budget.size > 0 && !on_.class_bound)) return false;
+    out.rows = data_.none();
+    Set rest = s;
+    for (int missing = budget.size + 2; missing > 0; --missing) {
+      if (!rest.any()) return false;
+      const int row = pick(rest, liked);
+      out.rows.add(row);
+      rest -= data_.class_of(row);
+    }
+    count(kClassBound);
+    return true;
+  }
+
+  bool look_up(const Set& s, Level<Width>& level, const Set& liked, Fact<Width>& out) {
+    if (const auto* core = level.cores.find_disjoint(data_.all() - s, liked, scratch_)) {
+      count(kCoreStore);
+      counters_[kLikedRows] += core->rows.within(liked);
+      out = {.fits = false, .rows = core->rows, .root = {}, .lemma = core->note};
+      return true;
+    }
+    if (const auto* tree = level.trees.find_disjoint(s, data_.none(), scratch_)) {
+      count(kTreeStore);
+      out = {.fits = true, .rows = data_.all() - tree->rows, .root = tree->note};
+      return true;
+    }
+    return false;
+  }
+
+  void expand(const Set& s, Level<Width>& level, const Set& liked, Fact<Width>& out) {
+    if (work() > pause_at_ || exchange_.halt.load(std::memory_order_relaxed)) throw Paused{};
+    count(kNodes);
+    const Budget budget = level.budget;
+    if (level.splits.empty())
+      for (int small = budget.least_small(); small <= budget.most_small(); ++small)
+        level.splits.push_back(
+            {&this->level(budget.side(small)), &this->level(budget.side(budget.size - 1 - small))});
+    Step<Width>(*this, level, s, liked, out).run();
+    if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, budget, level.hints);
+    remember(level, out);
+  }
+
+  void remember(Level<Width>& level, const Fact<Width>& fact) {
+    if (fact.fits && on_.tree_store) level.trees.add(data_.all() - fact.rows, fact.root);
+    if (!fact.fits && on_.core_store) level.cores.add(fact.rows, fact.lemma);
+  }
+
+  void read_news() {
+    exchange_.read(next_post_, news_);
+    for (const auto& post : news_)
+      if (post.thread != thread_) remember(level(post.budget), post.fact);
+  }
+
+  const Directions<Width>& data_;
+  const Switches on_;
+  Exchange<Width>& exchange_;
+  int thread_, least_shared_ = 0;
+  OneCut<Width> one_cut_;
+  StoreAccount account_;
+  LemmaLog<Width> log_;
+  std::map<Budget, Level<Width>> levels_;
+  std::vector<int> scratch_;
+  std::vector<typename Exchange<Width>::Post> news_;
+  Fact<Width> leaf_;
+  Counters counters_{};
+  Stop* stop_ = nullptr;
+  int question_cost_;
+  std::int64_t questions_ = 0, pause_at_ = 0, next_post_ = 0;
+};
+
+}  // namespace mintree::cores

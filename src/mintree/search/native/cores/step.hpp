@@ -1,0 +1,216 @@
+// One step of the search: try every root cut of a set S, at a budget of two cuts or more.
+//
+// A root cut parts S into a prefix of some direction, with the small side of the budget, and the rest, with
+// the large side. A cut is refuted if either part holds a core for its side. For one split and one direction:
+//
+//     ranks ->   box ......... reach ......... highest rank of a small core .........
+//                | the rest holds a large core |      still open      | the prefix holds a small core
+//
+// The direction is closed once the two ends meet. If all close, the cores that did it refute every cut of
+// their union too, which is therefore a core of S.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+
+#include "cores/level.hpp"
+#include "cores/settings.hpp"
+
+namespace mintree::cores {
+
+template <int Width>
+class Search;
+
+template <int Width>
+class Step {
+  using Set = Rows<Width>;
+  using Lanes = typename Directions<Width>::Lanes;
+  using Answer = typename Recent<Width>::Answer;
+  static constexpr int kLeastInteriorBudget = 3;  // below it, a rest costs no more than the interior
+  enum class Outcome { kClosed, kSolved, kDeferred };
+
+ public:
+  Step(Search<Width>& search, Level<Width>& level, const Set& s, const Set& liked, Fact<Width>& out)
+      : search_(search),
+        data_(search.data()),
+        on_(search.switches()),
+        level_(level),
+        s_(s),
+        liked_(liked),
+        core_(data_.none()),
+        out_(out) {}
+
+  // On failure, the level's `hints` are the lemmas behind the core.
+  void run() {
+    level_.hints.clear();
+    data_.pure_prefixes(s_, level_.box.data(), level_.pure_end.data(), level_.reach.data());
+    data_.copy(level_.fit_end.data(), level_.pure_end.data());
+    data_.copy(level_.reach.data(), level_.box.data());  // a cut that leaves its prefix empty is no cut
+    const bool has_leaf_split = level_.budget.least_small() == 0;
+    if (has_leaf_split && try_leaf_prefixes()) return;
+    for (split_ = has_leaf_split; split_ < std::ssize(level_.splits); ++split_)
+      if (try_split()) return;
+    if (has_leaf_split) add_mixed_prefixes();
+    out_.fits = false;
+    out_.rows = core_;
+  }
+
+ private:
+  Level<Width>& small() const { return *level_.splits[split_].small; }
+  Level<Width>& large() const { return *level_.splits[split_].large; }
+
+  // The split whose small side is a leaf. Its longest prefixes are known, so only the rests need a search.
+  bool try_leaf_prefixes() {
+    auto& order = level_.order;
+    order.clear();
+    Set interior = s_;
+    for (int at = 0; at < data_.stride(); at += Lanes::kLanes)
+      for (unsigned open = Lanes::mask(Lanes::load(&level_.box[at]) < Lanes::load(&level_.pure_end[at]));
+           open; open &= open - 1) {
+        const int direction = at + std::countr_zero(open);
+        const Set prefix = data_.prefix(s_, direction, level_.pure_end[direction]);
+        interior -= prefix;
+        order.push_back(std::int64_t{prefix.count()} << 32 | direction);
+      }
+    if (on_.interior && level_.budget.size >= kLeastInteriorBudget && order.size() > 1 &&
+        interior_fails(interior))
+      order.clear();
+    // The smallest rest first: it is the likeliest to fit, and else its core reaches furthest.
+    const auto try_each = [&](bool may_defer) {
+      for (auto end = order.end(); end != order.begin();) {
+        std::iter_swap(std::max_element(order.begin(), end), end - 1);
+        const Outcome outcome = try_rest(static_cast<std::int32_t>(end[-1]), may_defer);
+        if (outcome == Outcome::kSolved) return true;
+        end = std::partition(order.begin(), end - 1,
+                             [&](std::int64_t key) { return rest_is_open(static_cast<std::int32_t>(key)); });
+      }
+      return false;
+    };
+    if (search_.is_shared(large()) && try_each(true)) return true;
+    std::erase_if(order, [&](std::int64_t key) { return !rest_is_open(static_cast<std::int32_t>(key)); });
+    if (try_each(false)) return true;
+    data_.copy(level_.pure_reach.data(), level_.reach.data());
+    return false;
+  }
+
+  // S without all its one-class prefixes lies within each of their rests, so one core there refutes them all.
+  bool interior_fails(const Set& interior) {
+    if (!interior.any() || interior.within(data_.class_of(interior.first()))) return false;
+    const Answer answer = search_.ask(interior, large(), data_.count(), liked_, false);
+    if (answer.fact->fits) return false;
+    search_.count(kInterior);
+    keep(answer);
+    data_.raise(level_.reach.data(), answer.box);
+    return true;
+  }
+
+  bool try_split() {
+    // The large cores so far were found at larger budgets, so they serve either side of this split.
+    data_.copy(level_.small_reach.data(), on_.pooling ? level_.reach.data() : level_.box.data());
+    const int step = &small() == &large() ? 2 : 1;  // with equal sides, downwards repeats upwards
+    for (bool may_defer = search_.is_shared(large());; may_defer = false) {
+      for (int direction = 0; direction < data_.count(); direction += step) {
+        if (!is_open(direction)) {
+          search_.count(kPooling);
+        } else if (try_direction(direction, may_defer) == Outcome::kSolved) {
+          return true;
+        }
+      }
+      if (!may_defer) return false;
+    }
+  }
+
+  // A small core's highest rank is the top less its lowest rank in the opposite direction.
+  bool is_open(int direction) const {
+    return static_cast<int>(level_.small_reach[direction ^ 1] + level_.reach[direction]) <
+           data_.top(direction);
+  }
+  bool rest_is_open(int direction) const { return level_.reach[direction] < level_.fit_end[direction]; }
+
+  // Only the longest prefix that fits the small side matters, as a shorter one leaves more rows to the rest.
+  Outcome try_direction(int direction, bool may_defer) {
+    do {
+      const int end = std::max(level_.fit_end[direction], level_.reach[direction]);
+      const Answer answer =
+          search_.ask(data_.prefix(s_, direction, end + 1), small(), direction, liked_, may_defer);
+      if (!answer.fact) return Outcome::kDeferred;
+      if (answer.fact->fits) {
+        const Set wrong = s_ - answer.fact->rows;
+        if (!wrong.any()) return solved(direction, data_.top(direction) + 1, data_.none());
+        level_.fit_end[direction] = data_.lowest(wrong, direction);  // that tree serves up to its first error
+      } else if (!rest_is_open(direction)) {
+        search_.count(kReach);
+        keep_small(answer, direction);
+        break;
+      } else if (const Outcome outcome = try_rest(direction, may_defer); outcome != Outcome::kClosed) {
+        return outcome;
+      }
+    } while (is_open(direction));
+    return Outcome::kClosed;
+  }
+
+  Outcome try_rest(int direction, bool may_defer) {
+    const int end = level_.fit_end[direction];
+    const Answer answer =
+        search_.ask_any(s_ - data_.prefix(s_, direction, end), large(), direction ^ 1, liked_, may_defer);
+    if (!answer.fact) return Outcome::kDeferred;
+    if (answer.fact->fits) return solved(direction, end, answer.fact->rows);
+    keep(answer);
+    level_.reach[direction] = answer.box[direction];
+    if (on_.reach) data_.raise(level_.reach.data(), answer.box);
+    if (on_.pooling && split_ > 0) data_.raise(level_.small_reach.data(), answer.box);
+    return Outcome::kClosed;
+  }
+
+  Outcome solved(int direction, int end, Set right_in_rest) {
+    const Set side = data_.prefix(data_.all(), direction, end);
+    right_in_rest -= side;
+    out_.rows =
+        right_in_rest | (search_.ask_any(s_ & side, small(), direction, liked_, false).fact->rows & side);
+    out_.fits = true;
+    out_.root = {direction, end, split_};
+    return Outcome::kSolved;
+  }
+
+  void keep_small(const Answer& answer, int direction) {
+    keep(answer);
+    if (on_.pooling) {
+      data_.raise(level_.small_reach.data(), answer.box);
+    } else {
+      level_.small_reach[direction ^ 1] = answer.box[direction ^ 1];
+    }
+  }
+
+  void keep(const Answer& answer) {
+    core_ |= answer.fact->rows;
+    if (on_.liked_rows) liked_ |= answer.fact->rows;
+    if (on_.log_lemmas && answer.fact->lemma != kNoLemma) level_.hints.push_back(answer.fact->lemma);
+  }
+
+  // Past the reach of the leaf split, each prefix of the core must hold two classes. Done last, because by
+  // now most of them do.
+  void add_mixed_prefixes() {
+    for (int direction = 0; direction < data_.count(); ++direction) {
+      const int end = level_.pure_reach[direction] + 1;
+      if (end + static_cast<int>(level_.box[direction ^ 1]) > data_.top(direction))
+        continue;  // all of S: no cut
+      const Set prefix = data_.prefix(s_, direction, end), held = prefix & core_;
+      const int first = pick(prefix, core_);
+      if (!held.within(data_.class_of(first))) continue;
+      core_.add(first);
+      core_.add(pick(prefix - data_.class_of(first), liked_));
+    }
+  }
+
+  Search<Width>& search_;
+  const Directions<Width>& data_;
+  const Switches on_;
+  Level<Width>& level_;
+  const Set& s_;
+  Set liked_, core_;
+  Fact<Width>& out_;
+  int split_ = 0;
+};
+
+}  // namespace mintree::cores

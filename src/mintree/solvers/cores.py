@@ -1,0 +1,29 @@
+"""The default solver. docs/cores.md explains its method."""
+
+from dataclasses import replace
+
+from mintree.search.native import kernel
+from mintree.solvers import cores_errors, cores_perfect
+from mintree.solvers.base import Solver
+from mintree.solvers.problem import Goal
+from mintree.solvers.run import Run
+
+
+class CoresSolver(Solver):
+    """Core-guided search, with local search for a good tree in the meantime."""
+
+    options = (
+        *(replace(option, for_perfect=True) for option in cores_perfect.OPTIONS),
+        *(replace(option, for_perfect=False) for option in cores_errors.OPTIONS),
+    )
+
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        return True
+
+    def load(self) -> None:
+        kernel("cores")
+        kernel("errors")
+
+    def search(self, run: Run) -> None:
+        (cores_perfect if run.goal.is_perfect else cores_errors).search(run, self.settings)

@@ -1,0 +1,171 @@
+"""The core-guided search against exhaustive search, under random switches, widths and threads."""
+
+import numpy as np
+import pytest
+
+from mintree.certificate import verify
+from mintree.data.dataset import Dataset
+from mintree.data.generators import hidden_tree
+from mintree.search.cores import CoreSearch, Refutation
+from mintree.search.native import kernel
+from mintree.solvers.cores import CoresSolver
+from mintree.solvers.cores_perfect import OPTIONS
+from mintree.solvers.problem import Goal, Limits, Problem
+from mintree.testing.exhaustive import optimum, random_table, undominated
+from mintree.tree.check import measure
+from mintree.tree.rank_tree import RankTree
+from mintree.tree.thresholds import place_thresholds
+
+ALL_ON = {option.name: True for option in OPTIONS}
+ENDLESS = 2**60
+
+
+def random_switches(random):
+    return {name: bool(random.random() < 0.7) for name in ALL_ON}
+
+
+def noise(seed, rows, columns=4, values=50, classes=2):
+    random = np.random.default_rng(seed)
+    matrix = np.unique(random.integers(0, values, (rows, columns)), axis=0)
+    return Dataset.from_arrays(matrix, random.integers(0, classes, len(matrix)))
+
+
+def solve(data, limits=Limits(), switches=ALL_ON, **goal):
+    return CoresSolver(**switches).solve(Problem(data, Goal(**goal)), limits)
+
+
+@pytest.mark.parametrize("block", range(6))
+def test_each_budget_is_decided_as_exhaustive_search_does(block):
+    """Asks the kernel itself, and in any order, since local search would hide a wrong 'no'."""
+    for seed in range(200 * block, 200 * block + 200):
+        random = np.random.default_rng(seed)
+        data = random_table(seed, rows=14, columns=4, values=5, classes=4)
+        if data.table.class_count == 1:
+            continue
+        trees = undominated(data, perfect=True)
+        search = CoreSearch(data.table, random_switches(random) | {"log_lemmas": False}, 1, 2**28)
+        least = min(trees).size
+        for size, depth in random.integers([max(0, least - 2), 0], [least + 3, 6], (8, 2)).tolist():
+            answer = search.decide(size, depth, ENDLESS, 60)
+            if any(tree.size <= size and tree.depth <= depth for tree in trees):
+                found = measure(place_thresholds(answer, data), data)
+                assert found.errors == 0 and found.size <= size and found.depth <= depth, seed
+            else:
+                assert isinstance(answer, Refutation), seed
+
+
+@pytest.mark.parametrize("objective", ["size", "depth"])
+def test_optima_and_their_certificates(objective):
+    for seed in range(300):
+        random = np.random.default_rng(seed)
+        data = random_table(seed, rows=13, columns=4, classes=4, conflicts=seed % 25 == 0)
+        limits = {"max_size": random.integers(0, 9), "max_depth": random.integers(0, 5)}
+        goal = {name: limit for name, limit in limits.items() if random.random() < 0.4} | {
+            "objective": objective
+        }
+        result = solve(data, switches=random_switches(random), certify=True, **goal)
+        expected = optimum(data, Goal(**goal))
+        assert result.status == ("optimal" if expected else "infeasible"), seed
+        assert (result.objective, result.size) == (expected or (None, None)), seed
+        assert verify(result.certificate, data).status == result.status, seed
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_switches_change_no_optimum_beyond_the_reach_of_exhaustive_search(seed):
+    random = np.random.default_rng(seed)
+    data = noise(seed, rows=26, classes=2 + seed % 3)
+    switches = random_switches(random) | {"core_store": True}
+    result = solve(data, switches=switches, certify=True)
+    assert verify(result.certificate, data).status == "optimal"
+    assert result.size == solve(data).size
+
+
+@pytest.mark.parametrize("rows", [127, 128, 191, 255, 256, 400, 700, 1023, 1024, 3000])
+@pytest.mark.parametrize("working_set", [True, False])
+def test_every_width_of_row_set(rows, working_set):
+    data = hidden_tree(rows, 3, 4, seed=rows, classes=3)
+    result = solve(data, switches={"working_set": working_set, "shrink": False}, certify=True)
+    assert result.size <= 4
+    assert verify(result.certificate, data).status == "optimal"
+
+
+def test_a_working_set_grows_until_its_tree_fits_every_row():
+    data = hidden_tree(5000, 4, 5, seed=0)
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
+    while (tree := search.decide(5, 5, ENDLESS, 60)) is None:
+        pass
+    assert measure(place_thresholds(tree, data), data).errors == 0
+    assert 0 < search.counters["working_set"] < 1000
+
+
+def test_more_directions_than_one_vector_holds():
+    data = noise(0, rows=24, columns=70, values=2)
+    assert verify(solve(data, certify=True).certificate, data).status == "optimal"
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_share_and_agree(threads):
+    deferred = 0
+    for seed in range(3):
+        data = noise(seed, rows=48)
+        result = solve(data, Limits(threads=threads), {"shrink": seed == 0}, certify=True)
+        assert verify(result.certificate, data).status == "optimal"
+        assert result.size == solve(data).size
+        deferred += result.stats["deferred"]
+    assert deferred > 0
+
+
+def test_full_stores_evict_and_go_on():
+    data = noise(1, rows=48)
+    roomy, tight = solve(data), solve(data, Limits(memory_mb=2))
+    assert (tight.status, tight.size) == ("optimal", roomy.size)
+    assert tight.stats["evictions"] > roomy.stats["evictions"]
+
+
+def test_a_full_lemma_log_ends_the_search_with_a_certified_bound():
+    data = noise(0, rows=100)
+    result = solve(data, Limits(memory_mb=2), certify=True)
+    assert (result.status, result.ended) == ("feasible", "memory")
+    assert verify(result.certificate, data).lower_bound == result.lower_bound > 2
+
+
+def test_one_thread_repeats_exactly():
+    data = noise(2, rows=48)
+    first, second = solve(data), solve(data)
+    assert (first.tree, first.stats) == (second.tree, second.stats)
+
+
+@pytest.mark.parametrize("has_prover", [True, False])
+def test_local_search_keeps_its_tree_perfect_and_shrinks_it(has_prover):
+    data = noise(3, rows=200, classes=3)
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
+    whole = search.whole
+    local = kernel("cores").Shrinker(
+        whole.ranks, whole.labels, search.whole_prover if has_prover else None, 60
+    )
+
+    def best():
+        return measure(place_thresholds(whole.restore(local.best), data), data)
+
+    greedy = best()
+    local.improve(100_000, 0, 60)
+    shrunk = best()
+    local.limit_depth(shrunk.depth - 2)
+    local.improve(100_000, 0, 60)
+    assert greedy.errors == shrunk.errors == best().errors == 0
+    assert shrunk.size < 0.9 * greedy.size
+    assert best().depth <= shrunk.depth - 2
+
+
+def test_the_time_limit_leaves_a_perfect_tree_and_a_bound():
+    result = solve(noise(0, rows=2000), Limits(seconds=2))
+    assert (result.status, result.ended, result.errors) == ("feasible", "timeout", 0)
+    assert 2 <= result.lower_bound < result.size
+
+
+def test_a_tree_thousands_of_levels_deep():
+    data = Dataset.from_arrays(np.arange(2500)[:, None], np.arange(2500) % 2)
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
+    local = kernel("cores").Shrinker(search.whole.ranks, search.whole.labels, None, 60)
+    local.improve(20_000, 0, 60)
+    assert RankTree.from_preorder(local.best).size == 2499
