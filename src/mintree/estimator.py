@@ -21,8 +21,10 @@ from mintree.data.options import Missing, ReadOptions
 from mintree.errors import InputError
 from mintree.solvers import registry
 from mintree.solvers.base import Solver
+from mintree.solvers.greedy import greedy_tree
 from mintree.solvers.problem import Goal, Limits, Objective, Problem
 from mintree.solvers.result import Result
+from mintree.solvers.run import Run
 from mintree.tree.exports import row_counts
 from mintree.tree.tree import Cut, Leaf, Tree
 
@@ -97,7 +99,7 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
         limits = Limits(seconds=self.time_limit, memory_mb=self.memory_limit, threads=self.threads)
         data = self._training_data(X, y)
         asked = replace(data, labels=data.table.majority_labels) if goal.is_perfect else data
-        result = as_solver(self.solver).solve(Problem(asked, goal), limits)
+        result = _solve(as_solver(self.solver), Problem(asked, goal), limits)
         if result.tree is None:
             raise InputError(_why_no_tree(result))
         tree = _recount(result.tree, data)
@@ -158,6 +160,17 @@ _LIMITS = {
     "timeout": "the time ran out; raise time_limit",
     "memory": "the memory ran out; raise memory_limit",
 }
+
+
+def _solve(solver: Solver, problem: Problem, limits: Limits) -> Result:
+    """If a limit comes before the solver's first tree, a greedy tree is better than a failed fit."""
+    result = solver.solve(problem, limits)
+    if result.status != "unknown" or result.ended not in _LIMITS:
+        return result
+    run = Run(result.solver, problem, limits, None)
+    run.prove(result.lower_bound or 0)
+    run.offer(greedy_tree(run.table, run.goal))
+    return run.result(result.ended)
 
 
 def _why_no_tree(result: Result) -> str:

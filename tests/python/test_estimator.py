@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
-from mintree import MinTreeClassifier, Tree, get_solver
+from mintree import MinTreeClassifier, Solver, Tree, get_solver
 from mintree.solvers import registry
 
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
@@ -75,6 +75,16 @@ def test_other_goals_count_contradicting_rows_as_errors():
     assert MinTreeClassifier(objective="errors", max_size=1).fit(*TORN).objective_ == 1
     assert MinTreeClassifier(max_errors=1).fit(*TORN).tree_.size == 1  # after overruling, a leaf would pass
     assert MinTreeClassifier(max_errors=1).fit(*TORN).score(*TORN) == 0.75
+
+
+def test_a_limit_before_the_first_tree_still_gives_a_model():
+    class Late(Solver):
+        def search(self, run):
+            raise TimeoutError
+
+    with pytest.warns(ConvergenceWarning, match="raise time_limit"):
+        model = MinTreeClassifier(solver=Late()).fit(*XOR)
+    assert (model.status_, model.score(*XOR)) == ("feasible", 1)
 
 
 def test_a_limit_keeps_the_tree_and_warns():
