@@ -31,7 +31,8 @@ class Family:
         for process, inherited in list(self._inherited.items()):
             try:
                 memory += max(0, process.memory_info().rss - inherited)
-                cpu += sum(process.cpu_times()[:4])  # its own, and that of children it has waited for
+                if len(self._inherited) > 1:  # a lone process reports its time when it is reaped
+                    cpu += sum(process.cpu_times()[:4])  # its own, and that of children it has waited for
             except psutil.Error:
                 del self._inherited[process]
         self.peak_bytes = max(self.peak_bytes, memory)
