@@ -60,8 +60,8 @@ class SlotModel(WritableEncoding):
     def decode(self, solution: list[int]) -> RankTree:
         values = self._formula.values(np.flatnonzero(solution) + 1)
         seats = {slot: vertex for vertex, slot in np.argwhere(values[self._sits]).tolist()}
-        labels = values[self._label].argmax(axis=1)
-        return assemble(self.cuts, self._choice.decode(values).tolist(), seats, labels.tolist())
+        labels = dict(enumerate(values[self._label].argmax(axis=1).tolist()))
+        return assemble(self.cuts, self._choice.decode(values).tolist(), seats, labels)
 
     def _form_a_tree(self) -> None:
         formula, sits, size = self._formula, self._sits, self.question.size

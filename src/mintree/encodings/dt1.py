@@ -1,4 +1,4 @@
-"""The encoding DT1 of Narodytska, Ignatiev, Pereira and Marques-Silva (IJCAI 2018), for any number of classes.
+"""The encoding DT1 of Narodytska, Ignatiev, Pereira and Marques-Silva (IJCAI 2018), with many classes.
 
 Comments give the paper's names and numbers. Nodes count breadth-first from the root 1, and left children are
 even. The paper's l[i,j], r[i,j+1], p[j,i] and p[j+1,i] are equivalent (3, 5), so they are one variable here.
@@ -22,7 +22,9 @@ class Dt1(SatEncoding):
     def __init__(self, cuts: Cuts, question: Question) -> None:
         super().__init__(cuts, question)
         self.nodes = 2 * question.size + 1
-        self.leaf = np.append(np.int32([TRUE, FALSE]), self.formula.variables(self.nodes - 1))  # v; 1
+        self.leaf = np.append(
+            np.array([TRUE, FALSE], dtype=np.int32), self.formula.variables(self.nodes - 1)
+        )  # v; 1
         # Each possible edge: a node, and the pair that may be its children.
         self._parents, self._pairs = np.array(
             [(node, pair) for pair in range(1, question.size + 1) for node in range(pair, 2 * pair)]

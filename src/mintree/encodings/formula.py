@@ -1,7 +1,7 @@
 """Clauses, built a whole array at a time. A literal is a variable's number, negative if negated."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -84,7 +84,7 @@ class Formula:
         self.exactly_one(choices)
         return choices
 
-    def values(self, true_literals: Sequence[int] | Literals) -> Values:
+    def values(self, true_literals: ArrayLike) -> Values:
         """A solution in the form that decoders index. Variables that it leaves out are false."""
         given = np.asarray(true_literals)
         positive = np.zeros(self.variable_count + 1, dtype=bool)

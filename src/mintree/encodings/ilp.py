@@ -42,7 +42,7 @@ class Program(WritableEncoding):
     def decode(self) -> RankTree:
         """From the values that a back end has left in the variables."""
         tested = [np.flatnonzero(_chosen(left))[-1] for left in self._left]
-        labels = [np.argmax(_chosen(self._label.get(slot, [])) or [0]) for slot in range(2 * len(tested))]
+        labels = {slot: int(np.argmax(_chosen(classes))) for slot, classes in self._label.items()}
         return assemble(self.cuts, tested, self._seats(), labels)
 
     @abstractmethod

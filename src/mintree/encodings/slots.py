@@ -1,6 +1,6 @@
 """Tree shapes by slots, as the CP-SAT and ILP models have them.
 
-Only inner vertices are numbered, breadth-first from 0, so no depth limit is hidden in the layout. Vertex i has
+Only inner vertices are numbered, breadth-first from 0, so the layout hides no depth limit. Vertex i has
 the slots 2i (left) and 2i + 1 (right), and each slot holds a later vertex or a leaf.
 """
 
@@ -19,7 +19,9 @@ def vertices_for(slot: int, size: int) -> range:
     return range(slot // 2 + 1, min(slot + 2, size))
 
 
-def assemble(cuts: Cuts, tested: Sequence[int], seats: Mapping[int, int], labels: Sequence[int]) -> RankTree:
+def assemble(
+    cuts: Cuts, tested: Sequence[int], seats: Mapping[int, int], labels: Mapping[int, int]
+) -> RankTree:
     """From each vertex's cut, the vertex in each slot that has one, and the class of the other slots."""
     trees: dict[int, RankTree] = {}
     for vertex in reversed(range(len(tested))):

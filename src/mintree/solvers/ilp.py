@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from copy import copy
+from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
@@ -48,7 +49,7 @@ class IlpSolver(WritingSolver):
         Option("backend", "HiGHS", "any solver that PuLP finds"),
         Option("split", True, "solve a small program for each shape of tree, not one for all"),
         REDUCE,
-        ORDER,
+        replace(ORDER, default=False),
         lazy_option(True),
     )
     _scratch: str | None = None
@@ -78,13 +79,6 @@ class IlpSolver(WritingSolver):
         with TemporaryDirectory(prefix="mintree-", ignore_cleanup_errors=True) as solver._scratch:
             return WritingSolver.solve(solver, problem, limits, on_progress)
 
-    def search(self, run: Run) -> None:
-        if self._backend(threads=1).name == "HiGHS":
-            from highspy import Highs
-
-            Highs.resetGlobalScheduler(False)  # the threads of an earlier solve do not survive a fork
-        super().search(run)
-
     def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
         from mintree.encodings.ilp import ShapeProgram
 
@@ -100,6 +94,11 @@ class IlpSolver(WritingSolver):
         import pulp
 
         backend = self._backend(run.limits.threads)
+        if backend.name == "HiGHS":
+            from highspy import Highs
+
+            # It keeps its threads between solves: they do not survive a fork, and their number is fixed.
+            Highs.resetGlobalScheduler(False)
         try:
             with phase(run, "solve"):
                 status = program.problem.solve(backend)

@@ -95,6 +95,10 @@ class WritingSolver(ModelSolver):
     def encoding(self) -> type[WritableEncoding]:
         """The model that holds a whole question."""
 
+    def load(self) -> None:
+        super().load()
+        self.encoding()  # which may import its module
+
     def write_model(self, problem: Problem, limits: Limits, path: Path) -> tuple[int, int]:
         """Write a model that has a solution exactly if some tree meets the constraints, which must include
         `max_size`. It holds every row and shape. Returns its numbers of variables and constraints."""

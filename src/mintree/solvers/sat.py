@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, ClassVar
 
 from mintree.encodings.base import Question
 from mintree.encodings.cuts import Cuts
@@ -22,7 +22,7 @@ _CRYPTOMINISAT = Library("pycryptosat", "pycryptosat")
 
 class SatSolver(WritingSolver):
     libraries = (SCIKIT_LEARN, Library("pysat.solvers", "python-sat"))
-    options = (
+    options: ClassVar[tuple[Option, ...]] = (
         STRATEGY,
         Option("backend", "glucose4", "any SAT solver of PySAT"),
         Option("split", True, "ask about each shape of the tree's top levels apart"),
@@ -38,9 +38,7 @@ class SatSolver(WritingSolver):
     def load(self) -> None:
         super().load()
         if self._family() == "cryptosat" and not _CRYPTOMINISAT.is_installed:
-            raise InputError(
-                f"the back end {self.settings['backend']} is missing: pip install {_CRYPTOMINISAT.distribution}"
-            )
+            raise InputError(f"the back end cryptosat is missing: pip install {_CRYPTOMINISAT.distribution}")
 
     def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
         model = build(self.encoding(), cuts, question, run)
@@ -62,9 +60,9 @@ class SatSolver(WritingSolver):
         return None
 
     def _start(self, model: SatEncoding, facts: list[int]) -> Any:
-        from pysat.solvers import Solver
+        from pysat.solvers import Solver, SolverNames
 
-        backend = Solver(name=str(self.settings["backend"]), bootstrap_with=model.formula)
+        backend = Solver(name=getattr(SolverNames, self._family())[0], bootstrap_with=model.formula)
         for literal in facts:
             backend.add_clause([literal])
         return backend
@@ -75,7 +73,6 @@ class SatSolver(WritingSolver):
 
         known = {name: aliases for name, aliases in vars(SolverNames).items() if not name.startswith("_")}
         for name, aliases in known.items():
-            if str(self.settings["backend"]).lower() in aliases:
+            if str(self.settings["backend"]).lower() in (name, *aliases):
                 return name
-        names = ", ".join(name if name in aliases else aliases[-1] for name, aliases in known.items())
-        raise InputError(f"PySAT has no back end {self.settings['backend']!r}; it has {names}")
+        raise InputError(f"PySAT has no back end {self.settings['backend']!r}; it has {', '.join(known)}")

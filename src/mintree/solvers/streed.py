@@ -12,6 +12,7 @@ from mintree.errors import SolverCrash
 from mintree.solvers.base import Library
 from mintree.solvers.greedy import SCIKIT_LEARN
 from mintree.solvers.model import REDUCE, ModelSolver, build, lazy_option
+from mintree.solvers.options import Option
 from mintree.solvers.phases import phase
 from mintree.solvers.run import Run
 from mintree.solvers.strategies import STRATEGY
@@ -50,33 +51,50 @@ class StreedSolver(ModelSolver):
     """STreeD's dynamic programme, given every cut; exact up to depth 20."""
 
     libraries = (SCIKIT_LEARN, Library("pystreed", "pystreed"))
-    options = (STRATEGY, REDUCE, lazy_option(False))
+    options = (
+        STRATEGY,
+        REDUCE,
+        lazy_option(False),
+        Option("deepen", True, "look for a shallow tree of each size first"),
+    )
 
     def search(self, run: Run) -> None:
         with suppress(_BeyondDepthCap):
             super().search(run)
 
     def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
-        from pystreed import STreeDClassifier
-
-        encoded, depth = build(_CutMatrix, cuts, question, run), min(question.depth, DEPTH_CAP)
-        node_cost = 1 / (question.size + 1)  # in errors: all the cuts together cost less than one
-        backend = STreeDClassifier(
-            "cost-complex-accuracy",
-            max_depth=depth,
-            cost_complexity=node_cost / cuts.rows,
-            upper_bound=(question.size + 0.5) * node_cost,  # it takes no limit on nodes beside a cost
-            time_limit=_NEVER,
-        )
-        with phase(run, "solve"), warnings.catch_warnings(action="ignore", category=UserWarning):
-            backend.fit(encoded.matrix, cuts.labels)
-        if backend.is_fitted():
-            tree = encoded.decode(backend.get_tree())
-            if tree.size <= question.size and np.array_equal(backend.predict(encoded.matrix), cuts.labels):
+        encoded, deepest = build(_CutMatrix, cuts, question, run), min(question.depth, DEPTH_CAP)
+        # A level more costs many times as much, and most trees that fit are far shallower than their size.
+        shallowest = min(question.size.bit_length(), deepest) if self.settings["deepen"] else deepest
+        for depth in range(shallowest, deepest + 1):
+            run.count("shallow_searches", depth < deepest)
+            if tree := _search_within(encoded, depth, run):
                 return tree
-            if not backend.fit_result.is_optimal():
-                raise SolverCrash("STreeD stopped without an answer")
         if question.depth > DEPTH_CAP:
             run.message = f"a better tree would be deeper than {DEPTH_CAP}, where STreeD cannot search"
             raise _BeyondDepthCap
         return None
+
+
+def _search_within(encoded: _CutMatrix, depth: int, run: Run) -> RankTree | None:
+    from pystreed import STreeDClassifier
+
+    labels, size = encoded.cuts.labels, encoded.question.size
+    node_cost = 1 / (size + 1)  # in errors: all the cuts together cost less than one
+    backend = STreeDClassifier(
+        "cost-complex-accuracy",
+        max_depth=depth,
+        cost_complexity=node_cost / len(labels),
+        upper_bound=(size + 0.5) * node_cost,  # it takes no limit on nodes beside a cost
+        time_limit=_NEVER,
+    )
+    with phase(run, "solve"), warnings.catch_warnings(action="ignore", category=UserWarning):
+        backend.fit(encoded.matrix, labels)
+    if not backend.is_fitted():
+        return None
+    tree = encoded.decode(backend.get_tree())
+    if tree.size <= size and np.array_equal(backend.predict(encoded.matrix), labels):
+        return tree
+    if not backend.fit_result.is_optimal():
+        raise SolverCrash("STreeD stopped without an answer")
+    return None

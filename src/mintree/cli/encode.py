@@ -1,0 +1,47 @@
+"""`mintree encode`: a solver's model as a file, for outside solvers."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mintree.cli import options
+from mintree.cli.data_options import DataArgument, notify, with_read_options
+from mintree.cli.outputs import check_paths
+from mintree.data.sources import ReadOptions, load
+from mintree.errors import InputError
+from mintree.solvers import registry
+from mintree.solvers.model import WritingSolver
+from mintree.solvers.problem import Goal, Limits, Problem
+
+
+@with_read_options()
+def encode(
+    source: DataArgument,
+    *,
+    reading: ReadOptions,
+    spec: options.SolverSpec,
+    size: Annotated[int, typer.Option(metavar="K", min=1, help="The most cuts.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write DIMACS, LP or CP-SAT text.")],
+    max_depth: options.MaxDepth = None,
+    max_errors: options.MaxErrors = None,
+    memory_limit: options.MemoryLimit = options.DEFAULT_LIMITS.memory_mb,
+) -> None:
+    """Write a model that has a solution exactly if some tree with at most K cuts fits."""
+    goal = Goal(max_size=size, max_depth=max_depth, max_errors=max_errors)
+    limits = Limits(seconds=float("inf"), memory_mb=memory_limit)
+    check_paths({"--out": out}, source)
+    solver = registry.get_solver(spec)
+    if not (isinstance(solver, WritingSolver) and solver.supports(goal)):
+        able = [
+            name
+            for name in registry.supporting(goal)
+            if issubclass(registry.solver_class(name), WritingSolver)
+        ]
+        raise InputError(f"{solver.name} has no model to write for this problem; use {', '.join(able)}")
+    solver.load()
+    try:
+        variables, constraints = solver.write_model(Problem(load(source, reading, notify), goal), limits, out)
+    except MemoryError as error:
+        raise InputError(str(error) or "the model does not fit into memory") from error
+    notify(f"Wrote {out}: {variables:,} variables, {constraints:,} constraints")

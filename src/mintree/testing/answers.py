@@ -1,0 +1,145 @@
+"""Checks of what a solver claims on small tables, against exhaustive search."""
+
+import math
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from random import Random
+
+from mintree.errors import CheckError, InputError
+from mintree.solvers.base import Solver
+from mintree.solvers.options import Setting
+from mintree.solvers.problem import Goal, Limits, Problem
+from mintree.solvers.result import Result
+from mintree.solvers.run import Run
+from mintree.solvers.strategies import STRATEGIES, DecisionSolver, optimise
+from mintree.testing.cases import CASES
+from mintree.testing.exhaustive import optimum, random_table
+from mintree.tree.check import measure
+
+_TABLES = 36  # at least; shared among the kinds of goal
+_AMPLE = Limits(seconds=120)
+
+
+def against_exhaustive_search(solver: Solver) -> None:
+    """Every kind of goal that the solver declares, under random settings of its options."""
+    for random, problem in _problems(solver, first_seed=0):
+        check_solve(_varied(solver, random), problem)
+
+
+def without_a_first_tree(solver: Solver) -> None:
+    """Each strategy must work from nothing: on small tables the greedy tree leaves little to find."""
+    if not isinstance(solver, DecisionSolver):
+        return
+    for number, (random, problem) in enumerate(_problems(solver, first_seed=1000)):
+        strategy = list(STRATEGIES)[number % len(STRATEGIES)]
+        try:
+            check_solve(_deciding_alone(_varied(solver, random), strategy), problem)
+        except CheckError as error:
+            error.add_note(f"with no first tree, and the strategy {strategy}")
+            raise
+
+
+def on_known_cases(solver: Solver) -> None:
+    goals = (Goal(), Goal(max_depth=3), Goal(objective="depth"), Goal(objective="errors", max_depth=2))
+    for case, goal in product(CASES.values(), filter(solver.supports, goals)):
+        check_solve(solver, Problem(case.data, goal))
+
+
+def refusals(solver: Solver) -> None:
+    """A goal that the solver does not declare is bad input."""
+    for goal in _goals(Random(0)):
+        if not solver.supports(goal):
+            try:
+                solver.solve(Problem(CASES["tiny gap"].data, goal))
+            except InputError:
+                continue
+            raise CheckError(f"{solver.spec} took a problem that it does not declare ({goal})")
+
+
+def check_solve(solver: Solver, problem: Problem) -> None:
+    """Every report on the way must be true, and an exact solver must prove its last."""
+    data, reports = problem.data, list[Result]()
+    try:
+        result = solver.solve(problem, _AMPLE, reports.append)
+        best = optimum(data, problem.goal)
+        for report in (*reports, result):
+            if fault := _fault(report, problem, None if best is None else (float(best[0]), best[1])):
+                raise CheckError(fault)
+        if solver.exact and result.status not in ("optimal", "infeasible"):
+            raise CheckError(f"an exact solver ended ({result.ended}) without a proof")
+        if problem.goal.certify:
+            from mintree.certificate import verify
+
+            verify(result.certificate or b"", data)
+    except Exception as error:
+        error.add_note(f"{solver.spec}, {problem.goal}")
+        error.add_note(f"rows {data.values.tolist()}, classes {data.labels.tolist()}")
+        raise
+
+
+def _fault(result: Result, problem: Problem, best: tuple[float, int] | None) -> str | None:
+    goal, value = problem.goal, best[0] if best else math.inf
+    if result.tree:
+        measures = measure(result.tree, problem.data)
+        if not goal.allows(measures) or float(goal.value(measures, len(problem.data))) != result.objective:
+            return f"the tree ({measures}) breaks a constraint, or its objective is not {result.objective}"
+    if (math.inf if result.lower_bound is None else result.lower_bound) > value:
+        return f"the status is {result.status} with the bound {result.lower_bound}, but a tree has {value:g}"
+    if result.status == "optimal" and best:
+        if result.objective != value:
+            return f"{result.objective} is called optimal, but a tree has {value:g}"
+        if goal.objective == "depth" and result.size != best[1]:
+            return f"{result.size} cuts are called the fewest at depth {value:g}, but {best[1]} suffice"
+    return None
+
+
+def _goals(random: Random) -> list[Goal]:
+    """One goal of each kind: each objective with each set of constraints that it can have."""
+    goals = []
+    for sized, bounded in product((False, True), repeat=2):
+        size = random.randint(1, 4) if sized else None
+        depth = random.randint(1, 3) if bounded else None
+        within = partial(Goal, max_size=size, max_depth=depth)
+        for goal in (within(), within(objective="depth")):
+            goals += [goal, replace(goal, certify=True), replace(goal, max_errors=random.randint(1, 2))]
+        if sized or bounded:
+            goals.append(within(objective="errors"))
+        goals.append(within(objective="regularized", lambda_=random.choice((0, 0.05, 0.125, 0.3))))
+    return goals
+
+
+def _problems(solver: Solver, first_seed: int) -> Iterator[tuple[Random, Problem]]:
+    """Rounds of all the kinds of goal that the solver declares, each on a table of its own."""
+    seed = first_seed
+    for round_ in range(_TABLES):
+        for goal in filter(solver.supports, _goals(Random(first_seed + round_))):
+            seed += 1
+            yield Random(seed), Problem(random_table(seed, columns=4, conflicts=not goal.is_perfect), goal)
+        if seed - first_seed >= _TABLES:
+            return
+    if seed == first_seed:
+        raise CheckError(f"{solver.spec} declares no goal that the suite knows")
+
+
+def _varied(solver: Solver, random: Random) -> Solver:
+    """Half of the switches and choices are set at random, but none that the solver's spec sets."""
+    given = dict(pair.split("=", 1) for pair in solver.spec.partition(":")[2].split(",") if pair)
+    drawn: dict[str, Setting] = {
+        option.name: random.choice(option.choices or ("on", "off"))
+        for option in solver.options
+        if (option.is_switch or option.choices) and random.random() < 0.5
+    }
+    return type(solver)(**(drawn | given))
+
+
+def _deciding_alone(solver: Solver, strategy: str) -> Solver:
+    def search(run: Run) -> None:
+        assert isinstance(solver, DecisionSolver)
+        optimise(run, solver.decider(run), strategy)
+
+    alone = copy(solver)
+    alone.search = search  # type: ignore[method-assign]
+    return alone

@@ -1,0 +1,26 @@
+"""The conformance suite. It learns what to ask of a solver from `supports`, `options` and `exact` alone."""
+
+from mintree.solvers.base import Solver
+from mintree.solvers.registry import get_solver
+from mintree.testing import answers, limits
+
+_CHECKS = {
+    "exhaustive": answers.against_exhaustive_search,
+    "strategies": answers.without_a_first_tree,
+    "cases": answers.on_known_cases,
+    "refusals": answers.refusals,
+    "time_limit": limits.time_limit,
+    "memory_limit": limits.memory_limit,
+    "ctrl_c": limits.ctrl_c,
+}
+CHECKS = tuple(_CHECKS)
+
+
+def check(solver: Solver | str, *names: str) -> None:
+    """Run those of CHECKS that are named, or all. A failure raises CheckError, whose notes hold the input."""
+    if unknown := set(names) - set(CHECKS):
+        raise ValueError(f"there is no check {min(unknown)!r}; there are {', '.join(CHECKS)}")
+    solver = get_solver(solver) if isinstance(solver, str) else solver
+    solver.load()
+    for name in names or CHECKS:
+        _CHECKS[name](solver)
