@@ -116,8 +116,8 @@ def test_threads_share_and_agree(threads):
 
 
 def test_full_stores_evict_and_go_on():
-    data = noise(1, rows=48)
-    roomy, tight = solve(data), solve(data, Limits(memory_mb=2))
+    data = noise(1, rows=56)
+    roomy, tight = solve(data), solve(data, Limits(memory_mb=4))
     assert (tight.status, tight.size) == ("optimal", roomy.size)
     assert tight.stats["evictions"] > roomy.stats["evictions"]
 

@@ -32,7 +32,6 @@ _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS
 def load_libraries(job: Job) -> None:
     """Import, once and before any fork, what the job's children need."""
     job.solver.load()
-    import_module("numpy.ma")  # np.unique imports it on first use, which takes longer than a small run
     if job.goal.certify:
         import_module("mintree.certificate.write")  # and with it the checker
     if SCIKIT_LEARN in job.solver.libraries:  # its first fit fills caches, which each child would do anew

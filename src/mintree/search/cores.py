@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import default_rng
 from numpy.typing import NDArray
 
 from mintree.data.ranks import RankedTable
@@ -45,7 +46,7 @@ class CoreSearch:
         self._settings = (dict(switches), threads, memory_bytes)
         self._retired: Counter[str] = Counter(working_set=0)
         self._retired_work = 0
-        self._random = np.random.default_rng(0)
+        self._random = default_rng(0)
         self.whole = Part(table, distinct_rows(table))
         self._is_tall = switches["working_set"] and len(self.whole) > MOST_ROWS
         self._open(Part(table, self._first_rows()) if self._is_tall else self.whole)

@@ -61,6 +61,7 @@ class Solver(ABC):
 
     def load(self) -> None:
         """Import what `search` needs, so that imports are not timed."""
+        import_module("numpy.ma")  # which numpy.unique loads on first use
         for library in self.libraries:
             if not library.is_installed:
                 raise InputError(f"{self.name} needs a missing library: pip install {library.distribution}")

@@ -22,6 +22,7 @@ class CoresSolver(Solver):
         return True
 
     def load(self) -> None:
+        super().load()
         kernel("cores")
         kernel("errors")
 

@@ -93,6 +93,14 @@ class Directions {
       Lanes::store(to + at, Lanes::max(Lanes::load(to + at), Lanes::load(by + at)));
   }
 
+  // Visits the directions in which `low` is below `high`.
+  void each_below(const Rank* low, const Rank* high, auto&& visit) const {
+    for (int at = 0; at < stride_; at += Lanes::kLanes)
+      for (unsigned lanes = Lanes::mask(Lanes::load(low + at) < Lanes::load(high + at)); lanes;
+           lanes &= lanes - 1)
+        visit(at + std::countr_zero(lanes));
+  }
+
   void copy(Rank* to, const Rank* from) const {
     for (int at = 0, stride = stride_; at < stride; at += Lanes::kLanes)
       Lanes::store(to + at, Lanes::load(from + at));

@@ -54,7 +54,7 @@ class Exchange {
     return {claims_[(hash >> 32) % claims_.size()], hash | 1};
   }
 
-  void post(const Post& post) {
+  [[gnu::noinline]] void post(const Post& post) {
     const std::unique_lock lock(mutex_);
     if (std::ssize(posts_) == kKeptPosts) posts_.pop_front();
     posts_.push_back(post);

@@ -27,7 +27,7 @@ class LemmaLog {
   LemmaLog(int thread, int threads, std::int64_t bytes)
       : thread_(thread), threads_(threads), bytes_left_(bytes) {}
 
-  LemmaId add(const Rows<Width>& rows, Budget budget, const std::vector<LemmaId>& hints) {
+  [[gnu::noinline]] LemmaId add(const Rows<Width>& rows, Budget budget, const std::vector<LemmaId>& hints) {
     const std::size_t id = lemmas_.size() * threads_ + thread_;
     bytes_left_ -= sizeof(Lemma) + (Width == kAnyWidth ? rows.width() * sizeof(Word) : 0) +
                    hints.size() * sizeof(LemmaId);

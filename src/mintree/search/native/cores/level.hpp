@@ -14,7 +14,7 @@ namespace mintree::cores {
 template <int Width>
 struct Level {
   using Ranks = std::vector<typename Directions<Width>::Rank>;
-  static constexpr std::int64_t kLeastSets = 1024;
+  static constexpr std::int64_t kLeastCores = 4096, kLeastTrees = 1024;
   struct Split {
     Level *small, *large;
   };
@@ -22,8 +22,8 @@ struct Level {
   // A look-up reads the whole store before it fails, so a store is only as large as its answers are dear.
   Level(Budget budget, const Directions<Width>& data, StoreAccount& account)
       : budget(budget),
-        cores(data.rows(), kLeastSets << 2 * std::clamp(budget.size - 2, 0, 8), account),
-        trees(data.rows(), kLeastSets << std::clamp(budget.size - 2, 0, 8), account),
+        cores(data.rows(), kLeastCores << 2 * std::clamp(budget.size - 2, 0, 7), account),
+        trees(data.rows(), kLeastTrees << std::clamp(budget.size - 2, 0, 8), account),
         recent(data, account.bytes_left),
         box(data.stride()),
         pure_end(box),

@@ -76,14 +76,14 @@ class Search {
   }
 
   // For a set of several classes. With `may_defer`, the answer is empty if another thread is working on it.
-  Answer ask(const Set& s, Level<Width>& level, int direction, const Set& liked, bool may_defer) {
+  [[gnu::always_inline]] Answer ask(const Set& s, Level<Width>& level, int direction, const Set& liked,
+                                    bool may_defer) {
     if (on_.recent)
       if (const Answer answer = level.recent.find(s, direction); answer.fact) {
         count(kRecent);
         return answer;
       }
-    Fact<Width> fact;
-    return find_out(s, level, liked, may_defer, fact) ? level.recent.add(fact, direction) : Answer{};
+    return ask_anew(s, level, direction, liked, may_defer);
   }
 
   bool is_shared(const Level<Width>& level) const { return level.budget.size >= least_shared_; }
@@ -104,12 +104,18 @@ class Search {
 
   bool is_pure(const Set& s) const { return s.within(data_.class_of(s.first())); }
 
-  Level<Width>& level(Budget budget) {
+  [[gnu::noinline]] Level<Width>& level(Budget budget) {
     return levels_.try_emplace(budget, budget, data_, account_).first->second;
   }
 
-  [[gnu::noinline]] bool find_out(const Set& s, Level<Width>& level, const Set& liked, bool may_defer,
-                                  Fact<Width>& out) {
+  // Flattened, this and `expand` are the two functions in which the search spends its time.
+  [[gnu::noinline, gnu::flatten]] Answer ask_anew(const Set& s, Level<Width>& level, int direction,
+                                                  const Set& liked, bool may_defer) {
+    Fact<Width> fact;
+    return find_out(s, level, liked, may_defer, fact) ? level.recent.add(fact, direction) : Answer{};
+  }
+
+  bool find_out(const Set& s, Level<Width>& level, const Set& liked, bool may_defer, Fact<Width>& out) {
     questions_ += question_cost_;
     stop_->tick(question_cost_);
     if (too_many_classes(s, level.budget, liked, out)) return true;
@@ -165,7 +171,8 @@ class Search {
     return false;
   }
 
-  void expand(const Set& s, Level<Width>& level, const Set& liked, Fact<Width>& out) {
+  [[gnu::noinline, gnu::flatten]] void expand(const Set& s, Level<Width>& level, const Set& liked,
+                                              Fact<Width>& out) {
     if (work() > pause_at_ || exchange_.halt.load(std::memory_order_relaxed)) throw Paused{};
     count(kNodes);
     const Budget budget = level.budget;
@@ -183,7 +190,7 @@ class Search {
     if (!fact.fits && on_.core_store) level.cores.add(fact.rows, fact.lemma);
   }
 
-  void read_news() {
+  [[gnu::noinline]] void read_news() {
     exchange_.read(next_post_, news_);
     for (const auto& post : news_)
       if (post.thread != thread_) remember(level(post.budget), post.fact);

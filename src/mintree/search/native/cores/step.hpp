@@ -11,8 +11,7 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
-#include <functional>
+#include <cstdint>
 
 #include "cores/level.hpp"
 #include "cores/settings.hpp"
@@ -25,7 +24,6 @@ class Search;
 template <int Width>
 class Step {
   using Set = Rows<Width>;
-  using Lanes = typename Directions<Width>::Lanes;
   using Answer = typename Recent<Width>::Answer;
   static constexpr int kLeastInteriorBudget = 3;  // below it, a rest costs no more than the interior
   enum class Outcome { kClosed, kSolved, kDeferred };
@@ -65,14 +63,11 @@ class Step {
     auto& order = level_.order;
     order.clear();
     Set interior = s_;
-    for (int at = 0; at < data_.stride(); at += Lanes::kLanes)
-      for (unsigned open = Lanes::mask(Lanes::load(&level_.box[at]) < Lanes::load(&level_.pure_end[at]));
-           open; open &= open - 1) {
-        const int direction = at + std::countr_zero(open);
-        const Set prefix = data_.prefix(s_, direction, level_.pure_end[direction]);
-        interior -= prefix;
-        order.push_back(std::int64_t{prefix.count()} << 32 | direction);
-      }
+    data_.each_below(level_.box.data(), level_.pure_end.data(), [&](int direction) {
+      const Set prefix = data_.prefix(s_, direction, level_.pure_end[direction]);
+      interior -= prefix;
+      order.push_back(std::int64_t{prefix.count()} << 32 | direction);
+    });
     if (on_.interior && level_.budget.size >= kLeastInteriorBudget && order.size() > 1 &&
         interior_fails(interior))
       order.clear();
@@ -191,16 +186,19 @@ class Step {
   // Past the reach of the leaf split, each prefix of the core must hold two classes. Done last, because by
   // now most of them do.
   void add_mixed_prefixes() {
-    for (int direction = 0; direction < data_.count(); ++direction) {
-      const int end = level_.pure_reach[direction] + 1;
-      if (end + static_cast<int>(level_.box[direction ^ 1]) > data_.top(direction))
-        continue;  // all of S: no cut
-      const Set prefix = data_.prefix(s_, direction, end), held = prefix & core_;
-      const int first = pick(prefix, core_);
-      if (!held.within(data_.class_of(first))) continue;
-      core_.add(first);
-      core_.add(pick(prefix - data_.class_of(first), liked_));
-    }
+    if (!core_.any()) add_two_classes(s_);
+    auto& core_mixes_at = level_.pure_end;
+    data_.pure_prefixes(core_, level_.reach.data(), core_mixes_at.data(), level_.fit_end.data());
+    data_.each_below(level_.pure_reach.data(), core_mixes_at.data(), [&](int direction) {
+      add_two_classes(data_.prefix(s_, direction, level_.pure_reach[direction] + 1));
+    });
+  }
+
+  void add_two_classes(const Set& rows) {
+    const int first = pick(rows, core_);
+    const Set others = rows - data_.class_of(first);
+    core_.add(first);
+    if (!others.meets(core_)) core_.add(pick(others, liked_));
   }
 
   Search<Width>& search_;

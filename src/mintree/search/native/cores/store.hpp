@@ -20,7 +20,9 @@ namespace mintree::cores {
 
 // What one thread's stores share: the memory that they may still take, and a tally of their effort.
 struct StoreAccount {
-  std::int64_t bytes_left = 0, blocks_read = 0, evictions = 0;
+  std::int64_t bytes_left = 0;
+  std::int64_t reserve = bytes_left / 4;  // for the first blocks of budgets still to come, which matter most
+  std::int64_t blocks_read = 0, evictions = 0;
 };
 
 template <int Width, class Note>
@@ -78,7 +80,14 @@ class Store {
 
   int list(const Set& s, int* rows) const {
     int count = 0;
-    s.each([&](int row) { rows[count++] = row; });
+    for (int i = 0; i < s.width(); ++i) {
+      const int end = count + std::popcount(s.word(i));
+      for (Word rest = s.word(i); rest; count += kRowsPerStep)  // may overshoot, which spares branches
+#pragma GCC unroll 8
+        for (int step = 0; step < kRowsPerStep; ++step, rest &= rest - 1)
+          rows[count + step] = i * kWordBits + std::countr_zero(rest);
+      count = end;
+    }
     std::fill_n(rows + count, kRowsPerStep, rows_);
     return count;
   }
@@ -116,10 +125,11 @@ class Store {
   }
 
   // A new block while size and memory allow, else the oldest. Forgetting costs time, but never an answer.
-  bool open_block() {
+  [[gnu::noinline]] bool open_block() {
     const std::int64_t bytes =
         (rows_ + 1) * sizeof(Bits) + kBlockSets * (sizeof(Entry) + (Width == kAnyWidth ? rows_ / 8 + 32 : 0));
-    if (std::ssize(blocks_) < most_blocks_ && bytes <= account_.bytes_left) {
+    if (std::ssize(blocks_) < most_blocks_ &&
+        bytes + (blocks_.size() < 2 ? 0 : account_.reserve) <= account_.bytes_left) {
       account_.bytes_left -= bytes;
       newest_ = blocks_.size();
       blocks_.emplace_back().entries.reserve(kBlockSets);
