@@ -116,8 +116,8 @@ def test_threads_share_and_agree(threads):
 
 
 def test_full_stores_evict_and_go_on():
-    data = noise(1, rows=56)
-    roomy, tight = solve(data), solve(data, Limits(memory_mb=4))
+    data = noise(0, rows=60)
+    roomy, tight = solve(data), solve(data, Limits(memory_mb=1))
     assert (tight.status, tight.size) == ("optimal", roomy.size)
     assert tight.stats["evictions"] > roomy.stats["evictions"]
 
@@ -169,3 +169,12 @@ def test_a_tree_thousands_of_levels_deep():
     local = kernel("cores").Shrinker(search.whole.ranks, search.whole.labels, None, 60)
     local.improve(20_000, 0, 60)
     assert RankTree.from_preorder(local.best).size == 2499
+
+
+def test_the_worked_example_of_the_docs():
+    data = Dataset.from_arrays([[1, 1], [1, 2], [2, 1], [2, 2], [3, 1]], list("ABBAB"))
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": True}, 1, 2**28)
+    lemmas = search.decide(2, 2, ENDLESS, 60).lemmas()
+    core = lemmas.rows[np.unpackbits(lemmas.members[-1], count=5, bitorder="little") == 1]
+    assert sorted(core) == [0, 1, 2, 3]
+    assert solve(data).size == 3

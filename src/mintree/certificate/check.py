@@ -123,7 +123,7 @@ class _Lemmas:
     def __init__(self, certificate: Certificate, data: Dataset) -> None:
         _, self.sizes, self.depths, self.counts, self.hints, self.members = certificate
         rows = np.array(certificate.header["rows"], dtype=np.intp)
-        self.top = len(rows)
+        self.top, self.table_rows = len(rows), len(data)
         up = np.array([np.searchsorted(np.sort(column), column) for column in data.values[rows].T])
         up = up.reshape(len(data.features), len(rows)).T
         self.ranks = np.hstack([up, self.top - 1 - up]).astype(np.min_scalar_type(self.top))
@@ -177,7 +177,7 @@ class _Lemmas:
         # With both directions of each column, the prefix may be taken to have the smaller share. A share
         # that leaves the rest more cuts than its depth has room for allows no further tree.
         shares = range(max(0, size - 1 - _full_size(depth - 1)), (size - 1) // 2 + 1)
-        require(len(shares) <= self.top, f"{size} cuts are more than its rows could need")
+        require(len(shares) <= self.table_rows, f"{size} cuts are more than the table could need")
         for small in shares:
             closed = sides(small)[1] <= sides(size - 1 - small)[0]
             require(

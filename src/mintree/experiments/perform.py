@@ -8,16 +8,14 @@ from dataclasses import asdict, replace
 from functools import partial
 from importlib import import_module
 
-from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, InputError, SolverCrash
 from mintree.experiments.environment import machine, versions
 from mintree.experiments.job import Job
 from mintree.process.child import Child, Usage
 from mintree.process.inside import Send
 from mintree.records import FORMAT, Record
-from mintree.solvers.greedy import SCIKIT_LEARN, greedy_tree
 from mintree.solvers.isolation import search_watched
-from mintree.solvers.problem import Goal, Problem
+from mintree.solvers.problem import Problem
 from mintree.solvers.result import Result
 
 Steps = Generator[Child, None, Record]  # yields each child that must end before it can go on
@@ -34,8 +32,6 @@ def load_libraries(job: Job) -> None:
     job.solver.load()
     if job.goal.certify:
         import_module("mintree.certificate.write")  # and with it the checker
-    if SCIKIT_LEARN in job.solver.libraries:  # its first fit fills caches, which each child would do anew
-        greedy_tree(Dataset.from_arrays([[0], [1]], [0, 1]).table, Goal())
 
 
 def perform(job: Job) -> Steps:

@@ -37,6 +37,9 @@ def search(run: Run, settings: Mapping[str, Setting]) -> None:
     race = _Race(run, {option.name: bool(settings[option.name]) for option in OPTIONS})
     try:
         race.least_depth() if run.goal.objective == "depth" else race.least_size()
+    except MemoryError:
+        holder = "the certificate's lemmas" if run.goal.certify else "the search"
+        raise MemoryError(f"{holder} outgrew the memory limit") from None
     finally:
         race.publish_counters()
 
@@ -94,11 +97,11 @@ class _Race:
         return 2**depth - 1 if depth < 31 else useful
 
     def _fits(self, size: int, depth: int, purpose: str) -> bool:
-        """Whether a tree fits the budget. If one does, the run has it."""
+        """Whether a tree fits the budget. The run gets the tree, or else the proof for this `purpose`."""
         while not ((best := self.run.best) and best.size <= size and best.depth <= depth):
             self.run.check_time()
-            if self.credit >= LEAST_SLICE / 8:
-                self._shrink(size if purpose == "tie" or self.goal.objective == "size" else 0)
+            if self.credit >= self._least_local_slice():
+                self._shrink()
                 continue
             before = self.exact.work
             work = max(LEAST_SLICE, self.exact_work // 8)
@@ -121,15 +124,19 @@ class _Race:
             return 0.2 + min(1.0, self.exact_work / PATIENCE)
         return 0.2 if self.local_work < 4 * self.work_at_last_gain + PATIENCE / 40 else 0.05
 
-    def _shrink(self, enough: int) -> None:
-        work = min(int(self.credit), MOST_SHRINK_SLICE)
+    def _least_local_slice(self) -> int:
+        """Checking a tree takes time too, so a large one is reported less often."""
+        size = self.run.best.size if self.run.best else 0
+        return max(LEAST_SLICE // 8, size * min(size, 1000))
+
+    def _shrink(self) -> None:
+        work = min(int(self.credit), max(MOST_SHRINK_SLICE, self._least_local_slice()))
         self.credit -= work
         self.local_work += work
+        enough = self.run.tie_bound if self.goal.objective == "depth" else int(self.run.lower_bound)
         before = self.local.improvements
         try:
-            self.local.improve(
-                work, min(enough, int(self.run.lower_bound) + self.run.tie_bound), self.run.seconds_left
-            )
+            self.local.improve(work, enough, self.run.seconds_left)
         finally:
             if self.local.improvements > before:
                 self.work_at_last_gain = self.local_work
@@ -137,11 +144,9 @@ class _Race:
 
     def _offer_local(self) -> None:
         self._offer(self.exact.whole.restore(self.local.best))
-        if self.goal.objective == "depth":
+        if self.goal.objective == "depth" and not self.run.is_settled:
             one_level_less = min(self.run.upper_bound - 1, self.goal.max_depth or NO_LIMIT)
-            self._aim_at(
-                int(max(one_level_less, self.run.lower_bound)) if not self.run.is_settled else NO_LIMIT
-            )
+            self._aim_at(int(max(one_level_less, self.run.lower_bound)))
 
     def _aim_at(self, depth: int) -> None:
         self.local.limit_depth(min(depth, NO_LIMIT))

@@ -11,6 +11,7 @@ from mintree.errors import InputError
 from mintree.tree.check import Measures
 
 Objective = Literal["size", "depth", "errors", "regularized"]
+MOST_THREADS = 1024
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +104,8 @@ class Limits:
             if not (isinstance(value, Real) and value > 0):
                 raise InputError(f"the {name} must be a number above 0, not {value!r}")
         object.__setattr__(self, "threads", _whole("threads", self.threads, least=1))
+        if self.threads > MOST_THREADS:
+            raise InputError(f"threads must be at most {MOST_THREADS}, not {self.threads}")
 
     @property
     def memory_bytes(self) -> int:

@@ -12,6 +12,7 @@
 
 // NB_MODULE pastes its argument, so the name that the build defines needs one more expansion.
 #define MINTREE_EXPANDED_MODULE(name, module) NB_MODULE(name, module)
+// NOLINTNEXTLINE(performance-unnecessary-value-param): nanobind chooses the signature
 #define MINTREE_KERNEL(module) MINTREE_EXPANDED_MODULE(MINTREE_MODULE, module)
 
 namespace mintree {

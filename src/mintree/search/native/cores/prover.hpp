@@ -155,7 +155,12 @@ inline std::unique_ptr<Prover> make_prover(const Table& table, Switches switches
     if (masks > bytes / 2) return std::make_unique<ProverOfWidth<kAnyWidth>>(table, switches, threads, bytes);
     return std::make_unique<ProverOfWidth<Width>>(table, switches, threads, bytes - masks);
   };
-  return with_width<2, 3, 4, 6, 10, 16>(table.rows + 1, make);  // one more, as ranks count up to top + 1
+  const int rows = table.rows + 1;  // one more, as ranks count up to top + 1
+#ifdef __AVX2__
+  return with_width<2, 3, 4, 6, 10, 16>(rows, make);
+#else
+  return with_width<2, 4, 16>(rows, make);  // each width takes long to compile
+#endif
 }
 
 }  // namespace mintree::cores

@@ -16,6 +16,13 @@
 #include "cores/one_cut.hpp"
 #include "cores/step.hpp"
 
+// For the two functions in which the search spends its time. Flattening makes checked builds too slow.
+#ifdef NDEBUG
+#define MINTREE_HOT [[gnu::noinline, gnu::flatten]]
+#else
+#define MINTREE_HOT
+#endif
+
 namespace mintree::cores {
 
 inline constexpr std::int64_t kEndlessWork = std::numeric_limits<std::int64_t>::max() / 2;
@@ -108,9 +115,8 @@ class Search {
     return levels_.try_emplace(budget, budget, data_, account_).first->second;
   }
 
-  // Flattened, this and `expand` are the two functions in which the search spends its time.
-  [[gnu::noinline, gnu::flatten]] Answer ask_anew(const Set& s, Level<Width>& level, int direction,
-                                                  const Set& liked, bool may_defer) {
+  MINTREE_HOT Answer ask_anew(const Set& s, Level<Width>& level, int direction, const Set& liked,
+                              bool may_defer) {
     Fact<Width> fact;
     return find_out(s, level, liked, may_defer, fact) ? level.recent.add(fact, direction) : Answer{};
   }
@@ -171,8 +177,7 @@ class Search {
     return false;
   }
 
-  [[gnu::noinline, gnu::flatten]] void expand(const Set& s, Level<Width>& level, const Set& liked,
-                                              Fact<Width>& out) {
+  MINTREE_HOT void expand(const Set& s, Level<Width>& level, const Set& liked, Fact<Width>& out) {
     if (work() > pause_at_ || exchange_.halt.load(std::memory_order_relaxed)) throw Paused{};
     count(kNodes);
     const Budget budget = level.budget;
