@@ -7,7 +7,7 @@ from mintree.encodings.cuts import Cuts
 from mintree.errors import SolverCrash
 from mintree.solvers.base import Library
 from mintree.solvers.greedy import SCIKIT_LEARN
-from mintree.solvers.model import ORDER, REDUCE, WritingSolver, build, lazy_option
+from mintree.solvers.model import LAZY, ORDER, REDUCE, WritingSolver, build
 from mintree.solvers.options import Option
 from mintree.solvers.phases import phase
 from mintree.solvers.problem import Goal
@@ -32,7 +32,7 @@ class CpSatSolver(WritingSolver):
     """OR-Tools' CP-SAT on a model that routes each row through the tree."""
 
     libraries = (SCIKIT_LEARN, Library("ortools.sat.python.cp_model", "ortools"))
-    options = (STRATEGY, Option("seed", 0, "CP-SAT's random seed"), REDUCE, ORDER, lazy_option(True))
+    options = (STRATEGY, Option("seed", 0, "CP-SAT's random seed"), REDUCE, ORDER, LAZY)
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:

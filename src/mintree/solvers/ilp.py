@@ -13,7 +13,7 @@ from mintree.encodings.topologies import templates
 from mintree.errors import InputError, SolverCrash
 from mintree.solvers.base import Library
 from mintree.solvers.greedy import SCIKIT_LEARN
-from mintree.solvers.model import ORDER, REDUCE, WritingSolver, build, lazy_option
+from mintree.solvers.model import LAZY, ORDER, REDUCE, WritingSolver, build
 from mintree.solvers.options import Option
 from mintree.solvers.phases import phase
 from mintree.solvers.problem import Goal, Limits, Problem
@@ -50,7 +50,7 @@ class IlpSolver(WritingSolver):
         Option("split", True, "solve a small program for each shape of tree, not one for all"),
         REDUCE,
         replace(ORDER, default=False),
-        lazy_option(True),
+        LAZY,
     )
     _scratch: str | None = None
 

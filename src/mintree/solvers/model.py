@@ -25,13 +25,10 @@ from mintree.solvers.strategies import Budget, Decide, DecisionSolver
 from mintree.tree.rank_tree import RankTree
 
 REDUCE = Option("reduce", True, "apply the thesis's reduction rules first; for perfect trees only")
+LAZY = Option("lazy", True, "add rows to the model only as counterexamples; for perfect trees only")
 ORDER = Option("order", True, "encode the order of each column's thresholds, not each cut on its own")
 
 AnyEncoding = TypeVar("AnyEncoding", bound=Encoding)
-
-
-def lazy_option(default: bool) -> Option:
-    return Option("lazy", default, "add rows to the model only as counterexamples; for perfect trees only")
 
 
 class ModelSolver(DecisionSolver):

@@ -10,7 +10,7 @@ from mintree.encodings.sat import SatEncoding
 from mintree.errors import InputError, SolverCrash
 from mintree.solvers.base import Library
 from mintree.solvers.greedy import SCIKIT_LEARN
-from mintree.solvers.model import ORDER, REDUCE, WritingSolver, build, lazy_option
+from mintree.solvers.model import LAZY, ORDER, REDUCE, WritingSolver, build
 from mintree.solvers.options import Option
 from mintree.solvers.phases import phase
 from mintree.solvers.run import Run
@@ -29,7 +29,7 @@ class SatSolver(WritingSolver):
         Option("levels", 2, "how many levels `split` fixes", least=1),
         REDUCE,
         ORDER,
-        lazy_option(True),
+        LAZY,
     )
 
     @abstractmethod

@@ -11,7 +11,7 @@ from mintree.encodings.cuts import Cuts
 from mintree.errors import SolverCrash
 from mintree.solvers.base import Library
 from mintree.solvers.greedy import SCIKIT_LEARN
-from mintree.solvers.model import REDUCE, ModelSolver, build, lazy_option
+from mintree.solvers.model import LAZY, REDUCE, ModelSolver, build
 from mintree.solvers.options import Option
 from mintree.solvers.phases import phase
 from mintree.solvers.run import Run
@@ -54,7 +54,7 @@ class StreedSolver(ModelSolver):
     options = (
         STRATEGY,
         REDUCE,
-        lazy_option(False),
+        LAZY,
         Option("deepen", True, "look for a shallow tree of each size first"),
     )
 
