@@ -28,7 +28,7 @@ def solve(
     time_limit: float = Limits.seconds,
     memory_limit: float = Limits.memory_mb,
     threads: int = Limits.threads,
-    categorical: Iterable[str] = (),
+    categorical: Iterable[str] | None = (),
     missing: Missing = "error",
     conflicts: Conflicts = "keep",
     on_progress: OnProgress | None = None,
@@ -60,6 +60,8 @@ def as_solver(solver: str | Solver) -> Solver:
     return solver
 
 
-def column_names(names: Iterable[str]) -> tuple[str, ...]:
+def column_names(names: Iterable[str] | None) -> tuple[str, ...]:
     """A lone name is one column, not a column for each of its letters."""
+    if names is None:
+        return ()
     return (names,) if isinstance(names, str) else tuple(map(str, names))

@@ -71,7 +71,7 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
         time_limit: float = Limits.seconds,
         memory_limit: float = Limits.memory_mb,
         threads: int = Limits.threads,
-        categorical: Iterable[str] = (),
+        categorical: Iterable[str] | None = (),
         missing: Missing = "error",
     ) -> None:
         self.solver = solver

@@ -61,6 +61,24 @@ def test_missing_as_a_value_and_a_single_column(run):
     assert run("predict tree.json new.csv", "my x\n-1e300\nNA\n2,5\n1e300\n")[1] == "0\n1\n0\n0\n"
 
 
+def test_columns_without_names_must_not_shift(run):
+    training = "a,1,9\nb,8,9\na,2,9\n"
+    run("solve new.csv --solver cart --target x0 --out tree.json", training)
+    assert run("predict tree.json new.csv", training)[1] == "a\nb\na\n"
+    status, _, err = run("predict tree.json new.csv", "1,9\n8,9\n")
+    assert (status, "must be in its old place" in err) == (2, True)
+
+
+def test_an_empty_row_is_pointed_out(run):
+    _, out, err = run("predict tree.json new.csv", "size,colour\n1,red\n,\n1,green\n")
+    assert (out, "warning: line 3 begins no row" in err) == ("stop\ngo\n", True)
+
+
+def test_the_saved_table_keeps_its_index_and_the_meaning_of_its_numbers(run):
+    run("predict tree.json new.csv --out all.csv", ";size;colour\n17;1.200;green\n4;1,5;green\n")
+    assert Path("all.csv").read_text() == ";size;colour;prediction\n17;1.200;green;wait\n4;1,5;green;go\n"
+
+
 def test_show(run):
     status, out, _ = run("show tree.json --rules-for wait --dot tree.dot")
     assert status == 0

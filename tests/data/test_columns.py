@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -133,7 +134,7 @@ def test_categorical_and_drop(read):
         ("d", "EU"),
         ("d", "NA"),
     ]
-    with pytest.raises(InputError, match="no column 'e' for --drop; the columns are 'x', 'target'"):
+    with pytest.raises(InputError, match="no column 'e' to drop; the columns are 'x', 'target'"):
         read(table(1, 2), drop=("e",))
 
 
@@ -165,6 +166,8 @@ def test_continuous_classes(read, step):
     [
         ("x,target\n1,Yes\n2,yes\n", "'Yes' and 'yes' differ only"),
         ("x,target\n1,not ok\n2,not  ok\n", "differ only"),
+        ("x,target\n1,ok\n2,ok\N{ZERO WIDTH SPACE}\n", "differ only"),
+        ("red,big,yes\nblue,small,no\ngreen,tiny,maybe\n", "line 1 is taken for the column names"),
         ("customer_id,target\n17,a\n4,b\n99,a\n", "'customer_id' looks like an identifier"),
         (table(*range(100, 112)), "identifier"),
         (table(*(f"name{n}" for n in range(12))), "identifier"),
@@ -263,3 +266,31 @@ def test_dropped_rows_keep_their_numbers():
 def test_bad_arrays(X, y, message):
     with pytest.raises(InputError, match=message):
         to_dataset(X, y)
+
+
+@pytest.mark.parametrize(
+    ("cells", "advice"),
+    [
+        ([1, None, 3], "missing='value'"),
+        ([None, None, None], "leave the column out"),
+        (["a", "NA", "b"], "categorical="),
+        (["1", "two", "3"], "categorical="),
+        (["1,200", "5", "6"], "could be 1200 or 1.200; convert the column to numbers"),
+        (["01/02/2024"] * 3, "to_datetime"),
+    ],
+)
+def test_advice_in_python_names_no_flag(cells, advice):
+    with pytest.raises(InputError, match=advice) as raised:
+        to_dataset([[cell] for cell in cells], [0, 1, 0])
+    assert "--" not in str(raised.value)
+
+
+def test_warnings_and_predictions_in_python_name_no_flag():
+    with pytest.warns(UserWarning, match="identifier.*leave the column out of X$"):
+        data = to_dataset(pd.DataFrame({"id": [4, 9, 7]}), [0, 1, 0])
+    with pytest.raises(InputError, match=r"missing values there; leave out such rows$"):
+        encode([[None]], data.features)
+
+
+def test_decimals_need_no_decimal_mark():
+    assert to_dataset([[Decimal("1.200")], [Decimal(5)]], [0, 1]).values.tolist() == [[1.2], [5]]

@@ -73,6 +73,9 @@ FORMS = {
     "no last line end": CLEAN.rstrip(),
     "titles": "Members of the club\nExported, by hand\n\n" + CLEAN,
     "padded titles": "Members;;;\nAs of;2024-03-01;;\n;;;\n" + GERMAN,
+    "notes": CLEAN + "\nSource: the club\n\n* as of May\n",
+    "padded notes": GERMAN + ";;;\nSource: the club, 2024;;;\n",
+    "xlsx with a note below": workbook(data=[*ROWS, [], [None, "Source: the club"]]),
     "delimiter hint": "sep=;\n" + GERMAN,
     "empty rows": CLEAN.replace("\n", "\n\n,,,\n"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
@@ -115,6 +118,11 @@ def test_a_first_row_with_gaps_is_no_title(read):
 def test_words_alone(read):
     rows = "red,big,yes\nblue,big,no\nred,small,yes\nblue,small,no\n"
     assert (len(read(rows)), len(read("colour,size,ripe\n" + rows))) == (4, 4)
+
+
+def test_a_note_is_no_class(read):
+    assert read("target,x\na,1\nb,2\n,\nSource: us,\n", missing="value").classes == ("a", "b")
+    assert "Skipped 1 note below the table, from line 5" in read.remarks
 
 
 def test_standard_input(monkeypatch):
@@ -166,6 +174,9 @@ def test_doubt_names_the_flag_that_settles_it(read, content, message, options, f
         (CLEAN + "12,green\n", "line 6 has 2 cells"),
         ("x,target\n1,5,a\n2,5,b\n", "line 2 has 3 cells"),
         ('x,target\n1,a\n2,"b\n3,a\n', "line 3 has a quote"),
+        ('x\tnote\ttarget\n1\tu\ta\n2\t"\ta\n3\t"\tb\n4\tv\tb\n', "line 3 has a quote"),
+        (CLEAN + "\n12\n", "line 7 has 1 cell"),
+        (CLEAN + "\nMore\n" + BODY, "line 7 has 1 cell"),
         ("x,target,target\n1,2,3\n", "could be any"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "not text"),
         (b"\xd0\xcf\x11\xe0" + bytes(50), "old or encrypted"),

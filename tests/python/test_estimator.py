@@ -118,6 +118,10 @@ def test_a_frame_keeps_its_names_and_categories_through_pickle():
         assert model.predict(SHOP.to_numpy()).tolist() == [False, True, False, True]
 
 
+def test_none_means_no_coded_categories():
+    assert MinTreeClassifier(categorical=None).fit(*XOR).score(*XOR) == 1
+
+
 def test_coded_categories_and_missing_values_in_an_array():
     X, y = [[1, 5], [2, 5], [3, 5], [1, np.nan]], [0, 1, 0, 1]
     model = MinTreeClassifier(categorical=["x0"], missing="value").fit(X, y)

@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from mintree.cli.data_options import DataArgument, notify, with_read_options
@@ -11,6 +12,7 @@ from mintree.cli.outputs import check_paths
 from mintree.data.assemble import tidy
 from mintree.data.cells import Cells, count_of, listing
 from mintree.data.matching import match
+from mintree.data.options import WARNING
 from mintree.data.sources import ReadOptions, naming, read_cells
 from mintree.errors import InputError
 from mintree.files import atomic_path
@@ -41,8 +43,9 @@ def predict(
     tree = Tree.load(tree_file)
     table = read_cells(source, reading, {feature.column for feature in tree.features}, notify)
     with naming(source):
-        table = tidy(table, notify)
-        values, complete = match(table, tree.features, tree.used_features, reading, notify)
+        named = tidy(table, notify)
+        _check_positions(named, tree)
+        values, complete = match(named, tree.features, tree.used_features, reading, notify)
     used = {tree.features[place].column: tree.features[place].kind for place in sorted(tree.used_features)}
     columns = listing(f"{name!r} ({kind})" for name, kind in used.items())
     notify(f"Read {count_of(table.row_count, 'row')}. The tree uses {columns or 'no column'}.")
@@ -55,10 +58,27 @@ def predict(
         names[label] if ok else "" for label, ok in zip(tree.labels(values), complete, strict=True)
     ]
     if out is None:
+        _warn_of_gaps(table)
         typer.echo("\n".join(predictions))
     else:
         _save(table, predictions, out)
         notify(f"Wrote {out}")
+
+
+def _check_positions(table: Cells, tree: Tree) -> None:
+    """Without a header, one column less, such as the class column, would shift the names of the others."""
+    if not table.has_header:
+        for name in dict.fromkeys(feature.column for feature in tree.features):
+            table.require(name, "for the tree: without a header, each column must be in its old place")
+
+
+def _warn_of_gaps(table: Cells) -> None:
+    """Predictions that are pasted beside such a table would end up in the wrong rows."""
+    if table.lines is not None and (gaps := np.diff(table.lines) > 1).any():
+        notify(
+            f"{WARNING}line {table.lines[gaps.argmax()] + 1} begins no row and gets no prediction; "
+            "--out saves each prediction beside its row"
+        )
 
 
 def _save(table: Cells, predictions: list[str], out: Path) -> None:
@@ -66,6 +86,7 @@ def _save(table: Cells, predictions: list[str], out: Path) -> None:
     while heading in names:
         heading = f"new {heading}"
     with atomic_path(out) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
+        # Among commas, the 1.200 of a file with semicolons would be read as another number.
+        writer = csv.writer(file, delimiter=";" if table.delimiter == ";" else ",", lineterminator="\n")
         writer.writerow([*names, heading])
         writer.writerows(zip(*(column.cells() for column in table.columns), predictions, strict=True))

@@ -49,8 +49,8 @@ def chosen_columns(table: Cells, options: ReadOptions, notify: Notify) -> Cells:
     """The table with distinct names, without its index and dropped columns, and with categories marked."""
     table = tidy(table, notify)
     dropped, coded = (
-        _named(table, options.drop, "--drop"),
-        _named(table, options.categorical, "--categorical"),
+        _named(table, options.drop, "to drop"),
+        _named(table, options.categorical, "to read as categories"),
     )
     kept = [replace(c, categorical=True) if c in coded else c for c in table.columns if c not in dropped]
     if not kept:
@@ -73,9 +73,9 @@ def _is_index(column: Column) -> bool:
     return all(map(str.isdigit, cells)) or (len(set(cells)) == len(cells) and not any(map(is_number, cells)))
 
 
-def _named(table: Cells, entries: Iterable[str], flag: str) -> list[Column]:
+def _named(table: Cells, entries: Iterable[str], purpose: str) -> list[Column]:
     names = [name for entry in entries for name in ([entry] if table.find(entry) else entry.split(","))]
-    return [table.require(name, f"for {flag}") for name in names]
+    return [table.require(name, purpose) for name in names]
 
 
 def assemble(reader: ColumnReader, columns: list[Typed], target: Typed, labels: tuple[Label, ...]) -> Dataset:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from decimal import Decimal
 from itertools import chain, count
 from numbers import Integral, Real
 from typing import Self
@@ -31,8 +32,9 @@ def is_filler(cell: str) -> bool:
 
 
 def fold(name: str) -> str:
-    """What is left of a name without its letter case and spaces."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """What is left of a name without its letter case and spaces, even those of no width."""
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c for c in letters if not c.isspace() and unicodedata.category(c) != "Cf")
 
 
 def cell_text(value: object) -> str:
@@ -85,6 +87,8 @@ class Column:
 def _is_exact_number(value: object) -> bool:
     if isinstance(value, Integral):
         return not isinstance(value, bool) and abs(int(value)) < EXACT_INTEGERS
+    if isinstance(value, Decimal):  # as databases give them
+        return value.is_finite() and abs(value) < EXACT_INTEGERS
     return isinstance(value, Real)
 
 
@@ -94,6 +98,7 @@ class Cells:
     row_count: int
     lines: NDArray[np.int64] | None = None  # each row's line in its file
     delimiter: str | None = None  # a hint at the decimal mark, where the numbers give none
+    has_header: bool = True  # else the names x0, x1 and so on only tell positions
 
     def place(self, row: int, column: Column) -> str:
         where = f"row {row}" if self.lines is None else f"line {self.lines[row]}"

@@ -33,13 +33,14 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
         positions = ranks[np.nan_to_num(typed.values, nan=-1).astype(int)]
         return Typed(column, "category", positions), tuple(sorted(integers))
     distinct = np.unique(typed.values[~typed.missing])
-    check_discrete(column.name, distinct.tolist(), len(typed.values))
+    flags = ", pick another column with --target, or make each number a class with --categorical"
+    check_discrete(column.name, distinct.tolist(), len(typed.values), flags)
     positions = np.where(typed.missing, np.nan, np.searchsorted(distinct, typed.values))
     labels = (int(x) if x.is_integer() and abs(x) < EXACT_INTEGERS else x for x in distinct.tolist())
     return Typed(column, "category", positions), tuple(labels)
 
 
-def check_discrete(name: str, distinct: list[float], rows: int) -> None:
+def check_discrete(name: str, distinct: list[float], rows: int, advice: str = "") -> None:
     count = len(distinct)
     if all(value.is_integer() for value in distinct):
         is_continuous = count > max(_MANY_CLASSES, rows / 3)
@@ -48,8 +49,7 @@ def check_discrete(name: str, distinct: list[float], rows: int) -> None:
     if is_continuous:
         raise InputError(
             f"the class column {name!r} looks continuous, with {count:,} different numbers in {rows:,} rows. "
-            "A tree predicts classes: group the numbers, pick another column with --target, "
-            "or make each number a class with --categorical"
+            f"A tree predicts classes: group the numbers{advice}"
         )
 
 

@@ -97,8 +97,8 @@ def _delimiter(sample: list[str], expected: Collection[str]) -> str:
 
 def _score(sample: list[str], delimiter: str) -> tuple[int, float]:
     rows: list[list[str]] = []
-    with suppress(InputError):  # the sample may end inside quotes
-        rows.extend(row.cells for row in _rows(sample, delimiter))
+    with suppress(InputError):  # with the wrong delimiter, a cell may be overlong
+        rows.extend(row.cells for row in _rows(sample, delimiter, check_quotes=False))
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     if 2 * widths.total() < len(rows[len(rows) // 2 :]) or not widths:
         return 0, 0
@@ -109,7 +109,7 @@ def _score(sample: list[str], delimiter: str) -> tuple[int, float]:
     return count, sum(map(is_value, last)) / len(last)
 
 
-def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], delimiter: str, check_quotes: bool = True) -> Iterator[Row]:
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     taken: list[str] = []  # the lines of the row at hand
@@ -122,8 +122,10 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     number = 1
     try:
         for cells in csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True):
-            if len(taken) > 1:  # a quote that is never closed would swallow rows without a word
+            if check_quotes and len(taken) > 1:  # a stray quote would swallow rows without a word
                 next(csv.reader(taken, delimiter=delimiter, skipinitialspace=True, strict=True))
+                if delimiter == "\t" and all(line.count("\t") == len(cells) - 1 > 0 for line in taken):
+                    raise csv.Error("the cell takes in the next row")  # as two ditto marks would
             yield Row(number, list(map(str.strip, cells)))
             number += len(taken)
             taken.clear()

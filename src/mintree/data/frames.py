@@ -11,6 +11,7 @@ from mintree.data.assemble import assemble, chosen_columns
 from mintree.data.cells import EXACT_INTEGERS, Cells, Column
 from mintree.data.classes import check_discrete
 from mintree.data.dataset import Dataset, Feature, Label
+from mintree.data.keywords import without_flags
 from mintree.data.kinds import ColumnReader, Typed
 from mintree.data.limits import check_shape
 from mintree.data.matching import match
@@ -20,9 +21,10 @@ from mintree.errors import InputError
 
 def to_dataset(X: Any, y: Any, options: ReadOptions = DEFAULTS, notify: Notify = warn_only) -> Dataset:
     """The classes are y's own values, sorted. An array's columns are called x0, x1 and so on."""
-    table = chosen_columns(_cells(X), options, notify)
-    reader = ColumnReader(table, options, notify)
-    return assemble(reader, [reader.read(column) for column in table.columns], *_classes(y, table.row_count))
+    with without_flags(notify) as remark:
+        table = chosen_columns(_cells(X), options, remark)
+        reader = ColumnReader(table, options, remark)
+        return assemble(reader, list(map(reader.read, table.columns)), *_classes(y, table.row_count))
 
 
 def encode(
@@ -44,7 +46,8 @@ def encode(
         )
     else:
         raise InputError(f"X has {len(table.columns)} columns, but the tree was made from {len(names)}")
-    return match(table, features, range(len(features)) if needed is None else needed, DEFAULTS, notify)[0]
+    with without_flags(notify) as remark:
+        return match(table, features, range(len(features)) if needed is None else needed, DEFAULTS, remark)[0]
 
 
 def frame_cells(frame: Any) -> Cells:

@@ -155,7 +155,7 @@ class ColumnReader:
         if len(marks) > 1 or (mark := next(iter(marks))) is None:
             point, comma = (getattr(parse_number(example, mark), "value", example) for mark in SIGNS)
             self._refuse(
-                column, example, f"is {point} with --decimal point and {comma} with --decimal comma; give one"
+                column, example, f"could be {point} or {comma}; give --decimal point or --decimal comma"
             )
         if SIGNS[mark][1] in example:
             self.notify(

@@ -1,9 +1,10 @@
-"""Finds the table among a file's rows: title rows above it, and a header or none."""
+"""Finds the table among a file's rows: title rows above it, notes below it, and a header or none."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -13,10 +14,11 @@ from mintree.data.cells import SEPARATOR, Cells, Column, count_of, fold, is_fill
 from mintree.data.dates import is_date
 from mintree.data.limits import check_shape
 from mintree.data.numerals import is_number
-from mintree.data.options import Notify
+from mintree.data.options import WARNING, Notify
 from mintree.errors import InputError
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _BATCH_CELLS = 100, 100, 50_000
+_MOST_NOTES = 20
 
 
 class Row(NamedTuple):
@@ -39,18 +41,23 @@ def is_value(cell: str) -> bool:
 
 def tabulate(rows: Iterable[Row], header: int | None, expected: Collection[str], notify: Notify) -> Cells:
     """`header` is as in ReadOptions. A row with one of the `expected` names is likely to be the header."""
-    remaining = (row for row in rows if any(row.cells) and row.line >= (header or 0))
+    remaining = _without_notes((row for row in rows if any(row.cells) and row.line >= (header or 0)), notify)
     head = list(islice(remaining, _SAMPLE_ROWS))
     if header and (not head or head[0].line != header):
         raise InputError(f"--header {header} names a line that is empty or not there")
     if not head:
         raise InputError("the file is empty")
     check_shape(1, max(row.reach for row in head))
-    start, has_header = (0, header > 0) if header is not None else _find_start(head, set(map(fold, expected)))
+    known = set(map(fold, expected))
+    start, has_header = (0, header > 0) if header is not None else _find_start(head, known)
     if start:
         notify(f"Skipped {count_of(start, 'title row')} above line {head[start].line} (see --header).")
     first, body = head[start], chain(head[start + has_header :], remaining)
     if has_header:
+        if header is None and _is_guess(first, head[start + 1 :], known):
+            notify(
+                f"{WARNING}line {first.line} is taken for the column names; if it is data, give --header 0"
+            )
         return _gather(_names(first, head[start + 1 :]), first, _without_repeats(body, first, notify))
     used = [
         any(place < len(row.cells) and row.cells[place] for row in head[start:])
@@ -58,7 +65,23 @@ def tabulate(rows: Iterable[Row], header: int | None, expected: Collection[str],
     ]
     names = [f"x{count - 1}" if is_used else "" for is_used, count in zip(used, np.cumsum(used), strict=True)]
     notify(f"Line {first.line} holds data, so the columns are called x0, x1 and so on (see --header).")
-    return _gather(names, first, body)
+    return replace(_gather(names, first, body), has_header=False)
+
+
+def _without_notes(rows: Iterable[Row], notify: Notify) -> Iterator[Row]:
+    """Notes are the last rows, if an empty one parts them from the table and each is one cell of text."""
+    notes: list[Row] = []
+    above = Row(0, [])
+    for row in rows:
+        is_apart = notes or (row.line > above.line + 1 and above.filled > 1)
+        if is_apart and row.filled == 1 and not is_value("".join(row.cells)) and len(notes) < _MOST_NOTES:
+            notes.append(row)
+        else:
+            yield from (*notes, row)
+            notes.clear()
+        above = row
+    if notes:
+        notify(f"Skipped {count_of(len(notes), 'note')} below the table, from line {notes[0].line} on.")
 
 
 def _find_start(head: list[Row], expected: set[str]) -> tuple[int, bool]:
@@ -113,10 +136,8 @@ def _could_be_names(row: Row, below: list[Row], expected: set[str]) -> bool:
     return (all_new and len(row.cells) > 1) or _names_any(row, below, expected)
 
 
-def _is_header(row: Row, below: list[Row], expected: set[str]) -> bool | None:
-    """Compare each cell with those under it. None if the signs disagree."""
-    if _names_any(row, below, expected):
-        return True
+def _signs(row: Row, below: list[Row]) -> Counter[str]:
+    """Compare each cell with those under it."""
     signs = Counter[str]()
     places = range(len(row.cells))
     for place in {*places[:_SAMPLE_COLUMNS], places[-1]}:
@@ -129,6 +150,21 @@ def _is_header(row: Row, below: list[Row], expected: set[str]) -> bool | None:
             signs["word that recurs"] += 1
         elif cells and 2 * len(set(cells)) <= len(cells):
             signs["word over other categories"] += 1
+    return signs
+
+
+def _is_guess(header: Row, below: list[Row], expected: set[str]) -> bool:
+    """Whether the header could as well be one more row of a table of words."""
+    signs = _signs(header, below)
+    is_clear = signs["word over other categories"] and not signs["word that recurs"]
+    return not (is_clear or signs["word over values"] or _names_any(header, below, expected))
+
+
+def _is_header(row: Row, below: list[Row], expected: set[str]) -> bool | None:
+    """None if the signs disagree."""
+    if _names_any(row, below, expected):
+        return True
+    signs, places = _signs(row, below), range(len(row.cells))
     for_names = signs["word over values"] + signs["word over other categories"]
     if signs["word over values"] > signs["value over values"] and for_names > signs["word that recurs"]:
         return True
