@@ -93,6 +93,21 @@ def test_hints_must_point_backwards(draft, hint):
         verify(draft.pack(), PARITY)
 
 
+def test_the_first_lemma_that_fails_is_named(draft):
+    assert draft.lemmas[0]["size"] == draft.lemmas[1]["size"]
+    draft.lemmas[0]["held"][:] = 0
+    draft.lemmas[1]["hints"].append(1)
+    with pytest.raises(CheckError, match="lemma 0 fails: its rows are of one class"):
+        verify(draft.pack(), PARITY)
+
+
+def test_a_bloated_list_of_rows_is_rejected_before_it_is_ranked(draft):
+    draft.lemmas = []
+    draft.header["rows"] *= 2
+    with pytest.raises(CheckError, match="more rows than the data has"):
+        verify(draft.pack(), PARITY)
+
+
 def test_a_wrong_tree_is_rejected(draft):
     draft.header["tree"][-1] = [1 - draft.header["tree"][-1][0]]
     with pytest.raises(CheckError, match="the tree misclassifies row 7"):
@@ -201,7 +216,8 @@ def test_the_commands(tmp_path, capsys):
     assert main(["solve", str(table), "--certificate", str(proof)]) == 0
     assert main(["verify", str(proof), str(table)]) == 0
     assert "No perfect tree has a size below 3." in capsys.readouterr().out
-    assert main(["verify", str(table), str(table)]) == 2
+    assert main(["verify", str(table), str(tmp_path / "absent")]) == 2
+    assert "not a gzip file" in capsys.readouterr().err
     assert main(["verify", str(tmp_path / "absent"), str(table)]) == 2
     assert main(["solve", str(table), "--solver", "witness", "--certificate", str(proof)]) == 2
     assert main(["solve", str(table), "--max-errors", "1", "--certificate", str(proof)]) == 2

@@ -52,6 +52,8 @@ def verify(content: bytes, data: Dataset) -> Claim:
         raise CheckError(
             f"the certificate names row {max(header['rows'])}, but the data has {len(data)} rows"
         )
+    if len(header["rows"]) > len(data):
+        raise CheckError("the certificate lists more rows than the data has")
     size, depth = (None, None) if header["tree"] is None else _check_tree(header["tree"], data)
     for name, value in (("max_size", size), ("max_depth", depth)):
         if value is not None and header[name] is not None and value > header[name]:
@@ -74,12 +76,10 @@ def _check_tree(nodes: list[list[Any]], data: Dataset) -> tuple[int, int]:
         if len(node) == 2:
             goes_left = data.values[rows, node[0]] <= node[1]
             waiting += [(rows[~goes_left], depth + 1), (rows[goes_left], depth + 1)]
-        elif len(
-            wrong := rows[
-                data.labels[rows] != (data.classes.index(node[0]) if node[0] in data.classes else -1)
-            ]
-        ):
-            raise CheckError(f"the tree misclassifies {data.name_rows(wrong)}")
+        else:
+            label = data.classes.index(node[0]) if node[0] in data.classes else -1
+            if len(wrong := rows[data.labels[rows] != label]):
+                raise CheckError(f"the tree misclassifies {data.name_rows(wrong)}")
     if waiting:
         raise CheckError("the tree is malformed")
     return len(nodes) // 2, deepest
@@ -106,7 +106,7 @@ def _check_bounds(claim: Claim, budgets: set[tuple[int, int]], data: Dataset) ->
 
 
 def _full_size(depth: int) -> int:
-    return 2 ** min(depth, 32) - 1
+    return 2 ** min(depth, 32) - 1  # more levels have room for any size that a lemma or a table can have
 
 
 def _tightest(size: int, depth: int) -> tuple[int, int]:
@@ -148,7 +148,10 @@ class _Lemmas:
         def require(holds: Any, failure: str, lemmas: NDArray[np.intp] | None = None) -> None:
             if not np.all(holds):
                 at = int(np.argmin(holds))
-                raise CheckError(f"lemma {first + (at if lemmas is None else lemmas[at])} fails: {failure}")
+                failed = first + (at if lemmas is None else int(lemmas[at]))
+                if failed > first:
+                    self._check_batch(first, failed)  # an earlier lemma may fail a later test
+                raise CheckError(f"lemma {failed} fails: {failure}")
 
         size, depth = int(self.sizes[first]), int(self.depths[first])
         require(0 < depth <= size <= _full_size(depth), f"{size} cuts in {depth} levels are no budget")

@@ -11,6 +11,8 @@ from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.data.sources import ReadOptions, load, naming
 from mintree.errors import InputError
 
+GZIP_START = b"\x1f\x8b"
+
 
 @with_read_options()
 def verify(
@@ -20,23 +22,27 @@ def verify(
     reading: ReadOptions,
 ) -> None:
     """Check a certificate against the data, and print what it proves."""
-    try:
-        if not file.is_file() or file.stat().st_size > MOST_BYTES:
-            problem = (
-                "is larger than 4 GB"
-                if file.is_file()
-                else "is not a file"
-                if file.exists()
-                else "does not exist"
-            )
-            raise InputError(f"the certificate {file} {problem}")
-        content = file.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from error
+    content = _content(file)
     data = load(source, reading, notify)
     with naming(str(file)):
         claim = certificate.verify(content, data)
     typer.echo("\n".join(_sentences(claim, len(data))))
+
+
+def _content(file: Path) -> bytes:
+    """A large file of another kind is refused before it is read."""
+    try:
+        if not file.is_file():
+            problem = "is not a file" if file.exists() else "does not exist"
+            raise InputError(f"the certificate {file} {problem}")
+        if file.stat().st_size > MOST_BYTES:
+            raise InputError(f"the certificate {file} is larger than 4 GB")
+        with file.open("rb") as stream:
+            if stream.read(len(GZIP_START)) != GZIP_START:
+                raise InputError(f"{file} is no certificate: it is not a gzip file")
+        return file.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from error
 
 
 def _sentences(claim: certificate.Claim, rows: int) -> list[str]:
