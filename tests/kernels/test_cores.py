@@ -11,6 +11,7 @@ from mintree.search.native import kernel
 from mintree.solvers.cores import CoresSolver
 from mintree.solvers.cores_perfect import OPTIONS
 from mintree.solvers.problem import Goal, Limits, Problem
+from mintree.solvers.run import Run
 from mintree.testing.exhaustive import optimum, random_table, undominated
 from mintree.tree.check import measure
 from mintree.tree.rank_tree import RankTree
@@ -127,6 +128,12 @@ def test_a_full_lemma_log_ends_the_search_with_a_certified_bound():
     result = solve(data, Limits(memory_mb=2), certify=True)
     assert (result.status, result.ended) == ("feasible", "memory")
     assert verify(result.certificate, data).lower_bound == result.lower_bound > 2
+
+
+def test_without_a_certificate_no_proof_holds_on_to_the_stores():
+    run = Run("cores", Problem(noise(0, rows=20)), Limits(), None)
+    CoresSolver().search(run)
+    assert run.status == "optimal" and run.lower_bound > 1 and not run.proofs
 
 
 def test_one_thread_repeats_exactly():

@@ -25,7 +25,7 @@ OPTIONS = (
     Option("working_set", True, "on a tall table, search some rows and add those that go wrong"),
 )
 
-# A unit of work takes about a quarter of a microsecond.
+# A unit of work takes about half a microsecond.
 LEAST_SLICE = 8_000
 MOST_SHRINK_SLICE = 100_000  # so that a better tree is reported soon after it is found
 PATIENCE = 2_000_000  # after this much work, a wide gap is unlikely to close
@@ -109,7 +109,8 @@ class _Race:
             self.exact_work += self.exact.work - before
             self.credit += self._local_share() * (self.exact.work - before)
             if isinstance(answer, Refutation):
-                self.run.proofs[purpose] = answer.lemmas
+                if self.goal.certify:  # a proof keeps the stores of its working set alive
+                    self.run.proofs[purpose] = answer.lemmas
                 return False
             if answer:
                 self._offer(answer)
