@@ -185,3 +185,12 @@ def test_the_worked_example_of_the_docs():
     core = lemmas.rows[np.unpackbits(lemmas.members[-1], count=5, bitorder="little") == 1]
     assert sorted(core) == [0, 1, 2, 3]
     assert solve(data).size == 3
+
+
+def test_a_budget_of_a_thousand_cuts_does_not_overflow_a_stack():
+    """One column, and a class for each row but the last: each step peels off one row."""
+    rows = 1000
+    data = Dataset.from_arrays(np.arange(rows)[:, None], np.r_[np.arange(rows - 1), 0])
+    result = solve(data, Limits(seconds=1, threads=2))
+    assert result.size == rows - 1
+    assert result.lower_bound >= rows - 2

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "common/rows.hpp"
+#include "common/simd.hpp"
 #include "common/table.hpp"
-#include "cores/simd.hpp"
 
 namespace mintree::cores {
 
@@ -28,7 +28,7 @@ class Directions {
   explicit Directions(const Table& table)
       : rows_(table.rows),
         count_(2 * table.columns),
-        stride_((count_ + Lanes::kLanes - 1) / Lanes::kLanes * Lanes::kLanes),
+        stride_(round_up(count_, Lanes::kLanes)),
         ranks_(static_cast<std::size_t>(rows_) * stride_),
         tops_(stride_),
         labels_(table.labels),

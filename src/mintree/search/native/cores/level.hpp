@@ -35,7 +35,7 @@ struct Level {
   }
 
   Budget budget;
-  std::vector<Split> splits;  // by rising small side; filled at the first step
+  std::vector<Split> splits;  // by rising small side; added as steps reach them
   Store<Width, LemmaId> cores;
   Store<Width, Root> trees;  // each by the rows that it gets wrong
   Recent<Width> recent;

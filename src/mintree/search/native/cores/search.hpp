@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <new>
 #include <vector>
 
 #include "common/stop.hpp"
@@ -53,6 +54,7 @@ class Search {
   Fact<Width> decide(const Set& s, Budget budget, const Set& liked, std::int64_t work, Stop& stop,
                      bool in_team) {
     stop_ = &stop;
+    stack_top_ = stack_position();
     pause_at_ = this->work() + work;
     least_shared_ = in_team ? kLeastSharedBudget : std::numeric_limits<int>::max();
     return *ask_any(s, level(budget), data_.count(), on_.liked_rows ? liked : data_.none(), false).fact;
@@ -93,6 +95,13 @@ class Search {
     return ask_anew(s, level, direction, liked, may_defer);
   }
 
+  // Only when a step reaches it: a large budget has many splits, and each takes memory.
+  [[gnu::noinline]] void add_split(Level<Width>& to) {
+    const Budget budget = to.budget;
+    const int small = budget.least_small() + to.splits.size();
+    to.splits.push_back({&level(budget.side(small)), &level(budget.side(budget.size - 1 - small))});
+  }
+
   bool is_shared(const Level<Width>& level) const { return level.budget.size >= least_shared_; }
   const Directions<Width>& data() const { return data_; }
   const Switches& switches() const { return on_; }
@@ -108,6 +117,12 @@ class Search {
 
  private:
   static constexpr int kLeastSharedBudget = 4;  // smaller answers are quicker found again than passed on
+
+  // The search recurses as deep as the budget. Other threads than the first may have as little as 512 KB.
+  static constexpr std::intptr_t kStackBytes = 4 << 20, kHelperStackBytes = 384 << 10;
+  static std::intptr_t stack_position() {
+    return reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
+  }
 
   bool is_pure(const Set& s) const { return s.within(data_.class_of(s.first())); }
 
@@ -179,14 +194,10 @@ class Search {
 
   MINTREE_HOT void expand(const Set& s, Level<Width>& level, const Set& liked, Fact<Width>& out) {
     if (work() > pause_at_ || exchange_.halt.load(std::memory_order_relaxed)) throw Paused{};
+    if (stack_top_ - stack_position() > (thread_ ? kHelperStackBytes : kStackBytes)) throw std::bad_alloc();
     count(kNodes);
-    const Budget budget = level.budget;
-    if (level.splits.empty())
-      for (int small = budget.least_small(); small <= budget.most_small(); ++small)
-        level.splits.push_back(
-            {&this->level(budget.side(small)), &this->level(budget.side(budget.size - 1 - small))});
     Step<Width>(*this, level, s, liked, out).run();
-    if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, budget, level.hints);
+    if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, level.budget, level.hints);
     remember(level, out);
   }
 
@@ -214,6 +225,7 @@ class Search {
   Fact<Width> leaf_;
   Counters counters_{};
   Stop* stop_ = nullptr;
+  std::intptr_t stack_top_ = 0;
   int question_cost_;
   std::int64_t questions_ = 0, pause_at_ = 0, next_post_ = 0;
 };

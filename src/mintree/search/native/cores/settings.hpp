@@ -1,4 +1,4 @@
-// The switches and counters of the core-guided search. solvers/cores.py describes each.
+// The switches and counters of the core-guided search. solvers/cores_perfect.py describes each.
 #pragma once
 
 #include <array>

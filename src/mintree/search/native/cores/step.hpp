@@ -46,9 +46,11 @@ class Step {
     data_.copy(level_.fit_end.data(), level_.pure_end.data());
     data_.copy(level_.reach.data(), level_.box.data());  // a cut that leaves its prefix empty is no cut
     const bool has_leaf_split = level_.budget.least_small() == 0;
-    if (has_leaf_split && try_leaf_prefixes()) return;
-    for (split_ = has_leaf_split; split_ < std::ssize(level_.splits); ++split_)
-      if (try_split()) return;
+    for (const int last = level_.budget.most_small() - level_.budget.least_small(); split_ <= last;
+         ++split_) {
+      if (split_ == std::ssize(level_.splits)) search_.add_split(level_);
+      if (has_leaf_split && split_ == 0 ? try_leaf_prefixes() : try_split()) return;
+    }
     if (has_leaf_split) add_mixed_prefixes();
     out_.fits = false;
     out_.rows = core_;

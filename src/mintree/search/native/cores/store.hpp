@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "common/rows.hpp"
-#include "cores/simd.hpp"
+#include "common/simd.hpp"
 
 namespace mintree::cores {
 

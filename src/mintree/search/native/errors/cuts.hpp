@@ -44,8 +44,8 @@ inline double gini_gain(const View& view, const std::vector<int>& left) {
 void each_binary_cut(const Data& data, const View& view, Stop& stop, auto&& visit) {
   if (data.binary.empty()) return;
   stop.tick(static_cast<int>(view.size() * data.binary.size() / 4096));
-  using Sums = Lanes<std::int32_t>;
-  const std::size_t stride = round_up(data.binary.size(), Sums::kCount);
+  using Sums = Simd<std::int32_t>;
+  const std::size_t stride = round_up(data.binary.size(), Sums::kLanes);
   std::vector<std::int32_t> sums(stride * view.classes.size());
   std::vector<std::size_t> start(data.table.classes);
   for (std::size_t i = 0; i < view.classes.size(); ++i) start[view.classes[i]] = i * stride;
@@ -53,7 +53,7 @@ void each_binary_cut(const Data& data, const View& view, Stop& stop, auto&& visi
     std::int32_t* const sum = &sums[start[data.table.labels[row]]];
     const std::int8_t* const mask = &data.binary_left[row * data.binary_stride];
     const auto weight = Sums::all(data.weights[row]);
-    for (std::size_t i = 0; i < stride; i += Sums::kCount)
+    for (std::size_t i = 0; i < stride; i += Sums::kLanes)
       Sums::store(sum + i, Sums::load(sum + i) + (Sums::load_mask(mask + i) & weight));
   }
   std::vector<int> left(data.table.classes);

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "common/rows.hpp"
+#include "common/simd.hpp"
 #include "common/table.hpp"
-#include "errors/lanes.hpp"
 
 namespace mintree::errors {
 

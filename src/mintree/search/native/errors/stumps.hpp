@@ -9,8 +9,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "common/simd.hpp"
 #include "errors/data.hpp"
-#include "errors/lanes.hpp"
 
 namespace mintree::errors {
 
@@ -56,14 +56,14 @@ struct Sides {
 // left.
 template <class Lane>
 class Stumps {
-  using L = Lanes<Lane>;
+  using L = Simd<Lane>;
   using Vector = decltype(L::all(0));
 
  public:
   // Leaves no row on the root's left.
   void load(const Data& data, const View& view, const Layout& layout) {
     view_ = &view;
-    stride_ = round_up(layout.lanes, L::kCount);
+    stride_ = round_up(layout.lanes, L::kLanes);
     planes_.resize(view.classes.size() == 2 ? 1 : view.classes.size());
     plane_of_.resize(data.table.classes);
     for (std::size_t i = 0; i < view.classes.size(); ++i) plane_of_[view.classes[i]] = i % planes_.size();
@@ -104,13 +104,13 @@ class Stumps {
 
   // Each part of a line is written in whole vectors; the next part overwrites what overshoots.
   void write_lines(const Data& data, const View& view, const Layout& layout) {
-    const std::size_t needed = (view.size() + 1) * stride_ + 2 * L::kCount;
+    const std::size_t needed = (view.size() + 1) * stride_ + 2 * L::kLanes;
     if (storage_.size() < needed) {
       storage_ = std::vector<Lane>();  // freed first, so that both never exist at once
       storage_.resize(needed);
     }
     step_.assign(view.size(), 0);
-    step_.resize(2 * view.size() + L::kCount, static_cast<Lane>(-1));
+    step_.resize(2 * view.size() + L::kLanes, static_cast<Lane>(-1));
     line_of_.resize(data.table.rows);
     Lane* line = storage_.data();
     while (reinterpret_cast<std::uintptr_t>(line) % kVectorBytes) ++line;
@@ -126,7 +126,7 @@ class Stumps {
     const Vector flip = L::all(-static_cast<int>(counts_right)), weight = L::all(data.weights[row]);
     const std::int8_t* const mask = data.binary_left.data() + row * data.binary_stride;
     const std::size_t binary = data.binary.size();
-    for (std::size_t i = 0; i < binary; i += L::kCount)
+    for (std::size_t i = 0; i < binary; i += L::kLanes)
       L::store(to + i, (L::load_mask(mask + i) ^ flip) & weight);
     to += binary;
     const Lane* const rise = step_.data() + view_->size();
@@ -134,7 +134,7 @@ class Stumps {
     const std::size_t rows = data.table.rows;
     for (const std::size_t width : layout.widths) {
       const Lane* const step = rise - first_left[row];
-      for (std::size_t i = 0; i < width; i += L::kCount)
+      for (std::size_t i = 0; i < width; i += L::kLanes)
         L::store(to + i, (L::load(step + i) ^ flip) & weight);
       to += width;
       first_left += rows;
@@ -145,7 +145,7 @@ class Stumps {
   void add_waiting(std::size_t index) {
     const auto [a, b, c, d] = planes_[index].lines;
     Lane* const sums = &sums_[index * stride_];
-    for (std::size_t i = 0, end = stride_; i < end; i += L::kCount)
+    for (std::size_t i = 0, end = stride_; i < end; i += L::kLanes)
       L::store(sums + i,
                L::load(sums + i) + L::load(a + i) + L::load(b + i) + L::load(c + i) + L::load(d + i));
     planes_[index].waiting = 0;
@@ -163,7 +163,7 @@ class Stumps {
   // The rows that a cut gets right are the errors of the same cut with its classes swapped.
   Sides two_class_errors(int left_weight) const {
     Vector left_least = L::all(-1), right_least = left_least, left_most{}, right_most{};
-    for (std::size_t i = 0; i < stride_; i += L::kCount) {
+    for (std::size_t i = 0; i < stride_; i += L::kLanes) {
       const Vector left = L::load(&sums_[i]), right = L::load(&totals_[i]) - left;
       left_least = L::min(left_least, left);
       left_most = L::max(left_most, left);
@@ -176,7 +176,7 @@ class Stumps {
 
   Sides many_class_errors(const std::vector<int>& left, int left_weight) const {
     Vector left_most{}, right_most{};
-    for (std::size_t i = 0; i < stride_; i += L::kCount) {
+    for (std::size_t i = 0; i < stride_; i += L::kLanes) {
       Vector left_left{}, left_right{}, right_left{}, right_right{};  // the largest class of each leaf
       std::size_t at = i;
       for (const int label : view_->classes) {

@@ -2,29 +2,21 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
+#include "common/simd.hpp"
 
 namespace mintree::witness {
 
 template <class Key>
 struct Lanes {
-#ifdef __AVX2__
-  static constexpr int kBytes = 32;
-#else
-  static constexpr int kBytes = 16;
-#endif
-  static constexpr int kCount = kBytes / sizeof(Key);
-  using Vector [[gnu::vector_size(kBytes)]] = Key;
+  static constexpr int kCount = Simd<Key>::kLanes;
+  using Vector = typename Simd<Key>::Vector;
 
   Vector keys{};
 
-  friend Lanes min(Lanes a, Lanes b) { return {a.keys < b.keys ? a.keys : b.keys}; }
-  friend Lanes max(Lanes a, Lanes b) { return {a.keys < b.keys ? b.keys : a.keys}; }
+  friend Lanes min(Lanes a, Lanes b) { return {Simd<Key>::min(a.keys, b.keys)}; }
+  friend Lanes max(Lanes a, Lanes b) { return {Simd<Key>::max(a.keys, b.keys)}; }
 
   // A comparison sets every bit of the lanes where it holds.
   friend Lanes operator<(Lanes a, Lanes b) { return {Vector(a.keys < b.keys)}; }
@@ -34,15 +26,7 @@ struct Lanes {
   void count(Lanes comparison) { keys -= comparison.keys; }
 
   // Of a comparison: one bit for each lane where it holds.
-  std::uint32_t bits() const {
-#ifdef __AVX2__
-    if constexpr (sizeof(Key) == 1) return _mm256_movemask_epi8(__m256i(keys));
-    if constexpr (sizeof(Key) == 4) return _mm256_movemask_ps(__m256(keys));
-#endif
-    std::uint32_t found = 0;
-    for (int lane = 0; lane < kCount; ++lane) found |= std::uint32_t{keys[lane] != 0} << lane;
-    return found;
-  }
+  std::uint32_t bits() const { return Simd<Key>::mask(keys); }
 
   int largest() const {
 #ifdef __AVX2__

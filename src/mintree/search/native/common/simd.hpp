@@ -1,6 +1,9 @@
-// The few vector operations that the search needs, as wide as this build allows.
+// Numbers side by side in a vector register, as wide as this build allows, through the vector types of GCC
+// and Clang.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 
@@ -10,7 +13,7 @@
 #include <immintrin.h>
 #endif
 
-namespace mintree::cores {
+namespace mintree {
 
 #ifdef __AVX2__
 inline constexpr int kVectorBytes = 32;
@@ -18,10 +21,15 @@ inline constexpr int kVectorBytes = 32;
 inline constexpr int kVectorBytes = 16;
 #endif
 
+constexpr std::size_t round_up(std::size_t value, std::size_t step) {
+  return (value + step - 1) / step * step;
+}
+
 template <class Lane>
 struct Simd {
   typedef Lane Vector __attribute__((vector_size(kVectorBytes)));
   static constexpr int kLanes = kVectorBytes / sizeof(Lane);
+  typedef std::int8_t Bytes __attribute__((vector_size(kLanes)));
 
   static Vector load(const Lane* from) {
     Vector vector;
@@ -29,8 +37,25 @@ struct Simd {
     return vector;
   }
   static void store(Lane* to, Vector vector) { std::memcpy(to, &vector, sizeof vector); }
+  static Vector all(int value) { return Vector{} + static_cast<Lane>(value); }
   static Vector min(Vector a, Vector b) { return a < b ? a : b; }
   static Vector max(Vector a, Vector b) { return a > b ? a : b; }
+
+  // Widens bytes of 0 or -1 to lanes of all zeros or all ones.
+  static Vector load_mask(const std::int8_t* from) {
+    Bytes bytes;
+    std::memcpy(&bytes, from, sizeof bytes);
+    return __builtin_convertvector(bytes, Vector);
+  }
+
+  // Of unsigned lanes.
+  static int least(Vector vector) {
+    Lane lanes[kLanes];
+    store(lanes, vector);
+    Lane lowest = static_cast<Lane>(-1);
+    for (const Lane lane : lanes) lowest = std::min(lowest, lane);
+    return lowest;
+  }
 
   // Bit i tells whether a comparison holds in lane i.
   static unsigned mask(auto comparison) {
@@ -50,4 +75,4 @@ struct Simd {
 
 using Words = Simd<Word>;
 
-}  // namespace mintree::cores
+}  // namespace mintree
