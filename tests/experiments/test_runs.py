@@ -1,6 +1,7 @@
 """What one run records, however it ends."""
 
 import socket
+import tempfile
 
 import pytest
 from benching import unruly
@@ -10,11 +11,32 @@ from unruly import Unruly, all_dead, started
 from mintree.certificate.write import certificate
 from mintree.cli import main
 from mintree.records import read_records
+from mintree.solvers.phases import phase
 
 
 class CountsThreads(Unruly):
     def finish(self, run):
         run.stats["threads"] = max([run.limits.threads] + [pool["num_threads"] for pool in threadpool_info()])
+
+
+class KilledWhileSolving(Unruly):
+    isolated = True
+
+    def finish(self, run):
+        tempfile.mkdtemp()
+        with phase(run, "solve"):
+            self.hang(run)
+
+
+def test_a_killed_run_keeps_its_solving_time_and_leaves_no_files(bench, monkeypatch, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    monkeypatch.setattr("unruly.KilledWhileSolving", KilledWhileSolving, raising=False)
+    assert bench.run("--solver", "unruly.KilledWhileSolving", "--time-limit", 1) == 0
+    [record] = bench.records()
+    assert "solve_since" not in record["stats"]
+    assert 0 < record["stats"]["solve_seconds"] <= record["seconds"]
+    assert not list(scratch.iterdir())
 
 
 def test_a_record_has_the_answer_the_setup_and_the_cost(bench, capfd):

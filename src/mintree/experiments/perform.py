@@ -1,6 +1,7 @@
 """Performs one job in child processes, and makes its record."""
 
 import os
+import tempfile
 import time
 from collections.abc import Generator
 from copy import copy
@@ -15,6 +16,7 @@ from mintree.process.child import Child, Usage
 from mintree.process.inside import Send
 from mintree.records import FORMAT, Record
 from mintree.solvers.isolation import search_watched
+from mintree.solvers.phases import with_phases_ended
 from mintree.solvers.problem import Problem
 from mintree.solvers.result import Result
 
@@ -38,18 +40,23 @@ def perform(job: Job) -> Steps:
     if not job.solver.supports(job.goal):
         return blank_record(job, "unsupported", f"{job.solver.name} does not support {job.goal}")
     progress = _Progress(job)
-    with Child(
-        lambda send: _solve(job, send),
-        progress.note,
-        seconds=job.solver_seconds + (_SHORT_GRACE_SECONDS if _must_be_killed(job) else _GRACE_SECONDS),
-        memory_bytes=job.limits.memory_bytes,
-    ) as child:
+    with (
+        tempfile.TemporaryDirectory(prefix="mintree-", ignore_cleanup_errors=True) as scratch,
+        Child(
+            lambda send: _solve(job, scratch, send),
+            progress.note,
+            seconds=job.solver_seconds + (_SHORT_GRACE_SECONDS if _must_be_killed(job) else _GRACE_SECONDS),
+            memory_bytes=job.limits.memory_bytes,
+        ) as child,
+    ):
         yield child
     try:
         result = progress.accept(child.join())
     except Exception as error:
         ended, message = _explain(error)
         result = replace(progress.in_time, seconds=child.usage.wall_seconds)
+        if "encode_since" in result.stats or "solve_since" in result.stats:
+            result = with_phases_ended(result)
         return _record(job, result, child.usage) | {"ended": ended, "message": message}
     record = _record(job, result, child.usage)
     if result.certificate is not None:
@@ -82,7 +89,9 @@ class _Progress:
         return final
 
 
-def _solve(job: Job, send: Send) -> Result:
+def _solve(job: Job, scratch: str, send: Send) -> Result:
+    """Temporary files go to `scratch`, as a killed solver cannot remove its own."""
+    tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = scratch
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     solver = copy(job.solver)
     if _must_be_killed(job):  # this process can be, and a second fork would count as the solver's time
