@@ -111,3 +111,14 @@ def test_a_missing_library_says_what_to_install():
 
     with pytest.raises(InputError, match="pip install no-such-library"):
         Needy().prepare(Goal())
+
+
+def test_a_module_in_the_current_folder_is_found(tmp_path, monkeypatch):
+    (folder := tmp_path / "here").mkdir()
+    (folder / "nearby_plugin.py").write_text(PLUGIN)
+    (folder / "broken_plugin.py").write_text("def (")
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "path", [path for path in sys.path if path])
+    assert get_solver("nearby_plugin.Tunable").settings["width"] == 4
+    with pytest.raises(InputError, match=r"broken_plugin\.py, line 1"):
+        get_solver("broken_plugin.Tunable")

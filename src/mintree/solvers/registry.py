@@ -1,6 +1,10 @@
 """Finds solvers by name. A module loads on first use, so a missing library costs only its own solver."""
 
+import sys
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from mintree.errors import InputError
@@ -41,8 +45,8 @@ def solver_class(name: str) -> type["Solver"]:
     if not module or module.startswith("."):
         raise InputError(f"unknown solver {name!r}; use {', '.join(names())}, or package.module.Class")
     try:
-        found = getattr(import_module(module), attribute)
-    except (ImportError, AttributeError) as error:
+        found = getattr(_import(module), attribute)
+    except (ImportError, AttributeError, SyntaxError) as error:
         raise InputError(f"cannot load the solver {name!r}: {error}") from error
     if not (isinstance(found, type) and issubclass(found, Solver)):
         raise InputError(f"{name!r} is not a subclass of mintree.Solver")
@@ -68,6 +72,13 @@ def get_solver(spec: str = DEFAULT) -> "Solver":
 def supporting(goal: Goal) -> list[str]:
     """The built-in solvers that can take `goal`."""
     return [name for name in BUILT_IN if solver_class(name).supports(goal)]
+
+
+def _import(module: str) -> ModuleType:
+    """The current folder is searched last, so that no file in it can shadow a library."""
+    if find_spec(module.partition(".")[0]) is None and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    return import_module(module)
 
 
 def _plugins() -> dict[str, str]:
