@@ -54,3 +54,8 @@ def test_folders_without_records_are_refused(tmp_path):
         analysis.load_runs(tmp_path)
     with pytest.raises(InputError, match="no runs to report"):
         analysis.load_runs(write_study(tmp_path, []))
+
+
+def test_a_solver_may_note_text_among_its_counters(load):
+    runs = load([record(stats={"backend": "glucose", "nodes": 5, "reduced_n": "none"})])
+    assert runs["nodes"].tolist() == [5] and runs["reduced_n"].isna().all()

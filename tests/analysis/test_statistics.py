@@ -69,6 +69,12 @@ def test_each_option_is_measured_against_its_own_default(load):
     ]
     assert effects["slowdown"].tolist() == pytest.approx([3, 0.5])
     assert effects["total_nodes_%"].tolist() == pytest.approx([200, 0])
+    assert effects["nodes_ratio"].tolist() == pytest.approx([3, 1])
+
+
+def test_an_option_is_also_measured_in_cpu_time(load):
+    effects = analysis.option_effects(load(race("a", [1.0]) + race("a:x=off", [6.0], cpu_seconds=2.0)))
+    assert effects[["slowdown", "CPU_ratio"]].iloc[0].tolist() == pytest.approx([6, 2])
 
 
 def test_the_data_tables_average_instances_and_not_runs(load):

@@ -95,7 +95,7 @@ def _races(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
         count = cohort["instance"].nunique()
         yield Exhibit(
             file_name(f"solved_over_time_{count}", taken),
-            f"Solved over time, on {count} instances",
+            f"Solved over time, on a larger set of instances ({count})",
             "Only the solvers that ran all of these.",
             curves.plot_solved_over_time(cohort, witty=witty),
         )
@@ -106,7 +106,8 @@ def _option_effects(runs: pd.DataFrame) -> Iterator[Exhibit]:
         return
     caption = (
         "Each option against its own solver's default. The slowdown is the geometric mean of the ratio of "
-        "times on the instances that both solve, so it understates an option that loses instances."
+        "times on the instances that both solve, so it understates an option that loses instances. "
+        "The ratios of CPU time and of search nodes are such means too, and suffer less from a busy machine."
     )
     yield Exhibit("option_effects", "Effect of each option", caption, plots.plot_option_effects(runs))
     caption = f"Lost: solved only by the default. Gained: solved only with the option. {_INTERVALS}"

@@ -17,6 +17,7 @@ from mintree.errors import InputError
 
 _OPTIMA = {"size": "Optimal size", "depth": "Optimal depth", "errors": "Fewest errors"}
 _MOST_ANNOTATIONS = 600
+_OTHER_COSTS = (("CPU_ratio", "CPU time", "|"), ("nodes_ratio", "search nodes", "x"))
 
 
 @style.paper_style()
@@ -110,7 +111,7 @@ def plot_heat_map(runs: pd.DataFrame) -> Figure:
 
 @style.paper_style()
 def plot_option_effects(runs: pd.DataFrame) -> Figure:
-    """For each label such as `witness:subset_cache=off`, its time and solved count against `witness`."""
+    """For each label such as `witness:subset_cache=off`, its costs and solved count against `witness`."""
     if (effects := option_effects(runs)).empty:
         raise InputError("no label changes one option of a solver that also ran with its defaults")
     options = [style.wrap(option, 30) for option in effects["option"]]
@@ -121,10 +122,15 @@ def plot_option_effects(runs: pd.DataFrame) -> Figure:
         look: dict[str, Any] = style.look(looks[solver]) | {"linestyle": "none"}
         axes.hlines(group.index, group["slowdown_low"], group["slowdown_high"], color=look["color"], lw=0.9)
         axes.plot(group["slowdown"], group.index, **look)
-        legend.append((solver, look))
-    reach = effects.filter(like="slowdown").stack()
+        legend.append((f"time of {solver}", look))
+    for column, name, marker in _OTHER_COSTS:
+        if effects[column].notna().any():
+            look = {"linestyle": "none", "marker": marker, "color": "black", "markeredgewidth": 0.7}
+            axes.plot(effects[column], effects.index, **look)
+            legend.append((name, look))
+    reach = effects.filter(regex="slowdown|ratio").stack()
     axes.set(xscale="log", xlim=(min(0.7, reach.min() / 1.2), max(2.2, reach.max() * 1.2)))
-    axes.set(ylim=(len(effects) - 0.4, -0.6), xlabel="Time relative to the default")
+    axes.set(ylim=(len(effects) - 0.4, -0.6), xlabel="Relative to the default")
     axes.axvline(1, **style.GUIDE)
     style.log_ticks(axes.xaxis, most=5)
     axes.set_yticks(effects.index, options)

@@ -86,7 +86,7 @@ class _Run(BaseModel):
     depth: int | None
     errors: int | None
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)]
-    stats: dict[str, float | None]
+    stats: dict[str, Any]  # a solver may note anything
     ended: Literal["finished", "timeout", "memory", "crash", "error", "unsupported"]
     message: Text
     wall_seconds: float | None
@@ -124,10 +124,14 @@ def flatten(record: Record, place: str) -> dict[str, Any]:
         "settings": tuple(sorted(run.settings.items())),
         "versions": ", ".join(f"{name} {version}" for name, version in sorted(run.versions.items())),
         **run.data.model_dump(),
-        **{counter: run.stats.get(counter) for counter in COUNTERS},
+        **{counter: _number(run.stats.get(counter)) for counter in COUNTERS},
         "certify": bool(run.goal.get("certify")),
         **_certificate(run.certificate),
     }
+
+
+def _number(value: object) -> float | None:
+    return value if isinstance(value, int | float) else None
 
 
 def _fingerprint(run: _Run) -> str:

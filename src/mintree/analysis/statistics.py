@@ -64,9 +64,19 @@ def option_effects(runs: pd.DataFrame) -> pd.DataFrame:
     names |= {f"speedup{end}": f"slowdown{end}" for end in ("", "_low", "_high")}
     effects = pairs.rename(columns=names)
     effects["option"] = effects["option"].map(per_label(runs, "given_label")).str.partition(":")[2]
-    effects["total_nodes_%"] = pairwise(runs, zip(pairs["B"], pairs["A"], strict=True))["total_nodes_%"]
+    solved, costs = np.isfinite(solving_times(runs)), []
+    cpu, nodes = (
+        medians(runs, runs[cost].where(runs["solved"])).where(solved) for cost in ("cpu_seconds", "nodes")
+    )
+    for variant, default in zip(pairs["A"], pairs["B"], strict=True):
+        costs.append(
+            {"CPU_ratio": _mean_ratio(cpu[variant], cpu[default])}
+            | {"nodes_ratio": _mean_ratio(nodes[variant], nodes[default])}
+            | _change_in_nodes(nodes[default], nodes[variant])
+        )
+    effects = effects.assign(**pd.DataFrame(costs))
     columns = ["solver", "option", "instances", "both", "lost", "gained", "slowdown", "slowdown_low"]
-    effects = effects[[*columns, "slowdown_high", "total_nodes_%"]]
+    effects = effects[[*columns, "slowdown_high", "CPU_ratio", "nodes_ratio", "total_nodes_%"]]
     return effects.sort_values(["solver", "slowdown"], ascending=[True, False], ignore_index=True)
 
 
@@ -86,6 +96,11 @@ def mean_and_interval(values: pd.Series, datasets: pd.Series) -> np.ndarray:
 
 def _estimate(name: str, values: np.ndarray) -> dict[str, float]:
     return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+
+
+def _mean_ratio(above: pd.Series, below: pd.Series) -> float:
+    """The geometric mean, where both are positive."""
+    return float(np.exp(np.log((above / below)[(above > 0) & (below > 0)]).mean()))
 
 
 def _change_in_nodes(before: pd.Series, after: pd.Series) -> dict[str, float]:
