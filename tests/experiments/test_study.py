@@ -98,6 +98,7 @@ seconds = 5
         (f"{DATA}{SOLVER}[[solvers]]\nsolver = 'wit'", "solvers[2].solver: unknown solver"),
         (f"{DATA}{SOLVER}grid.preset = ['imp9']", "solvers[1].grid: the option preset takes"),
         (f"{DATA}{SOLVER}options.speed = 1", "solvers[1].options: witness has no option 'speed'"),
+        (f"{DATA}[[solvers]]\nsolver = 'janota:backend=x'", "solvers[1]: PySAT has no back end 'x'"),
         (f"{DATA}{SOLVER}{SOLVER}", "solvers[2].label: two solvers are labelled 'witness'"),
         (f"{DATA}{SOLVER}[goal]\nobjective = 'regularized'", "goal: the objective regularized needs lambda"),
         (f"{DATA}{SOLVER}[goal]\nlambda = 'x'", "goal.lambda: should be a valid number"),

@@ -15,6 +15,7 @@ from mintree.solvers.registry import get_solver
 class Contender(NamedTuple):
     label: str
     solver: Solver
+    key: str = ""  # of its entry in the study
     optional: bool = False
     for_perfect: bool | None = (
         None  # set if it differs from another only on perfect trees, or only on the rest
@@ -34,7 +35,11 @@ def lineup(
             contenders[contender.label] = contender
     if chosen:
         contenders = {pick.label: pick for word in chosen for pick in _pick(word, list(contenders.values()))}
-    return [contender for contender in contenders.values() if _is_installed(contender, notify)]
+    installed = [contender for contender in contenders.values() if _is_installed(contender, notify)]
+    for contender in installed:
+        with at(contender.key):
+            contender.solver.load()  # only this shows an unknown or missing back end
+    return installed
 
 
 def _pick(word: str, contenders: list[Contender]) -> list[Contender]:
@@ -63,12 +68,12 @@ def _expand(entry: SolverEntry, key: str) -> Iterator[Contender]:
         with at(f"{key}.grid"):
             solver = get_solver(_with(spec, point))
         label = _label(entry.label or spec, point)
-        yield Contender(label, solver, entry.optional)
+        yield Contender(label, solver, key, entry.optional)
         if entry.leave_one_out:
             for switch in [option for option in solver.options if solver.settings.get(option.name) is True]:
                 lesser = _without(solver, switch.name)
                 yield Contender(
-                    _with(label, {switch.name: False}), lesser, entry.optional, switch.for_perfect
+                    _with(label, {switch.name: False}), lesser, key, entry.optional, switch.for_perfect
                 )
 
 
