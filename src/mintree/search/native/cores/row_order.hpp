@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "common/table.hpp"
@@ -70,7 +71,7 @@ inline std::vector<int> near_other_classes_first(const Table& table) {
                      std::max(1, nearest);
   }
   std::vector<int> order = in_given_order(table);
-  std::ranges::stable_sort(order, {}, [&](int row) { return closeness[row]; });
+  std::ranges::sort(order, {}, [&](int row) { return std::pair{closeness[row], row}; });
   return order;
 }
 
