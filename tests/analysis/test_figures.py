@@ -1,10 +1,13 @@
 import math
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 from made_up_records import record
+from matplotlib.figure import Figure
 
 from mintree import analysis
+from mintree.analysis.style import add_legend
 from mintree.errors import InputError
 
 TIMES = {"a": [0.1, 2.0, None, 1.0], "b": [0.4, None, 5.0]}
@@ -100,3 +103,12 @@ def test_a_solver_without_points_does_not_squeeze_the_axes(load, tmp_path):
     figure = analysis.plot_time_against_optimum(load([record(), record("b", seconds=None)]))
     analysis.save_figure(figure, tmp_path / "figure.svg")
     assert figure.axes[0].get_position().height > 0.6
+
+
+def test_a_legend_with_an_uneven_last_column_fits_its_figure():
+    figure = Figure(figsize=(3.4, 2.4), layout="constrained")
+    names = ["cores: 616", "witness: 388", "virtual best: 616", "Witty, published\n(another machine): 247"]
+    with matplotlib.rc_context({"font.size": 7}):
+        add_legend(figure, [(name, {}) for name in names])
+    figure.draw_without_rendering()
+    assert figure.legends[0].get_window_extent().width <= figure.bbox.width

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -99,8 +100,9 @@ def add_legend(figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]]) ->
 
 
 def _legend_width(names: list[str], columns: int) -> int:
-    rows = math.ceil(len(names) / columns)
-    return sum(longest_line(names[start : start + rows]) + 7 for start in range(0, len(names), rows))
+    """matplotlib deals four entries into three columns as 2, 1 and 1."""
+    widths = [longest_line([name]) for name in names]
+    return sum(int(column.max()) + 7 for column in np.array_split(widths, columns) if len(column))
 
 
 def log_ticks(axis: Axis, most: int = 8) -> None:
