@@ -32,6 +32,11 @@ class RankedTable:
         return int(np.count_nonzero(np.bincount(self.labels)))
 
     @cached_property
+    def commonest_label(self) -> int:
+        """The class of the best single leaf; of tied classes, the first."""
+        return int(np.bincount(self.labels).argmax())
+
+    @cached_property
     def groups(self) -> NDArray[np.intp]:
         """A number for each row, from 0 up, that it shares with exactly the rows of equal features."""
         if not self.ranks.shape[1]:

@@ -62,10 +62,9 @@ class CoreSearch:
 
     @property
     def counters(self) -> dict[str, int]:
-        return {
-            name: self._retired[name] + count
-            for name, count in ({"working_set": 0} | self._prover.counters).items()
-        }
+        total = self._retired.copy()
+        total.update(self._prover.counters)
+        return dict(total)
 
     def decide(self, size: int, depth: int, work: int, seconds: float) -> RankTree | Refutation | None:
         """A perfect tree within the budget, a proof that there is none, or None if it needs more calls."""

@@ -17,8 +17,8 @@ class Part:
         ranks = self._original if keeps_all_ranks else RankedTable.from_values(self._original, rows).ranks
         self._columns = _distinct_columns(ranks)
         self.ranks = np.ascontiguousarray(ranks[:, self._columns])
-        self.labels = np.unique(whole.labels[rows], return_inverse=True)[1].astype(np.int32)
-        self._classes = np.unique(whole.labels[rows])
+        self._classes, labels = np.unique(whole.labels[rows], return_inverse=True)
+        self.labels = labels.astype(np.int32)
         self._originals: dict[int, NDArray[np.int32]] = {}
 
     def __len__(self) -> int:

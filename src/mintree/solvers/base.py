@@ -6,8 +6,6 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import ClassVar, NamedTuple
 
-import numpy as np
-
 from mintree.errors import InputError
 from mintree.solvers import registry
 from mintree.solvers.isolation import search_in_child
@@ -114,7 +112,7 @@ def _certified(result: Result, problem: Problem, run: Run) -> Result:
 def _settle_the_obvious(problem: Problem, run: Run) -> None:
     """Spare every solver the single leaf, and rows that contradict each other."""
     table, goal = run.table, run.goal
-    run.offer(RankTree.leaf(int(np.bincount(table.labels).argmax())))
+    run.offer(RankTree.leaf(table.commonest_label))
     if not goal.counts_errors and table.unavoidable_errors > (goal.max_errors or 0):
         run.refute(
             f"{problem.data.name_rows(table.first_conflict())} have equal features but different classes; "

@@ -39,7 +39,7 @@ class _Questions:
         self.run, self.goal, self.engine, self.polishes = run, run.goal, engine, polishes
         self.room = self._room(run.goal.max_size, run.goal.max_depth)
         self.enough = run.goal.max_errors or run.table.unavoidable_errors
-        self.best = RankTree.leaf(int(np.bincount(run.table.labels).argmax()))  # while `run.best` is set
+        self.best = RankTree.leaf(run.table.commonest_label)  # while `run.best` is set
         self.too_shallow = 0  # no tree of this depth meets the constraints
         run.count("polish", 0)
 

@@ -25,7 +25,7 @@ def greedy_tree(table: RankedTable, goal: Goal) -> RankTree:
     from sklearn.tree import DecisionTreeClassifier
 
     if goal.max_size == 0 or goal.max_depth == 0 or not table.ranks.size:
-        return RankTree.leaf(int(np.bincount(table.labels).argmax()))
+        return RankTree.leaf(table.commonest_label)
     # scikit-learn casts to float32, which merges close values but keeps ranks apart.
     model = DecisionTreeClassifier(
         max_depth=goal.max_depth and min(goal.max_depth, len(table)),
