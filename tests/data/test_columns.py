@@ -144,6 +144,11 @@ def test_categorical_and_drop(read):
         (["10", "2", "2.0"], [10, 2, 2]),
         (["0.5", "1.5", "0.5"], [0.5, 1.5, 0.5]),
         (["01", "1", "2"], ["01", "1", "2"]),
+        (["1.1", "1.10", "2.0", "2"], ["1.1", "1.10", "2", "2"]),
+        (['"1,1"', '"1,10"'], ["1,1", "1,10"]),
+        (["0.1", "0.10000000000000001"], ["0.1", "0.10000000000000001"]),
+        (["1.10", "1.20"], [1.1, 1.2]),
+        (["+1", "1", "-0.0", "0"], [1, 1, 0, 0]),
         (["+", "-", "None"], ["+", "-", "None"]),
         (["9007199254740993", "9007199254740992", "7"], [2**53 + 1, 2**53, 7]),
     ],
@@ -151,6 +156,10 @@ def test_categorical_and_drop(read):
 def test_class_labels(read, cells, labels):
     found = classes_of(read("x,target\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells))))
     assert list(map(repr, found)) == list(map(repr, labels))
+
+
+def test_classes_that_are_kept_as_text_may_still_be_missing(read):
+    assert classes_of(read("x,target\n1,1.1\n2,-\n3,1.10\n", missing="drop")) == ["1.1", "1.10"]
 
 
 @pytest.mark.parametrize("step", [0.37, 1000])
@@ -164,6 +173,8 @@ def test_continuous_classes(read, step):
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
+        ("x,target\n1,1.1\n2,1.10\n", "'1.1' and '1.10' are equal as numbers, but are kept apart"),
+        ("x,target\n1,1E2\n2,10E1\n", "'1E2' and '10E1' are equal as numbers, and are one class"),
         ("x,target\n1,Yes\n2,yes\n", "'Yes' and 'yes' differ only"),
         ("x,target\n1,not ok\n2,not  ok\n", "differ only"),
         ("x,target\n1,ok\n2,ok\N{ZERO WIDTH SPACE}\n", "differ only"),

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from mintree.data.cells import EXACT_INTEGERS, Column, fold, listing
+from mintree.data.cells import EXACT_INTEGERS, SEPARATOR, Column, fold, listing
 from mintree.data.dataset import Label
-from mintree.data.kinds import ColumnReader, Typed
+from mintree.data.kinds import ColumnReader, Typed, code
 from mintree.data.options import WARNING, Notify
 from mintree.errors import InputError
 
@@ -35,9 +36,32 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
     distinct = np.unique(typed.values[~typed.missing])
     flags = ", pick another column with --target, or make each number a class with --categorical"
     check_discrete(column.name, distinct.tolist(), len(typed.values), flags)
+    if codes := _as_codes(reader, typed):
+        return codes, codes.categories
     positions = np.where(typed.missing, np.nan, np.searchsorted(distinct, typed.values))
     labels = (int(x) if x.is_integer() and abs(x) < EXACT_INTEGERS else x for x in distinct.tolist())
     return Typed(column, "category", positions), tuple(labels)
+
+
+def _as_codes(reader: ColumnReader, numbers: Typed) -> Typed | None:
+    """The column as text, if it spells one fraction in two ways: 1.1 and 1.10 are different sections."""
+    column = numbers.column
+    if not isinstance(column.content, str):
+        return None
+    cells = [cell * (not gap) for cell, gap in zip(column.cells(), numbers.missing.tolist(), strict=True)]
+    spellings: dict[float, dict[str, str]] = defaultdict(dict)
+    for cell, value in dict(zip(cells, numbers.values.tolist(), strict=True)).items():
+        if cell:
+            spellings[value].setdefault(code(cell), repr(cell))
+    twins = {value: " and ".join(group.values()) for value, group in spellings.items() if len(group) > 1}
+    if not twins:
+        return None
+    remark = f"{WARNING}column {column.name!r}: {listing(twins.values(), 3)} are equal as numbers"
+    if all(value.is_integer() for value in twins):
+        reader.notify(f"{remark}, and are one class; to keep them apart, name the column in --categorical")
+        return None
+    reader.notify(f"{remark}, but are kept apart; if they are one class, spell them alike")
+    return replace(reader.categories(Column(column.name, SEPARATOR.join(cells))), column=column)
 
 
 def check_discrete(name: str, distinct: list[float], rows: int, advice: str = "") -> None:
