@@ -50,3 +50,22 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = [line.split()[1:] for line in MANUAL.read_text().splitlines() if line.startswith("mintree ")]
     assert {main(arguments) for arguments in examples} == {0}
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("solve iris --objective errors", "needs --max-size, --max-depth or both"),
+        ("solve iris --lambda 1", "error: --lambda goes with"),
+        ("frontier iris --max-size -1", "error: --max-size must be"),
+        ("encode iris --solver ilp --size 1 --max-depth -1 --out model.lp", "error: --max-depth must be"),
+        ("bench --objective regularized --dry-run", "needs --lambda,"),
+        ("bench study.toml --dry-run", "goal: the objective regularized needs lambda,"),
+    ],
+)
+def test_a_bad_goal_is_named_as_the_user_writes_it(command, cause, tmp_path, monkeypatch, capsys):
+    study = 'data.suite = "demo"\nsolvers.solver = "cores"\ngoal.objective = "regularized"\n'
+    (tmp_path / "study.toml").write_text(study)
+    monkeypatch.chdir(tmp_path)
+    assert main(command.split()) == 2
+    assert cause in capsys.readouterr().err

@@ -12,7 +12,7 @@ from mintree.data.sources import ReadOptions, load
 from mintree.errors import InputError
 from mintree.solvers import registry
 from mintree.solvers.model import WritingSolver
-from mintree.solvers.problem import Goal, Limits, Problem
+from mintree.solvers.problem import Goal, Limits, Problem, goal_wording
 
 
 @with_read_options()
@@ -28,7 +28,8 @@ def encode(
     memory_limit: options.MemoryLimit = options.DEFAULT_LIMITS.memory_mb,
 ) -> None:
     """Write a model that has a solution exactly if some tree with at most K cuts fits."""
-    goal = Goal(max_size=size, max_depth=max_depth, max_errors=max_errors)
+    with goal_wording(flags=True):
+        goal = Goal(max_size=size, max_depth=max_depth, max_errors=max_errors)
     limits = Limits(seconds=float("inf"), memory_mb=memory_limit)
     check_paths({"--out": out}, source)
     solver = registry.get_solver(spec)

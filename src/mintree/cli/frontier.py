@@ -14,7 +14,7 @@ from mintree.data.sources import ReadOptions, load
 from mintree.frontier.points import goal_for
 from mintree.frontier.study import FrontierStudy, study_frontier
 from mintree.solvers import registry
-from mintree.solvers.problem import Limits
+from mintree.solvers.problem import Limits, goal_wording
 from mintree.tree import deep_json
 
 
@@ -40,6 +40,8 @@ def frontier(
     ] = None,
 ) -> None:
     """Find the fewest errors for each size of tree, from 0 cuts up."""
+    with goal_wording(flags=True):
+        goal = goal_for(max_size)
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
     check_paths({"--plot": plot}, source)
     if plot:
@@ -48,7 +50,7 @@ def frontier(
         check_suffix(plot)
     with stdout_to_stderr():
         solver = registry.get_solver(spec)
-        solver.prepare(goal_for(max_size))
+        solver.prepare(goal)
         data = load(source, reading, notify)
         with Console(stderr=True).status("Searching") as status:
             study = study_frontier(

@@ -13,7 +13,7 @@ from mintree.data.sources import ReadOptions, load
 from mintree.errors import InputError
 from mintree.solvers import registry
 from mintree.solvers.base import Solver
-from mintree.solvers.problem import Goal, Limits, Problem
+from mintree.solvers.problem import Goal, Limits, Problem, goal_wording
 from mintree.solvers.result import Interrupted, Result
 from mintree.tree import deep_json
 
@@ -49,14 +49,15 @@ def solve(
     ] = None,
 ) -> None:
     """Find the best decision tree for a table: by default, the smallest that gets every row right."""
-    goal = Goal(
-        objective=objective,
-        max_size=max_size,
-        max_depth=max_depth,
-        max_errors=max_errors,
-        lambda_=lambda_,
-        certify=certificate is not None,
-    )
+    with goal_wording(flags=True):
+        goal = Goal(
+            objective=objective,
+            max_size=max_size,
+            max_depth=max_depth,
+            max_errors=max_errors,
+            lambda_=lambda_,
+            certify=certificate is not None,
+        )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
     as_rules = rules or rules_for is not None
     if as_json and as_rules:

@@ -26,7 +26,7 @@ from mintree.experiments.study import (
     read_study,
 )
 from mintree.solvers.base import Solver
-from mintree.solvers.problem import Goal, Limits
+from mintree.solvers.problem import Goal, Limits, goal_wording
 
 _MOST_RUNS = 5_000_000
 _FLAGS = {"seconds": "time-limit", "memory_mb": "memory-limit", "check_seconds": "check-limit"}
@@ -97,7 +97,8 @@ def _goals(study: Study, flags: Overrides, origin: str) -> list[Goal]:
     for place, entry in enumerate(entries, start=1):
         axes = _override(entry, flags.goal).model_dump(exclude_none=True)
         certify = axes.pop("certify")
-        with at("" if is_changed else f"{origin}: goal" + f"[{place}]" * (len(entries) > 1)):
+        key = "" if is_changed else f"{origin}: goal" + f"[{place}]" * (len(entries) > 1)
+        with at(key), goal_wording(flags=is_changed):
             for values in itertools.product(*axes.values()):
                 goals.append(Goal(**dict(zip(axes, values, strict=True)), certify=certify))
     return goals

@@ -1,6 +1,9 @@
 """What a solver is asked, and what it may spend."""
 
 import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from numbers import Integral, Real
@@ -30,17 +33,17 @@ class Goal:
             raise InputError(f"unknown objective {self.objective!r}; use {', '.join(get_args(Objective))}")
         for name in ("max_size", "max_depth", "max_errors"):
             if (value := getattr(self, name)) is not None:
-                object.__setattr__(self, name, _whole(name.replace("_", "-"), value, least=0))
+                object.__setattr__(self, name, _whole(name, value, least=0))
         if self.counts_errors and self.max_errors is not None:
-            raise InputError(f"max-errors goes with the objectives size and depth, not {self.objective}")
+            raise InputError(f"max_errors goes with the objectives size and depth, not {self.objective}")
         if self.objective == "errors" and self.max_size is None and self.max_depth is None:
-            raise InputError("the objective errors needs max-size, max-depth or both")
+            raise InputError("the objective errors needs max_size, max_depth or both")
         if self.objective == "regularized" and self.lambda_ is None:
-            raise InputError("the objective regularized needs lambda, the price of one level of depth")
+            raise InputError("the objective regularized needs lambda_, the price of one level of depth")
         if self.objective != "regularized" and self.lambda_ is not None:
-            raise InputError(f"lambda goes with the objective regularized, not {self.objective}")
+            raise InputError(f"lambda_ goes with the objective regularized, not {self.objective}")
         if self.lambda_ is not None and not (isinstance(self.lambda_, Real) and 0 <= self.lambda_ < math.inf):
-            raise InputError(f"lambda must be a finite number of 0 or more, not {self.lambda_!r}")
+            raise InputError(f"lambda_ must be a finite number of 0 or more, not {self.lambda_!r}")
         if self.certify and not self.is_perfect:
             raise InputError(
                 "a certificate covers perfect trees only: no error budget, nor an error objective"
@@ -84,6 +87,20 @@ class Goal:
         }
         parts = [f"{name} {value}" for name, value in settings.items() if value is not None]
         return ", ".join([f"objective {self.objective}", *parts, *["a certificate"] * self.certify])
+
+
+@contextmanager
+def goal_wording(*, flags: bool) -> Iterator[None]:
+    """A Goal's errors name its keywords. In this block they name the flags, or else a study's keys."""
+
+    def reword(keyword: re.Match[str]) -> str:
+        key = keyword[0].removesuffix("_")
+        return f"--{key.replace('_', '-')}" if flags else key
+
+    try:
+        yield
+    except InputError as error:
+        raise InputError(re.sub(r"\b(?:max_(?:size|depth|errors)|lambda_)\b", reword, str(error))) from None
 
 
 @dataclass(frozen=True)
