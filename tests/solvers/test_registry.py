@@ -122,3 +122,30 @@ def test_a_module_in_the_current_folder_is_found(tmp_path, monkeypatch):
     assert get_solver("nearby_plugin.Tunable").settings["width"] == 4
     with pytest.raises(InputError, match=r"broken_plugin\.py, line 1"):
         get_solver("broken_plugin.Tunable")
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("\n1 / 0", r"ZeroDivisionError: division by zero \(failing_plugin\.py, line 2\)$"),
+        ("import json\njson.loads('')", r"JSONDecodeError: .* \(failing_plugin\.py, line 2\)$"),
+        ("raise SystemExit", r"SystemExit \(failing_plugin\.py, line 1\)$"),
+        (
+            f"{PLUGIN}    def __init__(self): raise KeyError(7)",
+            r"KeyError: 7 \(failing_plugin\.py, line 16\)$",
+        ),
+    ],
+)
+def test_a_solver_that_fails_to_load_gives_the_cause_and_its_line(source, cause, tmp_path):
+    (tmp_path / "failing_plugin.py").write_text(source)
+    with pytest.raises(InputError, match=f"^cannot load the solver 'failing_plugin.Tunable': {cause}"):
+        get_solver("failing_plugin.Tunable")
+    sys.modules.pop("failing_plugin", None)
+
+
+def test_a_broken_library_is_one_message(tmp_path):
+    (tmp_path / "broken_library.py").write_text("raise OSError('no licence')")
+    solver = get_solver("tunable")
+    solver.libraries = (Library("broken_library", "broken-library"),)
+    with pytest.raises(InputError, match=r"OSError: no licence \(broken_library\.py, line 1\)"):
+        solver.load()

@@ -10,7 +10,7 @@ import typer
 
 from mintree.errors import InputError
 from mintree.solvers import registry
-from mintree.solvers.base import Solver
+from mintree.solvers.base import Solver, install_command
 from mintree.solvers.options import spell
 from mintree.solvers.problem import Goal
 
@@ -52,8 +52,8 @@ def _summary(name: str, solver: type[Solver]) -> Iterator[str]:
     yield _wrap("", f"supports: {', '.join(kinds) or 'only special goals'}")
     if solver.options:
         yield _wrap("", f"options: {', '.join(option.name for option in solver.options)}")
-    if missing := [library.distribution for library in solver.libraries if not library.is_installed]:
-        yield _wrap("", f"not installed: pip install {' '.join(missing)}")
+    if command := install_command(solver.libraries):
+        yield _wrap("", f"not installed: {command}")
 
 
 def _option_help(solver: type[Solver]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mintree.errors import InputError
 from mintree.experiments.study import SolverEntry, at
-from mintree.solvers.base import Solver
+from mintree.solvers.base import Solver, require_libraries
 from mintree.solvers.options import spell
 from mintree.solvers.registry import get_solver
 
@@ -48,13 +48,14 @@ def _pick(word: str, contenders: list[Contender]) -> list[Contender]:
 
 
 def _is_installed(contender: Contender, notify: Callable[[str], None]) -> bool:
-    missing = [library.distribution for library in contender.solver.libraries if not library.is_installed]
-    if missing:
-        complaint = f"{contender.label} needs a missing library: pip install {' '.join(missing)}"
+    try:
+        require_libraries(contender.label, contender.solver.libraries)
+    except InputError as error:
         if not contender.optional:
-            raise InputError(complaint)
-        notify(f"{complaint}; it is left out")
-    return not missing
+            raise
+        notify(f"{error}; it is left out")
+        return False
+    return True
 
 
 def _expand(entry: SolverEntry, key: str) -> Iterator[Contender]:

@@ -1,6 +1,7 @@
 """The interface that every solver has."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
@@ -25,6 +26,17 @@ class Library(NamedTuple):
     @property
     def is_installed(self) -> bool:
         return find_spec(self.module.partition(".")[0]) is not None
+
+
+def install_command(libraries: Iterable[Library]) -> str:
+    """What installs those that are missing; empty if none is."""
+    missing = [library.distribution for library in libraries if not library.is_installed]
+    return f"pip install {' '.join(missing)}" if missing else ""
+
+
+def require_libraries(name: str, libraries: Iterable[Library]) -> None:
+    if command := install_command(libraries):
+        raise InputError(f"{name} needs a missing library: {command}")
 
 
 class Solver(ABC):
@@ -60,10 +72,10 @@ class Solver(ABC):
     def load(self) -> None:
         """Import what `search` needs, so that imports are not timed."""
         import_module("numpy.ma")  # which numpy.unique loads on first use
+        require_libraries(self.name, self.libraries)
         for library in self.libraries:
-            if not library.is_installed:
-                raise InputError(f"{self.name} needs a missing library: pip install {library.distribution}")
-            import_module(library.module)
+            with registry.loading(self.name, library.module):
+                import_module(library.module)
 
     def prepare(self, goal: Goal) -> None:
         """Raise InputError unless this solver can run here, and on this goal."""

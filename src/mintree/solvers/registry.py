@@ -1,6 +1,9 @@
 """Finds solvers by name. A module loads on first use, so a missing library costs only its own solver."""
 
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -44,10 +47,8 @@ def solver_class(name: str) -> type["Solver"]:
     module, _, attribute = (BUILT_IN.get(name) or _plugins().get(name, name)).rpartition(".")
     if not module or module.startswith("."):
         raise InputError(f"unknown solver {name!r}; use {', '.join(names())}, or package.module.Class")
-    try:
+    with loading(name, module):
         found = getattr(_import(module), attribute)
-    except (ImportError, AttributeError, SyntaxError) as error:
-        raise InputError(f"cannot load the solver {name!r}: {error}") from error
     if not (isinstance(found, type) and issubclass(found, Solver)):
         raise InputError(f"{name!r} is not a subclass of mintree.Solver")
     if missing := sorted(found.__abstractmethods__):
@@ -66,7 +67,26 @@ def get_solver(spec: str = DEFAULT) -> "Solver":
         if key in options:
             raise InputError(f"the solver {spec!r} sets {key!r} twice")
         options[key] = value
-    return solver_class(name.strip())(**options)
+    solver = solver_class(name.strip())
+    with loading(name.strip(), solver.__module__):
+        return solver(**options)
+
+
+@contextmanager
+def loading(name: str, module: str) -> Iterator[None]:
+    """Turn a failure of outside code into one message, with the last line that ran in `module`'s package."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        places = [
+            f" ({Path(frame.f_code.co_filename).name}, line {line})"
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_globals.get("__name__", "").partition(".")[0] == module.partition(".")[0]
+        ]
+        cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+        raise InputError(f"cannot load the solver {name!r}: {cause}{''.join(places[-1:])}") from error
 
 
 def supporting(goal: Goal) -> list[str]:
