@@ -2,6 +2,8 @@ import pytest
 from made_up_records import MACHINE, record
 
 from mintree import analysis
+from mintree.analysis import style
+from mintree.analysis.looks import assign_looks
 from mintree.errors import InputError
 
 
@@ -68,3 +70,34 @@ def test_looks_are_distinct_and_the_usual_solvers_keep_theirs(load):
     looks = load([record(label) for label in labels]).set_index("label")["look"]
     assert looks.is_unique
     assert looks["janota"] == load([record("janota")])["look"].item()
+
+
+def test_merging_reports_changes_no_look():
+    studies = (["basic", "imp1", "final"], ["cores", "witness", "narodytska", "janota", "cart"], ["contree"])
+    for parts in (studies, (["mine"], ["theirs"], ["cores"])):
+        apart = {label: look for part in parts for label, look in looks_of(*part).items()}
+        assert looks_of(*apart) == apart
+
+
+def test_a_split_label_keeps_its_look_for_its_first_part(load):
+    looks = load([record("janota", limit=limit) for limit in (10, 60)])["look"]
+    assert looks[0] == looks_of("janota")["janota"] != looks[1]
+
+
+def test_a_label_whose_colour_is_taken_keeps_its_dashes_and_marker():
+    alone, beside = style.look(looks_of("ours")["ours"]), style.look(looks_of("cores", "ours")["ours"])
+    assert alone["color"] == style.look(0)["color"] != beside["color"]
+    assert alone | {"color": beside["color"]} == beside
+
+
+@pytest.mark.parametrize("stem", "abcde")
+def test_labels_that_want_one_colour_are_parted(stem):
+    looks = looks_of("cores", *(f"{stem}{number}" for number in range(7)))
+    drawn = [style.look(number) for number in looks.values()]
+    assert looks["cores"] == 0
+    assert len({look["color"] for look in drawn}) == 8
+    assert len({(look["linestyle"], look["marker"]) for look in drawn}) == 8
+
+
+def looks_of(*labels):
+    return assign_looks({label: label for label in labels})

@@ -7,16 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from mintree import records
+from mintree.analysis.looks import USUAL_LOOKS, assign_looks
 from mintree.analysis.schema import COUNTERS, flatten
 from mintree.errors import InputError
 from mintree.solvers.options import spell
 
 Folders = str | Path | Iterable[str | Path]
-
-# The labels of the ready-made studies, in the order of legends, with the look that each has in any report.
-USUAL_LOOKS = {"cores": 0, "witness": 1, "basic": 2, "imp1": 3, "imp2": 4, "imp3": 5, "imp4": 6, "final": 1}
-USUAL_LOOKS |= {"ascending": 1, "descending": 5, "binary": 6}
-USUAL_LOOKS |= {"narodytska": 2, "janota": 3, "cpsat": 4, "ilp": 5, "streed": 6, "contree": 7, "cart": 7}
 
 _MAY_BE_MISSING = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_seconds", "peak_memory_mb"]
 _MAY_BE_MISSING += ["delta", "certificate_bytes", "check_seconds", *COUNTERS]
@@ -33,9 +29,9 @@ def load_runs(folders: Folders) -> pd.DataFrame:
     _tell_data_apart(runs)
     _tell_solvers_apart(runs)
     order = sorted(set(zip(runs["given_label"], runs["label"], strict=True)), key=_legend_order)
-    labels = list(dict.fromkeys(label for _, label in order))
-    runs["look"] = runs["label"].map(_looks(labels))
-    ranks = {"label": labels, "instance": in_natural_order(runs["instance"])}
+    given = {label: name for name, label in order}
+    runs["look"] = runs["label"].map(assign_looks(given))
+    ranks = {"label": list(given), "instance": in_natural_order(runs["instance"])}
     return runs.sort_values(
         ["label", "instance", "repetition", "run"],
         key=lambda column: _ranked(column, ranks[column.name]) if column.name in ranks else column,
@@ -114,12 +110,3 @@ def _legend_order(names: tuple[str, str]) -> tuple[int, tuple[str, str]]:
     given, label = names
     family, usual = given.partition(":")[0], list(USUAL_LOOKS)
     return usual.index(family) if family in usual else len(usual), natural(label)
-
-
-def _looks(labels: list[str]) -> dict[str, int]:
-    looks: dict[str, int] = {}
-    for label in labels:
-        if label in USUAL_LOOKS and USUAL_LOOKS[label] not in looks.values():
-            looks[label] = USUAL_LOOKS[label]
-    free = [look for look in range(len(labels)) if look not in looks.values()]
-    return looks | dict(zip((label for label in labels if label not in looks), free, strict=False))

@@ -30,6 +30,7 @@ FORMATS = ("pdf", "svg", "png")
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255")
 _DASHES = ((), (4, 1.5), (1, 1), (5, 1.2, 1, 1.2), (2, 2), (4, 1, 1, 1, 1, 1), (8, 1.5))
 _MARKERS = "os^vDPX*<>h"
+PATTERNS = len(_DASHES) * len(_MARKERS)  # the looks that differ in grey
 VIRTUAL_BEST = {"color": "#cccccc", "linewidth": 3.5, "zorder": 1.5}
 PUBLISHED = {"color": "#444444", "linewidth": 0.9, "dashes": (3, 2), "marker": "x"}
 GUIDE: dict[str, Any] = {"color": "#666666", "linewidth": 0.6, "zorder": 1}
