@@ -10,6 +10,7 @@ from mintree.frontier.folds import assign_folds
 from mintree.frontier.points import goal_for
 from mintree.frontier.study import study_frontier
 from mintree.solvers.cores import CoresSolver
+from mintree.solvers.greedy import greedy_tree, grow
 from mintree.solvers.problem import Limits
 from mintree.testing.exhaustive import optimum, random_table
 from mintree.tree.check import measure
@@ -67,6 +68,25 @@ def test_the_rival_accuracy_is_scikit_learns_on_the_same_folds():
     assert scores[3].sklearn_accuracy == pytest.approx(right / 150)
     assert scores[3].proven_folds == 3
     assert scores[0].accuracy == scores[0].sklearn_accuracy < scores[3].accuracy
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_greedy_fit_holds_the_trees_of_all_smaller_sizes(seed):
+    table = random_table(seed, rows=30, conflicts=True).table
+    after = grow(table, goal_for(12))
+    assert [after(size) for size in range(13)] == [greedy_tree(table, goal_for(size)) for size in range(13)]
+
+
+def test_scikit_learn_fits_once_a_fold(monkeypatch):
+    leaves, fit = [], DecisionTreeClassifier.fit
+
+    def counted(model, *data):
+        leaves.append(model.max_leaf_nodes)
+        return fit(model, *data)
+
+    monkeypatch.setattr(DecisionTreeClassifier, "fit", counted)
+    study_frontier(hidden_tree(60, 2, 6, 0), CoresSolver(), Limits(), 3, folds=2)
+    assert leaves == [4, 4]
 
 
 def test_the_command_prints_a_table_and_draws(tmp_path, capsys):

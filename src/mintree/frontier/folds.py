@@ -13,7 +13,7 @@ from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.frontier.points import Frontier, goal_for
 from mintree.solvers.base import Solver
-from mintree.solvers.greedy import greedy_tree
+from mintree.solvers.greedy import grow
 from mintree.solvers.problem import Limits
 from mintree.tree.check import measure
 from mintree.tree.thresholds import place_thresholds
@@ -58,17 +58,18 @@ def score_folds(
     deadline, folds = time.monotonic() + limits.seconds, int(fold_of.max()) + 1
     for fold in range(folds):
         train, test = data.take(fold_of != fold), data.take(fold_of == fold)
+        # scikit-learn cannot be stopped, so it goes first and the search gets what is left.
+        greedy = grow(train.table, goal_for(max_size))
+        rivals = [measure(place_thresholds(greedy(size), train), test).errors for size in range(max_size + 1)]
         seconds = max((deadline - time.monotonic()) / (folds - fold), limits.seconds / folds / 2)
         frontier = Frontier(train, max_size)
         frontier.search(solver, replace(limits, seconds=seconds), partial(on_size, fold))
         points, scores = frontier.points, []
-        for size in range(max_size + 1):
+        for size, sklearn_errors in enumerate(rivals):
             point = points[min(size, len(points) - 1)]
-            greedy = points[0].tree
-            if size and train.features:
-                greedy = place_thresholds(greedy_tree(train.table, goal_for(size)), train)
-            errors = measure(point.tree, test).errors, measure(greedy, test).errors
-            scores.append(Score(len(test), *errors, int(point.proven)))
+            scores.append(
+                Score(len(test), measure(point.tree, test).errors, sklearn_errors, int(point.proven))
+            )
         yield scores
 
 
