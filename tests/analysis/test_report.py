@@ -50,6 +50,9 @@ def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_pa
     page = written["index.html"].decode()
     assert page.count("<svg") == 6
     assert not re.search(r'(src|href)="(?!#|data:)', page)
+    ids = re.findall(r' id="(.*?)"', page)
+    assert len(set(ids)) == len(ids)
+    assert set() < set(re.findall(r'(?:href="|url\()#([\w-]+)', page)) <= set(ids)
 
     folders = [write_study(tmp_path / "two", records[:0:-1]), write_study(tmp_path / "three", records[:2])]
     analysis.write_report(folders, tmp_path / "merged")
@@ -122,3 +125,10 @@ def test_a_solver_that_does_not_take_the_goal_is_listed_but_not_raced(load, tmp_
     assert "does not support this goal, and is left out of comparisons: 1 of b." in report.summary
     assert pd.read_csv(tmp_path / "out/tables/summary.csv")["solver"].tolist() == ["a"]
     assert pd.read_csv(tmp_path / "out/tables/endings.csv")["unsupported"].tolist() == [0, 1]
+
+
+def test_latex_wraps_only_long_cells_that_can_break():
+    listed, unbroken = ", ".join(["a_b"] * 10), "w" * 40
+    lines = markup.to_latex(pd.DataFrame({"solvers": [listed, unbroken, "a, b"]})).splitlines()
+    wrapped = r"\parbox[t]{12em}{\raggedright " + listed.replace("_", r"\_") + r"\strut}"
+    assert [line.removesuffix(r" \\") for line in lines[4:7]] == [wrapped, unbroken, "a, b"]

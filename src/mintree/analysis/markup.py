@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 _LONG = 45  # rows that no longer fit a page
+_WIDE = 36  # characters, above which a cell of LaTeX is wrapped
 _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {"[": "{[}", "]": "{]}", "*": "{*}"}
 _LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "δ": r"$\delta$"}
@@ -72,12 +73,19 @@ def to_markdown(table: pd.DataFrame) -> str:
 
 def to_latex(table: pd.DataFrame) -> str:
     """A bare tabular for booktabs, or a longtable if it cannot fit a page."""
-    escapes = str.maketrans(_LATEX)
-    heading, *body = (" & ".join(cell.translate(escapes) for cell in row) + r" \\" for row in _rows(table))
+    heading, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in _rows(table))
     kind, repeat = ("longtable", r"\endhead") if len(table) > _LONG else ("tabular", "")
     columns = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
     lines = [rf"\begin{{{kind}}}{{{columns}}}", r"\toprule", heading, rf"\midrule{repeat}", *body]
     return "\n".join([*lines, r"\bottomrule", rf"\end{{{kind}}}", ""])
+
+
+def _latex_cell(cell: str) -> str:
+    text = "".join(_LATEX.get(char, char) for char in cell)
+    if len(cell) <= _WIDE or " " not in cell:
+        return text
+    ems = max(12, max(map(len, cell.split(" "))) // 2 + 1)  # a letter is about half an em
+    return rf"\parbox[t]{{{ems}em}}{{\raggedright {text}\strut}}"
 
 
 def _rows(table: pd.DataFrame) -> list[list[str]]:

@@ -17,12 +17,17 @@ class Entry(NamedTuple):
     svg: bytes | None  # of a figure
 
 
-def inline_svg(svg: bytes) -> str:
-    """An SVG file as an element of a page, without the group ids that every figure would repeat."""
+def inline_svg(svg: bytes, prefix: str) -> str:
+    """An SVG file as an element of a page. Figures repeat their ids, so those in use get the prefix."""
+
+    def inlined(tag: re.Match[str]) -> str:
+        rounded = re.sub(r"(\.\d\d)\d+", r"\1", tag[1])
+        return re.sub(r' id="|href="#|url\(#', rf"\g<0>{prefix}", rounded)
+
     element = "<svg" + svg.decode().partition("<svg")[2]
     element = re.sub(r'(?s)<metadata>.*?</metadata>|(?<=<g) id="[^"]*"', "", element)
-    # Only tags are shortened. Labels stand between them, with their own angle brackets escaped.
-    return re.sub(r"\s*(<[^>]*>)", lambda tag: re.sub(r"(\.\d\d)\d+", r"\1", tag[1]), element)
+    # Only tags are changed. Labels stand between them, with their own angle brackets escaped.
+    return re.sub(r"\s*(<[^>]*>)", inlined, element)
 
 
 def render_page(name: str, disagreements: list[str], chapters: list[tuple[Chapter, list[Entry]]]) -> str:
