@@ -104,6 +104,21 @@ def test_more_directions_than_one_vector_holds():
     assert verify(solve(data, certify=True).certificate, data).status == "optimal"
 
 
+@pytest.mark.parametrize(("rows", "columns", "size"), [(150, 3, 9), (300, 6, 9), (60, 1101, 5)])
+def test_the_core_store_spares_nodes_where_ranks_share_a_test(rows, columns, size):
+    """Over 64 ranks in a column, or over 1,024 columns, and its index no longer tells all ranks apart."""
+    random = np.random.default_rng(1)
+    alike = random.integers(0, 1000, (rows, 3))[:, np.arange(columns) % 3]
+    data = Dataset.from_arrays(alike + random.integers(0, 9, alike.shape), random.integers(0, 2, rows))
+    nodes = {}
+    for stored in (True, False):
+        switches = ALL_ON | {"core_store": stored, "recent": False, "log_lemmas": False}
+        search = CoreSearch(data.table, switches, 1, 2**30)
+        assert isinstance(search.decide(size, size, ENDLESS, 60), Refutation)
+        nodes[stored] = search.counters["nodes"]
+    assert nodes[True] < nodes[False]
+
+
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_share_and_agree(threads):
     deferred = 0

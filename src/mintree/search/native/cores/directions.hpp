@@ -31,6 +31,7 @@ class Directions {
         stride_(round_up(count_, Lanes::kLanes)),
         ranks_(static_cast<std::size_t>(rows_) * stride_),
         tops_(stride_),
+        zeros_(stride_),
         labels_(table.labels),
         all_(rows_),
         classes_(table.classes, all_) {
@@ -101,6 +102,8 @@ class Directions {
         visit(at + std::countr_zero(lanes));
   }
 
+  void each_above_zero(const Rank* ranks, auto&& visit) const { each_below(zeros_.data(), ranks, visit); }
+
   void copy(Rank* to, const Rank* from) const {
     for (int at = 0, stride = stride_; at < stride; at += Lanes::kLanes)
       Lanes::store(to + at, Lanes::load(from + at));
@@ -155,7 +158,7 @@ class Directions {
   }
 
   int rows_, count_, stride_;
-  std::vector<Rank> ranks_, tops_;
+  std::vector<Rank> ranks_, tops_, zeros_;
   std::vector<std::int32_t> labels_;
   Set all_;
   std::vector<Set> classes_, prefixes_;

@@ -47,8 +47,7 @@ class ProverOfWidth final : public Prover {
       : order_(switches.liked_rows ? near_other_classes_first(table) : in_given_order(table)),
         position_(table.rows),
         data_(take(table, order_)),
-        exchange_(threads),
-        core_(data_.none()) {
+        exchange_(threads) {
     for (int i = 0; i < table.rows; ++i) position_[order_[i]] = i;
     for (int thread = 0; thread < threads; ++thread)
       searches_.push_back(
@@ -59,10 +58,7 @@ class ProverOfWidth final : public Prover {
     const auto fact = searches_.size() > 1 && work >= kLeastTeamWork
                           ? decide_in_team(budget, work, stop)
                           : attempt(0, data_.all(), budget, work, stop, false);
-    if (fact && !fact->fits) {
-      core_ = fact->rows;
-      conclusions_[budget] = fact->lemma;
-    }
+    if (fact && !fact->fits) conclusions_[budget] = fact->lemma;
     return verdict(fact, data_.all(), budget, stop);
   }
 
@@ -95,7 +91,7 @@ class ProverOfWidth final : public Prover {
   std::optional<Fact<Width>> attempt(int thread, const Set& s, Budget budget, std::int64_t work, Stop& stop,
                                      bool in_team) {
     try {
-      return searches_[thread]->decide(s, budget, core_, work, stop, in_team);
+      return searches_[thread]->decide(s, budget, work, stop, in_team);
     } catch (const Paused&) {
       return std::nullopt;
     }
@@ -143,7 +139,6 @@ class ProverOfWidth final : public Prover {
   Directions<Width> data_;
   Exchange<Width> exchange_;
   std::vector<std::unique_ptr<Search<Width>>> searches_;
-  Set core_;  // of the last refutation; the next one prefers its rows
   std::map<Budget, LemmaId> conclusions_;
 };
 

@@ -49,7 +49,7 @@ class Recent {
     return slots ? answer(bucket, std::countr_zero(slots)) : Answer{};
   }
 
-  Answer add(const Fact<Width>& fact, int direction) {
+  Answer add(const Fact<Width>& fact, const Rank* box, int direction) {
     const int bucket = direction & (buckets_.size() - 1);
     Bucket& kept = buckets_[bucket];
     const int slot = fact.fits ? kCores + kept.trees++ % kTrees : kept.cores++ % kCores;
@@ -57,7 +57,7 @@ class Recent {
     kept.filled |= 1U << slot;
     for (int i = 0; i < width(); ++i)
       forbidden_[(bucket * width() + i) * kSlots + slot] = fact.fits ? ~fact.rows.word(i) : fact.rows.word(i);
-    if (!fact.fits) data_.lowest(fact.rows, &boxes_[box_index(bucket, slot)]);
+    if (!fact.fits) data_.copy(&boxes_[box_index(bucket, slot)], box);
     return answer(bucket, slot);
   }
 

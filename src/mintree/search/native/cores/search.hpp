@@ -34,6 +34,7 @@ struct Paused : std::exception {
 template <int Width>
 class Search {
   using Set = Rows<Width>;
+  using Rank = typename Directions<Width>::Rank;
   using Answer = typename Recent<Width>::Answer;
 
  public:
@@ -43,21 +44,23 @@ class Search {
         on_(switches),
         exchange_(exchange),
         thread_(thread),
+        floor_tests_(data),
         one_cut_(data),
         account_{.bytes_left = on_.log_lemmas ? bytes / 4 : bytes},
         log_(thread, exchange.threads(), bytes - account_.bytes_left),
-        scratch_(Store<Width, Root>::scratch_size(data.rows())),
+        scratch_(std::max(data.rows(), data.count()) + kTestsPerStep),
+        box_(data.stride()),
         question_cost_(1 + data.stride() * data.all().width() / 512 +
                        (Width == kAnyWidth ? data.rows() / 8 : 0)) {}
 
   // Throws Paused after `work`, which counts effort alike on every machine, and Stopped when `stop` says so.
-  Fact<Width> decide(const Set& s, Budget budget, const Set& liked, std::int64_t work, Stop& stop,
-                     bool in_team) {
+  Fact<Width> decide(const Set& s, Budget budget, std::int64_t work, Stop& stop, bool in_team) {
     stop_ = &stop;
     stack_top_ = stack_position();
     pause_at_ = this->work() + work;
     least_shared_ = in_team ? kLeastSharedBudget : std::numeric_limits<int>::max();
-    return *ask_any(s, level(budget), data_.count(), on_.liked_rows ? liked : data_.none(), false).fact;
+    const auto write_floor = [&](Rank* floor) { data_.lowest(s, floor); };
+    return *ask_any(s, write_floor, level(budget), data_.count(), data_.none(), false).fact;
   }
 
   // Appends a tree for `s`, which fits `budget` with this root. A fact holds no more, so ask again below it.
@@ -73,25 +76,28 @@ class Search {
     if (downwards) std::swap(left, right);
     for (const auto& [rows, share] : {left, right})
       if (rows.any())
-        write_tree(rows, share, decide(rows, share, rows, kEndlessWork, stop, false).root, stop, tree);
+        write_tree(rows, share, decide(rows, share, kEndlessWork, stop, false).root, stop, tree);
   }
 
   // As `ask`, for a set that has a row.
-  Answer ask_any(const Set& s, Level<Width>& level, int direction, const Set& liked, bool may_defer) {
-    if (!is_pure(s)) return ask(s, level, direction, liked, may_defer);
+  Answer ask_any(const Set& s, auto&& write_floor, Level<Width>& level, int direction, const Set& liked,
+                 bool may_defer) {
+    if (!is_pure(s)) return ask(s, write_floor, level, direction, liked, may_defer);
     leaf_.fits = true;
     leaf_.rows = data_.class_of(s.first());
     return {.fact = &leaf_};
   }
 
   // For a set of several classes. With `may_defer`, the answer is empty if another thread is working on it.
-  [[gnu::always_inline]] Answer ask(const Set& s, Level<Width>& level, int direction, const Set& liked,
-                                    bool may_defer) {
+  // `write_floor` fills in ranks that no row of `s` lies below, if the stores are needed.
+  [[gnu::always_inline]] Answer ask(const Set& s, auto&& write_floor, Level<Width>& level, int direction,
+                                    const Set& liked, bool may_defer) {
     if (on_.recent)
       if (const Answer answer = level.recent.find(s, direction); answer.fact) {
         count(kRecent);
         return answer;
       }
+    if (level.budget.size > 1) write_floor(level.floor.data());
     return ask_anew(s, level, direction, liked, may_defer);
   }
 
@@ -106,7 +112,7 @@ class Search {
   const Directions<Width>& data() const { return data_; }
   const Switches& switches() const { return on_; }
   const LemmaLog<Width>& log() const { return log_; }
-  std::int64_t work() const { return questions_ + account_.blocks_read / 4; }
+  std::int64_t work() const { return questions_ + account_.blocks_read / 16; }
   void count(Counter counter) { ++counters_[counter]; }
 
   Counters counters() const {
@@ -127,39 +133,45 @@ class Search {
   bool is_pure(const Set& s) const { return s.within(data_.class_of(s.first())); }
 
   [[gnu::noinline]] Level<Width>& level(Budget budget) {
-    return levels_.try_emplace(budget, budget, data_, account_).first->second;
+    return levels_.try_emplace(budget, budget, data_, floor_tests_, account_).first->second;
   }
 
   MINTREE_HOT Answer ask_anew(const Set& s, Level<Width>& level, int direction, const Set& liked,
                               bool may_defer) {
     Fact<Width> fact;
-    return find_out(s, level, liked, may_defer, fact) ? level.recent.add(fact, direction) : Answer{};
+    const Rank* box = find_out(s, level, liked, may_defer, fact);
+    return box ? level.recent.add(fact, box, direction) : Answer{};
   }
 
-  bool find_out(const Set& s, Level<Width>& level, const Set& liked, bool may_defer, Fact<Width>& out) {
+  // Returns the box of `out`, which means nothing for a tree, or null if the question is put off.
+  const Rank* find_out(const Set& s, Level<Width>& level, const Set& liked, bool may_defer,
+                       Fact<Width>& out) {
     questions_ += question_cost_;
     stop_->tick(question_cost_);
-    if (too_many_classes(s, level.budget, liked, out)) return true;
+    if (too_many_classes(s, level.budget, liked, out)) return box_of(out);
     if (level.budget.size == 1) {
       count(kOneCuts);
       one_cut_.decide(s, liked, out);
       if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, level.budget, {});
-      return true;
+      return box_of(out);
     }
     if (is_shared(level)) read_news();
-    if (look_up(s, level, liked, out)) return true;
-    if (!is_shared(level)) {
-      expand(s, level, liked, out);
-      return true;
-    }
+    if (const Rank* box = look_up(s, level, liked, out)) return box;
+    if (!is_shared(level)) return expand(s, level, out);
     const Claim claim = exchange_.claim(s, level.budget);
     if (may_defer && claim.was_taken()) {
       count(kDeferred);
-      return false;
+      return nullptr;
     }
-    expand(s, level, liked, out);
+    const Rank* box = expand(s, level, out);
     exchange_.post({thread_, level.budget, out});
-    return true;
+    return box;
+  }
+
+  // Valid until the next call.
+  const Rank* box_of(const Fact<Width>& fact) {
+    if (!fact.fits) data_.lowest(fact.rows, box_.data());
+    return box_.data();
   }
 
   // Each class needs a leaf of its own, so one row from each of size + 2 classes is a core.
@@ -177,33 +189,35 @@ class Search {
     return true;
   }
 
-  bool look_up(const Set& s, Level<Width>& level, const Set& liked, Fact<Width>& out) {
-    if (const auto* core = level.cores.find_disjoint(data_.all() - s, liked, scratch_)) {
+  const Rank* look_up(const Set& s, Level<Width>& level, const Set& liked, Fact<Width>& out) {
+    if (const auto [core, box] = level.cores.find(s, level.floor.data(), liked, scratch_.data()); core) {
       count(kCoreStore);
       counters_[kLikedRows] += core->rows.within(liked);
-      out = {.fits = false, .rows = core->rows, .root = {}, .lemma = core->note};
-      return true;
+      out = {.fits = false, .rows = core->rows, .root = {}, .lemma = core->lemma};
+      return box;
     }
-    if (const auto* tree = level.trees.find_disjoint(s, data_.none(), scratch_)) {
+    if (const auto* tree = level.trees.find(s, scratch_.data())) {
       count(kTreeStore);
-      out = {.fits = true, .rows = data_.all() - tree->rows, .root = tree->note};
-      return true;
+      out = {.fits = true, .rows = tree->right, .root = tree->root};
+      return box_of(out);
     }
-    return false;
+    return nullptr;
   }
 
-  MINTREE_HOT void expand(const Set& s, Level<Width>& level, const Set& liked, Fact<Width>& out) {
+  MINTREE_HOT const Rank* expand(const Set& s, Level<Width>& level, Fact<Width>& out) {
     if (work() > pause_at_ || exchange_.halt.load(std::memory_order_relaxed)) throw Paused{};
     if (stack_top_ - stack_position() > (thread_ ? kHelperStackBytes : kStackBytes)) throw std::bad_alloc();
     count(kNodes);
-    Step<Width>(*this, level, s, liked, out).run();
+    Step<Width>(*this, level, s, out).run();
     if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, level.budget, level.hints);
-    remember(level, out);
+    return remember(level, out);
   }
 
-  void remember(Level<Width>& level, const Fact<Width>& fact) {
-    if (fact.fits && on_.tree_store) level.trees.add(data_.all() - fact.rows, fact.root);
-    if (!fact.fits && on_.core_store) level.cores.add(fact.rows, fact.lemma);
+  const Rank* remember(Level<Width>& level, const Fact<Width>& fact) {
+    const Rank* box = box_of(fact);
+    if (fact.fits && on_.tree_store) level.trees.add({fact.rows, fact.root});
+    if (!fact.fits && on_.core_store) level.cores.add({fact.rows, fact.lemma}, box);
+    return box;
   }
 
   [[gnu::noinline]] void read_news() {
@@ -216,11 +230,13 @@ class Search {
   const Switches on_;
   Exchange<Width>& exchange_;
   int thread_, least_shared_ = 0;
+  FloorTests<Width> floor_tests_;
   OneCut<Width> one_cut_;
   StoreAccount account_;
   LemmaLog<Width> log_;
   std::map<Budget, Level<Width>> levels_;
-  std::vector<int> scratch_;
+  std::vector<std::size_t> scratch_;
+  std::vector<Rank> box_;
   std::vector<typename Exchange<Width>::Post> news_;
   Fact<Width> leaf_;
   Counters counters_{};

@@ -24,18 +24,19 @@ class Search;
 template <int Width>
 class Step {
   using Set = Rows<Width>;
+  using Rank = typename Directions<Width>::Rank;
   using Answer = typename Recent<Width>::Answer;
   static constexpr int kLeastInteriorBudget = 3;  // below it, a rest costs no more than the interior
   enum class Outcome { kClosed, kSolved, kDeferred };
 
  public:
-  Step(Search<Width>& search, Level<Width>& level, const Set& s, const Set& liked, Fact<Width>& out)
+  Step(Search<Width>& search, Level<Width>& level, const Set& s, Fact<Width>& out)
       : search_(search),
         data_(search.data()),
         on_(search.switches()),
         level_(level),
         s_(s),
-        liked_(liked),
+        liked_(data_.none()),
         core_(data_.none()),
         out_(out) {}
 
@@ -59,6 +60,16 @@ class Step {
  private:
   Level<Width>& small() const { return *level_.splits[split_].small; }
   Level<Width>& large() const { return *level_.splits[split_].large; }
+
+  auto floor_of_rest(int direction, int end) const {
+    return [this, direction, end](Rank* floor) {
+      data_.copy(floor, level_.floor.data());
+      floor[direction] = std::max<int>(floor[direction], end);
+    };
+  }
+  auto floor_of_prefix(int direction, int end) const {
+    return floor_of_rest(direction ^ 1, data_.top(direction) + 1 - end);
+  }
 
   // The split whose small side is a leaf. Its longest prefixes are known, so only the rests need a search.
   bool try_leaf_prefixes() {
@@ -94,7 +105,11 @@ class Step {
   // S without all its one-class prefixes lies within each of their rests, so one core there refutes them all.
   bool interior_fails(const Set& interior) {
     if (!interior.any() || interior.within(data_.class_of(interior.first()))) return false;
-    const Answer answer = search_.ask(interior, large(), data_.count(), liked_, false);
+    const auto write_floor = [&](Rank* floor) {
+      data_.copy(floor, level_.floor.data());
+      for (const std::int32_t direction : level_.order) floor[direction] = level_.pure_end[direction];
+    };
+    const Answer answer = search_.ask(interior, write_floor, large(), data_.count(), liked_, false);
     if (answer.fact->fits) return false;
     search_.count(kInterior);
     keep(answer);
@@ -130,7 +145,8 @@ class Step {
     do {
       const int end = std::max(level_.fit_end[direction], level_.reach[direction]);
       const Answer answer =
-          search_.ask(data_.prefix(s_, direction, end + 1), small(), direction, liked_, may_defer);
+          search_.ask(data_.prefix(s_, direction, end + 1), floor_of_prefix(direction, end + 1), small(),
+                      direction, liked_, may_defer);
       if (!answer.fact) return Outcome::kDeferred;
       if (answer.fact->fits) {
         const Set wrong = s_ - answer.fact->rows;
@@ -150,7 +166,8 @@ class Step {
   Outcome try_rest(int direction, bool may_defer) {
     const int end = level_.fit_end[direction];
     const Answer answer =
-        search_.ask_any(s_ - data_.prefix(s_, direction, end), large(), direction ^ 1, liked_, may_defer);
+        search_.ask_any(s_ - data_.prefix(s_, direction, end), floor_of_rest(direction, end), large(),
+                        direction ^ 1, liked_, may_defer);
     if (!answer.fact) return Outcome::kDeferred;
     if (answer.fact->fits) return solved(direction, end, answer.fact->rows);
     keep(answer);
@@ -163,8 +180,9 @@ class Step {
   Outcome solved(int direction, int end, Set right_in_rest) {
     const Set side = data_.prefix(data_.all(), direction, end);
     right_in_rest -= side;
-    out_.rows =
-        right_in_rest | (search_.ask_any(s_ & side, small(), direction, liked_, false).fact->rows & side);
+    const Answer left =
+        search_.ask_any(s_ & side, floor_of_prefix(direction, end), small(), direction, liked_, false);
+    out_.rows = right_in_rest | (left.fact->rows & side);
     out_.fits = true;
     out_.root = {direction, end, split_};
     return Outcome::kSolved;

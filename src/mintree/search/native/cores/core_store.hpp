@@ -1,0 +1,118 @@
+// The cores of one budget, looked up by "lies within this set".
+//
+// The search reaches a set by cuts, so the set is all rows at or above a floor in a few directions. A core
+// within it has no row below that floor, which takes a test per cut, and not one per missing row. The tests
+// only sift: a core counts once its rows are seen to lie in the set.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "cores/directions.hpp"
+#include "cores/fact.hpp"
+#include "cores/sieve.hpp"
+
+namespace mintree::cores {
+
+// Numbers the tests "no row lies below this rank". Neighbouring ranks share a test, which bounds the index.
+template <int Width>
+class FloorTests {
+ public:
+  explicit FloorTests(const Directions<Width>& data) {
+    const int most = std::clamp(kMostInAll / std::max(1, data.count()), 1, kMostPerDirection);
+    for (int direction = 0; direction < data.count(); ++direction) {
+      const unsigned last = std::max(0, data.top(direction) - 1);
+      bands_.push_back({.first = count_, .shift = static_cast<int>(std::bit_width(last / most))});
+      count_ += (last >> bands_.back().shift) + 1;
+    }
+  }
+
+  int count() const { return count_; }
+  int first(int direction) const { return bands_[direction].first; }
+  // For a rank from 1 to the top.
+  int of(int direction, int rank) const { return first(direction) + ((rank - 1) >> bands_[direction].shift); }
+
+ private:
+  static constexpr int kMostPerDirection = 64, kMostInAll = 2048;
+  struct Bands {
+    int first, shift;
+  };
+  std::vector<Bands> bands_;
+  int count_ = 0;
+};
+
+template <int Width>
+class CoreStore {
+  using Set = Rows<Width>;
+  using Rank = typename Directions<Width>::Rank;
+
+ public:
+  struct Core {
+    Set rows;
+    LemmaId lemma;
+  };
+  struct Found {
+    const Core* core = nullptr;
+    const Rank* box = nullptr;
+  };
+
+  CoreStore(const Directions<Width>& data, const FloorTests<Width>& tests, std::int64_t most_sets,
+            StoreAccount& account)
+      : data_(data),
+        tests_(tests),
+        sieve_(tests.count(), false, most_sets,
+               sizeof(Core) + heap_bytes<Width>(data.rows()) + data.stride() * sizeof(Rank), account) {}
+
+  void add(const Core& core, const Rank* box) {
+    const auto place = sieve_.add();
+    if (!place.shelf) return;
+    if (place.slot == 0) place.shelf->clear(data_.stride());
+    place.shelf->cores.push_back(core);
+    place.shelf->boxes.insert(place.shelf->boxes.end(), box, box + data_.stride());
+    data_.each_above_zero(box, [&](int direction) {
+      for (int test = tests_.of(direction, box[direction]), first = tests_.first(direction); test >= first;)
+        sieve_.flip(test--, place.slot);
+    });
+  }
+
+  // From the newest block that has a core within `s`, the one with the fewest rows outside `liked`.
+  // No row of `s` lies below `floor`.
+  Found find(const Set& s, const Rank* floor, const Set& liked, std::size_t* scratch) const {
+    int count = 0;
+    data_.each_above_zero(floor,
+                          [&](int direction) { scratch[count++] = tests_.of(direction, floor[direction]); });
+    Found found;
+    int least = std::numeric_limits<int>::max();
+    sieve_.each_passing(scratch, count, [&](const Shelf& shelf, std::size_t slot) {
+      const Core& core = shelf.cores[slot];
+      if (!core.rows.within(s)) return false;
+      const int extra = (core.rows - liked).count();
+      if (extra <= least) found = {&core, &shelf.boxes[slot * data_.stride()]};
+      least = std::min(least, extra);
+      return true;
+    });
+    return found;
+  }
+
+ private:
+  struct Shelf {
+    std::vector<Core> cores;
+    std::vector<Rank> boxes;
+
+    [[gnu::noinline]] void clear(std::size_t stride) {
+      cores.clear();
+      cores.reserve(kBlockSets);
+      boxes.clear();
+      boxes.reserve(kBlockSets * stride);
+    }
+  };
+
+  const Directions<Width>& data_;
+  const FloorTests<Width>& tests_;
+  Sieve<Shelf> sieve_;
+};
+
+}  // namespace mintree::cores

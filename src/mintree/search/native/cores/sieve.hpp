@@ -1,0 +1,151 @@
+// The index under both stores: it finds the sets that pass every one of some tests.
+//
+// Sets sit in a ring of blocks. Per test, a block has one bit for each of its sets, so one AND rules out
+// hundreds. What a test means, and what a block's shelf holds, is up to the store.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "common/rows.hpp"
+#include "common/simd.hpp"
+
+namespace mintree::cores {
+
+// What one thread's stores share: the memory that they may still take, and a tally of their effort.
+struct StoreAccount {
+  std::int64_t bytes_left = 0;
+  std::int64_t reserve = bytes_left / 4;  // for the first blocks of budgets still to come, which matter most
+  std::int64_t blocks_read = 0, evictions = 0;
+};
+
+inline constexpr int kBlockSets = 512;
+inline constexpr int kTestsPerStep = 8;
+
+template <class Shelf>
+class Sieve {
+  static constexpr int kBlockWords = kBlockSets / kWordBits, kBlockVectors = kBlockWords / Words::kLanes;
+  struct alignas(kBlockWords * sizeof(Word)) Bits {
+    std::array<Word, kBlockWords> words{};
+  };
+
+ public:
+  struct Place {
+    Shelf* shelf = nullptr;
+    unsigned slot = 0;
+  };
+
+  Sieve(int tests, bool passes_by_default, std::int64_t most_sets, std::int64_t bytes_per_set,
+        StoreAccount& account)
+      : tests_(tests),
+        most_blocks_(std::max<std::int64_t>(2, most_sets / kBlockSets)),
+        block_bytes_((tests + 1) * sizeof(Bits) + kBlockSets * bytes_per_set),
+        account_(account) {
+    default_.words.fill(passes_by_default ? ~Word{0} : 0);
+  }
+
+  // Without a shelf if there is no memory at all.
+  Place add() {
+    if (next_slot_ == kBlockSets && !open_block()) return {};
+    const unsigned slot = next_slot_++;
+    flip(tests_, slot);
+    return {&shelves_[newest_], slot};
+  }
+
+  // Whether the set just added passes `test` becomes the opposite of the default.
+  void flip(std::size_t test, unsigned slot) {
+    passes_[test * room_ + newest_].words[slot / kWordBits] ^= Word{1} << slot % kWordBits;
+  }
+
+  // Visits the sets that pass the first `count` of `tests`, newest block first, and stops after a block in
+  // which `visit` said true. `tests` is overwritten, and has room for kTestsPerStep more.
+  void each_passing(std::size_t* tests, int count, auto&& visit) const {
+    std::fill_n(tests + count, kTestsPerStep, tests_);
+    count = round_up(count + 1, kTestsPerStep);
+    for (int i = 0; i < count; ++i) tests[i] *= room_;
+    for (int left = shelves_.size(), at = newest_; left > 0; --left, at = (at ? at : shelves_.size()) - 1) {
+      ++account_.blocks_read;
+      if (sift(at, tests, count, visit)) return;
+    }
+  }
+
+ private:
+  bool sift(int block, const std::size_t* offsets, int count, auto&& visit) const {
+    const Bits* passes = &passes_[block];
+    Words::Vector left[kBlockVectors];
+    for (auto& lanes : left) lanes = ~Words::Vector{};
+    for (int i = 0; i < count; i += kTestsPerStep) {
+      Words::Vector anywhere{};
+#pragma GCC unroll 8
+      for (int v = 0; v < kBlockVectors; ++v) {
+#pragma GCC unroll 8
+        for (int step = 0; step < kTestsPerStep; ++step)
+          left[v] &= Words::load(&passes[offsets[i + step]].words[v * Words::kLanes]);
+        anywhere |= left[v];
+      }
+      if (!Words::mask(anywhere != Words::Vector{})) return false;
+    }
+    unsigned words = 0;
+    for (int v = 0; v < kBlockVectors; ++v)
+      words |= Words::mask(left[v] != Words::Vector{}) << (v * Words::kLanes);
+    bool found = false;
+    for (; words; words &= words - 1) {
+      const int word = std::countr_zero(words);
+      for (Word slots = left[word / Words::kLanes][word % Words::kLanes]; slots; slots &= slots - 1)
+        found |= visit(shelves_[block], word * kWordBits + std::countr_zero(slots));
+    }
+    return found;
+  }
+
+  // A new block while size and memory allow, else the oldest. Forgetting costs time, but never an answer.
+  [[gnu::noinline]] bool open_block() {
+    if (std::ssize(shelves_) < room_ || grow()) {
+      newest_ = shelves_.size();
+      shelves_.emplace_back();
+    } else if (shelves_.empty()) {
+      return false;
+    } else {
+      newest_ = (newest_ + 1) % shelves_.size();
+      account_.evictions += kBlockSets;
+    }
+    for (int test = 0; test <= tests_; ++test)
+      passes_[test * room_ + newest_] = test < tests_ ? default_ : Bits{};
+    next_slot_ = 0;
+    return true;
+  }
+
+  // An odd number of blocks spreads the tests over the sets of the processor's cache.
+  bool grow() {
+    const std::int64_t room = std::min(2 * room_, most_blocks_) | 1;
+    if (room == room_ || room * block_bytes_ + (room_ < 2 ? 0 : account_.reserve) > account_.bytes_left)
+      return false;
+    std::vector<Bits> wider((tests_ + 1) * room);
+    for (int test = 0; test <= tests_; ++test)
+      std::copy_n(passes_.begin() + test * room_, room_, wider.begin() + test * room);
+    account_.bytes_left -= (room - room_) * block_bytes_;
+    passes_ = std::move(wider);
+    room_ = room;
+    return true;
+  }
+
+  Bits default_;
+  int tests_, newest_ = 0;
+  unsigned next_slot_ = kBlockSets;
+  std::int64_t room_ = 0, most_blocks_, block_bytes_;
+  StoreAccount& account_;
+  // By test and then block, so that a look-up reads a few runs of memory. A last test says "slot in use".
+  std::vector<Bits> passes_;
+  std::vector<Shelf> shelves_;
+};
+
+// What a set of rows takes on the heap, beside its own size.
+template <int Width>
+std::int64_t heap_bytes(int rows) {
+  return Width == kAnyWidth ? rows / 8 + 32 : 0;
+}
+
+}  // namespace mintree::cores
