@@ -1,6 +1,9 @@
 """The core-guided search against exhaustive search, under random switches, widths and threads."""
 
+import time
+
 import numpy as np
+import psutil
 import pytest
 
 from mintree.certificate import verify
@@ -122,13 +125,37 @@ def test_the_core_store_spares_nodes_where_ranks_share_a_test(rows, columns, siz
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_share_and_agree(threads):
     deferred = 0
-    for seed in range(3):
+    for seed in range(100):
+        if seed >= 3 and deferred:  # on a busy machine, it takes longer for threads to meet
+            break
         data = noise(seed, rows=48)
         result = solve(data, Limits(threads=threads), {"shrink": seed == 0}, certify=True)
         assert verify(result.certificate, data).status == "optimal"
         assert result.size == solve(data).size
         deferred += result.stats["deferred"]
     assert deferred > 0
+
+
+def test_further_threads_finish_a_budget_while_the_first_is_away():
+    data = noise(0, rows=48)
+    least = solve(data).size
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": True}, 3, 2**28)
+    answer = search.decide(least - 1, least - 1, 0, 60)
+    while not search.others_are_idle:
+        time.sleep(0.01)
+    assert isinstance(answer or search.decide(least - 1, least - 1, 0, 60), Refutation)
+
+
+def test_further_threads_leave_a_budget_for_the_next_and_end_with_their_search():
+    search = CoreSearch(noise(0, rows=300).table, ALL_ON | {"log_lemmas": False}, 3, 2**28)
+    assert search.decide(60, 60, 0, 60) is None and not search.others_are_idle
+    assert isinstance(search.decide(3, 3, ENDLESS, 60), Refutation) and search.others_are_idle
+    assert search.decide(60, 60, 0, 60) is None
+    assert search.counters["nodes"] == search.counters["nodes"] and search.others_are_idle
+    assert search.decide(60, 60, 0, 60) is None
+    busy = psutil.Process().num_threads()
+    del search
+    assert psutil.Process().num_threads() <= busy - 2
 
 
 def test_full_stores_evict_and_go_on():

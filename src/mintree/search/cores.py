@@ -61,7 +61,13 @@ class CoreSearch:
         return self._retired_work + self._prover.work
 
     @property
+    def others_are_idle(self) -> bool:
+        """Further threads go on after a `decide` without an answer. Whether they now wait for the next."""
+        return self._prover.others_are_idle
+
+    @property
     def counters(self) -> dict[str, int]:
+        """Reading them stops all threads, until the next `decide`."""
         total = self._retired.copy()
         total.update(self._prover.counters)
         return dict(total)

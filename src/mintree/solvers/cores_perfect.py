@@ -1,6 +1,7 @@
 """What `cores` does for perfect trees: exact search raises the bound, local search lowers the tree.
 
 They take turns by counted work rather than by the clock, so that a run on one thread repeats exactly.
+Further threads do exact search only, and go on with it during the turns of local search.
 """
 
 from collections.abc import Mapping
@@ -100,14 +101,14 @@ class _Race:
         """Whether a tree fits the budget. The run gets the tree, or else the proof for this `purpose`."""
         while not ((best := self.run.best) and best.size <= size and best.depth <= depth):
             self.run.check_time()
-            if self.credit >= self._least_local_slice():
+            if self.credit >= self._least_local_slice() and not self.exact.others_are_idle:
                 self._shrink()
                 continue
             before = self.exact.work
             work = max(LEAST_SLICE, self.exact_work // 8)
             answer = self.exact.decide(size, min(depth, size), work, self.run.seconds_left)
             self.exact_work += self.exact.work - before
-            self.credit += self._local_share() * (self.exact.work - before)
+            self.credit += self._local_share() * (self.exact.work - before) * self.run.limits.threads
             if isinstance(answer, Refutation):
                 if self.goal.certify:  # a proof keeps the stores of its working set alive
                     self.run.proofs[purpose] = answer.lemmas

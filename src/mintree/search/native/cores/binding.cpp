@@ -50,14 +50,15 @@ void bind_prover(nb::module_& module) {
           },
           WithoutGil())
       .def("proof",
-           [](const Prover& prover, int size, int depth) {
+           [](Prover& prover, int size, int depth) {
              const Proof proof = prover.proof(Budget::of(size, depth));
              return nb::make_tuple(as_bytes(proof.sizes), as_bytes(proof.depths), as_bytes(proof.hint_counts),
                                    as_bytes(proof.hints), as_bytes(proof.rows));
            })
       .def_prop_ro("row_order", &Prover::row_order)
+      .def_prop_ro("others_are_idle", &Prover::others_are_idle)
       .def_prop_ro("work", &Prover::work)
-      .def_prop_ro("counters", [](const Prover& prover) {
+      .def_prop_ro("counters", [](Prover& prover) {
         const Counters counters = prover.counters();
         nb::dict named;
         for (int counter = 0; counter < kCounterCount; ++counter)

@@ -2,17 +2,15 @@
 #pragma once
 
 #include <cstdint>
-#include <exception>
-#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
-#include <thread>
 #include <vector>
 
 #include "cores/row_order.hpp"
 #include "cores/search.hpp"
+#include "cores/team.hpp"
 
 namespace mintree::cores {
 
@@ -26,15 +24,17 @@ class Prover {
  public:
   virtual ~Prover() = default;
 
-  // On the whole table, with all threads. `work` is per thread.
+  // On the whole table, with all threads. `work` is the first thread's. If it runs out, the others go on
+  // until the next call of `decide`, `proof` or `counters`, so that they are not idle during local search.
   virtual Verdict decide(Budget budget, std::int64_t work, Stop& stop) = 0;
+  virtual bool others_are_idle() const = 0;
   virtual Verdict decide_part(std::span<const int> rows, Budget budget, std::int64_t work, Stop& stop) = 0;
 
   // For a budget that `decide` has refuted. Bit i of a lemma's rows stands for `row_order()[i]`.
-  virtual Proof proof(Budget budget) const = 0;
+  virtual Proof proof(Budget budget) = 0;
   virtual const std::vector<int>& row_order() const = 0;
 
-  virtual Counters counters() const = 0;
+  virtual Counters counters() = 0;
   virtual std::int64_t work() const = 0;
 };
 
@@ -47,7 +47,8 @@ class ProverOfWidth final : public Prover {
       : order_(switches.liked_rows ? near_other_classes_first(table) : in_given_order(table)),
         position_(table.rows),
         data_(take(table, order_)),
-        exchange_(threads) {
+        exchange_(threads),
+        team_(searches_, exchange_) {
     for (int i = 0; i < table.rows; ++i) position_[order_[i]] = i;
     for (int thread = 0; thread < threads; ++thread)
       searches_.push_back(
@@ -55,20 +56,22 @@ class ProverOfWidth final : public Prover {
   }
 
   Verdict decide(Budget budget, std::int64_t work, Stop& stop) override {
-    const auto fact = searches_.size() > 1 && work >= kLeastTeamWork
-                          ? decide_in_team(budget, work, stop)
-                          : attempt(0, data_.all(), budget, work, stop, false);
+    const auto fact = searches_.size() > 1 ? decide_in_team(budget, work, stop)
+                                           : searches_[0]->attempt(data_.all(), budget, work, stop, false);
     if (fact && !fact->fits) conclusions_[budget] = fact->lemma;
     return verdict(fact, data_.all(), budget, stop);
   }
 
+  bool others_are_idle() const override { return team_.is_idle(); }
+
   Verdict decide_part(std::span<const int> rows, Budget budget, std::int64_t work, Stop& stop) override {
     Set s = data_.none();
     for (const int row : rows) s.add(position_[row]);
-    return verdict(attempt(0, s, budget, work, stop, false), s, budget, stop);
+    return verdict(searches_[0]->attempt(s, budget, work, stop, false), s, budget, stop);
   }
 
-  Proof proof(Budget budget) const override {
+  Proof proof(Budget budget) override {
+    team_.dismiss();
     std::vector<const LemmaLog<Width>*> logs;
     logs.reserve(searches_.size());
     for (const auto& search : searches_) logs.push_back(&search->log());
@@ -79,53 +82,26 @@ class ProverOfWidth final : public Prover {
   const std::vector<int>& row_order() const override { return order_; }
   std::int64_t work() const override { return searches_[0]->work(); }
 
-  Counters counters() const override {
+  Counters counters() override {
+    team_.dismiss();
     Counters total{};
     for (const auto& search : searches_) add_counters(total, search->counters());
     return total;
   }
 
  private:
-  static constexpr std::int64_t kLeastTeamWork = 2000;  // less takes no longer than starting a thread
-
-  std::optional<Fact<Width>> attempt(int thread, const Set& s, Budget budget, std::int64_t work, Stop& stop,
-                                     bool in_team) {
-    try {
-      return searches_[thread]->decide(s, budget, work, stop, in_team);
-    } catch (const Paused&) {
-      return std::nullopt;
-    }
-  }
-
-  // The first thread to end halts the rest. Only this one watches the clock and Ctrl-C.
   std::optional<Fact<Width>> decide_in_team(Budget budget, std::int64_t work, Stop& stop) {
-    const int threads = searches_.size();
-    std::vector<std::optional<Fact<Width>>> facts(threads);
-    std::vector<std::exception_ptr> failures(threads);
-    const auto guarded = [&](int thread, auto&& job) {
-      try {
-        job();
-      } catch (...) {
-        failures[thread] = std::current_exception();
-      }
-      exchange_.halt = true;
-    };
-    const auto help = [&](int thread) {
-      Stop never(std::numeric_limits<double>::infinity());
-      guarded(thread,
-              [&] { facts[thread] = attempt(thread, data_.all(), budget, kEndlessWork, never, true); });
-    };
-    std::vector<std::thread> helpers;
-    guarded(0, [&] {
-      for (int thread = 1; thread < threads; ++thread) helpers.emplace_back(help, thread);
-      facts[0] = attempt(0, data_.all(), budget, work, stop, true);
-    });
-    for (std::thread& helper : helpers) helper.join();
-    exchange_.halt = false;
-    for (const std::exception_ptr& failure : failures)
-      if (failure) std::rethrow_exception(failure);
-    const auto answered = std::ranges::find_if(facts, [](const auto& fact) { return fact.has_value(); });
-    return answered == facts.end() ? std::nullopt : *answered;
+    std::optional<Fact<Width>> fact;
+    try {
+      team_.work_on(budget);
+      fact = searches_[0]->attempt(data_.all(), budget, work, stop, true);
+    } catch (...) {
+      team_.dismiss();
+      throw;
+    }
+    if (!fact && !team_.is_idle()) return std::nullopt;
+    const auto theirs = team_.dismiss();
+    return fact ? fact : theirs;
   }
 
   Verdict verdict(const std::optional<Fact<Width>>& fact, const Set& s, Budget budget, Stop& stop) {
@@ -138,7 +114,8 @@ class ProverOfWidth final : public Prover {
   std::vector<int> order_, position_;
   Directions<Width> data_;
   Exchange<Width> exchange_;
-  std::vector<std::unique_ptr<Search<Width>>> searches_;
+  typename Team<Width>::Searches searches_;
+  Team<Width> team_;  // after all that its threads use, so that they end first
   std::map<Budget, LemmaId> conclusions_;
 };
 

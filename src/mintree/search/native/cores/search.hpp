@@ -9,6 +9,7 @@
 #include <limits>
 #include <map>
 #include <new>
+#include <optional>
 #include <vector>
 
 #include "common/stop.hpp"
@@ -27,9 +28,6 @@
 namespace mintree::cores {
 
 inline constexpr std::int64_t kEndlessWork = std::numeric_limits<std::int64_t>::max() / 2;
-
-struct Paused : std::exception {
-};  // the allotted work is spent; what the stores hold lets the search resume cheaply
 
 template <int Width>
 class Search {
@@ -53,14 +51,20 @@ class Search {
         question_cost_(1 + data.stride() * data.all().width() / 512 +
                        (Width == kAnyWidth ? data.rows() / 8 : 0)) {}
 
-  // Throws Paused after `work`, which counts effort alike on every machine, and Stopped when `stop` says so.
-  Fact<Width> decide(const Set& s, Budget budget, std::int64_t work, Stop& stop, bool in_team) {
+  // Nothing after `work`, which counts effort alike on every machine, or once a team halts. What the stores
+  // hold lets the next attempt resume cheaply. Throws Stopped when `stop` says so.
+  std::optional<Fact<Width>> attempt(const Set& s, Budget budget, std::int64_t work, Stop& stop,
+                                     bool in_team) {
     stop_ = &stop;
     stack_top_ = stack_position();
     pause_at_ = this->work() + work;
-    least_shared_ = in_team ? kLeastSharedBudget : std::numeric_limits<int>::max();
+    in_team_ = in_team;
     const auto write_floor = [&](Rank* floor) { data_.lowest(s, floor); };
-    return *ask_any(s, write_floor, level(budget), data_.count(), data_.none(), false).fact;
+    try {
+      return *ask_any(s, write_floor, level(budget), data_.count(), data_.none(), false).fact;
+    } catch (const Paused&) {
+      return std::nullopt;
+    }
   }
 
   // Appends a tree for `s`, which fits `budget` with this root. A fact holds no more, so ask again below it.
@@ -75,8 +79,8 @@ class Search {
       tree.push_back({direction / 2, downwards ? data_.top(direction) - end : end - 1});
     if (downwards) std::swap(left, right);
     for (const auto& [rows, share] : {left, right})
-      if (rows.any())
-        write_tree(rows, share, decide(rows, share, kEndlessWork, stop, false).root, stop, tree);
+      if (const auto fact = rows.any() ? attempt(rows, share, kEndlessWork, stop, false) : std::nullopt)
+        write_tree(rows, share, fact->root, stop, tree);
   }
 
   // As `ask`, for a set that has a row.
@@ -108,7 +112,9 @@ class Search {
     to.splits.push_back({&level(budget.side(small)), &level(budget.side(budget.size - 1 - small))});
   }
 
-  bool is_shared(const Level<Width>& level) const { return level.budget.size >= least_shared_; }
+  bool is_shared(const Level<Width>& level) const {
+    return in_team_ && level.budget.size >= kLeastSharedBudget;
+  }
   const Directions<Width>& data() const { return data_; }
   const Switches& switches() const { return on_; }
   const LemmaLog<Width>& log() const { return log_; }
@@ -122,6 +128,7 @@ class Search {
   }
 
  private:
+  struct Paused : std::exception {};
   static constexpr int kLeastSharedBudget = 4;  // smaller answers are quicker found again than passed on
 
   // The search recurses as deep as the budget. Other threads than the first may have as little as 512 KB.
@@ -205,7 +212,7 @@ class Search {
   }
 
   MINTREE_HOT const Rank* expand(const Set& s, Level<Width>& level, Fact<Width>& out) {
-    if (work() > pause_at_ || exchange_.halt.load(std::memory_order_relaxed)) throw Paused{};
+    if (work() > pause_at_ || (in_team_ && exchange_.halt.load(std::memory_order_relaxed))) throw Paused{};
     if (stack_top_ - stack_position() > (thread_ ? kHelperStackBytes : kStackBytes)) throw std::bad_alloc();
     count(kNodes);
     Step<Width>(*this, level, s, out).run();
@@ -229,7 +236,8 @@ class Search {
   const Directions<Width>& data_;
   const Switches on_;
   Exchange<Width>& exchange_;
-  int thread_, least_shared_ = 0;
+  int thread_;
+  bool in_team_ = false;
   FloorTests<Width> floor_tests_;
   OneCut<Width> one_cut_;
   StoreAccount account_;
