@@ -8,15 +8,17 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <deque>
 #include <mutex>
-#include <shared_mutex>
+#include <span>
 #include <vector>
 
 #include "cores/budget.hpp"
 #include "cores/fact.hpp"
 
 namespace mintree::cores {
+
+// What one thread writes often lies this far from what others read, so that they share no cache line.
+inline constexpr int kCacheLines = 128;
 
 // Marks a question as taken while it lives. A collision of hashes changes only the order of work.
 class Claim {
@@ -35,15 +37,16 @@ class Claim {
 };
 
 template <int Width>
-class Exchange {
+class alignas(kCacheLines) Exchange {
  public:
   struct Post {
-    int thread;
+    int thread = 0;
     Budget budget;
     Fact<Width> fact;
   };
 
-  explicit Exchange(int threads) : threads_(threads), claims_(threads > 1 ? threads * 4096 : 0) {}
+  explicit Exchange(int threads)
+      : threads_(threads), claims_(threads > 1 ? threads * 4096 : 0), posts_(threads > 1 ? kKeptPosts : 0) {}
 
   int threads() const { return threads_; }
   std::atomic<bool> halt = false;  // some thread has the final answer, or has stopped
@@ -54,28 +57,29 @@ class Exchange {
     return {claims_[(hash >> 32) % claims_.size()], hash | 1};
   }
 
-  [[gnu::noinline]] void post(const Post& post) {
-    const std::unique_lock lock(mutex_);
-    if (std::ssize(posts_) == kKeptPosts) posts_.pop_front();
-    posts_.push_back(post);
-    ++posted_;
+  [[gnu::noinline]] void post(std::span<const Post> posts) {
+    const std::lock_guard lock(mutex_);
+    std::int64_t next = posted_;
+    for (const Post& post : posts) posts_[next++ % kKeptPosts] = post;
+    posted_ = next;
   }
 
   // Copies the posts from number `next` on. A thread that lags far behind misses some, which is harmless.
   void read(std::int64_t& next, std::vector<Post>& news) {
     news.clear();
     if (next == posted_.load()) return;
-    const std::shared_lock lock(mutex_);
-    news.assign(posts_.end() - std::min<std::int64_t>(posted_ - next, std::ssize(posts_)), posts_.end());
-    next = posted_;
+    const std::lock_guard lock(mutex_);
+    const std::int64_t end = posted_;
+    for (next = std::max(next, end - kKeptPosts); next < end; ++next)
+      news.push_back(posts_[next % kKeptPosts]);
   }
 
  private:
   static constexpr std::int64_t kKeptPosts = 1 << 14;
   int threads_;
   std::vector<std::atomic<Word>> claims_;
-  std::shared_mutex mutex_;
-  std::deque<Post> posts_;
+  std::vector<Post> posts_;  // a ring
+  alignas(kCacheLines) std::mutex mutex_;
   std::atomic<std::int64_t> posted_ = 0;
 };
 

@@ -30,7 +30,7 @@ namespace mintree::cores {
 inline constexpr std::int64_t kEndlessWork = std::numeric_limits<std::int64_t>::max() / 2;
 
 template <int Width>
-class Search {
+class alignas(kCacheLines) Search {
   using Set = Rows<Width>;
   using Rank = typename Directions<Width>::Rank;
   using Answer = typename Recent<Width>::Answer;
@@ -129,7 +129,9 @@ class Search {
 
  private:
   struct Paused : std::exception {};
-  static constexpr int kLeastSharedBudget = 4;  // smaller answers are quicker found again than passed on
+  // Smaller answers are quicker found again than passed on, and smaller questions than claimed. Posted
+  // answers that are not shared questions go out with the next that is.
+  static constexpr int kLeastPostedBudget = 3, kLeastSharedBudget = 4;
 
   // The search recurses as deep as the budget. Other threads than the first may have as little as 512 KB.
   static constexpr std::intptr_t kStackBytes = 4 << 20, kHelperStackBytes = 384 << 10;
@@ -171,7 +173,8 @@ class Search {
       return nullptr;
     }
     const Rank* box = expand(s, level, out);
-    exchange_.post({thread_, level.budget, out});
+    exchange_.post(outbox_);
+    outbox_.clear();
     return box;
   }
 
@@ -217,6 +220,7 @@ class Search {
     count(kNodes);
     Step<Width>(*this, level, s, out).run();
     if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, level.budget, level.hints);
+    if (in_team_ && level.budget.size >= kLeastPostedBudget) outbox_.push_back({thread_, level.budget, out});
     return remember(level, out);
   }
 
@@ -245,7 +249,7 @@ class Search {
   std::map<Budget, Level<Width>> levels_;
   std::vector<std::size_t> scratch_;
   std::vector<Rank> box_;
-  std::vector<typename Exchange<Width>::Post> news_;
+  std::vector<typename Exchange<Width>::Post> news_, outbox_;
   Fact<Width> leaf_;
   Counters counters_{};
   Stop* stop_ = nullptr;
