@@ -102,6 +102,12 @@ def test_a_working_set_grows_until_its_tree_fits_every_row():
     assert 0 < search.counters["working_set"] < 1000
 
 
+def test_a_table_without_columns_has_no_tree():
+    ranks, labels = np.zeros((2, 0), np.int32), np.arange(2, dtype=np.int32)
+    prover = kernel("cores").prover(ranks, labels, ALL_ON | {"log_lemmas": False}, 1, 2**28)
+    assert [prover.decide(size, size, ENDLESS, 60) for size in range(4)] == [(None, True)] * 4
+
+
 def test_more_directions_than_one_vector_holds():
     data = noise(0, rows=24, columns=70, values=2)
     assert verify(solve(data, certify=True).certificate, data).status == "optimal"

@@ -62,7 +62,7 @@ class CoreSearch:
 
     @property
     def others_are_idle(self) -> bool:
-        """Further threads go on after a `decide` without an answer. Whether they now wait for the next."""
+        """Whether there are further threads, and they have nothing to do until the next `decide`."""
         return self._prover.others_are_idle
 
     @property

@@ -108,7 +108,8 @@ class _Race:
             work = max(LEAST_SLICE, self.exact_work // 8)
             answer = self.exact.decide(size, min(depth, size), work, self.run.seconds_left)
             self.exact_work += self.exact.work - before
-            self.credit += self._local_share() * (self.exact.work - before) * self.run.limits.threads
+            team_work = (self.exact.work - before) * self.run.limits.threads  # `work` is one thread's
+            self.credit += self._local_share() * team_work
             if isinstance(answer, Refutation):
                 if self.goal.certify:  # a proof keeps the stores of its working set alive
                     self.run.proofs[purpose] = answer.lemmas

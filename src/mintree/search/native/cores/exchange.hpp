@@ -18,7 +18,7 @@
 namespace mintree::cores {
 
 // What one thread writes often lies this far from what others read, so that they share no cache line.
-inline constexpr int kCacheLines = 128;
+inline constexpr int kApartBytes = 128;
 
 // Marks a question as taken while it lives. A collision of hashes changes only the order of work.
 class Claim {
@@ -37,7 +37,7 @@ class Claim {
 };
 
 template <int Width>
-class alignas(kCacheLines) Exchange {
+class alignas(kApartBytes) Exchange {
  public:
   struct Post {
     int thread = 0;
@@ -79,7 +79,7 @@ class alignas(kCacheLines) Exchange {
   int threads_;
   std::vector<std::atomic<Word>> claims_;
   std::vector<Post> posts_;  // a ring
-  alignas(kCacheLines) std::mutex mutex_;
+  alignas(kApartBytes) std::mutex mutex_;
   std::atomic<std::int64_t> posted_ = 0;
 };
 

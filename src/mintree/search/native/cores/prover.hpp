@@ -47,12 +47,12 @@ class ProverOfWidth final : public Prover {
       : order_(switches.liked_rows ? near_other_classes_first(table) : in_given_order(table)),
         position_(table.rows),
         data_(take(table, order_)),
-        exchange_(threads),
-        team_(searches_, exchange_) {
+        exchange_(std::make_unique<Exchange<Width>>(threads)),
+        team_(searches_, *exchange_) {
     for (int i = 0; i < table.rows; ++i) position_[order_[i]] = i;
     for (int thread = 0; thread < threads; ++thread)
       searches_.push_back(
-          std::make_unique<Search<Width>>(data_, switches, exchange_, thread, bytes / threads));
+          std::make_unique<Search<Width>>(data_, switches, *exchange_, thread, bytes / threads));
   }
 
   Verdict decide(Budget budget, std::int64_t work, Stop& stop) override {
@@ -113,7 +113,7 @@ class ProverOfWidth final : public Prover {
 
   std::vector<int> order_, position_;
   Directions<Width> data_;
-  Exchange<Width> exchange_;
+  std::unique_ptr<Exchange<Width>> exchange_;  // apart, as Python frees a Prover without its alignment
   typename Team<Width>::Searches searches_;
   Team<Width> team_;  // after all that its threads use, so that they end first
   std::map<Budget, LemmaId> conclusions_;

@@ -30,7 +30,7 @@ namespace mintree::cores {
 inline constexpr std::int64_t kEndlessWork = std::numeric_limits<std::int64_t>::max() / 2;
 
 template <int Width>
-class alignas(kCacheLines) Search {
+class alignas(kApartBytes) Search {
   using Set = Rows<Width>;
   using Rank = typename Directions<Width>::Rank;
   using Answer = typename Recent<Width>::Answer;
@@ -47,12 +47,12 @@ class alignas(kCacheLines) Search {
         account_{.bytes_left = on_.log_lemmas ? bytes / 4 : bytes},
         log_(thread, exchange.threads(), bytes - account_.bytes_left),
         scratch_(std::max(data.rows(), data.count()) + kTestsPerStep),
-        box_(data.stride()),
+        box_(data.stride() + 1),  // never null, even with no columns
         question_cost_(1 + data.stride() * data.all().width() / 512 +
                        (Width == kAnyWidth ? data.rows() / 8 : 0)) {}
 
-  // Nothing after `work`, which counts effort alike on every machine, or once a team halts. What the stores
-  // hold lets the next attempt resume cheaply. Throws Stopped when `stop` says so.
+  // Returns nothing once `work` is spent, which counts effort alike on every machine, or once its team halts.
+  // What the stores hold lets the next attempt resume cheaply. Throws Stopped when `stop` says so.
   std::optional<Fact<Width>> attempt(const Set& s, Budget budget, std::int64_t work, Stop& stop,
                                      bool in_team) {
     stop_ = &stop;
@@ -129,9 +129,9 @@ class alignas(kCacheLines) Search {
 
  private:
   struct Paused : std::exception {};
-  // Smaller answers are quicker found again than passed on, and smaller questions than claimed. Posted
-  // answers that are not shared questions go out with the next that is.
-  static constexpr int kLeastPostedBudget = 3, kLeastSharedBudget = 4;
+  // Smaller answers are quicker found again than passed on. They wait in the outbox for a shared one.
+  static constexpr int kLeastPostedBudget = 3;
+  static constexpr int kLeastSharedBudget = 4;  // smaller questions are too short to claim
 
   // The search recurses as deep as the budget. Other threads than the first may have as little as 512 KB.
   static constexpr std::intptr_t kStackBytes = 4 << 20, kHelperStackBytes = 384 << 10;

@@ -118,7 +118,8 @@ class Sieve {
     return true;
   }
 
-  // An odd number of blocks spreads the tests over the sets of the processor's cache.
+  // An odd number of blocks spreads the tests over the sets of the processor's cache. The first few blocks
+  // may draw on the reserve.
   bool grow() {
     const std::int64_t room = std::min(2 * room_, most_blocks_) | 1;
     if (room == room_ || room * block_bytes_ + (room_ < 2 ? 0 : account_.reserve) > account_.bytes_left)

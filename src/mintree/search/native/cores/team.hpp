@@ -36,9 +36,10 @@ class Team {
       helpers_.emplace_back(&Team::help, this, thread);
   }
 
+  // There are further threads, and they have no budget or are done with it.
   bool is_idle() const { return exchange_.threads() > 1 && (helpers_.empty() || exchange_.halt); }
 
-  // Ends the helpers, and gives the answer if one had it. What they learnt stays in their stores.
+  // Ends the helpers, and gives the answer if one had it. It stays in the stores, so a caller may drop it.
   std::optional<Fact<Width>> dismiss() {
     exchange_.halt = true;
     for (std::thread& helper : helpers_) helper.join();
