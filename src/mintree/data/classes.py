@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -44,24 +44,39 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
 
 
 def _as_codes(reader: ColumnReader, numbers: Typed) -> Typed | None:
-    """The column as text, if it spells one fraction in two ways: 1.1 and 1.10 are different sections."""
+    """The column as text, if equal fractions differ in their decimals: 1.1 and 1.10 are different sections."""
     column = numbers.column
     if not isinstance(column.content, str):
         return None
     cells = [cell * (not gap) for cell, gap in zip(column.cells(), numbers.missing.tolist(), strict=True)]
-    spellings: dict[float, dict[str, str]] = defaultdict(dict)
-    for cell, value in dict(zip(cells, numbers.values.tolist(), strict=True)).items():
-        if cell:
-            spellings[value].setdefault(code(cell), repr(cell))
-    twins = {value: " and ".join(group.values()) for value, group in spellings.items() if len(group) > 1}
-    if not twins:
+    values = {cell: value for cell, value in zip(cells, numbers.values.tolist(), strict=True) if cell}
+    first_spellings: dict[tuple[float, str], str] = {}
+    names = {
+        cell: first_spellings.setdefault((value, _decimals(cell, value)), cell)
+        for cell, value in values.items()
+    }
+
+    def warn_of_equal(spellings: Iterable[str], keys: Mapping[str, object], outcome: str) -> bool:
+        groups: dict[object, dict[str, str]] = defaultdict(dict)
+        for cell in spellings:
+            groups[keys[cell]].setdefault(code(cell), repr(cell))
+        if twins := [" and ".join(group.values()) for group in groups.values() if len(group) > 1]:
+            reader.notify(
+                f"{WARNING}column {column.name!r}: {listing(twins, 3)} are equal as numbers, {outcome}"
+            )
+        return bool(twins)
+
+    warn_of_equal(values, names, "and are one class; to keep them apart, name the column in --categorical")
+    apart = "but are kept apart; if they are one class, spell them alike"
+    if not warn_of_equal(first_spellings.values(), values, apart):
         return None
-    remark = f"{WARNING}column {column.name!r}: {listing(twins.values(), 3)} are equal as numbers"
-    if all(value.is_integer() for value in twins):
-        reader.notify(f"{remark}, and are one class; to keep them apart, name the column in --categorical")
-        return None
-    reader.notify(f"{remark}, but are kept apart; if they are one class, spell them alike")
-    return replace(reader.categories(Column(column.name, SEPARATOR.join(cells))), column=column)
+    content = SEPARATOR.join(names.get(cell, "") for cell in cells)
+    return replace(reader.categories(Column(column.name, content)), column=column)
+
+
+def _decimals(cell: str, value: float) -> str:
+    """The digits after the decimal mark, which tell 1.1 from 1.10, but neither 2 from 2.0 nor .5 from 0.5."""
+    return "" if value.is_integer() else re.split("[.,]", cell)[-1]
 
 
 def check_discrete(name: str, distinct: list[float], rows: int, advice: str = "") -> None:
