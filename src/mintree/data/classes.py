@@ -44,7 +44,7 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
 
 
 def _as_codes(reader: ColumnReader, numbers: Typed) -> Typed | None:
-    """The column as text, if equal fractions differ in their decimals: 1.1 and 1.10 are different sections."""
+    """The column as text, if equal fractions differ in their decimals, as sections 1.1 and 1.10 do."""
     column = numbers.column
     if not isinstance(column.content, str):
         return None
