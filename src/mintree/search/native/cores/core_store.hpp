@@ -90,7 +90,7 @@ class CoreStore {
       const Core& core = shelf.cores[slot];
       if (!core.rows.within(s)) return false;
       const int extra = (core.rows - liked).count();
-      if (extra <= least) found = {&core, &shelf.boxes[slot * data_.stride()]};
+      if (extra <= least) found = {&core, shelf.boxes.data() + slot * data_.stride()};
       least = std::min(least, extra);
       return true;
     });

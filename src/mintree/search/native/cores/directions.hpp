@@ -48,7 +48,7 @@ class Directions {
   int count() const { return count_; }
   int stride() const { return stride_; }  // the length of an array with a rank per direction
   int top(int direction) const { return tops_[direction]; }
-  const Rank* ranks(int row) const { return &ranks_[static_cast<std::size_t>(row) * stride_]; }
+  const Rank* ranks(int row) const { return ranks_.data() + static_cast<std::size_t>(row) * stride_; }
   int label(int row) const { return labels_[row]; }
   const Set& all() const { return all_; }
   Set none() const { return Set(rows_); }

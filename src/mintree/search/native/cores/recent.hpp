@@ -57,7 +57,7 @@ class Recent {
     kept.filled |= 1U << slot;
     for (int i = 0; i < width(); ++i)
       forbidden_[(bucket * width() + i) * kSlots + slot] = fact.fits ? ~fact.rows.word(i) : fact.rows.word(i);
-    if (!fact.fits) data_.copy(&boxes_[box_index(bucket, slot)], box);
+    if (!fact.fits) data_.copy(boxes_.data() + box_index(bucket, slot), box);
     return answer(bucket, slot);
   }
 
