@@ -6,7 +6,7 @@ import sys
 import time
 
 from mintree import Option, RankTree, Solver
-from mintree.solvers.greedy import greedy_tree
+from mintree.solving.greedy import greedy_tree
 
 
 class Stopping(Solver):

@@ -1,6 +1,6 @@
 """Helpers for the tests of reading tables."""
 
-from mintree.data.sources import ReadOptions, load
+from mintree.benchmarks.sources import ReadOptions, load
 
 
 def reader(folder):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from mintree.solvers.base import Solver
-from mintree.solvers.options import Option
+from mintree.solving.options import Option
+from mintree.solving.solver import Solver
 from mintree.tree.rank_tree import RankTree
 
 HOG = "import time; hoard = b'x' * 150 * 2**20; time.sleep(60)"

@@ -8,13 +8,13 @@ if _TYPE_CHECKING:
     from mintree.data.dataset import Dataset
     from mintree.errors import CheckError, InputError, SolverCrash
     from mintree.estimator import MinTreeClassifier
-    from mintree.solvers.base import Library, Solver
-    from mintree.solvers.options import Option
-    from mintree.solvers.problem import Goal, Limits, Problem
-    from mintree.solvers.registry import get_solver
-    from mintree.solvers.result import Interrupted, Result
-    from mintree.solvers.run import Run
-    from mintree.solvers.strategies import Budget, DecisionSolver
+    from mintree.problem.goal import Goal, Limits, Problem
+    from mintree.problem.result import Interrupted, Result
+    from mintree.solving.options import Option
+    from mintree.solving.registry import get_solver
+    from mintree.solving.run import Run
+    from mintree.solving.solver import Library, Solver
+    from mintree.solving.strategies import Budget, DecisionSolver
     from mintree.tree.rank_tree import RankTree
     from mintree.tree.tree import Tree
 
@@ -46,13 +46,13 @@ _MODULES = {
     "data.dataset": ["Dataset"],
     "errors": ["CheckError", "InputError", "SolverCrash"],
     "estimator": ["MinTreeClassifier"],
-    "solvers.base": ["Library", "Solver"],
-    "solvers.options": ["Option"],
-    "solvers.problem": ["Goal", "Limits", "Problem"],
-    "solvers.registry": ["get_solver"],
-    "solvers.result": ["Interrupted", "Result"],
-    "solvers.run": ["Run"],
-    "solvers.strategies": ["Budget", "DecisionSolver"],
+    "solving.solver": ["Library", "Solver"],
+    "solving.options": ["Option"],
+    "problem.goal": ["Goal", "Limits", "Problem"],
+    "solving.registry": ["get_solver"],
+    "problem.result": ["Interrupted", "Result"],
+    "solving.run": ["Run"],
+    "solving.strategies": ["Budget", "DecisionSolver"],
     "tree.rank_tree": ["RankTree"],
     "tree.tree": ["Tree"],
 }

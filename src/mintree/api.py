@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from numpy.typing import ArrayLike
 
-from mintree.data.frames import to_dataset
-from mintree.data.options import Conflicts, Missing, ReadOptions
 from mintree.errors import InputError
-from mintree.solvers import registry
-from mintree.solvers.base import Solver
-from mintree.solvers.problem import Goal, Limits, Objective, Problem
-from mintree.solvers.result import Result
-from mintree.solvers.run import OnProgress
+from mintree.problem.goal import Goal, Limits, Objective, Problem
+from mintree.problem.result import Result
+from mintree.reading.frames import to_dataset
+from mintree.reading.options import Conflicts, Missing, ReadOptions
+from mintree.solving import registry
+from mintree.solving.run import OnProgress
+from mintree.solving.solver import Solver
 
 
 def solve(

@@ -1,8 +1,16 @@
 """The errors that mintree raises on purpose."""
 
+from mintree.wording import Keyword, Message
+
 
 class InputError(ValueError):
-    """Bad data or usage. The message names the cause and the place."""
+    """Bad data or usage. The message names the cause and the place, and `str` words it for Python."""
+
+    def __init__(self, *parts: object) -> None:
+        self.message = Message(
+            *(part if isinstance(part, Keyword | Message) else str(part) for part in parts)
+        )
+        super().__init__(str(self.message))
 
 
 class CheckError(RuntimeError):

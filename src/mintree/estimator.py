@@ -16,15 +16,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mintree.api import as_solver, column_names
 from mintree.data.dataset import Dataset
-from mintree.data.frames import encode, to_dataset
-from mintree.data.options import Missing, ReadOptions
 from mintree.errors import InputError
-from mintree.solvers import registry
-from mintree.solvers.base import Solver
-from mintree.solvers.greedy import greedy_tree
-from mintree.solvers.problem import Goal, Limits, Objective, Problem
-from mintree.solvers.result import Result
-from mintree.solvers.run import Run
+from mintree.problem.goal import Goal, Limits, Objective, Problem
+from mintree.problem.result import Result
+from mintree.reading.frames import encode, to_dataset
+from mintree.reading.options import Missing, ReadOptions
+from mintree.solving import registry
+from mintree.solving.greedy import greedy_tree
+from mintree.solving.run import Run
+from mintree.solving.solver import Solver
 from mintree.tree.exports import row_counts
 from mintree.tree.tree import Cut, Leaf, Tree
 

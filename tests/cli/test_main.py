@@ -8,7 +8,7 @@ import pytest
 from mintree import Library
 from mintree.cli import main
 from mintree.cli.app import COMMANDS
-from mintree.solvers import registry
+from mintree.solving import registry
 
 MANUAL = Path(__file__).parents[2] / "docs" / "commands.md"
 

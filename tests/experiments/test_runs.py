@@ -10,8 +10,8 @@ from unruly import Unruly, all_dead, started
 
 from mintree.certificate.write import certificate
 from mintree.cli import main
-from mintree.records import read_records
-from mintree.solvers.phases import phase
+from mintree.records.file import read_records
+from mintree.solving.phases import phase
 
 
 class CountsThreads(Unruly):

@@ -5,8 +5,8 @@ from benching import STRIPES
 
 from mintree.cli import main
 from mintree.experiments.plan import Overrides, plan
-from mintree.solvers.base import Library
-from mintree.solvers.registry import get_solver
+from mintree.solving.registry import get_solver
+from mintree.solving.solver import Library
 
 DATA = '[[data]]\nfile = "stripes.csv"\n'
 SOLVER = '[[solvers]]\nsolver = "witness"\n'

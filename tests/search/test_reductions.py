@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from mintree.data import thesis
+from mintree.benchmarks import thesis
 from mintree.data.dataset import Dataset
 from mintree.data.ranks import RankedTable
 from mintree.data.shape import shape

@@ -3,11 +3,11 @@ import random
 import numpy as np
 import pytest
 
-from mintree.data import thesis
+from mintree.benchmarks import thesis
 from mintree.data.dataset import Dataset
-from mintree.solvers.problem import Goal, Limits, Problem
-from mintree.solvers.strategies import STRATEGIES
+from mintree.problem.goal import Goal, Limits, Problem
 from mintree.solvers.witness import SWITCHES, WitnessSolver
+from mintree.solving.strategies import STRATEGIES
 from mintree.testing.exhaustive import optimum, random_table
 
 COUNTERS = {

@@ -16,10 +16,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mintree.data.frames import to_dataset
-from mintree.data.generators import hidden_tree
-from mintree.data.options import ReadOptions
+from mintree.benchmarks.generators import hidden_tree
 from mintree.errors import InputError
+from mintree.reading.frames import to_dataset
+from mintree.reading.options import ReadOptions
 from mintree.tree import deep_json
 from mintree.tree.rank_tree import RankTree
 from mintree.tree.thresholds import place_thresholds

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mintree.data import thesis
-from mintree.solvers.problem import Goal
+from mintree.benchmarks import thesis
+from mintree.problem.goal import Goal
 
 NAME = "Witty, published\n(another machine)"
 GOAL = str(Goal())

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from mintree import records
 from mintree.analysis.looks import USUAL_LOOKS, assign_looks
 from mintree.analysis.schema import COUNTERS, flatten
 from mintree.errors import InputError
-from mintree.solvers.options import spell
+from mintree.records import file as records
+from mintree.solving.options import spell
 
 Folders = str | Path | Iterable[str | Path]
 

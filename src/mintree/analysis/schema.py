@@ -17,9 +17,9 @@ from pydantic import (
 )
 
 from mintree.errors import InputError
-from mintree.records import Record
-from mintree.solvers.problem import Goal
-from mintree.solvers.result import Status
+from mintree.problem.goal import Goal
+from mintree.problem.result import Status
+from mintree.records.file import Record
 
 SHAPE = ("n", "d", "c", "delta", "D")
 COUNTERS = ("nodes", *(f"reduced_{measure}" for measure in SHAPE))

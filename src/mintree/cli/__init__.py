@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from mintree.errors import CheckError, InputError, SolverCrash
+from mintree.wording import FrontEnd
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -25,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except InputError as error:
-        return _fail(str(error), BAD_INPUT)
+        return _fail(error.message.worded(FrontEnd.SHELL), BAD_INPUT)
     except (CheckError, SolverCrash) as error:
         return _fail(str(error), FAILED)
     except MemoryError:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mintree.cli.data_options import notify, with_read_options
-from mintree.data.options import DEFAULTS, ReadOptions
 from mintree.errors import InputError
-from mintree.solvers.problem import Objective
+from mintree.problem.goal import Objective
+from mintree.reading.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:
     from mintree.experiments.job import Job

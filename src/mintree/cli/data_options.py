@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mintree.data.options import Conflicts, DateOrder, DecimalMark, Missing, ReadOptions
+from mintree.reading.options import Conflicts, DateOrder, DecimalMark, Missing, ReadOptions
 
 DataArgument = Annotated[
     str,

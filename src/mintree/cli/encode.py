@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
+from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import options
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import check_paths
-from mintree.data.sources import ReadOptions, load
 from mintree.errors import InputError
-from mintree.solvers import registry
-from mintree.solvers.model import WritingSolver
-from mintree.solvers.problem import Goal, Limits, Problem, goal_wording
+from mintree.problem.goal import Goal, Limits, Problem, goal_wording
+from mintree.solving import registry
+from mintree.solving.model import WritingSolver
 
 
 @with_read_options()

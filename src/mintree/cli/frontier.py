@@ -7,14 +7,14 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import INTERRUPTED, options
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import check_paths, stdout_to_stderr
-from mintree.data.sources import ReadOptions, load
 from mintree.frontier.points import goal_for
 from mintree.frontier.study import FrontierStudy, study_frontier
-from mintree.solvers import registry
-from mintree.solvers.problem import Limits, goal_wording
+from mintree.problem.goal import Limits, goal_wording
+from mintree.solving import registry
 from mintree.tree import deep_json
 
 

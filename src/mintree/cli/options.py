@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from mintree.solvers.problem import Limits, Objective
+from mintree.problem.goal import Limits, Objective
 
 DEFAULT_LIMITS = Limits()
 

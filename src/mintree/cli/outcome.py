@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mintree.solvers.problem import Goal, Limits, Problem
-from mintree.solvers.result import Result
-from mintree.solvers.run import OnProgress
+from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.result import Result
+from mintree.solving.run import OnProgress
 
 
 def describe(result: Result, problem: Problem, limits: Limits) -> str:

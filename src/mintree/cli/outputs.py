@@ -12,7 +12,7 @@ from typing import Any
 from mintree.cli.data_options import notify
 from mintree.errors import InputError
 from mintree.files import atomic_path, check_writable, write_text
-from mintree.solvers.result import Result
+from mintree.problem.result import Result
 from mintree.tree.tree import Tree
 
 

@@ -7,15 +7,15 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from mintree.benchmarks.sources import ReadOptions, naming, read_cells
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import check_paths
-from mintree.data.assemble import tidy
-from mintree.data.cells import Cells, count_of, listing
-from mintree.data.matching import match
-from mintree.data.options import WARNING
-from mintree.data.sources import ReadOptions, naming, read_cells
 from mintree.errors import InputError
 from mintree.files import atomic_path
+from mintree.reading.assemble import tidy
+from mintree.reading.cells import Cells, count_of, listing
+from mintree.reading.matching import match
+from mintree.reading.options import WARNING
 from mintree.tree.conditions import quote
 from mintree.tree.tree import Tree
 

@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
+from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import INTERRUPTED, options, outcome
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import Outputs, stdout_to_stderr
 from mintree.data.dataset import Dataset
-from mintree.data.sources import ReadOptions, load
 from mintree.errors import InputError
-from mintree.solvers import registry
-from mintree.solvers.base import Solver
-from mintree.solvers.problem import Goal, Limits, Problem, goal_wording
-from mintree.solvers.result import Interrupted, Result
+from mintree.problem.goal import Goal, Limits, Problem, goal_wording
+from mintree.problem.result import Interrupted, Result
+from mintree.solving import registry
+from mintree.solving.solver import Solver
 from mintree.tree import deep_json
 
 

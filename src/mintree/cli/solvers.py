@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from mintree.errors import InputError
-from mintree.solvers import registry
-from mintree.solvers.base import Solver, install_command
-from mintree.solvers.options import spell
-from mintree.solvers.problem import Goal
+from mintree.problem.goal import Goal
+from mintree.solving import registry
+from mintree.solving.options import spell
+from mintree.solving.solver import Solver, install_command
 
 # One goal of each kind that a solver may support, under the flag that asks for it.
 _KINDS = {

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from mintree.experiments.journal import Journal
 from mintree.experiments.resume import Agenda
-from mintree.records import Record
+from mintree.records.file import Record
 
 _REDRAW_SECONDS = 0.25
 _LINE_SECONDS = 30

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from mintree import certificate
+from mintree.benchmarks.sources import ReadOptions, load, naming
 from mintree.certificate.read import MOST_BYTES
 from mintree.cli.data_options import DataArgument, notify, with_read_options
-from mintree.data.sources import ReadOptions, load, naming
 from mintree.errors import InputError
 
 GZIP_START = b"\x1f\x8b"

@@ -1,1 +1,1 @@
-"""Tables in, a validated Dataset out; benchmark suites; generators."""
+"""The Dataset, and its ranks."""

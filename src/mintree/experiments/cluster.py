@@ -12,7 +12,7 @@ from mintree.errors import InputError
 from mintree.experiments.job import Job
 from mintree.experiments.local import OnRecord, run_locally
 from mintree.experiments.perform import blank_record
-from mintree.records import Record
+from mintree.records.file import Record
 
 CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 5

@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from mintree.solvers.base import Solver
+from mintree.solving.solver import Solver
 
 
 @cache

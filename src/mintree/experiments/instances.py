@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from mintree.benchmarks.sampling import sample, sample_rows
+from mintree.benchmarks.suites import Suite, get_suite
 from mintree.data.dataset import Dataset
-from mintree.data.sampling import sample, sample_rows
-from mintree.data.suites import Suite, get_suite
 from mintree.errors import InputError
 from mintree.experiments.job import Instance
 from mintree.experiments.study import DataEntry, Samples, at, describe
 
 if TYPE_CHECKING:
-    from mintree.data.sources import ReadOptions
+    from mintree.benchmarks.sources import ReadOptions
 
 Notify = Callable[[str], None]
 
@@ -57,7 +57,7 @@ def _named_suite(entry: DataEntry) -> Suite:
 
 
 def _file(entry: DataEntry, file: str, folder: Path, notify: Notify) -> Suite:
-    from mintree.data.sources import load
+    from mintree.benchmarks.sources import load
 
     if entry.suite or entry.datasets or entry.parameters:
         raise InputError("suite, datasets and parameters do not go with file")
@@ -69,7 +69,7 @@ def _file(entry: DataEntry, file: str, folder: Path, notify: Notify) -> Suite:
 
 
 def _read_options(given: dict[str, Any]) -> "ReadOptions":
-    from mintree.data.sources import ReadOptions
+    from mintree.benchmarks.sources import ReadOptions
 
     known = [field.name for field in fields(ReadOptions)]
     if unknown := given.keys() - known:

@@ -9,9 +9,9 @@ from typing import Any
 
 from mintree.data.dataset import Dataset
 from mintree.data.shape import shape
-from mintree.records import Record
-from mintree.solvers.base import Solver
-from mintree.solvers.problem import Goal, Limits
+from mintree.problem.goal import Goal, Limits
+from mintree.records.file import Record
+from mintree.solving.solver import Solver
 
 
 class Instance:

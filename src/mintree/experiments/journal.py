@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from mintree.errors import InputError
-from mintree.records import FILE_NAME, Record
+from mintree.records.file import FILE_NAME, Record
 
 _SYNC_SECONDS = 1.0  # a sync can take longer than a run; only a power cut needs it
 _LOCK_SECONDS = 1.0  # the children of a killed runner hold its lock for a moment

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from mintree.errors import InputError
 from mintree.experiments.study import SolverEntry, at
-from mintree.solvers.base import Solver, require_libraries
-from mintree.solvers.options import spell
-from mintree.solvers.registry import get_solver
+from mintree.solving.options import spell
+from mintree.solving.registry import get_solver
+from mintree.solving.solver import Solver, require_libraries
 
 
 class Contender(NamedTuple):

@@ -6,8 +6,8 @@ from threadpoolctl import threadpool_limits
 
 from mintree.experiments.job import Job
 from mintree.experiments.perform import Steps, load_libraries, perform
-from mintree.process.child import Child, wait
-from mintree.records import Record
+from mintree.records.file import Record
+from mintree.solving.process.child import Child, wait
 
 OnRecord = Callable[[Record], None]
 

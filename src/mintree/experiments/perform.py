@@ -12,13 +12,13 @@ from importlib import import_module
 from mintree.errors import CheckError, InputError, SolverCrash
 from mintree.experiments.environment import machine, versions
 from mintree.experiments.job import Job
-from mintree.process.child import Child, Usage
-from mintree.process.inside import Send
-from mintree.records import FORMAT, Record
-from mintree.solvers.isolation import search_watched
-from mintree.solvers.phases import with_phases_ended
-from mintree.solvers.problem import Problem
-from mintree.solvers.result import Result
+from mintree.problem.goal import Problem
+from mintree.problem.result import Result
+from mintree.records.file import FORMAT, Record
+from mintree.solving.isolation import search_watched
+from mintree.solving.phases import with_phases_ended
+from mintree.solving.process.child import Child, Usage
+from mintree.solving.process.inside import Send
 
 Steps = Generator[Child, None, Record]  # yields each child that must end before it can go on
 

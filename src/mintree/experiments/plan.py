@@ -25,8 +25,8 @@ from mintree.experiments.study import (
     find_study,
     read_study,
 )
-from mintree.solvers.base import Solver
-from mintree.solvers.problem import Goal, Limits, goal_wording
+from mintree.problem.goal import Goal, Limits, goal_wording
+from mintree.solving.solver import Solver
 
 _MOST_RUNS = 5_000_000
 _FLAGS = {"seconds": "time-limit", "memory_mb": "memory-limit", "check_seconds": "check-limit"}

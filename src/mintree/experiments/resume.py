@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mintree.errors import InputError
 from mintree.experiments.job import Job, identity
-from mintree.records import FILE_NAME, Record, read_records, record_files
+from mintree.records.file import FILE_NAME, Record, read_records, record_files
 
 
 @dataclass

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from mintree.data.sampling import MAX_SEED
+from mintree.benchmarks.sampling import MAX_SEED
 from mintree.errors import InputError
-from mintree.solvers.problem import Limits, Objective
+from mintree.problem.goal import Limits, Objective
 
 READY_MADE = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.frontier.points import Frontier, goal_for
-from mintree.solvers.base import Solver
-from mintree.solvers.greedy import grow
-from mintree.solvers.problem import Limits
+from mintree.problem.goal import Limits
+from mintree.solving.greedy import grow
+from mintree.solving.solver import Solver
 from mintree.tree.check import measure
 from mintree.tree.thresholds import place_thresholds
 

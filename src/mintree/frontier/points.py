@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from mintree.data.dataset import Dataset
-from mintree.solvers.base import Solver
-from mintree.solvers.problem import Goal, Limits, Problem
-from mintree.solvers.result import Interrupted, Result
+from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.result import Interrupted, Result
+from mintree.solving.solver import Solver
 from mintree.tree.tree import Tree
 
 _GLANCE_SHARE = 0.2  # of the time, for a first tree of every size

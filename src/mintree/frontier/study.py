@@ -9,8 +9,8 @@ from typing import Any
 from mintree.data.dataset import Dataset
 from mintree.frontier.folds import Score, assign_folds, pool, score_folds
 from mintree.frontier.points import Frontier, Point
-from mintree.solvers.base import Solver
-from mintree.solvers.problem import Limits
+from mintree.problem.goal import Limits
+from mintree.solving.solver import Solver
 
 FORMAT = 1
 

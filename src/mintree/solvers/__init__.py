@@ -1,1 +1,1 @@
-"""The Solver interface, the registry, the strategies, and one adapter per solver."""
+"""One adapter for each solver."""

@@ -1,8 +1,8 @@
 """scikit-learn's greedy tree as a solver: the baseline that proves nothing."""
 
-from mintree.solvers.base import Solver
-from mintree.solvers.greedy import SCIKIT_LEARN, greedy_tree, warm_up
-from mintree.solvers.run import Run
+from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, warm_up
+from mintree.solving.run import Run
+from mintree.solving.solver import Solver
 
 
 class CartSolver(Solver):

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mintree.solvers.base import Library, Solver
-from mintree.solvers.problem import Goal
-from mintree.solvers.run import Run
+from mintree.problem.goal import Goal
+from mintree.solving.run import Run
+from mintree.solving.solver import Library, Solver
 from mintree.tree.rank_tree import RankTree
 
 _DEEPEST = 20  # pycontree refuses more

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from mintree.problem.goal import Goal
 from mintree.search.native import kernel
-from mintree.solvers import cores_errors, cores_perfect
-from mintree.solvers.base import Solver
-from mintree.solvers.problem import Goal
-from mintree.solvers.run import Run
+from mintree.solving import cores_errors, cores_perfect
+from mintree.solving.run import Run
+from mintree.solving.solver import Solver
 
 
 class CoresSolver(Solver):

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 from mintree.encodings.base import Question
 from mintree.encodings.cuts import Cuts
 from mintree.errors import SolverCrash
-from mintree.solvers.base import Library
-from mintree.solvers.greedy import SCIKIT_LEARN
-from mintree.solvers.model import LAZY, ORDER, REDUCE, WritingSolver, build
-from mintree.solvers.options import Option
-from mintree.solvers.phases import phase
-from mintree.solvers.problem import Goal
-from mintree.solvers.run import Run
-from mintree.solvers.strategies import STRATEGY
+from mintree.problem.goal import Goal
+from mintree.solving.greedy import SCIKIT_LEARN
+from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
+from mintree.solving.options import Option
+from mintree.solving.phases import phase
+from mintree.solving.run import Run
+from mintree.solving.solver import Library
+from mintree.solving.strategies import STRATEGY
 from mintree.tree.rank_tree import RankTree
 
 if TYPE_CHECKING:

@@ -11,15 +11,15 @@ from mintree.encodings.base import Question
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.topologies import templates
 from mintree.errors import InputError, SolverCrash
-from mintree.solvers.base import Library
-from mintree.solvers.greedy import SCIKIT_LEARN
-from mintree.solvers.model import LAZY, ORDER, REDUCE, WritingSolver, build
-from mintree.solvers.options import Option
-from mintree.solvers.phases import phase
-from mintree.solvers.problem import Goal, Limits, Problem
-from mintree.solvers.result import Result
-from mintree.solvers.run import OnProgress, Run
-from mintree.solvers.strategies import STRATEGY
+from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.result import Result
+from mintree.solving.greedy import SCIKIT_LEARN
+from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
+from mintree.solving.options import Option
+from mintree.solving.phases import phase
+from mintree.solving.run import OnProgress, Run
+from mintree.solving.solver import Library
+from mintree.solving.strategies import STRATEGY
 from mintree.tree.rank_tree import RankTree
 
 if TYPE_CHECKING:

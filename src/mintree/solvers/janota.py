@@ -3,9 +3,9 @@
 from mintree.encodings.base import Question
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.paths import ForkPaths, Paths, StepPaths
-from mintree.solvers.options import Option
-from mintree.solvers.run import Run
-from mintree.solvers.sat import SatSolver
+from mintree.solving.options import Option
+from mintree.solving.run import Run
+from mintree.solving.sat import SatSolver
 from mintree.tree.rank_tree import RankTree
 
 

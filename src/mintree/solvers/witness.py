@@ -3,14 +3,14 @@
 from typing import ClassVar
 
 from mintree.data.shape import shape
+from mintree.problem.goal import Goal
 from mintree.search.native import kernel
 from mintree.search.pair_bound import pair_bound
 from mintree.search.reductions import REDUCTION_RULES, reduce
-from mintree.solvers.base import Library
-from mintree.solvers.options import Option, Setting
-from mintree.solvers.problem import Goal
-from mintree.solvers.run import Run
-from mintree.solvers.strategies import STRATEGY, Budget, Decide, DecisionSolver
+from mintree.solving.options import Option, Setting
+from mintree.solving.run import Run
+from mintree.solving.solver import Library
+from mintree.solving.strategies import STRATEGY, Budget, Decide, DecisionSolver
 from mintree.tree.rank_tree import RankTree
 
 SWITCHES = (

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from mintree.errors import CheckError, InputError, SolverCrash
-from mintree.solvers.registry import get_solver
+from mintree.solving.registry import get_solver
 from mintree.testing.conformance import CHECKS, check
 
 

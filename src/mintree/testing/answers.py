@@ -9,12 +9,12 @@ from itertools import product
 from random import Random
 
 from mintree.errors import CheckError, InputError
-from mintree.solvers.base import Solver
-from mintree.solvers.options import Setting
-from mintree.solvers.problem import Goal, Limits, Problem
-from mintree.solvers.result import Result
-from mintree.solvers.run import Run
-from mintree.solvers.strategies import STRATEGIES, DecisionSolver, optimise
+from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.result import Result
+from mintree.solving.options import Setting
+from mintree.solving.run import Run
+from mintree.solving.solver import Solver
+from mintree.solving.strategies import STRATEGIES, DecisionSolver, optimise
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import optimum, random_table
 from mintree.tree.check import measure

@@ -1,7 +1,7 @@
 """The conformance suite. It learns what to ask of a solver from `supports`, `options` and `exact` alone."""
 
-from mintree.solvers.base import Solver
-from mintree.solvers.registry import get_solver
+from mintree.solving.registry import get_solver
+from mintree.solving.solver import Solver
 from mintree.testing import answers, limits
 
 _CHECKS = {

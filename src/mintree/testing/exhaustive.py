@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from mintree.data.dataset import Dataset
-from mintree.solvers.problem import Goal
+from mintree.problem.goal import Goal
 from mintree.tree.check import Measures
 
 

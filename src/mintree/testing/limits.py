@@ -13,11 +13,11 @@ import psutil
 
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError
-from mintree.process.child import Child, wait
-from mintree.process.inside import Send
-from mintree.solvers.base import Solver
-from mintree.solvers.problem import Goal, Limits, Problem
-from mintree.solvers.result import Interrupted, Result
+from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.result import Interrupted, Result
+from mintree.solving.process.child import Child, wait
+from mintree.solving.process.inside import Send
+from mintree.solving.solver import Solver
 
 _BRIEF_SECONDS = 0.5
 _SLACK_SECONDS = 15  # generous, so that a busy machine fails no solver

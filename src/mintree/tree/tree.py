@@ -76,7 +76,7 @@ class Tree:
 
     def predict(self, X: Any) -> NDArray:
         """Each row's class. A DataFrame's columns are matched by name, an array's by position."""
-        from mintree.data.frames import encode
+        from mintree.reading.frames import encode
 
         # A tree without counts came from the nested form, which does not tell the order of the columns.
         by_name = not any(isinstance(node, Leaf) and any(node.counts) for node in self.nodes)

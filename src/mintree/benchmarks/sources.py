@@ -1,0 +1,99 @@
+"""Every form of DATA: a file, standard input, a bundled set, pmlb:NAME or thesis:SET/PERCENT/SEED."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from mintree.data.dataset import Dataset
+from mintree.errors import InputError
+from mintree.reading import bundled
+from mintree.reading.assemble import from_cells
+from mintree.reading.cells import Cells, Column, count_of, listing
+from mintree.reading.containers import read_file
+from mintree.reading.frames import frame_cells
+from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
+
+__all__ = ["ReadOptions", "load", "naming", "read_cells"]
+
+
+def load(source: str, options: ReadOptions = DEFAULTS, notify: Notify = warn_only) -> Dataset:
+    """Read DATA, and tell `notify` what was read."""
+    if source.startswith("thesis:") and not (options.target or options.drop or options.categorical):
+        data, target = _instance(source), "target"  # as published: complete, and without conflicts
+    else:
+        table = read_cells(source, options, [options.target or "target"], notify)
+        with naming(source):
+            data, target = from_cells(table, options, notify)
+    notify(_summary(source, data, target))
+    return data
+
+
+def read_cells(source: str, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
+    """DATA before its cells are given a meaning. The `expected` names help to find a file's header."""
+    if source.startswith("thesis:"):
+        return _instance_cells(_instance(source))
+    if source.startswith("pmlb:"):
+        from mintree.benchmarks.pmlb_sets import pmlb_frame
+
+        return frame_cells(pmlb_frame(source.removeprefix("pmlb:")))
+    with naming(source):
+        if source in bundled.SETS and not os.path.isfile(source):  # noqa: PTH113 (Path raises on long names)
+            return bundled.read_bundled(source)
+        if source != "-" and not os.path.exists(source):  # noqa: PTH110
+            raise InputError(
+                f"there is no such file. DATA is a file, - for standard input, {', '.join(bundled.SETS)}, "
+                "pmlb:NAME or thesis:SET/PERCENT/SEED"
+            )
+        return read_file(source, options, expected, notify)
+
+
+@contextmanager
+def naming(source: str) -> Iterator[None]:
+    """Begin the message of any InputError with the name of the source."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{_title(source)}: {error}") from error
+
+
+def _title(source: str) -> str:
+    return "standard input" if source == "-" else source
+
+
+def _instance(source: str) -> Dataset:
+    from mintree.benchmarks import thesis
+
+    return thesis.instance(source.removeprefix("thesis:"))
+
+
+def _instance_cells(data: Dataset) -> Cells:
+    """Each set of 0/1 features becomes its column of codes again."""
+    columns: dict[str, Column] = {}
+    for feature, values in zip(data.features, data.values.T, strict=True):
+        if feature.category is None:
+            columns[feature.column] = Column(feature.column, values)
+        else:
+            codes = columns.setdefault(feature.column, Column(feature.column, np.zeros(len(data)), True))
+            columns[feature.column] = replace(
+                codes, content=np.where(values, float(feature.category), codes.content)
+            )
+    target = Column.from_values("target", [data.classes[label] for label in data.labels])
+    return Cells((*columns.values(), target), len(data))
+
+
+def _summary(source: str, data: Dataset, target: str) -> str:
+    kinds = {feature.column: feature.kind for feature in data.features}
+    sizes = Counter(feature.column for feature in data.features)
+    lines = [f"Read {count_of(len(data), 'row')} and {len(kinds) + 1:,} columns from {_title(source)}."]
+    for kind, heading in (("number", "numbers"), ("date", "dates"), ("category", "categories")):
+        names = [name for name in kinds if kinds[name] == kind]
+        if names:
+            shown = (repr(name) + f" ({sizes[name]:,})" * (kind == "category") for name in names)
+            lines.append(f"  {heading}: {listing(shown)}")
+    counts = np.bincount(data.labels, minlength=len(data.classes))
+    classes = (f"{label!r} ({count:,})" for label, count in zip(data.classes, counts, strict=True))
+    return "\n".join([*lines, f"  classes in {target!r}: {listing(classes, most=12)}"])

@@ -1,0 +1,1 @@
+"""What is asked and what is answered: objectives, constraints, limits and results."""

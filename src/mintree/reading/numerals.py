@@ -1,0 +1,89 @@
+"""Numbers as people write them: 1,234.5 or 1.234,5 or 1 234, with a currency or a percent sign."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mintree.reading.cells import SEPARATOR
+from mintree.reading.options import DecimalMark
+
+SIGNS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
+_GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_MINUS = "\\-\N{MINUS SIGN}\N{EN DASH}"
+_CURRENCY = "[$€£¥₹₩₽₺]|(?:R|US)[$]|USD|EUR|GBP|CHF"
+_PLAIN = f"0123456789.,eE+-{SEPARATOR}".encode()
+
+
+def _numeral(decimal: str, group: str) -> re.Pattern[str]:
+    grouped = f"[1-9][0-9]{{0,2}}(?:,[0-9]{{2}})*(?:[{group}{_GAPS}][0-9]{{3}})+"  # 12,34,567 is India's
+    if decimal == ",":
+        grouped = grouped.replace("(?:,[0-9]{2})*", "")
+    return re.compile(
+        rf"(?P<open>\()?(?P<sign>[+{_MINUS}])?(?:(?P<before>{_CURRENCY})\s*(?P<late_sign>[{_MINUS}])?)?"
+        rf"(?=[{decimal}]?[0-9])(?P<whole>{grouped}|[0-9]*)(?:[{decimal}](?P<fraction>[0-9]*))?"
+        rf"(?:[eE](?P<exponent>[+-]?[0-9]{{1,4}}))?(?:\s*(?P<after>%|{_CURRENCY}))?(?(open)\))"
+    )
+
+
+def _proof(decimal: str, group: str) -> re.Pattern[str]:
+    """Finds a `decimal` that cannot be a thousands separator, by the digits after it or before it."""
+    d = re.escape(decimal)
+    return re.compile(
+        rf"{d}(?:(?![0-9]{{3}}(?![0-9]|[eE][0-9+-])|[0-9]{{2}}{d})|(?<![0-9]{d})|(?<=(?<![0-9])0{d})|(?<=[0-9]{{4}}{d})"
+        rf"|(?<=[0-9][{group}{_GAPS}][0-9]{{3}}{d}))"
+    )
+
+
+_NUMERALS = {mark: _numeral(*signs) for mark, signs in SIGNS.items()}
+_PROOFS = {mark: _proof(*signs) for mark, signs in SIGNS.items()}
+
+
+class Number(NamedTuple):
+    value: Decimal
+    unit: str
+
+
+def is_number(cell: str) -> bool:
+    """With either decimal mark."""
+    return any(pattern.fullmatch(cell) for pattern in _NUMERALS.values())
+
+
+def is_plain(cells: str) -> bool:
+    """Whether these joined cells hold only digits and the signs of bare numbers."""
+    return cells.isascii() and not cells.encode().translate(None, _PLAIN)
+
+
+def proven_marks(numbers: str) -> set[DecimalMark]:
+    """The decimal marks that some of these joined cells must have. 1.234 and 1,234 prove neither."""
+    return {
+        mark
+        for mark, (decimal, group) in SIGNS.items()
+        if (decimal in numbers and _PROOFS[mark].search(numbers))
+        or re.search(rf"\{group}[0-9]{{2,3}}\{group}", numbers)
+    }
+
+
+def parse_number(cell: str, mark: DecimalMark) -> Number | None:
+    """As in a spreadsheet, 12% is 0.12 and (5) is -5."""
+    if not (parts := _NUMERALS[mark].fullmatch(cell)):
+        return None
+    negative = parts["open"] or parts["late_sign"] or parts["sign"] not in (None, "+")
+    whole = re.sub("[^0-9]", "", parts["whole"])
+    exponent = int(parts["exponent"] or 0) - (2 if parts["after"] == "%" else 0)
+    value = Decimal(f"{'-' if negative else ''}{whole}.{parts['fraction'] or ''}e{exponent}")
+    return Number(value, parts["before"] or parts["after"] or "")
+
+
+def plain_numbers(cells: str, mark: DecimalMark) -> NDArray[np.float64] | None:
+    """The quick way for joined cells that are all empty or bare numbers, else None."""
+    decimal, group = SIGNS[mark]
+    if group in cells or not is_plain(cells):
+        return None
+    cells = cells.replace(decimal, ".")
+    try:
+        return np.array([float(cell or "nan") for cell in cells.split(SEPARATOR)])
+    except ValueError:
+        return None

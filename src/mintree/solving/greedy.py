@@ -1,0 +1,65 @@
+"""scikit-learn's greedy tree, as the first upper bound."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from mintree.data.ranks import RankedTable
+from mintree.problem.goal import Goal
+from mintree.solving.solver import Library
+from mintree.tree.rank_tree import LEAF, RankTree
+
+SCIKIT_LEARN = Library("sklearn.tree", "scikit-learn")
+
+
+@cache
+def warm_up() -> None:
+    """scikit-learn's first fit imports more modules, which would be timed as search."""
+    two_rows = np.arange(2, dtype=np.int32)
+    greedy_tree(RankedTable(two_rows[:, None], two_rows), Goal())
+
+
+def greedy_tree(table: RankedTable, goal: Goal) -> RankTree:
+    """Grown within the goal's size and depth, so it may have too many errors."""
+    return grow(table, goal)(len(table))
+
+
+def grow(table: RankedTable, goal: Goal) -> Callable[[int], RankTree]:
+    """Fit once, and give the tree as it was after any number of cuts.
+
+    Under a size limit the best cut is made first, so that is also the tree of a fit with fewer leaves.
+    """
+    from sklearn.tree import DecisionTreeClassifier
+
+    if goal.max_size == 0 or goal.max_depth == 0 or not table.ranks.size:
+        return lambda _: RankTree.leaf(table.commonest_label)
+    # scikit-learn casts to float32, which merges close values but keeps ranks apart.
+    model = DecisionTreeClassifier(
+        max_depth=goal.max_depth and min(goal.max_depth, len(table)),
+        max_leaf_nodes=goal.max_size and min(goal.max_size, len(table)) + 1,
+        random_state=0,
+    )
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # about many classes
+        fitted = model.fit(table.ranks, table.labels).tree_
+    left, right, columns, thresholds = (
+        fitted.children_left,
+        fitted.children_right,
+        fitted.feature,
+        fitted.threshold,
+    )
+    labels = model.classes_[fitted.value[:, 0].argmax(axis=1)]
+
+    def after(cuts: int) -> RankTree:
+        nodes, waiting = [], [0]
+        while waiting:
+            node = waiting.pop()
+            if not 0 < left[node] < 2 * cuts:  # the k-th cut makes the nodes 2k - 1 and 2k
+                nodes.append((LEAF, labels[node]))
+            else:
+                nodes.append((columns[node], thresholds[node]))
+                waiting += [right[node], left[node]]
+        return RankTree.from_preorder(nodes)
+
+    return after

@@ -1,0 +1,217 @@
+"""Runs a function in a forked child, under hard limits on time and memory.
+
+The child joins the process group of a guard: a shell that waits for the end of a pipe which only the parent
+holds, and then kills its group. So however the parent dies, the child and what it started die too, and the
+child need not cooperate. A child's own children have guards of their own, which fire in turn.
+
+This uses os.fork, as multiprocessing refuses to work inside daemonic processes, such as Dask's workers.
+"""
+
+import gc
+import os
+import pickle
+import resource
+import select
+import signal
+import subprocess
+import threading
+import time
+import warnings
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from typing import Any, NamedTuple, NoReturn, Self
+
+from mintree.errors import SolverCrash
+from mintree.solving.process.family import Family
+from mintree.solving.process.inside import LENGTH, MAXRSS_UNIT, Send, Work, redirect_streams, serve
+
+_TICK_SECONDS = 0.02
+_GUARD = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
+
+_running: set["Child"] = set()
+_forking = threading.Lock()  # no thread may fork while another holds pipes that are not yet in `_running`
+
+
+class Usage(NamedTuple):
+    wall_seconds: float
+    cpu_seconds: float
+    peak_memory_mb: float
+
+
+class Child:
+    """Starts `work(send)` at once. What it sends reaches `on_message` during `poll`, `join` or `close`."""
+
+    usage: Usage  # once it is closed
+
+    def __init__(self, work: Work, on_message: Send, *, seconds: float, memory_bytes: int) -> None:
+        self._on_message = on_message
+        self._memory_bytes = memory_bytes
+        self._start = self._sampled = time.monotonic()
+        self._deadline = self._start + seconds
+        self._unread = bytearray()
+        self._inherited_bytes: int | None = None
+        self._ending: tuple[str, Any] | None = None  # ("return", value) or ("raise", error)
+        self._exit: tuple[int, resource.struct_rusage] | None = None
+        # Ctrl-C must not unwind the child into the parent's code, nor leave it half started.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            try:
+                with _forking:
+                    self._fork(work, mask)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        except OSError as error:
+            raise SolverCrash(f"cannot start a process: {error.strerror}") from error
+        except KeyboardInterrupt:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def poll(self) -> bool:
+        """Deliver messages and enforce the limits, without waiting. True once the child is closed."""
+        if self not in _running:
+            return True
+        hung_up = self._receive() == b""
+        if hung_up or self._ending or self._has_exited():
+            self.close()
+        elif excess := self._excess():
+            self.close()
+            self._ending = self._ending or ("raise", excess)
+        return self not in _running
+
+    def join(self) -> Any:
+        """Wait for the work's value. Raises its error, TimeoutError, MemoryError or SolverCrash."""
+        with self:
+            while not self.poll():
+                wait([self])
+        kind, value = self._ending or ("raise", SolverCrash(f"the solver's process {self._cause_of_death()}"))
+        if kind == "raise":
+            raise value
+        return value
+
+    def close(self) -> None:
+        """Kill whatever still runs, and deliver the last messages."""
+        if self not in _running:
+            return
+        wall_seconds = time.monotonic() - self._start
+        if not self._ending and not self._exit:
+            self._family.scan()
+            self._family.sample()
+        self._family.kill_descendants()
+        with suppress(OSError):
+            os.killpg(self._guard.pid, signal.SIGKILL)
+        if not self._exit:
+            os.kill(self._pid, signal.SIGKILL)  # it may not have joined the group yet
+            self._exit = os.wait4(self._pid, 0)[1:]
+        spent = self._exit[1]
+        try:
+            while self._receive():
+                pass
+        finally:
+            with _forking:
+                self._close_pipes()
+            self._guard.wait()
+            peak = spent.ru_maxrss * MAXRSS_UNIT
+            added = max(self._family.peak_bytes, peak - (self._inherited_bytes or peak))
+            cpu_seconds = max(self._family.cpu_seconds, spent.ru_utime + spent.ru_stime)
+            self.usage = Usage(wall_seconds, cpu_seconds, added / 2**20)
+
+    def _fork(self, work: Work, mask: Iterable[int]) -> None:
+        quiet = subprocess.DEVNULL
+        with ExitStack() as undo:
+            self._guard = undo.enter_context(
+                subprocess.Popen(_GUARD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0)
+            )
+            self._pipe, childs_end = os.pipe()
+            undo.callback(os.close, self._pipe)
+            os.set_blocking(self._pipe, False)
+            try:
+                with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about threads
+                    self._pid = os.fork()
+                _running.add(self)
+                if not self._pid:
+                    _be_child(work, childs_end, self._guard.pid, mask)
+            finally:
+                os.close(childs_end)
+            self._family = Family(self._pid)
+            undo.pop_all()
+
+    def _close_pipes(self) -> None:
+        _running.discard(self)
+        os.close(self._pipe)
+        if self._guard.stdin:
+            self._guard.stdin.close()
+
+    def _receive(self) -> bytes | None:
+        """Read once. None if nothing has come, and no bytes if nothing more can."""
+        try:
+            chunk = os.read(self._pipe, 2**16)
+        except BlockingIOError:
+            return None
+        self._unread += chunk
+        while len(self._unread) >= LENGTH.size:
+            end = LENGTH.size + LENGTH.unpack_from(self._unread)[0]
+            if len(self._unread) < end:
+                break
+            kind, value = pickle.loads(self._unread[LENGTH.size : end])
+            del self._unread[:end]
+            if kind == "start":
+                self._inherited_bytes = value
+                self._family.start_from(value)
+            elif kind == "message":
+                self._on_message(value)
+            else:
+                self._ending = kind, value
+        return chunk
+
+    def _excess(self) -> Exception | None:
+        now = time.monotonic()
+        if now - self._sampled >= _TICK_SECONDS:
+            self._sampled = now
+            self._family.sample()
+        if self._family.peak_bytes > self._memory_bytes:
+            return MemoryError(f"over the memory limit of {self._memory_bytes / 2**20:g} MB")
+        return TimeoutError() if now >= self._deadline else None
+
+    def _has_exited(self) -> bool:
+        """The pipe does not tell, as a grandchild may hold it open."""
+        pid, status, spent = os.wait4(self._pid, os.WNOHANG)
+        self._exit = (status, spent) if pid else None
+        return bool(pid)
+
+    def _cause_of_death(self) -> str:
+        code = os.waitstatus_to_exitcode(self._exit[0]) if self._exit else 0
+        if code < 0:
+            return f"was killed by signal {-code} ({signal.strsignal(-code)})"
+        return f"exited with status {code} and no answer"
+
+
+def wait(children: Iterable[Child]) -> None:
+    """Sleep until one of these running children is worth a `poll`."""
+    pipes = select.poll()
+    for child in children:
+        pipes.register(child._pipe, select.POLLIN)
+    pipes.poll(_TICK_SECONDS * 1000)
+
+
+def _be_child(work: Work, pipe: int, group: int, mask: Iterable[int]) -> NoReturn:
+    status = 1
+    try:
+        os.setpgid(0, group)  # before letting go of the guard's pipe, so that the guard cannot miss us
+        for child in list(_running):
+            child._close_pipes()
+        _forking.release()
+        gc.freeze()  # collecting inherited objects would copy their pages, and run their finalizers
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        redirect_streams()
+        serve(work, pipe)
+        status = 0
+    except SystemExit as request:
+        status = request.code if isinstance(request.code, int) else 1
+    finally:
+        os._exit(status)

@@ -1,0 +1,120 @@
+"""Downloads, against a server on loopback."""
+
+import gzip
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from mintree.benchmarks import download
+from mintree.benchmarks.pmlb_sets import pmlb_frame
+from mintree.errors import InputError
+
+CONTENT = gzip.compress(b"x\ttarget\n1\t0\n\t1\n3\t1\n")
+SHA256 = hashlib.sha256(CONTENT).hexdigest()
+FILE = "iris/iris.tsv.gz"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.paths.append(self.path)
+        self.send_response(self.server.status)
+        self.send_header("Content-Length", str(len(CONTENT)))
+        self.end_headers()
+        self.wfile.write(self.server.body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def server(tmp_path, monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.paths, server.status, server.body = [], 200, CONTENT
+        address = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setattr(download, "ADDRESS", f"{address}/")
+        monkeypatch.setattr("pmlb.pmlb.GITHUB_URL", address)
+        monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("MINTREE_DATA", raising=False)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def cached(tmp_path):
+    return [path.name for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+def test_a_file_is_downloaded_once(server, capfd):
+    for _ in range(2):
+        assert download.benchmark_file(FILE, SHA256).read_bytes() == CONTENT
+    assert server.paths == [f"/{FILE}"]
+    assert capfd.readouterr().out == ""
+
+
+def test_a_terminal_shows_a_progress_bar(monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    download.benchmark_file(FILE, SHA256)
+    assert "Downloading iris.tsv.gz" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "message"),
+    [(200, CONTENT[:9], "cut off"), (200, CONTENT[::-1], "corrupt"), (404, CONTENT, "404")],
+    ids=["cut off", "corrupt", "missing"],
+)
+def test_a_bad_reply_leaves_nothing_in_the_cache(server, tmp_path, status, body, message):
+    server.status, server.body = status, body
+    with pytest.raises(InputError, match=message):
+        download.benchmark_file(FILE, SHA256)
+    assert cached(tmp_path) == []
+    server.status, server.body = 200, CONTENT
+    assert download.benchmark_file(FILE, SHA256).read_bytes() == CONTENT
+
+
+def test_a_damaged_cache_is_refilled():
+    download.benchmark_file(FILE, SHA256).write_bytes(b"rot")
+    assert download.benchmark_file(FILE, SHA256).read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("fetch", [lambda: download.benchmark_file(FILE, SHA256), lambda: pmlb_frame("iris")])
+def test_offline_the_message_says_what_to_do(server, fetch):
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(InputError, match=f"FOLDER/{FILE} and set MINTREE_DATA"):
+        fetch()
+
+
+def test_mintree_data_replaces_the_cache_and_is_checked_too(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("MINTREE_DATA", str(tmp_path))
+    with pytest.raises(InputError, match="No such file"):
+        download.benchmark_file(FILE, SHA256)
+    (tmp_path / "iris").mkdir()
+    (tmp_path / FILE).write_bytes(CONTENT)
+    assert download.benchmark_file(FILE, SHA256) == tmp_path / FILE
+    assert len(pmlb_frame("iris")) == 3
+    (tmp_path / FILE).write_bytes(b"other")
+    with pytest.raises(InputError, match="wrong SHA-256"):
+        download.benchmark_file(FILE, SHA256)
+    with pytest.raises(InputError, match="cannot read"):
+        pmlb_frame("iris")
+    assert server.paths == []
+
+
+def test_a_pmlb_set_keeps_its_gaps_and_is_cached(server):
+    first = pmlb_frame("iris")
+    server.paths.clear()
+    assert first.equals(pmlb_frame("iris")) and first["x"].isna().sum() == 1
+    assert server.paths == []
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("irris", "try iris"), ("a/b", "not the name"), ("", "not the")]
+)
+def test_an_unknown_pmlb_set_needs_no_network(server, name, message):
+    with pytest.raises(InputError, match=message):
+        pmlb_frame(name)
+    assert server.paths == []

@@ -1,0 +1,244 @@
+"""The core-guided search against exhaustive search, under random switches, widths and threads."""
+
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from mintree.benchmarks.generators import hidden_tree
+from mintree.certificate import verify
+from mintree.data.dataset import Dataset
+from mintree.problem.goal import Goal, Limits, Problem
+from mintree.search.cores import CoreSearch, Refutation
+from mintree.search.native import kernel
+from mintree.solvers.cores import CoresSolver
+from mintree.solving.cores_perfect import OPTIONS
+from mintree.solving.run import Run
+from mintree.testing.exhaustive import optimum, random_table, undominated
+from mintree.tree.check import measure
+from mintree.tree.rank_tree import RankTree
+from mintree.tree.thresholds import place_thresholds
+
+ALL_ON = {option.name: True for option in OPTIONS}
+ENDLESS = 2**60
+
+
+def random_switches(random):
+    return {name: bool(random.random() < 0.7) for name in ALL_ON}
+
+
+def noise(seed, rows, columns=4, values=50, classes=2):
+    random = np.random.default_rng(seed)
+    matrix = np.unique(random.integers(0, values, (rows, columns)), axis=0)
+    return Dataset.from_arrays(matrix, random.integers(0, classes, len(matrix)))
+
+
+def solve(data, limits=Limits(), switches=ALL_ON, **goal):
+    return CoresSolver(**switches).solve(Problem(data, Goal(**goal)), limits)
+
+
+@pytest.mark.parametrize("block", range(6))
+def test_each_budget_is_decided_as_exhaustive_search_does(block):
+    """Asks the kernel itself, and in any order, since local search would hide a wrong 'no'."""
+    for seed in range(200 * block, 200 * block + 200):
+        random = np.random.default_rng(seed)
+        data = random_table(seed, rows=14, columns=4, values=5, classes=4)
+        if data.table.class_count == 1:
+            continue
+        trees = undominated(data, perfect=True)
+        search = CoreSearch(data.table, random_switches(random) | {"log_lemmas": False}, 1, 2**28)
+        least = min(trees).size
+        for size, depth in random.integers([max(0, least - 2), 0], [least + 3, 6], (8, 2)).tolist():
+            answer = search.decide(size, depth, ENDLESS, 60)
+            if any(tree.size <= size and tree.depth <= depth for tree in trees):
+                found = measure(place_thresholds(answer, data), data)
+                assert found.errors == 0 and found.size <= size and found.depth <= depth, seed
+            else:
+                assert isinstance(answer, Refutation), seed
+
+
+@pytest.mark.parametrize("objective", ["size", "depth"])
+def test_optima_and_their_certificates(objective):
+    for seed in range(300):
+        random = np.random.default_rng(seed)
+        data = random_table(seed, rows=13, columns=4, classes=4, conflicts=seed % 25 == 0)
+        limits = {"max_size": random.integers(0, 9), "max_depth": random.integers(0, 5)}
+        goal = {name: limit for name, limit in limits.items() if random.random() < 0.4} | {
+            "objective": objective
+        }
+        result = solve(data, switches=random_switches(random), certify=True, **goal)
+        expected = optimum(data, Goal(**goal))
+        assert result.status == ("optimal" if expected else "infeasible"), seed
+        assert (result.objective, result.size) == (expected or (None, None)), seed
+        assert verify(result.certificate, data).status == result.status, seed
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_switches_change_no_optimum_beyond_the_reach_of_exhaustive_search(seed):
+    random = np.random.default_rng(seed)
+    data = noise(seed, rows=26, classes=2 + seed % 3)
+    switches = random_switches(random) | {"core_store": True}
+    result = solve(data, switches=switches, certify=True)
+    assert verify(result.certificate, data).status == "optimal"
+    assert result.size == solve(data).size
+
+
+@pytest.mark.parametrize("rows", [127, 128, 191, 255, 256, 400, 700, 1023, 1024, 3000])
+@pytest.mark.parametrize("working_set", [True, False])
+def test_every_width_of_row_set(rows, working_set):
+    data = hidden_tree(rows, 3, 4, seed=rows, classes=3)
+    result = solve(data, switches={"working_set": working_set, "shrink": False}, certify=True)
+    assert result.size <= 4
+    assert verify(result.certificate, data).status == "optimal"
+
+
+def test_a_working_set_grows_until_its_tree_fits_every_row():
+    data = hidden_tree(5000, 4, 5, seed=0)
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
+    while (tree := search.decide(5, 5, ENDLESS, 60)) is None:
+        pass
+    assert measure(place_thresholds(tree, data), data).errors == 0
+    assert 0 < search.counters["working_set"] < 1000
+
+
+def test_a_table_without_columns_has_no_tree():
+    ranks, labels = np.zeros((2, 0), np.int32), np.arange(2, dtype=np.int32)
+    prover = kernel("cores").prover(ranks, labels, ALL_ON | {"log_lemmas": False}, 1, 2**28)
+    assert [prover.decide(size, size, ENDLESS, 60) for size in range(4)] == [(None, True)] * 4
+
+
+def test_more_directions_than_one_vector_holds():
+    data = noise(0, rows=24, columns=70, values=2)
+    assert verify(solve(data, certify=True).certificate, data).status == "optimal"
+
+
+@pytest.mark.parametrize(("rows", "columns", "size"), [(150, 3, 9), (300, 6, 9), (60, 1101, 5)])
+def test_the_core_store_spares_nodes_where_ranks_share_a_test(rows, columns, size):
+    """Over 64 ranks in a column, or over 1,024 columns, and its index no longer tells all ranks apart."""
+    random = np.random.default_rng(1)
+    alike = random.integers(0, 1000, (rows, 3))[:, np.arange(columns) % 3]
+    data = Dataset.from_arrays(alike + random.integers(0, 9, alike.shape), random.integers(0, 2, rows))
+    nodes = {}
+    for stored in (True, False):
+        switches = ALL_ON | {"core_store": stored, "recent": False, "log_lemmas": False}
+        search = CoreSearch(data.table, switches, 1, 2**30)
+        assert isinstance(search.decide(size, size, ENDLESS, 60), Refutation)
+        nodes[stored] = search.counters["nodes"]
+    assert nodes[True] < nodes[False]
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_share_and_agree(threads):
+    deferred = 0
+    for seed in range(100):
+        if seed >= 3 and deferred:  # on a busy machine, it takes longer for threads to meet
+            break
+        data = noise(seed, rows=48)
+        result = solve(data, Limits(threads=threads), {"shrink": seed == 0}, certify=True)
+        assert verify(result.certificate, data).status == "optimal"
+        assert result.size == solve(data).size
+        deferred += result.stats["deferred"]
+    assert deferred > 0
+
+
+def test_further_threads_finish_a_budget_while_the_first_is_away():
+    data = noise(0, rows=48)
+    least = solve(data).size
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": True}, 3, 2**28)
+    answer = search.decide(least - 1, least - 1, 0, 60)
+    while not search.others_are_idle:
+        time.sleep(0.01)
+    assert isinstance(answer or search.decide(least - 1, least - 1, 0, 60), Refutation)
+
+
+def test_further_threads_leave_a_budget_for_the_next_and_end_with_their_search():
+    search = CoreSearch(noise(0, rows=300).table, ALL_ON | {"log_lemmas": False}, 3, 2**28)
+    assert search.decide(60, 60, 0, 60) is None and not search.others_are_idle
+    assert isinstance(search.decide(3, 3, ENDLESS, 60), Refutation) and search.others_are_idle
+    assert search.decide(60, 60, 0, 60) is None
+    assert search.counters["nodes"] == search.counters["nodes"] and search.others_are_idle
+    assert search.decide(60, 60, 0, 60) is None
+    busy = psutil.Process().num_threads()
+    del search
+    assert psutil.Process().num_threads() <= busy - 2
+
+
+def test_full_stores_evict_and_go_on():
+    data = noise(0, rows=60)
+    roomy, tight = solve(data), solve(data, Limits(memory_mb=1))
+    assert (tight.status, tight.size) == ("optimal", roomy.size)
+    assert tight.stats["evictions"] > roomy.stats["evictions"]
+
+
+def test_a_full_lemma_log_ends_the_search_with_a_certified_bound():
+    data = noise(0, rows=100)
+    result = solve(data, Limits(memory_mb=2), certify=True)
+    assert (result.status, result.ended) == ("feasible", "memory")
+    assert verify(result.certificate, data).lower_bound == result.lower_bound > 2
+
+
+def test_without_a_certificate_no_proof_holds_on_to_the_stores():
+    run = Run("cores", Problem(noise(0, rows=20)), Limits(), None)
+    CoresSolver().search(run)
+    assert run.status == "optimal" and run.lower_bound > 1 and not run.proofs
+
+
+def test_one_thread_repeats_exactly():
+    data = noise(2, rows=48)
+    first, second = solve(data), solve(data)
+    assert (first.tree, first.stats) == (second.tree, second.stats)
+
+
+@pytest.mark.parametrize("has_prover", [True, False])
+def test_local_search_keeps_its_tree_perfect_and_shrinks_it(has_prover):
+    data = noise(3, rows=200, classes=3)
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
+    whole = search.whole
+    local = kernel("cores").Shrinker(
+        whole.ranks, whole.labels, search.whole_prover if has_prover else None, 60
+    )
+
+    def best():
+        return measure(place_thresholds(whole.restore(local.best), data), data)
+
+    greedy = best()
+    local.improve(100_000, 0, 60)
+    shrunk = best()
+    local.limit_depth(shrunk.depth - 2)
+    local.improve(100_000, 0, 60)
+    assert greedy.errors == shrunk.errors == best().errors == 0
+    assert shrunk.size < 0.9 * greedy.size
+    assert best().depth <= shrunk.depth - 2
+
+
+def test_the_time_limit_leaves_a_perfect_tree_and_a_bound():
+    result = solve(noise(0, rows=2000), Limits(seconds=2))
+    assert (result.status, result.ended, result.errors) == ("feasible", "timeout", 0)
+    assert 2 <= result.lower_bound < result.size
+
+
+def test_a_tree_thousands_of_levels_deep():
+    data = Dataset.from_arrays(np.arange(2500)[:, None], np.arange(2500) % 2)
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
+    local = kernel("cores").Shrinker(search.whole.ranks, search.whole.labels, None, 60)
+    local.improve(20_000, 0, 60)
+    assert RankTree.from_preorder(local.best).size == 2499
+
+
+def test_the_worked_example_of_the_docs():
+    data = Dataset.from_arrays([[1, 1], [1, 2], [2, 1], [2, 2], [3, 1]], list("ABBAB"))
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": True}, 1, 2**28)
+    lemmas = search.decide(2, 2, ENDLESS, 60).lemmas()
+    core = lemmas.rows[np.unpackbits(lemmas.members[-1], count=5, bitorder="little") == 1]
+    assert sorted(core) == [0, 1, 2, 3]
+    assert solve(data).size == 3
+
+
+def test_a_budget_of_a_thousand_cuts_does_not_overflow_a_stack():
+    """One column, and a class for each row but the last: each step peels off one row."""
+    rows = 1000
+    data = Dataset.from_arrays(np.arange(rows)[:, None], np.r_[np.arange(rows - 1), 0])
+    result = solve(data, Limits(seconds=1, threads=2))
+    assert result.size == rows - 1
+    assert result.lower_bound >= rows - 2
