@@ -1,0 +1,69 @@
+// What the kernels for the cheapest tree are given, and what they are asked.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/table.hpp"
+
+namespace mintree {
+
+using Cost = std::int64_t;
+inline constexpr Cost kEndless = Cost{1} << 60;  // above every tree's cost; a few of these can be added
+
+// The most cuts and levels that a tree may have.
+struct Budget {
+  int size = 0, depth = 0;
+
+  // Neither limit is left looser than the other implies, so budgets for the same trees compare equal.
+  static Budget of(int size, int depth) {
+    depth = std::min(depth, size);
+    return {depth < 31 ? std::min(size, (1 << depth) - 1) : size, depth};
+  }
+
+  bool limits_size() const { return depth >= 31 || size < (1 << depth) - 1; }
+  auto operator<=>(const Budget&) const = default;
+};
+
+// A tree costs `error_cost` for each unit of weight that it gets wrong, and `cut_cost` for each cut.
+struct Problem {
+  Table table;
+  std::vector<std::int64_t> weights;
+  std::vector<std::int32_t> counts;  // the training rows that each row stands for
+  int min_leaf = 1;                  // the least sum of counts in a leaf
+  Cost error_cost = 1, cut_cost = 0;
+};
+
+struct Settings {
+  std::size_t memory_bytes = 0;
+  int threads = 1;
+  std::map<std::string, int> switches;
+
+  // A kernel ignores the switches that it does not know, so both kernels take the same ones.
+  int get(const std::string& name, int otherwise = 1) const {
+    const auto found = switches.find(name);
+    return found == switches.end() ? otherwise : found->second;
+  }
+};
+
+// `on_tree` gets ever cheaper trees for `rows`, each costing less than `below`. The last one is the cheapest
+// within the budget, or costs at most `enough`. `on_bound`, which may be empty, gets rising lower bounds.
+// Both may be called on the asking thread only.
+struct Question {
+  std::span<const std::int32_t> rows;
+  Budget budget;
+  Cost below = kEndless, enough = 0;
+  std::function<void(const Tree&)> on_tree;
+  std::function<void(Cost)> on_bound;
+};
+
+using Tally = std::map<std::string, std::int64_t>;  // counters by name
+
+}  // namespace mintree
