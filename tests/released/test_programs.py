@@ -1,0 +1,83 @@
+"""Programs written for release 0.1.0 keep working. files/surface.json lists what it offered."""
+
+import inspect
+import json
+import pkgutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from released.own_solvers import Halving, Stump
+
+import mintree
+from mintree.cli import main
+from mintree.testing import CHECKS, check
+
+OFFERED = json.loads((Path(__file__).parent / "files" / "surface.json").read_text())
+XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize(("name", "parameters"), OFFERED["python"].items(), ids=list(OFFERED["python"]))
+def test_each_name_takes_its_old_arguments(name, parameters):
+    thing = pkgutil.resolve_name(name)
+    if parameters is not None:
+        signature = inspect.signature(thing)
+        ordered, named = (part.split() for part in parameters.split("*"))
+        ordered = ["self"] * ("self" in signature.parameters) + ordered
+        assert list(signature.parameters)[: len(ordered)] == ordered
+        signature.bind(*ordered, **dict.fromkeys(named))
+
+
+@pytest.mark.parametrize("command", OFFERED["flags"])
+def test_each_command_knows_its_old_flags(command):
+    words = [word for flag in OFFERED["flags"][command].split() for word in (flag, "1")]
+    assert main([command, *words, "--help"]) == 0
+    assert main([command, *words, "--nonesuch", "--help"]) == 2
+
+
+@pytest.mark.parametrize("solver", OFFERED["options"])
+def test_each_solver_takes_its_old_options(solver):
+    built = type(mintree.get_solver(solver))
+    for setting in OFFERED["options"][solver].split():
+        name, value = setting.split("=")
+        assert name == "preset" or str(built(**{name: value}).settings[name]) == value
+        assert mintree.get_solver(f"{solver}:{setting}").name == solver
+
+
+def test_the_generators_are_where_the_manual_said():
+    script = """
+import mintree.data.generators
+from mintree.data.exact_cover import exact_cover
+print(*mintree.data.generators.hidden_tree(12, 2, 3, 0, classes=3, noise=0.1).labels)
+print(exact_cover(size=2, triples=4, seed=0).planted)
+"""
+    lines = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    assert lines == ["0 0 2 1 1 0 0 0 2 1 1 2", "((2, 3, 5), (0, 1, 4))"]
+
+
+@pytest.mark.parametrize("strategy", ["ascending", "descending", "binary"])
+def test_the_manuals_solver(strategy):
+    solver = f"released.own_solvers.Halving:strategy={strategy}"
+    result = mintree.solve(*XOR, solver=solver, objective="depth")
+    assert (result.status, result.depth, result.size) == ("optimal", 2, 3)
+    assert result.stats["nodes"] > 0
+    with pytest.raises(mintree.InputError, match="does not support"):
+        mintree.solve(*XOR, solver=Halving(), max_errors=1)
+
+
+def test_the_conformance_suite_keeps_its_checks():
+    assert {*["exhaustive", "strategies", "cases", "refusals", "time_limit", "memory_limit", "ctrl_c"]} <= {
+        *CHECKS
+    }
+    check("released.own_solvers.Halving", "cases", "refusals")
+
+
+def test_an_isolated_solver_reports_in_every_way():
+    seen, settings = [], {"solver": Stump(column=1), "max_size": 1, "time_limit": 30}
+    found = mintree.solve(XOR[0], [1, 0, 1, 0], on_progress=seen.append, **settings)
+    assert (found.status, found.size, found.message) == ("optimal", 1, "class 1 goes left")
+    assert found.stats == {"rows": 4, "seconds_given": 30, "stumps": 2}
+    assert [(result.lower_bound, result.size) for result in seen] == [(1, None), (1, 1)]
+    refuted = mintree.solve(*XOR, **settings)
+    assert (refuted.status, refuted.message, refuted.stats["stumps"]) == ("infeasible", "no stump fits", 2)
