@@ -10,6 +10,14 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
+# Records name the commit that made them, and an installed package has no checkout to ask.
+execute_process(COMMAND git --git-dir=.git describe --always --dirty --abbrev=40 --exclude=*
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} OUTPUT_VARIABLE commit ERROR_QUIET)
+if(commit)
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/commit.txt ${commit})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/commit.txt DESTINATION mintree)
+endif()
+
 set(NATIVE ${CMAKE_CURRENT_SOURCE_DIR}/src/mintree/search/native)
 
 function(add_extension name source)

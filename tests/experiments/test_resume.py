@@ -8,7 +8,9 @@ import subprocess
 
 import pytest
 from benching import Bench, unruly
-from unruly import all_dead, eventually, started
+from unruly import Unruly, all_dead, eventually, started
+
+from mintree.solving.options import Option
 
 
 def repetitions(bench):
@@ -43,6 +45,15 @@ def test_changed_data_or_options_are_run_anew(bench):
         (2, "finished"),
         (2, "error"),
     ]
+
+
+def test_an_option_that_is_added_later_orphans_no_record(bench, monkeypatch):
+    bench.run(*unruly())
+    monkeypatch.setattr(Unruly, "options", (*Unruly.options, Option("later", 3, "a new option")))
+    bench.run(*unruly())
+    assert bench.lines() == 1
+    bench.run("--solver", "unruly.Unruly:later=4")
+    assert bench.lines() == 2
 
 
 def test_an_equal_run_is_copied_under_the_new_label(bench, tmp_path):

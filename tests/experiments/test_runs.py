@@ -137,5 +137,5 @@ def test_the_demo_needs_no_files_and_ends_with_the_report(tmp_path, monkeypatch)
     assert (
         main(["bench", "--datasets", "iris", "--percents", "20", "--seeds", "0", "--out", str(tmp_path)]) == 0
     )
-    assert {record["label"] for record in seen} == {"cores", "witness", "janota", "cpsat"}
-    assert len({record["size"] for record in seen if record["status"] == "optimal"}) == 1
+    assert {record.label for record in seen} == {"cores", "witness", "janota", "cpsat"}
+    assert len({record.size for record in seen if record.status == "optimal"}) == 1

@@ -1,12 +1,14 @@
 import gzip
 import json
+import sys
 
 import pytest
 from made_up_records import record, write_study
 
 from mintree import analysis
 from mintree.errors import InputError
-from mintree.records.file import FORMAT, read_records
+from mintree.records.file import read_records
+from mintree.records.record import FORMAT
 
 LINE = json.dumps(record()) + "\n"
 
@@ -14,13 +16,13 @@ LINE = json.dumps(record()) + "\n"
 def test_the_archive_and_the_plain_file_are_both_read(tmp_path):
     write_study(tmp_path, [record("b")])
     (tmp_path / "runs.jsonl.gz").write_bytes(gzip.compress(LINE.encode()))
-    assert [each["label"] for each in read_records(tmp_path)] == ["a", "b"]
+    assert [each.label for each in read_records(tmp_path)] == ["a", "b"]
 
 
 @pytest.mark.parametrize("tail", [LINE[:1].encode(), LINE[:-2].encode(), b'{"label": "\xc3', b"\0\0\0"])
 def test_a_torn_last_line_is_skipped(tmp_path, tail):
     (tmp_path / "runs.jsonl").write_bytes(LINE.encode() + tail)
-    assert read_records(tmp_path) == [record()]
+    assert [each.label for each in read_records(tmp_path)] == ["a"]
 
 
 @pytest.mark.parametrize(
@@ -56,6 +58,26 @@ def test_folders_without_records_are_refused(tmp_path):
         analysis.load_runs(write_study(tmp_path, []))
 
 
-def test_a_solver_may_note_text_among_its_counters(load):
-    runs = load([record(stats={"backend": "glucose", "nodes": 5, "reduced_n": "none"})])
+def test_a_solver_may_note_text_among_its_counters(tmp_path):
+    stats = {"backend": "glucose", "nodes": 5, "reduced_n": "none"}
+    runs = analysis.load_runs(write_study(tmp_path, [record(stats=stats)]))
     assert runs["nodes"].tolist() == [5] and runs["reduced_n"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("goal", "question"),
+    [
+        ({"max_errors": 0, "certify": True, "later": None}, "objective size"),
+        ({"later": 2, "max_depth": 3}, "objective size, max-depth 3, later 2"),
+        ({"objective": "regularized", "lambda": 1}, "objective regularized, lambda 1.0"),
+    ],
+)
+def test_a_goal_is_worded_alike_whichever_release_wrote_it(tmp_path, goal, question):
+    assert analysis.load_runs(write_study(tmp_path, [record(goal=goal)]))["goal"].tolist() == [question]
+
+
+def test_an_objective_that_a_record_names_is_not_imported(tmp_path):
+    wording = {"title": "Least width", "quantity": "width", "is_whole": True, "breaks_ties_by_size": False}
+    [run] = read_records(write_study(tmp_path, [record(goal={"objective": "this.Width"}, wording=wording)]))
+    assert (run.question, run.wording.title) == ("objective this.Width", "Least width")
+    assert "this" not in sys.modules

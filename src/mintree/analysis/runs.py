@@ -59,13 +59,9 @@ def _ranked(column: pd.Series, order: list[str]) -> pd.Series:
 def _rows(folder: Path) -> list[dict]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; name the folder that holds {records.FILE_NAME}")
-    if not (paths := records.record_files(folder)):
+    if not records.record_files(folder):
         raise InputError(f"{folder} holds no {records.FILE_NAME}; `mintree bench --out DIR` writes one")
-    return [
-        flatten(record, f"{path}, line {number}")
-        for path in paths
-        for number, record in records.numbered_records(path)
-    ]
+    return [flatten(record) for record in records.read_records(folder)]
 
 
 def _tell_data_apart(runs: pd.DataFrame) -> None:

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from mintree.experiments.journal import Journal
 from mintree.experiments.resume import Agenda
-from mintree.records.file import Record
+from mintree.records.record import Record
 
 _REDRAW_SECONDS = 0.25
 _LINE_SECONDS = 30
@@ -53,12 +53,12 @@ class Tally:
 
     def record(self, record: Record) -> None:
         self._journal.append(record)
-        self._outcomes[record["status"] if record["ended"] == "finished" else record["ended"]] += 1
-        run, certificate = f"{record['label']} on {record['instance']}", record["certificate"]
-        if record["ended"] in ("crash", "error"):
-            self._console.print(f"{run}: {record['ended']}: {record['message']}")
-        if certificate and not certificate["verified"]:
-            self._console.print(f"{run}: not verified ({certificate['outcome']}): {certificate['message']}")
+        self._outcomes[record.status if record.ended == "finished" else record.ended] += 1
+        run, check = f"{record.label} on {record.instance}", record.certificate
+        if record.ended in ("crash", "error"):
+            self._console.print(f"{run}: {record.ended}: {record.message}")
+        if check and not check.verified:
+            self._console.print(f"{run}: not verified ({check.outcome}): {check.message}")
 
     def tick(self) -> None:
         is_live = self._console.is_terminal

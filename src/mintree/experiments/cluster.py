@@ -12,7 +12,7 @@ from mintree.errors import InputError
 from mintree.experiments.job import Job
 from mintree.experiments.local import OnRecord, run_locally
 from mintree.experiments.perform import blank_record
-from mintree.records.file import Record
+from mintree.records.record import Record
 
 CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 5
@@ -65,7 +65,7 @@ def _collect(future: Any, job: Job) -> Record:
 
     error = future.exception()
     if isinstance(error, KilledWorker):
-        return blank_record(job, "crash", "every worker that took this run died") | {"machine": {}}
+        return blank_record(job, "crash", "every worker that took this run died", machine=None)
     if error:  # a solver's own failures are in its record, so this is the cluster's
         raise InputError(
             f"the cluster cannot run {job.label} ({type(error).__name__}: {error}). "

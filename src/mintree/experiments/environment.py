@@ -25,6 +25,16 @@ def versions(solver: type[Solver]) -> dict[str, str]:
 
 
 @cache
+def commit() -> str | None:
+    """As stamped into a wheel, or else that of the checkout which holds this source."""
+    package = Path(__file__).parents[1]
+    with suppress(OSError):
+        return (package / "commit.txt").read_text().strip()
+    describe = ["describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    return _output("git", "-C", package.parents[1], "--git-dir=.git", *describe)
+
+
+@cache
 def machine() -> dict[str, Any]:
     return {
         "cpu": _processor() or platform.machine(),
@@ -34,11 +44,16 @@ def machine() -> dict[str, Any]:
     }
 
 
+def _output(*command: str | Path) -> str | None:
+    with suppress(OSError, subprocess.CalledProcessError):
+        return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip()
+    return None
+
+
 def _processor() -> str | None:
+    if platform.system() == "Darwin":
+        return _output("/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string")
     with suppress(OSError):
-        if platform.system() == "Darwin":
-            command = ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"]
-            return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
         if match := re.search(r"^model name\s*: (.+)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE):
             return match[1]
     return None

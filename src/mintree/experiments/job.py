@@ -10,7 +10,7 @@ from typing import Any
 from mintree.data.dataset import Dataset
 from mintree.data.shape import shape
 from mintree.problem.goal import Goal, Limits
-from mintree.records.file import Record
+from mintree.records.record import without_defaults
 from mintree.solving.solver import Solver
 
 
@@ -55,11 +55,11 @@ class Job:
     check_limit: float | None  # seconds for verifying the certificate, if the goal asks for one
     repetition: int
 
-    def naming(self) -> Record:
+    def naming(self) -> dict[str, Any]:
         """The fields that a study is free to choose for a run."""
         return {"instance": self.instance.name, "label": self.label, "solver": self.solver.spec}
 
-    def setup(self) -> Record:
+    def setup(self) -> dict[str, Any]:
         """The fields that decide, with the data, what a run does."""
         return {
             "solver_name": self.solver.name,
@@ -79,14 +79,12 @@ class Job:
     def worst_seconds(self) -> float:
         return self.solver_seconds + (self.check_limit or 0) if self.solver.supports(self.goal) else 0
 
-    @property
-    def identity(self) -> str:
-        return identity(self.setup() | {"data": {"sha256": self.instance.sha256}})
+    def identity(self, sha256: str, setup: dict[str, Any]) -> str:
+        """Equal for two runs of this job's solver if one may stand in for the other.
 
-
-def identity(record: Record) -> str:
-    """Equal for two records if one may stand in for the other."""
-    fields = ("solver_name", "settings", "goal", "limits", "check_limit", "repetition")
-    data = record.get("data")
-    sha256 = data.get("sha256") if isinstance(data, dict) else None
-    return json.dumps([sha256, *map(record.get, fields)], sort_keys=True)
+        What is at its default is left out, so that a record from before an option existed still counts.
+        """
+        defaults = {option.name: option.default for option in self.solver.options}
+        settings = {name: value for name, value in setup["settings"].items() if value != defaults.get(name)}
+        essentials = setup | {"settings": settings, "goal": without_defaults(setup["goal"])}
+        return json.dumps([sha256, essentials], sort_keys=True)

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Self
 
 from mintree.errors import InputError
-from mintree.records.file import FILE_NAME, Record
+from mintree.records.file import FILE_NAME
+from mintree.records.record import Record
 
 _SYNC_SECONDS = 1.0  # a sync can take longer than a run; only a power cut needs it
 _LOCK_SECONDS = 1.0  # the children of a killed runner hold its lock for a moment
@@ -29,7 +30,7 @@ class Journal:
             self._file = self._path.open("a+b", buffering=0)
             try:
                 self._lock()
-                self._mend_last_line()
+                self._drop_torn_line()
             except BaseException:
                 self._file.close()
                 raise
@@ -42,9 +43,9 @@ class Journal:
             os.fsync(self._file.fileno())
 
     def append(self, record: Record) -> None:
-        line = json.dumps(record, separators=(",", ":"), default=_plain).encode() + b"\n"
+        line = json.dumps(record.model_dump(), separators=(",", ":"), default=_plain).encode() + b"\n"
         with self._explained("; the runs so far are kept, and the same command resumes"):
-            while line:  # a write that is cut short leaves a torn line, which the next start mends
+            while line:  # a write that is cut short leaves a torn line, which the next start drops
                 line = line[self._file.write(line) :]
             if time.monotonic() - self._synced > _SYNC_SECONDS:
                 os.fsync(self._file.fileno())
@@ -58,7 +59,7 @@ class Journal:
             time.sleep(0.05)
         raise InputError(f"another mintree bench is writing to {self._path.parent}")
 
-    def _mend_last_line(self) -> None:
+    def _drop_torn_line(self) -> None:
         size = self._file.seek(0, os.SEEK_END)
         self._file.seek(0)
         last_line = self._file.readall().rpartition(b"\n")[2] if size else b""

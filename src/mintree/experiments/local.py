@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from mintree.experiments.job import Job
 from mintree.experiments.perform import Steps, load_libraries, perform
-from mintree.records.file import Record
+from mintree.records.record import Record
 from mintree.solving.process.child import Child, wait
 
 OnRecord = Callable[[Record], None]

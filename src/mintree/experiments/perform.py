@@ -8,13 +8,14 @@ from copy import copy
 from dataclasses import asdict, replace
 from functools import partial
 from importlib import import_module
+from typing import Any
 
 from mintree.errors import CheckError, InputError, SolverCrash
-from mintree.experiments.environment import machine, versions
+from mintree.experiments.environment import commit, machine, versions
 from mintree.experiments.job import Job
 from mintree.problem.goal import Problem
 from mintree.problem.result import Result
-from mintree.records.file import FORMAT, Record
+from mintree.records.record import FORMAT, PROVEN, Check, Record, Wording
 from mintree.solving.isolation import search_watched
 from mintree.solving.phases import with_phases_ended
 from mintree.solving.process.child import Child, Usage
@@ -24,7 +25,6 @@ Steps = Generator[Child, None, Record]  # yields each child that must end before
 
 _GRACE_SECONDS = 0.5  # for a solver that keeps its own deadline to hand over its counters
 _SHORT_GRACE_SECONDS = 0.2  # for one that is not expected to
-_SETTLED = ("optimal", "infeasible")
 _DEEPEST_TREE = 200  # most JSON readers recurse, and one record must not make a whole file unreadable
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -57,16 +57,16 @@ def perform(job: Job) -> Steps:
         result = replace(progress.in_time, seconds=child.usage.wall_seconds)
         if "encode_since" in result.stats or "solve_since" in result.stats:
             result = with_phases_ended(result)
-        return _record(job, result, child.usage) | {"ended": ended, "message": message}
+        return _record(job, result, child.usage, ended=ended, message=message)
     record = _record(job, result, child.usage)
     if result.certificate is not None:
-        record["certificate"] = yield from _check(job, result, result.certificate)
+        record.certificate = yield from _check(job, result, result.certificate)
     return record
 
 
-def blank_record(job: Job, ended: str, message: str) -> Record:
+def blank_record(job: Job, ended: str, message: str, **changes: Any) -> Record:
     """The record of a job that gave no sign of life."""
-    return _record(job, _nothing(job), Usage(0.0, 0.0, 0.0)) | {"ended": ended, "message": message}
+    return _record(job, _nothing(job), Usage(0.0, 0.0, 0.0), ended=ended, message=message, **changes)
 
 
 class _Progress:
@@ -79,12 +79,12 @@ class _Progress:
     def note(self, report: Result | dict[str, float]) -> None:
         if isinstance(report, dict):
             self.in_time.stats.update(report)
-        elif report.seconds <= self._limit or report.status not in _SETTLED:
+        elif report.seconds <= self._limit or report.status not in PROVEN:
             self.in_time = report
 
     def accept(self, final: Result) -> Result:
         """The grace is not for searching: a proof completed in it does not count."""
-        if final.seconds > self._limit and final.status in _SETTLED and self.in_time.status not in _SETTLED:
+        if final.seconds > self._limit and final.status in PROVEN and self.in_time.status not in PROVEN:
             return replace(self.in_time, ended="timeout", seconds=final.seconds, stats=final.stats)
         return final
 
@@ -105,7 +105,7 @@ def _must_be_killed(job: Job) -> bool:
     return job.solver.isolated and not job.goal.certify
 
 
-def _check(job: Job, result: Result, certificate: bytes) -> Steps:
+def _check(job: Job, result: Result, certificate: bytes) -> Generator[Child, None, Check]:
     with Child(
         lambda send: _verify(job, result, certificate),
         lambda message: None,
@@ -119,13 +119,10 @@ def _check(job: Job, result: Result, certificate: bytes) -> Steps:
         seconds, (outcome, message) = child.usage.wall_seconds, _explain(error)
         if isinstance(error, CheckError | InputError):
             outcome, message = "rejected", str(error)
-    return {
-        "verified": {"verified": True, "rejected": False}.get(outcome),
-        "outcome": outcome,
-        "message": message,
-        "bytes": len(certificate),
-        "check_seconds": seconds,
-    }
+    verified = {"verified": True, "rejected": False}.get(outcome)
+    return Check(
+        verified=verified, outcome=outcome, message=message, bytes=len(certificate), check_seconds=seconds
+    )
 
 
 def _verify(job: Job, result: Result, certificate: bytes) -> float:
@@ -164,16 +161,8 @@ def _nothing(job: Job) -> Result:
     )
 
 
-def _record(job: Job, result: Result, usage: Usage) -> Record:
-    return {
-        "format": FORMAT,
-        **job.naming(),
-        **result.to_dict(),
-        **({"tree": None} if (result.depth or 0) > _DEEPEST_TREE else {}),
-        **job.setup(),
-        **usage._asdict(),
-        "data": job.instance.facts,
-        "certificate": None,
-        "versions": versions(type(job.solver)),
-        "machine": machine(),
-    }
+def _record(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
+    answer = result.to_dict() | ({"tree": None} if (result.depth or 0) > _DEEPEST_TREE else {})
+    origin = {"versions": versions(type(job.solver)), "commit": commit(), "machine": machine()}
+    asked = {"format": FORMAT, "data": job.instance.facts, "wording": Wording.of(job.goal.objective)}
+    return Record(**answer | job.naming() | job.setup() | asked | usage._asdict() | origin | changes)

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mintree.errors import InputError
-from mintree.experiments.job import Job, identity
-from mintree.records.file import FILE_NAME, Record, read_records, record_files
+from mintree.experiments.job import Job
+from mintree.records.file import FILE_NAME, read_records, record_files
+from mintree.records.record import Record
+
+_SETUP = {"solver_name", "settings", "goal", "limits", "check_limit", "repetition"}
 
 
 @dataclass
@@ -23,16 +26,22 @@ def agenda(jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = ()) ->
         if not record_files(folder):
             raise InputError(f"cannot reuse {folder}: it has no {FILE_NAME}")
     own = read_records(out) if out else []
-    present = {(identity(record), record.get("instance"), record.get("label")) for record in own}
+    by_solver = {job.solver.name: job for job in jobs}
+
+    def identity(record: Record) -> str | None:
+        job = by_solver.get(record.solver_name)
+        return job and job.identity(record.data.sha256, record.model_dump(include=_SETUP))
+
+    present = {(identity(record), record.instance, record.label) for record in own}
     others = [record for folder in reuse for record in read_records(folder)]
     known = {identity(record): record for record in reversed(own + others)}
     plan = Agenda()
     for job in jobs:
-        key = job.identity if known else ""  # with nothing to compare, the data need not be loaded
+        key = job.identity(job.instance.sha256, job.setup()) if known else ""  # no data need be loaded then
         if (key, job.instance.name, job.label) in present:
             plan.done += 1
         elif key in known:
-            plan.copies.append(known[key] | job.naming())
+            plan.copies.append(known[key].model_copy(update=job.naming()))
         else:
             plan.pending.append(job)
     plan.foreign = len(own) - plan.done

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from mintree.errors import InputError
+from mintree.records.record import FORMAT, Record, Wording
 
-FORMAT = 1
 FILE_NAME = "runs.jsonl"
-
-Record = dict[str, Any]
 
 
 def record_files(folder: str | Path) -> list[Path]:
@@ -23,25 +23,25 @@ def record_files(folder: str | Path) -> list[Path]:
 
 def read_records(folder: str | Path) -> list[Record]:
     """The records in `folder`; none if it has no file of them."""
-    return [record for path in record_files(folder) for _, record in numbered_records(path)]
+    return [record for path in record_files(folder) for record in _records(path)]
 
 
-def numbered_records(path: Path) -> Iterator[tuple[int, Record]]:
-    """The records of one file, each with its line number.
-
-    A last line that lacks its newline and does not parse is a write that was cut off, and is skipped.
-    """
+def _records(path: Path) -> Iterator[Record]:
+    """A last line that lacks its newline and does not parse is a write that was cut off, and is skipped."""
     for number, line in enumerate(_lines(path), start=1):
         if not line.strip():
             continue
         try:
-            record = json.loads(line)
+            yield _parse(json.loads(line))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}"
+            raise InputError(f"{path}, line {number}: {cause}") from None
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
         except (ValueError, RecursionError):
-            if not line.endswith(b"\n"):
-                return
-            raise InputError(f"{path}, line {number}: damaged record (not valid JSON)") from None
-        _check_format(record, f"{path}, line {number}")
-        yield number, record
+            if line.endswith(b"\n"):
+                raise InputError(f"{path}, line {number}: damaged record (not valid JSON)") from None
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -52,11 +52,12 @@ def _lines(path: Path) -> Iterator[bytes]:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def _check_format(record: object, place: str) -> None:
-    version = record.get("format") if isinstance(record, dict) else None
+def _parse(fields: Any) -> Record:
+    version = fields.get("format") if isinstance(fields, dict) else None
     if not isinstance(version, int):
-        raise InputError(f"{place}: not a record of a run (it has no format number)")
+        raise InputError("not a record of a run (it has no format number)")
     if version > FORMAT:
-        raise InputError(
-            f"{place}: the record has format {version}, and this mintree reads up to {FORMAT}; upgrade it"
-        )
+        raise InputError(f"the record has format {version}; this mintree reads up to {FORMAT}, so upgrade")
+    if "wording" not in fields and isinstance(goal := fields.get("goal"), dict):  # as in release 0.1.0
+        fields["wording"] = Wording.of(str(goal.get("objective", "size")))
+    return Record.model_validate(fields)

@@ -1,0 +1,124 @@
+"""The record of one run, as its writer, a resumed study and a report all see it. See docs/records.md."""
+
+from dataclasses import fields
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, WrapSerializer
+
+from mintree.errors import InputError
+from mintree.problem.goal import Goal
+from mintree.problem.result import Status
+
+FORMAT = 1
+Ended = Literal["finished", "timeout", "memory", "crash", "error", "unsupported"]
+PROVEN = ("optimal", "infeasible")
+FAILED = ("crash", "error", "unsupported")
+_GOAL_DEFAULTS = {field.name.rstrip("_"): field.default for field in fields(Goal) if field.init}
+_TITLES = {"size": "Optimal size", "depth": "Optimal depth", "errors": "Fewest errors"}
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="allow")  # the fields of a later release survive a copy
+
+
+class Limits(Part):
+    seconds: PositiveFloat
+    memory_mb: PositiveFloat
+    threads: int
+
+
+class Machine(Part):
+    cpu: str
+    cores: int | None
+    memory_mb: int | float
+    system: str
+
+
+class Data(Part):
+    sha256: str
+    n: int
+    d: int
+    c: int
+    delta: int | None = Field(None, exclude_if=lambda delta: delta is None)
+    D: int
+    classes: int
+
+
+class Check(Part):
+    """What became of a certificate."""
+
+    verified: bool | None  # None if the check did not finish
+    outcome: str = ""
+    message: str = ""
+    bytes: int | None = None
+    check_seconds: float | None = None
+
+
+class Wording(Part):
+    """What a report needs of an objective, so that it never imports one that a record names."""
+
+    title: str
+    quantity: str
+    is_whole: bool
+    breaks_ties_by_size: bool
+
+    @classmethod
+    def of(cls, name: str) -> "Wording":
+        if name not in (*_TITLES, "regularized"):
+            raise InputError(f"goal: unknown objective {name!r}")
+        title = _TITLES.get(name, "Optimal objective")
+        return cls(title=title, quantity=name, is_whole=name in _TITLES, breaks_ties_by_size=name == "depth")
+
+
+class Record(Part):
+    format: int = FORMAT
+    instance: str
+    label: str
+    solver: str
+    solver_name: str
+    settings: dict[str, bool | int | float | str]
+    goal: dict[str, bool | int | float | str | None]
+    wording: Wording
+    limits: Limits
+    check_limit: float | None = None
+    repetition: int
+    data: Data
+    status: Status
+    objective: int | float | None
+    lower_bound: int | float | None
+    size: int | None
+    depth: int | None
+    errors: int | None
+    stats: dict[str, Any]  # a solver may note anything
+    ended: Ended
+    message: str
+    tree: Any = None
+    certificate: Check | None = None
+    seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)]
+    wall_seconds: float | None
+    cpu_seconds: float | None
+    peak_memory_mb: float | None
+    versions: dict[str, str | None]
+    commit: str | None = None
+    machine: Annotated[  # in a file, an unknown machine is {}
+        Machine | None,
+        BeforeValidator(lambda machine: machine or None),
+        WrapSerializer(lambda machine, dump: dump(machine) or {}),
+    ]
+
+    @property
+    def question(self) -> str:
+        """The goal in words, the same however it was written. A certificate does not change the question."""
+        parts = {"objective": self.goal.get("objective", "size")} | without_defaults(self.goal)
+        words = {name.replace("_", "-"): value for name, value in parts.items() if name != "certify"}
+        return ", ".join(name if value is True else f"{name} {value}" for name, value in words.items())
+
+
+def without_defaults(goal: dict[str, Any]) -> dict[str, Any]:
+    """A goal's fields in one order and spelling, whichever release wrote them."""
+    filled = _GOAL_DEFAULTS | goal | {"max_errors": goal.get("max_errors") or None}
+    return {
+        name: float(value) if name == "lambda" and isinstance(value, int) else value
+        for name, value in filled.items()
+        if value != _GOAL_DEFAULTS.get(name)
+    }
