@@ -2,9 +2,9 @@ import pytest
 from made_up_records import MACHINE, record
 
 from mintree import analysis
-from mintree.analysis import style
 from mintree.analysis.looks import assign_looks
 from mintree.errors import InputError
+from mintree.paper_style import look_of
 
 
 def test_a_copied_run_counts_once(load):
@@ -35,6 +35,19 @@ def test_unlike_runs_under_one_label_are_never_averaged(load, change, labels):
     runs = load([record()], [record(seconds=2.0, **change)])
     assert list(analysis.summary(runs)["solver"]) == labels
     assert any("were split: a" in caveat for caveat in analysis.caveats(runs))
+
+
+def test_an_option_that_an_older_record_lacks_is_at_its_default(load):
+    newer = record(instance="y", settings={"option": "", "later": True})
+    assert load([record(), newer])["label"].nunique() == 1
+    assert load([record(), newer | {"solver": "a:later=on"}])["label"].nunique() == 2
+
+
+def test_a_goal_field_and_an_objective_of_a_later_day_are_reported_from_the_record(load):
+    wording = {"title": "Fewest leaves", "quantity": "leaves", "is_whole": True, "breaks_ties_by_size": False}
+    runs = load([record(goal={"objective": "not.installed.Leaves", "max_width": 2}, wording=wording)])
+    assert runs["goal"].item() == "objective not.installed.Leaves, max-width 2"
+    assert analysis.plot_time_against_optimum(runs).axes[0].get_xlabel() == "Fewest leaves"
 
 
 def test_a_study_spread_over_machines_keeps_its_label_and_says_so(load):
@@ -85,15 +98,15 @@ def test_a_split_label_keeps_its_look_for_its_first_part(load):
 
 
 def test_a_label_whose_colour_is_taken_keeps_its_dashes_and_marker():
-    alone, beside = style.look(looks_of("ours")["ours"]), style.look(looks_of("cores", "ours")["ours"])
-    assert alone["color"] == style.look(0)["color"] != beside["color"]
+    alone, beside = look_of(looks_of("ours")["ours"]), look_of(looks_of("cores", "ours")["ours"])
+    assert alone["color"] == look_of(0)["color"] != beside["color"]
     assert alone | {"color": beside["color"]} == beside
 
 
 @pytest.mark.parametrize("stem", "abcde")
 def test_labels_that_want_one_colour_are_parted(stem):
     looks = looks_of("cores", *(f"{stem}{number}" for number in range(7)))
-    drawn = [style.look(number) for number in looks.values()]
+    drawn = [look_of(number) for number in looks.values()]
     assert looks["cores"] == 0
     assert len({look["color"] for look in drawn}) == 8
     assert len({(look["linestyle"], look["marker"]) for look in drawn}) == 8

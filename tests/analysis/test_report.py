@@ -15,6 +15,11 @@ def files(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
 
 
+def cells(path):
+    """Those of a Markdown table's first row."""
+    return [cell.strip() for cell in path.read_text().splitlines()[2].split("|")[1:-1]]
+
+
 def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_path, capsys):
     certified = {"goal": {"certify": True}, "certificate": {"verified": True, "bytes": 9, "check_seconds": 1}}
     records = [
@@ -48,11 +53,8 @@ def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_pa
         assert {f"{stem}.csv", f"{stem}.md", f"{stem}.tex"} <= written.keys()
     assert set(re.findall(r"\]\((.*?)\)", written["report.md"].decode())) <= written.keys()
     page = written["index.html"].decode()
-    assert page.count("<svg") == 6
+    assert page.count("<img") == 6
     assert not re.search(r'(src|href)="(?!#|data:)', page)
-    ids = re.findall(r' id="(.*?)"', page)
-    assert len(set(ids)) == len(ids)
-    assert set() < set(re.findall(r'(?:href="|url\()#([\w-]+)', page)) <= set(ids)
 
     folders = [write_study(tmp_path / "two", records[:0:-1]), write_study(tmp_path / "three", records[:2])]
     analysis.write_report(folders, tmp_path / "merged")
@@ -90,8 +92,8 @@ def test_each_goal_has_its_own_files_until_a_later_report_outdates_them(load, tm
     goal = {"objective": "regularized", "lambda": 0.01}
     runs = load([record(), record(goal=goal, objective=0.12345, lower_bound=0.12345)])
     analysis.write_report(runs, out, formats=["svg"])
-    assert "| 0.12345 | 0.12345 | yes |" in (out / "objective_regularized_lambda_0_01/bounds.md").read_text()
-    assert "| 3 | 3 | yes |" in (out / "bounds.md").read_text()
+    assert cells(out / "objective_regularized_lambda_0_01/bounds.md")[1:4] == ["0.12345", "0.12345", "yes"]
+    assert cells(out / "bounds.md")[1:4] == ["3", "3", "yes"]
     (out / "figures/mine.svg").write_text("kept")
     analysis.write_report(runs[runs["goal"] == "objective size"], out, formats=["svg"])
     assert not (out / "objective_regularized_lambda_0_01").exists()
@@ -114,8 +116,8 @@ def test_labels_stay_text_in_tables(load):
     assert list(csv.reader(markup.to_csv(table).splitlines()))[1] == [f"'{label}", "1.2345", "1", "1234.5"]
     assert markup.to_markdown(table).splitlines()[2] == r"| =a_b\|\*c\* \<i\>\\50%\\n | 1.23 \[1, 1234\] |"
     assert markup.to_latex(table).splitlines()[4] == (
-        r"=a\_b\textbar{}{*}c{*} \textless{}i\textgreater{}\textbackslash{}50\%\textbackslash{}n"
-        r" & 1.23 {[}1, 1234{]} \\"
+        r"=a\_b\textbar{}*c* \ensuremath{<}i\ensuremath{>}{\textbackslash}50\%{\textbackslash}n"
+        r" & 1.23 [1, 1234] \\"
     )
 
 

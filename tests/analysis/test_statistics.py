@@ -109,7 +109,7 @@ def test_the_data_tables_average_instances_and_not_runs(load):
 )
 def test_the_thesis_figures_follow_from_the_labels(load, labels, numbers):
     runs = load([record(label) for label in labels])
-    assert [figure.number for figure in thesis_figures(runs)] == numbers
+    assert [number for number, _, _ in thesis_figures(runs)] == numbers
 
 
 def test_a_race_is_described_as_in_the_thesis(load):

@@ -7,7 +7,7 @@ from mintree.analysis.plots import plot_heat_map, plot_option_effects, plot_scat
 from mintree.analysis.report import Report, write_report
 from mintree.analysis.runs import load_runs
 from mintree.analysis.statistics import option_effects, pairwise, summary
-from mintree.analysis.style import save_figure
+from mintree.paper_style import save_figure
 
 __all__ = [
     "Report",

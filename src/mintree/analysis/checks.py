@@ -7,7 +7,7 @@ import pandas as pd
 
 from mintree.analysis.outcomes import goal_of, labels_of, on_common_instances
 from mintree.analysis.published import GOAL, witty_results
-from mintree.analysis.schema import FAILED, PROVEN
+from mintree.records.record import FAILED, PROVEN
 
 _TOLERANCE = 1e-12  # the regularised objective is a rounded fraction
 _STARVED = 0.8  # of CPU time to wall time, below which runs have waited for a core
@@ -21,7 +21,7 @@ def disagreements(runs: pd.DataFrame) -> list[str]:
     rejected = runs[runs["certificate"] == "rejected"].drop_duplicates("run")
     return [
         *_bounds_above_trees(claims),
-        *_ties_above_trees(runs[runs["goal"].str.startswith("objective depth")]),
+        *_ties_above_trees(runs[runs["breaks_ties_by_size"]]),
         *(
             f"{run.instance} ({run.goal}): the checker rejected the certificate of {run.label}"
             for run in rejected.itertuples()
@@ -56,12 +56,12 @@ def _bounds_above_trees(claims: pd.DataFrame) -> Iterator[str]:
 
 
 def _ties_above_trees(runs: pd.DataFrame) -> Iterator[str]:
-    """An optimum of the objective depth also claims the fewest cuts at its depth."""
+    """Such an optimum also claims the fewest cuts among the trees of its value."""
     claims = runs.assign(fewest=runs["size"].where(runs["status"] == "optimal")).reset_index(drop=True)
     for high, low in _conflicts(claims, ["goal", "sha256", "objective"], "fewest", "size"):
         yield (
-            f"{high.instance} ({high.goal}): {high.label} claims that depth {high.objective:g} needs "
-            f"{high['size']:g} cuts, but {low.label} has such a tree with {low['size']:g}"
+            f"{high.instance} ({high.goal}): {high.label} claims that {high.quantity} {high.objective:g} "
+            f"needs {high['size']:g} cuts, but {low.label} has such a tree with {low['size']:g}"
         )
 
 

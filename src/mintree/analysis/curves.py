@@ -5,20 +5,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from mintree.analysis import published, style
-from mintree.analysis.outcomes import folded_variants, on_common_instances, per_label, solving_times
-from mintree.errors import InputError
+from mintree.analysis import drawing, published
+from mintree.analysis.outcomes import (
+    NothingToShow,
+    folded_variants,
+    on_common_instances,
+    per_label,
+    solving_times,
+)
+from mintree.paper_style import look_of, paper_style
 
 _STEPS = 400  # across a figure; finer ones would only swell its file
 _MARKERS = 6  # on a curve
 
 
-@style.paper_style()
+@paper_style()
 def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witty: bool = False) -> Figure:
     """How many of the common instances each label solves within each time. A curve ends at its limit.
 
@@ -28,16 +33,16 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
     is_even = not (common := times.dropna()).empty
     times = common if is_even else times
     limits, looks = _limits(runs, times), per_label(runs, "look")
-    curves = {label: (times[label].dropna(), limits[label], style.look(looks[label])) for label in times}
+    curves = {label: (times[label].dropna(), limits[label], look_of(looks[label])) for label in times}
     extras = {}
     if virtual_best and is_even and len(curves) > 1:
-        extras["virtual best"] = (times.min(axis=1), limits.max(), style.VIRTUAL_BEST)
+        extras["virtual best"] = (times.min(axis=1), limits.max(), drawing.VIRTUAL_BEST)
     if witty and times.index.isin((theirs := published.witty_results(runs)).index).all():
         limit = min(limits.max(), published.TIME_LIMIT)
-        extras[published.NAME] = (theirs.loc[times.index, "seconds"], limit, style.PUBLISHED)
+        extras[published.NAME] = (theirs.loc[times.index, "seconds"], limit, drawing.PUBLISHED)
 
-    figure, axes = style.new_axes()
-    start = style.decade_below(min(times.min().min(), limits.min() / 10))
+    figure, axes = drawing.new_axes()
+    start = drawing.decade_below(min(times.min().min(), limits.min() / 10))
     axes.set(xscale="log", xlim=(start, limits.max() * 1.1))
     folded, legend = folded_variants(runs), []
     for label, default in folded.items():
@@ -52,29 +57,29 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
     top = max(1, axes.dataLim.ymax)
     axes.set(xlabel="Time (s)", ylabel=f"Instances solved ({scope})", ylim=(-0.02 * top, 1.05 * top))
     axes.yaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
-    style.log_ticks(axes.xaxis)
-    style.add_legend(figure, legend)
+    drawing.log_ticks(axes.xaxis)
+    drawing.add_legend(figure, legend)
     return figure
 
 
-@style.paper_style()
+@paper_style()
 def plot_performance_profile(runs: pd.DataFrame) -> Figure:
     """Dolan and Moré's profile: the share of the common instances solved within a factor of the fastest."""
     if (common := on_common_instances(runs)).empty:
-        raise InputError("a performance profile needs instances that every solver ran")
+        raise NothingToShow("a performance profile needs instances that every solver ran")
     times = solving_times(common)
     ratios = times.div(times.min(axis=1), axis=0).fillna(np.inf)
     end = 2 * ratios.to_numpy().max(where=np.isfinite(ratios.to_numpy()), initial=5)
-    figure, axes = style.new_axes()
+    figure, axes = drawing.new_axes()
     axes.set(xscale="log", xlim=(1, end), ylim=(-0.02 * len(times), 1.02 * len(times)))
-    legend = [(label, style.look(number)) for label, number in per_label(runs, "look").items()]
+    legend = [(label, look_of(number)) for label, number in per_label(runs, "look").items()]
     for label, look in legend:
         _draw_steps(axes, ratios[label], (1, end), look)
     axes.set(xlabel="Time relative to the fastest solver", ylabel=f"Instances solved (of {len(times)})")
     axes.set_yticks(np.linspace(0, len(times), 6))
     axes.yaxis.set_major_formatter(PercentFormatter(len(times), decimals=0))
-    style.log_ticks(axes.xaxis)
-    style.add_legend(figure, legend)
+    drawing.log_ticks(axes.xaxis)
+    drawing.add_legend(figure, legend)
     return figure
 
 
@@ -85,7 +90,7 @@ def _limits(runs: pd.DataFrame, times: pd.DataFrame) -> pd.Series:
 
 
 def _family_look(number: int) -> dict[str, Any]:
-    return {"color": style.look(number)["color"], "linewidth": 0.5, "alpha": 0.55, "zorder": 1.8}
+    return {"color": look_of(number)["color"], "linewidth": 0.5, "alpha": 0.55, "zorder": 1.8}
 
 
 def _draw_steps(axes: Axes, values: pd.Series, span: tuple[float, float], look: dict[str, Any]) -> None:
@@ -98,14 +103,4 @@ def _draw_steps(axes: Axes, values: pd.Series, span: tuple[float, float], look: 
     marked[(11 + 25 * len(axes.lines)) % gap :: gap] = True
     kept = marked | (np.diff(counts, prepend=-1) > 0)
     kept[-1] = True
-    sns.lineplot(
-        x=grid[kept],
-        y=counts[kept],
-        ax=axes,
-        estimator=None,
-        drawstyle="steps-post",
-        markevery=marked[kept].tolist(),
-        markeredgecolor=look["color"],
-        markeredgewidth=0.6,
-        **look,
-    )
+    axes.plot(grid[kept], counts[kept], ds="steps-post", markevery=marked[kept].tolist(), mew=0.6, **look)

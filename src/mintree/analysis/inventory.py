@@ -6,8 +6,9 @@ import pandas as pd
 from mintree.analysis.checks import cpu_to_wall
 from mintree.analysis.outcomes import goal_of, only, per_label, variants
 from mintree.analysis.published import witty_results
+from mintree.analysis.rows import SHAPE
 from mintree.analysis.runs import in_natural_order, natural
-from mintree.analysis.schema import FAILED, PROVEN, SHAPE
+from mintree.records.record import FAILED, PROVEN
 
 
 def bounds(runs: pd.DataFrame) -> pd.DataFrame:
@@ -64,7 +65,7 @@ def _mean_by_sample(runs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     groups = runs.drop_duplicates("instance").groupby(["dataset", "sample"])
     table = groups[columns].mean().round(1)
     table.insert(0, "instances", groups.size())
-    return table.loc[sorted(table.index, key=lambda names: tuple(map(natural, names)))].reset_index()
+    return table.loc[sorted(table.index, key=natural)].reset_index()
 
 
 def endings(runs: pd.DataFrame) -> pd.DataFrame:
@@ -93,21 +94,11 @@ def conditions(runs: pd.DataFrame) -> pd.DataFrame:
 
 def certificates(runs: pd.DataFrame) -> pd.DataFrame:
     """For each label that was asked for certificates, what the checker said and what it cost."""
-    rows = []
-    for label, group in runs[runs["certify"] | (runs["certificate"] != "none")].groupby("label", sort=False):
-        verified, proven = group["certificate"] == "verified", group["status"].isin(PROVEN)
-        rows.append(
-            {
-                "solver": label,
-                "proven": proven.sum(),
-                "verified_optima": (verified & proven).sum(),
-                "verified_bounds": (verified & ~proven).sum(),
-                "rejected": (group["certificate"] == "rejected").sum(),
-                "unchecked": (group["certificate"] == "unchecked").sum(),
-                "median_kB": group["certificate_bytes"].dropna().median() / 1000,
-                "largest_kB": group["certificate_bytes"].max() / 1000,
-                "median_check_s": group["check_seconds"].dropna().median(),
-                "longest_check_s": group["check_seconds"].max(),
-            }
-        )
-    return pd.DataFrame(rows)
+    asked = runs[runs["certify"] | (runs["certificate"] != "none")]
+    verified, proven = asked["certificate"] == "verified", asked["status"].isin(PROVEN)
+    counts = {"proven": proven, "verified_optima": verified & proven, "verified_bounds": verified & ~proven}
+    counts |= {verdict: asked["certificate"] == verdict for verdict in ("rejected", "unchecked")}
+    labels = asked.assign(**counts, kB=asked["certificate_bytes"] / 1000).groupby("label", sort=False)
+    sizes = labels["kB"].agg(median_kB="median", largest_kB="max")
+    times = labels["check_seconds"].agg(median_check_s="median", longest_check_s="max")
+    return labels[list(counts)].sum().join([sizes, times]).rename_axis("solver").reset_index()

@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping
 
-from mintree.analysis.style import COLOURS, PATTERNS
+from mintree.paper_style import COLOURS, PATTERNS
 
 # The labels of the ready-made studies, in the order of legends. No two of one study share a colour.
 USUAL_LOOKS = {"cores": 0, "witness": 1, "basic": 10, "imp1": 11, "imp2": 12, "imp3": 13, "imp4": 14}

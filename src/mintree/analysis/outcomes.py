@@ -10,6 +10,10 @@ RESOLUTION = 1e-4  # seconds; ratios of shorter times would measure noise
 CROWD = 10  # the most solvers that one figure can tell apart
 
 
+class NothingToShow(InputError):
+    """These runs do not call for the figure or table. A report leaves it out."""
+
+
 def goal_of(runs: pd.DataFrame) -> str:
     """The one goal of `runs`. Answers to different questions are never pooled."""
     goals = sorted(runs["goal"].unique())

@@ -9,14 +9,17 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mintree.analysis import markup, style
-from mintree.analysis.checks import disagreements
-from mintree.analysis.contents import Chapter, Exhibit, chapter, file_name
-from mintree.analysis.pages import PAGES, Entry, render_page
-from mintree.analysis.published import GOAL
+from mintree.analysis import inventory, markup, statistics
+from mintree.analysis.checks import caveats, disagreements
+from mintree.analysis.contents import Exhibit, exhibits, file_name
+from mintree.analysis.drawing import wrap
+from mintree.analysis.outcomes import NothingToShow
+from mintree.analysis.pages import PAGES, Chapter, Entry, render_page
+from mintree.analysis.published import GOAL, witty_results
 from mintree.analysis.runs import Folders, load_runs
 from mintree.errors import InputError
 from mintree.files import atomic_path
+from mintree.paper_style import FORMATS, paper_style, render
 
 MANIFEST = ".report.json"
 _MANIFEST_FORMAT = 1
@@ -35,33 +38,32 @@ def write_report(
     source: Folders | pd.DataFrame,
     out: str | Path,
     *,
-    formats: Iterable[str] = style.FORMATS,
+    formats: Iterable[str] = FORMATS,
     witty: bool = False,
 ) -> Report:
     """Write every figure and table for some folders of records, or for rows of `load_runs`, into `out`."""
     formats = list(dict.fromkeys(formats))
-    if not formats or not set(formats) <= set(style.FORMATS):
-        raise InputError(f"figure formats are some of {', '.join(style.FORMATS)}, not {','.join(formats)!r}")
+    if not formats or not set(formats) <= set(FORMATS):
+        raise InputError(f"figure formats are some of {', '.join(FORMATS)}, not {','.join(formats)!r}")
     runs = source.reset_index(drop=True) if isinstance(source, pd.DataFrame) else load_runs(source)
     if runs.empty:
         raise InputError("there are no runs to report")
     folder = _ReportFolder(Path(out))
     conflicts = disagreements(runs)
     goals = sorted(runs["goal"].unique(), key=lambda goal: (goal != GOAL, goal))
-    chapters, taken = [], set[str]()
+    chapters, summaries, taken = [], [], set[str]()
     for goal in goals:
-        contents = chapter(runs[runs["goal"] == goal], witty)
+        own, entries = runs[runs["goal"] == goal], []
         prefix = "" if goal == goals[0] else f"{file_name(goal, taken)}/"
-        entries = []
-        for exhibit in contents.exhibits:
-            if isinstance(exhibit.content, Figure) and len(goals) > 1:
-                _add_title(exhibit.content, goal)
-            entries.append(_write_exhibit(folder, prefix, exhibit, formats))
-        chapters.append((contents, entries))
+        for exhibit in exhibits(own, witty):
+            with suppress(NothingToShow):
+                entries.append(_write_exhibit(folder, prefix, exhibit, formats, goal * (len(goals) > 1)))
+        chapters.append(Chapter(goal, _headline(own), _notes(own, witty), entries))
+        summaries.append(_summary(chapters[-1], own))
     for page in PAGES:
         folder.write(page, render_page(page, conflicts, chapters).encode())
     folder.remove_stale_files()
-    return Report(Path(out, PAGES[0]), conflicts, "\n\n".join(_summary(part) for part, _ in chapters))
+    return Report(Path(out, PAGES[0]), conflicts, "\n\n".join(summaries))
 
 
 class _ReportFolder:
@@ -70,10 +72,12 @@ class _ReportFolder:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._written: list[str] = []
-        _make_folder(path)
 
     def write(self, name: str, content: bytes) -> None:
-        _make_folder((self._path / name).parent)
+        try:
+            (folder := (self._path / name).parent).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
         with atomic_path(self._path / name) as scratch:
             scratch.write_bytes(content)
         self._written.append(name)
@@ -97,38 +101,44 @@ class _ReportFolder:
         return set()
 
 
-def _make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {path}: {error.strerror}") from error
-
-
-@style.paper_style()
-def _add_title(figure: Figure, goal: str) -> None:
-    figure.suptitle(style.wrap(goal))
-
-
-def _write_exhibit(folder: _ReportFolder, prefix: str, exhibit: Exhibit, formats: list[str]) -> Entry:
-    content, svg = exhibit.content, None
+def _write_exhibit(
+    folder: _ReportFolder, prefix: str, exhibit: Exhibit, formats: list[str], title: str
+) -> Entry:
+    content, is_on_top = exhibit.make(exhibit.runs), exhibit.name in _AT_THE_TOP
     if isinstance(content, Figure):
-        kind = "figures"
-        wanted = {*formats, "png", "pdf"} if exhibit.name in _AT_THE_TOP else formats
-        svg = style.render(content, "svg")
-        files = {
-            extension: svg if extension == "svg" else style.render(content, extension)
-            for extension in ("png", "svg", "pdf")
-            if extension in wanted
-        }
+        if title:
+            with paper_style():
+                content.suptitle(wrap(title))
+        wanted = [kind for kind in ("png", "svg", "pdf") if kind in formats or (is_on_top and kind != "svg")]
+        files = {extension: render(content, extension) for extension in wanted}
+        place, content = "figures/", files.get("svg") or render(content, "svg")
+    elif content.empty:
+        raise NothingToShow("the table is empty")
     else:
-        kind = "tables"
-        files = {extension: write(content).encode() for extension, write in _TABLE_WRITERS.items()}
-    stem = prefix + (exhibit.name if exhibit.name in _AT_THE_TOP else f"{kind}/{exhibit.name}")
+        place, files = "tables/", {kind: write(content).encode() for kind, write in _TABLE_WRITERS.items()}
+    stem = prefix + place * (not is_on_top) + exhibit.name
     for extension, file in files.items():
         folder.write(f"{stem}.{extension}", file)
-    return Entry(exhibit, f"{stem}.{next(iter(files))}", svg)
+    return Entry(exhibit.title, exhibit.caption, f"{stem}.{next(iter(files))}", content)
 
 
-def _summary(part: Chapter) -> str:
-    table = markup.for_reading(part.overview).to_string(index=False)
-    return "\n".join([f"Goal: {part.goal}", part.headline, table, *(f"- {line}" for line in part.caveats)])
+def _headline(runs: pd.DataFrame) -> str:
+    bounds = inventory.bounds(runs)
+    return (
+        f"Runs: {runs['run'].nunique()}. Solvers: {runs['label'].nunique()}. Instances: {len(bounds)}, of "
+        f"which {bounds['proven'].sum()} proven and {bounds['verified'].sum()} verified by certificate"
+        + (f"; {bounds['new'].sum()} are new against Witty's." if len(witty_results(runs)) else ".")
+    )
+
+
+def _notes(runs: pd.DataFrame, witty: bool) -> list[str]:
+    note = "Witty's times are drawn only in figures whose goal and instances are all the thesis's."
+    return caveats(runs) + [note] * (witty and len(witty_results(runs)) < runs["instance"].nunique())
+
+
+def _summary(chapter: Chapter, runs: pd.DataFrame) -> str:
+    endings = inventory.endings(runs)
+    overview = statistics.summary(runs)[["solver", "time_limit", "instances", "solved", "PAR2"]]
+    overview["failed"] = endings[["memory", "crash", "error", "unsupported"]].sum(axis=1)
+    table = markup.for_reading(overview.join(endings["CPU/wall"])).to_string(index=False)
+    return "\n- ".join([f"Goal: {chapter.goal}\n{chapter.headline}\n{table}", *chapter.caveats])

@@ -1,16 +1,17 @@
 """Merges folders of records into one DataFrame, in which a name never stands for two things."""
 
-import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
+from natsort import natsort_keygen, ns
 
 from mintree.analysis.looks import USUAL_LOOKS, assign_looks
-from mintree.analysis.schema import COUNTERS, flatten
+from mintree.analysis.rows import COUNTERS, flatten, printable
 from mintree.errors import InputError
+from mintree.problem.spec import with_settings
 from mintree.records import file as records
-from mintree.solving.options import spell
 
 Folders = str | Path | Iterable[str | Path]
 
@@ -18,10 +19,13 @@ _MAY_BE_MISSING = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_
 _MAY_BE_MISSING += ["delta", "certificate_bytes", "check_seconds", *COUNTERS]
 
 
+natural = cache(natsort_keygen(alg=ns.FLOAT))  # a key that sorts the numbers in a name by value
+
+
 def load_runs(folders: Folders) -> pd.DataFrame:
     """One row for each run and label in the folders. docs/reports.md lists the columns."""
-    rows = [row for folder in as_paths(folders) for row in _rows(folder)]
-    if not rows:
+    listed = [folders] if isinstance(folders, str | Path) else folders
+    if not (rows := [row for folder in listed for row in _rows(Path(folder))]):
         raise InputError("no runs to report: the folders hold no finished record")
     runs = pd.DataFrame(rows).astype(dict.fromkeys(_MAY_BE_MISSING, float))
     runs = runs.drop_duplicates(["run", "label", "instance"], ignore_index=True)
@@ -31,29 +35,14 @@ def load_runs(folders: Folders) -> pd.DataFrame:
     order = sorted(set(zip(runs["given_label"], runs["label"], strict=True)), key=_legend_order)
     given = {label: name for name, label in order}
     runs["look"] = runs["label"].map(assign_looks(given))
-    ranks = {"label": list(given), "instance": in_natural_order(runs["instance"])}
-    return runs.sort_values(
-        ["label", "instance", "repetition", "run"],
-        key=lambda column: _ranked(column, ranks[column.name]) if column.name in ranks else column,
-        ignore_index=True,
-    )
-
-
-def as_paths(folders: Folders) -> list[Path]:
-    return [Path(folders)] if isinstance(folders, str | Path) else [Path(folder) for folder in folders]
+    orders = {"label": list(given), "instance": in_natural_order(runs["instance"])}
+    ranked = runs.astype({name: pd.CategoricalDtype(order) for name, order in orders.items()})
+    return runs.loc[ranked.sort_values([*orders, "repetition", "run"]).index].reset_index(drop=True)
 
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
     """The distinct names, with `a/5/0` before `a/20/0`."""
-    return sorted(set(names), key=natural)
-
-
-def natural(name: str) -> tuple[str, str]:
-    return re.sub(r"[0-9]+", lambda number: number[0].zfill(12), name), name
-
-
-def _ranked(column: pd.Series, order: list[str]) -> pd.Series:
-    return column.map({name: rank for rank, name in enumerate(order)})
+    return sorted(sorted(set(names)), key=natural)
 
 
 def _rows(folder: Path) -> list[dict]:
@@ -72,7 +61,7 @@ def _tell_data_apart(runs: pd.DataFrame) -> None:
 def _tell_solvers_apart(runs: pd.DataFrame) -> None:
     """Split a label whose runs are not repetitions of one experiment, and say in it what differs."""
     for label, group in runs.groupby("given_label"):
-        differences = []
+        differences, group = [], group.assign(settings=_comparable_settings(group))
         if _varies(group, "solver_name") or _varies(group, "settings"):
             differences.append(_distinct_settings(group))
         if _varies(group, "limits"):
@@ -89,20 +78,26 @@ def _tell_solvers_apart(runs: pd.DataFrame) -> None:
             runs.loc[group.index, "label"] = [f"{label} ({', '.join(part)})" for part in parts]
 
 
+def _comparable_settings(runs: pd.DataFrame) -> list[tuple]:
+    """An option that an older record lacks is at its default, unless a run's spec sets it."""
+    known = set.intersection(*({key for key, _ in settings} for settings in set(runs["settings"])))
+    return [
+        tuple((key, value) for key, value in settings if key in known or f"{key}=" in spec)
+        for spec, settings in zip(runs["solver"], runs["settings"], strict=True)
+    ]
+
+
 def _varies(runs: pd.DataFrame, column: str, *within: str) -> bool:
     return bool(runs.groupby(["goal", *within])[column].nunique().max() > 1)
 
 
 def _distinct_settings(runs: pd.DataFrame) -> list[str]:
     shared = set.intersection(*map(set, runs["settings"]))
-    specs = []
-    for name, settings in zip(runs["solver_name"], runs["settings"], strict=True):
-        options = ",".join(f"{key}={spell(value)}" for key, value in settings if (key, value) not in shared)
-        specs.append(f"{name}:{options}" if options else name)
-    return specs
+    own = ({key: value for key, value in pairs if (key, value) not in shared} for pairs in runs["settings"])
+    return [printable(spec) for spec in map(with_settings, runs["solver_name"], own)]
 
 
-def _legend_order(names: tuple[str, str]) -> tuple[int, tuple[str, str]]:
+def _legend_order(names: tuple[str, str]) -> tuple:
     given, label = names
     family, usual = given.partition(":")[0], list(USUAL_LOOKS)
-    return usual.index(family) if family in usual else len(usual), natural(label)
+    return usual.index(family) if family in usual else len(usual), natural(label), label

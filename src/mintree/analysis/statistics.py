@@ -64,17 +64,11 @@ def option_effects(runs: pd.DataFrame) -> pd.DataFrame:
     names |= {f"speedup{end}": f"slowdown{end}" for end in ("", "_low", "_high")}
     effects = pairs.rename(columns=names)
     effects["option"] = effects["option"].map(per_label(runs, "given_label")).str.partition(":")[2]
-    solved, costs = np.isfinite(solving_times(runs)), []
-    cpu, nodes = (
-        medians(runs, runs[cost].where(runs["solved"])).where(solved) for cost in ("cpu_seconds", "nodes")
-    )
-    for variant, default in zip(pairs["A"], pairs["B"], strict=True):
-        costs.append(
-            {"CPU_ratio": _mean_ratio(cpu[variant], cpu[default])}
-            | {"nodes_ratio": _mean_ratio(nodes[variant], nodes[default])}
-            | _change_in_nodes(nodes[default], nodes[variant])
-        )
-    effects = effects.assign(**pd.DataFrame(costs))
+    solved, compared = np.isfinite(solving_times(runs)), list(zip(pairs["A"], pairs["B"], strict=True))
+    for name, cost in (("CPU_ratio", "cpu_seconds"), ("nodes_ratio", "nodes")):
+        costs = medians(runs, runs[cost].where(runs["solved"])).where(solved)
+        effects[name] = [_mean_ratio(costs[variant], costs[default]) for variant, default in compared]
+    effects["total_nodes_%"] = [_change_in_nodes(costs[b], costs[a])["total_nodes_%"] for a, b in compared]
     columns = ["solver", "option", "instances", "both", "lost", "gained", "slowdown", "slowdown_low"]
     effects = effects[[*columns, "slowdown_high", "CPU_ratio", "nodes_ratio", "total_nodes_%"]]
     return effects.sort_values(["solver", "slowdown"], ascending=[True, False], ignore_index=True)

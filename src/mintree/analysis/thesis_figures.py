@@ -1,12 +1,12 @@
 """The comparisons of Staus's thesis, drawn and worded from whichever of their solvers ran."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.outcomes import on_common_instances, only, per_label, solving_times
+from mintree.analysis.outcomes import goal_of, on_common_instances, only, per_label, solving_times
+from mintree.analysis.published import GOAL
 from mintree.analysis.statistics import pairwise
 
 # For each of the thesis's versions, the labels and solver specs that play it, the likeliest first.
@@ -28,19 +28,13 @@ _FIGURES = (
 )
 
 
-class ThesisFigure(NamedTuple):
-    number: int
-    topic: str
-    labels: list[str]  # the first is the one that the others are measured against
-
-
-def thesis_figures(runs: pd.DataFrame) -> Iterator[ThesisFigure]:
-    """The figures whose first solver and at least one other ran on common instances."""
-    for number, topic, roles in _FIGURES:
+def thesis_figures(runs: pd.DataFrame) -> Iterator[tuple[int, str, list[str]]]:
+    """Number, topic and labels of each figure whose first solver and another ran on common instances."""
+    for number, topic, roles in _FIGURES if goal_of(runs) == GOAL else ():
         first, *others = (_playing(runs, role) for role in roles)
         labels = list(dict.fromkeys(label for players in (first, *others) for label in players))
         if first and len(labels) > len(first) and not on_common_instances(only(runs, *labels)).empty:
-            yield ThesisFigure(number, topic, labels)
+            yield number, topic, labels
 
 
 def _playing(runs: pd.DataFrame, role: str) -> list[str]:

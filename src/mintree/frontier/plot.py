@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from mintree.analysis import style
+from mintree import paper_style as style
 from mintree.errors import InputError
 from mintree.frontier.points import Point
 from mintree.frontier.study import FrontierStudy
@@ -45,8 +45,8 @@ def _draw_errors(axes: Axes, points: list[Point]) -> None:
 
 
 def _draw_accuracy(axes: Axes, study: FrontierStudy) -> None:
-    axes.plot([score.accuracy for score in study.scores], label="fewest errors", **style.look(0))
-    axes.plot([score.sklearn_accuracy for score in study.scores], label="scikit-learn", **style.look(1))
+    axes.plot([score.accuracy for score in study.scores], label="fewest errors", **style.look_of(0))
+    axes.plot([score.sklearn_accuracy for score in study.scores], label="scikit-learn", **style.look_of(1))
     axes.set_ylabel(f"Held-out accuracy, {study.folds} folds")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend()

@@ -1,22 +1,15 @@
-"""How figures look: one column wide, and readable without colour."""
+"""How every figure of mintree looks and is saved: one column wide, and readable without colour."""
 
 import io
-import math
-import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
-import numpy as np
 import seaborn as sns
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from PIL import Image
 
 from mintree.errors import InputError
@@ -31,9 +24,6 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#3
 _DASHES = ((), (4, 1.5), (1, 1), (5, 1.2, 1, 1.2), (2, 2), (4, 1, 1, 1, 1, 1), (8, 1.5))
 _MARKERS = "os^vDPX*<>h"
 PATTERNS = len(_DASHES) * len(_MARKERS)  # the looks that differ in grey
-VIRTUAL_BEST = {"color": "#cccccc", "linewidth": 3.5, "zorder": 1.5}
-PUBLISHED = {"color": "#444444", "linewidth": 0.9, "dashes": (3, 2), "marker": "x"}
-GUIDE: dict[str, Any] = {"color": "#666666", "linewidth": 0.6, "zorder": 1}
 
 _PAPER = {
     **sns.axes_style("ticks", {"axes.grid": True, "grid.color": "#e4e4e4"}),
@@ -52,8 +42,6 @@ _PAPER = {
     "svg.hashsalt": "mintree",
 }
 _NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-_LEGEND_CHARACTERS = 56  # that fit across a figure, a handle counting as seven
-_LINE = 0.14  # inches, for a line of the legend
 
 
 @contextmanager
@@ -63,7 +51,7 @@ def paper_style() -> Iterator[None]:
         yield
 
 
-def look(number: int) -> dict[str, Any]:
+def look_of(number: int) -> dict[str, Any]:
     """The colour, dashes and marker of the solver whose `look` is `number`."""
     dashes = _DASHES[number % len(_DASHES)]
     return {
@@ -71,52 +59,6 @@ def look(number: int) -> dict[str, Any]:
         "linestyle": (0, dashes) if dashes else "-",
         "marker": _MARKERS[number % len(_MARKERS)],
     }
-
-
-def new_axes(height: float = 2.3, width: float = WIDTH) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(width, height), layout="constrained")
-    return figure, figure.add_subplot()
-
-
-def wrap(text: str, width: int = 44) -> str:
-    return "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
-
-
-def longest_line(texts: Sequence[str]) -> int:
-    return max(len(line) for text in texts for line in text.split("\n"))
-
-
-def add_legend(figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
-    """Put the legend under the axes, where it hides nothing, and grow the figure to hold it."""
-    names = [wrap(name) for name, _ in entries]
-    columns = next((count for count in (3, 2) if _legend_width(names, count) <= _LEGEND_CHARACTERS), 1)
-    handles = [Line2D([], [], **style) for _, style in entries]
-    legend = figure.legend(
-        handles, [""] * len(names), loc="outside lower center", ncols=columns, handlelength=3, columnspacing=1
-    )
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(name)  # given to `legend`, a name with a leading underscore may be dropped
-    lines = math.ceil(sum(name.count("\n") + 1 for name in names) / columns)
-    figure.set_figheight(figure.get_figheight() + _LINE * lines)
-
-
-def _legend_width(names: list[str], columns: int) -> int:
-    """matplotlib deals four entries into three columns as 2, 1 and 1."""
-    widths = [longest_line([name]) for name in names]
-    return sum(int(column.max()) + 7 for column in np.array_split(widths, columns) if len(column))
-
-
-def log_ticks(axis: Axis, most: int = 8) -> None:
-    """Plain numbers on a logarithmic axis whose limits are set."""
-    low, high = axis.get_view_interval()
-    steps = (1.0, 2.0, 5.0) if 3 * math.log10(high / low) < most - 1 else (1.0,)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=most + 1))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_locator(NullLocator())
-
-
-def decade_below(value: float) -> float:
-    return 10.0 ** math.floor(math.log10(value))
 
 
 def render(figure: Figure, extension: str) -> bytes:

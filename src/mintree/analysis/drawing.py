@@ -1,0 +1,67 @@
+"""What the report's figures share: axes, legends and ticks."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullLocator
+
+from mintree.paper_style import WIDTH
+
+VIRTUAL_BEST = {"color": "#cccccc", "linewidth": 3.5, "zorder": 1.5}
+PUBLISHED = {"color": "#444444", "linewidth": 0.9, "dashes": (3, 2), "marker": "x"}
+GUIDE: dict[str, Any] = {"color": "#666666", "linewidth": 0.6, "zorder": 1}
+_LEGEND_CHARACTERS = 56  # that fit across a figure, a handle counting as seven
+_LINE = 0.14  # inches, for a line of the legend
+
+
+def new_axes(height: float = 2.3, width: float = WIDTH) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.add_subplot()
+
+
+def wrap(text: str, width: int = 44) -> str:
+    return "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
+
+
+def longest_line(texts: Sequence[str]) -> int:
+    return max(len(line) for text in texts for line in text.split("\n"))
+
+
+def add_legend(figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
+    """Put the legend under the axes, where it hides nothing, and grow the figure to hold it."""
+    names = [wrap(name) for name, _ in entries]
+    columns = next((count for count in (3, 2) if _legend_width(names, count) <= _LEGEND_CHARACTERS), 1)
+    handles = [Line2D([], [], **style) for _, style in entries]
+    legend = figure.legend(
+        handles, [""] * len(names), loc="outside lower center", ncols=columns, handlelength=3, columnspacing=1
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)  # given to `legend`, a name with a leading underscore may be dropped
+    lines = math.ceil(sum(name.count("\n") + 1 for name in names) / columns)
+    figure.set_figheight(figure.get_figheight() + _LINE * lines)
+
+
+def _legend_width(names: list[str], columns: int) -> int:
+    """matplotlib deals four entries into three columns as 2, 1 and 1."""
+    widths = [longest_line([name]) for name in names]
+    return sum(int(column.max()) + 7 for column in np.array_split(widths, columns) if len(column))
+
+
+def log_ticks(axis: Axis, most: int = 8) -> None:
+    """Plain numbers on a logarithmic axis whose limits are set."""
+    low, high = axis.get_view_interval()
+    steps = (1.0, 2.0, 5.0) if 3 * math.log10(high / low) < most - 1 else (1.0,)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=most + 1))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
+
+
+def decade_below(value: float) -> float:
+    return 10.0 ** math.floor(math.log10(value))
