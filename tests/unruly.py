@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from mintree.solving.options import Option
+from mintree.problem.options import Option
 from mintree.solving.solver import Solver
 from mintree.tree.rank_tree import RankTree
 

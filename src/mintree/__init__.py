@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 if _TYPE_CHECKING:
     from mintree.api import solve
     from mintree.data.dataset import Dataset
+    from mintree.problem.objective import Objective
     from mintree.errors import CheckError, InputError, SolverCrash
     from mintree.estimator import MinTreeClassifier
-    from mintree.problem.goal import Goal, Limits, Problem
+    from mintree.problem.goal import Goal
+    from mintree.problem.limits import Limits
+    from mintree.problem.goal import Problem
     from mintree.problem.result import Interrupted, Result
-    from mintree.solving.options import Option
+    from mintree.problem.options import Option
     from mintree.solving.registry import get_solver
     from mintree.solving.run import Run
     from mintree.solving.solver import Library, Solver
-    from mintree.solving.strategies import Budget, DecisionSolver
+    from mintree.problem.budget import Budget
+    from mintree.solving.decision import DecisionSolver
     from mintree.tree.rank_tree import RankTree
     from mintree.tree.tree import Tree
 
@@ -29,6 +33,7 @@ __all__ = [
     "Library",
     "Limits",
     "MinTreeClassifier",
+    "Objective",
     "Option",
     "Problem",
     "RankTree",
@@ -46,13 +51,16 @@ _MODULES = {
     "data.dataset": ["Dataset"],
     "errors": ["CheckError", "InputError", "SolverCrash"],
     "estimator": ["MinTreeClassifier"],
-    "solving.solver": ["Library", "Solver"],
-    "solving.options": ["Option"],
-    "problem.goal": ["Goal", "Limits", "Problem"],
-    "solving.registry": ["get_solver"],
+    "problem.budget": ["Budget"],
+    "problem.goal": ["Goal", "Problem"],
+    "problem.limits": ["Limits"],
+    "problem.objective": ["Objective"],
+    "problem.options": ["Option"],
     "problem.result": ["Interrupted", "Result"],
+    "solving.decision": ["DecisionSolver"],
+    "solving.registry": ["get_solver"],
     "solving.run": ["Run"],
-    "solving.strategies": ["Budget", "DecisionSolver"],
+    "solving.solver": ["Library", "Solver"],
     "tree.rank_tree": ["RankTree"],
     "tree.tree": ["Tree"],
 }

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from numpy.typing import ArrayLike
 
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Limits, Objective, Problem
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
 from mintree.problem.result import Result
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import Conflicts, Missing, ReadOptions
@@ -19,7 +21,7 @@ def solve(
     y: ArrayLike,
     *,
     solver: str | Solver = registry.DEFAULT,
-    objective: Objective = "size",
+    objective: str = "size",
     max_size: int | None = None,
     max_depth: int | None = None,
     max_errors: int | None = None,

@@ -17,7 +17,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mintree.api import as_solver, column_names
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Limits, Objective, Problem
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
 from mintree.problem.result import Result
 from mintree.reading.frames import encode, to_dataset
 from mintree.reading.options import Missing, ReadOptions
@@ -63,7 +65,7 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
         self,
         *,
         solver: str | Solver = registry.DEFAULT,
-        objective: Objective = "size",
+        objective: str = "size",
         max_size: int | None = None,
         max_depth: int | None = None,
         max_errors: int | None = None,

@@ -1,9 +1,10 @@
+from mintree.encodings.base import of_exact_size
 import numpy as np
 import pytest
 from pysat.solvers import Solver
 
 from mintree import Dataset, Goal, Limits, Problem, Run, get_solver
-from mintree.encodings.base import Question
+from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.dt1 import Dt1
 from mintree.encodings.paths import ForkPaths, StepPaths
@@ -31,7 +32,7 @@ def test_template_counts():
 def test_each_shape_has_one_assignment(kind, depth, expected):
     one_class = Cuts.of(Dataset.from_arrays(np.eye(7), np.zeros(7)).table, ordered=True)
     for size, shapes in enumerate(expected, start=1):
-        model = kind(one_class, Question(size, min(size, depth)))
+        model = kind(one_class, Budget(size, depth, least_size=0))
         parts = (model.leaf, model.children) if kind is Dt1 else (model.ended, model.turns_right)
         variables = [int(x) for x in np.unique(np.append(*parts)) if x > 1]
         with Solver(name="glucose4", bootstrap_with=model.formula) as backend:
@@ -69,7 +70,7 @@ def test_every_budget_agrees_with_exhaustive_search(spec):
             errors = seed % 3 if with_errors else 0
             fitting = [tree.size for tree in trees if tree.depth <= depth and tree.errors <= errors]
             least = min(fitting, default=size + 1)
-            question = Question.at_most(cuts, size, depth, errors, least_size=min(least, size))
+            question = of_exact_size(Budget(size, depth, errors, min(least, size)), cuts)
             if question.size:
                 tree = solver.answer(cuts, question, run)
                 assert (tree is not None) == (least <= size), (seed, question)
@@ -82,8 +83,8 @@ def test_every_budget_agrees_with_exhaustive_search(spec):
 def test_rules_against_useless_vertices_refuse_a_size_above_the_optimum(spec):
     data, solver = CASES["no useful second cut"].data, get_solver(spec)
     cuts, run = Cuts.of(data.table, ordered=True), Run(spec, Problem(data), Limits(), None)
-    assert solver.answer(cuts, Question(2, 2, minimal=True), run) is None
-    assert solver.answer(cuts, Question.at_most(cuts, 2, None), run).size == 2
+    assert solver.answer(cuts, Budget(2, 2, least_size=2), run) is None
+    assert solver.answer(cuts, of_exact_size(Budget(2), cuts), run).size == 2
 
 
 def test_equal_and_mirrored_cuts_are_kept_once_and_rows_are_weighed():

@@ -11,7 +11,6 @@ from unruly import Unruly, all_dead, started
 from mintree.certificate.write import certificate
 from mintree.cli import main
 from mintree.records.file import read_records
-from mintree.solving.phases import phase
 
 
 class CountsThreads(Unruly):
@@ -24,7 +23,7 @@ class KilledWhileSolving(Unruly):
 
     def finish(self, run):
         tempfile.mkdtemp()
-        with phase(run, "solve"):
+        with run.timing("solve_seconds"):
             self.hang(run)
 
 

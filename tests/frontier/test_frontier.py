@@ -9,7 +9,7 @@ from mintree.cli import main
 from mintree.frontier.folds import assign_folds
 from mintree.frontier.points import goal_for
 from mintree.frontier.study import study_frontier
-from mintree.problem.goal import Limits
+from mintree.problem.limits import Limits
 from mintree.solvers.cores import CoresSolver
 from mintree.solving.greedy import greedy_tree, grow
 from mintree.testing.exhaustive import optimum, random_table

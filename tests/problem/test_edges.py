@@ -8,7 +8,9 @@ import pytest
 
 from mintree.certificate import verify
 from mintree.data.dataset import EDGE, Dataset
-from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
 from mintree.solvers.cores import CoresSolver
 from mintree.testing.exhaustive import optimum
 

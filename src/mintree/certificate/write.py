@@ -9,7 +9,7 @@ import numpy as np
 
 from mintree.certificate.read import FORMAT, KIND
 from mintree.data.dataset import Dataset
-from mintree.search.cores import Lemmas
+from mintree.problem.lemmas import Lemmas
 from mintree.tree.tree import Cut, Tree
 
 

@@ -9,7 +9,6 @@ import typer
 
 from mintree.cli.data_options import notify, with_read_options
 from mintree.errors import InputError
-from mintree.problem.goal import Objective
 from mintree.reading.options import DEFAULTS, ReadOptions
 
 if TYPE_CHECKING:

@@ -10,8 +10,10 @@ from mintree.cli import options
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import check_paths
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Limits, Problem, goal_wording
-from mintree.solving import registry
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
+from mintree.solving import catalogue, registry
 from mintree.solving.model import WritingSolver
 
 
@@ -28,15 +30,14 @@ def encode(
     memory_limit: options.MemoryLimit = options.DEFAULT_LIMITS.memory_mb,
 ) -> None:
     """Write a model that has a solution exactly if some tree with at most K cuts fits."""
-    with goal_wording(flags=True):
-        goal = Goal(max_size=size, max_depth=max_depth, max_errors=max_errors)
+    goal = Goal(max_size=size, max_depth=max_depth, max_errors=max_errors)
     limits = Limits(seconds=float("inf"), memory_mb=memory_limit)
     check_paths({"--out": out}, source)
     solver = registry.get_solver(spec)
-    if not (isinstance(solver, WritingSolver) and solver.supports(goal)):
+    if not (isinstance(solver, WritingSolver) and solver.accepts(goal)):
         able = [
             name
-            for name in registry.supporting(goal)
+            for name in catalogue.accepting(goal)
             if issubclass(registry.solver_class(name), WritingSolver)
         ]
         raise InputError(f"{solver.name} has no model to write for this problem; use {', '.join(able)}")

@@ -13,7 +13,7 @@ from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import check_paths, stdout_to_stderr
 from mintree.frontier.points import goal_for
 from mintree.frontier.study import FrontierStudy, study_frontier
-from mintree.problem.goal import Limits, goal_wording
+from mintree.problem.limits import Limits
 from mintree.solving import registry
 from mintree.tree import deep_json
 
@@ -40,8 +40,7 @@ def frontier(
     ] = None,
 ) -> None:
     """Find the fewest errors for each size of tree, from 0 cuts up."""
-    with goal_wording(flags=True):
-        goal = goal_for(max_size)
+    goal = goal_for(max_size)
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
     check_paths({"--plot": plot}, source)
     if plot:

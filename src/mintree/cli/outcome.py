@@ -5,7 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
 from mintree.problem.result import Result
 from mintree.solving.run import OnProgress
 
@@ -26,13 +28,13 @@ def _finding(result: Result, goal: Goal) -> str:
     if result.tree is None:
         return "no tree found, and none ruled out"
     measures = f"size {result.size}, depth {result.depth}, errors {result.errors}"
-    return f"objective {_number(result.objective)}, {measures}" if goal.lambda_ is not None else measures
+    return f"objective {_number(result.objective)}, {measures}" if goal.aim.quantity not in goal.aim.minds else measures
 
 
 def _gap(result: Result, goal: Goal) -> str:
     if result.lower_bound is None or result.status == "optimal":
         return ""
-    bound = f"Proven lower bound on the {_quantity(goal)}: {_number(result.lower_bound)}."
+    bound = f"Proven lower bound on the {goal.aim.quantity}: {_number(result.lower_bound)}."
     if result.objective is None:
         return bound
     if gap := result.objective - result.lower_bound:
@@ -60,10 +62,6 @@ def _way_out(problem: Problem) -> str:
     return "For the most accurate tree within --max-size or --max-depth, use --objective errors."
 
 
-def _quantity(goal: Goal) -> str:
-    return "objective" if goal.objective == "regularized" else goal.objective
-
-
 def _number(value: float | None) -> str:
     if value is None:
         return "none"
@@ -88,7 +86,7 @@ def live_bounds(goal: Goal, limits: Limits) -> Iterator[OnProgress | None]:
 
     def line() -> Text:
         clock = f"{time.monotonic() - start:.0f} of {limits.seconds:g} s"
-        return Text(f"{_quantity(goal)}: {bounds} | {clock} | Ctrl-C keeps the best tree", no_wrap=True)
+        return Text(f"{goal.aim.quantity}: {bounds} | {clock} | Ctrl-C keeps the best tree", no_wrap=True)
 
     # Not redirected: a forked solver that prints would need a lock that the refreshing thread may hold.
     with Live(

@@ -11,7 +11,9 @@ from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import Outputs, stdout_to_stderr
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Limits, Problem, goal_wording
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving import registry
 from mintree.solving.solver import Solver
@@ -49,15 +51,14 @@ def solve(
     ] = None,
 ) -> None:
     """Find the best decision tree for a table: by default, the smallest that gets every row right."""
-    with goal_wording(flags=True):
-        goal = Goal(
-            objective=objective,
-            max_size=max_size,
-            max_depth=max_depth,
-            max_errors=max_errors,
-            lambda_=lambda_,
-            certify=certificate is not None,
-        )
+    goal = Goal(
+        objective=objective,
+        max_size=max_size,
+        max_depth=max_depth,
+        max_errors=max_errors,
+        lambda_=lambda_,
+        certify=certificate is not None,
+    )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
     as_rules = rules or rules_for is not None
     if as_json and as_rules:

@@ -1,5 +1,6 @@
 """`mintree solvers`: what each solver does, whether it can run here, and its options."""
 
+from mintree.problem.objectives import BUILT_IN
 import inspect
 import shutil
 import textwrap
@@ -11,15 +12,12 @@ import typer
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
 from mintree.solving import registry
-from mintree.solving.options import spell
+from mintree.problem.spec import spell
 from mintree.solving.solver import Solver, install_command
 
 # One goal of each kind that a solver may support, under the flag that asks for it.
 _KINDS = {
-    "size": Goal(),
-    "depth": Goal(objective="depth"),
-    "errors": Goal(objective="errors", max_depth=2),
-    "regularized": Goal(objective="regularized", lambda_=0.01),
+    **{name: Goal(objective=name, **kind.example) for name, kind in BUILT_IN.items()},
     "--max-size": Goal(max_size=3),
     "--max-depth": Goal(max_depth=2),
     "--max-errors": Goal(max_errors=1),
@@ -48,7 +46,7 @@ def solvers(
 def _summary(name: str, solver: type[Solver]) -> Iterator[str]:
     purpose = inspect.cleandoc(solver.__doc__ or "").partition("\n")[0]
     yield _wrap(name, purpose + " The default." * (name == registry.DEFAULT))
-    kinds = [kind for kind, goal in _KINDS.items() if solver.supports(goal)]
+    kinds = [kind for kind, goal in _KINDS.items() if solver.accepts(goal)]
     yield _wrap("", f"supports: {', '.join(kinds) or 'only special goals'}")
     if solver.options:
         yield _wrap("", f"options: {', '.join(option.name for option in solver.options)}")

@@ -55,6 +55,6 @@ def _sentences(claim: certificate.Claim, rows: int) -> list[str]:
     if claim.lower_bound is None:
         return [*lines, f"There is no {trees}."]
     lines.append(f"No {trees} has a {claim.objective} below {claim.lower_bound}.")
-    if claim.objective == "depth" and claim.tie_bound:
+    if claim.tie_bound:
         lines.append(f"At depth {claim.lower_bound}, none has a size below {claim.tie_bound}.")
     return lines

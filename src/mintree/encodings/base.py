@@ -1,5 +1,6 @@
 """What all encodings share: the question that they put, and what a solver needs to know of them."""
 
+from mintree.problem.budget import Budget
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,38 +9,26 @@ from typing import Self
 from mintree.encodings.cuts import Cuts
 
 
-@dataclass(frozen=True)
-class Question:
-    """Is there a tree with exactly `size` cuts, at most `depth` levels and at most `errors` errors?"""
+def of_exact_size(budget: Budget, cuts: Cuts) -> Budget:
+    """A model's trees have exactly as many cuts as its question. This one has a tree if `budget` has any.
 
-    size: int
-    depth: int
-    errors: int = 0
-    minimal: bool = False  # no smaller tree fits, so a model may forbid useless vertices
-
-    @classmethod
-    def at_most(cls, cuts: Cuts, size: int, depth: int | None, errors: int = 0, least_size: int = 1) -> Self:
-        """The question whose answer is yes exactly if a tree with at most `size` cuts fits.
-
-        A tree without useless vertices repeats no cut on a path, and has a row in each leaf. It grows by one
-        vertex if a leaf above the last level takes a cut that its path lacks, and keeps its class on both
-        sides. So it reaches any size up to that of the complete tree.
-        """
-        size = min(size, cuts.rows - 1)
-        depth = min(size, len(cuts), size if depth is None else depth)
-        size = min(size, 2**depth - 1)
-        return cls(size, depth, errors, minimal=least_size >= size and not errors)
+    A tree without useless vertices repeats no cut on a path, and has a row in each leaf. It grows by one
+    vertex if a leaf above the last level takes a cut that its path lacks, and keeps its class on both
+    sides. So it reaches any size up to that of the complete tree.
+    """
+    size, depth = min(budget.size, cuts.rows - 1), min(budget.levels, len(cuts))
+    return Budget.tight(size, depth, budget.errors, budget.least_size)
 
 
 class Encoding(ABC):
     """A model of one question, and the way from its solutions to trees. It solves nothing."""
 
-    def __init__(self, cuts: Cuts, question: Question) -> None:
+    def __init__(self, cuts: Cuts, question: Budget) -> None:
         self.cuts, self.question = cuts, question
 
     @staticmethod
     @abstractmethod
-    def bytes_needed(cuts: Cuts, question: Question) -> int:
+    def bytes_needed(cuts: Cuts, question: Budget) -> int:
         """An estimate for the model together with a back end's copy of it, before any search."""
 
     @abstractmethod

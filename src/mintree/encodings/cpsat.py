@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 from ortools.sat.python import cp_model
 
-from mintree.encodings.base import Question, WritableEncoding
+from mintree.problem.budget import Budget
+from mintree.encodings.base import WritableEncoding
 from mintree.encodings.choice import CutChoice
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.formula import FALSE, TRUE, Formula, Literals
@@ -27,7 +28,7 @@ class _CpFormula(Formula):
 
 
 class SlotModel(WritableEncoding):
-    def __init__(self, cuts: Cuts, question: Question) -> None:
+    def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
         size = question.size
         self._formula = formula = _CpFormula()
@@ -37,7 +38,7 @@ class SlotModel(WritableEncoding):
         self._form_a_tree()
         self._vertices, self._slots = np.nonzero(self._sits != FALSE)
         self._seats = self._sits[self._vertices, self._slots, None]
-        if question.depth < size:
+        if question.levels < size:
             self._limit_depth()
         self._wrong = np.full(cuts.rows, FALSE, dtype=np.int32)
         affordable = cuts.weights <= question.errors
@@ -46,10 +47,10 @@ class SlotModel(WritableEncoding):
         self.model = self._translate()
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Question) -> int:
+    def bytes_needed(cuts: Cuts, question: Budget) -> int:
         size = question.size
         per_row = 2 * len(cuts.firsts) + size + 2 * len(cuts.classes) + 10
-        return size * (cuts.rows * per_row + 6 * len(cuts) + size * question.depth) * _BYTES_PER_CLAUSE
+        return size * (cuts.rows * per_row + 6 * len(cuts) + size * question.levels) * _BYTES_PER_CLAUSE
 
     def dimensions(self) -> tuple[int, int]:
         return len(self.model.proto.variables), len(self.model.proto.constraints)
@@ -76,7 +77,7 @@ class SlotModel(WritableEncoding):
             formula.exactly_one(np.append(sits[vertices_for(slot, size), slot], self._label[slot]))
 
     def _limit_depth(self) -> None:
-        level = self._formula.variables(self.question.size, self.question.depth + 1)
+        level = self._formula.variables(self.question.size, self.question.levels + 1)
         self._formula.add(level[0, 0])
         self._formula.add(-self._seats, -level[self._slots // 2, :-1], level[self._vertices, 1:])
         self._formula.add(-level[:, -1])
@@ -95,7 +96,7 @@ class SlotModel(WritableEncoding):
         for label, is_leaf in enumerate(self._label.T):
             own = self.cuts.labels == label
             self._formula.add(-at_slot[:, ~own], -is_leaf[:, None], self._wrong[~own])
-            if self.question.minimal:  # no leaf is empty, and sibling leaves differ
+            if self.question.is_minimal:  # no leaf is empty, and sibling leaves differ
                 self._formula.add(-is_leaf, any_of=at_slot[:, own])
                 self._formula.add(-is_leaf[::2], -is_leaf[1::2])
 

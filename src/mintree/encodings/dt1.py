@@ -7,7 +7,7 @@ As a node has exactly one parent, 7 to 9 are stated per parent, which needs no a
 
 import numpy as np
 
-from mintree.encodings.base import Question
+from mintree.problem.budget import Budget
 from mintree.encodings.choice import CutChoice, by_row, follow_order
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.formula import FALSE, TRUE, Literals, Values
@@ -19,7 +19,7 @@ from mintree.tree.rank_tree import RankTree
 class Dt1(SatEncoding):
     """Arrays over nodes have an unused entry 0. Pair m is the siblings 2m and 2m + 1."""
 
-    def __init__(self, cuts: Cuts, question: Question) -> None:
+    def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
         self.nodes = 2 * question.size + 1
         self.leaf = np.append(
@@ -34,7 +34,7 @@ class Dt1(SatEncoding):
         self.children[self._parents, self._pairs] = self._edges
         self._form_a_tree()
         self._prune_numberings()
-        if question.depth < question.size:
+        if question.levels < question.size:
             self._limit_depth()
         self.choice = CutChoice(self.formula, cuts, -self.leaf)  # 10, 11
         self.label = self.formula.one_of(self.nodes + 1, len(cuts.classes))  # c
@@ -42,9 +42,9 @@ class Dt1(SatEncoding):
         self._classify()
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Question) -> int:
+    def bytes_needed(cuts: Cuts, question: Budget) -> int:
         size = question.size
-        clauses = size**2 * (10 * len(cuts) + question.depth + 40) + 24 * size * len(cuts)
+        clauses = size**2 * (10 * len(cuts) + question.levels + 40) + 24 * size * len(cuts)
         clauses += 2 * size * (cuts.rows + 4 * len(cuts.classes))
         return clauses * BYTES_PER_CLAUSE + 4 * size * cuts.rows * len(cuts.firsts) * BYTES_PER_LITERAL
 
@@ -98,7 +98,7 @@ class Dt1(SatEncoding):
         return at_least
 
     def _limit_depth(self) -> None:
-        level = self.formula.variables(self.nodes + 1, self.question.depth + 1)
+        level = self.formula.variables(self.nodes + 1, self.question.levels + 1)
         self.formula.add(level[1, 0])
         for side in (0, 1):
             below = level[2 * self._pairs + side, 1:]

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pulp
 
-from mintree.encodings.base import Question, WritableEncoding
+from mintree.problem.budget import Budget
+from mintree.encodings.base import WritableEncoding
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.slots import assemble, slots_for, vertices_for
 from mintree.encodings.topologies import Template
@@ -25,7 +26,7 @@ class Program(WritableEncoding):
     usual indicators, so the relaxation is the same, but a row needs only one term per chain.
     """
 
-    def __init__(self, cuts: Cuts, question: Question) -> None:
+    def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
         self.problem = pulp.LpProblem("tree")
         self._left = [self._choose_cut(vertex) for vertex in range(question.size)]
@@ -70,7 +71,7 @@ class Program(WritableEncoding):
         """The slot is a leaf of one class, unless a vertex has taken it."""
         self._label[slot] = self._binaries(f"class_{slot}", range(len(self.cuts.classes)))
         self.problem += pulp.lpSum([*self._label[slot], *taken]) == 1
-        if self.question.minimal and slot ^ 1 in self._label:
+        if self.question.is_minimal and slot ^ 1 in self._label:
             for own, siblings in zip(self._label[slot], self._label[slot ^ 1], strict=True):
                 self.problem += own + siblings <= 1
 
@@ -86,7 +87,7 @@ class Program(WritableEncoding):
 class ShapeProgram(Program):
     """Each leaf has a row's class, or one of its ancestors sends the row the other way."""
 
-    def __init__(self, cuts: Cuts, question: Question, shape: Template) -> None:
+    def __init__(self, cuts: Cuts, question: Budget, shape: Template) -> None:
         super().__init__(cuts, question)
         self._seated: dict[int, int] = {}
         ways = self._lay_out(shape)
@@ -99,8 +100,8 @@ class ShapeProgram(Program):
                 self.problem += away + self._label[way[-1]][label] + self._wrong[row] >= 1
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Question) -> int:
-        per_row = (question.depth // 2 + 1) * len(cuts.firsts) + 8
+    def bytes_needed(cuts: Cuts, question: Budget) -> int:
+        per_row = (question.levels // 2 + 1) * len(cuts.firsts) + 8
         return (question.size + 1) * (cuts.rows * per_row + 10 * len(cuts)) * _BYTES_PER_TERM
 
     def _seats(self) -> dict[int, int]:
@@ -121,7 +122,7 @@ class ShapeProgram(Program):
 class SlotProgram(Program):
     """Each row flows from the root to a slot, whose class must be its own."""
 
-    def __init__(self, cuts: Cuts, question: Question) -> None:
+    def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
         self._sits: dict[tuple[int, int], pulp.LpVariable] = {}
         for vertex in range(1, question.size):
@@ -130,13 +131,13 @@ class SlotProgram(Program):
             self._choose_label(
                 slot, (self._sits[vertex, slot] for vertex in vertices_for(slot, question.size))
             )
-        if question.depth < question.size:
+        if question.levels < question.size:
             self._limit_depth()
         for row, label in enumerate(cuts.labels.tolist()):
             self._route(row, label)
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Question) -> int:
+    def bytes_needed(cuts: Cuts, question: Budget) -> int:
         per_row = len(cuts.firsts) + 4 * question.size + 2 * len(cuts.classes) + 20
         return question.size * (cuts.rows * per_row + 10 * len(cuts) + question.size**2) * _BYTES_PER_TERM
 
@@ -154,7 +155,7 @@ class SlotProgram(Program):
                 self.problem += sits <= pulp.lpSum(earlier)
 
     def _limit_depth(self) -> None:
-        depth = self.question.depth
+        depth = self.question.levels
         level = [self.problem.add_variable(f"level_{vertex}", 1, depth) for vertex in range(len(self._left))]
         for (vertex, slot), sits in self._sits.items():
             self.problem += level[vertex] >= level[slot // 2] + 1 - depth * (1 - sits)

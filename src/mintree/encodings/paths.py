@@ -8,7 +8,7 @@ from abc import abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.encodings.base import Question
+from mintree.problem.budget import Budget
 from mintree.encodings.choice import CutChoice, by_row, follow_order
 from mintree.encodings.cuts import MIXED, Cuts
 from mintree.encodings.formula import FALSE, TRUE, Literals, Values
@@ -20,9 +20,9 @@ from mintree.tree.rank_tree import RankTree
 class Paths(SatEncoding):
     """The shape and the classes; subclasses add the cuts. Arrays are indexed by path, then step."""
 
-    def __init__(self, cuts: Cuts, question: Question) -> None:
+    def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
-        paths, steps = question.size + 1, question.depth
+        paths, steps = question.size + 1, question.levels
         self.turns_right = self.formula.variables(paths, steps)
         self.ended = self._between(FALSE, paths, TRUE)  # before the step
         self._shared = self._between(TRUE, paths - 1, FALSE)  # the step's vertex is also the next path's
@@ -34,7 +34,7 @@ class Paths(SatEncoding):
         self.formula.add(-follows[..., None], -barred)
         self.formula.add(-follows, self.label[:, cuts.labels])
         self.formula.add(any_of=follows.T)
-        if question.minimal:
+        if question.is_minimal:
             self.formula.add(any_of=follows)
             self._end_at_pure_sides()
 
@@ -76,7 +76,7 @@ class Paths(SatEncoding):
 
     def _between(self, first: int, count: int, last: int) -> Literals:
         """Literals for each step and one more, of which the first and the last are known."""
-        inner = self.formula.variables(count, self.question.depth - 1)
+        inner = self.formula.variables(count, self.question.levels - 1)
         return np.pad(inner, ((0, 0), (1, 1)), constant_values=((0, 0), (first, last)))
 
     def _form_a_tree(self) -> None:
@@ -111,9 +111,9 @@ class StepPaths(Paths):
     """Each step of each path has a cut, and a path bars sides of cuts."""
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Question) -> int:
+    def bytes_needed(cuts: Cuts, question: Budget) -> int:
         paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
-        clauses = paths * (24 * question.depth * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes))
+        clauses = paths * (24 * question.levels * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes))
         return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
 
     def _choose_cuts(self) -> Literals:
@@ -148,9 +148,9 @@ class ForkPaths(Paths):
     """
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Question) -> int:
+    def bytes_needed(cuts: Cuts, question: Budget) -> int:
         paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
-        clauses = paths * (8 * question.depth * cuts.rows + 2 * covers + (6 + question.depth) * len(cuts))
+        clauses = paths * (8 * question.levels * cuts.rows + 2 * covers + (6 + question.levels) * len(cuts))
         return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
 
     def _choose_cuts(self) -> Literals:

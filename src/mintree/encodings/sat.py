@@ -4,7 +4,8 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 
-from mintree.encodings.base import Question, WritableEncoding
+from mintree.problem.budget import Budget
+from mintree.encodings.base import WritableEncoding
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.formula import Formula, Values
 from mintree.encodings.topologies import Template, templates
@@ -15,7 +16,7 @@ BYTES_PER_LITERAL = 16  # in a long one
 
 
 class SatEncoding(WritableEncoding):
-    def __init__(self, cuts: Cuts, question: Question) -> None:
+    def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
         self.formula = Formula()
 
@@ -29,7 +30,7 @@ class SatEncoding(WritableEncoding):
     def cases(self, levels: int) -> Iterator[list[int]]:
         """Sets of assumptions that together cover all trees, by the shape of their top `levels` levels."""
         seen = set()
-        for template in templates(self.question.size, levels, self.question.depth):
+        for template in templates(self.question.size, levels, self.question.levels):
             if (literals := tuple(self.assume(template))) not in seen:
                 seen.add(literals)
                 yield list(literals)

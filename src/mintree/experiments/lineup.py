@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mintree.errors import InputError
 from mintree.experiments.study import SolverEntry, at
-from mintree.solving.options import spell
+from mintree.problem.spec import spell
 from mintree.solving.registry import get_solver
 from mintree.solving.solver import Solver, require_libraries
 

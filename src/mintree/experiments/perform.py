@@ -17,7 +17,6 @@ from mintree.problem.goal import Problem
 from mintree.problem.result import Result
 from mintree.records.record import FORMAT, PROVEN, Check, Record, Wording
 from mintree.solving.isolation import search_watched
-from mintree.solving.phases import with_phases_ended
 from mintree.solving.process.child import Child, Usage
 from mintree.solving.process.inside import Send
 
@@ -37,7 +36,7 @@ def load_libraries(job: Job) -> None:
 
 
 def perform(job: Job) -> Steps:
-    if not job.solver.supports(job.goal):
+    if not job.solver.accepts(job.goal):
         return blank_record(job, "unsupported", f"{job.solver.name} does not support {job.goal}")
     progress = _Progress(job)
     with (

@@ -25,7 +25,8 @@ from mintree.experiments.study import (
     find_study,
     read_study,
 )
-from mintree.problem.goal import Goal, Limits, goal_wording
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
 from mintree.solving.solver import Solver
 
 _MOST_RUNS = 5_000_000
@@ -114,13 +115,13 @@ def _pair(
         solvers = {one.label: one.solver for one in contenders if one.for_perfect in (None, goal.is_perfect)}
         if not solvers:
             raise InputError(f"the study has no solver left for {plain}")
-        unable = [label for label, solver in solvers.items() if not solver.supports(plain)]
+        unable = [label for label, solver in solvers.items() if not solver.accepts(plain)]
         if len(unable) == len(solvers):
             solvers[unable[0]].prepare(plain)  # raises, and names the solvers that can
         if unable:
             notify(f"recorded as unsupported ({plain}): {', '.join(unable)}")
-        if goal.certify and not any(solver.supports(goal) for solver in solvers.values()):
+        if goal.certify and not any(solver.accepts(goal) for solver in solvers.values()):
             notify(f"no solver of this study can certify its answer ({plain})")
         for label, solver in solvers.items():
-            pairs[label, goal if solver.supports(goal) else plain] = solver
+            pairs[label, goal if solver.accepts(goal) else plain] = solver
     return [(label, solver, goal) for (label, goal), solver in pairs.items()]

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from mintree.benchmarks.sampling import MAX_SEED
 from mintree.errors import InputError
-from mintree.problem.goal import Limits, Objective
+from mintree.problem.limits import Limits
 
 READY_MADE = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.frontier.points import Frontier, goal_for
-from mintree.problem.goal import Limits
+from mintree.problem.limits import Limits
 from mintree.solving.greedy import grow
 from mintree.solving.solver import Solver
 from mintree.tree.check import measure

@@ -9,7 +9,7 @@ from typing import Any
 from mintree.data.dataset import Dataset
 from mintree.frontier.folds import Score, assign_folds, pool, score_folds
 from mintree.frontier.points import Frontier, Point
-from mintree.problem.goal import Limits
+from mintree.problem.limits import Limits
 from mintree.solving.solver import Solver
 
 FORMAT = 1

@@ -1,5 +1,7 @@
 """The core-guided search for perfect trees, a slice of work at a time. See docs/cores.md."""
 
+from mintree.problem.lemmas import Lemmas
+from mintree.search.working_set import WorkingSet
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -17,39 +19,24 @@ MOST_ROWS = 1023  # that the kernel holds in bitsets of fixed width
 FIRST_WORKING_ROWS = 32
 
 
-class Lemmas(NamedTuple):
-    """Cores with their budgets and hints, the last of which refutes a budget for the whole table."""
-
-    rows: NDArray[np.intp]  # the table's row behind each bit of `members`
-    members: NDArray[np.uint8]  # a bitset for each lemma
-    sizes: NDArray[np.int32]
-    depths: NDArray[np.int32]
-    hint_counts: NDArray[np.int32]
-    hints: NDArray[np.int32]
-
-
 class Refutation(NamedTuple):
     lemmas: Callable[[], Lemmas]  # needs the switch log_lemmas
 
 
 class CoreSearch:
-    """Decides budgets. On a tall table it works on some rows, and adds those that their tree gets wrong.
-
-    That is sound because a core among some rows is a core of the table, and a tree counts only once it is
-    right on every row.
-    """
+    """Decides budgets; on a tall table, with a working set of rows."""
 
     def __init__(
         self, table: RankedTable, switches: Mapping[str, bool], threads: int, memory_bytes: int
     ) -> None:
-        self._table = table
         self._settings = (dict(switches), threads, memory_bytes)
         self._retired: Counter[str] = Counter(working_set=0)
         self._retired_work = 0
-        self._random = default_rng(0)
         self.whole = Part(table, distinct_rows(table))
-        self._is_tall = switches["working_set"] and len(self.whole) > MOST_ROWS
-        self._open(Part(table, self._first_rows()) if self._is_tall else self.whole)
+        self._working = None
+        if switches["working_set"] and len(self.whole) > MOST_ROWS:
+            self._working = WorkingSet(table, FIRST_WORKING_ROWS, growth=lambda rows: max(8, rows // 6))
+        self._open(self._working.part if self._working else self.whole)
 
     @property
     def whole_prover(self) -> Any:
@@ -81,35 +68,16 @@ class CoreSearch:
         if nodes is None:
             return None
         tree = part.restore(nodes)
-        if not self._is_tall or not len(wrong := _wrong_rows(tree, self._table, self.whole.rows)):
+        if not self._working or not (added := self._working.add_counterexamples(tree)):
             return tree
-        # Growing by a share keeps the number of restarts logarithmic.
-        more = self._random.permutation(wrong)[: max(8, len(part) // 6)]
-        self._retired.update(prover.counters, working_set=len(more))
+        self._retired.update(prover.counters, working_set=added)
         self._retired_work += prover.work + len(self.whole) // 8
-        self._open(Part(self._table, np.concatenate([part.rows, more])))
+        self._open(self._working.part)
         return None
 
     def _open(self, part: Part) -> None:
         self._part = part
         self._prover = kernel("cores").prover(part.ranks, part.labels, *self._settings)
-
-    def _first_rows(self) -> NDArray[np.intp]:
-        one_of_each_class = np.unique(self.whole.labels, return_index=True)[1]
-        sample = self._random.choice(len(self.whole), min(len(self.whole), FIRST_WORKING_ROWS), replace=False)
-        return self.whole.rows[np.union1d(one_of_each_class, sample)]
-
-
-def _wrong_rows(tree: RankTree, table: RankedTable, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    wrong, waiting = [], [rows]
-    for column, value in tree.nodes:
-        here = waiting.pop()
-        if column == LEAF:
-            wrong.append(here[table.labels[here] != value])
-        else:
-            goes_left = table.ranks[here, column] <= value
-            waiting += [here[~goes_left], here[goes_left]]
-    return np.concatenate(wrong)
 
 
 def _lemmas(prover: Any, part: Part, size: int, depth: int) -> Lemmas:

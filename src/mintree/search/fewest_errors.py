@@ -1,5 +1,6 @@
 """The tree with the fewest errors within a budget of cuts and levels. The search is in native/errors."""
 
+from mintree.problem.budget import Budget
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
@@ -12,22 +13,7 @@ from mintree.search.native import kernel
 from mintree.tree.rank_tree import LEAF, RankTree
 
 SWITCHES = ("depth_two", "neighbour_bound", "similarity_bound", "error_cache")
-_MOST_CUTS = 2**30 - 1  # the kernel counts in 32 bits
 _BYTES_PER_VALUE = 48  # the kernel's copy of a rank, and its place in the sorted columns of a few levels
-
-
-class Room(NamedTuple):
-    """The most cuts and levels that a tree may have."""
-
-    size: int
-    depth: int
-
-    @classmethod
-    def of(cls, size: int | None, depth: int | None) -> "Room":
-        """Neither limit is left looser than the other implies. None is no limit."""
-        size = _MOST_CUTS if size is None else min(size, _MOST_CUTS)
-        depth = size if depth is None else min(depth, size)
-        return cls(min(size, 2 ** min(depth, 30) - 1), depth)
 
 
 class Subtree(NamedTuple):
@@ -39,7 +25,7 @@ class Subtree(NamedTuple):
     errors: int
 
 
-class FewestErrors:
+class ErrorSearch:
     """One table's search. It keeps what it learns from question to question."""
 
     def __init__(
@@ -66,14 +52,14 @@ class FewestErrors:
     def counters(self) -> dict[str, int]:
         return dict(self._engine.counters())
 
-    def grow(self, room: Room, enough: int = 0, seed: RankTree | None = None) -> RankTree:
+    def grow(self, allowed: Budget, enough: int = 0, seed: RankTree | None = None) -> RankTree:
         """A greedy tree that starts with `seed`, and stops at `enough` errors or when time is up."""
         nodes = (seed or RankTree.leaf(0)).nodes
-        return RankTree(tuple(self._engine.grow(nodes, *room, enough, self._seconds_left())))
+        return RankTree(tuple(self._engine.grow(nodes, allowed.size, allowed.levels, enough, self._seconds_left())))
 
     def minimise(
         self,
-        room: Room,
+        allowed: Budget,
         below: int,
         *,
         enough: int = 0,
@@ -93,7 +79,7 @@ class FewestErrors:
                 on_tree(best)
 
         chosen = self._all if rows is None else rows
-        self._engine.minimise(chosen, *room, below, enough, keep, self._seconds_left())
+        self._engine.minimise(chosen, allowed.size, allowed.levels, below, enough, keep, self._seconds_left())
         return best
 
     def measure(self, tree: RankTree, rows: NDArray[np.int32] | None = None) -> Subtree:

@@ -1,5 +1,6 @@
 """A table without the rows and columns that cannot matter to a perfect tree."""
 
+from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,7 +25,7 @@ class Part:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def restore(self, nodes: list[tuple[int, int]]) -> RankTree:
+    def restore(self, nodes: Iterable[tuple[int, int]]) -> RankTree:
         """A tree over this part, as a tree over the whole table."""
         return RankTree.from_preorder(
             (LEAF, self._classes[value])

@@ -1,36 +1,37 @@
 """Improves a tree that is too large for the exact search, by solving its small subtrees exactly."""
 
+from mintree.problem.budget import Budget
 from collections.abc import Callable
 from contextlib import suppress
 
-from mintree.search.fewest_errors import FewestErrors, Room, Subtree
+from mintree.search.fewest_errors import ErrorSearch, Subtree
 from mintree.tree.rank_tree import RankTree
 
 
-def mend(engine: FewestErrors, tree: RankTree, room: Room, effort: Room) -> RankTree:
-    """A tree within `room` with no more errors. No search is larger than `effort`."""
-    spare_cuts = room.size - tree.size
+def lower_errors(engine: ErrorSearch, tree: RankTree, allowed: Budget, effort: Budget) -> RankTree:
+    """A tree within `allowed` with no more errors. No search is larger than `effort`."""
+    spare_cuts = allowed.size - tree.size
 
     def replace(part: Subtree) -> RankTree | None:
         nonlocal spare_cuts
-        size, depth = min(effort.size, part.size + spare_cuts), min(effort.depth, room.depth - part.level)
-        if better := engine.minimise(Room.of(size, depth), part.errors, rows=part.rows):
+        size, depth = min(effort.size, part.size + spare_cuts), min(effort.levels, allowed.levels - part.level)
+        if better := engine.minimise(Budget.tight(size, depth), part.errors, rows=part.rows):
             spare_cuts -= better.size - part.size
         return better
 
     return _replace_parts(tree, _parts(engine, tree, effort)[0], replace)
 
 
-def shrink(engine: FewestErrors, tree: RankTree, room: Room, max_errors: int, effort: Room) -> RankTree:
-    """A tree within `room` and `max_errors` with no more cuts. No search is larger than `effort`."""
-    parts, errors = _parts(engine, tree, Room.of(effort.size + 1, None))
+def drop_cuts(engine: ErrorSearch, tree: RankTree, allowed: Budget, max_errors: int, effort: Budget) -> RankTree:
+    """A tree within `allowed` and `max_errors` with no more cuts. No search is larger than `effort`."""
+    parts, errors = _parts(engine, tree, Budget.tight(effort.size + 1, None))
 
     def replace(part: Subtree) -> RankTree | None:
         nonlocal errors
         for size in range(part.size + 1):
             # With as many cuts as before, only fewer errors are a gain: they let a later part drop a cut.
             below = part.errors + (max_errors - errors + 1 if size < part.size else 0)
-            fitted = Room.of(min(size, effort.size), room.depth - part.level)
+            fitted = Budget.tight(min(size, effort.size), allowed.levels - part.level)
             if better := engine.minimise(fitted, below, rows=part.rows):
                 errors += engine.measure(better, part.rows).errors - part.errors
                 return better
@@ -39,11 +40,11 @@ def shrink(engine: FewestErrors, tree: RankTree, room: Room, max_errors: int, ef
     return _replace_parts(tree, parts, replace)
 
 
-def _parts(engine: FewestErrors, tree: RankTree, within: Room) -> tuple[list[Subtree], int]:
-    """The largest proper subtrees within a room, in preorder; and the whole tree's errors."""
+def _parts(engine: ErrorSearch, tree: RankTree, within: Budget) -> tuple[list[Subtree], int]:
+    """The largest proper subtrees within a allowed, in preorder; and the whole tree's errors."""
     parts: list[Subtree] = []
     for part in engine.subtrees(tree):
-        if part.level and part.size <= within.size and part.depth <= within.depth:
+        if part.level and part.size <= within.size and part.depth <= within.levels:
             while parts and parts[-1].nodes.start > part.nodes.start:
                 parts.pop()
             parts.append(part)

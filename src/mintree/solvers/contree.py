@@ -18,12 +18,13 @@ _SHARE_OF_TIME = 0.95  # it reports a tree only on returning, so it has to stop 
 class ContreeSolver(Solver):
     """pycontree: the fewest errors within a depth."""
 
+    handles = ("errors", "max_size", "max_depth")
     libraries = (Library("pycontree", "pycontree"),)
     isolated = True
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
-        if goal.objective != "errors" or goal.max_depth is None or goal.max_depth > _DEEPEST:
+        if not super().supports(goal) or goal.max_depth is None or goal.max_depth > _DEEPEST:
             return False
         return goal.max_size is None or goal.max_size >= 2**goal.max_depth - 1
 

@@ -1,5 +1,6 @@
 """The default solver. docs/cores.md explains its method."""
 
+from mintree.problem.goal import ANY_OBJECTIVE
 from dataclasses import replace
 
 from mintree.problem.goal import Goal
@@ -12,14 +13,11 @@ from mintree.solving.solver import Solver
 class CoresSolver(Solver):
     """Core-guided search, with local search for a good tree in the meantime."""
 
+    handles = (ANY_OBJECTIVE, "max_size", "max_depth", "max_errors", "certify")
     options = (
         *(replace(option, for_perfect=True) for option in cores_perfect.OPTIONS),
         *(replace(option, for_perfect=False) for option in cores_errors.OPTIONS),
     )
-
-    @classmethod
-    def supports(cls, goal: Goal) -> bool:
-        return True
 
     def load(self) -> None:
         super().load()

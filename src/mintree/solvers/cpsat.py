@@ -1,15 +1,15 @@
 """The solver on OR-Tools' CP-SAT."""
 
+from mintree.problem.goal import ANY_OBJECTIVE
 from typing import TYPE_CHECKING
 
-from mintree.encodings.base import Question
+from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.errors import SolverCrash
 from mintree.problem.goal import Goal
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
-from mintree.solving.options import Option
-from mintree.solving.phases import phase
+from mintree.problem.options import Option
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY
@@ -31,12 +31,9 @@ _PARAMETERS = {
 class CpSatSolver(WritingSolver):
     """OR-Tools' CP-SAT on a model that routes each row through the tree."""
 
+    handles = (*WritingSolver.handles, "max_errors")
     libraries = (SCIKIT_LEARN, Library("ortools.sat.python.cp_model", "ortools"))
     options = (STRATEGY, Option("seed", 0, "CP-SAT's random seed"), REDUCE, ORDER, LAZY)
-
-    @classmethod
-    def supports(cls, goal: Goal) -> bool:
-        return not goal.certify
 
     def encoding(self) -> type["SlotModel"]:
         from mintree.encodings.cpsat import SlotModel
@@ -47,14 +44,14 @@ class CpSatSolver(WritingSolver):
         run.stats.update(seed=int(self.settings["seed"]), workers=run.limits.threads)
         super().search(run)
 
-    def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
+    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
         from ortools.sat.python import cp_model
 
         encoded, backend = build(self.encoding(), cuts, question, run), cp_model.CpSolver()
         chosen = {"num_workers": run.limits.threads, "random_seed": self.settings["seed"]}
         for name, value in (_PARAMETERS | chosen).items():
             setattr(backend.parameters, name, value)
-        with phase(run, "solve"):
+        with run.timing("solve_seconds"):
             status = backend.solve(encoded.model)
         run.count("conflicts", backend.num_conflicts)
         if status == cp_model.INFEASIBLE:

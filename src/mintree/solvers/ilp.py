@@ -1,5 +1,6 @@
 """The solver on integer programs, through PuLP."""
 
+from mintree.problem.goal import ANY_OBJECTIVE
 import inspect
 import warnings
 from copy import copy
@@ -7,16 +8,17 @@ from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from mintree.encodings.base import Question
+from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.topologies import templates
 from mintree.errors import InputError, SolverCrash
-from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
 from mintree.problem.result import Result
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
-from mintree.solving.options import Option
-from mintree.solving.phases import phase
+from mintree.problem.options import Option
 from mintree.solving.run import OnProgress, Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY
@@ -43,6 +45,7 @@ _DISTRIBUTIONS = {
 class IlpSolver(WritingSolver):
     """Integer programs through PuLP, solved by HiGHS or another of its back ends."""
 
+    handles = (*WritingSolver.handles, "max_errors")
     libraries = (SCIKIT_LEARN, Library("pulp", "pulp"))
     options = (
         STRATEGY,
@@ -52,11 +55,6 @@ class IlpSolver(WritingSolver):
         replace(ORDER, default=False),
         LAZY,
     )
-    _scratch: str | None = None
-
-    @classmethod
-    def supports(cls, goal: Goal) -> bool:
-        return not goal.certify
 
     def encoding(self) -> type["SlotProgram"]:
         from mintree.encodings.ilp import SlotProgram
@@ -71,20 +69,12 @@ class IlpSolver(WritingSolver):
             remedy = f"pip install {package}" if package else "install it, and put its program on the PATH"
             raise InputError(f"the back end {backend.name} is missing: {remedy}")
 
-    def solve(
-        self, problem: Problem, limits: Limits = Limits(), on_progress: OnProgress | None = None
-    ) -> Result:
-        """Some back ends work through files, which a killed child would leave behind."""
-        solver = copy(self)
-        with TemporaryDirectory(prefix="mintree-", ignore_cleanup_errors=True) as solver._scratch:
-            return WritingSolver.solve(solver, problem, limits, on_progress)
-
-    def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
+    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
         from mintree.encodings.ilp import ShapeProgram
 
         if not self.settings["split"]:
             return self._solve(build(self.encoding(), cuts, question, run), run)
-        for shape in templates(question.size, question.size, question.depth):
+        for shape in templates(question.size, question.size, question.levels):
             run.count("templates")
             if tree := self._solve(build(ShapeProgram, cuts, question, run, shape), run):
                 return tree
@@ -100,7 +90,7 @@ class IlpSolver(WritingSolver):
             # It keeps its threads between solves: they do not survive a fork, and their number is fixed.
             Highs.resetGlobalScheduler(False)
         try:
-            with phase(run, "solve"):
+            with run.timing("solve_seconds"):
                 status = program.problem.solve(backend)
         except pulp.PulpSolverError as error:
             raise SolverCrash(f"the back end {backend.name} failed: {error}") from error
@@ -125,6 +115,4 @@ class IlpSolver(WritingSolver):
                     backend = pulp.getSolver(name, msg=False, threads=threads)
             except (pulp.PulpSolverError, TypeError) as error:
                 raise InputError(f"the back end {name} is missing or cannot start: {error}") from error
-        if self._scratch:
-            backend.tmpDir = self._scratch
         return backend

@@ -1,9 +1,9 @@
 """The solver on the encoding by explicit paths."""
 
-from mintree.encodings.base import Question
+from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.paths import ForkPaths, Paths, StepPaths
-from mintree.solving.options import Option
+from mintree.problem.options import Option
 from mintree.solving.run import Run
 from mintree.solving.sat import SatSolver
 from mintree.tree.rank_tree import RankTree
@@ -22,7 +22,7 @@ class JanotaSolver(SatSolver):
     def encoding(self) -> type[Paths]:
         return ForkPaths if self.settings["forks"] else StepPaths
 
-    def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
+    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
         if self.settings["forks"]:
             run.stats["forks"] = question.size
         return super().answer(cuts, question, run)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from mintree.encodings.base import Encoding, Question
+from mintree.encodings.base import Encoding
+from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.errors import SolverCrash
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.model import LAZY, REDUCE, ModelSolver, build
-from mintree.solving.options import Option
-from mintree.solving.phases import phase
+from mintree.problem.options import Option
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY
@@ -29,12 +29,12 @@ class _BeyondDepthCap(Exception):
 class _CutMatrix(Encoding):
     """Every cut as a binary column. Left to itself, pystreed would keep five for each feature."""
 
-    def __init__(self, cuts: Cuts, question: Question) -> None:
+    def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
         self.matrix = cuts.goes_right().astype(np.intc)
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Question) -> int:
+    def bytes_needed(cuts: Cuts, question: Budget) -> int:
         """Mostly the pairs of columns: STreeD lists them for each row, and counts them for each class."""
         return len(cuts) ** 2 * (cuts.rows // 2 + 24 * len(cuts.classes)) + 32 * cuts.rows * len(cuts)
 
@@ -62,15 +62,15 @@ class StreedSolver(ModelSolver):
         with suppress(_BeyondDepthCap):
             super().search(run)
 
-    def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
-        encoded, deepest = build(_CutMatrix, cuts, question, run), min(question.depth, DEPTH_CAP)
+    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
+        encoded, deepest = build(_CutMatrix, cuts, question, run), min(question.levels, DEPTH_CAP)
         # A level more costs many times as much, and most trees that fit are far shallower than their size.
         shallowest = min(question.size.bit_length(), deepest) if self.settings["deepen"] else deepest
         for depth in range(shallowest, deepest + 1):
             run.count("shallow_searches", depth < deepest)
             if tree := _search_within(encoded, depth, run):
                 return tree
-        if question.depth > DEPTH_CAP:
+        if question.levels > DEPTH_CAP:
             run.message = f"a better tree would be deeper than {DEPTH_CAP}, where STreeD cannot search"
             raise _BeyondDepthCap
         return None
@@ -88,7 +88,7 @@ def _search_within(encoded: _CutMatrix, depth: int, run: Run) -> RankTree | None
         upper_bound=(size + 0.5) * node_cost,  # it takes no limit on nodes beside a cost
         time_limit=_NEVER,
     )
-    with phase(run, "solve"), warnings.catch_warnings(action="ignore", category=UserWarning):
+    with run.timing("solve_seconds"), warnings.catch_warnings(action="ignore", category=UserWarning):
         backend.fit(encoded.matrix, labels)
     if not backend.is_fitted():
         return None

@@ -1,5 +1,7 @@
 """The witness-tree search of Staus (2024), with a switch for each improvement. See docs/witness.md."""
 
+from mintree.tree.check import Measures
+from mintree.problem.goal import ANY_OBJECTIVE
 from typing import ClassVar
 
 from mintree.data.shape import shape
@@ -7,10 +9,14 @@ from mintree.problem.goal import Goal
 from mintree.search.native import kernel
 from mintree.search.pair_bound import pair_bound
 from mintree.search.reductions import REDUCTION_RULES, reduce
-from mintree.solving.options import Option, Setting
+from mintree.problem.options import Option
+from mintree.problem.options import Setting
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
-from mintree.solving.strategies import STRATEGY, Budget, Decide, DecisionSolver
+from mintree.solving.strategies import STRATEGY
+from mintree.problem.budget import Budget
+from mintree.solving.strategies import Decide
+from mintree.solving.decision import DecisionSolver
 from mintree.tree.rank_tree import RankTree
 
 SWITCHES = (
@@ -21,7 +27,7 @@ SWITCHES = (
     Option("dimension_merge", True, "join columns that order the rows alike"),
     Option("remove_duplicates", True, "drop repeated rows"),
     Option("remove_dimensions", True, "drop constant columns"),
-    Option("improvement_bound", True, "prune when the cuts left cannot mend all misclassified rows"),
+    Option("improvement_bound", True, "prune when the cuts left cannot correct all misclassified rows"),
     Option("pair_bound", True, "start from the bound of an LP over pairs of rows"),
     Option("threshold_constraints", True, "prune when a narrower threshold would do the same"),
     Option("dirty_constraints", True, "prune when a cut could sit lower; unused under a depth limit"),
@@ -52,15 +58,12 @@ def _presets() -> dict[str, dict[str, Setting]]:
 
 
 class WitnessSolver(DecisionSolver):
-    """The witness-tree search of Staus (2024), which grows a tree by mending one row at a time."""
+    """The witness-tree search of Staus (2024), which grows a tree by correcting one row at a time."""
 
+    handles = (ANY_OBJECTIVE, "max_size", "max_depth")
     options = (Option("preset", "final", "a version from the thesis", tuple(_VERSIONS)), STRATEGY, *SWITCHES)
     presets: ClassVar[dict[str, dict[str, Setting]]] = _presets()
     libraries = (*DecisionSolver.libraries, Library("highspy", "highspy"), Library("scipy.spatial", "scipy"))
-
-    @classmethod
-    def supports(cls, goal: Goal) -> bool:
-        return goal.is_perfect and not goal.certify
 
     def load(self) -> None:
         super().load()
@@ -77,8 +80,7 @@ class WitnessSolver(DecisionSolver):
         if on["pair_bound"]:
             enough = run.best.size if run.best else len(table)
             run.stats["pair_bound"] = least_size = pair_bound(table, _LP_SHARE * run.seconds_left, enough)
-            if run.goal.objective == "size":
-                run.prove(least_size)
+            run.prove(run.value(Measures(least_size, 0, 0)))
         engine = kernel("witness").start(
             table.ranks, table.labels, on, run.limits.memory_bytes, run.seconds_left
         )

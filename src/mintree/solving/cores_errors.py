@@ -1,14 +1,18 @@
 """What `cores` does when a tree may make errors: a greedy tree first, then exact searches of growing size."""
 
+from mintree.problem.budget import Budget
+from mintree.tree.check import Measures
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from mintree.search import polish
-from mintree.search.fewest_errors import SWITCHES, FewestErrors, Room
-from mintree.solving.options import Option, Setting
+from mintree.search.fewest_errors import SWITCHES, ErrorSearch
+from mintree.problem.options import Option
+from mintree.problem.options import Setting
 from mintree.solving.run import Run
-from mintree.solving.strategies import Budget, optimise
+from mintree.problem.budget import Budget
+from mintree.solving.strategies import optimise
 from mintree.tree.rank_tree import RankTree
 
 OPTIONS = (
@@ -25,7 +29,7 @@ _LARGEST_SEED = 3
 def search(run: Run, settings: Mapping[str, Setting]) -> None:
     """Settle any goal that is not `is_perfect`."""
     switches = {name: bool(settings[name]) for name in SWITCHES}
-    engine = FewestErrors(run.table, switches, run.limits.memory_bytes, lambda: run.seconds_left)
+    engine = ErrorSearch(run.table, switches, run.limits.memory_bytes, lambda: run.seconds_left)
     questions = _Questions(run, engine, bool(settings["polish"]))
     try:
         questions.start()
@@ -35,11 +39,10 @@ def search(run: Run, settings: Mapping[str, Setting]) -> None:
 
 
 class _Questions:
-    def __init__(self, run: Run, engine: FewestErrors, polishes: bool) -> None:
+    def __init__(self, run: Run, engine: ErrorSearch, polishes: bool) -> None:
         self.run, self.goal, self.engine, self.polishes = run, run.goal, engine, polishes
-        self.room = self._room(run.goal.max_size, run.goal.max_depth)
+        self.allowed = self._useful(run.goal.max_size, run.goal.max_depth)
         self.enough = run.goal.max_errors or run.table.unavoidable_errors
-        self.best = RankTree.leaf(run.table.commonest_label)  # while `run.best` is set
         self.too_shallow = 0  # no tree of this depth meets the constraints
         run.count("polish", 0)
 
@@ -47,108 +50,102 @@ class _Questions:
         """Offer greedy trees, and the bound that a tree names no more classes than it has leaves."""
         counts = np.sort(np.bincount(self.run.table.labels))[::-1]
         unnamed = len(self.run.table) - counts.cumsum()  # by size
-        if self.goal.objective == "errors":
-            self.run.prove(int(unnamed[min(self.room.size, len(counts) - 1)]))
-        elif self.goal.objective == "size":
-            self.run.prove(int(np.argmax(unnamed <= self.enough)))
+        if self.goal.counts_errors:
+            self.run.prove(self.run.value(Measures(0, 0, int(unnamed[min(self.allowed.size, len(counts) - 1)]))))
+        else:
+            self.run.prove(self.run.value(Measures(int(np.argmax(unnamed <= self.enough)), 0, 0)))
         if not self.goal.price_of_depth:
-            self._offer(self.engine.grow(self.room, self.enough))
-        if self.goal.objective == "depth" or self.goal.price_of_depth:
+            self._offer(self.engine.grow(self.allowed, self.enough))
+        if "depth" in self.goal.aim.minds:
             self._grow_ever_deeper()
 
-    def minimise(self, budget: Budget) -> int | None:
-        room, below = self._room(budget.size, budget.depth), budget.errors + 1
-        for tree in self._previews(room):
+    def minimise(self, budget: Budget) -> None:
+        allowed, below = self._useful(budget.size, budget.depth), budget.errors + 1
+        for tree in self._previews(allowed):
             errors = self._offer(tree)
             self.run.count("polish", errors < below)
             below = min(below, errors)
             if below <= self.enough:
-                return below
-        if fewest := self.engine.minimise(room, below, on_tree=self._offer):
-            return self.engine.measure(fewest).errors
-        return below if below <= budget.errors else None
+                return
+        self.engine.minimise(allowed, below, on_tree=self._offer)
 
     def decide(self, budget: Budget) -> RankTree | None:
-        room = self._room(budget.size, budget.depth)
+        allowed = self._useful(budget.size, budget.depth)
         if budget.depth is not None and not self._is_deep_enough(budget.depth):
             return None
         if self.polishes and self.run.best and self.run.best.size > budget.size:
-            self._polish(Room.of(budget.size - 1, room.depth))
-        if self.run.best and self.run.best.size <= room.size and self.run.best.depth <= room.depth:
-            return self.best
-        return self._within_errors(room)
+            self._polish(Budget.tight(budget.size - 1, allowed.levels))
+        if self.run.best and self.run.best.size <= allowed.size and self.run.best.depth <= allowed.levels:
+            return self.run.best_tree
+        return self._within_errors(allowed)
 
     def _grow_ever_deeper(self) -> None:
-        price, depth = self.goal.price_of_depth or 1, 0
-        while depth < self.room.depth and self.run.seconds_left:
-            depth = min(depth + 1 + depth // 8, self.room.depth)
-            if depth * price >= self.run.upper_bound:
+        depth = 0
+        while depth < self.allowed.levels and self.run.seconds_left:
+            depth = min(depth + 1 + depth // 8, self.allowed.levels)
+            if self.run.value(Measures(0, depth, 0)) >= self.run.upper_bound:
                 return
-            tree = self.engine.grow(self._room(self.goal.max_size, depth), self.enough)
+            tree = self.engine.grow(self._useful(self.goal.max_size, depth), self.enough)
             if self._offer(tree) <= self.enough:
                 return
 
-    def _previews(self, room: Room) -> Iterator[RankTree]:
-        """Good trees, from exact searches that are each much cheaper than the one for `room`."""
+    def _previews(self, allowed: Budget) -> Iterator[RankTree]:
+        """Good trees, from exact searches that are each much cheaper than the one for `allowed`."""
         if not self.polishes:
             return
-        if room == Room.of(None, room.depth):
-            efforts = (Room.of(None, depth) for depth in range(2, room.depth))
+        if allowed == Budget.tight(None, allowed.levels):
+            efforts = (Budget.tight(None, depth) for depth in range(2, allowed.levels))
         else:
-            efforts = (Room.of(size, room.depth) for size in range(2, room.size))
+            efforts = (Budget.tight(size, allowed.levels) for size in range(2, allowed.size))
         best = None
         for effort in efforts:
-            best = polish.mend(self.engine, best or self.engine.grow(room), room, effort)
+            best = polish.lower_errors(self.engine, best or self.engine.grow(allowed), allowed, effort)
             yield best
             top = self.engine.minimise(effort, len(self.run.table))
-            rival = polish.mend(self.engine, self.engine.grow(room, seed=top), room, effort)
+            rival = polish.lower_errors(self.engine, self.engine.grow(allowed, seed=top), allowed, effort)
             if self.engine.measure(rival).errors < self.engine.measure(best).errors:
                 best = rival
                 yield best
 
-    def _polish(self, effort: Room) -> None:
+    def _polish(self, effort: Budget) -> None:
         """Shrink the best tree, and a greedy one that starts from the best tree within `effort`."""
-        assert self.run.best
+        assert self.run.best and self.run.best_tree
         before = self.run.best
-        room = self._room(None, before.depth) if self.goal.objective == "depth" else self.room
-        self._shrink(self.best, room, effort)
+        allowed = self._useful(None, before.depth) if "depth" in self.goal.aim.minds else self.allowed
+        self._drop_cuts(self.run.best_tree, allowed, effort)
         if 2 <= effort.size <= _LARGEST_SEED:
             seed = self.engine.minimise(effort, len(self.run.table))
-            self._shrink(self.engine.grow(room, self.enough, seed), room, effort)
+            self._drop_cuts(self.engine.grow(allowed, self.enough, seed), allowed, effort)
         self.run.count("polish", self.run.best != before)
 
-    def _shrink(self, tree: RankTree, room: Room, effort: Room) -> None:
+    def _drop_cuts(self, tree: RankTree, allowed: Budget, effort: Budget) -> None:
         while self._offer(tree) <= self.enough:
-            if (smaller := polish.shrink(self.engine, tree, room, self.enough, effort)) == tree:
+            if (smaller := polish.drop_cuts(self.engine, tree, allowed, self.enough, effort)) == tree:
                 return
             tree = smaller
 
     def _is_deep_enough(self, depth: int) -> bool:
         """One search with every cut allowed spares a search for each size."""
         if depth > self.too_shallow and not (self.run.best and self.run.best.depth <= depth):
-            room = self._room(self.goal.max_size, depth)
-            previews = (tree for tree in self._previews(room) if self._offer(tree) <= self.enough)
-            if tree := next(previews, None) or self._within_errors(room):
+            allowed = self._useful(self.goal.max_size, depth)
+            previews = (tree for tree in self._previews(allowed) if self._offer(tree) <= self.enough)
+            if tree := next(previews, None) or self._within_errors(allowed):
                 self._offer(tree)
             else:
                 self.too_shallow = depth
         return depth > self.too_shallow
 
-    def _within_errors(self, room: Room) -> RankTree | None:
-        return self.engine.minimise(room, self.enough + 1, enough=self.enough)
+    def _within_errors(self, allowed: Budget) -> RankTree | None:
+        return self.engine.minimise(allowed, self.enough + 1, enough=self.enough)
 
-    def _room(self, size: int | None, depth: int | None) -> Room:
+    def _useful(self, size: int | None, depth: int | None) -> Budget:
         """A size that no useful tree exceeds is dropped, which spares sharing it out at each cut."""
         most = int(self.run.table.groups.max())
         if depth is not None and depth < 30 and size is not None and size >= most:
             size = None
-        return Room.of(size, depth)
+        return Budget.tight(size, depth)
 
     def _offer(self, tree: RankTree) -> int:
         """Returns its errors."""
-        before = self.run.best
         self.run.stats |= self.engine.counters
-        errors = self.run.offer(tree).errors
-        if self.run.best != before:
-            self.best = tree
-        return errors
+        return self.run.offer(tree).errors

@@ -4,12 +4,16 @@ They take turns by counted work rather than by the clock, so that a run on one t
 Further threads do exact search only, and go on with it during the turns of local search.
 """
 
+from mintree.problem.objectives import FewestCuts, LeastDepth
+from mintree.tree.check import Measures
+from mintree.solving.strategies import optimise
 from collections.abc import Mapping
 from itertools import count
 
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
-from mintree.solving.options import Option, Setting
+from mintree.problem.options import Option
+from mintree.problem.options import Setting
 from mintree.solving.run import Run
 from mintree.tree.rank_tree import RankTree
 
@@ -28,7 +32,7 @@ OPTIONS = (
 
 # A unit of work takes about half a microsecond.
 LEAST_SLICE = 8_000
-MOST_SHRINK_SLICE = 100_000  # so that a better tree is reported soon after it is found
+MOST_LOCAL_SLICE = 100_000  # so that a better tree is reported soon after it is found
 PATIENCE = 2_000_000  # after this much work, a wide gap is unlikely to close
 NO_LIMIT = 2**31 - 1
 
@@ -37,7 +41,7 @@ def search(run: Run, settings: Mapping[str, Setting]) -> None:
     """Settle any goal that `is_perfect`."""
     race = _Race(run, {option.name: bool(settings[option.name]) for option in OPTIONS})
     try:
-        race.least_depth() if run.goal.objective == "depth" else race.least_size()
+        {FewestCuts: race.least_size, LeastDepth: race.least_depth}.get(type(run.goal.aim), race.any_objective)()
     except MemoryError:
         holder = "the certificate's lemmas" if run.goal.certify else "the search"
         raise MemoryError(f"{holder} outgrew the memory limit") from None
@@ -47,9 +51,9 @@ def search(run: Run, settings: Mapping[str, Setting]) -> None:
 
 class _Race:
     def __init__(self, run: Run, switches: dict[str, bool]) -> None:
-        self.run, self.goal, self.shrinks = run, run.goal, switches["shrink"]
+        self.run, self.goal, self.has_local_search = run, run.goal, switches["shrink"]
         self.fewest_cuts = run.table.class_count - 1  # each class needs a leaf
-        run.prove(self.fewest_cuts if run.goal.objective == "size" else self.fewest_cuts.bit_length())
+        run.prove(run.value(Measures(self.fewest_cuts, self.fewest_cuts.bit_length(), 0)))
         switches["log_lemmas"] = run.goal.certify
         self.exact = CoreSearch(run.table, switches, run.limits.threads, _store_bytes(run))
         whole = self.exact.whole
@@ -87,6 +91,9 @@ class _Race:
             if self._fits(size, depth, "tie"):
                 return
 
+    def any_objective(self) -> None:
+        optimise(self.run, lambda at: self.run.best_tree if self._fits(at.size, at.levels, "") else None, "ascending")
+
     def publish_counters(self) -> None:
         self.run.stats |= self.exact.counters | {"shrink": self.local.moves}
 
@@ -102,7 +109,7 @@ class _Race:
         while not ((best := self.run.best) and best.size <= size and best.depth <= depth):
             self.run.check_time()
             if self.credit >= self._least_local_slice() and not self.exact.others_are_idle:
-                self._shrink()
+                self._search_locally()
                 continue
             before = self.exact.work
             work = max(LEAST_SLICE, self.exact_work // 8)
@@ -121,7 +128,7 @@ class _Race:
 
     def _local_share(self) -> float:
         """Work for local search per unit of exact work: little while a proof looks near, much if not."""
-        if not self.shrinks:
+        if not self.has_local_search:
             return 0
         if self.run.lower_bound < 0.75 * self.run.upper_bound:
             return 0.2 + min(1.0, self.exact_work / PATIENCE)
@@ -132,11 +139,11 @@ class _Race:
         size = self.run.best.size if self.run.best else 0
         return max(LEAST_SLICE // 8, size * min(size, 1000))
 
-    def _shrink(self) -> None:
-        work = min(int(self.credit), max(MOST_SHRINK_SLICE, self._least_local_slice()))
+    def _search_locally(self) -> None:
+        work = min(int(self.credit), max(MOST_LOCAL_SLICE, self._least_local_slice()))
         self.credit -= work
         self.local_work += work
-        enough = self.run.tie_bound if self.goal.objective == "depth" else int(self.run.lower_bound)
+        enough = self.run.tie_bound if self.goal.aim.breaks_ties else int(self.run.lower_bound)
         before = self.local.improvements
         try:
             self.local.improve(work, enough, self.run.seconds_left)
@@ -147,7 +154,7 @@ class _Race:
 
     def _offer_local(self) -> None:
         self._offer(self.exact.whole.restore(self.local.best))
-        if self.goal.objective == "depth" and not self.run.is_settled:
+        if isinstance(self.goal.aim, LeastDepth) and not self.run.is_settled:
             one_level_less = min(self.run.upper_bound - 1, self.goal.max_depth or NO_LIMIT)
             self._aim_at(int(max(one_level_less, self.run.lower_bound)))
 

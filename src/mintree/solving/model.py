@@ -4,24 +4,33 @@ A back end gets no time limit of its own, since some report a stopped search as 
 child process, which is killed at a limit; so whatever it does answer is final.
 """
 
+from functools import partial
+from collections.abc import Collection
+from mintree.problem.goal import ANY_OBJECTIVE
+from mintree.encodings.base import of_exact_size
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from mintree.data.ranks import RankedTable
 from mintree.data.shape import shape
-from mintree.encodings.base import Encoding, Question, WritableEncoding
+from mintree.encodings.base import Encoding
+from mintree.problem.budget import Budget
+from mintree.encodings.base import WritableEncoding
 from mintree.encodings.cuts import Cuts
 from mintree.errors import InputError
 from mintree.files import atomic_path
-from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.search.reductions import REDUCTION_RULES, reduce
-from mintree.solving.lazy_rows import LazyRows
-from mintree.solving.options import Option
-from mintree.solving.phases import phase, with_phases_ended
+from mintree.solving.lazy_rows import lazily
+from mintree.problem.options import Option
 from mintree.solving.run import OnProgress, Run
-from mintree.solving.strategies import Budget, Decide, DecisionSolver
+from mintree.problem.budget import Budget
+from mintree.solving.strategies import Decide
+from mintree.solving.decision import DecisionSolver
 from mintree.tree.rank_tree import RankTree
 
 REDUCE = Option("reduce", True, "apply the thesis's reduction rules first; for perfect trees only")
@@ -34,31 +43,21 @@ AnyEncoding = TypeVar("AnyEncoding", bound=Encoding)
 class ModelSolver(DecisionSolver):
     """Subclasses write `answer`, and have the options `reduce` and `lazy`."""
 
+    handles: ClassVar[Collection[str]] = (ANY_OBJECTIVE, "max_size", "max_depth")
     isolated = True
 
-    @classmethod
-    def supports(cls, goal: Goal) -> bool:
-        return goal.is_perfect and not goal.certify
-
     @abstractmethod
-    def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
+    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
         """A tree, or None if the back end has proven that there is none."""
 
-    def solve(
-        self, problem: Problem, limits: Limits = Limits(), on_progress: OnProgress | None = None
-    ) -> Result:
-        def report(result: Result) -> None:
-            if on_progress:
-                on_progress(with_phases_ended(result))
-
-        try:
-            return with_phases_ended(super().solve(problem, limits, report))
-        except Interrupted as stop:
-            raise Interrupted(with_phases_ended(stop.result)) from None
+    def start(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
+        run = super().start(problem, limits, on_progress)
+        run.stats.update(variables=0, constraints=0, encode_seconds=0.0, solve_seconds=0.0)
+        return run
 
     def decider(self, run: Run) -> Decide:
         def ask(table: RankedTable, budget: Budget) -> RankTree | None:
-            with phase(run, "encode"):
+            with run.timing("encode_seconds"):
                 cuts, question = self._pose(table, budget)
             if self.settings.get("order"):
                 run.stats["ordered_cuts"] = len(cuts.links)
@@ -68,21 +67,17 @@ class ModelSolver(DecisionSolver):
         if reduced.counters:
             run.stats.update(reduced.counters)
             run.stats.update({f"reduced_{name}": value for name, value in shape(reduced.table).items()})
-        lazily = LazyRows(reduced.table, ask, run) if self.settings["lazy"] and run.goal.is_perfect else None
-
-        def decide(budget: Budget) -> RankTree | None:
-            tree = lazily(budget) if lazily else ask(reduced.table, budget)
-            return tree and reduced.restore(tree)
-
-        return decide
+        is_lazy = self.settings["lazy"] and run.goal.is_perfect
+        decide = lazily(reduced.table, ask, run) if is_lazy else partial(ask, reduced.table)
+        return lambda budget: (tree := decide(budget)) and reduced.restore(tree)
 
     def _rules(self, goal: Goal) -> tuple[str, ...]:
         """The rules drop rows and cuts that only a perfect tree can do without."""
         return REDUCTION_RULES if self.settings["reduce"] and goal.is_perfect else ()
 
-    def _pose(self, table: RankedTable, budget: Budget) -> tuple[Cuts, Question]:
+    def _pose(self, table: RankedTable, budget: Budget) -> tuple[Cuts, Budget]:
         cuts = Cuts.of(table, ordered=bool(self.settings.get("order")))
-        return cuts, Question.at_most(cuts, budget.size, budget.depth, budget.errors, budget.least_size)
+        return cuts, of_exact_size(budget, cuts)
 
 
 class WritingSolver(ModelSolver):
@@ -100,8 +95,7 @@ class WritingSolver(ModelSolver):
         """Write a model that has a solution exactly if some tree meets the constraints, which must include
         `max_size`. It holds every row and shape. Returns its numbers of variables and constraints."""
         goal = problem.goal
-        self.prepare(goal)
-        run = Run(self.spec, problem, limits, None)
+        run = self.start(problem, limits)
         budget = Budget(goal.max_size or 0, goal.max_depth, goal.max_errors or 0, least_size=0)
         cuts, question = self._pose(reduce(run.table, self._rules(goal)).table, budget)
         if not question.size or len(cuts.classes) < 2:
@@ -112,14 +106,14 @@ class WritingSolver(ModelSolver):
         return model.dimensions()
 
 
-def build(kind: type[AnyEncoding], cuts: Cuts, question: Question, run: Run, *more: Any) -> AnyEncoding:
+def build(kind: type[AnyEncoding], cuts: Cuts, question: Budget, run: Run, *more: Any) -> AnyEncoding:
     """Build a model if it fits into memory. The counters keep the dimensions of the largest."""
     if (needed := kind.bytes_needed(cuts, question)) > run.limits.memory_bytes:
         raise MemoryError(
             f"the model for size {question.size} on {cuts.rows} rows and {len(cuts)} cuts would take about "
             f"{needed / 2**20:,.1f} MB, over the memory limit of {run.limits.memory_mb:g} MB"
         )
-    with phase(run, "encode"):
+    with run.timing("encode_seconds"):
         model = kind(cuts, question, *more)
     variables, constraints = model.dimensions()
     if constraints > run.stats.get("constraints", 0):

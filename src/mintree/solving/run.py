@@ -1,42 +1,50 @@
-"""One search in progress: its clock, and the trees and bounds that the solver has reported."""
+"""One search in progress: its clock, and what its events have established."""
 
 import math
 import time
-from collections.abc import Callable
-from fractions import Fraction
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
+from typing import Any, Self
 
 from mintree.data.ranks import RankedTable
 from mintree.errors import CheckError
-from mintree.problem.goal import Limits, Problem
+from mintree.problem.goal import Problem
+from mintree.problem.lemmas import Lemmas
+from mintree.problem.limits import Limits
+from mintree.problem.objective import Value
 from mintree.problem.result import Ending, Result, Status
+from mintree.solving.events import BoundProven, Counted, Event, Listener, Remarked, Timing, TreeFound
 from mintree.tree.check import Measures, measure
 from mintree.tree.rank_tree import RankTree
 from mintree.tree.thresholds import place_thresholds
 from mintree.tree.tree import Tree
 
 OnProgress = Callable[[Result], None]
-Value = int | Fraction | float
 
 
 class Run:
-    """A solver reports through `offer`, `prove` and `refute`; the status follows from those alone."""
+    """A solver reports through `offer`, `prove` and `refute`; the status follows from those alone.
 
-    def __init__(self, solver: str, problem: Problem, limits: Limits, on_progress: OnProgress | None) -> None:
+    Each report that is news goes to the `listeners` as an event, which another run can `apply`.
+    """
+
+    def __init__(
+        self, solver: str, problem: Problem, limits: Limits, on_progress: OnProgress | None = None
+    ) -> None:
         self._start = time.perf_counter()
-        self._solver = solver
-        self._data = problem.data
-        self._tree: Tree | None = None
-        self.on_progress = on_progress
-        self.goal = problem.goal
-        self.limits = limits
+        self._solver, self.problem, self.goal, self.limits = solver, problem, problem.goal, limits
         self.table: RankedTable = problem.data.table
+        self.on_progress = on_progress
+        self.listeners: list[Listener] = []
         self.best: Measures | None = None
+        self.best_tree: RankTree | None = None
         self.lower_bound: Value = 0
-        self.tie_bound = 0  # for the objective depth: no tree of depth `lower_bound` has fewer cuts
-        self.stats: dict[str, float] = {}
-        self.message = ""
-        self.proofs: dict[str, Callable[[], Any]] = {}  # what a certificate of the bounds needs
+        self.tie_bound = 0  # if the objective breaks ties: no tree of value `lower_bound` has fewer cuts
+        self.proofs: dict[str, Callable[[], Lemmas]] = {}  # what a certificate of the bounds needs
+        self._tree: Tree | None = None
+        self._stats = _Counters(self.listeners)
+        self._timing: Timing | None = None
+        self._message = ""
 
     @property
     def seconds_left(self) -> float:
@@ -46,77 +54,150 @@ class Run:
         if not self.seconds_left:
             raise TimeoutError
 
-    def count(self, counter: str, amount: float = 1) -> None:
-        self.stats[counter] = self.stats.get(counter, 0) + amount
+    def value(self, tree: Measures) -> Value:
+        return self.goal.value(tree, len(self.table))
+
+    def standing(self, tree: Measures | None) -> tuple[Value, int]:
+        """What the two bounds must reach for this tree to be optimal."""
+        return (math.inf, 0) if tree is None else (self.value(tree), tree.size * self.goal.aim.breaks_ties)
 
     @property
     def upper_bound(self) -> Value:
-        return math.inf if self.best is None else self.goal.value(self.best, len(self.table))
+        return self.standing(self.best)[0]
+
+    @property
+    def is_settled(self) -> bool:
+        return (self.lower_bound, self.tie_bound) >= self.standing(self.best)
 
     @property
     def status(self) -> Status:
         if self.best is None:
-            return "infeasible" if self.lower_bound == math.inf else "unknown"
-        tie_is_open = self.goal.objective == "depth" and self.tie_bound < self.best.size
-        return "optimal" if self.lower_bound == self.upper_bound and not tie_is_open else "feasible"
-
-    @property
-    def is_settled(self) -> bool:
-        return self.status in ("optimal", "infeasible")
+            return "infeasible" if self.is_settled else "unknown"
+        return "optimal" if self.is_settled else "feasible"
 
     def offer(self, candidate: RankTree) -> Measures:
         """Measure a tree on the original rows, and keep it if it meets the constraints and is the best."""
-        tree = place_thresholds(candidate, self._data)
-        measures = measure(tree, self._data)
-        if self.goal.allows(measures) and (
-            self.best is None or self._order(measures) < self._order(self.best)
-        ):
-            self._tree, self.best = tree, measures
-            self._publish()
+        tree = place_thresholds(candidate, self.problem.data)
+        measures = measure(tree, self.problem.data)
+        if self.goal.allows(measures) and (not self.best or self._order(measures) < self._order(self.best)):
+            self._tree, self.best_tree, self.best = tree, candidate, measures
+            self._improved(TreeFound(candidate))
         return measures
 
     def prove(self, lower_bound: Value, tie_bound: int = 0) -> None:
         """Report that no tree within the constraints has an objective below `lower_bound`."""
-        ceiling = {"size": self.goal.max_size, "depth": self.goal.max_depth}.get(self.goal.objective)
-        if ceiling is not None and lower_bound > ceiling:
-            lower_bound = math.inf
+        if not self.goal.counts_errors:
+            limits = (len(self.table) if most is None else most for most in (self.goal.max_size, self.goal.max_depth))
+            if lower_bound > self.value(Measures(next(limits), next(limits), 0)):
+                lower_bound = math.inf
         if (lower_bound, tie_bound) > (self.lower_bound, self.tie_bound):
             self.lower_bound, self.tie_bound = lower_bound, tie_bound
-            self._publish()
+            self._improved(BoundProven(lower_bound, tie_bound))
 
     def refute(self, message: str = "") -> None:
         """Report that no tree meets the constraints."""
         self.message = message
         self.prove(math.inf)
 
+    @property
+    def message(self) -> str:
+        return self._message
+
+    @message.setter
+    def message(self, message: str) -> None:
+        self._message = message
+        _tell(self.listeners, Remarked(message))
+
+    @property
+    def stats(self) -> dict[str, float]:
+        return self._stats
+
+    @stats.setter
+    def stats(self, counters: Mapping[str, float]) -> None:
+        self._stats.update({} if counters is self._stats else counters)
+
+    def count(self, counter: str, amount: float = 1) -> None:
+        self._stats[counter] = self._stats.get(counter, 0) + amount
+
+    @contextmanager
+    def timing(self, counter: str) -> Iterator[None]:
+        self.check_time()
+        self.apply(Timing(counter, start := time.monotonic()))
+        try:
+            yield
+        finally:
+            self.apply(Timing(counter, None))
+            self.count(counter, time.monotonic() - start)
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case TreeFound(tree):
+                self.offer(tree)
+            case BoundProven(lower_bound, tie_bound):
+                self.prove(lower_bound, tie_bound)
+            case Counted(counter, value):
+                self._stats[counter] = value
+            case Remarked(message):
+                self.message = message
+            case Timing():
+                self._timing = event
+                _tell(self.listeners, event)
+
     def result(self, ended: Ending) -> Result:
-        status = self.status
-        unmet = f"no tree meets the constraints ({self.goal})" if status == "infeasible" else ""
+        stats = dict(self._stats)
+        if (timing := self._timing) and timing.since:
+            stats[timing.counter] = stats.get(timing.counter, 0) + time.monotonic() - timing.since
+        unmet = f"no tree meets the constraints ({self.goal})" if self.status == "infeasible" else ""
         return Result(
             solver=self._solver,
-            status=status,
+            status=self.status,
             objective=self._plain(self.upper_bound),
             lower_bound=self._plain(self.lower_bound),
             tree=self._tree,
             errors=None if self.best is None else self.best.errors,
             seconds=time.perf_counter() - self._start,
-            stats=dict(self.stats),
+            stats=stats,
             ended="finished" if self.is_settled and ended in ("timeout", "memory") else ended,
             message=self.message or unmet,
         )
 
     def _order(self, tree: Measures) -> tuple[Value, int, int]:
-        return self.goal.value(tree, len(self.table)), tree.size, tree.errors
+        return self.value(tree), tree.size, tree.errors
 
     def _plain(self, value: Value) -> float | None:
         if value == math.inf:
             return None
-        return float(value) if self.goal.objective == "regularized" else int(value)
+        return int(value) if self.goal.aim.is_whole else float(value)
 
-    def _publish(self) -> None:
+    def _improved(self, event: Event) -> None:
         if self.best and (self.lower_bound, self.tie_bound) > (self.upper_bound, self.best.size):
             raise CheckError(
                 f"{self._solver} claims the bound {self.lower_bound}, which its tree ({self.best}) refutes"
             )
+        _tell(self.listeners, event)
         if self.on_progress:
             self.on_progress(self.result("running"))
+
+
+def _tell(listeners: list[Listener], event: Event) -> None:
+    for listener in listeners:
+        listener(event)
+
+
+class _Counters(dict[str, float]):
+    """A dict in which each change is an event. dict's own methods would bypass `__setitem__`."""
+
+    update: Any = MutableMapping.update
+    setdefault: Any = MutableMapping.setdefault
+
+    def __init__(self, listeners: list[Listener]) -> None:
+        self._listeners = listeners
+
+    def __setitem__(self, counter: str, value: float) -> None:
+        super().__setitem__(counter, value)
+        if self._listeners:
+            _tell(self._listeners, Counted(counter, value))
+
+    def __ior__(self, counters: Any) -> Self:  # type: ignore[misc, override]
+        self.update(counters)
+        return self

@@ -4,14 +4,13 @@ from abc import abstractmethod
 from contextlib import ExitStack
 from typing import Any, ClassVar
 
-from mintree.encodings.base import Question
+from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.sat import SatEncoding
 from mintree.errors import InputError, SolverCrash
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
-from mintree.solving.options import Option
-from mintree.solving.phases import phase
+from mintree.problem.options import Option
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY
@@ -40,7 +39,7 @@ class SatSolver(WritingSolver):
         if self._family() == "cryptosat" and not _CRYPTOMINISAT.is_installed:
             raise InputError(f"the back end cryptosat is missing: pip install {_CRYPTOMINISAT.distribution}")
 
-    def answer(self, cuts: Cuts, question: Question, run: Run) -> RankTree | None:
+    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
         model = build(self.encoding(), cuts, question, run)
         # Kissat ignores assumptions and solves only once. The others keep what they learn across templates.
         incremental, backend = not self._family().startswith("kissat"), None
@@ -48,10 +47,10 @@ class SatSolver(WritingSolver):
             for case in model.cases(int(self.settings["levels"])) if self.settings["split"] else [[]]:
                 if backend is None or not incremental:
                     open_backends.close()
-                    with phase(run, "encode"):
+                    with run.timing("encode_seconds"):
                         backend = open_backends.enter_context(self._start(model, [] if incremental else case))
                 run.count("templates", bool(self.settings["split"]))
-                with phase(run, "solve"):
+                with run.timing("solve_seconds"):
                     satisfiable = backend.solve(case if incremental else [])
                 if satisfiable is None:
                     raise SolverCrash(f"the back end {self.settings['backend']} stopped without an answer")

@@ -1,20 +1,26 @@
 """The interface that every solver has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from typing import ClassVar, NamedTuple
 
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Limits, Problem
+from mintree.plugins import loading
+from mintree.problem.goal import Goal, Problem
+from mintree.problem.limits import Limits
+from mintree.problem.options import Option, Setting
 from mintree.problem.result import Ending, Interrupted, Result
-from mintree.solving import registry
+from mintree.problem.spec import with_settings
+from mintree.solving import catalogue
 from mintree.solving.isolation import search_in_child
-from mintree.solving.options import Option, Setting, spell
 from mintree.solving.run import OnProgress, Run
 from mintree.tree.rank_tree import RankTree
+
+# All that a goal could need when `supports` was the only way to claim it. This list must never grow.
+_CLAIMED_BY_SUPPORTS = {"size", "depth", "errors", "regularized", "max_size", "max_depth", "max_errors", "certify"}
 
 
 class Library(NamedTuple):
@@ -42,6 +48,7 @@ def require_libraries(name: str, libraries: Iterable[Library]) -> None:
 class Solver(ABC):
     """Subclasses write `search`. A solver keeps no state between calls of `solve`."""
 
+    handles: ClassVar[Collection[str]] = ("size", "max_size")  # objectives and needs; all else is refused
     options: ClassVar[tuple[Option, ...]] = ()
     presets: ClassVar[dict[str, dict[str, Setting]]] = {}  # the settings that the option `preset` stands for
     libraries: ClassVar[tuple[Library, ...]] = ()
@@ -49,14 +56,14 @@ class Solver(ABC):
     isolated: ClassVar[bool] = False  # search in a child process, for code that cannot be interrupted
 
     def __init__(self, /, **options: object) -> None:
-        self.name = registry.name_of(type(self))
+        self.name = catalogue.name_of(type(self))
         known = {option.name: option for option in self.options}
         if unknown := options.keys() - known.keys():
             raise InputError(
                 f"{self.name} has no option {min(unknown)!r}; it has {', '.join(known) or 'none'}"
             )
-        given = {name: known[name].parse(value) for name, value in options.items()}
-        self.spec = f"{self.name}:{','.join(f'{key}={spell(given[key])}' for key in given)}".rstrip(":")
+        self.given = given = {name: known[name].parse(value) for name, value in options.items()}
+        self.spec = with_settings(self.name, given)
         # Without the preset's name, two spellings of one configuration have equal settings.
         settings = {option.name: option.default for option in self.options} | given
         if self.presets:
@@ -66,21 +73,26 @@ class Solver(ABC):
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
-        """By default, only the smallest perfect tree."""
-        return goal.is_perfect and not goal.involves_depth and not goal.certify
+        """Override this to refuse some of what `handles` claims, such as the depths above a cap."""
+        return goal.is_within(cls.handles)
+
+    @classmethod
+    def accepts(cls, goal: Goal) -> bool:
+        """Whether the solver is given this goal. A `supports` cannot vouch for a need that it never knew."""
+        return goal.is_within({*cls.handles, *_CLAIMED_BY_SUPPORTS}) and cls.supports(goal)
 
     def load(self) -> None:
         """Import what `search` needs, so that imports are not timed."""
         import_module("numpy.ma")  # which numpy.unique loads on first use
         require_libraries(self.name, self.libraries)
         for library in self.libraries:
-            with registry.loading(self.name, library.module):
+            with loading(f"the solver {self.name!r}", library.module):
                 import_module(library.module)
 
     def prepare(self, goal: Goal) -> None:
         """Raise InputError unless this solver can run here, and on this goal."""
-        if not self.supports(goal):
-            able = ", ".join(registry.supporting(goal)) or "none"
+        if not self.accepts(goal):
+            able = ", ".join(catalogue.accepting(goal)) or "none"
             raise InputError(f"{self.name} does not support this problem ({goal}); solvers that do: {able}")
         self.load()
 
@@ -91,19 +103,26 @@ class Solver(ABC):
     def solve(
         self, problem: Problem, limits: Limits = Limits(), on_progress: OnProgress | None = None
     ) -> Result:
+        return self.finish(self.start(problem, limits, on_progress))
+
+    def start(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
+        """Start the clock. Listeners may join the run before it goes to `finish`."""
         self.prepare(problem.goal)
-        run = Run(self.spec, problem, limits, on_progress)
+        return Run(self.spec, problem, limits, on_progress)
+
+    def finish(self, run: Run, isolate: bool = True) -> Result:
+        """A caller that is itself a child process under hard limits need not `isolate` the search."""
         try:
-            result = run.result(self._search_to_the_end(problem, run))
-            return _certified(result, problem, run) if problem.goal.certify else result
+            result = run.result(self._search_to_the_end(run, isolate and self.isolated))
+            return _certified(result, run) if run.goal.certify else result
         except KeyboardInterrupt:
             raise Interrupted(run.result("interrupted")) from None
 
-    def _search_to_the_end(self, problem: Problem, run: Run) -> Ending:
+    def _search_to_the_end(self, run: Run, isolate: bool) -> Ending:
         try:
-            _settle_the_obvious(problem, run)
+            _settle_the_obvious(run)
             if not run.is_settled:
-                search_in_child(self.search, run) if self.isolated else self.search(run)
+                search_in_child(self.search, run) if isolate else self.search(run)
         except TimeoutError:
             return "timeout"
         except MemoryError as error:
@@ -112,21 +131,21 @@ class Solver(ABC):
         return "finished"
 
 
-def _certified(result: Result, problem: Problem, run: Run) -> Result:
+def _certified(result: Result, run: Run) -> Result:
     from mintree.certificate.write import certificate
 
     claim = {name: getattr(run.goal, name) for name in ("objective", "max_size", "max_depth")}
     claim |= {"lower_bound": result.lower_bound, "tie_bound": run.tie_bound}
     proofs = [lemmas() for lemmas in run.proofs.values()]
-    return replace(result, certificate=certificate(problem.data, claim, result.tree, proofs))
+    return replace(result, certificate=certificate(run.problem.data, claim, result.tree, proofs))
 
 
-def _settle_the_obvious(problem: Problem, run: Run) -> None:
+def _settle_the_obvious(run: Run) -> None:
     """Spare every solver the single leaf, and rows that contradict each other."""
     table, goal = run.table, run.goal
     run.offer(RankTree.leaf(table.commonest_label))
     if not goal.counts_errors and table.unavoidable_errors > (goal.max_errors or 0):
         run.refute(
-            f"{problem.data.name_rows(table.first_conflict())} have equal features but different classes; "
+            f"{run.problem.data.name_rows(table.first_conflict())} have equal features but different classes; "
             f"every tree gets at least {table.unavoidable_errors} of the {len(table)} rows wrong"
         )

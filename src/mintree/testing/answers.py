@@ -9,12 +9,16 @@ from itertools import product
 from random import Random
 
 from mintree.errors import CheckError, InputError
-from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
 from mintree.problem.result import Result
-from mintree.solving.options import Setting
+from mintree.problem.options import Setting
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
-from mintree.solving.strategies import STRATEGIES, DecisionSolver, optimise
+from mintree.solving.strategies import STRATEGIES
+from mintree.solving.decision import DecisionSolver
+from mintree.solving.strategies import optimise
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import optimum, random_table
 from mintree.tree.check import measure
@@ -44,14 +48,14 @@ def without_a_first_tree(solver: Solver) -> None:
 
 def on_known_cases(solver: Solver) -> None:
     goals = (Goal(), Goal(max_depth=3), Goal(objective="depth"), Goal(objective="errors", max_depth=2))
-    for case, goal in product(CASES.values(), filter(solver.supports, goals)):
+    for case, goal in product(CASES.values(), filter(solver.accepts, goals)):
         check_solve(solver, Problem(case.data, goal))
 
 
 def refusals(solver: Solver) -> None:
     """A goal that the solver does not declare is bad input."""
     for goal in _goals(Random(0)):
-        if not solver.supports(goal):
+        if not solver.accepts(goal):
             try:
                 solver.solve(Problem(CASES["tiny gap"].data, goal))
             except InputError:
@@ -91,8 +95,8 @@ def _fault(result: Result, problem: Problem, best: tuple[float, int] | None) -> 
     if result.status == "optimal" and best:
         if result.objective != value:
             return f"{result.objective} is called optimal, but a tree has {value:g}"
-        if goal.objective == "depth" and result.size != best[1]:
-            return f"{result.size} cuts are called the fewest at depth {value:g}, but {best[1]} suffice"
+        if goal.aim.breaks_ties and result.size != best[1]:
+            return f"{result.size} cuts are called the fewest for the value {value:g}, but {best[1]} suffice"
     return None
 
 
@@ -115,7 +119,7 @@ def _problems(solver: Solver, first_seed: int) -> Iterator[tuple[Random, Problem
     """Rounds of all the kinds of goal that the solver declares, each on a table of its own."""
     seed = first_seed
     for round_ in range(_TABLES):
-        for goal in filter(solver.supports, _goals(Random(first_seed + round_))):
+        for goal in filter(solver.accepts, _goals(Random(first_seed + round_))):
             seed += 1
             yield Random(seed), Problem(random_table(seed, columns=4, conflicts=not goal.is_perfect), goal)
         if seed - first_seed >= _TABLES:
@@ -126,13 +130,12 @@ def _problems(solver: Solver, first_seed: int) -> Iterator[tuple[Random, Problem
 
 def _varied(solver: Solver, random: Random) -> Solver:
     """Half of the switches and choices are set at random, but none that the solver's spec sets."""
-    given = dict(pair.split("=", 1) for pair in solver.spec.partition(":")[2].split(",") if pair)
     drawn: dict[str, Setting] = {
         option.name: random.choice(option.choices or ("on", "off"))
         for option in solver.options
         if (option.is_switch or option.choices) and random.random() < 0.5
     }
-    return type(solver)(**(drawn | given))
+    return type(solver)(**(drawn | solver.given))
 
 
 def _deciding_alone(solver: Solver, strategy: str) -> Solver:

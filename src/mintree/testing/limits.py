@@ -13,7 +13,9 @@ import psutil
 
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError
-from mintree.problem.goal import Goal, Limits, Problem
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.goal import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving.process.child import Child, wait
 from mintree.solving.process.inside import Send
@@ -59,7 +61,7 @@ def _check_stop(solver: Solver, limits: Limits, when: str, interrupt: bool = Fal
 
 
 def _hopeless_problem(solver: Solver) -> Problem:
-    if not (goal := next(filter(solver.supports, _GOALS), None)):
+    if not (goal := next(filter(solver.accepts, _GOALS), None)):
         raise CheckError(f"{solver.spec} declares no goal on which its limits can be tried")
     random = np.random.default_rng(0)
     return Problem(Dataset.from_arrays(random.random((400, 10)), random.integers(2, size=400)), goal)

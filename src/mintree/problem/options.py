@@ -42,8 +42,3 @@ class Option:
         elif text in self.choices or (text and not self.choices):
             return text
         raise InputError(f"the option {self.name} takes {self.allowed}, not {text!r}")
-
-
-def spell(value: Setting) -> str:
-    """A setting as it is written in `NAME:key=value`."""
-    return ("on" if value else "off") if isinstance(value, bool) else str(value)

@@ -1,0 +1,33 @@
+"""The question that a search answers: is there a tree within this budget?"""
+
+from dataclasses import dataclass
+from typing import Self
+
+ANY_SIZE = 2**30 - 1  # the kernels count in 32 bits
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most cuts, levels and errors that a tree may have."""
+
+    size: int
+    depth: int | None = None
+    errors: int = 0
+    least_size: int = 1  # trees with fewer cuts are already ruled out, so a solver need not find them
+
+    @classmethod
+    def tight(cls, size: int | None, depth: int | None, errors: int = 0, least_size: int = 1) -> Self:
+        """Neither limit is left looser than the other implies. None is no limit."""
+        size = ANY_SIZE if size is None else min(size, ANY_SIZE)
+        depth = size if depth is None else min(depth, size)
+        return cls(min(size, 2 ** min(depth, 30) - 1), depth, errors, least_size)
+
+    @property
+    def levels(self) -> int:
+        """The most levels, also where only the size limits them."""
+        return self.size if self.depth is None else min(self.size, self.depth)
+
+    @property
+    def is_minimal(self) -> bool:
+        """Whether a tree that fits is a smallest perfect one, and so has no useless cut."""
+        return self.least_size >= self.size and not self.errors

@@ -1,0 +1,74 @@
+"""What an objective is. The built-in ones are in objectives.py, and a user's own is written like them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from heapq import heappop, heappush
+from typing import Any, ClassVar
+
+from mintree.errors import InputError
+from mintree.problem.budget import Budget
+from mintree.tree.check import Measures
+from mintree.wording import Keyword
+
+Value = int | Fraction | float
+
+
+class Objective(ABC):
+    """Subclasses write `value`. See docs/objectives.md."""
+
+    name: ClassVar[str]
+    title: ClassVar[str] = "Optimal objective"  # on an axis
+    quantity: ClassVar[str] = "objective"  # in a sentence
+    minds: ClassVar[tuple[str, ...]] = Measures._fields  # the measures on which the value depends
+    parameters: ClassVar[dict[str, str]] = {}  # what each means; their values are in `self.settings`
+    example: ClassVar[dict[str, Any]] = {}  # keywords that complete a Goal with this objective
+    is_whole: ClassVar[bool] = False
+    needs_a_limit: ClassVar[bool] = False  # on size or depth
+    breaks_ties: ClassVar[bool] = False  # a tree is optimal only with the fewest cuts among its equals
+    has_certificates: ClassVar[bool] = False
+    by_name: ClassVar[dict[str, type["Objective"]]] = {}
+
+    def __init_subclass__(cls, name: str = "") -> None:
+        cls.name = name or f"{cls.__module__}.{cls.__qualname__}"
+        Objective.by_name[cls.name] = cls
+
+    def __init__(self, /, **given: object) -> None:
+        for key in given.keys() - self.parameters.keys():
+            takers = " or ".join(name for name, kind in self.by_name.items() if key in kind.parameters)
+            fault = f"goes with the objective {takers}, not" if takers else "is no parameter of"
+            raise InputError(Keyword(key), f" {fault} {self.name}")
+        for key in self.parameters.keys() - given.keys():
+            raise InputError(f"the objective {self.name} needs ", Keyword(key), f", {self.parameters[key]}")
+        self.settings: Mapping[str, Fraction] = {key: _as_written(key, given[key]) for key in given}
+
+    @abstractmethod
+    def value(self, tree: Measures, rows: int) -> Value:
+        """What to minimise. It must not fall when the tree's size, depth or errors rise."""
+
+    def budgets(self, least: Measures, widest: Budget, rows: int) -> Iterator[tuple[Measures, Budget]]:
+        """Budgets that between them hold every tree from `least` to `widest`, the most promising first.
+
+        Each comes with the least measures of the trees that it adds. Among those trees, the value depends
+        only on the errors or, if it does not mind errors, on the size. So a search minimises that alone.
+        """
+        by_size, by_depth = {"size", "errors"} <= set(self.minds), "depth" in self.minds
+        waiting = [(self.value(least, rows), least)]
+        while waiting:
+            size, depth, errors = corner = heappop(waiting)[1]
+            budget = Budget.tight(size if by_size else widest.size, depth if by_depth else widest.depth)
+            if size > min(budget.size, widest.size) or depth > widest.levels:
+                continue
+            yield corner, budget
+            larger, deeper = Measures(size + 1, depth, errors), Measures(max(size, depth + 1), depth + 1, errors)
+            for following in [larger] * by_size + [deeper] * (by_depth and (size == depth or not by_size)):
+                heappush(waiting, (self.value(following, rows), following))
+
+
+def _as_written(key: str, number: object) -> Fraction:
+    """The decimal that the user wrote, and not the nearest float, so that ties are exact."""
+    with suppress(ValueError, ZeroDivisionError):
+        if (exact := Fraction(str(number))) >= 0:
+            return exact
+    raise InputError(Keyword(key), f" must be a finite number of 0 or more, not {number!r}")

@@ -1,0 +1,56 @@
+"""The built-in objectives, and the way from a name to an objective."""
+
+from fractions import Fraction
+
+from mintree.errors import InputError
+from mintree.plugins import load_class
+from mintree.problem.objective import Objective, Value
+from mintree.tree.check import Measures
+
+
+class FewestCuts(Objective, name="size"):
+    title, quantity, minds = "Optimal size", "size", ("size",)
+    is_whole = has_certificates = True
+
+    def value(self, tree: Measures, rows: int) -> Value:
+        return tree.size
+
+
+class LeastDepth(Objective, name="depth"):
+    title, quantity, minds = "Optimal depth", "depth", ("depth",)
+    is_whole = has_certificates = breaks_ties = True
+
+    def value(self, tree: Measures, rows: int) -> Value:
+        return tree.depth
+
+
+class FewestErrors(Objective, name="errors"):
+    title, quantity, minds = "Fewest errors", "errors", ("errors",)
+    is_whole = needs_a_limit = True
+    example = {"max_depth": 2}
+
+    def value(self, tree: Measures, rows: int) -> Value:
+        return tree.errors
+
+
+class Regularized(Objective, name="regularized"):
+    """Andres and Zhao (2022)."""
+
+    minds = ("depth", "errors")
+    parameters = {"lambda_": "the price of one level of depth"}
+    example = {"lambda_": 0.01}
+
+    def value(self, tree: Measures, rows: int) -> Value:
+        return self.settings["lambda_"] * tree.depth + Fraction(tree.errors, rows)
+
+
+BUILT_IN = {name: kind for name, kind in Objective.by_name.items() if kind.__module__ == __name__}
+
+
+def objective_class(name: str) -> type[Objective]:
+    """The class behind a built-in name or `package.module.Class`."""
+    if found := BUILT_IN.get(name) or Objective.by_name.get(name):
+        return found
+    if "." not in name.strip("."):
+        raise InputError(f"unknown objective {name!r}; use {', '.join(BUILT_IN)}, or package.module.Class")
+    return load_class(name, Objective, f"the objective {name!r}")

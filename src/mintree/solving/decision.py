@@ -1,0 +1,31 @@
+"""The base of the solvers that answer only whether a tree fits a budget."""
+
+from abc import abstractmethod
+from functools import cache, partial
+from typing import ClassVar
+
+from mintree.problem.options import Option
+from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, warm_up
+from mintree.solving.run import Run
+from mintree.solving.solver import Library, Solver
+from mintree.solving.strategies import STRATEGY, Decide, optimise
+
+
+class DecisionSolver(Solver):
+    """A solver that answers only whether a tree fits a budget. Subclasses write `decider`."""
+
+    options: ClassVar[tuple[Option, ...]] = (STRATEGY,)
+    libraries: ClassVar[tuple[Library, ...]] = (SCIKIT_LEARN,)
+
+    def load(self) -> None:
+        super().load()
+        warm_up()
+
+    @abstractmethod
+    def decider(self, run: Run) -> Decide:
+        """Set up for `run.table`, and return the function that answers each budget."""
+
+    def search(self, run: Run) -> None:
+        run.offer(greedy_tree(run.table, run.goal))
+        decider = cache(partial(self.decider, run))  # not set up if the greedy tree settles the goal
+        optimise(run, lambda budget: decider()(budget), str(self.settings.get("strategy", "ascending")))

@@ -1,0 +1,36 @@
+"""What a solver reports. A run is a stream of these, in its own process and through a pipe alike."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mintree.problem.objective import Value
+from mintree.tree.rank_tree import RankTree
+
+
+class TreeFound(NamedTuple):
+    tree: RankTree
+
+
+class BoundProven(NamedTuple):
+    lower_bound: Value  # infinite if no tree meets the constraints
+    tie_bound: int = 0
+
+
+class Counted(NamedTuple):
+    counter: str
+    value: float
+
+
+class Timing(NamedTuple):
+    """Seconds are being added to a counter. They still are if the solver is killed before it says stop."""
+
+    counter: str
+    since: float | None  # by time.monotonic; None stops the clock
+
+
+class Remarked(NamedTuple):
+    message: str
+
+
+Event = TreeFound | BoundProven | Counted | Timing | Remarked
+Listener = Callable[[Event], object]
