@@ -13,7 +13,7 @@ import mintree
 
 SOLVING = "solve MinTreeClassifier Result Tree get_solver Problem Dataset Goal Limits"
 ERRORS = "InputError CheckError SolverCrash Interrupted"
-OWN_SOLVER = "Solver DecisionSolver Run RankTree Budget Option Library"
+OWN_SOLVER = "Solver DecisionSolver Run RankTree Budget Option Library Objective"
 MANUAL = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
 

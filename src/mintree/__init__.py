@@ -6,19 +6,18 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 if _TYPE_CHECKING:
     from mintree.api import solve
     from mintree.data.dataset import Dataset
-    from mintree.problem.objective import Objective
     from mintree.errors import CheckError, InputError, SolverCrash
     from mintree.estimator import MinTreeClassifier
-    from mintree.problem.goal import Goal
+    from mintree.problem.budget import Budget
+    from mintree.problem.goal import Goal, Problem
     from mintree.problem.limits import Limits
-    from mintree.problem.goal import Problem
-    from mintree.problem.result import Interrupted, Result
+    from mintree.problem.objective import Objective
     from mintree.problem.options import Option
+    from mintree.problem.result import Interrupted, Result
+    from mintree.solving.decision import DecisionSolver
     from mintree.solving.registry import get_solver
     from mintree.solving.run import Run
     from mintree.solving.solver import Library, Solver
-    from mintree.problem.budget import Budget
-    from mintree.solving.decision import DecisionSolver
     from mintree.tree.rank_tree import RankTree
     from mintree.tree.tree import Tree
 

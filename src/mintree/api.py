@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from numpy.typing import ArrayLike
 
 from mintree.errors import InputError
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, Problem
 from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
 from mintree.problem.result import Result
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import Conflicts, Missing, ReadOptions

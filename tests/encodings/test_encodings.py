@@ -1,14 +1,14 @@
-from mintree.encodings.base import of_exact_size
 import numpy as np
 import pytest
 from pysat.solvers import Solver
 
 from mintree import Dataset, Goal, Limits, Problem, Run, get_solver
-from mintree.problem.budget import Budget
+from mintree.encodings.base import of_exact_size
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.dt1 import Dt1
 from mintree.encodings.paths import ForkPaths, StepPaths
 from mintree.encodings.topologies import templates
+from mintree.problem.budget import Budget
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import random_table, undominated
 from mintree.tree.check import measure

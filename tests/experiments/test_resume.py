@@ -10,7 +10,7 @@ import pytest
 from benching import Bench, unruly
 from unruly import Unruly, all_dead, eventually, started
 
-from mintree.solving.options import Option
+from mintree.problem.options import Option
 
 
 def repetitions(bench):

@@ -8,9 +8,8 @@ import pytest
 
 from mintree.certificate import verify
 from mintree.data.dataset import EDGE, Dataset
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, Problem
 from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
 from mintree.solvers.cores import CoresSolver
 from mintree.testing.exhaustive import optimum
 

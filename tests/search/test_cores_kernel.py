@@ -9,9 +9,8 @@ import pytest
 from mintree.benchmarks.generators import hidden_tree
 from mintree.certificate import verify
 from mintree.data.dataset import Dataset
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, Problem
 from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
 from mintree.solvers.cores import CoresSolver

@@ -1,4 +1,3 @@
-from mintree.problem.budget import Budget
 import time
 from itertools import product
 
@@ -7,6 +6,7 @@ import pytest
 
 from mintree.benchmarks.generators import hidden_tree
 from mintree.data.dataset import Dataset
+from mintree.problem.budget import Budget
 from mintree.search.fewest_errors import SWITCHES, ErrorSearch
 from mintree.testing.exhaustive import random_table, undominated
 from mintree.tree.check import measure
@@ -69,7 +69,9 @@ def test_columns_that_span_several_vectors(classes):
     values = np.hstack([random.integers(0, 2, (150, 37)), random.random((150, 2))])
     data = Dataset.from_arrays(values, random.integers(0, classes, 150))
     for allowed in (Budget(2, 2), Budget(3, 2)):
-        assert fewest(engine_for(data), data, allowed) == fewest(engine_for(data, off=SWITCHES), data, allowed)
+        assert fewest(engine_for(data), data, allowed) == fewest(
+            engine_for(data, off=SWITCHES), data, allowed
+        )
 
 
 @pytest.mark.parametrize("switch", SWITCHES)

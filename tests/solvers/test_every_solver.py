@@ -1,9 +1,8 @@
 import pytest
 
 from mintree.benchmarks.sources import load
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, Problem
 from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
 from mintree.solving import registry
 from mintree.testing import CHECKS, check
 from mintree.testing.cases import CASES

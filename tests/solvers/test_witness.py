@@ -5,9 +5,8 @@ import pytest
 
 from mintree.benchmarks import thesis
 from mintree.data.dataset import Dataset
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, Problem
 from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
 from mintree.solvers.witness import SWITCHES, WitnessSolver
 from mintree.solving.strategies import STRATEGIES
 from mintree.testing.exhaustive import optimum, random_table

@@ -9,8 +9,8 @@ from unruly import Isolated, all_dead, python, started
 
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, SolverCrash
-from mintree.problem.limits import Limits
 from mintree.problem.goal import Problem
+from mintree.problem.limits import Limits
 from mintree.solving.process.child import Child
 
 STRIPES = Problem(Dataset.from_arrays([[0], [1], [2], [3]], [0, 1, 0, 1]))

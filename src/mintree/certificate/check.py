@@ -60,7 +60,7 @@ def verify(content: bytes, data: Dataset) -> Claim:
             raise CheckError(f"the tree exceeds {name} {header[name]}")
     budgets = _Lemmas(certificate, data).check()
     stated = ("objective", "max_size", "max_depth", "lower_bound", "tie_bound", "lemmas")
-    header["tie_bound"] *= header["objective"] == "depth"  # for the size it claims nothing, and is not checked
+    header["tie_bound"] *= header["objective"] == "depth"  # for the size, it is no claim
     claim = Claim(size=size, depth=depth, **{name: header[name] for name in stated})
     _check_bounds(claim, budgets, data)
     return claim

@@ -32,7 +32,7 @@ def bench(
     percents: Annotated[str | None, _flag("--percents", "20,50", "Sample sizes; 100 is a whole set.")] = None,
     seeds: Annotated[str | None, _flag("--seeds", "0,1", "The samples' seeds.")] = None,
     solver: Annotated[list[str] | None, _flag("--solver", "SPEC", "A solver or label; repeatable.")] = None,
-    objective: Annotated[Objective | None, _flag("--objective", None, "What to minimise.")] = None,
+    objective: Annotated[str | None, _flag("--objective", None, "What to minimise.")] = None,
     max_size: Annotated[str | None, _flag("--max-size", "K,K", "The most cuts; one goal each.")] = None,
     max_depth: Annotated[str | None, _flag("--max-depth", "D,D", "The greatest depth.")] = None,
     max_errors: Annotated[str | None, _flag("--max-errors", "E,E", "The most wrong rows.")] = None,

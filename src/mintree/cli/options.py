@@ -1,11 +1,11 @@
 """The flags for a goal and its limits, which several commands share. Goal and Limits validate them."""
 
-from mintree.problem.objectives import BUILT_IN
 from typing import Annotated
 
 import typer
 
 from mintree.problem.limits import Limits
+from mintree.problem.objectives import BUILT_IN
 
 DEFAULT_LIMITS = Limits()
 
@@ -21,7 +21,9 @@ MemoryLimit = Annotated[
 ]
 Threads = Annotated[int, typer.Option("--threads", metavar="N", help="Threads that the search may use.")]
 
-ObjectiveName = Annotated[str, typer.Option("--objective", metavar="NAME", help=f"What to minimise: {', '.join(BUILT_IN)}.")]
+ObjectiveName = Annotated[
+    str, typer.Option("--objective", metavar="NAME", help=f"What to minimise: {', '.join(BUILT_IN)}.")
+]
 MaxSize = Annotated[int | None, typer.Option("--max-size", metavar="K", help="The most cuts.")]
 MaxDepth = Annotated[
     int | None, typer.Option("--max-depth", metavar="D", help="The most cuts on the longest path.")

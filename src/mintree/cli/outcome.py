@@ -5,9 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, Problem
 from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
 from mintree.problem.result import Result
 from mintree.solving.run import OnProgress
 
@@ -28,7 +27,11 @@ def _finding(result: Result, goal: Goal) -> str:
     if result.tree is None:
         return "no tree found, and none ruled out"
     measures = f"size {result.size}, depth {result.depth}, errors {result.errors}"
-    return f"objective {_number(result.objective)}, {measures}" if goal.aim.quantity not in goal.aim.minds else measures
+    return (
+        f"objective {_number(result.objective)}, {measures}"
+        if goal.aim.quantity not in goal.aim.minds
+        else measures
+    )
 
 
 def _gap(result: Result, goal: Goal) -> str:

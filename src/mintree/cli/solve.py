@@ -11,9 +11,8 @@ from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import Outputs, stdout_to_stderr
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, Problem
 from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving import registry
 from mintree.solving.solver import Solver

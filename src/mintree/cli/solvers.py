@@ -1,6 +1,5 @@
 """`mintree solvers`: what each solver does, whether it can run here, and its options."""
 
-from mintree.problem.objectives import BUILT_IN
 import inspect
 import shutil
 import textwrap
@@ -11,8 +10,9 @@ import typer
 
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
-from mintree.solving import registry
+from mintree.problem.objectives import BUILT_IN
 from mintree.problem.spec import spell
+from mintree.solving import registry
 from mintree.solving.solver import Solver, install_command
 
 # One goal of each kind that a solver may support, under the flag that asks for it.

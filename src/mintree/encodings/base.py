@@ -1,12 +1,10 @@
 """What all encodings share: the question that they put, and what a solver needs to know of them."""
 
-from mintree.problem.budget import Budget
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from mintree.encodings.cuts import Cuts
+from mintree.problem.budget import Budget
 
 
 def of_exact_size(budget: Budget, cuts: Cuts) -> Budget:

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from ortools.sat.python import cp_model
 
-from mintree.problem.budget import Budget
 from mintree.encodings.base import WritableEncoding
 from mintree.encodings.choice import CutChoice
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.formula import FALSE, TRUE, Formula, Literals
 from mintree.encodings.slots import assemble, slots_for, vertices_for
+from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
 _BYTES_PER_CLAUSE = 400

@@ -7,12 +7,12 @@ As a node has exactly one parent, 7 to 9 are stated per parent, which needs no a
 
 import numpy as np
 
-from mintree.problem.budget import Budget
 from mintree.encodings.choice import CutChoice, by_row, follow_order
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.formula import FALSE, TRUE, Literals, Values
 from mintree.encodings.sat import BYTES_PER_CLAUSE, BYTES_PER_LITERAL, SatEncoding
 from mintree.encodings.topologies import Template
+from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pulp
 
-from mintree.problem.budget import Budget
 from mintree.encodings.base import WritableEncoding
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.slots import assemble, slots_for, vertices_for
 from mintree.encodings.topologies import Template
+from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
 _BYTES_PER_TERM = 250

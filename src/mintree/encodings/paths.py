@@ -8,12 +8,12 @@ from abc import abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.problem.budget import Budget
 from mintree.encodings.choice import CutChoice, by_row, follow_order
 from mintree.encodings.cuts import MIXED, Cuts
 from mintree.encodings.formula import FALSE, TRUE, Literals, Values
 from mintree.encodings.sat import BYTES_PER_CLAUSE, BYTES_PER_LITERAL, SatEncoding
 from mintree.encodings.topologies import Template, frontier
+from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
 
@@ -113,7 +113,9 @@ class StepPaths(Paths):
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
-        clauses = paths * (24 * question.levels * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes))
+        clauses = paths * (
+            24 * question.levels * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes)
+        )
         return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
 
     def _choose_cuts(self) -> Literals:

@@ -4,11 +4,11 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 
-from mintree.problem.budget import Budget
 from mintree.encodings.base import WritableEncoding
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.formula import Formula, Values
 from mintree.encodings.topologies import Template, templates
+from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
 BYTES_PER_CLAUSE = 130  # a short one, with its share of the variables, in a CDCL solver

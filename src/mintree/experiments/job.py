@@ -9,7 +9,8 @@ from typing import Any
 
 from mintree.data.dataset import Dataset
 from mintree.data.shape import shape
-from mintree.problem.goal import Goal, Limits
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
 from mintree.records.record import without_defaults
 from mintree.solving.solver import Solver
 
@@ -77,7 +78,7 @@ class Job:
 
     @property
     def worst_seconds(self) -> float:
-        return self.solver_seconds + (self.check_limit or 0) if self.solver.supports(self.goal) else 0
+        return self.solver_seconds + (self.check_limit or 0) if self.solver.accepts(self.goal) else 0
 
     def identity(self, sha256: str, setup: dict[str, Any]) -> str:
         """Equal for two runs of this job's solver if one may stand in for the other.

@@ -4,9 +4,7 @@ import os
 import tempfile
 import time
 from collections.abc import Generator
-from copy import copy
 from dataclasses import asdict, replace
-from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -16,7 +14,7 @@ from mintree.experiments.job import Job
 from mintree.problem.goal import Problem
 from mintree.problem.result import Result
 from mintree.records.record import FORMAT, PROVEN, Check, Record, Wording
-from mintree.solving.isolation import search_watched
+from mintree.solving.events import Counted, Timing
 from mintree.solving.process.child import Child, Usage
 from mintree.solving.process.inside import Send
 
@@ -54,8 +52,10 @@ def perform(job: Job) -> Steps:
     except Exception as error:
         ended, message = _explain(error)
         result = replace(progress.in_time, seconds=child.usage.wall_seconds)
-        if "encode_since" in result.stats or "solve_since" in result.stats:
-            result = with_phases_ended(result)
+        if (timing := progress.timing) and timing.since:
+            result.stats[timing.counter] = (
+                result.stats.get(timing.counter, 0) + time.monotonic() - timing.since
+            )
         return _record(job, result, child.usage, ended=ended, message=message)
     record = _record(job, result, child.usage)
     if result.certificate is not None:
@@ -74,10 +74,13 @@ class _Progress:
     def __init__(self, job: Job) -> None:
         self._limit = job.limits.seconds
         self.in_time = _nothing(job)
+        self.timing: Timing | None = None
 
-    def note(self, report: Result | dict[str, float]) -> None:
-        if isinstance(report, dict):
-            self.in_time.stats.update(report)
+    def note(self, report: Result | Counted | Timing) -> None:
+        if isinstance(report, Counted):
+            self.in_time.stats[report.counter] = report.value
+        elif isinstance(report, Timing):
+            self.timing = report
         elif report.seconds <= self._limit or report.status not in PROVEN:
             self.in_time = report
 
@@ -92,11 +95,10 @@ def _solve(job: Job, scratch: str, send: Send) -> Result:
     """Temporary files go to `scratch`, as a killed solver cannot remove its own."""
     tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = scratch
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
-    solver = copy(job.solver)
+    run = job.solver.start(Problem(job.instance.load(), job.goal), job.limits, send)
     if _must_be_killed(job):  # this process can be, and a second fork would count as the solver's time
-        search = partial(search_watched, job.solver.search, lambda counter, value: send({counter: value}))
-        vars(solver).update(isolated=False, search=search)
-    return solver.solve(Problem(job.instance.load(), job.goal), job.limits, send)
+        run.listeners.append(lambda event: isinstance(event, Counted | Timing) and send(event))
+    return job.solver.finish(run, isolate=not _must_be_killed(job))
 
 
 def _must_be_killed(job: Job) -> bool:

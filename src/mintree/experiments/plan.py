@@ -99,7 +99,7 @@ def _goals(study: Study, flags: Overrides, origin: str) -> list[Goal]:
         axes = _override(entry, flags.goal).model_dump(exclude_none=True)
         certify = axes.pop("certify")
         key = "" if is_changed else f"{origin}: goal" + f"[{place}]" * (len(entries) > 1)
-        with at(key), goal_wording(flags=is_changed):
+        with at(key):
             for values in itertools.product(*axes.values()):
                 goals.append(Goal(**dict(zip(axes, values, strict=True)), certify=certify))
     return goals

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from mintree.benchmarks.sampling import MAX_SEED
 from mintree.errors import InputError
 from mintree.problem.limits import Limits
+from mintree.wording import FrontEnd
 
 READY_MADE = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
 
@@ -64,7 +65,7 @@ class SolverEntry(Table):
 
 
 class GoalEntry(Table):
-    objective: Several[Objective] = ["size"]
+    objective: Several[str] = ["size"]
     max_size: Several[Count] | None = None
     max_depth: Several[Count] | None = None
     max_errors: Several[Count] | None = None
@@ -151,4 +152,6 @@ def at(key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{key}: {error}" if key else str(error)) from error
+        if not key:
+            raise
+        raise InputError(f"{key}: {error.message.worded(FrontEnd.STUDY)}") from error

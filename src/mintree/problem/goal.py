@@ -14,7 +14,7 @@ from mintree.problem.spec import parse_spec
 from mintree.tree.check import Measures
 from mintree.wording import Keyword
 
-ANY_OBJECTIVE = "any_objective"  # the claim of a solver that decides whichever budgets an objective asks about
+ANY_OBJECTIVE = "any_objective"  # claimed by a solver that decides whichever budgets it is asked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,9 @@ class Goal:
     def __post_init__(self) -> None:
         object.__setattr__(self, "objective", str(getattr(self.objective, "name", self.objective)))
         for constraint in CONSTRAINTS:
-            object.__setattr__(self, constraint.keyword, constraint.checked(getattr(self, constraint.keyword)))
+            object.__setattr__(
+                self, constraint.keyword, constraint.checked(getattr(self, constraint.keyword))
+            )
         if self.counts_errors and self.max_errors is not None:
             raise InputError(Keyword("max_errors"), f" goes with size and depth, not with {self.objective}")
         if self.aim.needs_a_limit and self.max_size is None and self.max_depth is None:

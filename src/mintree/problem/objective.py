@@ -61,7 +61,10 @@ class Objective(ABC):
             if size > min(budget.size, widest.size) or depth > widest.levels:
                 continue
             yield corner, budget
-            larger, deeper = Measures(size + 1, depth, errors), Measures(max(size, depth + 1), depth + 1, errors)
+            larger, deeper = (
+                Measures(size + 1, depth, errors),
+                Measures(max(size, depth + 1), depth + 1, errors),
+            )
             for following in [larger] * by_size + [deeper] * (by_depth and (size == depth or not by_size)):
                 heappush(waiting, (self.value(following, rows), following))
 

@@ -1,19 +1,17 @@
 """The core-guided search for perfect trees, a slice of work at a time. See docs/cores.md."""
 
-from mintree.problem.lemmas import Lemmas
-from mintree.search.working_set import WorkingSet
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.random import default_rng
-from numpy.typing import NDArray
 
 from mintree.data.ranks import RankedTable
+from mintree.problem.lemmas import Lemmas
 from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
-from mintree.tree.rank_tree import LEAF, RankTree
+from mintree.search.working_set import WorkingSet
+from mintree.tree.rank_tree import RankTree
 
 MOST_ROWS = 1023  # that the kernel holds in bitsets of fixed width
 FIRST_WORKING_ROWS = 32

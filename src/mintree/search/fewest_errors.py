@@ -1,6 +1,5 @@
 """The tree with the fewest errors within a budget of cuts and levels. The search is in native/errors."""
 
-from mintree.problem.budget import Budget
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.ranks import RankedTable
+from mintree.problem.budget import Budget
 from mintree.search.native import kernel
 from mintree.tree.rank_tree import LEAF, RankTree
 
@@ -55,7 +55,9 @@ class ErrorSearch:
     def grow(self, allowed: Budget, enough: int = 0, seed: RankTree | None = None) -> RankTree:
         """A greedy tree that starts with `seed`, and stops at `enough` errors or when time is up."""
         nodes = (seed or RankTree.leaf(0)).nodes
-        return RankTree(tuple(self._engine.grow(nodes, allowed.size, allowed.levels, enough, self._seconds_left())))
+        return RankTree(
+            tuple(self._engine.grow(nodes, allowed.size, allowed.levels, enough, self._seconds_left()))
+        )
 
     def minimise(
         self,

@@ -1,6 +1,7 @@
 """A table without the rows and columns that cannot matter to a perfect tree."""
 
 from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 

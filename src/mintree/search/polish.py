@@ -1,9 +1,9 @@
 """Improves a tree that is too large for the exact search, by solving its small subtrees exactly."""
 
-from mintree.problem.budget import Budget
 from collections.abc import Callable
 from contextlib import suppress
 
+from mintree.problem.budget import Budget
 from mintree.search.fewest_errors import ErrorSearch, Subtree
 from mintree.tree.rank_tree import RankTree
 
@@ -14,7 +14,10 @@ def lower_errors(engine: ErrorSearch, tree: RankTree, allowed: Budget, effort: B
 
     def replace(part: Subtree) -> RankTree | None:
         nonlocal spare_cuts
-        size, depth = min(effort.size, part.size + spare_cuts), min(effort.levels, allowed.levels - part.level)
+        size, depth = (
+            min(effort.size, part.size + spare_cuts),
+            min(effort.levels, allowed.levels - part.level),
+        )
         if better := engine.minimise(Budget.tight(size, depth), part.errors, rows=part.rows):
             spare_cuts -= better.size - part.size
         return better
@@ -22,7 +25,9 @@ def lower_errors(engine: ErrorSearch, tree: RankTree, allowed: Budget, effort: B
     return _replace_parts(tree, _parts(engine, tree, effort)[0], replace)
 
 
-def drop_cuts(engine: ErrorSearch, tree: RankTree, allowed: Budget, max_errors: int, effort: Budget) -> RankTree:
+def drop_cuts(
+    engine: ErrorSearch, tree: RankTree, allowed: Budget, max_errors: int, effort: Budget
+) -> RankTree:
     """A tree within `allowed` and `max_errors` with no more cuts. No search is larger than `effort`."""
     parts, errors = _parts(engine, tree, Budget.tight(effort.size + 1, None))
 

@@ -1,7 +1,7 @@
 """Searches some of the rows, and adds others only as counterexamples (after Avellaneda, AAAI 2020).
 
-If no perfect tree within a budget fits these rows, none fits the table. A tree that fits them counts only once
-it is right on every row. The set only grows, so what it has refuted stays refuted.
+If no perfect tree within a budget fits these rows, none fits the table. A tree that fits them counts only
+once it is right on every row. The set only grows, so what it has refuted stays refuted.
 """
 
 from collections.abc import Callable

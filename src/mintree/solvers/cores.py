@@ -1,9 +1,8 @@
 """The default solver. docs/cores.md explains its method."""
 
-from mintree.problem.goal import ANY_OBJECTIVE
 from dataclasses import replace
 
-from mintree.problem.goal import Goal
+from mintree.problem.goal import ANY_OBJECTIVE
 from mintree.search.native import kernel
 from mintree.solving import cores_errors, cores_perfect
 from mintree.solving.run import Run

@@ -1,15 +1,13 @@
 """The solver on OR-Tools' CP-SAT."""
 
-from mintree.problem.goal import ANY_OBJECTIVE
 from typing import TYPE_CHECKING
 
-from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.errors import SolverCrash
-from mintree.problem.goal import Goal
+from mintree.problem.budget import Budget
+from mintree.problem.options import Option
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
-from mintree.problem.options import Option
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY

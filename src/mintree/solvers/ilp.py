@@ -1,25 +1,18 @@
 """The solver on integer programs, through PuLP."""
 
-from mintree.problem.goal import ANY_OBJECTIVE
 import inspect
 import warnings
-from copy import copy
 from dataclasses import replace
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.topologies import templates
 from mintree.errors import InputError, SolverCrash
-from mintree.problem.goal import Goal
-from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
-from mintree.problem.result import Result
+from mintree.problem.budget import Budget
+from mintree.problem.options import Option
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
-from mintree.problem.options import Option
-from mintree.solving.run import OnProgress, Run
+from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY
 from mintree.tree.rank_tree import RankTree

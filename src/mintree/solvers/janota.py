@@ -1,8 +1,8 @@
 """The solver on the encoding by explicit paths."""
 
-from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.paths import ForkPaths, Paths, StepPaths
+from mintree.problem.budget import Budget
 from mintree.problem.options import Option
 from mintree.solving.run import Run
 from mintree.solving.sat import SatSolver

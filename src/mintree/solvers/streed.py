@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from mintree.encodings.base import Encoding
-from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.errors import SolverCrash
+from mintree.problem.budget import Budget
+from mintree.problem.options import Option
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.model import LAZY, REDUCE, ModelSolver, build
-from mintree.problem.options import Option
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY

@@ -1,22 +1,19 @@
 """The witness-tree search of Staus (2024), with a switch for each improvement. See docs/witness.md."""
 
-from mintree.tree.check import Measures
-from mintree.problem.goal import ANY_OBJECTIVE
 from typing import ClassVar
 
 from mintree.data.shape import shape
-from mintree.problem.goal import Goal
+from mintree.problem.budget import Budget
+from mintree.problem.goal import ANY_OBJECTIVE
+from mintree.problem.options import Option, Setting
 from mintree.search.native import kernel
 from mintree.search.pair_bound import pair_bound
 from mintree.search.reductions import REDUCTION_RULES, reduce
-from mintree.problem.options import Option
-from mintree.problem.options import Setting
+from mintree.solving.decision import DecisionSolver
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
-from mintree.solving.strategies import STRATEGY
-from mintree.problem.budget import Budget
-from mintree.solving.strategies import Decide
-from mintree.solving.decision import DecisionSolver
+from mintree.solving.strategies import STRATEGY, Decide
+from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankTree
 
 SWITCHES = (

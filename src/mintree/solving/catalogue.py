@@ -1,4 +1,4 @@
-"""The solvers that have a short name. A module loads on first use, so a missing library costs only its own."""
+"""The solvers that have a short name. Each loads on first use, so a missing library costs only its own."""
 
 from pkgutil import resolve_name
 

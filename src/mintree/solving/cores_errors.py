@@ -1,18 +1,16 @@
 """What `cores` does when a tree may make errors: a greedy tree first, then exact searches of growing size."""
 
-from mintree.problem.budget import Budget
-from mintree.tree.check import Measures
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from mintree.problem.budget import Budget
+from mintree.problem.options import Option, Setting
 from mintree.search import polish
 from mintree.search.fewest_errors import SWITCHES, ErrorSearch
-from mintree.problem.options import Option
-from mintree.problem.options import Setting
 from mintree.solving.run import Run
-from mintree.problem.budget import Budget
 from mintree.solving.strategies import optimise
+from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankTree
 
 OPTIONS = (
@@ -51,7 +49,9 @@ class _Questions:
         counts = np.sort(np.bincount(self.run.table.labels))[::-1]
         unnamed = len(self.run.table) - counts.cumsum()  # by size
         if self.goal.counts_errors:
-            self.run.prove(self.run.value(Measures(0, 0, int(unnamed[min(self.allowed.size, len(counts) - 1)]))))
+            self.run.prove(
+                self.run.value(Measures(0, 0, int(unnamed[min(self.allowed.size, len(counts) - 1)])))
+            )
         else:
             self.run.prove(self.run.value(Measures(int(np.argmax(unnamed <= self.enough)), 0, 0)))
         if not self.goal.price_of_depth:

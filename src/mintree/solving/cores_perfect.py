@@ -4,17 +4,16 @@ They take turns by counted work rather than by the clock, so that a run on one t
 Further threads do exact search only, and go on with it during the turns of local search.
 """
 
-from mintree.problem.objectives import FewestCuts, LeastDepth
-from mintree.tree.check import Measures
-from mintree.solving.strategies import optimise
 from collections.abc import Mapping
 from itertools import count
 
+from mintree.problem.objectives import FewestCuts, LeastDepth
+from mintree.problem.options import Option, Setting
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
-from mintree.problem.options import Option
-from mintree.problem.options import Setting
 from mintree.solving.run import Run
+from mintree.solving.strategies import optimise
+from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankTree
 
 OPTIONS = (
@@ -41,7 +40,9 @@ def search(run: Run, settings: Mapping[str, Setting]) -> None:
     """Settle any goal that `is_perfect`."""
     race = _Race(run, {option.name: bool(settings[option.name]) for option in OPTIONS})
     try:
-        {FewestCuts: race.least_size, LeastDepth: race.least_depth}.get(type(run.goal.aim), race.any_objective)()
+        {FewestCuts: race.least_size, LeastDepth: race.least_depth}.get(
+            type(run.goal.aim), race.any_objective
+        )()
     except MemoryError:
         holder = "the certificate's lemmas" if run.goal.certify else "the search"
         raise MemoryError(f"{holder} outgrew the memory limit") from None
@@ -92,7 +93,11 @@ class _Race:
                 return
 
     def any_objective(self) -> None:
-        optimise(self.run, lambda at: self.run.best_tree if self._fits(at.size, at.levels, "") else None, "ascending")
+        optimise(
+            self.run,
+            lambda at: self.run.best_tree if self._fits(at.size, at.levels, "") else None,
+            "ascending",
+        )
 
     def publish_counters(self) -> None:
         self.run.stats |= self.exact.counters | {"shrink": self.local.moves}

@@ -4,33 +4,27 @@ A back end gets no time limit of its own, since some report a stopped search as 
 child process, which is killed at a limit; so whatever it does answer is final.
 """
 
-from functools import partial
-from collections.abc import Collection
-from mintree.problem.goal import ANY_OBJECTIVE
-from mintree.encodings.base import of_exact_size
 from abc import abstractmethod
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from mintree.data.ranks import RankedTable
 from mintree.data.shape import shape
-from mintree.encodings.base import Encoding
-from mintree.problem.budget import Budget
-from mintree.encodings.base import WritableEncoding
+from mintree.encodings.base import Encoding, WritableEncoding, of_exact_size
 from mintree.encodings.cuts import Cuts
 from mintree.errors import InputError
 from mintree.files import atomic_path
-from mintree.problem.goal import Goal
-from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
-from mintree.problem.result import Interrupted, Result
-from mintree.search.reductions import REDUCTION_RULES, reduce
-from mintree.solving.lazy_rows import lazily
-from mintree.problem.options import Option
-from mintree.solving.run import OnProgress, Run
 from mintree.problem.budget import Budget
-from mintree.solving.strategies import Decide
+from mintree.problem.goal import ANY_OBJECTIVE, Goal, Problem
+from mintree.problem.limits import Limits
+from mintree.problem.options import Option
+from mintree.search.reductions import REDUCTION_RULES, reduce
 from mintree.solving.decision import DecisionSolver
+from mintree.solving.lazy_rows import lazily
+from mintree.solving.run import OnProgress, Run
+from mintree.solving.strategies import Decide
 from mintree.tree.rank_tree import RankTree
 
 REDUCE = Option("reduce", True, "apply the thesis's reduction rules first; for perfect trees only")

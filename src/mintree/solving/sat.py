@@ -4,13 +4,13 @@ from abc import abstractmethod
 from contextlib import ExitStack
 from typing import Any, ClassVar
 
-from mintree.problem.budget import Budget
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.sat import SatEncoding
 from mintree.errors import InputError, SolverCrash
+from mintree.problem.budget import Budget
+from mintree.problem.options import Option
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
-from mintree.problem.options import Option
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY

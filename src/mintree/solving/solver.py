@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from mintree.errors import InputError
 from mintree.plugins import loading
@@ -13,14 +13,23 @@ from mintree.problem.goal import Goal, Problem
 from mintree.problem.limits import Limits
 from mintree.problem.options import Option, Setting
 from mintree.problem.result import Ending, Interrupted, Result
-from mintree.problem.spec import with_settings
+from mintree.problem.spec import parse_spec, with_settings
 from mintree.solving import catalogue
 from mintree.solving.isolation import search_in_child
 from mintree.solving.run import OnProgress, Run
 from mintree.tree.rank_tree import RankTree
 
 # All that a goal could need when `supports` was the only way to claim it. This list must never grow.
-_CLAIMED_BY_SUPPORTS = {"size", "depth", "errors", "regularized", "max_size", "max_depth", "max_errors", "certify"}
+_CLAIMED_BY_SUPPORTS = {
+    "size",
+    "depth",
+    "errors",
+    "regularized",
+    "max_size",
+    "max_depth",
+    "max_errors",
+    "certify",
+}
 
 
 class Library(NamedTuple):
@@ -70,6 +79,11 @@ class Solver(ABC):
             settings |= self.presets[str(settings["preset"])] | given
             del settings["preset"]
         self.settings: dict[str, Setting] = settings
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from an earlier release lacks the options that were added since."""
+        Solver.__init__(self, **parse_spec(state.get("spec", ""))[1])
+        vars(self).update(state, settings=self.settings | state.get("settings", {}))
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:

@@ -77,10 +77,12 @@ class _Stage:
         return Budget(amount, self.budget.depth, self.run.goal.max_errors or 0, least_size=low)
 
     def _first_to_reach(self, standing: tuple[object, int]) -> int:
-        """The least amount of the measure at which a tree stands no better; or else one more than the most."""
+        """The least amount of the measure at which a tree stands no better, or the most + 1."""
         low = self.corner.errors if self.by_errors else self.corner.size
         amounts = range(low, (len(self.run.table) if self.by_errors else self.budget.size) + 1)
-        return low + bisect_left(amounts, True, key=lambda at: self.run.standing(self._tree_at(at)) >= standing)
+        return low + bisect_left(
+            amounts, True, key=lambda at: self.run.standing(self._tree_at(at)) >= standing
+        )
 
     def _fits(self, decide: Decide, budget: Budget) -> bool:
         self.run.check_time()

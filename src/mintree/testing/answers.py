@@ -9,16 +9,14 @@ from itertools import product
 from random import Random
 
 from mintree.errors import CheckError, InputError
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, Problem
 from mintree.problem.limits import Limits
-from mintree.problem.goal import Problem
-from mintree.problem.result import Result
 from mintree.problem.options import Setting
+from mintree.problem.result import Result
+from mintree.solving.decision import DecisionSolver
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
-from mintree.solving.strategies import STRATEGIES
-from mintree.solving.decision import DecisionSolver
-from mintree.solving.strategies import optimise
+from mintree.solving.strategies import STRATEGIES, optimise
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import optimum, random_table
 from mintree.tree.check import measure
