@@ -95,10 +95,10 @@ def _solve(job: Job, scratch: str, send: Send) -> Result:
     """Temporary files go to `scratch`, as a killed solver cannot remove its own."""
     tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = scratch
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
-    run = job.solver.start(Problem(job.instance.load(), job.goal), job.limits, send)
+    run = job.solver.start_run(Problem(job.instance.load(), job.goal), job.limits, send)
     if _must_be_killed(job):  # this process can be, and a second fork would count as the solver's time
         run.listeners.append(lambda event: isinstance(event, Counted | Timing) and send(event))
-    return job.solver.finish(run, isolate=not _must_be_killed(job))
+    return job.solver.finish_run(run, isolate=not _must_be_killed(job))
 
 
 def _must_be_killed(job: Job) -> bool:

@@ -44,8 +44,8 @@ class ModelSolver(DecisionSolver):
     def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
         """A tree, or None if the back end has proven that there is none."""
 
-    def start(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
-        run = super().start(problem, limits, on_progress)
+    def start_run(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
+        run = super().start_run(problem, limits, on_progress)
         run.stats.update(variables=0, constraints=0, encode_seconds=0.0, solve_seconds=0.0)
         return run
 
@@ -89,7 +89,7 @@ class WritingSolver(ModelSolver):
         """Write a model that has a solution exactly if some tree meets the constraints, which must include
         `max_size`. It holds every row and shape. Returns its numbers of variables and constraints."""
         goal = problem.goal
-        run = self.start(problem, limits)
+        run = self.start_run(problem, limits)
         budget = Budget(goal.max_size or 0, goal.max_depth, goal.max_errors or 0, least_size=0)
         cuts, question = self._pose(reduce(run.table, self._rules(goal)).table, budget)
         if not question.size or len(cuts.classes) < 2:

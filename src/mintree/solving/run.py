@@ -87,11 +87,9 @@ class Run:
     def prove(self, lower_bound: Value, tie_bound: int = 0) -> None:
         """Report that no tree within the constraints has an objective below `lower_bound`."""
         if not (goal := self.goal).counts_errors:
-            limits = (
-                len(self.table) if most is None else most
-                for most in (self.goal.max_size, self.goal.max_depth)
-            )
-            if lower_bound > self.value(Measures(next(limits), next(limits), 0)):
+            limits = goal.max_size, goal.max_depth
+            size, depth = (len(self.table) if most is None else most for most in limits)
+            if lower_bound > self.value(Measures(size, depth, 0)):
                 lower_bound = math.inf
         if (lower_bound, tie_bound) > (self.lower_bound, self.tie_bound):
             self.lower_bound, self.tie_bound = lower_bound, tie_bound

@@ -117,14 +117,14 @@ class Solver(ABC):
     def solve(
         self, problem: Problem, limits: Limits = Limits(), on_progress: OnProgress | None = None
     ) -> Result:
-        return self.finish(self.start(problem, limits, on_progress))
+        return self.finish_run(self.start_run(problem, limits, on_progress))
 
-    def start(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
-        """Start the clock. Listeners may join the run before it goes to `finish`."""
+    def start_run(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
+        """Start the clock. Listeners may join the run before it goes to `finish_run`."""
         self.prepare(problem.goal)
         return Run(self.spec, problem, limits, on_progress)
 
-    def finish(self, run: Run, isolate: bool = True) -> Result:
+    def finish_run(self, run: Run, isolate: bool = True) -> Result:
         """A caller that is itself a child process under hard limits need not `isolate` the search."""
         try:
             result = run.result(self._search_to_the_end(run, isolate and self.isolated))
@@ -159,7 +159,8 @@ def _settle_the_obvious(run: Run) -> None:
     table, goal = run.table, run.goal
     run.offer(RankTree.leaf(table.commonest_label))
     if not goal.counts_errors and table.unavoidable_errors > (goal.max_errors or 0):
+        rows = run.problem.data.name_rows(table.first_conflict())
         run.refute(
-            f"{run.problem.data.name_rows(table.first_conflict())} have equal features but different classes; "
+            f"{rows} have equal features but different classes; "
             f"every tree gets at least {table.unavoidable_errors} of the {len(table)} rows wrong"
         )
