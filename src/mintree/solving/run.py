@@ -86,8 +86,8 @@ class Run:
 
     def prove(self, lower_bound: Value, tie_bound: int = 0) -> None:
         """Report that no tree within the constraints has an objective below `lower_bound`."""
-        if not (goal := self.goal).counts_errors:
-            limits = goal.max_size, goal.max_depth
+        if not (self.best or self.goal.counts_errors):  # no tree within the limits may reach the bound
+            limits = self.goal.max_size, self.goal.max_depth
             size, depth = (len(self.table) if most is None else most for most in limits)
             if lower_bound > self.value(Measures(size, depth, 0)):
                 lower_bound = math.inf
