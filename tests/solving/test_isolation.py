@@ -1,11 +1,12 @@
 import os
 import signal
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from unruly import Isolated, all_dead, python, started
+from unruly import Isolated, all_dead, eventually, python, started
 
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, SolverCrash
@@ -86,6 +87,17 @@ def test_a_failed_fork_is_explained_and_leaves_nothing(monkeypatch):
 
 def test_children_nest_and_pass_large_values():
     assert in_child(lambda send: in_child(lambda send: bytes(10**6)).join()).join() == bytes(10**6)
+
+
+def test_a_child_that_freezes_in_the_middle_of_a_message_is_ended():
+    def work(send):
+        threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGSTOP]).start()
+        send(bytes(10**7))
+
+    child = in_child(work)
+    eventually(lambda: any(one.status() == psutil.STATUS_STOPPED for one in psutil.Process().children()))
+    with pytest.raises(SolverCrash):
+        child.join()
 
 
 def test_usage_includes_grandchildren():

@@ -8,24 +8,27 @@ This uses os.fork, as multiprocessing refuses to work inside daemonic processes,
 """
 
 import gc
+import math
 import os
-import pickle
 import resource
-import select
 import signal
+import socket
+import struct
 import subprocess
 import threading
 import time
 import warnings
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
+from multiprocessing import connection
 from typing import Any, NamedTuple, NoReturn, Self
 
 from mintree.errors import SolverCrash
 from mintree.solving.process.family import Family
-from mintree.solving.process.inside import LENGTH, MAXRSS_UNIT, Send, Work, redirect_streams, serve
+from mintree.solving.process.inside import MAXRSS_UNIT, Send, Work, redirect_streams, serve
 
 _TICK_SECONDS = 0.02
+_LONGEST_STALL = struct.pack("ll", 1, 0)  # a second: a child that freezes in mid-message must not outlast it
 _GUARD = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
 
 _running: set["Child"] = set()
@@ -48,7 +51,6 @@ class Child:
         self._memory_bytes = memory_bytes
         self._start = self._sampled = time.monotonic()
         self._deadline = self._start + seconds
-        self._unread = bytearray()
         self._inherited_bytes: int | None = None
         self._ending: tuple[str, Any] | None = None  # ("return", value) or ("raise", error)
         self._exit: tuple[int, resource.struct_rusage] | None = None
@@ -76,8 +78,7 @@ class Child:
         """Deliver messages and enforce the limits, without waiting. True once the child is closed."""
         if self not in _running:
             return True
-        hung_up = self._receive() == b""
-        if hung_up or self._ending or self._has_exited():
+        if not self._receive(until=time.monotonic() + _TICK_SECONDS) or self._ending or self._has_exited():
             self.close()
         elif excess := self._excess():
             self.close()
@@ -110,8 +111,7 @@ class Child:
             self._exit = os.wait4(self._pid, 0)[1:]
         spent = self._exit[1]
         try:
-            while self._receive():
-                pass
+            self._receive(until=math.inf)
         finally:
             with _forking:
                 self._close_pipes()
@@ -127,9 +127,8 @@ class Child:
             self._guard = undo.enter_context(
                 subprocess.Popen(_GUARD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0)
             )
-            self._pipe, childs_end = os.pipe()
-            undo.callback(os.close, self._pipe)
-            os.set_blocking(self._pipe, False)
+            self._pipe, childs_end = map(_connection, socket.socketpair())
+            undo.callback(self._pipe.close)
             try:
                 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about threads
                     self._pid = os.fork()
@@ -137,29 +136,23 @@ class Child:
                 if not self._pid:
                     _be_child(work, childs_end, self._guard.pid, mask)
             finally:
-                os.close(childs_end)
+                childs_end.close()
             self._family = Family(self._pid)
             undo.pop_all()
 
     def _close_pipes(self) -> None:
         _running.discard(self)
-        os.close(self._pipe)
+        self._pipe.close()
         if self._guard.stdin:
             self._guard.stdin.close()
 
-    def _receive(self) -> bytes | None:
-        """Read once. None if nothing has come, and no bytes if nothing more can."""
-        try:
-            chunk = os.read(self._pipe, 2**16)
-        except BlockingIOError:
-            return None
-        self._unread += chunk
-        while len(self._unread) >= LENGTH.size:
-            end = LENGTH.size + LENGTH.unpack_from(self._unread)[0]
-            if len(self._unread) < end:
-                break
-            kind, value = pickle.loads(self._unread[LENGTH.size : end])
-            del self._unread[:end]
+    def _receive(self, until: float) -> bool:
+        """Deliver what has come. False if nothing more can."""
+        while time.monotonic() < until and self._pipe.poll():
+            try:
+                kind, value = self._pipe.recv()
+            except (EOFError, OSError):
+                return False
             if kind == "start":
                 self._inherited_bytes = value
                 self._family.start_from(value)
@@ -167,7 +160,7 @@ class Child:
                 self._on_message(value)
             else:
                 self._ending = kind, value
-        return chunk
+        return True
 
     def _excess(self) -> Exception | None:
         now = time.monotonic()
@@ -193,13 +186,16 @@ class Child:
 
 def wait(children: Iterable[Child]) -> None:
     """Sleep until one of these running children is worth a `poll`."""
-    pipes = select.poll()
-    for child in children:
-        pipes.register(child._pipe, select.POLLIN)
-    pipes.poll(_TICK_SECONDS * 1000)
+    connection.wait([child._pipe for child in children], _TICK_SECONDS)
 
 
-def _be_child(work: Work, pipe: int, group: int, mask: Iterable[int]) -> NoReturn:
+def _connection(end: socket.socket) -> connection.Connection:
+    end.setblocking(True)
+    end.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, _LONGEST_STALL)
+    return connection.Connection(end.detach())
+
+
+def _be_child(work: Work, pipe: connection.Connection, group: int, mask: Iterable[int]) -> NoReturn:
     status = 1
     try:
         os.setpgid(0, group)  # before letting go of the guard's pipe, so that the guard cannot miss us

@@ -1,19 +1,18 @@
-"""The child's side of the pipe. A message is its length, then a pickled pair of kind and value."""
+"""The child's side of the pipe. A message is a pair of kind and value."""
 
 import os
 import pickle
 import resource
-import struct
 import sys
 import threading
 import traceback
 from collections.abc import Callable
+from multiprocessing.connection import Connection
 from typing import Any
 
 Send = Callable[[Any], None]
 Work = Callable[[Send], Any]
 
-LENGTH = struct.Struct("Q")
 MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 _inherited_streams: list[object] = []
@@ -30,15 +29,13 @@ def redirect_streams() -> None:
     sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
 
 
-def serve(work: Work, pipe: int) -> None:
+def serve(work: Work, pipe: Connection) -> None:
     """Send the inherited memory, the work's messages, and then its value or its error."""
-    stream, sending = os.fdopen(pipe, "wb", closefd=False), threading.Lock()
+    sending = threading.Lock()
 
     def write(kind: str, value: object) -> None:
-        content = pickle.dumps((kind, value))
         with sending:
-            stream.write(LENGTH.pack(len(content)) + content)
-            stream.flush()
+            pipe.send((kind, value))
 
     write("start", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * MAXRSS_UNIT)
     try:
