@@ -4,13 +4,13 @@ It shares no code with them, and uses no rule but the definition of a tree.
 """
 
 from collections import Counter
-from fractions import Fraction
 from functools import cache
 
 import numpy as np
 
 from mintree.data.dataset import Dataset
 from mintree.problem.goal import Goal
+from mintree.problem.objective import Value
 from mintree.tree.check import Measures
 
 
@@ -56,7 +56,7 @@ def undominated(data: Dataset, *, perfect: bool = False) -> set[Measures]:
     return {Measures(*tree) for tree in trees(frozenset(range(len(data))))}
 
 
-def optimum(data: Dataset, goal: Goal = Goal()) -> tuple[int | Fraction, int] | None:
+def optimum(data: Dataset, goal: Goal = Goal()) -> tuple[Value, int] | None:
     """The best objective and the fewest cuts that reach it, or None if no tree meets the constraints."""
     allowed = filter(goal.allows, undominated(data, perfect=goal.is_perfect))
     return min(((goal.value(tree, len(data)), tree.size) for tree in allowed), default=None)
