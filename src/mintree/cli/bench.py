@@ -10,6 +10,7 @@ import typer
 from mintree.cli.data_options import notify, with_read_options
 from mintree.errors import InputError
 from mintree.reading.options import DEFAULTS, ReadOptions
+from mintree.wording import Keyword
 
 if TYPE_CHECKING:
     from mintree.experiments.job import Job
@@ -32,7 +33,7 @@ def bench(
     percents: Annotated[str | None, _flag("--percents", "20,50", "Sample sizes; 100 is a whole set.")] = None,
     seeds: Annotated[str | None, _flag("--seeds", "0,1", "The samples' seeds.")] = None,
     solver: Annotated[list[str] | None, _flag("--solver", "SPEC", "A solver or label; repeatable.")] = None,
-    objective: Annotated[str | None, _flag("--objective", None, "What to minimise.")] = None,
+    objective: Annotated[str | None, _flag("--objective", "NAME", "As for solve.")] = None,
     max_size: Annotated[str | None, _flag("--max-size", "K,K", "The most cuts; one goal each.")] = None,
     max_depth: Annotated[str | None, _flag("--max-depth", "D,D", "The greatest depth.")] = None,
     max_errors: Annotated[str | None, _flag("--max-errors", "E,E", "The most wrong rows.")] = None,
@@ -86,7 +87,7 @@ def _lists(kind: Callable[[str], Any], **flags: str | None) -> dict[str, Any]:
             lists[name] = None if text is None else [kind(word.strip()) for word in text.split(",")]
         except ValueError:
             numbers = "whole numbers" if kind is int else "numbers"
-            raise InputError(f"--{name.replace('_', '-')} takes {numbers} and commas, not {text!r}") from None
+            raise InputError(Keyword(name), f" takes {numbers} and commas, not {text!r}") from None
     return lists
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mintree.errors import InputError
 from mintree.experiments.study import SolverEntry, at
-from mintree.problem.spec import spell
+from mintree.problem.spec import parse_spec, spell, with_settings
 from mintree.solving.registry import get_solver
 from mintree.solving.solver import Solver, require_libraries
 
@@ -17,9 +17,7 @@ class Contender(NamedTuple):
     solver: Solver
     key: str = ""  # of its entry in the study
     optional: bool = False
-    for_perfect: bool | None = (
-        None  # set if it differs from another only on perfect trees, or only on the rest
-    )
+    for_perfect: bool | None = None  # as in the Option of the switch that it lacks
 
 
 def lineup(
@@ -62,34 +60,22 @@ def _expand(entry: SolverEntry, key: str) -> Iterator[Contender]:
     with at(f"{key}.solver"):
         get_solver(entry.solver)
     with at(f"{key}.options"):
-        spec = _with(entry.solver, entry.options)
+        spec = with_settings(entry.solver, entry.options)
         get_solver(spec)
     for values in itertools.product(*entry.grid.values()):
         point = dict(zip(entry.grid, values, strict=True))
         with at(f"{key}.grid"):
-            solver = get_solver(_with(spec, point))
+            solver = get_solver(with_settings(spec, point))
         label = _label(entry.label or spec, point)
         yield Contender(label, solver, key, entry.optional)
         if entry.leave_one_out:
             for switch in [option for option in solver.options if solver.settings.get(option.name) is True]:
-                lesser = _without(solver, switch.name)
-                yield Contender(
-                    _with(label, {switch.name: False}), lesser, key, entry.optional, switch.for_perfect
-                )
-
-
-def _without(solver: Solver, switch: str) -> Solver:
-    name, _, written = solver.spec.partition(":")
-    options: dict[str, Any] = dict(pair.split("=", 1) for pair in written.split(",") if pair)
-    return get_solver(_with(name, options | {switch: False}))
+                off = {switch.name: False}
+                lesser = get_solver(with_settings(parse_spec(spec)[0], solver.given | off))
+                yield Contender(with_settings(label, off), lesser, key, entry.optional, switch.for_perfect)
 
 
 def _label(template: str, point: dict[str, Any]) -> str:
     """Fill in each {option} of the grid, and append the options that the template does not mention."""
     label = re.sub(r"\{(\w+)\}", lambda name: spell(point.get(name[1], name[0])), template)
-    return _with(label, {name: value for name, value in point.items() if f"{{{name}}}" not in template})
-
-
-def _with(spec: str, options: dict[str, Any]) -> str:
-    written = ",".join(f"{name}={spell(value)}" for name, value in options.items())
-    return f"{spec}{',' if ':' in spec else ':'}{written}" if written else spec
+    return with_settings(label, {name: point[name] for name in point if f"{{{name}}}" not in template})

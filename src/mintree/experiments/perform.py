@@ -51,11 +51,8 @@ def perform(job: Job) -> Steps:
         result = progress.accept(child.join())
     except Exception as error:
         ended, message = _explain(error)
-        result = replace(progress.in_time, seconds=child.usage.wall_seconds)
-        if (timing := progress.timing) and timing.since:
-            result.stats[timing.counter] = (
-                result.stats.get(timing.counter, 0) + time.monotonic() - timing.since
-            )
+        stats = progress.timing.added_to(progress.in_time.stats)
+        result = replace(progress.in_time, seconds=child.usage.wall_seconds, stats=stats)
         return _record(job, result, child.usage, ended=ended, message=message)
     record = _record(job, result, child.usage)
     if result.certificate is not None:
@@ -74,7 +71,7 @@ class _Progress:
     def __init__(self, job: Job) -> None:
         self._limit = job.limits.seconds
         self.in_time = _nothing(job)
-        self.timing: Timing | None = None
+        self.timing = Timing("", None)
 
     def note(self, report: Result | Counted | Timing) -> None:
         if isinstance(report, Counted):
@@ -165,5 +162,7 @@ def _nothing(job: Job) -> Result:
 def _record(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
     answer = result.to_dict() | ({"tree": None} if (result.depth or 0) > _DEEPEST_TREE else {})
     origin = {"versions": versions(type(job.solver)), "commit": commit(), "machine": machine()}
-    asked = {"format": FORMAT, "data": job.instance.facts, "wording": Wording.of(job.goal.objective)}
-    return Record(**answer | job.naming() | job.setup() | asked | usage._asdict() | origin | changes)
+    asked = {"format": FORMAT, "data": job.instance.facts, "wording": Wording.of(type(job.goal.aim))}
+    return Record.model_validate(
+        answer | job.naming() | job.setup() | asked | usage._asdict() | origin | changes
+    )

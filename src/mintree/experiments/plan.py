@@ -28,9 +28,10 @@ from mintree.experiments.study import (
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.solving.solver import Solver
+from mintree.wording import Keyword
 
 _MOST_RUNS = 5_000_000
-_FLAGS = {"seconds": "time-limit", "memory_mb": "memory-limit", "check_seconds": "check-limit"}
+_FLAGS = {"seconds": "time_limit", "memory_mb": "memory_limit", "check_seconds": "check_limit"}
 _T = TypeVar("_T", bound=Table)
 
 
@@ -85,7 +86,7 @@ def _override(table: _T, flags: dict[str, Any]) -> _T:
     except ValidationError as error:
         mistake = error.errors()[0]
         key = str(mistake["loc"][0])
-        raise InputError(f"--{_FLAGS.get(key, key.replace('_', '-'))}: {describe(mistake)}") from error
+        raise InputError(Keyword(_FLAGS.get(key, key)), f": {describe(mistake)}") from error
 
 
 def _goals(study: Study, flags: Overrides, origin: str) -> list[Goal]:

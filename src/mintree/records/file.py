@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from mintree.errors import InputError
+from mintree.problem.objectives import BUILT_IN
 from mintree.records.record import FORMAT, Record, Wording
 
 FILE_NAME = "runs.jsonl"
@@ -59,5 +60,7 @@ def _parse(fields: Any) -> Record:
     if version > FORMAT:
         raise InputError(f"the record has format {version}; this mintree reads up to {FORMAT}, so upgrade")
     if "wording" not in fields and isinstance(goal := fields.get("goal"), dict):  # as in release 0.1.0
-        fields["wording"] = Wording.of(str(goal.get("objective", "size")))
+        if (name := str(goal.get("objective", "size"))) not in BUILT_IN:
+            raise InputError(f"goal: unknown objective {name!r}")
+        fields["wording"] = Wording.of(BUILT_IN[name])
     return Record.model_validate(fields)

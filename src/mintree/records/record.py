@@ -1,12 +1,12 @@
 """The record of one run, as its writer, a resumed study and a report all see it. See docs/records.md."""
 
 from dataclasses import fields
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, WrapSerializer
 
-from mintree.errors import InputError
 from mintree.problem.goal import Goal
+from mintree.problem.objective import Objective
 from mintree.problem.result import Status
 
 FORMAT = 1
@@ -14,7 +14,6 @@ Ended = Literal["finished", "timeout", "memory", "crash", "error", "unsupported"
 PROVEN = ("optimal", "infeasible")
 FAILED = ("crash", "error", "unsupported")
 _GOAL_DEFAULTS = {field.name.rstrip("_"): field.default for field in fields(Goal) if field.init}
-_TITLES = {"size": "Optimal size", "depth": "Optimal depth", "errors": "Fewest errors"}
 
 
 class Part(BaseModel):
@@ -63,11 +62,10 @@ class Wording(Part):
     breaks_ties_by_size: bool
 
     @classmethod
-    def of(cls, name: str) -> "Wording":
-        if name not in (*_TITLES, "regularized"):
-            raise InputError(f"goal: unknown objective {name!r}")
-        title = _TITLES.get(name, "Optimal objective")
-        return cls(title=title, quantity=name, is_whole=name in _TITLES, breaks_ties_by_size=name == "depth")
+    def of(cls, aim: type[Objective]) -> Self:
+        return cls(
+            title=aim.title, quantity=aim.quantity, is_whole=aim.is_whole, breaks_ties_by_size=aim.breaks_ties
+        )
 
 
 class Record(Part):

@@ -1,5 +1,6 @@
 """What a solver reports. A run is a stream of these, in its own process and through a pipe alike."""
 
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -26,6 +27,11 @@ class Timing(NamedTuple):
 
     counter: str
     since: float | None  # by time.monotonic; None stops the clock
+
+    def added_to(self, counters: dict[str, float]) -> dict[str, float]:
+        if self.since is None:
+            return dict(counters)
+        return counters | {self.counter: counters.get(self.counter, 0) + time.monotonic() - self.since}
 
 
 class Remarked(NamedTuple):

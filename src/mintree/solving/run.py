@@ -43,7 +43,7 @@ class Run:
         self.proofs: dict[str, Callable[[], Lemmas]] = {}  # what a certificate of the bounds needs
         self._tree: Tree | None = None
         self._stats = _Counters(self.listeners)
-        self._timing: Timing | None = None
+        self._timing = Timing("", None)
         self._message = ""
 
     @property
@@ -145,9 +145,6 @@ class Run:
                 _tell(self.listeners, event)
 
     def result(self, ended: Ending) -> Result:
-        stats = dict(self._stats)
-        if (timing := self._timing) and timing.since:
-            stats[timing.counter] = stats.get(timing.counter, 0) + time.monotonic() - timing.since
         unmet = f"no tree meets the constraints ({self.goal})" if self.status == "infeasible" else ""
         return Result(
             solver=self._solver,
@@ -157,7 +154,7 @@ class Run:
             tree=self._tree,
             errors=None if self.best is None else self.best.errors,
             seconds=time.perf_counter() - self._start,
-            stats=stats,
+            stats=self._timing.added_to(self._stats),
             ended="finished" if self.is_settled and ended in ("timeout", "memory") else ended,
             message=self.message or unmet,
         )
