@@ -13,7 +13,7 @@ from mintree.experiments.environment import commit, machine, versions
 from mintree.experiments.job import Job
 from mintree.problem.goal import Problem
 from mintree.problem.result import Result
-from mintree.records.record import FORMAT, PROVEN, Check, Record, Wording
+from mintree.records.record import PROVEN, Check, Record, Wording
 from mintree.solving.events import Counted, Timing
 from mintree.solving.process.child import Child, Usage
 from mintree.solving.process.inside import Send
@@ -94,7 +94,7 @@ def _solve(job: Job, scratch: str, send: Send) -> Result:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     run = job.solver.start_run(Problem(job.instance.load(), job.goal), job.limits, send)
     if _must_be_killed(job):  # this process can be, and a second fork would count as the solver's time
-        run.listeners.append(lambda event: isinstance(event, Counted | Timing) and send(event))
+        run.listeners.append(lambda event: send(event) if isinstance(event, Counted | Timing) else None)
     return job.solver.finish_run(run, isolate=not _must_be_killed(job))
 
 
@@ -162,7 +162,5 @@ def _nothing(job: Job) -> Result:
 def _record(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
     answer = result.to_dict() | ({"tree": None} if (result.depth or 0) > _DEEPEST_TREE else {})
     origin = {"versions": versions(type(job.solver)), "commit": commit(), "machine": machine()}
-    asked = {"format": FORMAT, "data": job.instance.facts, "wording": Wording.of(type(job.goal.aim))}
-    return Record.model_validate(
-        answer | job.naming() | job.setup() | asked | usage._asdict() | origin | changes
-    )
+    asked = job.setup() | {"data": job.instance.facts, "wording": Wording.of(type(job.goal.aim))}
+    return Record.model_validate(answer | job.naming() | asked | usage._asdict() | origin | changes)

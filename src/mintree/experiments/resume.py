@@ -30,7 +30,7 @@ def agenda(jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = ()) ->
 
     def identity(record: Record) -> str | None:
         job = by_solver.get(record.solver_name)
-        return job and job.identity(record.data.sha256, record.model_dump(include=_SETUP))
+        return job.identity(record.data.sha256, record.model_dump(include=_SETUP)) if job else None
 
     present = {(identity(record), record.instance, record.label) for record in own}
     others = [record for folder in reuse for record in read_records(folder)]
