@@ -1,18 +1,23 @@
 """Helpers for the tests of reading tables."""
 
 from mintree.benchmarks.sources import ReadOptions, load
+from mintree.errors import InputError
+from mintree.wording import FrontEnd, Message
 
 
 def reader(folder):
-    """A function that saves text or bytes as a file and loads it, keeping the last call's `remarks`."""
+    """A function that saves text or bytes and loads them as in a shell, keeping the last call's `remarks`."""
 
     def read(content, **options):
         path = folder / "table"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         said = []
-        data = load(str(path), ReadOptions(**options), said.append)
-        read.remarks = "\n".join(said)
-        return data
+        try:
+            return load(str(path), ReadOptions(**options), said.append)
+        except InputError as error:
+            raise InputError(error.message.worded(FrontEnd.SHELL)) from error
+        finally:
+            read.remarks = "\n".join(Message(remark).worded(FrontEnd.SHELL) for remark in said)
 
     return read
 

@@ -226,7 +226,7 @@ def test_bundled_sets_are_those_of_scikit_learn(name):
 
 def test_plain_tables_need_no_heavy_library(tmp_path):
     (path := tmp_path / "plain.csv").write_text(table(1, 2))
-    script = f"import sys; from mintree.benchmarks.sources import load; load('iris'); load({str(path)!r})"
+    script = f"import sys; from mintree.benchmarks.sources import load; load({str(path)!r})"
     script += "; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "sklearn", "pyarrow", "matplotlib"} & set(loaded.split())

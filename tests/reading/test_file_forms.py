@@ -104,6 +104,13 @@ def test_each_form_gives_the_clean_table(read, form):
     assert "warning" not in read.remarks
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+def test_short_files_with_an_accent_or_two(read, encoding):
+    for word in ["à", "été", "Zürich", "São", "Åre", "Straße", "señor", "œuf", "°", "µm", "a€", "£", "“a”"]:
+        for lines in ("x,target\n1,{0}\n2,b\n", "m\tn\n1\t{0}\n22\tb"):
+            assert classes_of(read(lines.format(word).encode(encoding))) == [word, "b"]
+
+
 @pytest.mark.parametrize("body", [BODY, "Members\n" + BODY, GERMAN.split("\n", 1)[1]])
 def test_no_header(read, body):
     data = read(body)

@@ -47,22 +47,21 @@ def _checked(path: Path, file: str, sha256: str) -> Path:
 def _download(file: str, sha256: str) -> Path:
     import pooch
     from requests import RequestException
+    from rich.console import Console
 
     target, url = cache_folder() / "thesis" / file, ADDRESS + file
     advice = f"Try again when online, or save it as FOLDER/{file} and set MINTREE_DATA=FOLDER"
     pooch.get_logger().setLevel("WARNING")
-    bar = _ProgressBar(target.name)
     try:
-        downloader = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)
-        pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent, downloader=downloader)
+        with Console(stderr=True).status(f"Downloading {target.name}"):
+            downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+            pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent, downloader=downloader)
     except RequestException as error:
         raise InputError(f"cannot download {url}: {_cause(error)}. {advice}") from error
     except ValueError as error:
         raise InputError(f"the download of {url} is corrupt (wrong SHA-256). {advice}") from error
     except OSError as error:
         raise InputError(f"cannot write the download cache {target.parent}: {error}. {advice}") from error
-    finally:
-        bar.close()
     return target
 
 
@@ -72,27 +71,3 @@ def _cause(error: Exception) -> str:
     if isinstance(error, HTTPError) and error.response is not None:
         return f"the server answers {error.response.status_code} {error.response.reason}"
     return "the reply was cut off" if isinstance(error, ChunkedEncodingError) else "no connection"
-
-
-class _ProgressBar:
-    """A rich progress bar with the methods of tqdm's that pooch calls."""
-
-    def __init__(self, name: str) -> None:
-        from rich.console import Console
-        from rich.progress import BarColumn, DownloadColumn, Progress
-
-        console = Console(stderr=True)
-        columns = ("Downloading {task.description}", BarColumn(), DownloadColumn())
-        self.total = 0
-        self._bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-        self._task = self._bar.add_task(name)
-
-    def update(self, size: int) -> None:
-        self._bar.start()
-        self._bar.update(self._task, total=self.total or None, advance=size)
-
-    def reset(self) -> None:
-        self._bar.reset(self._task)
-
-    def close(self) -> None:
-        self._bar.stop()

@@ -4,18 +4,18 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from mintree.benchmarks.pmlb_sets import pmlb_frame
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.reading import bundled
-from mintree.reading.assemble import from_cells
-from mintree.reading.cells import Cells, Column, count_of, listing
-from mintree.reading.containers import read_file
-from mintree.reading.frames import frame_cells
+from mintree.reading.dataset.assemble import from_cells
+from mintree.reading.files import read_file
 from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
+from mintree.reading.table import Cells, Column, count_of, listing
+from mintree.reading.typed.tables import BUNDLED, cells_of, read_bundled
 
 __all__ = ["ReadOptions", "load", "naming", "read_cells"]
 
@@ -37,15 +37,13 @@ def read_cells(source: str, options: ReadOptions, expected: Collection[str], not
     if source.startswith("thesis:"):
         return _instance_cells(_instance(source))
     if source.startswith("pmlb:"):
-        from mintree.benchmarks.pmlb_sets import pmlb_frame
-
-        return frame_cells(pmlb_frame(source.removeprefix("pmlb:")))
+        return cells_of(pmlb_frame(source.removeprefix("pmlb:")))
     with naming(source):
-        if source in bundled.SETS and not os.path.isfile(source):  # noqa: PTH113 (Path raises on long names)
-            return bundled.read_bundled(source)
+        if source in BUNDLED and not os.path.isfile(source):  # noqa: PTH113 (Path raises on long names)
+            return read_bundled(source)
         if source != "-" and not os.path.exists(source):  # noqa: PTH110
             raise InputError(
-                f"there is no such file. DATA is a file, - for standard input, {', '.join(bundled.SETS)}, "
+                f"there is no such file. DATA is a file, - for standard input, {', '.join(BUNDLED)}, "
                 "pmlb:NAME or thesis:SET/PERCENT/SEED"
             )
         return read_file(source, options, expected, notify)
@@ -57,7 +55,7 @@ def naming(source: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{_title(source)}: {error}") from error
+        raise InputError(f"{_title(source)}: ", error.message) from error
 
 
 def _title(source: str) -> str:
@@ -72,17 +70,12 @@ def _instance(source: str) -> Dataset:
 
 def _instance_cells(data: Dataset) -> Cells:
     """Each set of 0/1 features becomes its column of codes again."""
-    columns: dict[str, Column] = {}
+    columns: dict[str, NDArray[np.float64]] = {}
     for feature, values in zip(data.features, data.values.T, strict=True):
-        if feature.category is None:
-            columns[feature.column] = Column(feature.column, values)
-        else:
-            codes = columns.setdefault(feature.column, Column(feature.column, np.zeros(len(data)), True))
-            columns[feature.column] = replace(
-                codes, content=np.where(values, float(feature.category), codes.content)
-            )
+        columns[feature.column] = columns.get(feature.column, 0) + values * float(feature.category or 1)
+    coded = {feature.column for feature in data.features if feature.category is not None}
     target = Column.from_values("target", [data.classes[label] for label in data.labels])
-    return Cells((*columns.values(), target), len(data))
+    return Cells((*(Column(name, x, name in coded) for name, x in columns.items()), target), len(data))
 
 
 def _summary(source: str, data: Dataset, target: str) -> str:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from mintree.reading.options import Conflicts, DateOrder, DecimalMark, Missing, ReadOptions
+from mintree.wording import FrontEnd, Message, Part
 
 DataArgument = Annotated[
     str,
@@ -36,8 +37,8 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
 Command = Callable[..., None]
 
 
-def notify(remark: str) -> None:
-    typer.echo(remark, err=True)
+def notify(remark: Part) -> None:
+    typer.echo(Message(remark).worded(FrontEnd.SHELL), err=True)
 
 
 def with_read_options(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:

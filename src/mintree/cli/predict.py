@@ -12,10 +12,10 @@ from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import check_paths
 from mintree.errors import InputError
 from mintree.files import atomic_path
-from mintree.reading.assemble import tidy
-from mintree.reading.cells import Cells, count_of, listing
-from mintree.reading.matching import match
-from mintree.reading.options import WARNING
+from mintree.reading.columns.choice import tidy
+from mintree.reading.dataset.matching import match
+from mintree.reading.options import Doubt
+from mintree.reading.table import Cells, count_of, listing
 from mintree.tree.conditions import quote
 from mintree.tree.tree import Tree
 
@@ -50,9 +50,7 @@ def predict(
     columns = listing(f"{name!r} ({kind})" for name, kind in used.items())
     notify(f"Read {count_of(table.row_count, 'row')}. The tree uses {columns or 'no column'}.")
     if not complete.all():
-        notify(
-            f"Left the prediction empty for {count_of(int((~complete).sum()), 'row')} with a missing value."
-        )
+        notify(f"Left the prediction empty for {count_of(int(sum(~complete)), 'row')} with a missing value.")
     names = [str(label) if out or str(label).isprintable() else quote(label) for label in tree.classes]
     predictions = [
         names[label] if ok else "" for label, ok in zip(tree.labels(values), complete, strict=True)
@@ -75,10 +73,8 @@ def _check_positions(table: Cells, tree: Tree) -> None:
 def _warn_of_gaps(table: Cells) -> None:
     """Predictions that are pasted beside such a table would end up in the wrong rows."""
     if table.lines is not None and (gaps := np.diff(table.lines) > 1).any():
-        notify(
-            f"{WARNING}line {table.lines[gaps.argmax()] + 1} begins no row and gets no prediction; "
-            "--out saves each prediction beside its row"
-        )
+        fault = f"line {table.lines[gaps.argmax()] + 1} begins no row and gets no prediction"
+        notify(Doubt(f"{fault}; --out saves each prediction beside its row"))
 
 
 def _save(table: Cells, predictions: list[str], out: Path) -> None:

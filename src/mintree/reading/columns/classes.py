@@ -9,19 +9,19 @@ import numpy as np
 
 from mintree.data.dataset import Label
 from mintree.errors import InputError
-from mintree.reading.cells import EXACT_INTEGERS, SEPARATOR, Column, fold, listing
-from mintree.reading.kinds import ColumnReader, Typed, code
-from mintree.reading.options import WARNING, Notify
+from mintree.reading.columns.kinds import ColumnReader, Typed, code
+from mintree.reading.options import CATEGORICAL, TARGET, Doubt, Notify
+from mintree.reading.table import EXACT_INTEGERS, SEPARATOR, Column, fold, listing
+from mintree.wording import Message, Part
 
 _MANY_CLASSES, _MANY_FRACTIONS = 20, 10
+# 01 and 1 are different codes, and so are 17-digit ones that a float would round.
+_CODE = re.compile(r"(?:^|\0)(?:0[0-9]+|[0-9]{16,})(?:\0|$)")
 
 
 def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Label, ...]]:
     """Each row's position among the labels, and the labels: numbers if all of them are."""
-    # 01 and 1 are different codes, and so are 17-digit ones that a float would round.
-    is_code = isinstance(column.content, str) and re.search(
-        r"(?:^|\0)(?:0[0-9]+|[0-9]{16,})(?:\0|$)", column.content
-    )
+    is_code = isinstance(column.content, str) and _CODE.search(column.content)
     typed = reader.categories(column) if is_code else reader.read(column)
     if typed.kind == "date":
         typed = reader.categories(column)
@@ -34,7 +34,7 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
         positions = ranks[np.nan_to_num(typed.values, nan=-1).astype(int)]
         return Typed(column, "category", positions), tuple(sorted(integers))
     distinct = np.unique(typed.values[~typed.missing])
-    flags = ", pick another column with --target, or make each number a class with --categorical"
+    flags = Message(", pick another column with ", TARGET, ", or make each number a class with ", CATEGORICAL)
     check_discrete(column.name, distinct.tolist(), len(typed.values), flags)
     if codes := _as_codes(reader, typed):
         return codes, codes.categories
@@ -51,22 +51,17 @@ def _as_codes(reader: ColumnReader, numbers: Typed) -> Typed | None:
     cells = [cell * (not gap) for cell, gap in zip(column.cells(), numbers.missing.tolist(), strict=True)]
     values = {cell: value for cell, value in zip(cells, numbers.values.tolist(), strict=True) if cell}
     first_spellings: dict[tuple[float, str], str] = {}
-    names = {
-        cell: first_spellings.setdefault((value, _decimals(cell, value)), cell)
-        for cell, value in values.items()
-    }
+    names = {cell: first_spellings.setdefault((x, _decimals(cell, x)), cell) for cell, x in values.items()}
 
-    def warn_of_equal(spellings: Iterable[str], keys: Mapping[str, object], outcome: str) -> bool:
+    def warn_of_equal(spellings: Iterable[str], keys: Mapping[str, object], *how: Part) -> bool:
         groups: dict[object, dict[str, str]] = defaultdict(dict)
         for cell in spellings:
             groups[keys[cell]].setdefault(code(cell), repr(cell))
         if twins := [" and ".join(group.values()) for group in groups.values() if len(group) > 1]:
-            reader.notify(
-                f"{WARNING}column {column.name!r}: {listing(twins, 3)} are equal as numbers, {outcome}"
-            )
+            reader.notify(Doubt(f"column {column.name!r}: {listing(twins, 3)} are equal as numbers, ", *how))
         return bool(twins)
 
-    warn_of_equal(values, names, "and are one class; to keep them apart, name the column in --categorical")
+    warn_of_equal(values, names, "and are one class; to keep them apart, name the column in ", CATEGORICAL)
     apart = "but are kept apart; if they are one class, spell them alike"
     if not warn_of_equal(first_spellings.values(), values, apart):
         return None
@@ -79,7 +74,7 @@ def _decimals(cell: str, value: float) -> str:
     return "" if value.is_integer() else re.split("[.,]", cell)[-1]
 
 
-def check_discrete(name: str, distinct: list[float], rows: int, advice: str = "") -> None:
+def check_discrete(name: str, distinct: list[float], rows: int, advice: Part = "") -> None:
     count = len(distinct)
     if all(value.is_integer() for value in distinct):
         is_continuous = count > max(_MANY_CLASSES, rows / 3)
@@ -87,8 +82,8 @@ def check_discrete(name: str, distinct: list[float], rows: int, advice: str = ""
         is_continuous = count > min(_MANY_FRACTIONS, max(2, rows / 2))
     if is_continuous:
         raise InputError(
-            f"the class column {name!r} looks continuous, with {count:,} different numbers in {rows:,} rows. "
-            f"A tree predicts classes: group the numbers{advice}"
+            f"the class column {name!r} looks continuous, with {count:,} distinct numbers in {rows:,} rows. ",
+            Message("A tree predicts classes: group the numbers", advice),
         )
 
 
@@ -97,7 +92,5 @@ def warn_of_twins(name: str, labels: Iterable[Label], notify: Notify) -> None:
     for label in labels:
         spellings[fold(str(label)).rstrip(".")].append(repr(label))
     if twins := [" and ".join(group) for group in spellings.values() if len(group) > 1]:
-        notify(
-            f"{WARNING}column {name!r}: {listing(twins, 3)} differ only in case, spaces or a final point, "
-            "and are kept apart"
-        )
+        fault = "differ only in case, spaces or a final point, and are kept apart"
+        notify(Doubt(f"column {name!r}: {listing(twins, 3)} {fault}"))

@@ -1,5 +1,6 @@
 """Settles what a column holds: numbers, dates or categories. Where that is in doubt, it asks."""
 
+import operator
 import re
 import unicodedata
 from collections import Counter
@@ -14,10 +15,18 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import EDGE, Kind
 from mintree.errors import InputError
-from mintree.reading.cells import EXACT_INTEGERS, MISSING, SEPARATOR, Cells, Column, is_filler
-from mintree.reading.dates import is_date, likely_orders, parse_date
-from mintree.reading.numerals import SIGNS, is_number, is_plain, parse_number, plain_numbers, proven_marks
-from mintree.reading.options import WARNING, DecimalMark, Notify, ReadOptions
+from mintree.reading.notation.dates import is_date, likely_orders, parse_date
+from mintree.reading.notation.numerals import (
+    SIGNS,
+    is_number,
+    is_plain,
+    parse_number,
+    plain_numbers,
+    proven_marks,
+)
+from mintree.reading.options import AS_CATEGORIES, DECIMAL, LEAVE_OUT, DecimalMark, Doubt, Notify, ReadOptions
+from mintree.reading.table import EXACT_INTEGERS, MISSING, SEPARATOR, Cells, Column, is_filler
+from mintree.wording import Keyword, Message, Part
 
 _SAMPLE_CHARACTERS = 2000
 _SHAPES: dict[Kind, Callable[[str], bool]] = {"number": is_number, "date": is_date}
@@ -68,10 +77,8 @@ class ColumnReader:
                 return self.numbers(column) if kind == "number" else self.dates(column)
             if len(others) < len(filled):
                 example = next(cell for cell in filled if has_shape(cell))
-                self.notify(
-                    f"{WARNING}column {column.name!r} mixes words such as {others[0]!r} with {kind}s "
-                    f"such as {example!r}, and is read as categories"
-                )
+                mix = f"words such as {others[0]!r} with {kind}s such as {example!r}"
+                self.notify(Doubt(f"column {column.name!r} mixes {mix}, and is read as categories"))
         return self.categories(column)
 
     def categories(self, column: Column, literal: Iterable[str] = ()) -> Typed:
@@ -93,9 +100,7 @@ class ColumnReader:
             return Typed(column, "number", column.content)
         if column.stored is not None:  # no decimal mark applies to these
             is_text = np.isnan(column.stored)
-            texts = SEPARATOR.join(
-                cell * keep for cell, keep in zip(column.cells(), is_text.tolist(), strict=True)
-            )
+            texts = SEPARATOR.join(map(operator.mul, column.cells(), is_text.tolist()))
             written = self.numbers(Column(column.name, texts)).values
             return Typed(column, "number", np.where(is_text, written, column.stored))
         mark = self._decimal_mark(column, column.content)
@@ -114,25 +119,22 @@ class ColumnReader:
         if not whole:
             best = min(readings, key=lambda reading: list(reading.values()).count(None))
             stray = next(cell for cell in filled if best[cell] is None)
-            self._refuse_stray(column, stray, "a date", "give the order with --dates, " * is_date(stray))
+            self._refuse_stray(column, stray, "a date", _give("dates") if is_date(stray) else None)
         if unclear := next((cell for cell in filled if len({reading[cell] for reading in whole}) > 1), None):
-            flags = " or ".join(f"--dates {order}" for order in tried)
-            self._refuse(column, unclear, f"does not show which part is the day; say so with {flags}")
+            self._refuse(column, unclear, "does not show which part is the day; ", _give("dates", *tried))
         if len(set(whole[0].values())) < len(filled) and (fine := _first(filled, r"\.[0-9]{6}0*[1-9]")):
-            self._refuse(column, fine, "is finer than a microsecond; round the times, or use --drop")
+            self._refuse(column, fine, "is finer than a microsecond; round the times, or ", LEAVE_OUT)
         return Typed(column, "date", _looked_up(cells, whole[0]))
 
-    def refuse_missing(self, typed: Typed, advice: str) -> NoReturn:
+    def refuse_missing(self, typed: Typed, advice: Part) -> NoReturn:
         row, count = int(typed.missing.argmax()), int(typed.missing.sum())
         cell = typed.column.cells()[row]
-        is_infinite = np.isinf(typed.values[row]) or re.search("inf|∞", cell, re.IGNORECASE)
-        fault = (
-            f"{cell!r} is infinite" if is_infinite else "the value is missing" + f" ({cell!r})" * bool(cell)
-        )
+        infinite = np.isinf(typed.values[row]) or re.search("inf|∞", cell, re.IGNORECASE)
+        fault = f"{cell!r} is infinite" if infinite else f"the value is missing{f' ({cell!r})' * bool(cell)}"
         if typed.kind == "category" and cell and not (typed.column.categorical or self._for_tree):
-            advice += f"; if {cell!r} is a category, name the column in --categorical"
+            advice = Message(advice, f"; if {cell!r} is a category, ", AS_CATEGORIES)
         more = f", as in {count - 1:,} more of its rows" if count > 1 else ""
-        raise InputError(f"{self.table.place(row, typed.column)}: {fault}{more}; {advice}")
+        raise InputError(f"{self.table.place(row, typed.column)}: {fault}{more}; ", advice)
 
     def beside_missing(self, typed: Typed, side: str) -> NDArray[np.float64]:
         """The values, with the missing ones beyond all others on that side."""
@@ -154,13 +156,10 @@ class ColumnReader:
         marks: set[DecimalMark | None] = {*self._proven_in_table} or {_usual_mark(text, self.table.delimiter)}
         if len(marks) > 1 or (mark := next(iter(marks))) is None:
             point, comma = (getattr(parse_number(example, mark), "value", example) for mark in SIGNS)
-            self._refuse(
-                column, example, f"could be {point} or {comma}; give --decimal point or --decimal comma"
-            )
+            self._refuse(column, example, f"could be {point} or {comma}; ", _give("decimal", *SIGNS))
         if SIGNS[mark][1] in example:
-            self.notify(
-                f"Column {column.name!r}: {example!r} is read with a thousands separator (see --decimal)."
-            )
+            said = f"Column {column.name!r}: {example!r} is read with a thousands separator (see "
+            self.notify(Message(said, DECIMAL, ")."))
         return mark
 
     @cached_property
@@ -178,7 +177,7 @@ class ColumnReader:
                 continue
             if not (number := parse_number(cell, mark)):
                 wanted = f"a number with a decimal {mark}" if is_number(cell) else "a number"
-                self._refuse_stray(column, cell, wanted, "give the mark with --decimal, " * is_number(cell))
+                self._refuse_stray(column, cell, wanted, _give("decimal") if is_number(cell) else None)
             by_cell[cell] = value = float(number.value)
             if number.value:
                 units.setdefault(number.unit, cell)
@@ -186,30 +185,31 @@ class ColumnReader:
                 exact, twin = large.setdefault(value, (number.value, cell))
                 if exact != number.value:
                     fault = f"has too many digits to be told from {twin!r}"
-                    self._refuse(column, cell, f"{fault}; if they are codes, use --categorical or --drop")
+                    self._refuse(column, cell, f"{fault}; for codes, ", AS_CATEGORIES, ", or ", LEAVE_OUT)
         signs = [unit for unit in units if unit or "%" in units]
         if len(signs) > 1:
-            self._refuse(
-                column, units[signs[1]], f"has another unit than {units[signs[0]]!r}; use one for all"
-            )
+            self._refuse(column, units[signs[1]], f"has another unit than {units[signs[0]]!r}; use just one")
         if signs == ["%"]:
             self.notify(f"Column {column.name!r}: {units['%']!r} is read as {by_cell[units['%']]}.")
         return _looked_up(cells, by_cell)
 
-    def _refuse_stray(self, column: Column, cell: str, wanted: str, advice: str) -> NoReturn:
+    def _refuse_stray(self, column: Column, cell: str, wanted: str, advice: Part | None) -> NoReturn:
+        if self.table.lines is not None and not (advice or self._for_tree) and column.cells()[0] == cell:
+            advice = Message("give ", Keyword("header", self.table.lines[0]), " if that line holds the names")
+        fixes = Message("correct the cell", *((", or ", advice) if advice else ()))
         if self._for_tree:
-            self._refuse(
-                column,
-                cell,
-                f"is not {wanted}, which the tree needs; {advice}{'or ' * bool(advice)}correct it",
-            )
-        if self.table.lines is not None and not advice and column.cells()[0] == cell:
-            advice = f"give --header {self.table.lines[0]} if that line holds the column names, "
-        fixes = f"correct the cell, {advice}or read the column as categories with --categorical"
-        self._refuse(column, cell, f"is not {wanted}, unlike the rest of the column; {fixes}")
+            self._refuse(column, cell, f"is not {wanted}, which the tree needs; ", fixes)
+        fault = f"is not {wanted}, unlike the rest of the column; "
+        self._refuse(column, cell, fault, fixes, ", or ", AS_CATEGORIES)
 
-    def _refuse(self, column: Column, cell: str, fault: str) -> NoReturn:
-        raise InputError(f"{self.table.place(column.cells().index(cell), column)}: {cell[:80]!r} {fault}")
+    def _refuse(self, column: Column, cell: str, *fault: Part) -> NoReturn:
+        raise InputError(f"{self.table.place(column.cells().index(cell), column)}: {cell[:80]!r} ", *fault)
+
+
+def _give(name: str, *values: str) -> Message:
+    ways = [part for value in values or [None] for part in (" or ", Keyword(name, value))]
+    conversion = "with pandas.to_datetime" if name == "dates" else "to numbers"
+    return Message("give ", *ways[1:], in_python=f"convert the column {conversion}")
 
 
 def _starts_with_numbers(text: str, share: float) -> bool:

@@ -1,7 +1,7 @@
-"""Turns cells into a Dataset: picks columns, settles missing values and conflicts, expands categories."""
+"""Makes the Dataset: settles missing values and conflicts, expands categories."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset, Feature, Label
 from mintree.errors import InputError
-from mintree.reading.cells import Cells, Column, count_of, listing
-from mintree.reading.classes import read_classes, warn_of_twins
-from mintree.reading.kinds import ColumnReader, Typed
+from mintree.reading.columns.choice import chosen_columns
+from mintree.reading.columns.classes import read_classes, warn_of_twins
+from mintree.reading.columns.kinds import ColumnReader, Typed
 from mintree.reading.limits import check_shape
-from mintree.reading.numerals import is_number
-from mintree.reading.options import WARNING, Notify, ReadOptions
+from mintree.reading.options import DROP_ROWS, LEAVE_OUT, TARGET, Doubt, Notify, ReadOptions
+from mintree.reading.table import Cells, count_of, listing
+from mintree.wording import Keyword, Message
 
+_AMOUNT = re.compile(r"\D{0,4}[0-9][0-9.,: ]*\D{0,8}")
 _IDENTIFIER = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|index|key|no|nr|row)\W*$|^id[\W_])|[a-z]I[dD]$")
 
 
@@ -24,58 +26,23 @@ def from_cells(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Data
     last_has_name = bool(next((c.name for c in reversed(table.columns) if not c.is_empty), True))
     table.find(options.target or "target")  # two columns of that name are refused before one is renamed
     table = chosen_columns(table, options, notify)
-    target = table.find("target") if options.target is None else table.require(options.target, "for --target")
+    target = table.require(options.target, "for the classes") if options.target else table.find("target")
     if target is None and not last_has_name:
-        raise InputError("the last column has no name; say which column holds the classes with --target")
+        raise InputError("the last column has no name; say which column holds the classes with ", TARGET)
     is_guess, target = target is None, target or table.columns[-1]
     reader = ColumnReader(table, options, notify)
     if len(table.columns) == 1:
         raise InputError(
-            f"{target.name[:80]!r} is the only column, and a tree needs classes and something to cut on; "
-            "if there are more, give --delimiter"
+            f"{target.name[:80]!r} is the only column, and a tree needs classes and something to cut on; ",
+            Message("if there are more, give ", Keyword("delimiter")),
         )
     _warn_of_totals(table, notify)
     columns = [reader.read(column) for column in table.columns if column is not target]
     data = assemble(reader, columns, *read_classes(reader, target))
     if is_guess and (len(data.classes) == 1 or len(data.classes) > max(10, len(data) / 2)):
-        notify(
-            f"{WARNING}the last column, {target.name!r}, has {count_of(len(data.classes), 'value')} in "
-            f"{count_of(len(data), 'row')}; if another one holds the classes, give --target"
-        )
+        fault = f"{target.name!r}, has {count_of(len(data.classes), 'value')} in {count_of(len(data), 'row')}"
+        notify(Doubt(f"the last column, {fault}; if another one holds the classes, give ", TARGET))
     return data, target.name
-
-
-def chosen_columns(table: Cells, options: ReadOptions, notify: Notify) -> Cells:
-    """The table with distinct names, without its index and dropped columns, and with categories marked."""
-    table = tidy(table, notify)
-    dropped, coded = (
-        _named(table, options.drop, "to drop"),
-        _named(table, options.categorical, "to read as categories"),
-    )
-    kept = [replace(c, categorical=True) if c in coded else c for c in table.columns if c not in dropped]
-    if not kept:
-        raise InputError("no column is left to read")
-    return replace(table, columns=tuple(kept))
-
-
-def tidy(table: Cells, notify: Notify) -> Cells:
-    columns = [column for column in table.columns if column.name or not column.is_empty]
-    while len(columns) > 1 and _is_index(columns[0]):
-        notify("Dropped the unnamed index column.")
-        del columns[0]
-    return replace(table, columns=tuple(columns)).with_distinct_names(notify)
-
-
-def _is_index(column: Column) -> bool:
-    if not re.fullmatch(r"(Unnamed: 0(\.\d+)?)?", column.name):
-        return False
-    cells = column.cells()
-    return all(map(str.isdigit, cells)) or (len(set(cells)) == len(cells) and not any(map(is_number, cells)))
-
-
-def _named(table: Cells, entries: Iterable[str], purpose: str) -> list[Column]:
-    names = [name for entry in entries for name in ([entry] if table.find(entry) else entry.split(","))]
-    return [table.require(name, purpose) for name in names]
 
 
 def assemble(reader: ColumnReader, columns: list[Typed], target: Typed, labels: tuple[Label, ...]) -> Dataset:
@@ -87,9 +54,7 @@ def assemble(reader: ColumnReader, columns: list[Typed], target: Typed, labels: 
         _warn_of_doubts(typed, reader.notify)
     plan = [(typed, feature) for typed in columns for feature in _features(typed, rows)]
     widest = max(columns, key=lambda typed: len(typed.categories))
-    advice = (
-        f", as {widest.column.name!r} has {len(widest.categories):,} categories; leave it out with --drop"
-    )
+    advice = Message(f", as {widest.column.name!r} has {len(widest.categories):,} categories; ", LEAVE_OUT)
     check_shape(len(rows), len(plan), advice if widest.categories else "")
     values = np.empty((len(rows), len(plan)))
     for place, (typed, feature) in enumerate(plan):
@@ -123,16 +88,15 @@ def _usable_rows(reader: ColumnReader, columns: list[Typed], target: Typed) -> N
     policy = reader.options.missing
     if gapped and policy == "error":
         first = min(gapped, key=lambda typed: typed.missing.argmax())
-        advice = "--missing drop leaves out such rows"
-        if first is not target:
-            advice += ", and --missing value treats missing as a value of its own"
+        as_value = Message(", or make missing a value of its own with ", Keyword("missing", "value"))
+        advice = Message(DROP_ROWS, "" if first is target else as_value)
         if first.missing.all():
-            advice = "the whole column is empty, so leave it out with --drop"
+            advice = Message("the whole column is empty, so ", LEAVE_OUT)
         reader.refuse_missing(first, advice)
     lacking = np.any([typed.missing for typed in [target, *(gapped if policy == "drop" else [])]], axis=0)
     names = listing(repr(typed.column.name) for typed in (gapped if policy == "drop" else [target]))
     if lacking.all():
-        raise InputError(f"no row is left, since each lacks a value in {names}; see --drop and --missing")
+        raise InputError(f"no row is left, since each lacks a value in {names}; if one is empty, ", LEAVE_OUT)
     if lacking.any():
         reader.notify(f"Dropped {count_of(int(lacking.sum()), 'row')} with a missing value in {names}.")
     return np.flatnonzero(~lacking)
@@ -156,27 +120,19 @@ def _warn_of_totals(table: Cells, notify: Notify) -> None:
     *cells, last = first.cells() if isinstance(first.content, str) else [""]
     if last not in cells and re.fullmatch("(grand )?totals?:?|sum:?", last, re.IGNORECASE):
         place = table.place(table.row_count - 1, first)
-        notify(f"{WARNING}{place}: {last!r} looks like a row of totals; if it is one, remove it")
+        notify(Doubt(f"{place}: {last!r} looks like a row of totals; if it is one, remove it"))
 
 
 def _warn_of_doubts(typed: Typed, notify: Notify) -> None:
     name, categories = typed.column.name, typed.categories
     warn_of_twins(name, categories, notify)
-    measures = [
-        cell
-        for cell in categories
-        if re.fullmatch(r"\D{0,4}[0-9][0-9.,: ]*\D{0,8}", cell) and not cell[0].isalpha()
-    ]
-    if len(measures) > max(4, len(categories) / 2) and not typed.column.categorical:
-        notify(
-            f"{WARNING}column {name!r} is read as categories, which have no order; "
-            f"if cells such as {measures[0]!r} are amounts, write them as bare numbers"
-        )
+    amounts = [cell for cell in categories if _AMOUNT.fullmatch(cell) and not cell[0].isalpha()]
+    if len(amounts) > max(4, len(categories) / 2) and not typed.column.categorical:
+        advice = f"if cells such as {amounts[0]!r} are amounts, write them as bare numbers"
+        notify(Doubt(f"column {name!r} is read as categories, which have no order; {advice}"))
     elif _is_identifier(typed):
-        notify(
-            f"{WARNING}column {name!r} looks like an identifier, which says nothing about new rows; "
-            "leave it out with --drop"
-        )
+        fault = "looks like an identifier, which says nothing about new rows"
+        notify(Doubt(f"column {name!r} {fault}; ", LEAVE_OUT))
 
 
 def _is_identifier(typed: Typed) -> bool:

@@ -11,14 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from mintree.errors import InputError
-from mintree.reading.cells import SEPARATOR, Cells, Column, count_of, fold, is_filler, listing
-from mintree.reading.dates import is_date
 from mintree.reading.limits import check_shape
-from mintree.reading.numerals import is_number
-from mintree.reading.options import WARNING, Notify
+from mintree.reading.notation.dates import is_date
+from mintree.reading.notation.numerals import is_number
+from mintree.reading.options import HEADER, Doubt, Notify
+from mintree.reading.table import SEPARATOR, Cells, Column, count_of, fold, is_filler, listing
+from mintree.wording import Keyword, Message
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _BATCH_CELLS = 100, 100, 50_000
 _MOST_NOTES = 20
+_SEE_HEADER, _IF_DATA = Message(" (see ", HEADER, ")."), Message("if it is data, give ", Keyword("header", 0))
 
 
 class Row(NamedTuple):
@@ -44,27 +46,25 @@ def tabulate(rows: Iterable[Row], header: int | None, expected: Collection[str],
     remaining = _without_notes((row for row in rows if any(row.cells) and row.line >= (header or 0)), notify)
     head = list(islice(remaining, _SAMPLE_ROWS))
     if header and (not head or head[0].line != header):
-        raise InputError(f"--header {header} names a line that is empty or not there")
+        raise InputError(Keyword("header", header), " names a line that is empty or not there")
     if not head:
         raise InputError("the file is empty")
     check_shape(1, max(row.reach for row in head))
     known = set(map(fold, expected))
     start, has_header = (0, header > 0) if header is not None else _find_start(head, known)
     if start:
-        notify(f"Skipped {count_of(start, 'title row')} above line {head[start].line} (see --header).")
+        notify(Message(f"Skipped {count_of(start, 'title row')} above line {head[start].line}", _SEE_HEADER))
     first, body = head[start], chain(head[start + has_header :], remaining)
     if has_header:
         if header is None and _is_guess(first, head[start + 1 :], known):
-            notify(
-                f"{WARNING}line {first.line} is taken for the column names; if it is data, give --header 0"
-            )
+            notify(Doubt(f"line {first.line} is taken for the column names; ", _IF_DATA))
         return _gather(_names(first, head[start + 1 :]), first, _without_repeats(body, first, notify))
     used = [
         any(place < len(row.cells) and row.cells[place] for row in head[start:])
         for place in range(len(first.cells))
     ]
     names = [f"x{count - 1}" if is_used else "" for is_used, count in zip(used, np.cumsum(used), strict=True)]
-    notify(f"Line {first.line} holds data, so the columns are called x0, x1 and so on (see --header).")
+    notify(Message(f"Line {first.line} holds data, so the columns are called x0, x1 and so on", _SEE_HEADER))
     return replace(_gather(names, first, body), has_header=False)
 
 
@@ -97,15 +97,12 @@ def _find_start(head: list[Row], expected: set[str]) -> tuple[int, bool]:
         verdict = _is_header(head[start], head[start + 1 :], expected)
     line = head[start].line
     if verdict is None:
-        raise InputError(
-            f"line {line} could be column names or data; give --header {line} if names, --header 0 if data"
-        )
+        if_names = Message("if it is names, give ", Keyword("header", line))
+        raise InputError(f"line {line} could be column names or data; ", if_names, ", and ", _IF_DATA)
     if not _names_any(head[start], [], expected):
         for position, row in enumerate(head[start + 1 : start + 3], start + 1):
             if _could_be_names(row, head[position + 1 :], expected):
-                raise InputError(
-                    f"the column names could be on line {line} or {row.line}; say which with --header"
-                )
+                raise InputError(f"the names could be on line {line} or {row.line}; say which with ", HEADER)
     return start, verdict
 
 
@@ -217,7 +214,7 @@ def _fit(row: Row, first: Row, needed: int, width: int) -> None:
     if len(row.cells) < needed or row.reach > width:
         raise InputError(
             f"line {row.line} has {count_of(len(row.cells), 'cell')}, but line {first.line} has {needed}; "
-            "correct or remove the line, put quotes around cells that hold the delimiter, "
-            "or give --delimiter or --header"
+            "correct or remove the line, put quotes around cells that hold the delimiter, or give ",
+            Message(Keyword("delimiter"), " or ", HEADER),
         )
     row.cells[:] = (row.cells + [""] * width)[:width]

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Feature
-from mintree.reading.assemble import feature_values
-from mintree.reading.cells import Cells, Column, count_of, listing
-from mintree.reading.kinds import ColumnReader, Typed, code
-from mintree.reading.options import WARNING, Notify, ReadOptions
+from mintree.reading.columns.kinds import ColumnReader, Typed, code
+from mintree.reading.dataset.assemble import feature_values
+from mintree.reading.options import DROP_ROWS, Doubt, Notify, ReadOptions
+from mintree.reading.table import Cells, Column, count_of, listing
+from mintree.wording import Message
 
 
 def match(
@@ -30,7 +31,7 @@ def match(
         typed = _read(reader, table.require(name, "for the tree to read"), known)
         if typed.missing.any() and not _accepts_missing(typed, known, options):
             if options.missing != "drop":
-                advice = "the tree was made without missing values there; --missing drop skips such rows"
+                advice = Message("the tree was made without missing values there; ", DROP_ROWS)
                 reader.refuse_missing(typed, advice)
             complete &= ~typed.missing
         for place in wanted:
@@ -49,19 +50,15 @@ def _read(reader: ColumnReader, column: Column, known: list[Feature]) -> Typed:
     seen = [feature.category for feature in known if feature.category]
     typed = reader.categories(replace(column, categorical=False), literal=seen)
     # Programs spell one code as 1 or 1.0, and one truth as True, TRUE or 1.
-    spellings = {_spelling(category): category for category in seen} | {
-        category: category for category in seen
-    }
+    spellings = {_spelling(name): name for name in seen} | {name: name for name in seen}
     names = [spellings.get(name) or spellings.get(_spelling(name)) for name in typed.categories]
     positions = {category: position for position, category in enumerate(seen)}
     moved = np.array([*(positions[name] if name else len(seen) for name in names), np.nan])
     values = moved[np.nan_to_num(typed.values, nan=-1).astype(int)]
     if unseen := [cell for cell, name in zip(typed.categories, names, strict=True) if not name]:
-        reader.notify(
-            f"{WARNING}column {column.name!r} holds {listing(map(repr, unseen), 5)}, "
-            f"which the tree has not seen ({count_of(int(np.sum(values == len(seen))), 'row')}); "
-            f"an unseen category answers no to each '{column.name} is ...'"
-        )
+        rows = count_of(int(np.sum(values == len(seen))), "row")
+        fault = f"{column.name!r} holds {listing(map(repr, unseen), 5)}, which the tree has not seen ({rows})"
+        reader.notify(Doubt(f"column {fault}; an unseen category answers no to each '{column.name} is ...'"))
     return Typed(column, "category", values, tuple(seen))
 
 

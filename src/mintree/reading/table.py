@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.errors import InputError
-from mintree.reading.options import WARNING, Notify
+from mintree.reading.options import Doubt, Notify
 
 SEPARATOR = "\0"
 EXACT_INTEGERS = 2**53  # from here on, float64 skips whole numbers
@@ -127,7 +127,7 @@ class Cells:
                 numbered = (f"{stem}.{number}" for number in count(max(uses[stem], 1)))
                 name = next(free for free in chain([stem], numbered) if free not in taken)
                 fault = f"repeats the name {stem!r}" if column.name else "has no name"
-                notify(f"{WARNING}column {position + 1} {fault}, and is called {name!r}")
+                notify(Doubt(f"column {position + 1} {fault}, and is called {name!r}"))
             taken.add(name)
             uses[stem] += 1
             columns.append(replace(column, name=name))

@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from mintree.errors import InputError
-from mintree.reading.cells import Cells, Column, cell_text, fold, listing
-from mintree.reading.layout import Row, tabulate
+from mintree.reading.cells.layout import Row, tabulate
 from mintree.reading.limits import check_bytes, check_shape
 from mintree.reading.options import Notify, ReadOptions
+from mintree.reading.table import Cells, Column, cell_text, fold, listing
+from mintree.wording import Keyword, Message
 
 
 def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
@@ -42,7 +43,7 @@ def _values(content: bytes, wanted: str | None, notify: Notify) -> dict[int, lis
                 sheet.reset_dimensions()  # some programs store a wrong size, which would cut rows off
             sheet = _sheet(book.worksheets, wanted)
             if len(book.worksheets) > 1:
-                notify(f"Reading the sheet {sheet.title!r} (see --sheet).")
+                notify(Message(f"Reading the sheet {sheet.title!r} (see ", Keyword("sheet"), ")."))
             return _filled_rows(sheet)
     except (InputError, MemoryError):
         raise
@@ -66,15 +67,13 @@ def _sheet(sheets: list[Any], wanted: str | None) -> Any:
     if wanted is not None:
         if found := [sheet for sheet in sheets if fold(sheet.title) == fold(wanted)]:
             return found[0]
-        raise InputError(
-            f"there is no sheet {wanted!r}; the sheets are {listing(repr(s.title) for s in sheets)}"
-        )
+        names = listing(repr(sheet.title) for sheet in sheets)
+        raise InputError(f"there is no sheet {wanted!r}; the sheets are {names}")
     visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
     tables = [sheet for sheet in visible if len(visible) > 1 and _holds_table(sheet)]
     if len(tables) > 1:
-        raise InputError(
-            f"the sheets {listing(repr(s.title) for s in tables)} hold tables; pick one with --sheet"
-        )
+        names = listing(repr(sheet.title) for sheet in tables)
+        raise InputError(f"the sheets {names} hold tables; pick one with ", Keyword("sheet"))
     return (tables or visible)[0]
 
 

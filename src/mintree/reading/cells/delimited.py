@@ -1,8 +1,6 @@
-"""Reads CSV and its kin, whatever the encoding, the line ends and the delimiter."""
+"""Reads CSV and its kin, whatever the line ends and the delimiter."""
 
-import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -11,66 +9,34 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from mintree.errors import InputError
-from mintree.reading.cells import SEPARATOR, Cells, fold
-from mintree.reading.layout import Row, is_value, tabulate
+from mintree.reading.cells.layout import Row, is_value, tabulate
 from mintree.reading.limits import MAX_COLUMNS, check_shape
 from mintree.reading.options import Notify, ReadOptions
+from mintree.reading.table import SEPARATOR, Cells, fold
+from mintree.wording import Keyword
 
 _SAMPLE_LINES = 100
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
-def read_delimited(content: bytes, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
-    encoding = options.encoding or _encoding(content, notify)
-    try:
-        lines = _lines(io.TextIOWrapper(io.BytesIO(content), encoding))
-        sample = list(islice(lines, _SAMPLE_LINES + (options.header or 0)))
-        if not encoding.lower().startswith("utf-16"):
-            check_shape(content.rstrip(b"\r\n").count(b"\n") - _SAMPLE_LINES, 1)
-        declared = re.fullmatch(r'"?sep=(.)"?\n', sample[0]) if sample else None  # Excel's hint
-        if declared:
-            sample[0] = "\n"
-        named = options.delimiter or (declared and declared[1])
-        delimiter = (
-            _named(named) if named else _delimiter(sample[max((options.header or 0) - 1, 0) :], expected)
-        )
-        table = tabulate(_rows(chain(sample, lines), delimiter), options.header, expected, notify)
-    except UnicodeError as error:
-        raise InputError(f"the file is not {encoding} text; give its encoding with --encoding") from error
-    except LookupError as error:
-        raise InputError(f"--encoding: there is no text encoding {encoding!r}") from error
+def read_delimited(text: str, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
+    check_shape(text.rstrip("\r\n").count("\n") - _SAMPLE_LINES, 1)
+    lines = _lines(text)
+    sample = list(islice(lines, _SAMPLE_LINES + (options.header or 0)))
+    if declared := sample and re.fullmatch(r'"?sep=(.)"?\n', sample[0]):  # Excel's hint
+        sample[0] = "\n"
+    named = options.delimiter or (declared and declared[1])
+    delimiter = _named(named) if named else _delimiter(sample[(options.header or 1) - 1 :], expected)
+    table = tabulate(_rows(chain(sample, lines), delimiter), options.header, expected, notify)
     return replace(table, delimiter=delimiter)
 
 
-def _encoding(content: bytes, notify: Notify) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    if b"\0" in content[:2]:
-        return "utf-16-be" if content[0] == 0 else "utf-16-le"
-    try:
-        content.isascii() or content.decode("utf-8")
-    except UnicodeDecodeError:
-        notify("The file is not UTF-8, and is read as Windows-1252 (see --encoding).")
-        return "cp1252"
-    return "utf-8"
-
-
-def _lines(text: Iterable[str]) -> Iterator[str]:
-    for number, line in enumerate(text, 1):
-        if SEPARATOR in line:
-            raise InputError(
-                f"line {number} is not text; save the table as CSV, xlsx or Parquet, or give --encoding"
-            )
-        if len(line) > MAX_COLUMNS:
-            check_shape(
-                1, max(map(line.count, ",;\t|")) // 2
-            )  # before the line is split, with room for quotes
+def _lines(text: str) -> Iterator[str]:
+    for number, found in enumerate(re.finditer(".*\n|.+", text.replace("\r\n", "\n").replace("\r", "\n")), 1):
+        if SEPARATOR in (line := found[0]):
+            advice = "save the table as CSV, xlsx or Parquet, or give "
+            raise InputError(f"line {number} is not text; {advice}", Keyword("encoding"))
+        if len(line) > MAX_COLUMNS:  # before the line is split, with room for quotes
+            check_shape(1, max(map(line.count, ",;\t|")) // 2)
         yield line.lstrip("\N{BYTE ORDER MARK}").removesuffix("\x1a")  # the second ends files from DOS
 
 
@@ -78,7 +44,7 @@ def _named(delimiter: str) -> str:
     names = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
     sign = names.get(delimiter, delimiter)
     if len(sign) != 1 or sign in '"\r\n':
-        raise InputError(f"--delimiter must be one character, tab or space, not {delimiter!r}")
+        raise InputError(Keyword("delimiter"), f" must be one character, tab or space, not {delimiter!r}")
     return sign
 
 
@@ -130,6 +96,4 @@ def _rows(lines: Iterable[str], delimiter: str, check_quotes: bool = True) -> It
             number += len(taken)
             taken.clear()
     except csv.Error as error:
-        raise InputError(
-            f"line {number} has a quote that is not closed, or an overlong cell ({error})"
-        ) from error
+        raise InputError(f"line {number} has a quote that is not closed, or an overlong cell") from error

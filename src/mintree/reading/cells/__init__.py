@@ -1,0 +1,1 @@
+"""Finds the table in text or in a sheet."""

@@ -1,0 +1,1 @@
+"""Settles what each column holds."""

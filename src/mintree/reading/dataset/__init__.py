@@ -1,0 +1,1 @@
+"""Turns typed columns into the values that a tree cuts on."""

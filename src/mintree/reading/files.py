@@ -1,0 +1,35 @@
+"""Takes a file as far as its cells. The content tells the format, as names and suffixes can lie."""
+
+from collections.abc import Collection
+
+from mintree.errors import InputError
+from mintree.reading.cells.delimited import read_delimited
+from mintree.reading.cells.workbook import read_workbook
+from mintree.reading.content import read_content
+from mintree.reading.options import Notify, ReadOptions
+from mintree.reading.table import Cells
+from mintree.reading.text import decode
+from mintree.reading.typed.tables import read_parquet
+from mintree.wording import Keyword
+
+_UNREAD = {
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as xlsx without a password, or as CSV",
+    b"BZh91AY": "packed with bzip2; unpack it, or pack it with gzip",
+    b"\xfd7zXZ": "packed with xz; unpack it, or pack it with gzip",
+    b"\x28\xb5\x2f\xfd": "packed with Zstandard; unpack it, or pack it with gzip",
+    b"%PDF": "a PDF document; save the table as CSV or xlsx",
+}
+
+
+def read_file(source: str, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
+    content = read_content(source)
+    if content.startswith(b"PK\x03\x04"):
+        return read_workbook(content, options, expected, notify)
+    if options.sheet is not None:
+        raise InputError(Keyword("sheet"), " is for xlsx workbooks, and this file is none")
+    if content.startswith(b"PAR1\x15") or (content.startswith(b"PAR1") and content.endswith(b"PAR1")):
+        return read_parquet(content, notify)
+    for start, description in _UNREAD.items():
+        if content.startswith(start):
+            raise InputError(f"the file is {description}")
+    return read_delimited(decode(content, options.encoding, notify), options, expected, notify)

@@ -1,0 +1,60 @@
+"""Dates as people write them. The shapes are strict, as dateutil would take `May` or `1.2.3` for one too."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from dateutil import parser
+
+from mintree.reading.options import DateOrder
+
+_MONTH = "(?:" + "|".join(name for names in parser.parserinfo.MONTHS for name in names) + r")\.?"
+_DAY, _YEAR = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)"
+_SHAPE = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?P<moment>"
+    r"(?:\d{4}(?P<sign>[-/.])\d\d?(?P=sign)\d\d?|[12]\d{3}-(?:0[1-9]|1[0-2])"
+    # With points, a short year needs the leading zeros, or version numbers would be dates.
+    r"|(?!.\..{1,2}\...\b|..\..\...\b)"
+    rf"(?P<first>\d\d?)(?P<gap>[-/.]) ?(?P<second>\d\d?)(?P=gap) ?(?P<third>{_YEAR})"
+    rf"|{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}|{_MONTH}[-/ ](?:{_DAY},?[-/ ]{_YEAR}|\d{{4}}))"
+    r"(?P<time>(?:T|,? +)\d\d?:\d\d[\d:.,]*\s?(?:[ap]m)? ?(?:Z|UTC|GMT|[+-][\d:]{2,5})?)?)",
+    re.IGNORECASE,
+)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:.]+(?:Z|[+-][\d:]+)?)?")  # far quicker to read
+
+
+class _Calendar(parser.parserinfo):
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """From 1969 to 2068, where dateutil's own century would move with today's date."""
+        return year if century_specified or year > 99 else 1969 + (year - 69) % 100
+
+
+_PARSER, _JANUARY = parser.parser(_Calendar()), datetime(2000, 1, 1)
+
+
+def is_date(cell: str) -> bool:
+    """Whether the cell has the shape of a date. It may still name no day of the calendar."""
+    return _SHAPE.fullmatch(cell) is not None
+
+
+def likely_orders(cell: str) -> tuple[DateOrder, ...]:
+    """The orders in which people write dates of this shape; none if the shape itself tells."""
+    if not (parts := _SHAPE.fullmatch(cell)) or not parts["gap"]:
+        return ()
+    if parts["gap"] == ".":
+        return ("dmy",)
+    return ("dmy", "mdy", "ymd") if parts["gap"] == "-" and len(parts["third"]) == 2 else ("dmy", "mdy")
+
+
+def parse_date(cell: str, order: DateOrder) -> float | None:
+    """Seconds since 1970. A time without a zone counts as UTC."""
+    if parts := _SHAPE.fullmatch(re.sub(r"(?i)( (?:1[3-9]|2\d):[\d:]+) ?pm", r"\1", cell)):  # 13:05 PM
+        text = parts["moment"]
+        if parts["gap"]:  # dateutil takes an order as a mere hint, and would swap the parts of 13/01
+            named = dict(zip(order, parts.group("first", "second", "third"), strict=True))
+            year = _PARSER.info.convertyear(int(named["y"]))
+            text = f"{year:04}-{named['m']:0>2}-{named['d']:0>2}{parts['time'] or ''}"
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(text) if _ISO.fullmatch(text) else _PARSER.parse(text, _JANUARY)
+            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp()
+    return None

@@ -1,0 +1,30 @@
+"""The text that some bytes spell."""
+
+from charset_normalizer import from_bytes
+
+from mintree.errors import InputError
+from mintree.reading.options import Notify
+from mintree.wording import Keyword, Message
+
+ENCODING = Keyword("encoding")
+# Given more to choose from, the library takes a short Western file for Baltic or Chinese.
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+
+
+def decode(content: bytes, encoding: str | None, notify: Notify) -> str:
+    if encoding is None:
+        # A table is no prose: however messy it looks, it is text, and UTF-8 if it is valid as such.
+        usual = _WIDE if b"\0" in content[:200] else _NARROW
+        matches = from_bytes(content, cp_isolation=usual, threshold=1, preemptive_behaviour=False)
+        best = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
+        if best is None:
+            raise InputError("the file is not text in a usual encoding; name its own with ", ENCODING)
+        encoding = best.encoding
+        if encoding == "cp1252":
+            notify(Message("The file is not UTF-8, and is read as Windows-1252 (see ", ENCODING, ")."))
+    try:
+        return content.decode(encoding)
+    except UnicodeError as error:
+        raise InputError(f"the file is not {encoding} text; give its encoding with ", ENCODING) from error
+    except LookupError as error:
+        raise InputError(ENCODING, f": there is no text encoding {encoding!r}") from error

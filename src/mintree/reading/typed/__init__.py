@@ -1,0 +1,1 @@
+"""Sources that say what each of their columns is."""
