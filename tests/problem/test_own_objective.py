@@ -41,7 +41,7 @@ def test_it_runs_through_a_study_and_its_report(documented, tmp_path):
     assert [(record.status, record.objective) for record in read_records("out")] == [("optimal", 7)] * 2
     (tmp_path / "costs.py").unlink()
     assert main(["report", "out", "--formats", "svg"]) == 0
-    assert "Least cost" in (tmp_path / "out" / "index.html").read_text()
+    assert "Least cost" in (tmp_path / "out" / "figures" / "time_against_optimum.svg").read_text()
 
 
 @pytest.mark.parametrize(
