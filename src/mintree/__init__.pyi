@@ -6,10 +6,10 @@ from .errors import SolverCrash as SolverCrash
 from .estimator import MinTreeClassifier as MinTreeClassifier
 from .problem.budget import Budget as Budget
 from .problem.goal import Goal as Goal
-from .problem.goal import Problem as Problem
 from .problem.limits import Limits as Limits
 from .problem.objective import Objective as Objective
 from .problem.options import Option as Option
+from .problem.problem import Problem as Problem
 from .problem.result import Interrupted as Interrupted
 from .problem.result import Result as Result
 from .solving.decision import DecisionSolver as DecisionSolver

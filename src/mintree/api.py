@@ -1,12 +1,15 @@
 """`mintree.solve`: the command of the same name, for arrays and DataFrames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.class_weight import as_text
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import Conflicts, Missing, ReadOptions
@@ -25,6 +28,9 @@ def solve(
     max_depth: int | None = None,
     max_errors: int | None = None,
     lambda_: float | None = None,
+    sample_weight: ArrayLike | None = None,
+    class_weight: str | Mapping[Any, float] | None = None,
+    min_leaf: int | None = None,
     certify: bool = False,
     time_limit: float = Limits.seconds,
     memory_limit: float = Limits.memory_mb,
@@ -46,6 +52,8 @@ def solve(
         max_depth=max_depth,
         max_errors=max_errors,
         lambda_=lambda_,
+        class_weight=as_text(class_weight),
+        min_leaf=min_leaf,
         certify=certify,
     )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)

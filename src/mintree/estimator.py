@@ -17,8 +17,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mintree.api import as_solver, column_names
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.frames import encode, to_dataset
 from mintree.reading.options import Missing, ReadOptions

@@ -6,7 +6,8 @@ import pytest
 from mintree.benchmarks.exact_cover import exact_cover
 from mintree.benchmarks.generators import hidden_tree
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
+from mintree.problem.problem import Problem
 from mintree.solvers.cores import CoresSolver
 from mintree.solving.registry import get_solver
 

@@ -10,8 +10,9 @@ from mintree.certificate.read import read
 from mintree.cli import main
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, InputError
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.testing.exhaustive import random_table, undominated
 
 BITS = np.array([[a, b, c] for a in (0, 1) for b in (0, 1) for c in (0, 1)])

@@ -8,8 +8,9 @@ import pytest
 
 from mintree.certificate import verify
 from mintree.data.dataset import EDGE, Dataset
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.solvers.cores import CoresSolver
 from mintree.testing.exhaustive import optimum
 

@@ -5,8 +5,9 @@ import pytest
 
 from mintree.benchmarks.generators import hidden_tree
 from mintree.data.dataset import Dataset
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.solvers.cores import CoresSolver
 from mintree.solving import cores_errors
 from mintree.testing.exhaustive import optimum, random_table

@@ -9,8 +9,9 @@ import pytest
 from mintree.benchmarks.generators import hidden_tree
 from mintree.certificate import verify
 from mintree.data.dataset import Dataset
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
 from mintree.solvers.cores import CoresSolver

@@ -3,8 +3,9 @@ import pytest
 from mintree.benchmarks import thesis
 from mintree.benchmarks.generators import hidden_tree
 from mintree.data.dataset import Dataset
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.solvers.contree import ContreeSolver
 from mintree.solvers.cores import CoresSolver
 from mintree.testing.exhaustive import optimum, random_table

@@ -1,8 +1,9 @@
 import pytest
 
 from mintree.benchmarks.sources import load
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.solving import registry
 from mintree.testing import CHECKS, check
 from mintree.testing.cases import CASES

@@ -5,8 +5,9 @@ import pytest
 
 from mintree.benchmarks import thesis
 from mintree.data.dataset import Dataset
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.solvers.witness import SWITCHES, WitnessSolver
 from mintree.solving.strategies import STRATEGIES
 from mintree.testing.exhaustive import optimum, random_table

@@ -10,8 +10,8 @@ from unruly import Isolated, all_dead, eventually, python, started
 
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, SolverCrash
-from mintree.problem.goal import Problem
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.solving.process.child import Child
 
 STRIPES = Problem(Dataset.from_arrays([[0], [1], [2], [3]], [0, 1, 0, 1]))
@@ -121,7 +121,7 @@ def test_nothing_outlives_the_parent(stop, tmp_path):
     script = f"""
 from unruly import Isolated
 from mintree.data.dataset import Dataset
-from mintree.problem.goal import Problem
+from mintree.problem.problem import Problem
 problem = Problem(Dataset.from_arrays([[0], [1], [2]], [0, 1, 0]))
 try:
     Isolated(then="hang", pids="{tmp_path}/pids").solve(problem)

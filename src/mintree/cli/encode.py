@@ -10,8 +10,9 @@ from mintree.cli import options
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import check_paths
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.solving import catalogue, registry
 from mintree.solving.model import WritingSolver
 

@@ -36,5 +36,9 @@ MaxErrors = Annotated[
 ]
 Lambda = Annotated[
     float | None,
-    typer.Option("--lambda", metavar="L", help="For regularized, which is L x depth + errors / rows."),
+    typer.Option("--lambda", metavar="L", help="The price of a cut for sparse, of a level for regularized."),
+]
+MinLeaf = Annotated[int | None, typer.Option("--min-leaf", metavar="N", help="The fewest rows in a leaf.")]
+ClassWeight = Annotated[
+    str | None, typer.Option("--class-weight", metavar="WEIGHTS", help="balanced, or pairs such as 1=5,0=1.")
 ]

@@ -1,12 +1,14 @@
 """A result in words: live while the search runs, and at its end."""
 
+import math
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.solving.run import OnProgress
 
@@ -27,11 +29,8 @@ def _finding(result: Result, goal: Goal) -> str:
     if result.tree is None:
         return "no tree found, and none ruled out"
     measures = f"size {result.size}, depth {result.depth}, errors {result.errors}"
-    return (
-        f"objective {_number(result.objective)}, {measures}"
-        if goal.aim.quantity not in goal.aim.minds
-        else measures
-    )
+    is_shown = goal.is_whole and goal.aim.quantity in goal.aim.minds
+    return measures if is_shown else f"objective {_number(result.objective)}, {measures}"
 
 
 def _gap(result: Result, goal: Goal) -> str:
@@ -59,8 +58,10 @@ def _advice(result: Result, problem: Problem, limits: Limits) -> str:
 
 
 def _way_out(problem: Problem) -> str:
-    unavoidable = problem.data.table.unavoidable_errors
-    if unavoidable > (problem.goal.max_errors or 0):
+    table, goal = problem.searched.table, problem.goal
+    if goal.least_leaf > len(table):
+        return "Lower --min-leaf."
+    if (unavoidable := math.ceil(table.unavoidable_errors * table.unit)) > (goal.max_errors or 0):
         return f"Go on with --conflicts majority, or allow those errors with --max-errors {unavoidable}."
     return "For the most accurate tree within --max-size or --max-depth, use --objective errors."
 

@@ -11,8 +11,9 @@ from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import Outputs, stdout_to_stderr
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving import registry
 from mintree.solving.solver import Solver
@@ -33,6 +34,8 @@ def solve(
     max_depth: options.MaxDepth = None,
     max_errors: options.MaxErrors = None,
     lambda_: options.Lambda = None,
+    min_leaf: options.MinLeaf = None,
+    class_weight: options.ClassWeight = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
     rules: Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")] = False,
     rules_for: Annotated[
@@ -56,6 +59,8 @@ def solve(
         max_depth=max_depth,
         max_errors=max_errors,
         lambda_=lambda_,
+        min_leaf=min_leaf,
+        class_weight=class_weight,
         certify=certificate is not None,
     )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)

@@ -21,6 +21,8 @@ _KINDS = {
     "--max-size": Goal(max_size=3),
     "--max-depth": Goal(max_depth=2),
     "--max-errors": Goal(max_errors=1),
+    "--min-leaf": Goal(min_leaf=2),
+    "--weights": Goal(weighted=True),
     "--certificate": Goal(certify=True),
 }
 

@@ -1,6 +1,6 @@
 """A validated table: finite float64 features and a class for each row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mintree.data.ranks import RankedTable
+from mintree.data.weights import in_whole_units
 from mintree.errors import InputError
 
 Label = str | int | float | bool
@@ -37,6 +38,7 @@ class Dataset:
     classes: tuple[Label, ...]
     lines: NDArray[np.int64] | None = None  # each row's line in its file
     origins: NDArray[np.intp] | None = None  # without lines: each row's position before some were dropped
+    weights: NDArray[np.float64] | None = None
 
     def __post_init__(self) -> None:
         if not len(self.labels):
@@ -52,14 +54,36 @@ class Dataset:
                 f"{self.name_rows([row])}, column {self.features[column].column!r}: "
                 f"{self.values[row, column]} is not a finite number"
             )
+        if self.weights is not None:
+            self._check_weights(self.weights)
+
+    def _check_weights(self, weights: NDArray[np.float64]) -> None:
+        if weights.shape != self.labels.shape:
+            raise InputError(f"{len(self)} rows need as many weights, but their shape is {weights.shape}")
+        if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
+            found = "missing" if np.isnan(weights[bad[0]]) else f"{weights[bad[0]]:g}"
+            raise InputError(
+                f"{self.name_rows(bad[:1])}: the weight is {found}, but must be a finite number of 0 or more"
+            )
+        with np.errstate(over="ignore"):
+            total = weights.sum()
+        if not 0 < total < np.inf:
+            raise InputError("the weights add up to infinity" if total else "every row's weight is zero")
 
     @classmethod
-    def from_arrays(cls, values: ArrayLike, classes: ArrayLike, names: list[str] | None = None) -> Self:
+    def from_arrays(
+        cls,
+        values: ArrayLike,
+        classes: ArrayLike,
+        names: list[str] | None = None,
+        weights: ArrayLike | None = None,
+    ) -> Self:
         """From a matrix of numbers, and each row's class."""
         matrix = np.array(values, dtype=np.float64)
         distinct, labels = np.unique(np.asarray(classes), return_inverse=True)
         names = names or [f"x{column}" for column in range(matrix.shape[-1])]
-        return cls(matrix, labels.astype(np.int32), tuple(map(Feature, names)), tuple(distinct.tolist()))
+        data = cls(matrix, labels.astype(np.int32), tuple(map(Feature, names)), tuple(distinct.tolist()))
+        return data if weights is None else replace(data, weights=np.array(weights, dtype=np.float64))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -67,13 +91,15 @@ class Dataset:
     @cached_property
     def table(self) -> RankedTable:
         """The rows as solvers see them."""
-        return RankedTable.from_values(self.values, self.labels)
+        table = RankedTable.from_values(self.values, self.labels)
+        if self.weights is None:
+            return table
+        return RankedTable(table.ranks, table.labels, *in_whole_units(self.weights))
 
     def take(self, rows: ArrayLike) -> "Dataset":
         chosen = np.asarray(rows)
-        lines = None if self.lines is None else self.lines[chosen]
-        origins = None if self.origins is None else self.origins[chosen]
-        return Dataset(self.values[chosen], self.labels[chosen], self.features, self.classes, lines, origins)
+        per_row = {name: getattr(self, name) for name in ("values", "labels", "lines", "origins", "weights")}
+        return replace(self, **{name: each[chosen] for name, each in per_row.items() if each is not None})
 
     def name_rows(self, rows: ArrayLike, most: int = 8) -> str:
         """For a message: 'lines 2 and 4', or rows counted from 0 if the data came from no file."""

@@ -4,6 +4,7 @@ A cut depends on order alone. Solvers see only ranks, so none of them can round 
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Self
 
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 class RankedTable:
     ranks: NDArray[np.int32]  # rows x columns; each column uses every rank from 0 to its highest
     labels: NDArray[np.int32]  # a class may have no row
+    units: NDArray[np.int64] | None = None  # each row's weight, if it has one, as a whole number of `unit`
+    unit: Fraction | int = 1
 
     @classmethod
     def from_values(cls, values: NDArray, labels: NDArray) -> Self:
@@ -27,38 +30,63 @@ class RankedTable:
         return len(self.labels)
 
     @cached_property
+    def weights(self) -> NDArray[np.int64]:
+        """What each row adds to the errors if it is wrong. Solvers count all errors in these units."""
+        return np.ones(len(self), dtype=np.int64) if self.units is None else self.units
+
+    @cached_property
+    def class_weights(self) -> NDArray[np.int64]:
+        return sum_by(self.labels, self.weights)
+
+    @cached_property
+    def total_weight(self) -> int:
+        return int(self.class_weights.sum())
+
+    @cached_property
     def class_count(self) -> int:
-        """The number of classes that have a row."""
-        return int(np.count_nonzero(np.bincount(self.labels)))
+        """The number of classes that have any weight."""
+        return int(np.count_nonzero(self.class_weights))
 
     @cached_property
     def commonest_label(self) -> int:
         """The class of the best single leaf; of tied classes, the first."""
-        return int(np.bincount(self.labels).argmax())
+        return int(self.class_weights.argmax())
 
     @cached_property
     def groups(self) -> NDArray[np.intp]:
         """A number for each row, from 0 up, that it shares with exactly the rows of equal features."""
-        if not self.ranks.shape[1]:
-            return np.zeros(len(self), dtype=np.intp)
-        as_bytes = np.ascontiguousarray(self.ranks).view(f"V{self.ranks.itemsize * self.ranks.shape[1]}")
-        return np.unique(as_bytes.ravel(), return_inverse=True)[1]
+        # The ranks are the digits of one number, which is ranked anew whenever it would overflow.
+        keys, span = np.zeros(len(self), dtype=np.int64), 1
+        for column, top in zip(self.ranks.T, self.ranks.max(axis=0).tolist(), strict=True):
+            if span * (top + 1) >= 2**63:
+                distinct, keys = np.unique(keys, return_inverse=True)
+                if (span := len(distinct)) == len(self):
+                    return keys
+            keys, span = keys * (top + 1) + column, span * (top + 1)
+        return np.unique(keys, return_inverse=True)[1]
 
     @cached_property
     def majority_labels(self) -> NDArray[np.int32]:
-        """For each row, the commonest class among the rows equal to it; of tied classes, the first."""
+        """For each row, the heaviest class among the rows equal to it; of tied classes, the first."""
+        if self.groups.max() == len(self) - 1:
+            return self.labels
         span = int(self.labels.max()) + 1
-        pairs, counts = np.unique(self.groups * span + self.labels, return_counts=True)
-        pairs = pairs[np.lexsort((-counts, pairs // span))]
+        pairs, pair_of = np.unique(self.groups * span + self.labels, return_inverse=True)
+        pairs = pairs[np.lexsort((-sum_by(pair_of, self.weights), pairs // span))]
         winners = pairs[np.unique(pairs // span, return_index=True)[1]] % span
         return winners[self.groups].astype(np.int32)
 
     @cached_property
     def unavoidable_errors(self) -> int:
         """The errors that every tree makes, since equal rows reach the same leaf."""
-        return int(np.count_nonzero(self.majority_labels != self.labels))
+        return int(self.weights[self.majority_labels != self.labels].sum())
 
     def first_conflict(self) -> NDArray[np.intp]:
         """Rows that are equal but differ in class. Needs `unavoidable_errors` > 0."""
-        overruled = np.argmax(self.majority_labels != self.labels)
+        overruled = np.argmax((self.majority_labels != self.labels) & (self.weights > 0))
         return np.flatnonzero(self.groups == self.groups[overruled])
+
+
+def sum_by(keys: NDArray[np.integer], weights: NDArray[np.int64]) -> NDArray[np.int64]:
+    """numpy adds them as floats, which is exact since all the weights together stay below 2^53."""
+    return np.bincount(keys, weights).astype(np.int64)

@@ -11,7 +11,7 @@ from typing import Any
 from mintree.errors import CheckError, InputError, SolverCrash
 from mintree.experiments.environment import commit, machine, versions
 from mintree.experiments.job import Job
-from mintree.problem.goal import Problem
+from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.records.record import PROVEN, Check, Record, Wording
 from mintree.solving.events import Counted, Timing

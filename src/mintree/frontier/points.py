@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from mintree.data.dataset import Dataset
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving.solver import Solver
 from mintree.tree.tree import Tree

@@ -20,7 +20,12 @@ class Constraint:
         return f"{self.keyword.replace('_', '-')} {value}"
 
 
-CONSTRAINTS = (Constraint("max_size"), Constraint("max_depth"), Constraint("max_errors", harmless=0))
+CONSTRAINTS = (
+    Constraint("max_size"),
+    Constraint("max_depth"),
+    Constraint("max_errors", harmless=0),
+    Constraint("min_leaf", least=1, harmless=1),
+)
 
 
 def whole_number(keyword: str, value: object, least: int) -> int:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from mintree.data.dataset import Dataset
 from mintree.errors import InputError
+from mintree.problem.class_weight import as_text
 from mintree.problem.constraints import CONSTRAINTS, Constraint
 from mintree.problem.objective import Objective, Value
 from mintree.problem.objectives import objective_class
@@ -27,9 +27,13 @@ class Goal:
     max_errors: int | None = None  # None means 0, unless the objective counts errors
     lambda_: float | None = None
     certify: bool = False  # the result must come with a certificate
+    min_leaf: int | None = None  # rows, whatever their weights
+    class_weight: str | None = None  # a mapping is taken too
+    weighted: bool = False  # the rows have weights of their own; a Problem sets it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "objective", str(getattr(self.objective, "name", self.objective)))
+        object.__setattr__(self, "class_weight", as_text(self.class_weight))
         for constraint in CONSTRAINTS:
             object.__setattr__(
                 self, constraint.keyword, constraint.checked(getattr(self, constraint.keyword))
@@ -41,6 +45,8 @@ class Goal:
             raise InputError(f"the objective {self.objective} needs ", *limits, " or both")
         if self.certify and not (self.is_perfect and self.aim.has_certificates):
             raise InputError("a certificate covers perfect trees only, of the least size or depth")
+        if self.certify and (self.has_weights or self.least_leaf > 1):
+            raise InputError("a certificate covers neither weights nor ", Keyword("min_leaf"))
 
     @cached_property
     def aim(self) -> Objective:
@@ -56,11 +62,24 @@ class Goal:
     def needs(self) -> set[str]:
         """What a solver must claim, beside the objective."""
         needs = {one.keyword for one, value in self.constraints.items() if value != one.harmless}
-        return needs | ({"certify"} if self.certify else set())
+        return needs.union(["certify"] * self.certify, ["weights"] * self.has_weights)
 
     def is_within(self, claims: Collection[str]) -> bool:
         by_budgets = {ANY_OBJECTIVE, *(f"max_{measure}" for measure in self.aim.minds)}
         return self.needs.issubset(claims) and (self.aim.name in claims or by_budgets.issubset(claims))
+
+    @property
+    def has_weights(self) -> bool:
+        return self.weighted or self.class_weight is not None
+
+    @property
+    def least_leaf(self) -> int:
+        return self.min_leaf or 1
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the objective's values are whole numbers."""
+        return self.aim.is_whole and not (self.has_weights and self.counts_errors)
 
     @property
     def counts_errors(self) -> bool:
@@ -81,19 +100,17 @@ class Goal:
         return Fraction(self.value(Measures(0, 1, 0), 1) if self.counts_errors else 0)
 
     def allows(self, tree: Measures) -> bool:
+        """Whether the measures keep their limits. The least leaf is not among them."""
         limits = (self.max_size, self.max_depth, None if self.counts_errors else self.max_errors or 0)
         return all(limit is None or value <= limit for value, limit in zip(tree, limits, strict=True))
 
-    def value(self, tree: Measures, rows: int) -> Value:
+    def value(self, tree: Measures, rows: Value) -> Value:
         return self.aim.value(tree, rows)
 
     def __str__(self) -> str:
         parts = [constraint.worded(value) for constraint, value in self.constraints.items()]
-        parts += [f"lambda {self.lambda_}"] * (self.lambda_ is not None) + ["a certificate"] * self.certify
+        parts += [f"lambda {self.lambda_}"] * (self.lambda_ is not None) + ["weighted rows"] * self.weighted
+        parts += [f"class-weight {self.class_weight}"] * bool(self.class_weight) + [
+            "a certificate"
+        ] * self.certify
         return ", ".join([f"objective {self.objective}", *parts])
-
-
-@dataclass(frozen=True)
-class Problem:
-    data: Dataset
-    goal: Goal = Goal()

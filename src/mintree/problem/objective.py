@@ -1,7 +1,7 @@
 """What an objective is. The built-in ones are in objectives.py, and a user's own is written like them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from heapq import heappop, heappush
@@ -44,17 +44,26 @@ class Objective(ABC):
         self.settings: Mapping[str, Fraction] = {key: _as_written(key, given[key]) for key in given}
 
     @abstractmethod
-    def value(self, tree: Measures, rows: int) -> Value:
-        """What to minimise. It must not fall when the tree's size, depth or errors rise."""
+    def value(self, tree: Measures, rows: Value) -> Value:
+        """What to minimise. It must not fall when the tree's size, depth or errors rise.
 
-    def budgets(self, least: Measures, widest: Budget, rows: int) -> Iterator[tuple[Measures, Budget]]:
+        With weights, the errors and `rows` are sums of weights, as exact fractions.
+        """
+
+    def price_per_cut(self, rows: Value) -> Fraction | None:
+        """The P for which the value rises with errors + P x size alone, if there is one."""
+        return None
+
+    def budgets(
+        self, least: Measures, widest: Budget, value: Callable[[Measures], Value]
+    ) -> Iterator[tuple[Measures, Budget]]:
         """Budgets that between them hold every tree from `least` to `widest`, the most promising first.
 
         Each comes with the least measures of the trees that it adds. Among those trees, the value depends
         only on the errors or, if it does not mind errors, on the size. So a search minimises that alone.
         """
         by_size, by_depth = {"size", "errors"} <= set(self.minds), "depth" in self.minds
-        waiting = [(self.value(least, rows), least)]
+        waiting = [(value(least), least)]
         while waiting:
             size, depth, errors = corner = heappop(waiting)[1]
             budget = Budget.tight(size if by_size else widest.size, depth if by_depth else widest.depth)
@@ -66,7 +75,7 @@ class Objective(ABC):
                 Measures(max(size, depth + 1), depth + 1, errors),
             )
             for following in [larger] * by_size + [deeper] * (by_depth and (size == depth or not by_size)):
-                heappush(waiting, (self.value(following, rows), following))
+                heappush(waiting, (value(following), following))
 
 
 def _as_written(key: str, number: object) -> Fraction:

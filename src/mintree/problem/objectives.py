@@ -12,7 +12,7 @@ class FewestCuts(Objective, name="size"):
     title, quantity, minds = "Optimal size", "size", ("size",)
     is_whole = has_certificates = True
 
-    def value(self, tree: Measures, rows: int) -> Value:
+    def value(self, tree: Measures, rows: Value) -> Value:
         return tree.size
 
 
@@ -20,7 +20,7 @@ class LeastDepth(Objective, name="depth"):
     title, quantity, minds = "Optimal depth", "depth", ("depth",)
     is_whole = has_certificates = breaks_ties = True
 
-    def value(self, tree: Measures, rows: int) -> Value:
+    def value(self, tree: Measures, rows: Value) -> Value:
         return tree.depth
 
 
@@ -29,7 +29,7 @@ class FewestErrors(Objective, name="errors"):
     is_whole = needs_a_limit = True
     example = {"max_depth": 2}
 
-    def value(self, tree: Measures, rows: int) -> Value:
+    def value(self, tree: Measures, rows: Value) -> Value:
         return tree.errors
 
 
@@ -40,8 +40,22 @@ class Regularized(Objective, name="regularized"):
     parameters = {"lambda_": "the price of one level of depth"}
     example = {"lambda_": 0.01}
 
-    def value(self, tree: Measures, rows: int) -> Value:
-        return self.settings["lambda_"] * tree.depth + Fraction(tree.errors, rows)
+    def value(self, tree: Measures, rows: Value) -> Value:
+        return self.settings["lambda_"] * tree.depth + Fraction(tree.errors) / rows
+
+
+class Sparse(Objective, name="sparse"):
+    """The objective of GOSDT (Lin et al., 2020) and Branches (Chaouki, Read and Bifet, 2025)."""
+
+    minds = ("size", "errors")
+    parameters = {"lambda_": "the price of one cut"}
+    example = {"lambda_": 0.01}
+
+    def value(self, tree: Measures, rows: Value) -> Value:
+        return self.settings["lambda_"] * tree.size + Fraction(tree.errors) / rows
+
+    def price_per_cut(self, rows: Value) -> Fraction:
+        return self.settings["lambda_"] * Fraction(rows)
 
 
 BUILT_IN = {name: kind for name, kind in Objective.by_name.items() if kind.__module__ == __name__}

@@ -57,7 +57,7 @@ def _presets() -> dict[str, dict[str, Setting]]:
 class WitnessSolver(DecisionSolver):
     """The witness-tree search of Staus (2024), which grows a tree by correcting one row at a time."""
 
-    handles = (ANY_OBJECTIVE, "max_size", "max_depth")
+    handles = (ANY_OBJECTIVE, "max_size", "max_depth", "weights")
     options = (Option("preset", "final", "a version from the thesis", tuple(_VERSIONS)), STRATEGY, *SWITCHES)
     presets: ClassVar[dict[str, dict[str, Setting]]] = _presets()
     libraries = (*DecisionSolver.libraries, Library("highspy", "highspy"), Library("scipy.spatial", "scipy"))

@@ -39,10 +39,11 @@ def grow(table: RankedTable, goal: Goal) -> Callable[[int], RankTree]:
     model = DecisionTreeClassifier(
         max_depth=goal.max_depth and min(goal.max_depth, len(table)),
         max_leaf_nodes=goal.max_size and min(goal.max_size, len(table)) + 1,
+        min_samples_leaf=goal.least_leaf,
         random_state=0,
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # about many classes
-        fitted = model.fit(table.ranks, table.labels).tree_
+        fitted = model.fit(table.ranks, table.labels, table.units).tree_
     left, right, columns, thresholds = (
         fitted.children_left,
         fitted.children_right,

@@ -17,9 +17,10 @@ from mintree.encodings.cuts import Cuts
 from mintree.errors import InputError
 from mintree.files import atomic_path
 from mintree.problem.budget import Budget
-from mintree.problem.goal import ANY_OBJECTIVE, Goal, Problem
+from mintree.problem.goal import ANY_OBJECTIVE, Goal
 from mintree.problem.limits import Limits
 from mintree.problem.options import Option
+from mintree.problem.problem import Problem
 from mintree.search.reductions import REDUCTION_RULES, reduce
 from mintree.solving.decision import DecisionSolver
 from mintree.solving.lazy_rows import lazily

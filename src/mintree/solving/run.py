@@ -8,13 +8,13 @@ from typing import Any, Self
 
 from mintree.data.ranks import RankedTable
 from mintree.errors import CheckError
-from mintree.problem.goal import Problem
 from mintree.problem.lemmas import Lemmas
 from mintree.problem.limits import Limits
 from mintree.problem.objective import Value
+from mintree.problem.problem import Problem
 from mintree.problem.result import Ending, Result, Status
 from mintree.solving.events import BoundProven, Counted, Event, Listener, Remarked, Timing, TreeFound
-from mintree.tree.check import Measures, measure
+from mintree.tree.check import Measures, recounted, smallest_leaf, wrong_rows
 from mintree.tree.rank_tree import RankTree
 from mintree.tree.thresholds import place_thresholds
 from mintree.tree.tree import Tree
@@ -33,7 +33,8 @@ class Run:
     ) -> None:
         self._start = time.perf_counter()
         self._solver, self.problem, self.goal, self.limits = solver, problem, problem.goal, limits
-        self.table: RankedTable = problem.data.table
+        self.table: RankedTable = problem.searched.table
+        self.max_errors = int((self.goal.max_errors or 0) // self.table.unit)  # in the table's units
         self.on_progress = on_progress
         self.listeners: list[Listener] = []
         self.best: Measures | None = None
@@ -42,6 +43,7 @@ class Run:
         self.tie_bound = 0  # if the objective breaks ties: no tree of value `lower_bound` has fewer cuts
         self.proofs: dict[str, Callable[[], Lemmas]] = {}  # what a certificate of the bounds needs
         self._tree: Tree | None = None
+        self._wrong_rows: int | None = None
         self._stats = _Counters(self.listeners)
         self._timing = Timing("", None)
         self._message = ""
@@ -55,7 +57,8 @@ class Run:
             raise TimeoutError
 
     def value(self, tree: Measures) -> Value:
-        return self.goal.value(tree, len(self.table))
+        """The objective, for measures whose errors are in the table's units, as all a solver's are."""
+        return self.goal.value(self._weighted(tree), self.table.total_weight * self.table.unit)
 
     def standing(self, tree: Measures | None) -> tuple[Value, int]:
         """What the two bounds must reach for this tree to be optimal."""
@@ -77,10 +80,20 @@ class Run:
 
     def offer(self, candidate: RankTree) -> Measures:
         """Measure a tree on the original rows, and keep it if it meets the constraints and is the best."""
-        tree = place_thresholds(candidate, self.problem.data)
-        measures = measure(tree, self.problem.data)
-        if self.goal.allows(measures) and (not self.best or self._order(measures) < self._order(self.best)):
-            self._tree, self.best_tree, self.best = tree, candidate, measures
+        data, searched = self.problem.data, self.problem.searched
+        tree = place_thresholds(candidate, searched)
+        measures = Measures(
+            tree.size, tree.depth, int(self.table.weights[wrong := wrong_rows(tree, searched)].sum())
+        )
+        if (not self.best or self._order(measures) < self._order(self.best)) and self._allows(tree, measures):
+            if len(searched) < len(data):
+                tree, wrong = recounted(tree, data), wrong_rows(tree, data)
+            self._tree, self._wrong_rows, self.best_tree, self.best = (
+                tree,
+                int(wrong.sum()),
+                candidate,
+                measures,
+            )
             self._improved(TreeFound(candidate))
         return measures
 
@@ -152,12 +165,21 @@ class Run:
             objective=self._plain(self.upper_bound),
             lower_bound=self._plain(self.lower_bound),
             tree=self._tree,
-            errors=None if self.best is None else self.best.errors,
+            errors=self._wrong_rows,
             seconds=time.perf_counter() - self._start,
             stats=self._timing.added_to(self._stats),
             ended="finished" if self.is_settled and ended in ("timeout", "memory") else ended,
             message=self.message or unmet,
         )
+
+    def _weighted(self, tree: Measures) -> Measures:
+        errors: Any = tree.errors * self.table.unit
+        return Measures(tree.size, tree.depth, errors)
+
+    def _allows(self, tree: Tree, measures: Measures) -> bool:
+        if self.goal.least_leaf > 1 and smallest_leaf(tree, self.problem.data) < self.goal.least_leaf:
+            return False
+        return self.goal.allows(self._weighted(measures))
 
     def _order(self, tree: Measures) -> tuple[Value, int, int]:
         return self.value(tree), tree.size, tree.errors
@@ -165,7 +187,7 @@ class Run:
     def _plain(self, value: Value) -> float | None:
         if value == math.inf:
             return None
-        return int(value) if self.goal.aim.is_whole else float(value)
+        return int(value) if self.goal.is_whole else float(value)
 
     def _improved(self, event: Event) -> None:
         if self.best and (self.lower_bound, self.tie_bound) > (self.upper_bound, self.best.size):

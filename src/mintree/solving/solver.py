@@ -9,9 +9,10 @@ from typing import Any, ClassVar, NamedTuple
 
 from mintree.errors import InputError
 from mintree.plugins import loading
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.options import Option, Setting
+from mintree.problem.problem import Problem
 from mintree.problem.result import Ending, Interrupted, Result
 from mintree.problem.spec import parse_spec, with_settings
 from mintree.solving import catalogue
@@ -158,9 +159,13 @@ def _settle_the_obvious(run: Run) -> None:
     """Spare every solver the single leaf, and rows that contradict each other."""
     table, goal = run.table, run.goal
     run.offer(RankTree.leaf(table.commonest_label))
-    if not goal.counts_errors and table.unavoidable_errors > (goal.max_errors or 0):
-        rows = run.problem.data.name_rows(table.first_conflict())
+    if goal.least_leaf > len(table):
+        run.refute(f"the table has {len(table)} rows, too few for a leaf of {goal.least_leaf}")
+    elif not goal.counts_errors and table.unavoidable_errors > run.max_errors:
+        rows = run.problem.searched.name_rows(table.first_conflict())
+        least = f"{table.unavoidable_errors} of the {len(table)} rows"
+        if goal.has_weights:
+            least = f"a weight of {float(table.unavoidable_errors * table.unit):g}"
         run.refute(
-            f"{rows} have equal features but different classes; "
-            f"every tree gets at least {table.unavoidable_errors} of the {len(table)} rows wrong"
+            f"{rows} have equal features but different classes; every tree gets at least {least} wrong"
         )

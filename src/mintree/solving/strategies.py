@@ -36,9 +36,9 @@ def optimise(run: Run, decide: Decide, strategy: str, minimise: Minimise | None 
     # A perfect tree has a leaf per class. Run has tried the single leaf, so any other tree has a cut.
     cuts = max(1, table.class_count - 1) if goal.is_perfect else 1
     least = Measures(cuts, cuts.bit_length(), table.unavoidable_errors)
-    useful = int(table.groups.max())  # more cuts would leave a leaf empty
+    useful = min(int(table.groups.max()), len(table) // goal.least_leaf - 1)  # more leave a leaf too small
     widest = Budget.tight(useful if goal.max_size is None else min(useful, goal.max_size), goal.max_depth)
-    budgets = chain(goal.aim.budgets(least, widest, len(table)), [(None, widest)])
+    budgets = chain(goal.aim.budgets(least, widest, run.value), [(None, widest)])
     for (corner, budget), (next_corner, _) in pairwise(budgets):
         if run.is_settled or not corner:
             break
@@ -74,12 +74,12 @@ class _Stage:
     def _budget_at(self, amount: int, low: int) -> Budget:
         if self.by_errors:
             return replace(self.budget, errors=amount)
-        return Budget(amount, self.budget.depth, self.run.goal.max_errors or 0, least_size=low)
+        return Budget(amount, self.budget.depth, self.run.max_errors, least_size=low)
 
     def _first_to_reach(self, standing: tuple[object, int]) -> int:
         """The least amount of the measure at which a tree stands no better, or the most + 1."""
         low = self.corner.errors if self.by_errors else self.corner.size
-        amounts = range(low, (len(self.run.table) if self.by_errors else self.budget.size) + 1)
+        amounts = range(low, (self.run.table.total_weight if self.by_errors else self.budget.size) + 1)
         return low + bisect_left(
             amounts, True, key=lambda at: self.run.standing(self._tree_at(at)) >= standing
         )
@@ -92,6 +92,8 @@ class _Stage:
         if (tree := decide(budget)) is None:
             return False
         found = self.run.offer(tree)
+        if self.run.standing(found) < self.run.standing(self.run.best):
+            raise CheckError(f"the solver answered {budget} with a tree of {found} that breaks a constraint")
         if found.size > budget.size or found.depth > budget.levels or found.errors > budget.errors:
             raise CheckError(f"the solver answered {budget} with a tree of {found}")
         return True

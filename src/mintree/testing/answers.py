@@ -9,9 +9,10 @@ from itertools import product
 from random import Random
 
 from mintree.errors import CheckError, InputError
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.options import Setting
+from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.solving.decision import DecisionSolver
 from mintree.solving.run import Run

@@ -13,8 +13,9 @@ import psutil
 
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError
-from mintree.problem.goal import Goal, Problem
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving.process.child import Child, wait
 from mintree.solving.process.inside import Send

@@ -1,0 +1,31 @@
+"""A table with a goal."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mintree.data.dataset import Dataset
+from mintree.problem.class_weight import row_weights
+from mintree.problem.goal import Goal
+
+
+@dataclass(frozen=True)
+class Problem:
+    data: Dataset
+    goal: Goal = Goal()
+
+    def __post_init__(self) -> None:
+        if self.goal.weighted != (weighted := self.data.weights is not None):
+            object.__setattr__(self, "goal", replace(self.goal, weighted=weighted))
+
+    @cached_property
+    def searched(self) -> Dataset:
+        """The rows that matter, with their final weights. A weight of 0 matters only to a least leaf."""
+        if (weights := row_weights(self.data, self.goal.class_weight)) is None:
+            return self.data
+        data = self.data if weights is self.data.weights else replace(self.data, weights=weights)
+        if self.goal.least_leaf > 1 or weights.all():
+            return data
+        numbered = data if data.origins is not None else replace(data, origins=np.arange(len(data)))
+        return numbered.take(weights > 0)
