@@ -35,6 +35,7 @@ def solve(
     time_limit: float = Limits.seconds,
     memory_limit: float = Limits.memory_mb,
     threads: int = Limits.threads,
+    keep: Iterable[str] | None = (),
     categorical: Iterable[str] | None = (),
     missing: Missing = "error",
     conflicts: Conflicts = "keep",
@@ -57,8 +58,11 @@ def solve(
         certify=certify,
     )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
-    reading = ReadOptions(categorical=column_names(categorical), missing=missing, conflicts=conflicts)
-    return as_solver(solver).solve(Problem(to_dataset(X, y, reading), goal), limits, on_progress)
+    reading = ReadOptions(
+        keep=column_names(keep), categorical=column_names(categorical), missing=missing, conflicts=conflicts
+    )
+    data = to_dataset(X, y, reading, sample_weight=sample_weight)
+    return as_solver(solver).solve(Problem(data, goal), limits, on_progress)
 
 
 def as_solver(solver: str | Solver) -> Solver:

@@ -22,7 +22,7 @@ __all__ = ["ReadOptions", "load", "naming", "read_cells"]
 
 def load(source: str, options: ReadOptions = DEFAULTS, notify: Notify = warn_only) -> Dataset:
     """Read DATA, and tell `notify` what was read."""
-    if source.startswith("thesis:") and not (options.target or options.drop or options.categorical):
+    if source.startswith("thesis:") and not _picks_columns(options):
         data, target = _instance(source), "target"  # as published: complete, and without conflicts
     else:
         table = read_cells(source, options, [options.target or "target"], notify)
@@ -58,6 +58,10 @@ def naming(source: str) -> Iterator[None]:
         raise InputError(f"{_title(source)}: ", error.message) from error
 
 
+def _picks_columns(options: ReadOptions) -> bool:
+    return any((options.target, options.drop, options.keep, options.categorical, options.weights))
+
+
 def _title(source: str) -> str:
     return "standard input" if source == "-" else source
 
@@ -89,4 +93,6 @@ def _summary(source: str, data: Dataset, target: str) -> str:
             lines.append(f"  {heading}: {listing(shown)}")
     counts = np.bincount(data.labels, minlength=len(data.classes))
     classes = (f"{label!r} ({count:,})" for label, count in zip(data.classes, counts, strict=True))
+    if data.weights is not None:
+        lines.append(f"  weights: from {data.weights.min():g} to {data.weights.max():g}")
     return "\n".join([*lines, f"  classes in {target!r}: {listing(classes, most=12)}"])

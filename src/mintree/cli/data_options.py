@@ -24,6 +24,8 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "target": (str | None, "COLUMN", "The class column. Default: the one named target, else the last."),
     "categorical": (list[str] | None, "COLUMNS", "Read these columns (A,B) as categories."),
     "drop": (list[str] | None, "COLUMNS", "Leave out these columns (A,B)."),
+    "keep": (list[str] | None, "COLUMNS", "Cut on these columns (A,B) alone."),
+    "weights": (str | None, "COLUMN", "The column with each row's weight, which is 0 or more."),
     "missing": (Missing, None, "On a missing value: stop, drop its row, or make it a value of its own."),
     "conflicts": (Conflicts, None, "Equal rows of different classes: keep them, or let the majority win."),
     "header": (int | None, "LINE", "The line with the column names; 0 if there is none."),
@@ -49,7 +51,7 @@ def with_read_options(*, without: tuple[str, ...] = ()) -> Callable[[Command], C
         @functools.wraps(command)
         def with_flags(*arguments: Any, **values: Any) -> None:
             given = {name: values.pop(name) for name in names if name in values}
-            given |= {name: tuple(given[name] or ()) for name in ("categorical", "drop") if name in given}
+            given |= {name: tuple(given[name] or ()) for name in given if getattr(ReadOptions, name) == ()}
             command(*arguments, **({"reading": ReadOptions(**given)} | values))
 
         signature = inspect.signature(command, eval_str=True)

@@ -24,7 +24,7 @@ TreeArgument = Annotated[
 ]
 
 
-@with_read_options(without=("target", "categorical", "drop", "conflicts"))
+@with_read_options(without=("target", "categorical", "drop", "keep", "weights", "conflicts"))
 def predict(
     tree_file: TreeArgument,
     source: DataArgument,

@@ -9,21 +9,29 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset, Feature, Label
 from mintree.errors import InputError
-from mintree.reading.columns.choice import chosen_columns
+from mintree.reading.columns.choice import assign_roles
 from mintree.reading.columns.classes import check_discrete
 from mintree.reading.columns.kinds import ColumnReader, Typed
 from mintree.reading.dataset.assemble import assemble
 from mintree.reading.dataset.matching import match
 from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
 from mintree.reading.table import Column
-from mintree.reading.typed.tables import as_array, cells_of, objects_of
+from mintree.reading.typed.tables import array_column, as_array, cells_of, objects_of
 
 
-def to_dataset(X: Any, y: Any, options: ReadOptions = DEFAULTS, notify: Notify = warn_only) -> Dataset:
+def to_dataset(
+    X: Any, y: Any, options: ReadOptions = DEFAULTS, notify: Notify = warn_only, *, sample_weight: Any = None
+) -> Dataset:
     """The classes are y's own values, sorted. An array's columns are called x0, x1 and so on."""
-    table = chosen_columns(cells_of(X), options, notify)
-    reader = ColumnReader(table, options, notify)
-    return assemble(reader, list(map(reader.read, table.columns)), *_classes(y, table.row_count))
+    roles = assign_roles(cells_of(X), options, notify, has_classes=False)
+    rows = roles.features.row_count
+    if sample_weight is not None:
+        if roles.weights:
+            raise InputError("give either a column of weights or sample_weight, not both")
+        weights = np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
+        column = array_column("sample_weight", _one_for_each_row(weights, rows, "sample_weight", "weight"))
+        roles = roles._replace(weights=column)
+    return assemble(ColumnReader(roles.features, options, notify), roles, *_classes(y, rows))
 
 
 def encode(
@@ -46,13 +54,18 @@ def encode(
     return match(table, features, range(len(features)) if needed is None else needed, DEFAULTS, notify)[0]
 
 
+def _one_for_each_row(given: Any, rows: int, name: str, noun: str) -> NDArray:
+    array = as_array(objects_of(given) if hasattr(given, "iloc") else given)
+    if array.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"{name} must hold one {noun} for each of X's {rows} rows, not shape {array.shape}")
+    return array.ravel()
+
+
 def _classes(y: Any, rows: int) -> tuple[Typed, tuple[Label, ...]]:
     if hasattr(y, "iloc") and y.ndim == 2 and y.shape[1] == 1:
         y = y.iloc[:, 0]
-    array = as_array(objects_of(y) if hasattr(y, "iloc") and y.ndim == 1 else y)
-    if array.shape not in ((rows,), (rows, 1)):
-        raise InputError(f"y must hold one class for each of X's {rows} rows, but its shape is {array.shape}")
-    values = [value.item() if isinstance(value, np.generic) else value for value in array.ravel().tolist()]
+    array = _one_for_each_row(y, rows, "y", "class")
+    values = [value.item() if isinstance(value, np.generic) else value for value in array.tolist()]
     present = [x for x in values if x is not None and (not isinstance(x, float) or np.isfinite(x))]
     if stray := [value for value in present if not isinstance(value, Label)]:
         raise InputError(f"classes must be text or numbers, not {stray[0]!r}")

@@ -48,6 +48,8 @@ class ReadOptions:
     dates: DateOrder | None = None
     encoding: str | None = None
     sheet: str | None = None
+    weights: str | None = None
+    keep: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         choices = {"missing": Missing, "conflicts": Conflicts, "decimal": DecimalMark, "dates": DateOrder}

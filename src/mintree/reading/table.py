@@ -118,6 +118,11 @@ class Cells:
         names = listing((repr(column.name) for column in self.columns), most=20)
         raise InputError(f"there is no column {name!r} {purpose}; the columns are {names}")
 
+    def holding(self, columns: Iterable[Column]) -> Self:
+        if not (chosen := tuple(columns)):
+            raise InputError("no column is left to cut on")
+        return replace(self, columns=chosen)
+
     def with_distinct_names(self, notify: Notify) -> Self:
         """Call an unnamed column x and its position, and number the repeats of a name."""
         taken, uses, columns = {column.name for column in self.columns}, Counter[str](), []

@@ -48,10 +48,11 @@ def cells_of(X: Any) -> Cells:
     if hasattr(X, "to_pandas"):  # polars and pyarrow
         return cells_of(X.to_pandas())
     if hasattr(X, "toarray"):
-        raise InputError("X is sparse; pass X.toarray()")
+        _check_matrix(X.shape)  # before the zeros take memory
+        X = X.toarray()
     matrix = as_array(X)
     _check_matrix(matrix.shape)
-    return Cells(tuple(_array_column(f"x{n}", cells) for n, cells in enumerate(matrix.T)), len(matrix))
+    return Cells(tuple(array_column(f"x{n}", cells) for n, cells in enumerate(matrix.T)), len(matrix))
 
 
 def as_array(values: Any) -> NDArray:
@@ -67,7 +68,7 @@ def _check_matrix(shape: tuple[int, ...]) -> None:
     limits.check_shape(*shape)
 
 
-def _array_column(name: str, values: NDArray) -> Column:
+def array_column(name: str, values: NDArray) -> Column:
     if values.dtype.kind == "c":
         raise InputError(f"column {name!r} holds complex numbers, which have no order")
     if values.dtype.kind in "biuf":
@@ -81,10 +82,10 @@ def _array_column(name: str, values: NDArray) -> Column:
 
 def _series_column(name: str, series: Any) -> Column:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iufcm":
-        return _array_column(name, series.to_numpy())
+        return array_column(name, series.to_numpy())
     column = Column.from_values(name, objects_of(series))
     return replace(column, categorical=series.dtype.name == "category")
 
 
 def objects_of(series: Any) -> list[Any]:
-    return series.astype(object).where(series.notna(), None).tolist()
+    return series.astype(object).where(series.notna(), None).to_numpy().tolist()

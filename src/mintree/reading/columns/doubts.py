@@ -1,0 +1,56 @@
+"""Signs that a table, though it can be read, is not what the user meant to learn from."""
+
+import re
+
+import numpy as np
+
+from mintree.reading.columns.classes import warn_of_twins
+from mintree.reading.columns.kinds import Typed
+from mintree.reading.options import LEAVE_OUT, TARGET, Doubt, Notify
+from mintree.reading.table import Cells, Column, count_of
+from mintree.wording import Message
+
+_AMOUNT = re.compile(r"\D{0,4}[0-9][0-9.,: ]*\D{0,8}")
+_IDENTIFIER = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|idx|g?uu?id|index|key|no|nr|row|serial)\W*$|^id[\W_])|[a-z]I[dD]$"
+)
+
+
+def warn_of_class_count(name: str, classes: int, rows: int, is_guess: bool, notify: Notify) -> None:
+    if classes > min(max(10, rows / 2), max(30, rows**0.5)) or (is_guess and classes == 1):
+        fault = f"the class column {name!r} has {count_of(classes, 'value')} in {count_of(rows, 'row')}"
+        advice = Message("if another one holds the classes, give ", TARGET, in_python="check what y holds")
+        notify(Doubt(f"{fault}, and may be the wrong one; ", advice))
+
+
+def warn_of_totals(table: Cells, first: Column, notify: Notify) -> None:
+    *cells, last = first.cells() if isinstance(first.content, str) else [""]
+    if last not in cells and re.fullmatch("(grand )?totals?:?|sum:?", last, re.IGNORECASE):
+        place = table.place(table.row_count - 1, first)
+        notify(Doubt(f"{place}: {last!r} looks like a row of totals; if it is one, remove it"))
+
+
+def warn_of_column(typed: Typed, notify: Notify) -> None:
+    name, categories = typed.column.name, typed.categories
+    warn_of_twins(name, categories, notify)
+    amounts = [cell for cell in categories if _AMOUNT.fullmatch(cell) and not cell[0].isalpha()]
+    if len(amounts) > max(4, len(categories) / 2) and not typed.column.categorical:
+        advice = f"if cells such as {amounts[0]!r} are amounts, write them as bare numbers"
+        notify(Doubt(f"column {name!r} is read as categories, which have no order; {advice}"))
+    elif _is_identifier(typed):
+        fault = "looks like an identifier, which says nothing about new rows"
+        notify(Doubt(f"column {name!r} {fault}; ", LEAVE_OUT))
+
+
+def _is_identifier(typed: Typed) -> bool:
+    values, is_named = typed.values, bool(_IDENTIFIER.search(typed.column.name))
+    if len(values) < (3 if is_named else 10) or typed.kind not in ("number", "category"):
+        return False
+    distinct = np.unique(values[(values == np.floor(values)) & ~typed.missing])
+    if len(distinct) < 0.9 * len(values):
+        return False
+    if is_named or typed.kind == "category":
+        return True
+    # Measures are often whole and distinct too, but seldom count the rows, or rise with each of them.
+    is_run = len(distinct) == len(values) == 2 * (distinct[-1] / 2 - distinct[0] / 2) + 1
+    return is_run or (len(values) >= 20 and np.array_equal(distinct, values))
