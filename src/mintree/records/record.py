@@ -53,6 +53,31 @@ class Check(Part):
     check_seconds: float | None = None
 
 
+class Sample(Part):
+    """The part of a data set that an instance is. It has either `percent` or `rows`."""
+
+    dataset: str
+    percent: int | None = None
+    rows: int | None = None
+    columns: int | None = None
+    seed: int = 0
+
+
+class HeldOut(Part):
+    fold: int  # from 1
+    folds: int
+    rows: int
+    accuracy: float | None  # None without a tree
+
+
+class Point(Part):
+    """An improvement of the tree or of the bound."""
+
+    seconds: float
+    objective: int | float | None
+    lower_bound: int | float | None
+
+
 class Wording(Part):
     """What a report needs of an objective, so that it never imports one that a record names."""
 
@@ -71,15 +96,18 @@ class Wording(Part):
 class Record(Part):
     format: int = FORMAT
     instance: str
+    sample: Sample | None = None
     label: str
     solver: str
     solver_name: str
+    our_variant: str | None = None
     settings: dict[str, bool | int | float | str]
     goal: dict[str, bool | int | float | str | None]
     wording: Wording
     limits: Limits
     check_limit: float | None = None
     repetition: int
+    seed: int | None = None
     data: Data
     status: Status
     objective: int | float | None
@@ -91,11 +119,18 @@ class Record(Part):
     ended: Ended
     message: str
     tree: Any = None
+    trace: list[Point] = []
+    held_out: HeldOut | None = None
     certificate: Check | None = None
+    log: str | None = None
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)]
     wall_seconds: float | None
     cpu_seconds: float | None
     peak_memory_mb: float | None
+    waited_seconds: float | None = None
+    load: float | None = None
+    measured_elsewhere: str | None = None
+    source_sha256: str | None = None
     versions: dict[str, str | None]
     commit: str | None = None
     machine: Annotated[  # in a file, an unknown machine is {}
