@@ -67,9 +67,8 @@ def test_the_manuals_solver(strategy):
 
 
 def test_the_conformance_suite_keeps_its_checks():
-    assert {*["exhaustive", "strategies", "cases", "refusals", "time_limit", "memory_limit", "ctrl_c"]} <= {
-        *CHECKS
-    }
+    old = {"exhaustive", "strategies", "cases", "refusals", "time_limit", "memory_limit", "ctrl_c"}
+    assert old <= set(CHECKS)
     check("released.own_solvers.Halving", "cases", "refusals")
 
 

@@ -197,7 +197,7 @@ def test_local_search_keeps_its_tree_perfect_and_shrinks_it(has_prover):
     data = noise(3, rows=200, classes=3)
     search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
     whole = search.whole
-    local = kernel("cores").Shrinker(
+    local = kernel("cores").LocalSearch(
         whole.ranks, whole.labels, search.whole_prover if has_prover else None, 60
     )
 
@@ -223,7 +223,7 @@ def test_the_time_limit_leaves_a_perfect_tree_and_a_bound():
 def test_a_tree_thousands_of_levels_deep():
     data = Dataset.from_arrays(np.arange(2500)[:, None], np.arange(2500) % 2)
     search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
-    local = kernel("cores").Shrinker(search.whole.ranks, search.whole.labels, None, 60)
+    local = kernel("cores").LocalSearch(search.whole.ranks, search.whole.labels, None, 60)
     local.improve(20_000, 0, 60)
     assert RankTree.from_preorder(local.best).size == 2499
 

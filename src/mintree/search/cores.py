@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
 from mintree.search.working_set import WorkingSet
 from mintree.tree.rank_tree import RankTree
+
+if TYPE_CHECKING:
+    from mintree.search.native._cores import Prover
 
 MOST_ROWS = 1023  # that the kernel holds in bitsets of fixed width
 FIRST_WORKING_ROWS = 32
@@ -37,7 +40,7 @@ class CoreSearch:
         self._open(self._working.part if self._working else self.whole)
 
     @property
-    def whole_prover(self) -> Any:
+    def whole_prover(self) -> "Prover | None":
         """The kernel's search on `whole`, if it is quick enough for local search to ask."""
         return self._prover if len(self.whole) <= MOST_ROWS else None
 
@@ -78,7 +81,7 @@ class CoreSearch:
         self._prover = kernel("cores").prover(part.ranks, part.labels, *self._settings)
 
 
-def _lemmas(prover: Any, part: Part, size: int, depth: int) -> Lemmas:
+def _lemmas(prover: "Prover", part: Part, size: int, depth: int) -> Lemmas:
     *numbers, words = prover.proof(size, depth)
     members = np.frombuffer(words, np.uint8).reshape(-1, -(-len(part) // 64) * 8)[:, : -(-len(part) // 8)]
     return Lemmas(part.rows[prover.row_order], members, *(np.frombuffer(each, np.int32) for each in numbers))

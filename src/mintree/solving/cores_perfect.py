@@ -58,7 +58,7 @@ class _Race:
         switches["log_lemmas"] = run.goal.certify
         self.exact = CoreSearch(run.table, switches, run.limits.threads, _store_bytes(run))
         whole = self.exact.whole
-        self.local = kernel("cores").Shrinker(
+        self.local = kernel("cores").LocalSearch(
             whole.ranks, whole.labels, self.exact.whole_prover, run.seconds_left
         )
         self.exact_work = self.local_work = self.work_at_last_gain = 0

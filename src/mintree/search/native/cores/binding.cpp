@@ -10,8 +10,8 @@
 #include <string>
 
 #include "common/python.hpp"
+#include "cores/local_search.hpp"
 #include "cores/prover.hpp"
-#include "cores/shrink.hpp"
 
 namespace mintree::cores {
 namespace {
@@ -67,27 +67,27 @@ void bind_prover(nb::module_& module) {
       });
 }
 
-void bind_shrinker(nb::module_& module) {
-  nb::class_<Shrinker>(module, "Shrinker")
+void bind_local_search(nb::module_& module) {
+  nb::class_<LocalSearch>(module, "LocalSearch")
       .def(
           "__init__",
-          [](Shrinker* self, const Matrix& ranks, const Vector& labels, Prover* whole, double seconds) {
+          [](LocalSearch* self, const Matrix& ranks, const Vector& labels, Prover* whole, double seconds) {
             const nb::gil_scoped_release released;
             Stop stop = interruptible(seconds);
-            new (self) Shrinker(to_table(ranks, labels), whole, stop);
+            new (self) LocalSearch(to_table(ranks, labels), whole, stop);
           },
           nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::keep_alive<1, 4>())
-      .def("limit_depth", &Shrinker::limit_depth)
+      .def("limit_depth", &LocalSearch::limit_depth)
       .def(
           "improve",
-          [](Shrinker& shrinker, std::int64_t work, int enough, double seconds) {
+          [](LocalSearch& search, std::int64_t work, int enough, double seconds) {
             Stop stop = interruptible(seconds);
-            shrinker.improve(work, enough, stop);
+            search.improve(work, enough, stop);
           },
           WithoutGil())
-      .def_prop_ro("best", &Shrinker::best)
-      .def_prop_ro("improvements", &Shrinker::improvements)
-      .def_prop_ro("moves", &Shrinker::moves);
+      .def_prop_ro("best", &LocalSearch::best)
+      .def_prop_ro("improvements", &LocalSearch::improvements)
+      .def_prop_ro("moves", &LocalSearch::moves);
 }
 
 }  // namespace
@@ -96,5 +96,5 @@ void bind_shrinker(nb::module_& module) {
 MINTREE_KERNEL(module) {
   mintree::translate_stops();
   mintree::cores::bind_prover(module);
-  mintree::cores::bind_shrinker(module);
+  mintree::cores::bind_local_search(module);
 }

@@ -68,29 +68,29 @@ class CoreStore {
 
   void add(const Core& core, const Rank* box) {
     const auto place = sieve_.add();
-    if (!place.shelf) return;
-    if (place.slot == 0) place.shelf->clear(data_.stride());
-    place.shelf->cores.push_back(core);
-    place.shelf->boxes.insert(place.shelf->boxes.end(), box, box + data_.stride());
+    if (!place.block) return;
+    if (place.slot == 0) place.block->clear(data_.stride());
+    place.block->cores.push_back(core);
+    place.block->boxes.insert(place.block->boxes.end(), box, box + data_.stride());
     data_.each_above_zero(box, [&](int direction) {
       for (int test = tests_.of(direction, box[direction]), first = tests_.first(direction); test >= first;)
         sieve_.flip(test--, place.slot);
     });
   }
 
-  // From the newest block that has a core within `s`, the one with the fewest rows outside `liked`.
+  // From the newest block that has a core within `s`, the one with the fewest rows outside `in_cores`.
   // No row of `s` lies below `floor`.
-  Found find(const Set& s, const Rank* floor, const Set& liked, std::size_t* scratch) const {
+  Found find(const Set& s, const Rank* floor, const Set& in_cores, std::size_t* scratch) const {
     int count = 0;
     data_.each_above_zero(floor,
                           [&](int direction) { scratch[count++] = tests_.of(direction, floor[direction]); });
     Found found;
     int least = std::numeric_limits<int>::max();
-    sieve_.each_passing(scratch, count, [&](const Shelf& shelf, std::size_t slot) {
-      const Core& core = shelf.cores[slot];
+    sieve_.each_passing(scratch, count, [&](const Block& block, std::size_t slot) {
+      const Core& core = block.cores[slot];
       if (!core.rows.within(s)) return false;
-      const int extra = (core.rows - liked).count();
-      if (extra <= least) found = {&core, shelf.boxes.data() + slot * data_.stride()};
+      const int extra = (core.rows - in_cores).count();
+      if (extra <= least) found = {&core, block.boxes.data() + slot * data_.stride()};
       least = std::min(least, extra);
       return true;
     });
@@ -98,7 +98,7 @@ class CoreStore {
   }
 
  private:
-  struct Shelf {
+  struct Block {
     std::vector<Core> cores;
     std::vector<Rank> boxes;
 
@@ -112,7 +112,7 @@ class CoreStore {
 
   const Directions<Width>& data_;
   const FloorTests<Width>& tests_;
-  Sieve<Shelf> sieve_;
+  Sieve<Block> sieve_;
 };
 
 }  // namespace mintree::cores

@@ -165,18 +165,18 @@ class Directions {
   std::vector<std::size_t> first_prefix_;
 };
 
-// Where any row of `s` would do: one that is in a core already, if there is one, so that cores stay small.
+// Where any row of `s` would do: one of `in_cores`, if there is one, so that cores stay small.
 template <int Width>
-int pick(const Rows<Width>& s, const Rows<Width>& liked) {
+int pick(const Rows<Width>& s, const Rows<Width>& in_cores) {
   if constexpr (Width == kAnyWidth) {
-    return s.meets(liked) ? (s & liked).first() : s.first();
+    return s.meets(in_cores) ? (s & in_cores).first() : s.first();
   } else {
     // Without branches: they would be mispredicted half of the time.
-    const Word keep_all = s.meets(liked) ? 0 : ~Word{0};
+    const Word keep_all = s.meets(in_cores) ? 0 : ~Word{0};
     int row = 0;
 #pragma GCC unroll 16
     for (int i = Width - 1; i >= 0; --i) {
-      const Word word = s.word(i) & (liked.word(i) | keep_all);
+      const Word word = s.word(i) & (in_cores.word(i) | keep_all);
       const int here = i * kWordBits + std::countr_zero(word), present = -static_cast<int>(word != 0);
       row = (here & present) | (row & ~present);
     }

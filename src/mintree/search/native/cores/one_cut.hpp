@@ -22,15 +22,15 @@ class OneCut {
   explicit OneCut(const Directions<Width>& data) : data_(data), grown_(data.rows()) {}
 
   // `s` has more than one class.
-  void decide(const Set& s, const Set& liked, Fact<Width>& out) {
-    const int first = grown_[0] = pick(s, liked);
+  void decide(const Set& s, const Set& in_cores, Fact<Width>& out) {
+    const int first = grown_[0] = pick(s, in_cores);
     const Set& early_class = data_.class_of(first);
     const Set early = s & early_class, late = s - early_class;
-    const int second = grown_[1] = pick(late, liked);
+    const int second = grown_[1] = pick(late, in_cores);
     const Set& late_class = data_.class_of(second);
     int size = 2;
     if (!late.within(late_class)) {
-      grown_[size++] = pick(late - late_class, liked);  // two leaves cannot hold three classes
+      grown_[size++] = pick(late - late_class, in_cores);  // two leaves cannot hold three classes
       return refute(size, out);
     }
     for (int at = 0; at < data_.stride(); at += Lanes::kLanes) {
@@ -57,7 +57,7 @@ class OneCut {
           out.root = {.direction = direction, .end = end};
           return;
         }
-        include(grown_[size++] = pick(wrong, liked));
+        include(grown_[size++] = pick(wrong, in_cores));
       }
     }
     refute(size, out);

@@ -84,9 +84,9 @@ class alignas(kApartBytes) Search {
   }
 
   // As `ask`, for a set that has a row.
-  Answer ask_any(const Set& s, auto&& write_floor, Level<Width>& level, int direction, const Set& liked,
+  Answer ask_any(const Set& s, auto&& write_floor, Level<Width>& level, int direction, const Set& in_cores,
                  bool may_defer) {
-    if (!is_pure(s)) return ask(s, write_floor, level, direction, liked, may_defer);
+    if (!is_pure(s)) return ask(s, write_floor, level, direction, in_cores, may_defer);
     leaf_.fits = true;
     leaf_.rows = data_.class_of(s.first());
     return {.fact = &leaf_};
@@ -95,14 +95,14 @@ class alignas(kApartBytes) Search {
   // For a set of several classes. With `may_defer`, the answer is empty if another thread is working on it.
   // `write_floor` fills in ranks that no row of `s` lies below, if the stores are needed.
   [[gnu::always_inline]] Answer ask(const Set& s, auto&& write_floor, Level<Width>& level, int direction,
-                                    const Set& liked, bool may_defer) {
+                                    const Set& in_cores, bool may_defer) {
     if (on_.recent)
       if (const Answer answer = level.recent.find(s, direction); answer.fact) {
         count(kRecent);
         return answer;
       }
     if (level.budget.size > 1) write_floor(level.floor.data());
-    return ask_anew(s, level, direction, liked, may_defer);
+    return ask_anew(s, level, direction, in_cores, may_defer);
   }
 
   // Only when a step reaches it: a large budget has many splits, and each takes memory.
@@ -145,27 +145,27 @@ class alignas(kApartBytes) Search {
     return levels_.try_emplace(budget, budget, data_, floor_tests_, account_).first->second;
   }
 
-  MINTREE_HOT Answer ask_anew(const Set& s, Level<Width>& level, int direction, const Set& liked,
+  MINTREE_HOT Answer ask_anew(const Set& s, Level<Width>& level, int direction, const Set& in_cores,
                               bool may_defer) {
     Fact<Width> fact;
-    const Rank* box = find_out(s, level, liked, may_defer, fact);
+    const Rank* box = find_out(s, level, in_cores, may_defer, fact);
     return box ? level.recent.add(fact, box, direction) : Answer{};
   }
 
   // Returns the box of `out`, which means nothing for a tree, or null if the question is put off.
-  const Rank* find_out(const Set& s, Level<Width>& level, const Set& liked, bool may_defer,
+  const Rank* find_out(const Set& s, Level<Width>& level, const Set& in_cores, bool may_defer,
                        Fact<Width>& out) {
     questions_ += question_cost_;
     stop_->tick(question_cost_);
-    if (too_many_classes(s, level.budget, liked, out)) return box_of(out);
+    if (too_many_classes(s, level.budget, in_cores, out)) return box_of(out);
     if (level.budget.size == 1) {
       count(kOneCuts);
-      one_cut_.decide(s, liked, out);
+      one_cut_.decide(s, in_cores, out);
       if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, level.budget, {});
       return box_of(out);
     }
     if (is_shared(level)) read_news();
-    if (const Rank* box = look_up(s, level, liked, out)) return box;
+    if (const Rank* box = look_up(s, level, in_cores, out)) return box;
     if (!is_shared(level)) return expand(s, level, out);
     const Claim claim = exchange_.claim(s, level.budget);
     if (may_defer && claim.was_taken()) {
@@ -185,13 +185,13 @@ class alignas(kApartBytes) Search {
   }
 
   // Each class needs a leaf of its own, so one row from each of size + 2 classes is a core.
-  bool too_many_classes(const Set& s, Budget budget, const Set& liked, Fact<Width>& out) {
+  bool too_many_classes(const Set& s, Budget budget, const Set& in_cores, Fact<Width>& out) {
     if (budget.size >= std::ssize(data_.classes()) - 1 || (budget.size > 0 && !on_.class_bound)) return false;
     out.rows = data_.none();
     Set rest = s;
     for (int missing = budget.size + 2; missing > 0; --missing) {
       if (!rest.any()) return false;
-      const int row = pick(rest, liked);
+      const int row = pick(rest, in_cores);
       out.rows.add(row);
       rest -= data_.class_of(row);
     }
@@ -199,10 +199,10 @@ class alignas(kApartBytes) Search {
     return true;
   }
 
-  const Rank* look_up(const Set& s, Level<Width>& level, const Set& liked, Fact<Width>& out) {
-    if (const auto [core, box] = level.cores.find(s, level.floor.data(), liked, scratch_.data()); core) {
+  const Rank* look_up(const Set& s, Level<Width>& level, const Set& in_cores, Fact<Width>& out) {
+    if (const auto [core, box] = level.cores.find(s, level.floor.data(), in_cores, scratch_.data()); core) {
       count(kCoreStore);
-      counters_[kLikedRows] += core->rows.within(liked);
+      counters_[kLikedRows] += core->rows.within(in_cores);
       out = {.fits = false, .rows = core->rows, .root = {}, .lemma = core->lemma};
       return box;
     }

@@ -1,7 +1,7 @@
 // The index under both stores: it finds the sets that pass every one of some tests.
 //
 // Sets sit in a ring of blocks. Per test, a block has one bit for each of its sets, so one AND rules out
-// hundreds. What a test means, and what a block's shelf holds, is up to the store.
+// hundreds. What a test means, and how a block holds its sets, is up to the store.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ struct StoreAccount {
 inline constexpr int kBlockSets = 512;
 inline constexpr int kTestsPerStep = 8;
 
-template <class Shelf>
+template <class Block>
 class Sieve {
   static constexpr int kBlockWords = kBlockSets / kWordBits, kBlockVectors = kBlockWords / Words::kLanes;
   struct alignas(kBlockWords * sizeof(Word)) Bits {
@@ -35,7 +35,7 @@ class Sieve {
 
  public:
   struct Place {
-    Shelf* shelf = nullptr;
+    Block* block = nullptr;
     unsigned slot = 0;
   };
 
@@ -48,17 +48,17 @@ class Sieve {
     default_.words.fill(passes_by_default ? ~Word{0} : 0);
   }
 
-  // Without a shelf if there is no memory at all.
+  // Without a block if there is no memory at all.
   Place add() {
     if (next_slot_ == kBlockSets && !open_block()) return {};
     const unsigned slot = next_slot_++;
     flip(tests_, slot);
-    return {&shelves_[newest_], slot};
+    return {&blocks_[newest_], slot};
   }
 
   // Whether the set just added passes `test` becomes the opposite of the default.
   void flip(std::size_t test, unsigned slot) {
-    passes_[test * room_ + newest_].words[slot / kWordBits] ^= Word{1} << slot % kWordBits;
+    passes_[test * capacity_ + newest_].words[slot / kWordBits] ^= Word{1} << slot % kWordBits;
   }
 
   // Visits the sets that pass the first `count` of `tests`, newest block first, and stops after a block in
@@ -66,8 +66,8 @@ class Sieve {
   void each_passing(std::size_t* tests, int count, auto&& visit) const {
     std::fill_n(tests + count, kTestsPerStep, tests_);
     count = round_up(count + 1, kTestsPerStep);
-    for (int i = 0; i < count; ++i) tests[i] *= room_;
-    for (int left = shelves_.size(), at = newest_; left > 0; --left, at = (at ? at : shelves_.size()) - 1) {
+    for (int i = 0; i < count; ++i) tests[i] *= capacity_;
+    for (int left = blocks_.size(), at = newest_; left > 0; --left, at = (at ? at : blocks_.size()) - 1) {
       ++account_.blocks_read;
       if (sift(at, tests, count, visit)) return;
     }
@@ -96,24 +96,24 @@ class Sieve {
     for (; words; words &= words - 1) {
       const int word = std::countr_zero(words);
       for (Word slots = left[word / Words::kLanes][word % Words::kLanes]; slots; slots &= slots - 1)
-        found |= visit(shelves_[block], word * kWordBits + std::countr_zero(slots));
+        found |= visit(blocks_[block], word * kWordBits + std::countr_zero(slots));
     }
     return found;
   }
 
   // A new block while size and memory allow, else the oldest. Forgetting costs time, but never an answer.
   [[gnu::noinline]] bool open_block() {
-    if (std::ssize(shelves_) < room_ || grow()) {
-      newest_ = shelves_.size();
-      shelves_.emplace_back();
-    } else if (shelves_.empty()) {
+    if (std::ssize(blocks_) < capacity_ || grow()) {
+      newest_ = blocks_.size();
+      blocks_.emplace_back();
+    } else if (blocks_.empty()) {
       return false;
     } else {
-      newest_ = (newest_ + 1) % shelves_.size();
+      newest_ = (newest_ + 1) % blocks_.size();
       account_.evictions += kBlockSets;
     }
     for (int test = 0; test <= tests_; ++test)
-      passes_[test * room_ + newest_] = test < tests_ ? default_ : Bits{};
+      passes_[test * capacity_ + newest_] = test < tests_ ? default_ : Bits{};
     next_slot_ = 0;
     return true;
   }
@@ -121,26 +121,28 @@ class Sieve {
   // An odd number of blocks spreads the tests over the sets of the processor's cache. The first few blocks
   // may draw on the reserve.
   bool grow() {
-    const std::int64_t room = std::min(2 * room_, most_blocks_) | 1;
-    if (room == room_ || room * block_bytes_ + (room_ < 2 ? 0 : account_.reserve) > account_.bytes_left)
+    const std::int64_t capacity = std::min(2 * capacity_, most_blocks_) | 1;
+    if (capacity == capacity_ ||
+        capacity * block_bytes_ + (capacity_ < 2 ? 0 : account_.reserve) > account_.bytes_left)
       return false;
-    std::vector<Bits> wider((tests_ + 1) * room);
+    std::vector<Bits> wider((tests_ + 1) * capacity);
     for (int test = 0; test <= tests_; ++test)
-      std::copy_n(passes_.begin() + test * room_, room_, wider.begin() + test * room);
-    account_.bytes_left -= (room - room_) * block_bytes_;
+      std::copy_n(passes_.begin() + test * capacity_, capacity_, wider.begin() + test * capacity);
+    account_.bytes_left -= (capacity - capacity_) * block_bytes_;
     passes_ = std::move(wider);
-    room_ = room;
+    capacity_ = capacity;
     return true;
   }
 
   Bits default_;
   int tests_, newest_ = 0;
   unsigned next_slot_ = kBlockSets;
-  std::int64_t room_ = 0, most_blocks_, block_bytes_;
+  std::int64_t capacity_ = 0;  // in blocks
+  std::int64_t most_blocks_, block_bytes_;
   StoreAccount& account_;
   // By test and then block, so that a look-up reads a few runs of memory. A last test says "slot in use".
   std::vector<Bits> passes_;
-  std::vector<Shelf> shelves_;
+  std::vector<Block> blocks_;
 };
 
 // What a set of rows takes on the heap, beside its own size.

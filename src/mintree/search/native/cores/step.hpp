@@ -36,7 +36,7 @@ class Step {
         on_(search.switches()),
         level_(level),
         s_(s),
-        liked_(data_.none()),
+        in_cores_(data_.none()),
         core_(data_.none()),
         out_(out) {}
 
@@ -109,7 +109,7 @@ class Step {
       data_.copy(floor, level_.floor.data());
       for (const std::int32_t direction : level_.order) floor[direction] = level_.pure_end[direction];
     };
-    const Answer answer = search_.ask(interior, write_floor, large(), data_.count(), liked_, false);
+    const Answer answer = search_.ask(interior, write_floor, large(), data_.count(), in_cores_, false);
     if (answer.fact->fits) return false;
     search_.count(kInterior);
     keep(answer);
@@ -146,7 +146,7 @@ class Step {
       const int end = std::max(level_.fit_end[direction], level_.reach[direction]);
       const Answer answer =
           search_.ask(data_.prefix(s_, direction, end + 1), floor_of_prefix(direction, end + 1), small(),
-                      direction, liked_, may_defer);
+                      direction, in_cores_, may_defer);
       if (!answer.fact) return Outcome::kDeferred;
       if (answer.fact->fits) {
         const Set wrong = s_ - answer.fact->rows;
@@ -167,7 +167,7 @@ class Step {
     const int end = level_.fit_end[direction];
     const Answer answer =
         search_.ask_any(s_ - data_.prefix(s_, direction, end), floor_of_rest(direction, end), large(),
-                        direction ^ 1, liked_, may_defer);
+                        direction ^ 1, in_cores_, may_defer);
     if (!answer.fact) return Outcome::kDeferred;
     if (answer.fact->fits) return solved(direction, end, answer.fact->rows);
     keep(answer);
@@ -181,7 +181,7 @@ class Step {
     const Set side = data_.prefix(data_.all(), direction, end);
     right_in_rest -= side;
     const Answer left =
-        search_.ask_any(s_ & side, floor_of_prefix(direction, end), small(), direction, liked_, false);
+        search_.ask_any(s_ & side, floor_of_prefix(direction, end), small(), direction, in_cores_, false);
     out_.rows = right_in_rest | (left.fact->rows & side);
     out_.fits = true;
     out_.root = {direction, end, split_};
@@ -199,7 +199,7 @@ class Step {
 
   void keep(const Answer& answer) {
     core_ |= answer.fact->rows;
-    if (on_.liked_rows) liked_ |= answer.fact->rows;
+    if (on_.liked_rows) in_cores_ |= answer.fact->rows;
     if (on_.log_lemmas && answer.fact->lemma != kNoLemma) level_.hints.push_back(answer.fact->lemma);
   }
 
@@ -218,7 +218,7 @@ class Step {
     const int first = pick(rows, core_);
     const Set others = rows - data_.class_of(first);
     core_.add(first);
-    if (!others.meets(core_)) core_.add(pick(others, liked_));
+    if (!others.meets(core_)) core_.add(pick(others, in_cores_));
   }
 
   Search<Width>& search_;
@@ -226,7 +226,8 @@ class Step {
   const Switches on_;
   Level<Width>& level_;
   const Set& s_;
-  Set liked_, core_;
+  Set in_cores_;  // the rows of the cores so far, to be preferred; empty if `liked_rows` is off
+  Set core_;
   Fact<Width>& out_;
   int split_ = 0;
 };

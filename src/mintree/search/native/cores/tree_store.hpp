@@ -26,9 +26,9 @@ class TreeStore {
 
   void add(const Entry& tree) {
     const auto place = sieve_.add();
-    if (!place.shelf) return;
-    if (place.slot == 0) place.shelf->clear();
-    place.shelf->push_back(tree);
+    if (!place.block) return;
+    if (place.slot == 0) place.block->clear();
+    place.block->push_back(tree);
     (data_.all() - tree.right).each([&](int row) { sieve_.flip(row, place.slot); });
   }
 
@@ -36,8 +36,8 @@ class TreeStore {
     int count = 0;
     s.each([&](int row) { scratch[count++] = row; });
     const Entry* found = nullptr;
-    sieve_.each_passing(scratch, count, [&](const std::vector<Entry>& shelf, int slot) {
-      found = &shelf[slot];
+    sieve_.each_passing(scratch, count, [&](const std::vector<Entry>& block, int slot) {
+      found = &block[slot];
       return true;
     });
     return found;

@@ -20,7 +20,7 @@ int row_with_fewest_refinements(const Sides<Width>& sides, const WitnessTree<Wid
       if constexpr (Width == kAnyWidth) stop.tick(1 + place.depth * sides.blocks() / 256);
       std::int64_t count = 0;
       for (int vertex = place.vertex, depth = place.depth;
-           vertex != kNone && count < fewest && tree.has_room(vertex, depth--);
+           vertex != kNone && count < fewest && tree.depth_allows_cut_above(vertex, depth--);
            vertex = tree[vertex].parent) {
         for (int block = 0; block < sides.blocks(); ++block)
           count += tree.lowest(vertex)[block].excess_over(sides.keys(row)[block]);

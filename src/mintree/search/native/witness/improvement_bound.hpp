@@ -1,8 +1,8 @@
-// The improvement bound (Staus 2024, section 5.1). Whatever a later refinement mends of today's dirty rows,
-// some refinement of today's tree mends too. So the cuts left must cover the dirty rows with such sets,
-// and the largest sets' sizes must at least add up to their number.
+// The improvement bound (Staus 2024, section 5.1). Whatever a later refinement corrects of today's dirty
+// rows, some refinement of today's tree corrects too. So the cuts left must cover the dirty rows with such
+// sets, and the largest sets' sizes must at least add up to their number.
 //
-// A refinement mends rows of one class, so the classes' bounds add up (as in Witty). Only sets that no
+// A refinement corrects rows of one class, so the classes' bounds add up (as in Witty). Only sets that no
 // other is known to contain are counted: the widest cut of each side; at a vertex where the class's dirty
 // rows part, or at a leaf; and not if the next such vertex above allows the same cut.
 #pragma once
@@ -19,8 +19,8 @@ template <int Width>
 class ImprovementBound {
  public:
   using Set = Rows<Width>;
-  using Block = Sides<Width>::Block;
-  using Place = WitnessTree<Width>::Place;
+  using Block = typename Sides<Width>::Block;
+  using Place = typename WitnessTree<Width>::Place;
 
   ImprovementBound(const Sides<Width>& sides, const WitnessTree<Width>& tree, Stop& stop)
       : sides_(sides),
@@ -41,7 +41,7 @@ class ImprovementBound {
     for (Set rest = dirty; rest.any();) {
       const Set rows = rest & sides_.class_of(rest.first());
       rest -= rows;
-      spare -= (spare == 0 ? 1 + !one_cut_mends(rows) : cuts_to_mend(rows, spare + 1)) - 1;
+      spare -= (spare == 0 ? 1 + !one_cut_corrects(rows) : cuts_to_correct(rows, spare + 1)) - 1;
       if (spare < 0) return true;
     }
     return false;
@@ -54,10 +54,10 @@ class ImprovementBound {
     int above = kNone;  // the vertex of the next fork, if a cut fits above it
   };
 
-  bool one_cut_mends(const Set& rows) const {
+  bool one_cut_corrects(const Set& rows) const {
     Place top{tree_.root(), 0, rows};
     tree_.sink(top);
-    if (!tree_.has_room(top.vertex, top.depth)) return false;
+    if (!tree_.depth_allows_cut_above(top.vertex, top.depth)) return false;
     for (int block = 0; block < sides_.blocks(); ++block) {
       Block highest;
       rows.each([&](int row) { highest = max(highest, sides_.keys(row)[block]); });
@@ -67,9 +67,9 @@ class ImprovementBound {
   }
 
   // Algorithm 2 for the dirty rows of one class; `most` + 1 stands for anything above `most`.
-  // Each subtree yields a list of what its first, second, ... cut can mend at best, ended by 0.
-  int cuts_to_mend(const Set& rows, int most) {
-    int lists = 0, mended = 0;
+  // Each subtree yields a list of what its first, second, ... cut can correct at best, ended by 0.
+  int cuts_to_correct(const Set& rows, int most) {
+    int lists = 0, corrected = 0;
     for (int index = find_forks(rows); index-- > 0;) {
       const Fork& fork = forks_[index];
       static constexpr int kEmptyList = 0;
@@ -79,14 +79,14 @@ class ImprovementBound {
         first = &lists_[list_starts_[lists]];
         second = &lists_[list_starts_[lists + 1]];
       }
-      const int length = merge(fork, first, second, most, mended);
+      const int length = merge(fork, first, second, most, corrected);
       int* list = &lists_[list_starts_[lists]];
       for (int place = 0; place < length; ++place) list[place] = merged_[place];
       list[length] = 0;
       list_starts_[lists + 1] = list_starts_[lists] + length + 1;
       ++lists;
     }
-    return mended == rows.count() ? list_starts_[1] - 1 : most + 1;
+    return corrected == rows.count() ? list_starts_[1] - 1 : most + 1;
   }
 
   // Fills forks_ in preorder, and returns their number.
@@ -102,7 +102,7 @@ class ImprovementBound {
         continue;
       }
       const auto& cut = tree_[place.vertex];
-      fork.above = tree_.has_room(place.vertex, place.depth) ? place.vertex : kNone;
+      fork.above = tree_.depth_allows_cut_above(place.vertex, place.depth) ? place.vertex : kNone;
       waiting_[waiting++] = {{cut.rest, ++place.depth, place.rows - cut.taken_rows}, fork.above};
       place.vertex = cut.taken;
       place.rows &= cut.taken_rows;
@@ -110,27 +110,28 @@ class ImprovementBound {
   }
 
   // Takes the largest sizes, of the fork's own sets and of two lists, until they cover its rows.
-  int merge(const Fork& fork, const int* first, const int* second, int most, int& mended) {
+  int merge(const Fork& fork, const int* first, const int* second, int most, int& corrected) {
     int rows = 0, length = 0;
     fork.place.rows.each([&](int row) { row_keys_[rows++] = sides_.keys(row); });
     if constexpr (Width == kAnyWidth) stop_.tick(1 + rows * sides_.blocks() / 256);
-    int own = tree_.has_room(fork.place.vertex, fork.place.depth) ? measure_sets(fork, rows) : 0;
-    for (mended = 0; mended < rows && length < most;) {
+    int own =
+        tree_.depth_allows_cut_above(fork.place.vertex, fork.place.depth) ? measure_sets(fork, rows) : 0;
+    for (corrected = 0; corrected < rows && length < most;) {
       if (own < 0) own = drop_a_set(-own);
       const int*& list = *first > *second ? first : second;
-      const int size = std::min(std::max(own, *list), rows - mended);
+      const int size = std::min(std::max(own, *list), rows - corrected);
       if (size == 0) break;
       if (own > *list) {
         own = -own;  // used up; the next is looked for only if needed
       } else {
         ++list;
       }
-      mended += merged_[length++] = size;
+      corrected += merged_[length++] = size;
     }
     return length;
   }
 
-  // Sets sizes_ to what the widest cut of each side mends, and returns the largest.
+  // Sets sizes_ to what the widest cut of each side corrects, and returns the largest.
   int measure_sets(const Fork& fork, int rows) {
     const Block* lowest = tree_.lowest(fork.place.vertex);
     const Block* above = fork.above == kNone ? nullptr : tree_.lowest(fork.above);

@@ -12,12 +12,12 @@ namespace mintree::witness {
 // Makes the tree perfect, if one refinement can.
 template <int Width>
 bool add_last_cut(const Sides<Width>& sides, WitnessTree<Width>& tree, const Rows<Width>& dirty) {
-  using Block = Sides<Width>::Block;
+  using Block = typename Sides<Width>::Block;
   const int witness = dirty.first();
   if (!dirty.within(sides.class_of(witness))) return false;
   typename WitnessTree<Width>::Place top{tree.root(), 0, dirty};
   tree.sink(top);
-  if (!tree.has_room(top.vertex, top.depth)) return false;
+  if (!tree.depth_allows_cut_above(top.vertex, top.depth)) return false;
   for (int block = 0; block < sides.blocks(); ++block) {
     Block highest;
     dirty.each([&](int row) { highest = max(highest, sides.keys(row)[block]); });

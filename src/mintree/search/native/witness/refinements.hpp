@@ -17,8 +17,8 @@ template <int Width>
 class Refinements {
  public:
   using Set = Rows<Width>;
-  using Block = Sides<Width>::Block;
-  using Place = WitnessTree<Width>::Place;
+  using Block = typename Sides<Width>::Block;
+  using Place = typename WitnessTree<Width>::Place;
 
   Refinements(const Sides<Width>& sides, const Settings& settings, WitnessTree<Width>& tree,
               Counters& counters)
@@ -30,7 +30,7 @@ class Refinements {
     open_ = 0;
   }
 
-  // Makes the present tree an open node, whose children mend `row`.
+  // Makes the present tree an open node, whose children correct `row`.
   void open(const Set& dirty, int row) {
     if ((kSetsPerNode * open_ + constraints_.watched()) * sides_.set_bytes() >
         settings_.memory_for_branches())
@@ -40,7 +40,7 @@ class Refinements {
     node.row = row;
     node.first_watched = constraints_.watched();
     node.place = tree_.place_of(tree_.leaf_of(row));
-    if (!tree_.has_room(node.place.vertex, node.place.depth)) return;
+    if (!tree_.depth_allows_cut_above(node.place.vertex, node.place.depth)) return;
     ++open_;
     insert(node).has_dirty = false;
   }
@@ -143,7 +143,7 @@ class Refinements {
   }
 
   bool can_cut_above(int vertex, int depth, int row) const {
-    if (!tree_.has_room(vertex, depth)) return false;
+    if (!tree_.depth_allows_cut_above(vertex, depth)) return false;
     for (int block = 0; block < sides_.blocks(); ++block)
       if ((sides_.keys(row)[block] < tree_.lowest(vertex)[block]).bits()) return true;
     return false;

@@ -4,7 +4,7 @@
 // Threshold: the rows that a cut takes and the next narrower cut does not. Without them the narrower cut
 // does the same, in a tree of the same shape, so this holds under a depth limit too.
 //
-// Dirty: for a cut above an inner vertex, the dirty rows under the child that the mended row is not under.
+// Dirty: for a cut above an inner vertex, the dirty rows under the child that the corrected row is not under.
 // Without them that child's present subtree is perfect, whatever the number of classes, and the cut could
 // sit above the other child. That pushes the cut's own leaf down, so a depth limit forbids this rule.
 #pragma once
@@ -21,7 +21,7 @@ template <int Width>
 class SubsetConstraints {
  public:
   using Set = Rows<Width>;
-  using Place = WitnessTree<Width>::Place;
+  using Place = typename WitnessTree<Width>::Place;
 
   struct OfCut {
     bool has_threshold = false, has_dirty = false;

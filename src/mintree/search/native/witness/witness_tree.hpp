@@ -17,7 +17,7 @@ template <int Width>
 class WitnessTree {
  public:
   using Set = Rows<Width>;
-  using Block = Sides<Width>::Block;
+  using Block = typename Sides<Width>::Block;
 
   struct Vertex {
     int parent = kNone, height = 0;
@@ -62,7 +62,9 @@ class WitnessTree {
   }
 
   // Whether a cut above the vertex keeps the depth limit. If not, neither does one further up, now or later.
-  bool has_room(int vertex, int depth) const { return depth + vertices_[vertex].height < max_depth_; }
+  bool depth_allows_cut_above(int vertex, int depth) const {
+    return depth + vertices_[vertex].height < max_depth_;
+  }
 
   // Puts a new inner vertex above `vertex`, with a new leaf for `witness`. The caller sets its cut.
   void insert(int vertex, int witness) {

@@ -13,10 +13,10 @@
 
 namespace mintree::cores {
 
-class Shrinker {
+class LocalSearch {
  public:
   // `whole` is a search on all of `table`, or null.
-  Shrinker(Table table, Prover* whole, Stop& stop)
+  LocalSearch(Table table, Prover* whole, Stop& stop)
       : table_(std::move(table)),
         whole_(whole),
         greedy_(table_),

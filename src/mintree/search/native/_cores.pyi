@@ -1,0 +1,47 @@
+from collections.abc import Mapping
+from typing import Protocol, type_check_only
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Prover:
+    def decide(
+        self, size: int, depth: int, work: int, seconds: float, /
+    ) -> tuple[list[tuple[int, int]] | None, bool]:
+        """A perfect tree in preorder, and whether the budget is refuted. Neither if the work ran out."""
+    def proof(self, size: int, depth: int, /) -> tuple[bytes, bytes, bytes, bytes, bytes]:
+        """The lemmas' sizes, depths, hint counts, hints and rows, for a budget that is refuted."""
+    @property
+    def row_order(self) -> list[int]: ...
+    @property
+    def others_are_idle(self) -> bool: ...
+    @property
+    def work(self) -> int: ...
+    @property
+    def counters(self) -> dict[str, int]: ...
+
+class LocalSearch:
+    def __init__(
+        self, ranks: NDArray[np.int32], labels: NDArray[np.int32], whole: Prover | None, seconds: float, /
+    ) -> None: ...
+    def limit_depth(self, depth: int, /) -> None: ...
+    def improve(self, work: int, enough: int, seconds: float, /) -> None: ...
+    @property
+    def best(self) -> list[tuple[int, int]]: ...
+    @property
+    def improvements(self) -> int: ...
+    @property
+    def moves(self) -> int: ...
+
+@type_check_only
+class Module(Protocol):
+    LocalSearch: type[LocalSearch]
+    def prover(
+        self,
+        ranks: NDArray[np.int32],
+        labels: NDArray[np.int32],
+        switches: Mapping[str, bool],
+        threads: int,
+        memory_bytes: int,
+        /,
+    ) -> Prover: ...
