@@ -1,0 +1,32 @@
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Engine:
+    def __init__(
+        self,
+        ranks: NDArray[np.int32],
+        labels: NDArray[np.int32],
+        weights: NDArray[np.int64],
+        counts: NDArray[np.int32],
+        min_leaf: int,
+        error_cost: int,
+        cut_cost: int,
+        memory_bytes: int,
+        threads: int,
+        switches: dict[str, int],
+    ) -> None: ...
+    def minimise(
+        self,
+        rows: NDArray[np.int32],
+        size: int,
+        depth: int,
+        below: int,
+        enough: int,
+        on_tree: Callable[[list[tuple[int, int]]], object],
+        on_bound: Callable[[int], object] | None,
+        seconds: float,
+        on_poll: Callable[[], object] | None = None,
+    ) -> None: ...
+    def counters(self) -> dict[str, int]: ...

@@ -1,0 +1,4 @@
+#include "bitsets/engine.hpp"
+#include "common/minimiser.hpp"
+
+MINTREE_KERNEL(module) { mintree::bind_minimiser<mintree::bitsets::Engine>(module); }

@@ -1,0 +1,96 @@
+// The bounds that recent boxes ended with, for every side of every cut.
+//
+// If S is much like T, each side of a cut of S is even more like the same side of T, so the similarity bound
+// hands down all of T's bounds at once.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "bitsets/sides.hpp"
+
+namespace mintree::bitsets {
+
+class Cousins {
+ public:
+  Cousins(const Data& data, std::size_t bytes)
+      : data_(data),
+        spare_(bytes / (sizeof(Chunk) * data.words + 2 * sizeof(Cost) * data.cut_count() + 64)) {}
+
+  // `low` is the bound for the whole place.
+  void add(Place& place, const Bounds& bounds, Cost low) {
+    Ring& ring = rings_[bounds.budget];
+    if (ring.cousins.size() < kKept && spare_) {
+      --spare_;
+      ring.next = ring.cousins.size();
+      ring.cousins.emplace_back();
+    }
+    if (ring.cousins.empty()) return;
+    Cousin& cousin = ring.cousins[ring.next++ % ring.cousins.size()];
+    cousin.chunks = place.box().chunks;
+    cousin.low = low;
+    cousin.lows.resize(2 * data_.cut_count());
+    for (int cut = 0; cut < data_.cut_count(); ++cut) {
+      const Literal left = place.frame->literals[cut];
+      cousin.lows[2 * cut] = left < 0 ? 0 : bounds.ranges[left].low;
+      cousin.lows[2 * cut + 1] = left < 0 ? 0 : bounds.ranges[left ^ 1].low;
+    }
+  }
+
+  void hand_down(Place& place, const std::vector<int>& cuts, Bounds& bounds) {
+    dense_.assign(data_.words, 0);
+    for (const auto [bits, index] : place.box().chunks) dense_[index] = bits;
+    nearest_.clear();
+    for (const Cousin& cousin : rings_[bounds.budget].cousins) {
+      const Cost low = cousin.low - data_.price(weigh(cousin.chunks, dense_.data(), ~Word{0}));
+      nearest_.emplace_back(-low, &cousin);
+    }
+    const auto end = nearest_.begin() + std::min<std::size_t>(nearest_.size(), kUsed);
+    std::partial_sort(nearest_.begin(), end, nearest_.end());
+    for (auto near = nearest_.begin(); near != end; ++near) hand_down(*near->second, place, cuts, bounds);
+  }
+
+ private:
+  static constexpr std::size_t kKept = 128, kUsed = 2;  // for each budget, and for each place
+
+  struct Cousin {
+    Chunks chunks;
+    Cost low = 0;
+    std::vector<Cost> lows;  // by literal of the table
+  };
+
+  struct Ring {
+    std::vector<Cousin> cousins;
+    std::size_t next = 0;
+  };
+
+  Cost weigh(const Chunks& chunks, const Word* mask, Word flip) const {
+    return data_.scale.weigh(
+        static_cast<int>(chunks.size()),
+        [&](int i) { return chunks[i].bits & (mask[chunks[i].index] ^ flip); },
+        [&](int i) { return chunks[i].index; });
+  }
+
+  void hand_down(const Cousin& cousin, const Place& place, const std::vector<int>& cuts, Bounds& bounds) {
+    lost_.clear();
+    for (const auto [bits, index] : cousin.chunks)
+      if (bits & ~dense_[index]) lost_.push_back({bits & ~dense_[index], index});
+    const Cost lost = weigh(lost_, dense_.data(), ~Word{0});
+    for (const int cut : cuts) {
+      const int origin = place.frame->origins[cut];
+      const Cost left = weigh(lost_, data_.column(origin), 0);
+      bounds.raise(2 * cut, cousin.lows[2 * origin] - data_.price(left));
+      bounds.raise(2 * cut + 1, cousin.lows[2 * origin + 1] - data_.price(lost - left));
+    }
+  }
+
+  const Data& data_;
+  std::size_t spare_;  // cousins that there is still room for
+  std::map<Budget, Ring> rings_;
+  Bits dense_;
+  Chunks lost_;
+  std::vector<std::pair<Cost, const Cousin*>> nearest_;
+};
+
+}  // namespace mintree::bitsets
