@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from mintree.search.native._cpu import has_avx2
 
 if TYPE_CHECKING:
-    from mintree.search.native import _cores, _witness
+    from mintree.search.native import _bitsets, _cores, _witness
 
 
+@overload
+def kernel(name: Literal["bitsets"]) -> "_bitsets.Module": ...
 @overload
 def kernel(name: Literal["cores"]) -> "_cores.Module": ...
 @overload

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Protocol, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,3 +31,7 @@ class Engine:
         on_poll: Callable[[], object] | None = None,
     ) -> None: ...
     def counters(self) -> dict[str, int]: ...
+
+@type_check_only
+class Module(Protocol):
+    Engine: type[Engine]
