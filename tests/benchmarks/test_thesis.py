@@ -1,3 +1,4 @@
+import gzip
 from itertools import islice
 
 import numpy as np
@@ -32,6 +33,19 @@ def test_a_set_matches_table_1_and_its_instances_the_published_counts(name, pmlb
         data = sample(whole, row["percent"], row["seed"])
         found = len(data), data.labels.sum(), data.table.ranks.max(axis=0).sum()
         assert found == (row["rows"], row["positives"], row["cuts"]), row["instance"]
+
+
+def test_a_recipe_orders_drops_and_encodes_and_keeps_the_last_of_equal_rows(tmp_path, monkeypatch):
+    rows = ["id size colour target", "1 5 0 2", "2 6 1 1", "3 5 0 1", "4 7 2 3"]
+    path = tmp_path / "toy.tsv.gz"
+    path.write_bytes(gzip.compress("\n".join(rows).replace(" ", "\t").encode()))
+    steps = {"row_order": "3|2|1|0", "drop": "id", "one_hot": "colour", "positive": "2"}
+    monkeypatch.setitem(thesis.RECIPES, "toy", {"file": "toy", "sha256": "", **steps})
+    monkeypatch.setattr(thesis, "benchmark_file", lambda *_: path)
+    binary, multiclass = thesis.instance("toy/100/5"), thesis.instance("toy/100/5", multiclass=True)
+    assert binary.values.tolist() == multiclass.values.tolist() == [[7, 0, 0, 1], [6, 0, 1, 0], [5, 1, 0, 0]]
+    assert binary.labels.tolist() == [0, 0, 1]
+    assert [multiclass.classes[label] for label in multiclass.labels] == [3, 1, 2]
 
 
 def test_an_instance_by_name(pmlb_folder):

@@ -58,6 +58,15 @@ def test_cores_agrees_with_contree_on_the_benchmark(pmlb_folder, name):
         assert (ours.status, theirs.status, ours.errors) == ("optimal", "optimal", theirs.errors)
 
 
+@pytest.mark.parametrize("classes", [2, 3, 5])
+@pytest.mark.parametrize("depth", [2, 3])
+def test_cores_agrees_with_contree_on_columns_of_few_and_many_values(classes, depth):
+    fine = hidden_tree(200, 6, 12, depth, classes, noise=0.1)
+    data = Dataset.from_arrays((fine.values * [2, 2, 3, 5, 20, 200]).astype(int), fine.labels)
+    ours, theirs = (solver.solve(Problem(data, at_depth(depth))) for solver in (CoresSolver(), InProcess()))
+    assert (ours.status, theirs.status, ours.errors) == ("optimal", "optimal", theirs.errors)
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 def test_cores_agrees_with_contree_where_columns_have_too_many_values_to_sweep(classes):
     problem = Problem(hidden_tree(3000, 3, 10, 0, classes, noise=0.2), at_depth(2))

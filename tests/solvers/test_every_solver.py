@@ -1,8 +1,6 @@
 import pytest
 
-from mintree.benchmarks.sources import load
 from mintree.problem.goal import Goal
-from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.solving import registry
 from mintree.testing import CHECKS, check
@@ -30,10 +28,12 @@ def test_exhaustive_search_finds_the_known_sizes(name):
     assert optimum(data) == (None if size is None else (size, size))
 
 
-def test_no_bound_passes_the_optimum_that_unsound_pruning_misses(solver, pmlb_folder):
-    path = pmlb_folder.parent / "cases" / "appendicitis_53.csv"
-    if not path.exists() or not solver.supports(Goal()):
-        pytest.skip("needs appendicitis_53.csv, and a solver of perfect trees")
-    result = solver.solve(Problem(load(str(path))), Limits(seconds=2))
-    assert result.lower_bound <= 5
-    assert result.size is None or result.size >= 5
+def test_the_optimum_that_unsound_pruning_misses_is_found_and_proven(solver):
+    data, size = CASES["past an idle threshold"]
+    goal = Goal() if solver.supports(Goal()) else Goal(objective="errors", max_depth=size)
+    result = solver.solve(Problem(data, goal))
+    assert result.errors == 0
+    if not solver.exact:
+        assert result.lower_bound <= size
+    elif goal.is_perfect:
+        assert (result.status, result.lower_bound, result.size) == ("optimal", size, size)

@@ -9,7 +9,9 @@ from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.solvers.witness import SWITCHES, WitnessSolver
+from mintree.solving.registry import get_solver
 from mintree.solving.strategies import STRATEGIES
+from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import optimum, random_table
 
 COUNTERS = {
@@ -116,12 +118,18 @@ def test_a_tall_table_needs_no_mask_per_cut():
 
 
 @pytest.mark.parametrize("preset", ["imp3", "imp4", "final"])
-def test_an_empty_threshold_constraint_does_not_end_the_threshold_loop(pmlb_folder, preset):
-    path = pmlb_folder.parent / "cases" / "appendicitis_53.csv"
-    if not path.exists():
-        pytest.skip(f"needs {path.name}")
-    cells = np.loadtxt(path, delimiter=",", skiprows=1)
-    assert answer(solve(Dataset.from_arrays(cells[:, :-1], cells[:, -1]), preset=preset)) == (5, 5)
+def test_an_empty_threshold_constraint_does_not_end_the_threshold_loop(preset):
+    """Ending it there gives 4 cuts."""
+    assert answer(solve(CASES["past an idle threshold"].data, preset=preset)) == (3, 3)
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(30, 2), (30, 4), (34, 6)])
+@pytest.mark.parametrize("pair_packing", [False, True])
+def test_agrees_with_cores_beyond_exhaustive_search(rows, columns, pair_packing):
+    data = noise(rows, columns)
+    proven = get_solver("cores").solve(Problem(data))
+    assert proven.size >= 6
+    assert answer(solve(data, pair_packing=pair_packing)) == answer(proven)
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ CASES = {
     "deeper than three": Case(_digits("1000:1 0100:1 0010:1 0001:1 0000:0"), 4),
     "shallowest is larger": Case(_digits("11100:1 00100:2 10011:2 01101:1 11101:2 11001:1"), 4),
     "cut within a class": Case(_digits("000:0 110:1 201:0 310:0 401:1 500:0"), 3),
+    "past an idle threshold": Case(_digits("220:0 113:1 460:1 054:0 117:0 996:1 236:1"), 3),
     "no useful second cut": Case(_digits("00:0 01:0 10:1 11:1"), 1),
     "tiny gap": Case(_column(0, 1e-7), 1),
     "beyond float32": Case(_column(16777216, 16777217), 1),
