@@ -1,5 +1,9 @@
 """Helpers for the tests of reading tables."""
 
+import io
+
+import openpyxl
+
 from mintree.benchmarks.sources import ReadOptions, load
 from mintree.errors import InputError
 from mintree.wording import FrontEnd, Message
@@ -20,6 +24,17 @@ def reader(folder):
             read.remarks = "\n".join(Message(remark).worded(FrontEnd.SHELL) for remark in said)
 
     return read
+
+
+def workbook(**sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
 
 
 def classes_of(data):

@@ -12,7 +12,7 @@ from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.frames import to_dataset
-from mintree.reading.options import Conflicts, Missing, ReadOptions
+from mintree.reading.options import Conflicts, DateOrder, Missing, ReadOptions
 from mintree.solving import registry
 from mintree.solving.run import OnProgress
 from mintree.solving.solver import Solver
@@ -39,6 +39,7 @@ def solve(
     categorical: Iterable[str] | None = (),
     missing: Missing = "error",
     conflicts: Conflicts = "keep",
+    dates: DateOrder | None = None,
     on_progress: OnProgress | None = None,
 ) -> Result:
     """The best tree for the rows `X` with the classes `y`: by default, the smallest without an error.
@@ -59,7 +60,11 @@ def solve(
     )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
     reading = ReadOptions(
-        keep=column_names(keep), categorical=column_names(categorical), missing=missing, conflicts=conflicts
+        keep=column_names(keep),
+        categorical=column_names(categorical),
+        missing=missing,
+        conflicts=conflicts,
+        dates=dates,
     )
     data = to_dataset(X, y, reading, sample_weight=sample_weight)
     return as_solver(solver).solve(Problem(data, goal), limits, on_progress)

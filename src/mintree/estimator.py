@@ -22,7 +22,7 @@ from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.frames import encode, to_dataset
-from mintree.reading.options import Missing, ReadOptions
+from mintree.reading.options import DateOrder, Missing, ReadOptions
 from mintree.solving import registry
 from mintree.solving.greedy import greedy_tree
 from mintree.solving.run import Run
@@ -52,6 +52,8 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
         Coded columns to treat as categories, as text columns always are. An array's are x0, x1 and so on.
     missing : {"error", "value"}
         Whether a missing value is refused, or is a value of its own.
+    dates : {"dmy", "mdy", "ymd"} or None
+        The order in dates that are text, such as 01/02/24.
 
     Attributes
     ----------
@@ -60,6 +62,8 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
     objective_, lower_bound_ : the objective that the search reached, and the proven bound on it
     classes_, n_features_in_, feature_names_in_ : as in every scikit-learn classifier
     """
+
+    dates: DateOrder | None = None  # for pickles without it
 
     def __init__(
         self,
@@ -75,6 +79,7 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
         threads: int = Limits.threads,
         categorical: Iterable[str] | None = (),
         missing: Missing = "error",
+        dates: DateOrder | None = None,
     ) -> None:
         self.solver = solver
         self.objective = objective
@@ -87,6 +92,7 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
         self.threads = threads
         self.categorical = categorical
         self.missing = missing
+        self.dates = dates
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Raise InputError, a ValueError, if no tree meets the constraints or none is found in time."""
@@ -123,7 +129,10 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """For each row, the shares of `classes_` among the training rows in its leaf."""
         check_is_fitted(self)
-        values = encode(self._frame(X, reset=False), self.tree_.features, needed=self.tree_.used_features)
+        tree = self.tree_
+        values = encode(
+            self._frame(X, reset=False), tree.features, needed=tree.used_features, reading=tree.reading
+        )
         leaves = self.tree_.apply(values)
         nothing = (0,) * len(self.classes_)
         counts = np.array([node.counts if isinstance(node, Leaf) else nothing for node in self.tree_.nodes])
@@ -143,7 +152,9 @@ class MinTreeClassifier(ClassifierMixin, BaseEstimator):
         labels = validate_data(self, y=y)
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
-        reading = ReadOptions(categorical=column_names(self.categorical), missing=self.missing)
+        reading = ReadOptions(
+            categorical=column_names(self.categorical), missing=self.missing, dates=self.dates
+        )
         return to_dataset(self._frame(X, reset=True), labels, reading)
 
     def _frame(self, X: ArrayLike, *, reset: bool) -> pd.DataFrame:

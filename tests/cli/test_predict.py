@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from mintree.cli import main
+from mintree.tree.tree import Tree
 
 TRAINING = "size,colour,note,target\n1,green,a,go\n2,green,a,go\n8,green,a,wait\n1,red,a,stop\n8,red,a,stop\n"
 
@@ -77,6 +78,21 @@ def test_an_empty_row_is_pointed_out(run):
 def test_the_saved_table_keeps_its_index_and_the_meaning_of_its_numbers(run):
     run("predict tree.json new.csv --out all.csv", ";size;colour\n17;1.200;green\n4;1,5;green\n")
     assert Path("all.csv").read_text() == ";size;colour;prediction\n17;1.200;green;wait\n4;1,5;green;go\n"
+
+
+def test_saved_text_is_no_formula(run):
+    run("solve new.csv --solver cart --out tree.json", "x,target\n-1,=a\n2,b\n")
+    run("predict tree.json new.csv --out all.csv", "x,@note\n-1.50,=1+1\n+2,-cmd\n3,-\n")
+    assert Path("all.csv").read_text() == "x,'@note,prediction\n-1.50,'=1+1,'=a\n+2,'-cmd,b\n3,-,b\n"
+
+
+@pytest.mark.parametrize("classes", [(2**53 + 1, 2**53), (-(2**53) - 1, 2**63 + 1)])
+def test_long_whole_classes_stay_exact(run, classes):
+    table = f"x,target\n1,{classes[0]}\n2,{classes[1]}\n"
+    run("solve new.csv --solver cart --out tree.json", table)
+    run("predict tree.json new.csv --out all.csv", table)
+    assert Path("all.csv").read_text().split()[1:] == [f"{n},{c},{c}" for n, c in enumerate(classes, 1)]
+    assert Tree.load("tree.json").predict([[1], [2]]).tolist() == list(classes)
 
 
 def test_show(run):

@@ -286,8 +286,7 @@ def test_bad_arrays(X, y, message):
     [
         ([1, None, 3], "missing='value'"),
         ([None, None, None], "leave the column out"),
-        (["a", "NA", "b"], "categorical="),
-        (["1", "two", "3"], "categorical="),
+        ([1, "two", 3], "categorical="),
         (["1,200", "5", "6"], "could be 1200 or 1.200; convert the column to numbers"),
         (["01/02/2024"] * 3, "to_datetime"),
     ],

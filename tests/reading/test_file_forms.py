@@ -5,10 +5,9 @@ import io
 import sys
 from datetime import datetime
 
-import openpyxl
 import pandas as pd
 import pytest
-from tabular import classes_of, names_of, reader
+from tabular import classes_of, names_of, reader, workbook
 
 from mintree.benchmarks.sources import load
 from mintree.errors import InputError
@@ -38,17 +37,6 @@ def read(tmp_path):
 
 def frame():
     return pd.read_csv(io.StringIO(CLEAN), parse_dates=["joined"])
-
-
-def workbook(**sheets):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(saved)
-    return saved.getvalue()
 
 
 ROWS = [list(frame()), *frame().astype(object).to_numpy().tolist()]

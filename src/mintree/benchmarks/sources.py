@@ -1,4 +1,4 @@
-"""Every form of DATA: a file, standard input, a bundled set, pmlb:NAME or thesis:SET/PERCENT/SEED."""
+"""Every form of DATA: a file, standard input, a bundled set, pmlb:NAME, openml:ID or a benchmark instance."""
 
 import os
 from collections import Counter
@@ -8,16 +8,20 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.benchmarks.openml_sets import openml_cells
 from mintree.benchmarks.pmlb_sets import pmlb_frame
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
+from mintree.reading.column import Column
 from mintree.reading.dataset.assemble import from_cells
 from mintree.reading.files import read_file
 from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
-from mintree.reading.table import Cells, Column, count_of, listing
+from mintree.reading.table import Cells, count_of, listing
 from mintree.reading.typed.tables import BUNDLED, cells_of, read_bundled
 
 __all__ = ["ReadOptions", "load", "naming", "read_cells"]
+_HEADINGS = {"number": "numbers", "date": "dates", "time": "times"}
+_HEADINGS |= {"category": "categories", "ordered": "ordered categories"}
 
 
 def load(source: str, options: ReadOptions = DEFAULTS, notify: Notify = warn_only) -> Dataset:
@@ -39,12 +43,14 @@ def read_cells(source: str, options: ReadOptions, expected: Collection[str], not
     if source.startswith("pmlb:"):
         return cells_of(pmlb_frame(source.removeprefix("pmlb:")))
     with naming(source):
+        if source.startswith("openml:"):
+            return openml_cells(source.removeprefix("openml:"), notify)
         if source in BUNDLED and not os.path.isfile(source):  # noqa: PTH113 (Path raises on long names)
             return read_bundled(source)
         if source != "-" and not os.path.exists(source):  # noqa: PTH110
             raise InputError(
                 f"there is no such file. DATA is a file, - for standard input, {', '.join(BUNDLED)}, "
-                "pmlb:NAME or thesis:SET/PERCENT/SEED"
+                "pmlb:NAME, openml:ID or thesis:SET/PERCENT/SEED"
             )
         return read_file(source, options, expected, notify)
 
@@ -86,7 +92,7 @@ def _summary(source: str, data: Dataset, target: str) -> str:
     kinds = {feature.column: feature.kind for feature in data.features}
     sizes = Counter(feature.column for feature in data.features)
     lines = [f"Read {count_of(len(data), 'row')} and {len(kinds) + 1:,} columns from {_title(source)}."]
-    for kind, heading in (("number", "numbers"), ("date", "dates"), ("category", "categories")):
+    for kind, heading in _HEADINGS.items():
         names = [name for name in kinds if kinds[name] == kind]
         if names:
             shown = (repr(name) + f" ({sizes[name]:,})" * (kind == "category") for name in names)

@@ -8,14 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from mintree.reading.options import Conflicts, DateOrder, DecimalMark, Missing, ReadOptions
-from mintree.wording import FrontEnd, Message, Part
+from mintree.wording import FrontEnd, Keyword, Message, Part
 
 DataArgument = Annotated[
     str,
     typer.Argument(
         metavar="DATA",
-        help="A file (CSV, TSV, xlsx, Parquet; - for standard input), a bundled set (iris, wine, "
-        "breast_cancer, digits), pmlb:NAME, or thesis:SET/PERCENT/SEED.",
+        help="A file (CSV, TSV, xlsx, Parquet, ARFF, LIBSVM; - for standard input), a bundled set (iris, "
+        "wine, breast_cancer, digits), pmlb:NAME, openml:ID, or thesis:SET/PERCENT/SEED.",
         show_default=False,
     ),
 ]
@@ -29,7 +29,10 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "missing": (Missing, None, "On a missing value: stop, drop its row, or make it a value of its own."),
     "conflicts": (Conflicts, None, "Equal rows of different classes: keep them, or let the majority win."),
     "header": (int | None, "LINE", "The line with the column names; 0 if there is none."),
+    "header_rows": (int | None, "N", "The lines of the header: the names, then units or the like."),
     "delimiter": (str | None, "CHARACTER", "What parts the cells: a character, tab or space."),
+    "quote": (str | None, "CHARACTER", "What encloses a cell: a character, single, double or none."),
+    "comment": (str | None, "SIGN", "Skip the lines that begin with this."),
     "decimal": (DecimalMark | None, None, "The decimal mark."),
     "dates": (DateOrder | None, None, "The order of day, month and year in dates like 01/02/24."),
     "encoding": (str | None, "NAME", "The text encoding, if not UTF-8, UTF-16 or Windows-1252."),
@@ -66,7 +69,8 @@ def with_read_options(*, without: tuple[str, ...] = ()) -> Callable[[Command], C
 
 def _flag(name: str) -> inspect.Parameter:
     kind, metavar, text = _FLAGS[name]
-    option = typer.Option(f"--{name}", metavar=metavar, help=text, rich_help_panel="Reading DATA")
+    flag = Keyword(name).worded(FrontEnd.SHELL)
+    option = typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Reading DATA")
     default = getattr(ReadOptions, name) or None
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]

@@ -14,6 +14,8 @@ from mintree.errors import InputError
 from mintree.files import atomic_path
 from mintree.reading.columns.choice import tidy
 from mintree.reading.dataset.matching import match
+from mintree.reading.notation.numerals import is_number
+from mintree.reading.notation.words import is_filler
 from mintree.reading.options import Doubt
 from mintree.reading.table import Cells, count_of, listing
 from mintree.tree.conditions import quote
@@ -41,11 +43,12 @@ def predict(
     if out is not None and out.suffix.lower() in (".xlsx", ".parquet", ".tsv", ".gz"):
         raise InputError(f"--out writes CSV, so {out} would be misnamed")
     tree = Tree.load(tree_file)
-    table = read_cells(source, reading, {feature.column for feature in tree.features}, notify)
+    options, needed = reading.for_tree(tree.reading or {}), {feature.column for feature in tree.features}
+    table = read_cells(source, options, needed, notify)
     with naming(source):
-        named = tidy(table, notify)
+        named = tidy(table, needed, notify)
         _check_positions(named, tree)
-        values, complete = match(named, tree.features, tree.used_features, reading, notify)
+        values, complete = match(named, tree.features, tree.used_features, options, notify)
     used = {tree.features[place].column: tree.features[place].kind for place in sorted(tree.used_features)}
     columns = listing(f"{name!r} ({kind})" for name, kind in used.items())
     notify(f"Read {count_of(table.row_count, 'row')}. The tree uses {columns or 'no column'}.")
@@ -84,5 +87,12 @@ def _save(table: Cells, predictions: list[str], out: Path) -> None:
     with atomic_path(out) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         # Among commas, the 1.200 of a file with semicolons would be read as another number.
         writer = csv.writer(file, delimiter=";" if table.delimiter == ";" else ",", lineterminator="\n")
-        writer.writerow([*names, heading])
-        writer.writerows(zip(*(column.cells() for column in table.columns), predictions, strict=True))
+        writer.writerow(map(_as_text, [*names, heading]))
+        columns = [*(column.cells() for column in table.columns), predictions]
+        writer.writerows(zip(*(map(_as_text, cells) for cells in columns), strict=True))
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run text that begins like a formula, unless an apostrophe comes first."""
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not (is_number(cell) or is_filler(cell))
+    return f"'{cell}" if is_formula else cell

@@ -12,7 +12,8 @@ from mintree.data.weights import in_whole_units
 from mintree.errors import InputError
 
 Label = str | int | float | bool
-Kind = Literal["number", "date", "category"]
+Kind = Literal["number", "date", "time", "ordered", "category"]
+Side = Literal["left", "right"]
 EDGE = float(np.finfo(np.float64).max)  # stands for a missing number; no real value may equal it
 
 
@@ -20,14 +21,16 @@ EDGE = float(np.finfo(np.float64).max)  # stands for a missing number; no real v
 class Feature:
     """One column of `Dataset.values`, and the user's column that it comes from.
 
-    A date is held as seconds since 1970. A column of numbers or dates with missing values becomes two
-    features, one with them at -EDGE and one at EDGE, so that each cut can send them either way.
+    A date is held as seconds since 1970, a time of day or a duration as seconds, and an ordered category as
+    its position in `levels`. If a column of these or of numbers has missing values, it becomes two features,
+    one with them at -EDGE and one at EDGE, so that each cut can send them either way.
     """
 
     column: str
     kind: Kind = "number"
     category: str | None = None  # the feature is 1 where the user's column holds this ("": nothing), else 0
-    missing: Literal["left", "right"] | None = None  # where cuts send a missing number or date
+    missing: Side | None = None  # where cuts send a missing value
+    levels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,8 @@ class Dataset:
     lines: NDArray[np.int64] | None = None  # each row's line in its file
     origins: NDArray[np.intp] | None = None  # without lines: each row's position before some were dropped
     weights: NDArray[np.float64] | None = None
+    reading: dict[str, str | int] | None = None  # the flags for reading that its trees keep
+    merged: str = ""  # in words: different cells that were read as one value, and so made rows conflict
 
     def __post_init__(self) -> None:
         if not len(self.labels):

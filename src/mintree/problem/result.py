@@ -37,7 +37,8 @@ class Result:
         names = ["solver", "status", "objective", "lower_bound", "size", "depth", "errors", "seconds"]
         names += ["stats", "ended", "message"]
         tree = None if self.tree is None else self.tree.to_nested()
-        return {"format": FORMAT, **{name: getattr(self, name) for name in names}, "tree": tree}
+        kept = {"reading": self.tree.reading} if self.tree and self.tree.reading else {}
+        return {"format": FORMAT, **{name: getattr(self, name) for name in names}, "tree": tree, **kept}
 
 
 class Interrupted(KeyboardInterrupt):

@@ -14,9 +14,12 @@ from mintree.reading import limits
 
 def read_content(source: str) -> bytes:
     try:
-        limits.check_bytes(0 if source == "-" else Path(source).stat().st_size)
-        with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
-            content = _within_limit(file)
+        if source != "-" and Path(source).is_file():
+            limits.check_bytes(Path(source).stat().st_size)
+            content = Path(source).read_bytes()
+        else:
+            with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as stream:
+                content = _within_limit(stream)
         if not content.startswith(b"\x1f\x8b"):
             return content
         with gzip.open(io.BytesIO(content)) as unpacked:

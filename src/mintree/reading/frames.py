@@ -1,6 +1,6 @@
 """Takes arrays and DataFrames to a Dataset, or to the values that a tree asks for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset, Feature, Label
 from mintree.errors import InputError
+from mintree.reading.column import Column
 from mintree.reading.columns.choice import assign_roles
 from mintree.reading.columns.classes import check_discrete
-from mintree.reading.columns.kinds import ColumnReader, Typed
+from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.dataset.assemble import assemble
 from mintree.reading.dataset.matching import match
 from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
-from mintree.reading.table import Column
 from mintree.reading.typed.tables import array_column, as_array, cells_of, objects_of
 
 
@@ -40,18 +40,22 @@ def encode(
     notify: Notify = warn_only,
     needed: Collection[int] | None = None,
     by_name: bool = False,
+    reading: Mapping[str, Any] | None = None,
 ) -> NDArray[np.float64]:
     """Values for a tree's features, or the `needed` ones. Columns match by name if both sides have names."""
     table, names = cells_of(X), list(dict.fromkeys(feature.column for feature in features))
-    has_names = any(isinstance(name, str) for name in getattr(X, "columns", ()))
+    labels = list(getattr(X, "columns", ()))
+    has_words = any(isinstance(label, str) for label in labels)
     made_from_array = names == [f"x{place}" for place in range(len(names))]
-    if by_name or (has_names and (not made_from_array or any(map(table.find, names)))):
+    shares_names = bool(labels) and any(map(table.find, names))
+    if by_name or shares_names or (has_words and not made_from_array):
         table = table.with_distinct_names(notify)
     elif len(table.columns) == len(names):
         table = replace(table, columns=tuple(replace(c, name=names[n]) for n, c in enumerate(table.columns)))
     else:
         raise InputError(f"X has {len(table.columns)} columns, but the tree was made from {len(names)}")
-    return match(table, features, range(len(features)) if needed is None else needed, DEFAULTS, notify)[0]
+    wanted = range(len(features)) if needed is None else needed
+    return match(table, features, wanted, DEFAULTS.for_tree(reading or {}), notify)[0]
 
 
 def _one_for_each_row(given: Any, rows: int, name: str, noun: str) -> NDArray:

@@ -1,9 +1,9 @@
 """How a table is to be read, and where remarks about it go."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, get_args
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, get_args
 
 from mintree.errors import InputError
 from mintree.wording import FrontEnd, Keyword, Message, Part
@@ -15,12 +15,17 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 Notify = Callable[[Part], None]
 TARGET, CATEGORICAL, HEADER, DECIMAL = map(Keyword, ("target", "categorical", "header", "decimal"))
+HEADER_ROWS = Keyword("header_rows")
 LEAVE_OUT = Message("leave it out with ", Keyword("drop"), in_python="leave the column out of X")
 DROP_ROWS = Message(Keyword("missing", "drop"), " leaves out such rows", in_python="leave out such rows")
 AS_CATEGORIES = Message("read the column as categories with ", CATEGORICAL, Message(in_python="=[...]"))
 
 
-class Doubt(Message):
+class Notice(Message):
+    """A remark that something was left out or converted, which a caller in Python must hear too."""
+
+
+class Doubt(Notice):
     """A remark that casts doubt on the data."""
 
     def worded(self, front_end: FrontEnd) -> str:
@@ -28,8 +33,8 @@ class Doubt(Message):
 
 
 def warn_only(remark: Part) -> None:
-    """The Notify of library calls: doubts become Python warnings, and the rest goes unsaid."""
-    if isinstance(remark, Doubt):
+    """The Notify of library calls: notices and doubts become Python warnings, and the rest goes unsaid."""
+    if isinstance(remark, Notice):
         warnings.warn(str(remark), stacklevel=2)
 
 
@@ -50,6 +55,9 @@ class ReadOptions:
     sheet: str | None = None
     weights: str | None = None
     keep: tuple[str, ...] = ()
+    header_rows: int | None = None  # the lines of the header, of which the first holds the names
+    quote: str | None = None
+    comment: str | None = None
 
     def __post_init__(self) -> None:
         choices = {"missing": Missing, "conflicts": Conflicts, "decimal": DecimalMark, "dates": DateOrder}
@@ -59,6 +67,20 @@ class ReadOptions:
                 raise InputError(Keyword(name), f" must be one of {', '.join(get_args(kind))}, not {value!r}")
         if self.header is not None and self.header < 0:
             raise InputError(HEADER, f" must be a line number, or 0 for none, not {self.header}")
+        if self.header_rows is not None and (self.header_rows < 0 or (self.header_rows and self.header == 0)):
+            raise InputError(HEADER_ROWS, " must be 0 or more, and needs a header to count")
+
+    def for_tree(self, kept: Mapping[str, Any]) -> "TreeOptions":
+        """What is left open is as the tree `kept` it."""
+        usable = [name for name in KEPT if getattr(self, name) is None and name in kept]
+        if self.header == 0 and "header_rows" in usable:
+            usable.remove("header_rows")
+        return TreeOptions(**asdict(self) | {name: kept[name] for name in usable})
+
+
+class TreeOptions(ReadOptions):
+    """For a table that a tree is applied to: the kind of each column is settled."""
 
 
 DEFAULTS = ReadOptions()
+KEPT = ("dates", "decimal", "header_rows", "quote", "comment")  # no file shows these, so a tree keeps them

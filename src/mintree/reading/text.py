@@ -12,16 +12,26 @@ _NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_32", "utf_16_le", "utf_16_
 
 
 def decode(content: bytes, encoding: str | None, notify: Notify) -> str:
-    if encoding is None:
-        # A table is no prose: however messy it looks, it is text, and UTF-8 if it is valid as such.
-        usual = _WIDE if b"\0" in content[:200] else _NARROW
-        matches = from_bytes(content, cp_isolation=usual, threshold=1, preemptive_behaviour=False)
-        best = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
-        if best is None:
-            raise InputError("the file is not text in a usual encoding; name its own with ", ENCODING)
-        encoding = best.encoding
-        if encoding == "cp1252":
-            notify(Message("The file is not UTF-8, and is read as Windows-1252 (see ", ENCODING, ")."))
+    text = _as_usual(content, notify) if encoding is None else _as_named(content, encoding)
+    if (zero := text.find("\0")) >= 0:
+        line = text.count("\n", 0, zero) + 1
+        raise InputError(f"line {line} is not text; save it as CSV, xlsx or Parquet, or give ", ENCODING)
+    return text.lstrip("\N{BYTE ORDER MARK}").removesuffix("\x1a")  # the second ends files from DOS
+
+
+def _as_usual(content: bytes, notify: Notify) -> str:
+    # A table is no prose: however messy it looks, it is text, and UTF-8 if it is valid as such.
+    usual = _WIDE if b"\0" in content[:200] else _NARROW
+    matches = from_bytes(content, cp_isolation=usual, threshold=1, preemptive_behaviour=False)
+    best = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
+    if best is None:
+        raise InputError("the file is not text in a usual encoding; name its own with ", ENCODING)
+    if best.encoding == "cp1252":
+        notify(Message("The file is not UTF-8, and is read as Windows-1252 (see ", ENCODING, ")."))
+    return str(best)
+
+
+def _as_named(content: bytes, encoding: str) -> str:
     try:
         return content.decode(encoding)
     except UnicodeError as error:

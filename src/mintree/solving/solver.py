@@ -166,6 +166,6 @@ def _settle_the_obvious(run: Run) -> None:
         least = f"{table.unavoidable_errors} of the {len(table)} rows"
         if goal.has_weights:
             least = f"a weight of {float(table.unavoidable_errors * table.unit):g}"
-        run.refute(
-            f"{rows} have equal features but different classes; every tree gets at least {least} wrong"
-        )
+        fault = f"{rows} have equal features but different classes; every tree gets at least {least} wrong"
+        merged = run.problem.data.merged
+        run.refute(f"{fault}; {merged}, so if they are codes, make it categorical" if merged else fault)

@@ -5,6 +5,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from mintree.data.dataset import EDGE, Feature, Label
 
@@ -24,10 +25,16 @@ def quote(name: Label) -> str:
     return json.dumps(text, ensure_ascii=False) if _RESERVED.search(text) else text
 
 
-def threshold_text(threshold: float, is_date: bool) -> str:
+def threshold_text(threshold: float, feature: Feature) -> str:
     """Every digit is shown, so that the words classify as the tree does."""
-    if is_date:
+    if feature.kind == "date":
         return (_EPOCH + timedelta(seconds=threshold)).isoformat(" ").removesuffix(" 00:00:00")
+    if feature.kind == "time":
+        minutes, seconds = divmod(Decimal(repr(abs(threshold))), 60)
+        rest = f":{'0' * (seconds < 10)}{seconds.normalize():f}" if seconds else ""
+        return f"{'-' * (threshold < 0)}{int(minutes) // 60}:{int(minutes) % 60:02}{rest}"
+    if feature.kind == "ordered":
+        return quote(feature.levels[int(threshold)])
     return repr(threshold).removesuffix(".0")
 
 
@@ -35,11 +42,14 @@ def threshold_text(threshold: float, is_date: bool) -> str:
 class Range:
     """Values above `low` and up to `high`. `missing` is None for a column that was always filled."""
 
-    column: str
-    is_date: bool
+    feature: Feature
     low: float = -math.inf
     high: float = math.inf
     missing: bool | None = None
+
+    @property
+    def column(self) -> str:
+        return self.feature.column
 
     def __and__(self, other: "Condition") -> "Range":
         assert isinstance(other, Range)
@@ -62,7 +72,7 @@ class Range:
         return f"({text} or missing)" if self.missing else text
 
     def _text(self, threshold: float) -> str:
-        return threshold_text(threshold, self.is_date)
+        return threshold_text(threshold, self.feature)
 
 
 @dataclass(frozen=True)
@@ -94,5 +104,5 @@ def branches(feature: Feature, threshold: float) -> tuple[Condition, Condition]:
     if feature.category is not None:
         return Choice(feature.column, others=(feature.category,)), Choice(feature.column, feature.category)
     left, right = (feature.missing and feature.missing == side for side in ("left", "right"))
-    whole = Range(feature.column, feature.kind == "date")
+    whole = Range(feature)
     return replace(whole, high=threshold, missing=left), replace(whole, low=threshold, missing=right)

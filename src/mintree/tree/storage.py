@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr, Validat
 from mintree.data.dataset import EDGE, Feature, Label
 from mintree.errors import InputError
 from mintree.files import write_text
+from mintree.reading.options import DateOrder, DecimalMark
 from mintree.tree import deep_json
 from mintree.tree.conditions import BELOW_EDGE, threshold_text
 from mintree.tree.tree import Cut, Leaf, Tree
@@ -31,6 +32,14 @@ class _LeafEntry(BaseModel, extra="forbid"):
     counts: list[_Count]
 
 
+class _Reading(BaseModel):
+    dates: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    header_rows: _Count | None = None
+    quote: StrictStr | None = None
+    comment: StrictStr | None = None
+
+
 class _File(BaseModel):
     features: list[Feature]
     classes: list[StrictStr | StrictBool | StrictInt | _Finite]
@@ -39,11 +48,13 @@ class _File(BaseModel):
 
 def save(tree: Tree, path: str | Path) -> None:
     lists: dict[str, list[Any]] = {
-        "features": [asdict(feature) for feature in tree.features],
+        "features": [{k: v for k, v in asdict(feature).items() if v != ()} for feature in tree.features],
         "classes": list(tree.classes),
         "nodes": [node._asdict() for node in tree.nodes],
     }
     parts = [f'"format": {FORMAT}']
+    if tree.reading:
+        parts.append(f'"reading": {json.dumps(tree.reading)}')
     parts += [
         f'"{name}": [\n' + ",\n".join(f"  {json.dumps(x)}" for x in items) + "]"
         for name, items in lists.items()
@@ -78,7 +89,8 @@ def _parse(document: Any) -> Tree:
     if "nodes" not in document and document["tree"] is None:
         raise InputError(f"holds a result without a tree (its status is {document.get('status')})")
     file = _File.model_validate(document if "nodes" in document else _flattened(document["tree"]))
-    tree = Tree(tuple(map(_node, file.nodes)), tuple(file.features), tuple(file.classes))
+    reading = _Reading.model_validate(document.get("reading") or {}).model_dump(exclude_none=True)
+    tree = Tree(tuple(map(_node, file.nodes)), tuple(file.features), tuple(file.classes), reading or None)
     _check_features(tree.features)
     _check_nodes(tree)
     return tree
@@ -105,7 +117,11 @@ def _flattened(root: Any) -> dict[str, Any]:
                 nodes.append({"label": classes.setdefault(node["class"], len(classes))})
                 continue
             feature = Feature(
-                node["feature"], node.get("kind", "number"), node.get("category"), node.get("missing")
+                node["feature"],
+                node.get("kind", "number"),
+                node.get("category"),
+                node.get("missing"),
+                tuple(node.get("levels", ())),
             )
             nodes.append(
                 {"feature": features.setdefault(feature, len(features)), "threshold": node["threshold"]}
@@ -146,6 +162,11 @@ def _check_nodes(tree: Tree) -> None:
 
 
 def _is_threshold(threshold: float, feature: Feature) -> bool:
-    if feature.kind == "date" and not (feature.missing and threshold in (-EDGE, BELOW_EDGE)):
-        threshold_text(threshold, is_date=True)  # raises beyond the calendar
+    if feature.missing and threshold in (-EDGE, BELOW_EDGE):
+        return feature.kind != "category"
+    if feature.kind == "ordered":
+        return 0 <= threshold < len(feature.levels)
+    if feature.kind == "time":
+        return abs(threshold) < 1e20
+    threshold_text(threshold, feature)  # raises for a date beyond the calendar
     return feature.kind != "category" or 0 <= threshold < 1

@@ -23,9 +23,12 @@ def threshold_between(low: float, high: float, feature: Feature) -> float:
     if feature.missing and high == EDGE:
         return BELOW_EDGE
     middle = midpoint(low, high)
-    if feature.kind == "date":
-        round_times = (middle - middle % seconds for seconds in (86_400, 60, 1))
-        return next((time for time in round_times if time >= low), low)
+    if feature.kind == "ordered":
+        return middle // 1
+    if feature.kind in ("date", "time"):
+        units = (86_400, 60, 1) if feature.kind == "date" else (60, 1)
+        round_times = (middle - middle % seconds for seconds in units)
+        return next((time for time in round_times if low <= time < high), low)
     return middle
 
 
@@ -56,4 +59,4 @@ def place_thresholds(tree: RankTree, data: Dataset) -> Tree:
             nodes.append(Cut(column, threshold, len(nodes) + 1, right=-1))
     if waiting:
         raise CheckError("the solver's tree is malformed: a cut lacks a child")
-    return Tree(tuple(nodes), data.features, data.classes)
+    return Tree(tuple(nodes), data.features, data.classes, data.reading)

@@ -1,6 +1,6 @@
 """The tree that a user gets. It is flat, so that no operation recurses and depth has no limit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -31,6 +31,7 @@ class Tree:
     nodes: tuple[Cut | Leaf, ...]  # in preorder; a cut names its children by position
     features: tuple[Feature, ...]
     classes: tuple[Label, ...]
+    reading: dict[str, str | int] | None = field(default=None, hash=False)  # flags to read new tables with
 
     def __repr__(self) -> str:
         return f"<Tree of size {self.size} and depth {self.depth}>"
@@ -80,8 +81,11 @@ class Tree:
 
         # A tree without counts came from the nested form, which does not tell the order of the columns.
         by_name = not any(isinstance(node, Leaf) and any(node.counts) for node in self.nodes)
-        values = encode(X, self.features, needed=self.used_features, by_name=by_name)
-        return np.array(self.classes)[self.labels(values)]
+        values = encode(X, self.features, needed=self.used_features, by_name=by_name, reading=self.reading)
+        classes = np.array(self.classes)
+        if classes.tolist() != list(self.classes):  # numpy made floats of long whole numbers
+            classes = np.array(self.classes, dtype=object)
+        return classes[self.labels(values)]
 
     def to_text(self) -> str:
         """One indented line for each branch."""
@@ -133,6 +137,7 @@ class Tree:
                 **({} if feature.kind == "number" else {"kind": feature.kind}),
                 **({} if feature.category is None else {"category": feature.category}),
                 **({} if feature.missing is None else {"missing": feature.missing}),
+                **({"levels": list(feature.levels)} if feature.levels else {}),
                 "threshold": node.threshold,
                 "left": built.pop(node.left),
                 "right": built.pop(node.right),

@@ -1,4 +1,4 @@
-"""Reads CSV and its kin, whatever the line ends and the delimiter."""
+"""Reads CSV and its kin: delimiters, quotes and comment lines."""
 
 import csv
 import re
@@ -6,65 +6,145 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 from mintree.errors import InputError
-from mintree.reading.cells.layout import Row, is_value, tabulate
+from mintree.reading.cells import bulk
+from mintree.reading.cells.header import Row, is_value
+from mintree.reading.cells.layout import tabulate
 from mintree.reading.limits import MAX_COLUMNS, check_shape
-from mintree.reading.options import Notify, ReadOptions
-from mintree.reading.table import SEPARATOR, Cells, fold
-from mintree.wording import Keyword
+from mintree.reading.notation.lines import lines_of
+from mintree.reading.notation.words import fold
+from mintree.reading.options import Doubt, Notify, ReadOptions
+from mintree.reading.table import Cells
+from mintree.wording import Keyword, Message
 
-_SAMPLE_LINES = 100
+_SAMPLE_LINES, _HEAD_LINES = 100, 150
+_NAMED = {
+    "tab": "\t",
+    "\\t": "\t",
+    "space": " ",
+    "comma": ",",
+    "semicolon": ";",
+    "single": "'",
+    "double": '"',
+}
+_COMMENT = re.compile(r"(?:#+|%|//) ")
 
 
-def read_delimited(text: str, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
-    check_shape(text.rstrip("\r\n").count("\n") - _SAMPLE_LINES, 1)
-    lines = _lines(text)
-    sample = list(islice(lines, _SAMPLE_LINES + (options.header or 0)))
-    if declared := sample and re.fullmatch(r'"?sep=(.)"?\n', sample[0]):  # Excel's hint
-        sample[0] = "\n"
+def read_delimited(
+    text: str, utf8: bytes | None, options: ReadOptions, expected: Collection[str], notify: Notify
+) -> Cells:
+    """`utf8` is the same text, if it is at hand in that encoding."""
+    lines = _lines(text, options)
+    head = list(islice(lines, _HEAD_LINES + (options.header or 0)))
+    if declared := head and re.fullmatch(r'"?sep=(.)"?\n', head[0]):  # Excel's hint
+        head[0] = "\n"
+    quote = None if options.quote == "none" else _sign("quote", options.quote or '"', "\r\n ")
+    sample = [line for line in head[(options.header or 1) - 1 :] if not _is_comment(line, options)]
+    del sample[_SAMPLE_LINES:]
     named = options.delimiter or (declared and declared[1])
-    delimiter = _named(named) if named else _delimiter(sample[(options.header or 1) - 1 :], expected)
-    table = tabulate(_rows(chain(sample, lines), delimiter), options.header, expected, notify)
+    delimiter = (
+        _sign("delimiter", named, f"\r\n{quote or ''}") if named else _delimiter(sample, quote, expected)
+    )
+    rows = _rows(chain(head, lines), delimiter, quote, options)
+    tail = None
+    if len(text) > bulk.LONG_TEXT and _has_plain_tail(text, head, delimiter, quote, options):
+        width = len(next(_rows(head[-1:], delimiter, quote)).cells)
+        tail = bulk.read_tail(utf8 or text.encode(), len(head) + 1, width, delimiter, quote)
+    if not tail:
+        check_shape(text.rstrip("\r\n").count("\n") - _SAMPLE_LINES, 1)
+    hints = list(_hints(sample, delimiter, options))
+    # R quotes its row names, which tells them from the whole part of a number with a decimal comma.
+    is_quoted = bool(sample) and sample[-1].startswith('"')
+    try:
+        table = tabulate(
+            rows, replace(options, delimiter=None if is_quoted else delimiter), expected, notify, tail
+        )
+    except InputError as error:
+        raise InputError(error.message, *(Message("; ", hint) for hint in hints)) from error
+    if options.comment is None:
+        _refuse_comments(table)
+    if options.quote is None and _has_single_quotes(sample, delimiter):
+        notify(Doubt(hints[0]))
     return replace(table, delimiter=delimiter)
 
 
-def _lines(text: str) -> Iterator[str]:
-    for number, found in enumerate(re.finditer(".*\n|.+", text.replace("\r\n", "\n").replace("\r", "\n")), 1):
-        if SEPARATOR in (line := found[0]):
-            advice = "save the table as CSV, xlsx or Parquet, or give "
-            raise InputError(f"line {number} is not text; {advice}", Keyword("encoding"))
+def _lines(text: str, options: ReadOptions) -> Iterator[str]:
+    for number, line in enumerate(lines_of(text), 1):
         if len(line) > MAX_COLUMNS:  # before the line is split, with room for quotes
             check_shape(1, max(map(line.count, ",;\t|")) // 2)
-        yield line.lstrip("\N{BYTE ORDER MARK}").removesuffix("\x1a")  # the second ends files from DOS
+        is_named = number == options.header and _is_comment(line, options)  # as numpy writes its header
+        yield line.lstrip().removeprefix(options.comment or "") if is_named else line
 
 
-def _named(delimiter: str) -> str:
-    names = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-    sign = names.get(delimiter, delimiter)
-    if len(sign) != 1 or sign in '"\r\n':
-        raise InputError(Keyword("delimiter"), f" must be one character, tab or space, not {delimiter!r}")
+def _sign(setting: str, given: str, taken: str) -> str:
+    if len(sign := _NAMED.get(given, given)) != 1 or sign in taken:
+        names = "single, double or none" if setting == "quote" else "tab or space"
+        raise InputError(Keyword(setting), f" must be one character, {names}, not {given!r}")
     return sign
 
 
-def _delimiter(sample: list[str], expected: Collection[str]) -> str:
+def _is_comment(line: str, options: ReadOptions) -> bool:
+    return options.comment not in (None, "", "none") and line.lstrip().startswith(str(options.comment))
+
+
+def _has_plain_tail(
+    text: str, head: list[str], delimiter: str, quote: str | None, options: ReadOptions
+) -> bool:
+    is_in_cell = quote and sum(line.count(quote) for line in head) % 2
+    has_comments = options.comment and text.find(options.comment, sum(map(len, head))) >= 0
+    return (
+        delimiter in head[-1] and (delimiter + (quote or "")).isascii() and not (is_in_cell or has_comments)
+    )
+
+
+def _has_single_quotes(sample: list[str], delimiter: str) -> bool:
+    edge = re.escape(delimiter)
+    return any(re.search(rf"(?:^|{edge}) *'[^']*' *(?:{edge}|$)", line) for line in sample if '"' not in line)
+
+
+def _hints(sample: list[str], delimiter: str, options: ReadOptions) -> Iterator[Message]:
+    if options.quote is None and _has_single_quotes(sample, delimiter):
+        yield Message("if the quote character is ', give ", Keyword("quote", "single"))
+    if options.comment is None and (signs := [line[0] for line in sample if line.startswith(("#", "%"))]):
+        yield Message(
+            f"if lines that begin with {signs[0]} are comments, name that sign in ", Keyword("comment")
+        )
+
+
+def _refuse_comments(table: Cells) -> None:
+    """A comment with the right number of delimiters would pass for a row."""
+    first = table.columns[0]
+    if first.numbers is None and (found := [cell for cell in first.spellings if _COMMENT.match(cell)]):
+        cells = first.cells()
+        if 2 * sum(map(bool, map(_COMMENT.match, cells))) > len(cells):
+            return
+        place = table.place(cells.index(found[0]), first)
+        raise InputError(
+            f"{place}: {found[0][:80]!r} looks like a comment; name the sign that begins comment lines in ",
+            Message(Keyword("comment"), " or, if it is data, give ", Keyword("comment", "none")),
+        )
+
+
+def _delimiter(sample: list[str], quote: str | None, expected: Collection[str]) -> str:
     """The sign that gives most lines the same number of cells; of equals, the one that frees most numbers."""
     filled = [line for line in sample if line.strip()]
     if filled and fold(filled[0].strip().strip('"')) in set(map(fold, expected)) - {"target"}:
         return "\t"  # a single column, whose cells may hold commas and spaces
-    unquoted = [re.sub('"[^"]*"', "", line) for line in filled[len(filled) // 2 :]]
+    unquoted = ["".join(line.split(quote or "\0")[::2]) for line in filled[len(filled) // 2 :]]
     signs = "\t;|,"
     # Spaces also occur inside cells, so they count only where nothing else can be the delimiter.
     if 2 * sum(bool(re.search(r"[;|]|(?<![0-9]),|,(?![0-9])", line)) for line in unquoted) < len(unquoted):
         signs += " "
-    return max(signs, key=lambda sign: _score(filled, sign))
+    return max(signs, key=lambda sign: _score(filled, sign, quote))
 
 
-def _score(sample: list[str], delimiter: str) -> tuple[int, float]:
+def _score(sample: list[str], delimiter: str, quote: str | None) -> tuple[int, float]:
     rows: list[list[str]] = []
     with suppress(InputError):  # with the wrong delimiter, a cell may be overlong
-        rows.extend(row.cells for row in _rows(sample, delimiter, check_quotes=False))
+        rows.extend(row.cells for row in _rows(sample, delimiter, quote))
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     if 2 * widths.total() < len(rows[len(rows) // 2 :]) or not widths:
         return 0, 0
@@ -75,25 +155,34 @@ def _score(sample: list[str], delimiter: str) -> tuple[int, float]:
     return count, sum(map(is_value, last)) / len(last)
 
 
-def _rows(lines: Iterable[str], delimiter: str, check_quotes: bool = True) -> Iterator[Row]:
+def _rows(
+    lines: Iterable[str], delimiter: str, quote: str | None, options: ReadOptions | None = None
+) -> Iterator[Row]:
+    """Without `options` the lines are a sample, which may end inside a cell."""
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     taken: list[str] = []  # the lines of the row at hand
 
     def remembered() -> Iterator[str]:
         for line in lines:
-            taken.append(line)
-            yield line
+            taken.append(
+                "\n" if options and options.comment and not taken and _is_comment(line, options) else line
+            )
+            yield taken[-1]
 
+    parted = partial(csv.reader, delimiter=delimiter, quotechar=quote, skipinitialspace=True)
     number = 1
     try:
-        for cells in csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True):
-            if check_quotes and len(taken) > 1:  # a stray quote would swallow rows without a word
-                next(csv.reader(taken, delimiter=delimiter, skipinitialspace=True, strict=True))
+        for cells in parted(remembered()):
+            if options and len(taken) > 1:  # a stray quote would swallow rows without a word
+                next(parted(taken, strict=True))
                 if delimiter == "\t" and all(line.count("\t") == len(cells) - 1 > 0 for line in taken):
                     raise csv.Error("the cell takes in the next row")  # as two ditto marks would
             yield Row(number, list(map(str.strip, cells)))
             number += len(taken)
             taken.clear()
     except csv.Error as error:
-        raise InputError(f"line {number} has a quote that is not closed, or an overlong cell") from error
+        fault = f"line {number} has a quote that is not closed, or an overlong cell"
+        raise InputError(
+            f"{fault}; if quotes are plain text here, give ", Keyword("quote", "none")
+        ) from error

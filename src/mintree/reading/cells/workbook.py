@@ -3,52 +3,86 @@
 import io
 import warnings
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from mintree.errors import InputError
-from mintree.reading.cells.layout import Row, tabulate
+from mintree.reading.cells.header import Row
+from mintree.reading.cells.layout import tabulate
+from mintree.reading.column import Column, cell_text
 from mintree.reading.limits import check_bytes, check_shape
+from mintree.reading.notation.words import fold
 from mintree.reading.options import Notify, ReadOptions
-from mintree.reading.table import Cells, Column, cell_text, fold, listing
+from mintree.reading.table import Cells, listing
 from mintree.wording import Keyword, Message
+
+# Strict OOXML differs from the usual kind in these names, and openpyxl knows only the usual ones.
+_STRICT, _USUAL = b"http://purl.oclc.org/ooxml/", b"http://schemas.openxmlformats.org/"
+_NAMESPACES = {
+    b"spreadsheetml/main": b"spreadsheetml/2006/main",
+    b"officeDocument/relationships": b"officeDocument/2006/relationships",
+}
+_NOT_COMPUTED = "its formulas were never computed; open the workbook in a spreadsheet, and save it again"
 
 
 def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
-    values = _values(content, options.sheet, notify)
+    with _opened(content, data_only=True) as book:
+        sheet = _sheet(book.worksheets, options.sheet)
+        if len(book.worksheets) > 1:
+            notify(Message(f"Reading the sheet {sheet.title!r} (see ", Keyword("sheet"), ")."))
+        values = _filled_rows(sheet)
     width = max(map(len, values.values()), default=0)
     check_shape(len(values), width)
     for row in values.values():
         row += [None] * (width - len(row))
     rows = (Row(line, list(map(cell_text, row))) for line, row in values.items())
-    table = tabulate(rows, options.header, expected, notify)
+    table = tabulate(rows, replace(options, delimiter=None), expected, notify)
     assert table.lines is not None
     body = [values[line] for line in table.lines.tolist()]
-    columns = (
-        Column.from_values(c.name, [row[place] for row in body]) for place, c in enumerate(table.columns)
-    )
-    return replace(table, columns=tuple(columns))
+    columns = []
+    for place, column in enumerate(table.columns):
+        typed = Column.from_values(column.name, [row[place] for row in body])
+        columns.append(replace(column, content=typed.content, stored=typed.stored))
+    if any(column.name and column.is_empty for column in columns):
+        with _opened(content, data_only=False) as book:
+            line = int(table.lines[-1])
+            formulas = next(book[sheet.title].iter_rows(line, line, max_col=width, values_only=True))
+        for place, column in enumerate(columns):
+            if column.is_empty and str(formulas[place] or "").strip():
+                columns[place] = replace(column, fault=_NOT_COMPUTED)
+    return table.holding(columns)
 
 
-def _values(content: bytes, wanted: str | None, notify: Notify) -> dict[int, list[object]]:
-    """The rows that are not empty, by their number."""
+@contextmanager
+def _opened(content: bytes, data_only: bool) -> Iterator[Any]:
     import openpyxl
 
     try:
-        check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()))
         with warnings.catch_warnings(action="ignore"):  # they concern styles and extensions
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            book = openpyxl.load_workbook(_as_usual(content), read_only=True, data_only=data_only)
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs store a wrong size, which would cut rows off
-            sheet = _sheet(book.worksheets, wanted)
-            if len(book.worksheets) > 1:
-                notify(Message(f"Reading the sheet {sheet.title!r} (see ", Keyword("sheet"), ")."))
-            return _filled_rows(sheet)
+            yield book
     except (InputError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError(f"the file is damaged, or not an xlsx workbook ({error})") from error
+
+
+def _as_usual(content: bytes) -> io.BytesIO:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    check_bytes(sum(member.file_size for member in archive.infolist()))
+    if _STRICT not in archive.read("_rels/.rels"):
+        return io.BytesIO(content)
+    with zipfile.ZipFile(copy := io.BytesIO(), "w") as usual:
+        for name in archive.namelist():
+            part = archive.read(name)
+            for old, new in _NAMESPACES.items():
+                part = part.replace(_STRICT + old, _USUAL + new)
+            usual.writestr(name, part)
+    return copy
 
 
 def _filled_rows(sheet: Any, last: int | None = None) -> dict[int, list[object]]:

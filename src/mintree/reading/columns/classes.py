@@ -9,22 +9,27 @@ import numpy as np
 
 from mintree.data.dataset import Label
 from mintree.errors import InputError
-from mintree.reading.columns.kinds import ColumnReader, Typed, code
+from mintree.reading.column import SEPARATOR, Column
+from mintree.reading.columns.categories import read_categories
+from mintree.reading.columns.kinds import read_column
+from mintree.reading.columns.reader import ColumnReader, Typed
+from mintree.reading.notation.words import code, fold
 from mintree.reading.options import CATEGORICAL, TARGET, Doubt, Notify
-from mintree.reading.table import EXACT_INTEGERS, SEPARATOR, Column, fold, listing
+from mintree.reading.table import listing
 from mintree.wording import Message, Part
 
 _MANY_CLASSES, _MANY_FRACTIONS = 20, 10
 # 01 and 1 are different codes, and so are 17-digit ones that a float would round.
-_CODE = re.compile(r"(?:^|\0)(?:0[0-9]+|[0-9]{16,})(?:\0|$)")
+_CODE = re.compile("0[0-9]+|-?[0-9]{16,}")
 
 
 def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Label, ...]]:
     """Each row's position among the labels, and the labels: numbers if all of them are."""
-    is_code = isinstance(column.content, str) and _CODE.search(column.content)
-    typed = reader.categories(column) if is_code else reader.read(column)
-    if typed.kind == "date":
-        typed = reader.categories(column)
+    reader.check(column)
+    is_code = column.is_written and any(map(_CODE.fullmatch, column.spellings))
+    typed = read_categories(reader, column) if is_code else read_column(reader, column)
+    if typed.kind not in ("number", "category"):
+        typed = read_categories(reader, replace(column, categorical=bool(column.levels)))
     if typed.kind == "category":
         are_integers = all(re.fullmatch("0|-?[1-9][0-9]{0,30}", name) for name in typed.categories)
         if not are_integers:
@@ -39,17 +44,16 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
     if codes := _as_codes(reader, typed):
         return codes, codes.categories
     positions = np.where(typed.missing, np.nan, np.searchsorted(distinct, typed.values))
-    labels = (int(x) if x.is_integer() and abs(x) < EXACT_INTEGERS else x for x in distinct.tolist())
+    labels = (int(x) if x.is_integer() and abs(x) < 2**64 else x for x in distinct.tolist())
     return Typed(column, "category", positions), tuple(labels)
 
 
 def _as_codes(reader: ColumnReader, numbers: Typed) -> Typed | None:
     """The column as text, if equal fractions differ in their decimals, as sections 1.1 and 1.10 do."""
     column = numbers.column
-    if not isinstance(column.content, str):
+    if not column.is_written:
         return None
-    cells = [cell * (not gap) for cell, gap in zip(column.cells(), numbers.missing.tolist(), strict=True)]
-    values = {cell: value for cell, value in zip(cells, numbers.values.tolist(), strict=True) if cell}
+    values = {cell: x for cell, x in numbers.by_spelling().items() if np.isfinite(x)}
     first_spellings: dict[tuple[float, str], str] = {}
     names = {cell: first_spellings.setdefault((x, _decimals(cell, x)), cell) for cell, x in values.items()}
 
@@ -65,8 +69,8 @@ def _as_codes(reader: ColumnReader, numbers: Typed) -> Typed | None:
     apart = "but are kept apart; if they are one class, spell them alike"
     if not warn_of_equal(first_spellings.values(), values, apart):
         return None
-    content = SEPARATOR.join(names.get(cell, "") for cell in cells)
-    return replace(reader.categories(Column(column.name, content)), column=column)
+    content = SEPARATOR.join(names.get(cell, "") for cell in column.cells())
+    return replace(read_categories(reader, Column(column.name, content)), column=column)
 
 
 def _decimals(cell: str, value: float) -> str:
@@ -90,7 +94,7 @@ def check_discrete(name: str, distinct: list[float], rows: int, advice: Part = "
 def warn_of_twins(name: str, labels: Iterable[Label], notify: Notify) -> None:
     spellings = defaultdict(list)
     for label in labels:
-        spellings[fold(str(label)).rstrip(".")].append(repr(label))
+        spellings[code(fold(str(label)).rstrip("."))].append(repr(label))
     if twins := [" and ".join(group) for group in spellings.values() if len(group) > 1]:
-        fault = "differ only in case, spaces or a final point, and are kept apart"
+        fault = "differ only in case, spaces, a final point or its zeros, and are kept apart"
         notify(Doubt(f"column {name!r}: {listing(twins, 3)} {fault}"))

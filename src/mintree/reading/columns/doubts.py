@@ -4,16 +4,33 @@ import re
 
 import numpy as np
 
+from mintree.reading.column import Column
 from mintree.reading.columns.classes import warn_of_twins
-from mintree.reading.columns.kinds import Typed
+from mintree.reading.columns.reader import Typed
+from mintree.reading.notation.words import fold
 from mintree.reading.options import LEAVE_OUT, TARGET, Doubt, Notify
-from mintree.reading.table import Cells, Column, count_of
-from mintree.wording import Message
+from mintree.reading.table import Cells, count_of
+from mintree.wording import Keyword, Message
 
+_CLASS_NAMES = ("class", "classes", "label", "class_label", "classlabel", "outcome")
 _AMOUNT = re.compile(r"\D{0,4}[0-9][0-9.,: ]*\D{0,8}")
 _IDENTIFIER = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|idx|g?uu?id|index|key|no|nr|row|serial)\W*$|^id[\W_])|[a-z]I[dD]$"
+    r"(?i:(?:^|[\W_])(?:id|idx|g?uu?id|index|key|no|nr|row|serial)\W*$|^id[\W_])|[a-z]I[dD]$|^Unnamed: 0"
 )
+
+
+def remark_on_guess(table: Cells, target: Column, notify: Notify) -> None:
+    """The last column holds the classes for want of a better sign."""
+    named = [column.name for column in table.columns if fold(column.name) in _CLASS_NAMES]
+    taken = f"the last column, {target.name!r}, is taken for the classes"
+    if named and target.name not in named:
+        notify(
+            Doubt(f"{taken}, but one is named {named[0]!r}; for that one, give ", Keyword("target", named[0]))
+        )
+    elif not table.has_header:
+        kind = Doubt if table.delimiter == " " else Message
+        advice = "if they come first, as for DL8.5, MurTree and ConTree, give "
+        notify(kind(f"{taken}; {advice}", Keyword("target", "x0")))
 
 
 def warn_of_class_count(name: str, classes: int, rows: int, is_guess: bool, notify: Notify) -> None:
@@ -24,8 +41,9 @@ def warn_of_class_count(name: str, classes: int, rows: int, is_guess: bool, noti
 
 
 def warn_of_totals(table: Cells, first: Column, notify: Notify) -> None:
-    *cells, last = first.cells() if isinstance(first.content, str) else [""]
-    if last not in cells and re.fullmatch("(grand )?totals?:?|sum:?", last, re.IGNORECASE):
+    if first.numbers is not None or not re.fullmatch("(?i)(grand )?totals?:?|sum:?", last := first.cell(-1)):
+        return
+    if first.cells().count(last) == 1:
         place = table.place(table.row_count - 1, first)
         notify(Doubt(f"{place}: {last!r} looks like a row of totals; if it is one, remove it"))
 
@@ -34,7 +52,11 @@ def warn_of_column(typed: Typed, notify: Notify) -> None:
     name, categories = typed.column.name, typed.categories
     warn_of_twins(name, categories, notify)
     amounts = [cell for cell in categories if _AMOUNT.fullmatch(cell) and not cell[0].isalpha()]
-    if len(amounts) > max(4, len(categories) / 2) and not typed.column.categorical:
+    if (
+        len(amounts) > max(4, len(categories) / 2)
+        and typed.kind == "category"
+        and not typed.column.categorical
+    ):
         advice = f"if cells such as {amounts[0]!r} are amounts, write them as bare numbers"
         notify(Doubt(f"column {name!r} is read as categories, which have no order; {advice}"))
     elif _is_identifier(typed):
@@ -46,6 +68,10 @@ def _is_identifier(typed: Typed) -> bool:
     values, is_named = typed.values, bool(_IDENTIFIER.search(typed.column.name))
     if len(values) < (3 if is_named else 10) or typed.kind not in ("number", "category"):
         return False
+    if len(start := values[:1000]) == 1000 and (
+        len(np.unique(start)) < 500 or (start > np.floor(start)).sum() > 500
+    ):
+        return False  # which spares a long column the sorting
     distinct = np.unique(values[(values == np.floor(values)) & ~typed.missing])
     if len(distinct) < 0.9 * len(values):
         return False

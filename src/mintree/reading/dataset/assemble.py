@@ -6,16 +6,33 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.dataset import Dataset, Feature, Label
+from mintree.data.dataset import EDGE, Dataset, Feature, Label, Side
 from mintree.errors import InputError
+from mintree.reading.column import Column
 from mintree.reading.columns.choice import Roles, assign_roles
 from mintree.reading.columns.classes import read_classes, warn_of_twins
-from mintree.reading.columns.doubts import warn_of_class_count, warn_of_column, warn_of_totals
-from mintree.reading.columns.kinds import ColumnReader, Typed
+from mintree.reading.columns.doubts import (
+    remark_on_guess,
+    warn_of_class_count,
+    warn_of_column,
+    warn_of_totals,
+)
+from mintree.reading.columns.kinds import read_as, read_column
+from mintree.reading.columns.reader import ColumnReader, Typed
+from mintree.reading.dataset.conflicts import merged_cells, settle_conflicts
 from mintree.reading.limits import check_shape
 from mintree.reading.notation.numerals import is_number
-from mintree.reading.options import DROP_ROWS, LEAVE_OUT, Notify, ReadOptions
-from mintree.reading.table import Cells, Column, count_of, listing
+from mintree.reading.options import (
+    AS_CATEGORIES,
+    DROP_ROWS,
+    KEPT,
+    LEAVE_OUT,
+    Doubt,
+    Notice,
+    Notify,
+    ReadOptions,
+)
+from mintree.reading.table import Cells, count_of, listing
 from mintree.wording import Keyword, Message
 
 
@@ -24,12 +41,14 @@ def from_cells(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Data
     roles = assign_roles(table, options, notify)
     assert roles.target
     warn_of_totals(table, next(c for c in table.columns if c.name or not c.is_empty), notify)
-    reader = ColumnReader(roles.features.holding([*roles.features.columns, roles.target]), options, notify)
+    if roles.is_guess:
+        remark_on_guess(table, roles.target, notify)
+    reader = ColumnReader(table.holding([*roles.features.columns, roles.target]), options, notify)
     return assemble(reader, roles, *read_classes(reader, roles.target)), roles.target.name
 
 
 def assemble(reader: ColumnReader, roles: Roles, target: Typed, labels: tuple[Label, ...]) -> Dataset:
-    columns = list(map(reader.read, roles.features.columns))
+    columns = [read_column(reader, column) for column in roles.features.columns]
     rows = _usable_rows(reader, columns, target)
     weights = None if roles.weights is None else _weights(reader, roles.weights)[rows]
     used, positions = np.unique(target.values[rows].astype(int), return_inverse=True)
@@ -39,42 +58,56 @@ def assemble(reader: ColumnReader, roles: Roles, target: Typed, labels: tuple[La
     for typed in columns:
         warn_of_column(typed, reader.notify)
     plan = [(typed, feature) for typed in columns for feature in _features(typed, rows)]
-    widest = max(columns, key=lambda typed: len(typed.categories))
+    widest = max(columns, key=lambda typed: len(typed.categories) * (typed.kind == "category"))
     advice = Message(f", as {widest.column.name!r} has {len(widest.categories):,} categories; ", LEAVE_OUT)
-    check_shape(len(rows), len(plan), advice if widest.categories else "")
-    values = np.empty((len(rows), len(plan)))
+    check_shape(len(rows), len(plan), advice if widest.kind == "category" else "")
+    values = np.empty((len(rows), len(plan)), order="F")
+    kept = rows if len(rows) < reader.table.row_count else slice(None)
     for place, (typed, feature) in enumerate(plan):
-        values[:, place] = feature_values(reader, typed, feature)[rows]
+        values[:, place] = feature_values(reader, typed, feature)[kept]
     # Rows without lines are named by position, which must stay that of the user's table.
     lines = None if reader.table.lines is None else reader.table.lines[rows]
     origins = rows if lines is None and len(rows) < reader.table.row_count else None
-    data = Dataset(values, positions.astype(np.int32), tuple(f for _, f in plan), classes, lines, origins)
-    return settle_conflicts(replace(data, weights=weights), reader.options, reader.notify)
+    features, choices = tuple(feature for _, feature in plan), _choices(reader.options, columns)
+    data = Dataset(
+        values, positions.astype(np.int32), features, classes, lines, origins, weights, reading=choices
+    )
+    if merged := merged_cells(data, columns, rows):
+        reader.notify(Doubt(f"{merged}, so that equal rows differ in class; for codes, ", AS_CATEGORIES))
+        data = replace(data, merged=merged)
+    return settle_conflicts(data, reader.options, reader.notify)
+
+
+def _choices(options: ReadOptions, columns: list[Typed]) -> dict[str, str | int] | None:
+    """The flags that a tree keeps, with the order that the dates themselves showed."""
+    orders = {typed.date_order for typed in columns} - {None}
+    settled = replace(options, dates=options.dates or (orders.pop() if len(orders) == 1 else None))
+    return {name: value for name in KEPT if (value := getattr(settled, name))} or None
 
 
 def _weights(reader: ColumnReader, column: Column) -> NDArray[np.float64]:
     """The Dataset refuses those that are missing or negative."""
-    for row, cell in enumerate(column.cells() if isinstance(column.content, str) else ()):
-        if cell and not is_number(cell):
+    reader.check(column)
+    for row, cell in enumerate(column.cells() if column.numbers is None else ()):
+        if cell and not is_number(cell.strip()):
             raise InputError(f"{reader.table.place(row, column)}: the weight is {cell[:80]!r}, not a number")
-    return reader.numbers(column).values
-
-
-def settle_conflicts(data: Dataset, options: ReadOptions, notify: Notify) -> Dataset:
-    if options.conflicts != "majority":
-        return data
-    overruled = np.flatnonzero(data.table.majority_labels != data.labels)
-    where = f" by the majority of their equals: {data.name_rows(overruled)}" if len(overruled) else ""
-    notify(f"Overruled {count_of(len(overruled), 'row')}{where}.")
-    return replace(data, labels=data.table.majority_labels) if len(overruled) else data
+    return read_as(reader, column, "number").values
 
 
 def feature_values(reader: ColumnReader, typed: Typed, feature: Feature) -> NDArray:
     if feature.category is None:
-        return reader.beside_missing(typed, feature.missing) if feature.missing else typed.values
+        return _beside_missing(reader, typed, feature.missing) if feature.missing else typed.values
     if feature.category:
         return typed.values == typed.positions.get(feature.category, -1)
     return typed.missing
+
+
+def _beside_missing(reader: ColumnReader, typed: Typed, side: str) -> NDArray[np.float64]:
+    """The values, with the missing ones beyond all others on that side."""
+    if (clashes := np.abs(typed.values) == EDGE).any():
+        place = reader.table.place(int(clashes.argmax()), typed.column)
+        raise InputError(f"{place}: the largest possible number leaves no room for missing values")
+    return np.where(typed.missing, -EDGE if side == "left" else EDGE, typed.values)
 
 
 def _usable_rows(reader: ColumnReader, columns: list[Typed], target: Typed) -> NDArray[np.intp]:
@@ -92,7 +125,8 @@ def _usable_rows(reader: ColumnReader, columns: list[Typed], target: Typed) -> N
     if lacking.all():
         raise InputError(f"no row is left, since each lacks a value in {names}; if one is empty, ", LEAVE_OUT)
     if lacking.any():
-        reader.notify(f"Dropped {count_of(int(lacking.sum()), 'row')} with a missing value in {names}.")
+        rows = count_of(int(lacking.sum()), "row")
+        reader.notify(Notice(f"Dropped {rows} with a missing value in {names}."))
     return np.flatnonzero(~lacking)
 
 
@@ -102,8 +136,6 @@ def _features(typed: Typed, rows: NDArray[np.intp]) -> Iterator[Feature]:
         present = np.unique(typed.values[rows][~gaps]).astype(int)
         categories = [typed.categories[position] for position in present] + [""] * bool(gaps.any())
         yield from (Feature(name, "category", category) for category in categories)
-    elif gaps.any():
-        yield Feature(name, typed.kind, missing="left")
-        yield Feature(name, typed.kind, missing="right")
     else:
-        yield Feature(name, typed.kind)
+        sides: tuple[Side | None, ...] = ("left", "right") if gaps.any() else (None,)
+        yield from (Feature(name, typed.kind, missing=side, levels=typed.categories) for side in sides)

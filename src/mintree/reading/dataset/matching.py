@@ -2,24 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Feature
-from mintree.reading.columns.kinds import ColumnReader, Typed, code
+from mintree.reading.column import Column
+from mintree.reading.columns.categories import read_known
+from mintree.reading.columns.kinds import read_as
+from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.dataset.assemble import feature_values
-from mintree.reading.options import DROP_ROWS, Doubt, Notify, ReadOptions
-from mintree.reading.table import Cells, Column, count_of, listing
+from mintree.reading.options import DROP_ROWS, Notify, TreeOptions
+from mintree.reading.table import Cells
 from mintree.wording import Message
 
 
 def match(
-    table: Cells, features: Sequence[Feature], needed: Collection[int], options: ReadOptions, notify: Notify
+    table: Cells, features: Sequence[Feature], needed: Collection[int], options: TreeOptions, notify: Notify
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Values for the `needed` features, the others being 0, and which rows have all of them."""
-    reader = ColumnReader(table, options, notify, for_tree=True)
+    reader = ColumnReader(table, options, notify)
     values, complete = np.zeros((table.row_count, len(features)), order="F"), np.ones(table.row_count, bool)
     by_column = defaultdict(list)
     for place, feature in enumerate(features):
@@ -39,28 +41,16 @@ def match(
     return values, complete
 
 
-def _accepts_missing(typed: Typed, known: list[Feature], options: ReadOptions) -> bool:
+def _accepts_missing(typed: Typed, known: list[Feature], options: TreeOptions) -> bool:
     has_seen_missing = any(feature.missing or feature.category == "" for feature in known)
     return has_seen_missing or (typed.kind == "category" and options.missing == "value")
 
 
 def _read(reader: ColumnReader, column: Column, known: list[Feature]) -> Typed:
+    reader.check(column)
+    if known[0].kind == "ordered":
+        return read_known(reader, column, known[0].levels, is_ordered=True)
     if known[0].kind != "category":
-        return reader.numbers(column) if known[0].kind == "number" else reader.dates(column)
-    seen = [feature.category for feature in known if feature.category]
-    typed = reader.categories(replace(column, categorical=False), literal=seen)
-    # Programs spell one code as 1 or 1.0, and one truth as True, TRUE or 1.
-    spellings = {_spelling(name): name for name in seen} | {name: name for name in seen}
-    names = [spellings.get(name) or spellings.get(_spelling(name)) for name in typed.categories]
-    positions = {category: position for position, category in enumerate(seen)}
-    moved = np.array([*(positions[name] if name else len(seen) for name in names), np.nan])
-    values = moved[np.nan_to_num(typed.values, nan=-1).astype(int)]
-    if unseen := [cell for cell, name in zip(typed.categories, names, strict=True) if not name]:
-        rows = count_of(int(np.sum(values == len(seen))), "row")
-        fault = f"{column.name!r} holds {listing(map(repr, unseen), 5)}, which the tree has not seen ({rows})"
-        reader.notify(Doubt(f"column {fault}; an unseen category answers no to each '{column.name} is ...'"))
-    return Typed(column, "category", values, tuple(seen))
-
-
-def _spelling(category: str) -> str:
-    return {"true": "1", "false": "0"}.get(category.lower(), code(category))
+        return read_as(reader, column, known[0].kind)
+    seen = tuple(feature.category for feature in known if feature.category)
+    return read_known(reader, column, seen, is_ordered=False)

@@ -43,11 +43,12 @@ def likely_orders(cell: str) -> tuple[DateOrder, ...]:
         return ()
     if parts["gap"] == ".":
         return ("dmy",)
-    return ("dmy", "mdy", "ymd") if parts["gap"] == "-" and len(parts["third"]) == 2 else ("dmy", "mdy")
+    may_begin_with_year = len(parts["first"]) == len(parts["third"]) == 2
+    return ("dmy", "mdy", "ymd") if may_begin_with_year else ("dmy", "mdy")
 
 
-def parse_date(cell: str, order: DateOrder) -> float | None:
-    """Seconds since 1970. A time without a zone counts as UTC."""
+def parse_date(cell: str, order: DateOrder) -> datetime | None:
+    """A time without a zone counts as UTC."""
     if parts := _SHAPE.fullmatch(re.sub(r"(?i)( (?:1[3-9]|2\d):[\d:]+) ?pm", r"\1", cell)):  # 13:05 PM
         text = parts["moment"]
         if parts["gap"]:  # dateutil takes an order as a mere hint, and would swap the parts of 13/01
@@ -56,5 +57,5 @@ def parse_date(cell: str, order: DateOrder) -> float | None:
             text = f"{year:04}-{named['m']:0>2}-{named['d']:0>2}{parts['time'] or ''}"
         with suppress(ValueError, OverflowError):
             moment = datetime.fromisoformat(text) if _ISO.fullmatch(text) else _PARSER.parse(text, _JANUARY)
-            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp()
+            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     return None

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.reading.column import SEPARATOR
+from mintree.reading.notation.words import is_filler
 from mintree.reading.options import DecimalMark
-from mintree.reading.table import SEPARATOR
 
 SIGNS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
@@ -56,8 +57,16 @@ def is_plain(cells: str) -> bool:
     return cells.isascii() and not cells.encode().translate(None, _PLAIN)
 
 
+def are_numbers(cells: list[str], share: float) -> bool:
+    """Whether that share of the filled cells are numbers."""
+    filled = [cell for cell in cells if not is_filler(cell)]
+    return bool(filled) and sum(map(is_number, filled)) >= share * len(filled)
+
+
 def proven_marks(numbers: str) -> set[DecimalMark]:
     """The decimal marks that some of these joined cells must have. 1.234 and 1,234 prove neither."""
+    if not is_plain(numbers) or "\0.\0" in f"\0{numbers}\0":
+        numbers = SEPARATOR.join(filter(is_number, set(numbers.split(SEPARATOR))))  # "n.a." proves nothing
     return {
         mark
         for mark, (decimal, group) in SIGNS.items()

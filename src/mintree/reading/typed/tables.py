@@ -1,4 +1,4 @@
-"""The columns of arrays, DataFrames, Parquet files and the sets that scikit-learn ships."""
+"""The columns of arrays, DataFrames and the sets that scikit-learn ships."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from mintree.errors import InputError
 from mintree.reading import limits
-from mintree.reading.options import Notify
-from mintree.reading.table import EXACT_INTEGERS, Cells, Column
+from mintree.reading.column import EXACT_INTEGERS, Column, exact_text
+from mintree.reading.table import Cells
 
 BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 
@@ -20,25 +20,6 @@ def read_bundled(name: str) -> Cells:
     bunch = getattr(datasets, f"load_{name}")()
     target = Column.from_values("target", bunch.target_names[bunch.target].tolist())
     return Cells((*map(Column, map(str, bunch.feature_names), bunch.data.T), target), len(bunch.data))
-
-
-def read_parquet(content: bytes, notify: Notify) -> Cells:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
-        facts = file.metadata
-        limits.check_shape(facts.num_rows, facts.num_columns)
-        limits.check_bytes(sum(facts.row_group(n).total_byte_size for n in range(facts.num_row_groups)))
-        frame = file.read().to_pandas(integer_object_nulls=True)  # as floats, long integers would be rounded
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"the Parquet file is damaged or cut off ({error})") from error
-    if any(name is not None for name in frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    elif "__index_level_0__" in file.schema_arrow.names:
-        notify("Dropped the unnamed index column.")
-    return cells_of(frame)
 
 
 def cells_of(X: Any) -> Cells:
@@ -76,15 +57,30 @@ def array_column(name: str, values: NDArray) -> Column:
         if values.dtype.kind == "f" or np.abs(numbers).max() < EXACT_INTEGERS:
             return Column(name, numbers)
     if values.dtype.kind == "m":
-        return Column(name, values / np.timedelta64(1, "s"))
-    return Column.from_values(name, (values.astype(str) if values.dtype.kind in "MS" else values).tolist())
+        seconds = values / np.timedelta64(1, "s")
+        are_merged = len(np.unique(seconds)) < len(np.unique(values))
+        fault = "some of its durations are too close to be told apart; round them" * are_merged
+        return Column(name, seconds, declared="time", fault=fault)
+    if values.dtype.kind == "M":
+        return Column.from_values(name, values.astype(str).tolist())
+    return Column.from_values(
+        name, (values.astype(str) if values.dtype.kind == "S" else values).tolist(), True
+    )
 
 
 def _series_column(name: str, series: Any) -> Column:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iufcm":
         return array_column(name, series.to_numpy())
-    column = Column.from_values(name, objects_of(series))
-    return replace(column, categorical=series.dtype.name == "category")
+    if (
+        getattr(getattr(series.dtype, "pyarrow_dtype", None), "ordered", None) is not None
+    ):  # Arrow's categories
+        series = series.array.__arrow_array__().to_pandas()
+    column = Column.from_values(name, objects_of(series), is_typed=True)
+    if series.dtype.name != "category":
+        return column
+    if series.dtype.ordered:
+        return replace(column, levels=tuple(map(exact_text, series.dtype.categories)))
+    return replace(column, categorical=True)
 
 
 def objects_of(series: Any) -> list[Any]:

@@ -1,0 +1,156 @@
+"""Tells the header from titles and from data, by comparing a row with those below it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mintree.errors import InputError
+from mintree.reading.notation.dates import is_date
+from mintree.reading.notation.numerals import is_number
+from mintree.reading.notation.times import is_time
+from mintree.reading.notation.words import fold, is_filler
+from mintree.reading.options import HEADER, Doubt, Notify
+from mintree.wording import Keyword, Message
+
+_SAMPLE_COLUMNS = 100
+IF_DATA = Message("if it is data, give ", Keyword("header", 0))
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # without the spaces around them
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+    @property
+    def reach(self) -> int:
+        """The number of cells, without the empty ones at the end."""
+        return next((len(self.cells) - back for back, cell in enumerate(reversed(self.cells)) if cell), 0)
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell) or is_time(cell)
+
+
+def _first_full(head: list[Row]) -> int:
+    lower_half = head[len(head) // 2 :]
+    filled, reach = _usual(row.filled for row in lower_half), _usual(row.reach for row in lower_half)
+    fits = [row.reach >= reach and row.filled + (not row.cells[0]) >= filled for row in head]
+    return fits.index(True) if any(fits) else 0
+
+
+def first_wide(head: list[Row]) -> int:
+    """Where a header of several lines begins. Its upper lines may have gaps."""
+    start = _first_full(head)
+    while start and head[start - 1].filled > 1 and head[start - 1].line == head[start].line - 1:
+        start -= 1
+    return start
+
+
+def find_start(head: list[Row], expected: set[str], has_subheads: bool) -> tuple[int, bool]:
+    """The position of the table's first row, and whether it is a header."""
+    start = _first_full(head)
+    verdict = _is_header(head[start], head[start + 1 :], expected)
+    # A header, or a first row of data, may have gaps. Only a lone word is surely a title.
+    while not verdict and start and (head[start - 1].filled > 1 or any(map(is_value, head[start - 1].cells))):
+        start -= 1
+        verdict = _is_header(head[start], head[start + 1 :], expected)
+    line = head[start].line
+    if verdict is None:
+        if_names = Message("if it is names, give ", Keyword("header", line))
+        raise InputError(f"line {line} could be column names or data; ", if_names, ", and ", IF_DATA)
+    if not (has_subheads or _names_any(head[start], [], expected)):
+        for position, row in enumerate(head[start + 1 : start + 3], start + 1):
+            if _could_be_names(row, head[position + 1 :], expected):
+                fault = f"the column names could be on line {line} or {row.line}; say which with "
+                raise InputError(fault, HEADER, ", or skip the lower one with ", Keyword("header_rows", 2))
+    return start, verdict
+
+
+def _usual(counts: Iterable[int]) -> int:
+    return max(Counter(counts).items(), key=lambda item: item[::-1])[0]
+
+
+def _cells_below(below: list[Row], place: int) -> list[str]:
+    return [row.cells[place] for row in below if place < len(row.cells) and not is_filler(row.cells[place])]
+
+
+def _names_any(row: Row, below: list[Row], expected: set[str]) -> bool:
+    others = [other for other in below if other.cells != row.cells]
+    return any(
+        fold(cell) in expected and cell not in _cells_below(others, place)
+        for place, cell in enumerate(row.cells)
+    )
+
+
+def _could_be_names(row: Row, below: list[Row], expected: set[str]) -> bool:
+    """For a row under the likely header: it has an expected name, or is new to columns that all repeat."""
+    if not below or any(map(is_value, row.cells)):
+        return False
+    columns = ((cell, _cells_below(below, place)) for place, cell in enumerate(row.cells))
+    all_new = all(
+        cell and cell not in cells and 0 < 2 * len(set(cells)) <= len(cells) for cell, cells in columns
+    )
+    return (all_new and len(row.cells) > 1) or _names_any(row, below, expected)
+
+
+def _signs(row: Row, below: list[Row]) -> Counter[str]:
+    """Compare each cell with those under it."""
+    signs = Counter[str]()
+    places = range(len(row.cells))
+    for place in {*places[:_SAMPLE_COLUMNS], places[-1]}:
+        cell, cells = row.cells[place], _cells_below(below, place)
+        if is_filler(cell):
+            continue
+        if 2 * sum(map(is_value, cells[:20])) >= len(cells[:20]) and (cells or is_value(cell)):
+            signs["value over values" if is_value(cell) else "word over values"] += 1
+        elif cell in cells:
+            signs["word that recurs"] += 1
+        elif cells and 2 * len(set(cells)) <= len(cells):
+            signs["word over other categories"] += 1
+    return signs
+
+
+def remark_on(header: Row, below: list[Row], expected: set[str], notify: Notify) -> None:
+    """Above words alone, a header could as well be one more row of them."""
+    signs = _signs(header, below)
+    if not (signs["word over values"] or _names_any(header, below, expected)):
+        kind = Message if signs["word over other categories"] and not signs["word that recurs"] else Doubt
+        notify(kind(f"line {header.line} is taken for the column names; ", IF_DATA))
+
+
+def looks_like_data(row: Row, below: list[Row]) -> bool:
+    return any(map(is_value, row.cells)) or bool(_signs(row, below)["word that recurs"])
+
+
+def lacks_corner(header: Row, below: list[Row], delimiter: str | None) -> bool:
+    """R writes no name above its row names. Among commas, unquoted decimal commas would look the same."""
+    if len(header.cells) < 2 or not below or any(map(is_value, header.cells)):
+        return False
+    names = [row.cells[0] for row in below]
+    if len(set(names)) < len(names) or any(len(row.cells) != len(header.cells) + 1 for row in below):
+        return False
+    if not any(row.cells[-1] for row in below):
+        return False  # each row just ends in a delimiter
+    if all(map(str.isdigit, names)):
+        return delimiter != "," or (len(names) > 9 and names == [str(n + 1) for n in range(len(names))])
+    signs = _signs(below[0], below[1:])  # or else this is a title, and the header comes next
+    is_data = signs["value over values"] or signs["word that recurs"]
+    return bool(is_data) and not signs["word over values"] and not any(map(is_value, names))
+
+
+def _is_header(row: Row, below: list[Row], expected: set[str]) -> bool | None:
+    """None if the signs disagree."""
+    if _names_any(row, below, expected):
+        return True
+    signs, places = _signs(row, below), range(len(row.cells))
+    for_names = signs["word over values"] + signs["word over other categories"]
+    if signs["word over values"] > signs["value over values"] and for_names > signs["word that recurs"]:
+        return True
+    if not signs["value over values"] and for_names >= 3 * signs["word that recurs"]:
+        return True
+    is_numbered = len(row.cells) > 2 and row.cells == [str(place) for place in places]  # as pandas does
+    has_index_corner = not row.cells[0] and row.cells[1:] == [str(place) for place in places[:-1]]
+    return None if for_names or is_numbered or has_index_corner else False

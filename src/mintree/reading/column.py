@@ -1,0 +1,148 @@
+"""A column as it was found: a name, and cells whose meaning is not settled yet."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from itertools import count, islice
+from numbers import Integral, Real
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+SEPARATOR = "\0"
+EXACT_INTEGERS = 2**53  # from here on, float64 skips whole numbers
+_START_CELLS, _BATCH_CELLS = 200, 50_000
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else repr(float(value)).removesuffix(".0")
+    if isinstance(value, date):
+        return value.isoformat().removesuffix("T00:00:00")
+    return "" if value is None else str(value).replace(SEPARATOR, "").strip()
+
+
+def exact_text(value: object) -> str:
+    return value.replace(SEPARATOR, "\N{SYMBOL FOR NULL}") if isinstance(value, str) else cell_text(value)
+
+
+class Bulk(NamedTuple):
+    """The text cells of a long column, which become Python's strings only where that is needed."""
+
+    cells: Any  # an Arrow array
+    numbers: NDArray[np.float64] | None  # read with a decimal point, if each cell is a bare number or empty
+
+    @property
+    def is_padded(self) -> bool:
+        """Whether the cells may hold more than the digits and signs of whole numbers."""
+        from pyarrow import compute
+
+        if (numbers := self.numbers) is None:
+            return True
+        sizes = np.abs(numbers)
+        powers = 10.0 ** np.arange(1, len(f"{np.fmax.reduce(sizes):.0f}"))
+        needed = sum(map(np.count_nonzero, (sizes >= 0, numbers < 0, *(sizes >= power for power in powers))))
+        return bool(compute.sum(compute.binary_length(self.cells)).as_py() != needed)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    # Text cells are joined by SEPARATOR: as separate strings they would take four times the memory.
+    content: str | Bulk | NDArray[np.float64]
+    categorical: bool = False  # declared so by the user, or by the column's type
+    stored: NDArray[np.float64] | None = None  # for the text cells that the source held as numbers; else NaN
+    # What the source says that it holds. "aside" is no feature, and "nominal" has the usual missing words.
+    declared: Literal["text", "number", "time", "nominal", "index", "aside"] | None = None
+    levels: tuple[str, ...] = ()  # the categories from least to greatest, if they have an order
+    fault: str = ""  # why it cannot be read
+
+    @classmethod
+    def from_values(cls, name: str, values: Sequence[object], is_typed: bool = False) -> Self:
+        """None is an empty cell. Strings of a typed source stay exactly as they are."""
+        numbers = [value if _is_exact_number(value) else None for value in values]
+        stored = np.array(numbers, dtype=np.float64)
+        if all(number is value for number, value in zip(numbers, values, strict=True)):
+            return cls(name, stored)
+        is_text = is_typed and any(isinstance(value, str) for value in values)
+        return cls(
+            name,
+            SEPARATOR.join(map(exact_text if is_text else cell_text, values)),
+            stored=None if np.isnan(stored).all() else stored,
+            declared="text" if is_text else None,
+        )
+
+    @property
+    def is_written(self) -> bool:
+        return not isinstance(self.content, np.ndarray)
+
+    @property
+    def numbers(self) -> NDArray[np.float64] | None:
+        """The cells as numbers, if they are at hand as such."""
+        if isinstance(self.content, str):
+            return None
+        return self.content.numbers if isinstance(self.content, Bulk) else self.content
+
+    @property
+    def is_empty(self) -> bool:
+        if isinstance(self.content, np.ndarray):
+            return bool(np.isnan(self.content).all())
+        return not any(self.start) and self.spellings == [""]
+
+    def cells(self) -> list[str]:
+        if isinstance(self.content, str):
+            return self.content.split(SEPARATOR)
+        if isinstance(self.content, Bulk):
+            return self.content.cells.to_pylist()
+        return [cell_text(value) for value in self.content.tolist()]
+
+    @cached_property
+    def start(self) -> list[str]:
+        """The first cells, as a sample."""
+        if isinstance(self.content, str):
+            return self.content.split(SEPARATOR, _START_CELLS)[:_START_CELLS]
+        if isinstance(self.content, Bulk):
+            return self.content.cells[:_START_CELLS].to_pylist()
+        return list(map(cell_text, self.content[:_START_CELLS].tolist()))
+
+    @cached_property
+    def factors(self) -> tuple[list[str], NDArray[np.integer]]:
+        """The different cells in the order in which they come, and each row's position among them."""
+        if isinstance(self.content, Bulk):
+            coded = self.content.cells.dictionary_encode().combine_chunks()
+            return coded.dictionary.to_pylist(), coded.indices.to_numpy()
+        cells = self.cells()
+        positions = dict(zip(dict.fromkeys(cells), count()))
+        return list(positions), np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
+
+    @property
+    def spellings(self) -> list[str]:
+        return self.factors[0]
+
+    def cell(self, row: int) -> str:
+        return self.spellings[self.factors[1][row]]
+
+    def looked_up(self, values: Mapping[str, float | None]) -> NDArray[np.float64]:
+        """Each row's value, or NaN if its cell has none."""
+        return np.array([values.get(cell) for cell in self.spellings], dtype=np.float64)[self.factors[1]]
+
+
+def _is_exact_number(value: object) -> bool:
+    if isinstance(value, Integral):
+        return not isinstance(value, bool) and abs(int(value)) < EXACT_INTEGERS
+    if isinstance(value, Decimal):  # as databases give them
+        return value.is_finite() and abs(value) < EXACT_INTEGERS
+    return isinstance(value, Real)
+
+
+def joined_columns(rows: Iterable[Sequence[str]], width: int) -> list[str]:
+    """The content of each column. Only a batch of the rows is held as separate strings at a time."""
+    pieces: list[list[str]] = [[] for _ in range(width)]
+    waiting = iter(rows)
+    while batch := list(islice(waiting, _BATCH_CELLS // width + 1)):
+        for piece, cells in zip(pieces, zip(*batch, strict=True), strict=True):
+            piece.append(SEPARATOR.join(cells))
+    return [SEPARATOR.join(pieces.pop()) for _ in range(width)][::-1]
