@@ -24,10 +24,10 @@ def folder(tmp_path, monkeypatch):
     Path("xor.csv").write_text("a,b,target\n0,0,né\n0,1,b\n1,0,b\n1,1,né\n", encoding="utf-8")
 
 
-def test_solving_iris_imports_no_heavy_library():
-    script = "import sys, mintree.cli; mintree.cli.main(['solve', 'iris']); print(*sys.modules)"
+def test_solving_a_small_file_imports_no_heavy_library():
+    script = "import sys, mintree.cli; mintree.cli.main(['solve', 'xor.csv']); print(*sys.modules)"
     *answer, modules = subprocess.run([sys.executable, "-c", script], **PIPES).stdout.splitlines()
-    assert answer[-1].startswith("optimal: size 7")
+    assert answer[-1].startswith("optimal: size 3")
     heavy = {"pandas", "sklearn", "scipy", "matplotlib", "seaborn", "ortools", "pulp", "pyarrow", "pysat"}
     assert not heavy & set(modules.split())
 
