@@ -16,6 +16,7 @@ class Bench:
         self.data, self.out, self.pids = folder / "stripes.csv", folder / "out", folder / "pids"
         self.file = self.out / "runs.jsonl"
         self.data.write_text(STRIPES)
+        self.entry = ""  # more keys for the data of `study`
 
     def arguments(self, *flags):
         return [
@@ -24,6 +25,12 @@ class Bench:
 
     def run(self, *flags):
         return main(self.arguments(*flags))
+
+    def study(self, text, *flags):
+        (file := self.data.with_name("study.toml")).write_text(
+            f"[[data]]\nfile = 'stripes.csv'\n{self.entry}\n{text}"
+        )
+        return main([str(word) for word in ("bench", file, "--out", self.out, "--no-report", *flags)])
 
     def start(self, *flags, **how):
         return python("-m", "mintree", *self.arguments(*flags), **how)

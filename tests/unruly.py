@@ -75,6 +75,9 @@ class Unruly(Solver):
     def die(self, run):
         os.kill(os.getpid(), signal.SIGKILL)
 
+    def segfault(self, run):
+        ctypes.string_at(0)
+
     def exit(self, run):
         sys.exit(3)
 
@@ -87,6 +90,11 @@ class Unruly(Solver):
 
 class Isolated(Unruly):
     isolated = True
+
+
+class Versatile(Unruly):
+    handles = ("size", "sparse", "weights", "min_leaf")
+    options = (*Unruly.options, Option("seed", 0, "unused"), Option("rate", 0.5, "unused"))
 
 
 def eventually(condition, seconds=30):

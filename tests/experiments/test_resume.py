@@ -65,7 +65,7 @@ def test_an_equal_run_is_copied_under_the_new_label(bench, tmp_path):
     other = Bench(tmp_path / "other")
     for _ in range(2):
         assert other.run("--solver", "unruly.Unruly", "--reuse", bench.out) == 0
-    assert other.records() == [original | {"label": "unruly.Unruly", "solver": "unruly.Unruly"}]
+    assert other.records() == [original | {"label": "unruly.Unruly", "solver": "unruly.Unruly", "log": None}]
 
 
 @pytest.mark.parametrize(("cut", "kept"), [(1, 3), (40, 2)])
@@ -92,6 +92,19 @@ def test_a_full_disk_stops_the_study_which_then_resumes(bench, capsys):
     assert repetitions(bench) == list(range(6))
 
 
+def test_retry_makes_only_the_failed_runs_again(bench, monkeypatch):
+    flags = *unruly(), *unruly("fail"), *unruly("die")
+    bench.run(*flags)
+    before = bench.records()
+    monkeypatch.setattr(Unruly, "fail", Unruly.finish)
+    assert bench.run(*flags) == 0 and bench.records() == before
+    assert bench.run(*flags, "--retry") == 0
+    endings = {record["settings"]["then"]: record["ended"] for record in bench.records()}
+    assert endings == {"finish": "finished", "fail": "finished", "die": "crash"} and bench.lines() == 3
+    assert [record["settings"]["then"] for record in bench.records() if record in before] == ["finish"]
+    assert (bench.out / "replaced.jsonl").read_text().count("\n") == 2
+
+
 def test_kill_9_loses_and_repeats_nothing(bench):
     flags = *unruly("nap"), "--repetitions", 8, "--jobs", 2
     with bench.start(*flags) as runner:
@@ -103,8 +116,14 @@ def test_kill_9_loses_and_repeats_nothing(bench):
     assert repetitions(bench) == list(range(8))
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_second_runner_is_refused_and_no_process_outlives_the_first(bench, stop, status, capsys):
+@pytest.mark.parametrize(
+    ("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)]
+)
+def test_a_second_runner_is_refused_and_no_process_outlives_the_first(
+    bench, stop, status, capsys, monkeypatch
+):
+    (scratch := bench.out.with_name("scratch")).mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
     flags = *unruly("hang", pids=bench.pids), *unruly("hang", "Isolated", bench.pids), "--jobs", 2
     with bench.start(*flags, stderr=subprocess.PIPE) as runner:
         try:
@@ -116,5 +135,6 @@ def test_a_second_runner_is_refused_and_no_process_outlives_the_first(bench, sto
         assert "Traceback" not in runner.communicate(timeout=20)[1]
     assert runner.returncode == status
     assert all_dead(pids)
+    assert stop == signal.SIGKILL or not list(scratch.iterdir())
     assert bench.run(*unruly()) == 0
     assert bench.lines() == 1

@@ -63,11 +63,37 @@ def test_failures_are_recorded_apart_and_stop_nothing(bench, kind):
     assert all(record["size"] == 3 and record["lower_bound"] >= 1 for record in records)
 
 
+def test_each_run_has_a_log_a_trace_and_the_load(bench):
+    assert bench.run(*unruly(), *unruly("fail"), *unruly("segfault")) == 0
+    runs = {record["settings"]["then"]: record for record in bench.records()}
+    logs = {then: (bench.out / record["log"]).read_text() for then, record in runs.items()}
+    assert all("noise\nnative noise" in log for log in logs.values())
+    assert 'raise KeyError("lost")' in logs["fail"] and "in segfault" in logs["segfault"]
+    assert all(record["stats"]["nodes"] == 3 and 0 <= record["load"] <= 1 for record in runs.values())
+    trace = runs["finish"]["trace"]
+    assert [(at["objective"], at["lower_bound"]) for at in trace] == [(3, 0), (3, 1), (3, 3)]
+    assert 0 < trace[0]["seconds"] < trace[-1]["seconds"] <= runs["finish"]["seconds"]
+    assert len(runs["segfault"]["trace"]) == 2
+
+
+def test_seeds_and_threads_are_axes_and_crowding_is_announced(bench, monkeypatch, capsys):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    study = "[[solvers]]\nsolver = 'unruly.Versatile'\nlabel = 'V'\nseeds = [4, 5]\noptions.rate = 0.25"
+    for _ in range(2):
+        assert bench.study(f"{study}\n[limits]\nthreads = [1, 2]", "--jobs", 2, "--solver", "V") == 0
+    runs = bench.records()
+    found = [(run["seed"], run["settings"]["seed"], run["limits"]["threads"]) for run in runs]
+    assert sorted(found) == [(4, 4, 1), (4, 4, 2), (5, 5, 1), (5, 5, 2)]
+    assert {(run["label"], run["settings"]["rate"]) for run in runs} == {("V", 0.25)}
+    assert capsys.readouterr().err.count("needs 4 cores, and there are 3") == 1
+
+
 def test_the_time_limit_is_hard_and_a_late_proof_does_not_count(bench):
     solvers = *unruly("hang", pids=bench.pids), *unruly("hang", "Isolated", bench.pids), *unruly("dawdle")
     assert bench.run(*solvers, "--time-limit", 1, "--jobs", 3) == 0
     endings = [(record["ended"], record["status"], record["lower_bound"]) for record in bench.records()]
     assert endings == [("timeout", "feasible", 1)] * 3
+    assert [record["trace"][-1]["lower_bound"] for record in bench.records()] == [1] * 3
     [isolated] = [record for record in bench.records() if "Isolated" in record["label"]]
     assert isolated["stats"] == {"first": 1, "second": 2, "nodes": 3}
     assert all_dead(started(bench.pids, runs=2))

@@ -9,6 +9,7 @@ from mintree.solving.registry import get_solver
 from mintree.solving.solver import Library
 
 DATA = '[[data]]\nfile = "stripes.csv"\n'
+MANY = list(range(1, 1001))
 SOLVER = '[[solvers]]\nsolver = "witness"\n'
 
 
@@ -101,8 +102,19 @@ seconds = 5
         (f"{DATA}[[solvers]]\nsolver = 'janota:backend=x'", "solvers[1]: PySAT has no back end 'x'"),
         (f"{DATA}{SOLVER}{SOLVER}", "solvers[2].label: two solvers are labelled 'witness'"),
         (f"{DATA}{SOLVER}[goal]\nobjective = 'regularized'", "goal: the objective regularized needs lambda"),
+        (f"{DATA}folds = 5\n{SOLVER}", "folds must be from 2 to the table's 4 rows"),
+        (f"{DATA}columns = 2\n{SOLVER}", "cannot take 2 of 1 columns"),
+        (f"{DATA}{SOLVER}seeds = 1", "solvers[1].seeds: witness has no option 'seed'"),
+        (f"{DATA}{SOLVER}grid = {{a = {MANY}, b = {MANY}, c = {MANY}}}", "has 1,000,000,000 runs"),
+        (f"{DATA}{SOLVER}[goal]\nmax_size = {MANY}\nmax_depth = {MANY}", "1,000,000 combinations"),
+        (f"{DATA}rows = {MANY}\nseeds = {MANY}\ncolumns = {MANY}\n{SOLVER}", "has 1,000,000,000 runs"),
+        (
+            f"[[data]]\nsuite = 'hidden-tree'\nparameters = {{rows = {MANY}, cuts = {MANY}}}\n{SOLVER}",
+            "limit is",
+        ),
         (f"{DATA}{SOLVER}[goal]\nlambda = 'x'", "goal.lambda: should be a valid number"),
     ],
+    ids=lambda text: text[-40:],
 )
 def test_a_mistake_is_reported_with_its_key_before_anything_runs(study, text, message, tmp_path, capsys):
     for last in ("--no-report", "--dry-run"):

@@ -5,8 +5,8 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from mintree.benchmarks.generators import hidden_tree
+from mintree.benchmarks.sampling import assign_folds
 from mintree.cli import main
-from mintree.frontier.folds import assign_folds
 from mintree.frontier.points import goal_for
 from mintree.frontier.study import study_frontier
 from mintree.problem.limits import Limits

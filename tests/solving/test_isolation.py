@@ -100,6 +100,16 @@ def test_a_child_that_freezes_in_the_middle_of_a_message_is_ended():
         child.join()
 
 
+def test_an_ignored_sigchld_loses_only_the_cause_of_death():
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert Isolated().solve(STRIPES).status == "optimal"
+        with pytest.raises(SolverCrash, match="without an answer"):
+            Isolated(then="die").solve(STRIPES)
+    finally:
+        signal.signal(signal.SIGCHLD, before)
+
+
 def test_usage_includes_grandchildren():
     child = in_child(lambda send: in_child(lambda send: len(b"x" * 80 * 2**20) + sum(range(10**7))).join())
     child.join()

@@ -1,7 +1,11 @@
 """Samples rows as Witty's authors did, so that a seed gives the same rows here as in their experiments."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
@@ -31,6 +35,26 @@ def sample_rows(data: Dataset, wanted: int, seed: int) -> Dataset:
         if draw % (len(data) - row) < wanted - len(taken):
             taken.append(row)
     return data.take(taken)
+
+
+def sample_columns(data: Dataset, wanted: int, seed: int) -> Dataset:
+    """That many of the user's columns, with all their features. A seed's larger samples hold its smaller."""
+    names = list(dict.fromkeys(feature.column for feature in data.features))
+    if wanted > len(names):
+        raise InputError(f"cannot take {wanted} of {len(names)} columns")
+    taken = {name for _, name in sorted(zip(draws(seed), names, strict=False))[:wanted]}
+    kept = [place for place, feature in enumerate(data.features) if feature.column in taken]
+    return replace(data, values=data.values[:, kept], features=tuple(data.features[place] for place in kept))
+
+
+def assign_folds(data: Dataset, folds: int, seed: int) -> NDArray[np.intp]:
+    """Each row's fold. Classes are dealt out evenly, even those with fewer rows than there are folds."""
+    if not 2 <= folds <= len(data):
+        raise InputError(f"folds must be from 2 to the table's {len(data)} rows, not {folds}")
+    if seed < 0:
+        raise InputError(f"the seed must be 0 or more, not {seed}")
+    order = np.lexsort((np.random.default_rng(seed).random(len(data)), data.labels))
+    return np.argsort(order) % folds
 
 
 def draws(seed: int) -> Iterator[int]:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from mintree.benchmarks import thesis
@@ -21,6 +21,7 @@ class Suite:
     seeds: tuple[int, ...]
     load: Callable[..., Dataset]  # takes a set's name, and a seed too if the suite is generated
     is_generated: bool = False
+    goals: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # a set's own keys of a study's goal
 
 
 def _bundled(name: str) -> Dataset:

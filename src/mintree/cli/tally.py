@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from mintree.experiments.journal import Journal
+from mintree.experiments.outcome import Outcome
 from mintree.experiments.resume import Agenda
-from mintree.records.record import Record
+from mintree.records.file import REPLACED_NAME
 
 _REDRAW_SECONDS = 0.25
 _LINE_SECONDS = 30
@@ -37,6 +38,11 @@ class Tally:
     def __enter__(self) -> Self:
         plan = self._plan
         self._console.print(f"{len(plan.pending)} runs to make; {plan.done} done, {len(plan.copies)} reused")
+        if plan.replaced:
+            cause = "had failed, or their solver's source has changed"
+            self._console.print(f"{len(plan.replaced)} earlier runs {cause}; they are now in {REPLACED_NAME}")
+        if plan.older:
+            self._console.print(f"{plan.older} of those done were made by another commit of mintree")
         if plan.foreign:
             self._console.print(f"The folder also holds {plan.foreign} other records, which stay in it")
         if self._console.is_terminal:
@@ -51,12 +57,13 @@ class Tally:
         elif kind is None and self._outcomes:
             self._console.print(self._summary())
 
-    def record(self, record: Record) -> None:
-        self._journal.append(record)
+    def record(self, outcome: Outcome) -> None:
+        self._journal.append(record := outcome.record, outcome.log)
         self._outcomes[record.status if record.ended == "finished" else record.ended] += 1
         run, check = f"{record.label} on {record.instance}", record.certificate
         if record.ended in ("crash", "error"):
-            self._console.print(f"{run}: {record.ended}: {record.message}")
+            log = f" (see {self._journal.folder / record.log})" if record.log else ""
+            self._console.print(f"{run}: {record.ended}: {record.message}{log}")
         if check and not check.verified:
             self._console.print(f"{run}: not verified ({check.outcome}): {check.message}")
 

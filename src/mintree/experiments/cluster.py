@@ -10,9 +10,8 @@ from typing import Any
 
 from mintree.errors import InputError
 from mintree.experiments.job import Job
-from mintree.experiments.local import OnRecord, run_locally
-from mintree.experiments.perform import blank_record
-from mintree.records.record import Record
+from mintree.experiments.local import OnOutcome, run_locally
+from mintree.experiments.outcome import Outcome, unstarted
 
 CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 5
@@ -20,7 +19,7 @@ _BACKLOG = 64  # jobs sent beyond one for each worker thread; the scheduler hold
 
 
 def run_on_cluster(
-    jobs: Sequence[Job], address: str, on_record: OnRecord, on_tick: Callable[[], None]
+    jobs: Sequence[Job], address: str, on_outcome: OnOutcome, on_tick: Callable[[], None]
 ) -> None:
     """The scheduler gives a dead worker's job to another. Workers may come and go."""
     waiting = list(reversed(jobs))
@@ -34,12 +33,13 @@ def run_on_cluster(
                 if waiting and time.monotonic() > next_census:
                     threads, next_census = sum(client.nthreads().values()), time.monotonic() + _CENSUS_SECONDS
                 while waiting and len(sent) < threads + _BACKLOG:
-                    future = client.submit(_perform_on_worker, waiting[-1], pure=False)
-                    sent[future] = waiting.pop()
+                    job = waiting.pop().in_memory()
+                    future = client.submit(_perform_on_worker, job, pure=False)
+                    sent[future] = job
                     future.add_done_callback(finished.put)
                 with suppress(Empty):
                     future = finished.get(timeout=0.25)
-                    on_record(_collect(future, sent.pop(future)))
+                    on_outcome(_collect(future, sent.pop(future)))
                     future.release()
             except (CancelledError, OSError) as error:
                 raise lost from error
@@ -60,12 +60,12 @@ def _connect(address: str) -> Any:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
 
 
-def _collect(future: Any, job: Job) -> Record:
+def _collect(future: Any, job: Job) -> Outcome:
     from distributed import KilledWorker
 
     error = future.exception()
     if isinstance(error, KilledWorker):
-        return blank_record(job, "crash", "every worker that took this run died", machine=None)
+        return unstarted(job, ended="crash", message="every worker that took this run died", machine=None)
     if error:  # a solver's own failures are in its record, so this is the cluster's
         raise InputError(
             f"the cluster cannot run {job.label} ({type(error).__name__}: {error}). "
@@ -74,7 +74,7 @@ def _collect(future: Any, job: Job) -> Record:
     return future.result()
 
 
-def _perform_on_worker(job: Job) -> Record:
+def _perform_on_worker(job: Job) -> Outcome:
     from distributed import get_worker
 
     worker = get_worker()
@@ -85,6 +85,6 @@ def _perform_on_worker(job: Job) -> Record:
         if task.state == "cancelled":
             raise InterruptedError
 
-    records: list[Record] = []
-    run_locally([job], 1, records.append, stop_if_unwanted)
-    return records[0]
+    outcomes: list[Outcome] = []
+    run_locally([job], 1, outcomes.append, stop_if_unwanted)
+    return outcomes[0]

@@ -44,6 +44,24 @@ def machine() -> dict[str, Any]:
     }
 
 
+class LoadMeter:
+    """How busy other processes keep the machine from now on."""
+
+    def __init__(self) -> None:
+        self._start = self._busy_and_total()
+
+    def load(self, own_seconds: float) -> float:
+        """Their share of all cores' time. The system counts in steps of 10 ms, so a short run's is coarse."""
+        busy, total = (now - then for now, then in zip(self._busy_and_total(), self._start, strict=True))
+        return round(min(1.0, max(0.0, busy - own_seconds) / total), 3) if total > 0 else 0.0
+
+    @staticmethod
+    def _busy_and_total() -> tuple[float, float]:
+        times = psutil.cpu_times()._asdict()
+        total = sum(seconds for kind, seconds in times.items() if "guest" not in kind)  # user includes that
+        return total - times["idle"] - times.get("iowait", 0.0), total
+
+
 def _output(*command: str | Path) -> str | None:
     with suppress(OSError, subprocess.CalledProcessError):
         return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip()

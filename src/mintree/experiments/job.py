@@ -1,52 +1,20 @@
 """One run of a study, and what makes two runs the same."""
 
-import hashlib
 import json
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from typing import Any
 
-from mintree.data.dataset import Dataset
-from mintree.data.shape import shape
+from mintree.experiments.instance import Instance
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.spec import spell
 from mintree.records.record import without_defaults
 from mintree.solving.solver import Solver
 
-
-class Instance:
-    """A named table, loaded on first use."""
-
-    def __init__(self, name: str, load: Callable[[], Dataset]) -> None:
-        self.name = name
-        self._source: Dataset | Callable[[], Dataset] = load
-
-    def load(self) -> Dataset:
-        if not isinstance(self._source, Dataset):
-            self._source = self._source()
-        return self._source
-
-    @cached_property
-    def sha256(self) -> str:
-        """Names count too, since a record's tree speaks of them."""
-        data = self.load()
-        features = [(feature.column, feature.kind, feature.category) for feature in data.features]
-        names = json.dumps([features, data.classes]).encode()
-        cells = data.values.astype("<f8").tobytes() + data.labels.astype("<i4").tobytes()
-        return hashlib.sha256(names + cells).hexdigest()
-
-    @cached_property
-    def facts(self) -> dict[str, Any]:
-        table = replace(self.load()).table  # of a copy: ranking is part of each solver's time
-        return {"sha256": self.sha256, **shape(table), "classes": table.class_count}
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A remote worker gets the rows, not the way to load them."""
-        return {"name": self.name, "_source": self.load(), "facts": self.facts}
+SETUP = {"solver_name", "settings", "goal", "limits", "check_limit", "repetition"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Job:
     instance: Instance
     label: str
@@ -55,13 +23,19 @@ class Job:
     limits: Limits
     check_limit: float | None  # seconds for verifying the certificate, if the goal asks for one
     repetition: int
+    seed: int | None = None  # if the study repeats the solver with several
+    source_sha256: str | None = None  # of the user's own code behind the solver and the objective
+
+    def in_memory(self) -> "Job":
+        return replace(self, instance=self.instance.in_memory())
 
     def naming(self) -> dict[str, Any]:
         """The fields that a study is free to choose for a run."""
-        return {"instance": self.instance.name, "label": self.label, "solver": self.solver.spec}
+        instance = {"instance": self.instance.name, "sample": self.instance.sample}
+        return instance | {"label": self.label, "solver": self.solver.spec, "seed": self.seed}
 
     def setup(self) -> dict[str, Any]:
-        """The fields that decide, with the data, what a run does."""
+        """The fields that decide, with the data and the source, what a run does."""
         return {
             "solver_name": self.solver.name,
             "settings": self.solver.settings,
@@ -80,12 +54,16 @@ class Job:
     def worst_seconds(self) -> float:
         return self.solver_seconds + (self.check_limit or 0) if self.solver.accepts(self.goal) else 0
 
-    def identity(self, sha256: str, setup: dict[str, Any]) -> str:
-        """Equal for two runs of this job's solver if one may stand in for the other.
 
-        What is at its default is left out, so that a record from before an option existed still counts.
-        """
-        defaults = {option.name: option.default for option in self.solver.options}
-        settings = {name: value for name, value in setup["settings"].items() if value != defaults.get(name)}
-        essentials = setup | {"settings": settings, "goal": without_defaults(setup["goal"])}
-        return json.dumps([sha256, essentials], sort_keys=True)
+def identity(solver: Solver, sha256: str, setup: dict[str, Any]) -> str:
+    """Equal for two runs of this solver if one may stand in for the other.
+
+    What is at its default is left out, so that a record from before an option existed still counts.
+    Settings are compared as text, which is how release 0.1.0 kept a float.
+    """
+    defaults = {option.name: option.default for option in solver.options}
+    settings = {
+        name: spell(value) for name, value in setup["settings"].items() if value != defaults.get(name)
+    }
+    essentials = setup | {"settings": settings, "goal": without_defaults(setup["goal"])}
+    return json.dumps([sha256, essentials], sort_keys=True)

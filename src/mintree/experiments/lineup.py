@@ -1,13 +1,17 @@
 """Turns a study's solver entries into labelled solvers."""
 
-import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from mintree.errors import InputError
-from mintree.experiments.study import SolverEntry, at
+from mintree.experiments.published import Published
+from mintree.experiments.source import class_files, listed_files, program_files
+from mintree.experiments.study import SolverEntry, at, combinations
 from mintree.problem.spec import parse_spec, spell, with_settings
+from mintree.reading.options import Notify
+from mintree.solvers.program import USUAL_CLAIMS, Program
 from mintree.solving.registry import get_solver
 from mintree.solving.solver import Solver, require_libraries
 
@@ -18,22 +22,37 @@ class Contender(NamedTuple):
     key: str = ""  # of its entry in the study
     optional: bool = False
     for_perfect: bool | None = None  # as in the Option of the switch that it lacks
+    seed: int | None = None
+    sources: tuple[Path, ...] = ()  # those that the study lists
+
+    def files(self) -> list[Path]:
+        """The user's own, whose edit outdates its records."""
+        if isinstance(self.solver, Published):
+            return [self.solver.path]
+        if isinstance(self.solver, Program):
+            return [*self.sources, *program_files(self.solver)]
+        return [*self.sources, *class_files(type(self.solver))]
 
 
 def lineup(
-    entries: Sequence[SolverEntry], chosen: Sequence[str], origin: str, notify: Callable[[str], None]
+    entries: Sequence[SolverEntry], chosen: Sequence[str], origin: str, folder: Path, notify: Notify
 ) -> list[Contender]:
     """All of the study's solvers, or the `chosen` ones: each is a label, a solver's name or a new spec."""
-    contenders: dict[str, Contender] = {}
+    contenders: list[Contender] = []
+    labels: set[str] = set()
     for place, entry in enumerate(entries, start=1):
         key = f"{origin}: solvers[{place}]"
-        for contender in _expand(entry, key):
-            if contender.label in contenders:
-                raise InputError(f"{key}.label: two solvers are labelled {contender.label!r}")
-            contenders[contender.label] = contender
+        seeds: list[int | None] = [*entry.seeds] if entry.seeds else [None]
+        for seed in seeds:
+            for contender in _expand(entry, seed, key, folder):
+                if seed == seeds[0] and contender.label in labels:
+                    raise InputError(f"{key}.label: two solvers are labelled {contender.label!r}")
+                labels.add(contender.label)
+                contenders.append(contender)
     if chosen:
-        contenders = {pick.label: pick for word in chosen for pick in _pick(word, list(contenders.values()))}
-    installed = [contender for contender in contenders.values() if _is_installed(contender, notify)]
+        picks = {(pick.label, pick.seed): pick for word in chosen for pick in _pick(word, contenders)}
+        contenders = list(picks.values())
+    installed = [contender for contender in contenders if _is_installed(contender, notify)]
     for contender in installed:
         with at(contender.key):
             contender.solver.load()  # only this shows an unknown or missing back end
@@ -45,9 +64,11 @@ def _pick(word: str, contenders: list[Contender]) -> list[Contender]:
     return matches or [Contender(word, get_solver(word))]
 
 
-def _is_installed(contender: Contender, notify: Callable[[str], None]) -> bool:
+def _is_installed(contender: Contender, notify: Notify) -> bool:
     try:
         require_libraries(contender.label, contender.solver.libraries)
+        if contender.optional and isinstance(contender.solver, Program):
+            contender.solver.load()
     except InputError as error:
         if not contender.optional:
             raise
@@ -56,23 +77,45 @@ def _is_installed(contender: Contender, notify: Callable[[str], None]) -> bool:
     return True
 
 
-def _expand(entry: SolverEntry, key: str) -> Iterator[Contender]:
-    with at(f"{key}.solver"):
-        get_solver(entry.solver)
-    with at(f"{key}.options"):
-        spec = with_settings(entry.solver, entry.options)
-        get_solver(spec)
-    for values in itertools.product(*entry.grid.values()):
-        point = dict(zip(entry.grid, values, strict=True))
-        with at(f"{key}.grid"):
-            solver = get_solver(with_settings(spec, point))
-        label = _label(entry.label or spec, point)
-        yield Contender(label, solver, key, entry.optional)
-        if entry.leave_one_out:
-            for switch in [option for option in solver.options if solver.settings.get(option.name) is True]:
+def _expand(entry: SolverEntry, seed: int | None, key: str, folder: Path) -> Iterator[Contender]:
+    if entry.results:
+        with at(key):
+            solver: Solver = Published(
+                folder / Path(entry.results).expanduser(), entry.source or entry.results
+            )
+        yield Contender(entry.label or Path(entry.results).stem, solver, key)
+        return
+    with at(f"{key}.sources"):
+        sources = tuple(listed_files(entry.sources or (), folder))
+    with at(f"{key}.grid"):
+        points = combinations(entry.grid)
+    title = entry.label or with_settings(entry.solver or Path((entry.command or [""])[0]).name, entry.options)
+    for point in points:
+        solver = _solver(entry, point, {} if seed is None else {"seed": seed}, key, folder)
+        whole = Contender(_label(title, point), solver, key, entry.optional, None, seed, sources)
+        yield whole
+        for switch in solver.options if entry.leave_one_out else ():
+            if solver.settings.get(switch.name) is True:
                 off = {switch.name: False}
-                lesser = get_solver(with_settings(parse_spec(spec)[0], solver.given | off))
-                yield Contender(with_settings(label, off), lesser, key, entry.optional, switch.for_perfect)
+                lesser = get_solver(with_settings(parse_spec(entry.solver or "")[0], solver.given | off))
+                label = with_settings(whole.label, off)
+                yield whole._replace(label=label, solver=lesser, for_perfect=switch.for_perfect)
+
+
+def _solver(
+    entry: SolverEntry, point: dict[str, Any], seed: dict[str, int], key: str, folder: Path
+) -> Solver:
+    if entry.command:
+        with at(f"{key}.command"):
+            return Program(entry.command, folder, entry.handles or USUAL_CLAIMS, entry.options | point | seed)
+    spec = entry.solver or ""
+    with at(f"{key}.solver"):
+        solver = get_solver(spec)
+    for place, settings in (("options", entry.options), ("grid", point), ("seeds", seed)):
+        if settings:
+            with at(f"{key}.{place}"):
+                solver = get_solver(spec := with_settings(spec, settings))
+    return solver
 
 
 def _label(template: str, point: dict[str, Any]) -> str:

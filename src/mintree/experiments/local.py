@@ -1,35 +1,42 @@
-"""Runs jobs on this machine, several at once, from a single thread."""
+"""Runs jobs on this machine, several at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from threadpoolctl import threadpool_limits
 
 from mintree.experiments.job import Job
+from mintree.experiments.outcome import Outcome
 from mintree.experiments.perform import Steps, load_libraries, perform
-from mintree.records.record import Record
 from mintree.solving.process.child import Child, wait
 
-OnRecord = Callable[[Record], None]
+OnOutcome = Callable[[Outcome], None]
 
 
-def run_locally(jobs: Sequence[Job], at_once: int, on_record: OnRecord, on_tick: Callable[[], None]) -> None:
+def run_locally(
+    jobs: Sequence[Job], at_once: int, on_outcome: OnOutcome, on_tick: Callable[[], None]
+) -> None:
     """`on_tick` is called many times a second. If either callback raises, all children are killed."""
     for job in {(job.label, job.goal): job for job in jobs}.values():
         load_libraries(job)
     waiting = list(reversed(jobs))
     running: dict[Child, Steps] = {}
+    loaded = None
 
     def advance(steps: Steps) -> None:
         try:
             running[next(steps)] = steps
         except StopIteration as end:
-            on_record(end.value)
+            on_outcome(end.value)
 
     try:
         with threadpool_limits(1):
             while waiting or running:
                 while waiting and len(running) < at_once:
-                    advance(perform(waiting.pop()))
+                    job = waiting.pop()
+                    is_quick = job.instance is loaded or not running
+                    advance(perform(job.in_memory() if is_quick else _load_beside(running, job)))
+                    loaded = job.instance
                 wait(running)
                 for child in [child for child in running if child.poll()]:
                     advance(running.pop(child))
@@ -37,3 +44,12 @@ def run_locally(jobs: Sequence[Job], at_once: int, on_record: OnRecord, on_tick:
     finally:
         for steps in running.values():
             steps.close()
+
+
+def _load_beside(children: Collection[Child], job: Job) -> Job:
+    """Limits must hold while a large table is read. The thread that reads it ends before the next fork."""
+    with ThreadPoolExecutor(1) as pool:
+        loading = pool.submit(job.in_memory)
+        while not loading.done() and (alive := [child for child in children if not child.poll()]):
+            wait(alive)
+    return loading.result()

@@ -1,38 +1,40 @@
 """Expands a study, and the flags that override it, into jobs. Every mistake shows here, before any run."""
 
-import itertools
-from collections.abc import Callable, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import ValidationError
+from typing import Any
 
 from mintree.errors import InputError
-from mintree.experiments.instances import instances
+from mintree.experiments.goals import Goals
+from mintree.experiments.instance import Instance
 from mintree.experiments.job import Job
 from mintree.experiments.lineup import Contender, lineup
+from mintree.experiments.published import Published
+from mintree.experiments.samples import instances, samplings
+from mintree.experiments.source import class_files, sha256_of
 from mintree.experiments.study import (
     READY_MADE,
     DataEntry,
-    GoalEntry,
     LimitsEntry,
     Samples,
-    Study,
-    Table,
     at,
-    describe,
     find_study,
+    override,
     read_study,
 )
+from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
-from mintree.solving.solver import Solver
-from mintree.wording import Keyword
+from mintree.reading.options import Notify
+from mintree.wording import FrontEnd, Message
 
-_MOST_RUNS = 5_000_000
-_FLAGS = {"seconds": "time_limit", "memory_mb": "memory_limit", "check_seconds": "check_limit"}
-_T = TypeVar("_T", bound=Table)
+MOST_RUNS = 5_000_000
+
+_Pair = tuple[Contender, Goal, str | None]  # with the hash of their source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,80 +51,102 @@ class Overrides:
     repetitions: int | None = None
 
 
-def plan(experiment: str | None, flags: Overrides, notify: Callable[[str], None]) -> list[Job]:
-    """Without an experiment, the demo is the study that the flags change."""
+def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites: bool = False) -> list[Job]:
+    """Without an experiment, the demo is the study that the flags change.
+
+    A user's own tables are always read to check them, and those of suites if `check_suites` is set.
+    """
     origin = experiment or "demo"
     path = find_study(experiment) if experiment else READY_MADE["demo"]
     study = read_study(path)
-    own_data = [DataEntry(suite=flags.suite)] if flags.suite else []
-    own_data += [DataEntry(file=file, read=flags.read) for file in flags.files]
+    own_data = [("", DataEntry(suite=flags.suite))] if flags.suite else []
+    own_data += [("", DataEntry(file=file, read=flags.read)) for file in flags.files]
     if own_data and not experiment and (flags.files or flags.suite != "demo"):
         study.limits = LimitsEntry()  # the demo's single second suits only its own sets
-    limits = _override(study.limits, flags.limits)
-    goals = _goals(study, flags, origin)
+    limits, scale = override(study.limits, flags.limits), override(Samples(), flags.samples)
+    repetitions = override(study, {"repetitions": flags.repetitions}).repetitions
+    goals = Goals(study.goal, flags.goal, origin)
+    if own_data:
+        data = samplings(own_data, Path(), scale, notify)
+    else:
+        keyed = [(f"{origin}: data[{place}]", entry) for place, entry in enumerate(study.data, start=1)]
+        data = samplings(keyed, path.parent, scale, lambda part: notify(Message(part).worded(FrontEnd.STUDY)))
+
+    runs_each = sum(one.count() for one in data) * goals.count() * len(limits.threads) * repetitions
     entries = [] if flags.solvers and not experiment else study.solvers
-    contenders = lineup(entries, flags.solvers, origin, notify)
-    pairs = _pair(contenders, goals, notify)
-    keyed = [(f"{origin}: data[{place}]", entry) for place, entry in enumerate(study.data, start=1)]
-    data, folder = ([("", entry) for entry in own_data], Path()) if own_data else (keyed, path.parent)
-    chosen = instances(data, folder, _override(Samples(), flags.samples), notify)
-    repetitions = _override(study, {"repetitions": flags.repetitions}).repetitions
-    if (runs := len(chosen) * len(pairs) * repetitions) > _MOST_RUNS:
-        raise InputError(f"the study has {runs:,} runs; split it into parts of at most {_MOST_RUNS:,}")
-    per_run = Limits(seconds=float(limits.seconds), memory_mb=float(limits.memory_mb))
-    return [
+    _refuse_huge(runs_each * (1 if flags.solvers else sum(entry.count() for entry in entries)))
+    contenders = lineup(entries, flags.solvers, origin, path.parent, notify)
+    _refuse_huge(runs_each * len(contenders))
+
+    each = [Limits(seconds=limits.seconds, memory_mb=limits.memory_mb, threads=n) for n in limits.threads]
+    jobs = [
         Job(
-            instance, label, solver, goal, per_run, limits.check_seconds if goal.certify else None, repetition
+            instance,
+            one.label,
+            one.solver,
+            goal,
+            per_run,
+            limits.check_seconds if goal.certify else None,
+            repetition,
+            one.seed,
+            source_sha256,
         )
-        for instance, (label, solver, goal) in itertools.product(chosen, pairs)
+        for instance, pairs in _paired(instances(data), goals, contenders, notify, check_suites)
+        for one, goal, source_sha256 in pairs
+        for per_run in each
         for repetition in range(repetitions)
     ]
+    return _without_unpublished(jobs, notify)
 
 
-def _override(table: _T, flags: dict[str, Any]) -> _T:
-    given = {key: value for key, value in flags.items() if value is not None}
-    try:
-        return table.model_validate(table.model_dump(by_alias=True) | given)
-    except ValidationError as error:
-        mistake = error.errors()[0]
-        key = str(mistake["loc"][0])
-        raise InputError(Keyword(_FLAGS.get(key, key)), f": {describe(mistake)}") from error
+def _refuse_huge(runs: int) -> None:
+    if runs > MOST_RUNS:
+        count = f"{runs:,}" if runs < 10**18 else f"about 10^{math.log10(runs):.0f}"
+        raise InputError(f"the study has {count} runs; split it into parts of at most {MOST_RUNS:,}")
 
 
-def _goals(study: Study, flags: Overrides, origin: str) -> list[Goal]:
-    """A new objective starts afresh, as the old one's constraints need not suit it."""
-    is_changed = any(value is not None for value in flags.goal.values())
-    entries = study.goal
-    if flags.goal.get("objective"):
-        entries = [GoalEntry.model_validate({"certify": all(entry.certify for entry in entries)})]
-    goals = []
-    for place, entry in enumerate(entries, start=1):
-        axes = _override(entry, flags.goal).model_dump(exclude_none=True)
-        certify = axes.pop("certify")
-        key = "" if is_changed else f"{origin}: goal" + f"[{place}]" * (len(entries) > 1)
-        with at(key):
-            for values in itertools.product(*axes.values()):
-                goals.append(Goal(**dict(zip(axes, values, strict=True)), certify=certify))
-    return goals
+def _paired(
+    instances: list[Instance], goals: Goals, contenders: list[Contender], notify: Notify, check_suites: bool
+) -> Iterator[tuple[Instance, list[_Pair]]]:
+    notify_once, hash_once = cache(notify), cache(sha256_of)
+
+    @cache
+    def pairs(suggested: tuple[tuple[str, Any], ...], weighted: bool) -> list[_Pair]:
+        return [
+            (one, goal, hash_once(class_files(type(goal.aim)).union(one.files())))
+            for asked in dict.fromkeys(goals.of(dict(suggested), weighted))
+            for one, goal in _entrants(contenders, asked, notify_once)
+        ]
+
+    for instance in instances:
+        found = pairs(tuple(instance.goal.items()), instance.has_weights)
+        if check_suites or instance.is_custom:  # a missing file must show now, not hours into the study
+            instance.sha256  # noqa: B018 (it is kept, so that resuming need not read the table again)
+            for class_weight in {goal.class_weight for _, goal, _ in found} - {None}:
+                with at(instance.name):
+                    row_weights(instance.load(), class_weight)
+        yield instance, found
 
 
-def _pair(
-    contenders: list[Contender], goals: list[Goal], notify: Callable[[str], None]
-) -> list[tuple[str, Solver, Goal]]:
+def _entrants(contenders: list[Contender], goal: Goal, notify: Notify) -> list[tuple[Contender, Goal]]:
     """A solver that cannot certify runs without. A switch is not left out where it has no effect."""
-    pairs = {}
-    for goal in goals:
-        plain = replace(goal, certify=False)
-        solvers = {one.label: one.solver for one in contenders if one.for_perfect in (None, goal.is_perfect)}
-        if not solvers:
-            raise InputError(f"the study has no solver left for {plain}")
-        unable = [label for label, solver in solvers.items() if not solver.accepts(plain)]
-        if len(unable) == len(solvers):
-            solvers[unable[0]].prepare(plain)  # raises, and names the solvers that can
-        if unable:
-            notify(f"recorded as unsupported ({plain}): {', '.join(unable)}")
-        if goal.certify and not any(solver.accepts(goal) for solver in solvers.values()):
-            notify(f"no solver of this study can certify its answer ({plain})")
-        for label, solver in solvers.items():
-            pairs[label, goal if solver.accepts(goal) else plain] = solver
-    return [(label, solver, goal) for (label, goal), solver in pairs.items()]
+    plain = replace(goal, certify=False)
+    entrants = [one for one in contenders if one.for_perfect in (None, goal.is_perfect)]
+    if not entrants:
+        raise InputError(f"the study has no solver left for {plain}")
+    unable = [one for one in entrants if not one.solver.accepts(plain)]
+    if len(unable) == len(entrants):
+        unable[0].solver.prepare(plain)  # raises, and names the solvers that can
+    if unable:
+        notify(f"recorded as unsupported ({plain}): {', '.join(dict.fromkeys(one.label for one in unable))}")
+    if goal.certify and not any(one.solver.accepts(goal) for one in entrants):
+        notify(f"no solver of this study can certify its answer ({plain})")
+    return [(one, goal if one.solver.accepts(goal) else plain) for one in entrants]
+
+
+def _without_unpublished(jobs: list[Job], notify: Notify) -> list[Job]:
+    ours: list[Job] = []
+    theirs: dict[Published, list[Job]] = defaultdict(list)
+    for job in jobs:
+        (theirs[job.solver] if isinstance(job.solver, Published) else ours).append(job)
+    return ours + [job for results, asked in theirs.items() for job in results.matching(asked, notify)]

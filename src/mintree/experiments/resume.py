@@ -1,49 +1,85 @@
-"""Decides which jobs of a study are still to run."""
+"""Decides which jobs of a study are still to run, and in which order."""
 
 import random
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from mintree.errors import InputError
-from mintree.experiments.job import Job
+from mintree.experiments.environment import commit
+from mintree.experiments.job import SETUP, Job, identity
+from mintree.experiments.published import Published
 from mintree.records.file import FILE_NAME, read_records, record_files
 from mintree.records.record import Record
-
-_SETUP = {"solver_name", "settings", "goal", "limits", "check_limit", "repetition"}
 
 
 @dataclass
 class Agenda:
-    pending: list[Job] = field(default_factory=list)  # shuffled, so that no solver has the machine's bad hour
+    pending: list[Job] = field(default_factory=list)
     copies: list[Record] = field(default_factory=list)  # equal runs found under another name or folder
+    replaced: set[int] = field(default_factory=set)  # places, among the folder's records, of outdated ones
     done: int = 0
+    older: int = 0  # of those done, by another commit of mintree
     foreign: int = 0  # records in the folder that belong to no job of this study
 
 
-def agenda(jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = ()) -> Agenda:
+def agenda(jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = (), retry: bool = False) -> Agenda:
     for folder in reuse:
         if not record_files(folder):
             raise InputError(f"cannot reuse {folder}: it has no {FILE_NAME}")
     own = read_records(out) if out else []
-    by_solver = {job.solver.name: job for job in jobs}
-
-    def identity(record: Record) -> str | None:
-        job = by_solver.get(record.solver_name)
-        return job.identity(record.data.sha256, record.model_dump(include=_SETUP)) if job else None
-
-    present = {(identity(record), record.instance, record.label) for record in own}
-    others = [record for folder in reuse for record in read_records(folder)]
-    known = {identity(record): record for record in reversed(own + others)}
+    others = [record.model_copy(update={"log": None}) for folder in reuse for record in read_records(folder)]
+    solvers = {job.solver.name: job.solver for job in jobs}
+    known = defaultdict(list)
+    for place, record in enumerate(own + others):
+        if solver := solvers.get(record.solver_name):
+            known[identity(solver, record.data.sha256, record.model_dump(include=SETUP))].append(
+                (place, record)
+            )
     plan = Agenda()
-    for job in jobs:
-        key = job.identity(job.instance.sha256, job.setup()) if known else ""  # no data need be loaded then
-        if (key, job.instance.name, job.label) in present:
+    for job in jobs:  # with nothing to compare, the data need not be loaded
+        equal = known.get(identity(job.solver, job.instance.sha256, job.setup()), []) if known else []
+        usable = {place: record for place, record in equal if not _is_outdated(record, job, retry)}
+        names = job.instance.name, job.label
+        present = {place for place, one in equal if place < len(own) and (one.instance, one.label) == names}
+        plan.replaced |= present - usable.keys()
+        if kept := present & usable.keys():
             plan.done += 1
-        elif key in known:
-            plan.copies.append(known[key].model_copy(update=job.naming()))
+            plan.older += own[min(kept)].commit != commit()
+        elif usable:
+            plan.copies.append(usable[min(usable)].model_copy(update=job.naming()))
         else:
             plan.pending.append(job)
-    plan.foreign = len(own) - plan.done
-    random.Random(0).shuffle(plan.pending)
+    imported = {job.label: job.source_sha256 for job in jobs if isinstance(job.solver, Published)}
+    for place, record in enumerate(own):  # a corrected file may have lost a row, or changed its limit
+        if record.measured_elsewhere and imported.get(record.label) not in (None, record.source_sha256):
+            plan.replaced.add(place)
+    plan.foreign = len(own) - plan.done - len(plan.replaced)
+    _interleave(plan.pending)
     return plan
+
+
+def _is_outdated(record: Record, job: Job, retry: bool) -> bool:
+    if record.source_sha256 not in (None, job.source_sha256):  # release 0.1.0 noted no source
+        return True
+    if record.ended == "unsupported":
+        return (retry or job.source_sha256 is not None) and job.solver.accepts(job.goal)
+    return retry and record.ended in ("crash", "error")
+
+
+def _interleave(jobs: list[Job]) -> None:
+    """Shuffle, but keep the runs that are compared side by side, so that they meet the same load.
+
+    A set's runs stay together too, so that it is read once.
+    """
+    chance = random.Random(0).random
+    lot: dict[object, float] = defaultdict(chance)
+    question = cache(lambda goal: replace(goal, certify=False))
+
+    def turn(job: Job) -> tuple[float, ...]:
+        race = job.instance, question(job.goal), job.repetition
+        return lot[job.instance.sample.dataset], lot[job.instance], lot[race], chance()
+
+    jobs.sort(key=turn)

@@ -1,26 +1,42 @@
 """A study as its TOML file describes it. See docs/experiments.md."""
 
 import difflib
+import itertools
+import math
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from mintree.benchmarks.sampling import MAX_SEED
 from mintree.errors import InputError
-from mintree.problem.limits import Limits
-from mintree.wording import FrontEnd
+from mintree.problem.limits import MOST_THREADS, Limits
+from mintree.wording import FrontEnd, Keyword
 
 READY_MADE = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
 
 
+MOST_COMBINATIONS = 100_000  # in one grid
+_FLAGS = {"seconds": "time_limit", "memory_mb": "memory_limit", "check_seconds": "check_limit"}
+
+
 def _distinct(values: list[Any]) -> list[Any]:
-    for place, value in enumerate(values):
-        if not isinstance(value, BaseModel) and value in values[:place]:
+    seen = set()
+    for value in (value for value in values if isinstance(value, str | int | float)):
+        if value in seen:
             raise ValueError(f"{value!r} is listed twice")
+        seen.add(value)
     return values
 
 
@@ -33,6 +49,8 @@ Several = Annotated[
 ]
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(ge=0)]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
+Amount = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]
 
 
@@ -40,42 +58,76 @@ class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
+TableT = TypeVar("TableT", bound=Table)
+
+
 class Samples(Table):
     datasets: Several[Text] | None = None
     percents: Several[Annotated[int, Field(ge=1, le=100)]] | None = None
-    seeds: Several[Annotated[int, Field(ge=0, le=MAX_SEED)]] | None = None
+    rows: Several[Amount] | None = None
+    columns: Several[Amount] | None = None
+    folds: Annotated[int, Field(ge=2)] | None = None
+    seeds: Several[Seed] | None = None
 
 
 class DataEntry(Samples):
     suite: Text | None = None
     file: Text | None = None
     name: Text | None = None
-    rows: Several[Annotated[int, Field(ge=1)]] | None = None
     read: dict[str, Any] = {}
     parameters: dict[str, Several[Any]] = {}
 
 
 class SolverEntry(Table):
-    solver: Text
+    solver: Text | None = None
+    command: Annotated[list[str], Field(min_length=1)] | None = None
+    results: Text | None = None
     label: Text | None = None
     options: dict[str, Any] = {}
     grid: dict[str, Several[Any]] = {}
+    seeds: Several[Seed] | None = None
+    sources: Several[Text] | None = None
+    handles: Several[Text] | None = None
+    source: Text | None = None
     leave_one_out: bool = False
     optional: bool = False
 
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if len(kinds := [kind for kind in _SOLVER_KEYS if getattr(self, kind)]) != 1:
+            raise ValueError("give one of solver, command and results")
+        for key, value in self:
+            if value and key not in (kinds[0], "label", *_SOLVER_KEYS[kinds[0]]):
+                raise ValueError(f"{key} does not go with {kinds[0]}")
+        return self
+
+    def count(self) -> int:
+        """Its solvers, but for those that `leave_one_out` adds."""
+        return math.prod(map(len, self.grid.values())) * len(self.seeds or [0])
+
+
+_SOLVER_KEYS = {
+    "solver": ("options", "grid", "seeds", "sources", "optional", "leave_one_out"),
+    "command": ("options", "grid", "seeds", "sources", "optional", "handles"),
+    "results": ("source",),
+}
+
 
 class GoalEntry(Table):
-    objective: Several[str] = ["size"]
+    objective: Several[str] | None = None
     max_size: Several[Count] | None = None
     max_depth: Several[Count] | None = None
     max_errors: Several[Count] | None = None
     lambda_: Several[float] | None = Field(None, alias="lambda")
+    min_leaf: Several[Amount] | None = None
+    class_weight: Several[str] | None = None
     certify: bool = False
 
 
 class LimitsEntry(Table):
     seconds: Positive = Limits().seconds
     memory_mb: Positive = Limits().memory_mb
+    threads: Several[Annotated[int, Field(ge=1, le=MOST_THREADS)]] = [1]
     check_seconds: Positive = 600.0
 
 
@@ -119,6 +171,23 @@ def read_study(path: Path) -> Study:
         raise InputError(f"{path}: {_key(mistake['loc'], content)}: {describe(mistake)}") from error
 
 
+def override(table: TableT, flags: dict[str, Any]) -> TableT:
+    """`flags` has the table's keys, and None for those that are not given."""
+    given = {key: value for key, value in flags.items() if value is not None}
+    try:
+        return table.model_validate(table.model_dump(by_alias=True) | given)
+    except ValidationError as error:
+        mistake = error.errors()[0]
+        key = str(mistake["loc"][0])
+        raise InputError(Keyword(_FLAGS.get(key, key)), f": {describe(mistake)}") from error
+
+
+def combinations(grid: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    if (count := math.prod(map(len, grid.values()))) > MOST_COMBINATIONS:
+        raise InputError(f"the lists make {count:,} combinations, and the limit is {MOST_COMBINATIONS:,}")
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+
+
 def describe(mistake: Any) -> str:
     """One of pydantic's errors, in a user's words."""
     if mistake["type"] == "extra_forbidden":
@@ -128,6 +197,8 @@ def describe(mistake: Any) -> str:
     if mistake["type"] == "value_error":
         return str(mistake["ctx"]["error"])
     plain = {"missing": "this key is required", "too_short": "the list is empty"}
+    if mistake["type"] == "list_type":  # every other list takes a lone value too
+        return 'should be a list of words, such as ["./mine", "{data}"]; no shell splits it'
     if mistake["type"] in ("model_type", "dict_type"):
         return f"should be a table, not {mistake['input']!r}"
     return plain.get(mistake["type"]) or f"{mistake['msg'].removeprefix('Input ')}, not {mistake['input']!r}"

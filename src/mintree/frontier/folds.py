@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset
-from mintree.errors import InputError
 from mintree.frontier.points import Frontier, goal_for
 from mintree.problem.limits import Limits
 from mintree.solving.greedy import grow
@@ -34,16 +33,6 @@ class Score(NamedTuple):
     @property
     def sklearn_accuracy(self) -> float:
         return 1 - self.sklearn_errors / self.rows
-
-
-def assign_folds(data: Dataset, folds: int, seed: int) -> NDArray[np.intp]:
-    """Each row's fold. Classes are dealt out evenly, even those with fewer rows than there are folds."""
-    if not 2 <= folds <= len(data):
-        raise InputError(f"folds must be from 2 to the table's {len(data)} rows, not {folds}")
-    if seed < 0:
-        raise InputError(f"the seed must be 0 or more, not {seed}")
-    order = np.lexsort((np.random.default_rng(seed).random(len(data)), data.labels))
-    return np.argsort(order) % folds
 
 
 def score_folds(

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
+from mintree.benchmarks.sampling import assign_folds
 from mintree.data.dataset import Dataset
-from mintree.frontier.folds import Score, assign_folds, pool, score_folds
+from mintree.frontier.folds import Score, pool, score_folds
 from mintree.frontier.points import Frontier, Point
 from mintree.problem.limits import Limits
 from mintree.solving.solver import Solver

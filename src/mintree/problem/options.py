@@ -1,22 +1,24 @@
 """A solver's options. Validation, help, ablations and the random tests all read the same rows."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 from mintree.errors import InputError
 
-Setting = bool | int | str
+Setting = bool | int | float | str
 _SWITCH_WORDS = {"on": True, "true": True, "off": False, "false": False}
 
 
 @dataclass(frozen=True)
 class Option:
-    """A switch if `default` is a bool, a whole number if an int, else a word."""
+    """A switch if `default` is a bool, a whole number if an int, any number if a float, else a word."""
 
     name: str
     default: Setting
     help: str
     choices: tuple[str, ...] = ()  # for a word; empty allows any
-    least: int = 0  # for a number
+    least: int = 0  # for a whole number
     for_perfect: bool | None = None  # set if it matters only for perfect trees, or only for the others
 
     @property
@@ -29,6 +31,8 @@ class Option:
             return "on or off"
         if isinstance(self.default, int):
             return f"a whole number from {self.least}"
+        if isinstance(self.default, float):
+            return "a finite number"
         return ", ".join(self.choices) or "a name"
 
     def parse(self, value: object) -> Setting:
@@ -39,6 +43,10 @@ class Option:
         elif isinstance(self.default, int):
             if text.isdecimal() and len(text) < 10 and int(text) >= self.least:
                 return int(text)
+        elif isinstance(self.default, float):
+            with suppress(ValueError):
+                if math.isfinite(number := float(text)):
+                    return number
         elif text in self.choices or (text and not self.choices):
             return text
         raise InputError(f"the option {self.name} takes {self.allowed}, not {text!r}")

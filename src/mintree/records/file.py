@@ -1,19 +1,22 @@
 """The records of a study: one JSON object a line, described in docs/records.md."""
 
 import gzip
+import itertools
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from mintree.errors import InputError
+from mintree.files import atomic_path
 from mintree.problem.objectives import BUILT_IN
 from mintree.records.record import FORMAT, Record, Wording
 
 FILE_NAME = "runs.jsonl"
+REPLACED_NAME = "replaced.jsonl"
 
 
 def record_files(folder: str | Path) -> list[Path]:
@@ -24,16 +27,29 @@ def record_files(folder: str | Path) -> list[Path]:
 
 def read_records(folder: str | Path) -> list[Record]:
     """The records in `folder`; none if it has no file of them."""
-    return [record for path in record_files(folder) for record in _records(path)]
+    return [record for path in record_files(folder) for _, record in _entries(path)]
 
 
-def _records(path: Path) -> Iterator[Record]:
+def set_aside(folder: Path, places: Collection[int]) -> None:
+    """Move the records at these places of `read_records` to replaced.jsonl."""
+    place = itertools.count()
+    for path in record_files(folder):
+        lines = [(line.rstrip() + b"\n", next(place) in places) for line, _ in _entries(path)]
+        if moved := b"".join(line for line, goes in lines if goes):
+            with (folder / REPLACED_NAME).open("ab") as file:
+                file.write(moved)
+            kept = b"".join(line for line, goes in lines if not goes)
+            with atomic_path(path) as scratch:
+                scratch.write_bytes(gzip.compress(kept) if path.suffix == ".gz" else kept)
+
+
+def _entries(path: Path) -> Iterator[tuple[bytes, Record]]:
     """A last line that lacks its newline and does not parse is a write that was cut off, and is skipped."""
     for number, line in enumerate(_lines(path), start=1):
         if not line.strip():
             continue
         try:
-            yield _parse(json.loads(line))
+            yield line, _parse(json.loads(line))
         except ValidationError as error:
             fault = error.errors()[0]
             cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}"

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, WrapSerializer
 
+from mintree.problem.constraints import CONSTRAINTS
 from mintree.problem.goal import Goal
 from mintree.problem.objective import Objective
 from mintree.problem.result import Status
@@ -149,7 +150,8 @@ class Record(Part):
 
 def without_defaults(goal: dict[str, Any]) -> dict[str, Any]:
     """A goal's fields in one order and spelling, whichever release wrote them."""
-    filled = _GOAL_DEFAULTS | goal | {"max_errors": goal.get("max_errors") or None}
+    harmless = {one.keyword: None for one in CONSTRAINTS if goal.get(one.keyword) == one.harmless}
+    filled = _GOAL_DEFAULTS | goal | harmless
     return {
         name: float(value) if name == "lambda" and isinstance(value, int) else value
         for name, value in filled.items()

@@ -85,7 +85,7 @@ class Run:
         measures = Measures(
             tree.size, tree.depth, int(self.table.weights[wrong := wrong_rows(tree, searched)].sum())
         )
-        if (not self.best or self._order(measures) < self._order(self.best)) and self._allows(tree, measures):
+        if (not self.best or self._order(measures) < self._order(self.best)) and self.allows(tree, measures):
             if len(searched) < len(data):
                 tree, wrong = recounted(tree, data), wrong_rows(tree, data)
             self._tree, self._wrong_rows, self.best_tree, self.best = (
@@ -176,7 +176,7 @@ class Run:
         errors: Any = tree.errors * self.table.unit
         return Measures(tree.size, tree.depth, errors)
 
-    def _allows(self, tree: Tree, measures: Measures) -> bool:
+    def allows(self, tree: Tree, measures: Measures) -> bool:
         if self.goal.least_leaf > 1 and smallest_leaf(tree, self.problem.data) < self.goal.least_leaf:
             return False
         return self.goal.allows(self._weighted(measures))

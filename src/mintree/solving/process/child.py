@@ -10,7 +10,6 @@ This uses os.fork, as multiprocessing refuses to work inside daemonic processes,
 import gc
 import math
 import os
-import resource
 import signal
 import socket
 import struct
@@ -18,7 +17,7 @@ import subprocess
 import threading
 import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import ExitStack, suppress
 from multiprocessing import connection
 from typing import Any, NamedTuple, NoReturn, Self
@@ -26,9 +25,11 @@ from typing import Any, NamedTuple, NoReturn, Self
 from mintree.errors import SolverCrash
 from mintree.solving.process.family import Family
 from mintree.solving.process.inside import MAXRSS_UNIT, Send, Work, redirect_streams, serve
+from mintree.solving.process.output import Output
 
 _TICK_SECONDS = 0.02
 _LONGEST_STALL = struct.pack("ll", 1, 0)  # a second: a child that freezes in mid-message must not outlast it
+_UNKNOWN_EXIT = (0, 0, 0.0)
 _GUARD = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
 
 _running: set["Child"] = set()
@@ -39,6 +40,7 @@ class Usage(NamedTuple):
     wall_seconds: float
     cpu_seconds: float
     peak_memory_mb: float
+    waited_seconds: float | None = None
 
 
 class Child:
@@ -46,16 +48,18 @@ class Child:
 
     usage: Usage  # once it is closed
 
-    def __init__(self, work: Work, on_message: Send, *, seconds: float, memory_bytes: int) -> None:
-        self._on_message = on_message
+    def __init__(
+        self, work: Work, on_message: Send, *, seconds: float, memory_bytes: int, output: Output | None = None
+    ) -> None:
+        self._on_message, self._output = on_message, output
         self._memory_bytes = memory_bytes
         self._start = self._sampled = time.monotonic()
         self._deadline = self._start + seconds
         self._inherited_bytes: int | None = None
         self._ending: tuple[str, Any] | None = None  # ("return", value) or ("raise", error)
-        self._exit: tuple[int, resource.struct_rusage] | None = None
+        self._exit: tuple[int, int, float] | None = None  # its status, peak bytes and CPU seconds
         # Ctrl-C must not unwind the child into the parent's code, nor leave it half started.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
         try:
             try:
                 with _forking:
@@ -74,10 +78,16 @@ class Child:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def allow(self, seconds: float) -> None:
+        """Set the deadline anew."""
+        self._deadline = time.monotonic() + seconds
+
     def poll(self) -> bool:
         """Deliver messages and enforce the limits, without waiting. True once the child is closed."""
         if self not in _running:
             return True
+        if self._output:
+            self._output.read()
         if not self._receive(until=time.monotonic() + _TICK_SECONDS) or self._ending or self._has_exited():
             self.close()
         elif excess := self._excess():
@@ -90,7 +100,8 @@ class Child:
         with self:
             while not self.poll():
                 wait([self])
-        kind, value = self._ending or ("raise", SolverCrash(f"the solver's process {self._cause_of_death()}"))
+        death = SolverCrash(f"the solver's process {cause_of_death((self._exit or _UNKNOWN_EXIT)[0])}")
+        kind, value = self._ending or ("raise", death)
         if kind == "raise":
             raise value
         return value
@@ -103,23 +114,24 @@ class Child:
         if not self._ending and not self._exit:
             self._family.scan()
             self._family.sample()
+        self._family.note_waiting()
         self._family.kill_descendants()
         with suppress(OSError):
             os.killpg(self._guard.pid, signal.SIGKILL)
         if not self._exit:
-            os.kill(self._pid, signal.SIGKILL)  # it may not have joined the group yet
-            self._exit = os.wait4(self._pid, 0)[1:]
-        spent = self._exit[1]
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, signal.SIGKILL)  # it may not have joined the group yet
+            self._has_exited(flags=0)
+        _, peak, own_seconds = self._exit or _UNKNOWN_EXIT
         try:
             self._receive(until=math.inf)
         finally:
             with _forking:
                 self._close_pipes()
             self._guard.wait()
-            peak = spent.ru_maxrss * MAXRSS_UNIT
             added = max(self._family.peak_bytes, peak - (self._inherited_bytes or peak))
-            cpu_seconds = max(self._family.cpu_seconds, spent.ru_utime + spent.ru_stime)
-            self.usage = Usage(wall_seconds, cpu_seconds, added / 2**20)
+            cpu_seconds = max(self._family.cpu_seconds, own_seconds)
+            self.usage = Usage(wall_seconds, cpu_seconds, added / 2**20, self._family.waited_seconds)
 
     def _fork(self, work: Work, mask: Iterable[int]) -> None:
         quiet = subprocess.DEVNULL
@@ -134,7 +146,7 @@ class Child:
                     self._pid = os.fork()
                 _running.add(self)
                 if not self._pid:
-                    _be_child(work, childs_end, self._guard.pid, mask)
+                    _be_child(work, childs_end, self._guard.pid, mask, self._output)
             finally:
                 childs_end.close()
             self._family = Family(self._pid)
@@ -171,22 +183,30 @@ class Child:
             return MemoryError(f"over the memory limit of {self._memory_bytes / 2**20:g} MB")
         return TimeoutError() if now >= self._deadline else None
 
-    def _has_exited(self) -> bool:
+    def _has_exited(self, flags: int = os.WNOHANG) -> bool:
         """The pipe does not tell, as a grandchild may hold it open."""
-        pid, status, spent = os.wait4(self._pid, os.WNOHANG)
-        self._exit = (status, spent) if pid else None
+        try:
+            pid, status, spent = os.wait4(self._pid, flags)
+        except ChildProcessError:  # SIGCHLD is ignored, so the system kept nothing
+            self._exit = _UNKNOWN_EXIT
+            return True
+        if pid:
+            code = os.waitstatus_to_exitcode(status)
+            self._exit = code, spent.ru_maxrss * MAXRSS_UNIT, spent.ru_utime + spent.ru_stime
         return bool(pid)
 
-    def _cause_of_death(self) -> str:
-        code = os.waitstatus_to_exitcode(self._exit[0]) if self._exit else 0
-        if code < 0:
-            return f"was killed by signal {-code} ({signal.strsignal(-code)})"
-        return f"exited with status {code} and no answer"
+
+def cause_of_death(code: int) -> str:
+    if code < 0:
+        return f"was killed by signal {-code} ({signal.strsignal(-code)})"
+    return f"exited with status {code}" if code else "ended without an answer"
 
 
-def wait(children: Iterable[Child]) -> None:
-    """Sleep until one of these running children is worth a `poll`."""
-    connection.wait([child._pipe for child in children], _TICK_SECONDS)
+def wait(children: Collection[Child]) -> None:
+    """Sleep until one of these children is worth a `poll`."""
+    if all(child in _running for child in children):
+        ends = [end for child in children for end in (child._pipe, child._output) if end]
+        connection.wait(ends, _TICK_SECONDS if ends else 0)  # type: ignore[arg-type]
 
 
 def _connection(end: socket.socket) -> connection.Connection:
@@ -195,7 +215,9 @@ def _connection(end: socket.socket) -> connection.Connection:
     return connection.Connection(end.detach())
 
 
-def _be_child(work: Work, pipe: connection.Connection, group: int, mask: Iterable[int]) -> NoReturn:
+def _be_child(
+    work: Work, pipe: connection.Connection, group: int, mask: Iterable[int], output: Output | None
+) -> NoReturn:
     status = 1
     try:
         os.setpgid(0, group)  # before letting go of the guard's pipe, so that the guard cannot miss us
@@ -203,8 +225,12 @@ def _be_child(work: Work, pipe: connection.Connection, group: int, mask: Iterabl
             child._close_pipes()
         _forking.release()
         gc.freeze()  # collecting inherited objects would copy their pages, and run their finalizers
+        for number in (signal.SIGTERM, signal.SIGCHLD):
+            signal.signal(number, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         redirect_streams()
+        if output:
+            output.capture()
         serve(work, pipe)
         status = 0
     except SystemExit as request:

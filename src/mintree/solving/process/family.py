@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -15,18 +16,23 @@ class Family:
     """Memory is what the family adds: pages inherited from the parent, such as its libraries, are free."""
 
     def __init__(self, root: int) -> None:
-        self._root = psutil.Process(root)
+        self._root: psutil.Process | None = None
+        with suppress(psutil.NoSuchProcess):  # if SIGCHLD is ignored, an ended child is gone at once
+            self._root = psutil.Process(root)
         self._inherited: dict[psutil.Process, int] = {}
         self._next_scan = time.monotonic() + _SCAN_SECONDS
         self.peak_bytes = 0
         self.cpu_seconds = 0.0
+        self.waited_seconds: float | None = None  # the most that one thread waited for a core; Linux tells
 
     def start_from(self, inherited_bytes: int) -> None:
-        self._inherited[self._root] = inherited_bytes
+        if self._root:
+            self._inherited[self._root] = inherited_bytes
 
     def sample(self) -> None:
         if time.monotonic() >= self._next_scan:
             self.scan()
+        self.note_waiting()
         memory, cpu = 0, 0.0
         for process, inherited in list(self._inherited.items()):
             try:
@@ -38,11 +44,18 @@ class Family:
         self.peak_bytes = max(self.peak_bytes, memory)
         self.cpu_seconds = max(self.cpu_seconds, cpu)
 
+    def note_waiting(self) -> None:
+        for process in self._inherited:
+            with suppress(OSError):
+                for thread in Path(f"/proc/{process.pid}/task").iterdir():
+                    nanoseconds = int((thread / "schedstat").read_bytes().split()[1])
+                    self.waited_seconds = max(self.waited_seconds or 0.0, nanoseconds / 1e9)
+
     def scan(self) -> None:
         """Look for new descendants."""
         start = time.thread_time()
         with suppress(psutil.Error):
-            for process in self._root.children(recursive=True):
+            for process in self._root.children(recursive=True) if self._root else ():
                 if process not in self._inherited:
                     self._inherited[process] = _shared_bytes(process)
         self._next_scan = time.monotonic() + max(_SCAN_SECONDS, (time.thread_time() - start) / _SCAN_SHARE)

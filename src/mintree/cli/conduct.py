@@ -1,0 +1,76 @@
+"""Carries out the jobs of mintree bench, or forecasts them."""
+
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from mintree.cli.data_options import notify
+from mintree.cli.tally import Tally, duration
+from mintree.experiments.cluster import run_on_cluster
+from mintree.experiments.job import Job
+from mintree.experiments.journal import Journal
+from mintree.experiments.local import run_locally
+from mintree.experiments.resume import agenda
+
+
+@dataclass(frozen=True)
+class Conductor:
+    jobs: Sequence[Job]
+    reuse: Sequence[Path]
+    retry: bool
+    at_once: int
+    scheduler: str | None
+
+    def forecast(self, out: Path | None) -> None:
+        plan = agenda(self.jobs, out, self.reuse, self.retry)
+        labels = ", ".join(dict.fromkeys(job.label for job in self.jobs))
+        worst = [job.worst_seconds for job in plan.pending]
+        seconds = max(max(worst, default=0), sum(worst) / self.at_once)
+        print(f"{len(self.jobs)} runs on {len({job.instance for job in self.jobs})} instances: {labels}")
+        print(f"{plan.done} done, {len(plan.copies)} to reuse, {len(plan.pending)} to run")
+        print(f"At worst {duration(seconds)}, with {self.at_once} at once")
+
+    def run(self, out: Path, with_report: bool) -> None:
+        with Journal(out) as journal:
+            plan = agenda(self.jobs, out, self.reuse, self.retry)
+            journal.set_aside(plan.replaced)
+            for record in plan.copies:
+                journal.append(record)
+            self._warn_of_crowding(max((job.limits.threads for job in plan.pending), default=0))
+            with Tally(plan, journal) as tally:
+                if self.scheduler is None:
+                    run_locally(plan.pending, self.at_once, tally.record, tally.tick)
+                elif plan.pending:
+                    run_on_cluster(plan.pending, self.scheduler, tally.record, tally.tick)
+            if with_report:
+                from mintree.cli.report import report
+
+                report([out])
+
+    def _warn_of_crowding(self, threads: int) -> None:
+        if self.scheduler is not None and threads > 1:
+            notify(f"warning: a worker needs {threads} cores for each of its threads, or the times suffer")
+        elif (wanted := self.at_once * threads) > 1:
+            from joblib import cpu_count  # it knows of affinity, and of a container's quota
+
+            if wanted > (cores := cpu_count()):
+                crowd = f"--jobs {self.at_once} with --threads {threads} needs {wanted} cores"
+                notify(f"warning: {crowd}, and there are {cores}; the times will suffer")
+
+
+@contextmanager
+def orderly_signals() -> Iterator[None]:
+    """SIGTERM stops a study as Ctrl-C does. An inherited "ignore SIGCHLD" would hide how each run ended."""
+
+    def stop(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # a second one must not cut the tidying short
+        raise KeyboardInterrupt
+
+    with ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            for number, handler in ((signal.SIGTERM, stop), (signal.SIGCHLD, signal.SIG_DFL)):
+                undo.callback(signal.signal, number, signal.signal(number, handler) or signal.SIG_DFL)
+        yield

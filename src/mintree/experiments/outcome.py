@@ -1,0 +1,72 @@
+"""What is kept of a run: its record and its log."""
+
+from typing import Any, NamedTuple
+
+from mintree.errors import SolverCrash
+from mintree.experiments.environment import commit, machine, versions
+from mintree.experiments.job import Job
+from mintree.problem.result import Result
+from mintree.records.record import Record, Wording
+from mintree.solving.process.child import Usage
+
+_DEEPEST_TREE = 200  # most JSON readers recurse, and one record must not make a whole file unreadable
+
+
+class Outcome(NamedTuple):
+    record: Record
+    log: str | None = None  # None if no solver was started
+
+
+def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
+    return Record.model_validate(
+        {
+            **result.to_dict(),
+            **({"tree": None} if (result.depth or 0) > _DEEPEST_TREE else {}),
+            **job.naming(),
+            **job.setup(),
+            **usage._asdict(),
+            "wording": Wording.of(type(job.goal.aim)).model_copy(update={"is_whole": job.goal.is_whole}),
+            "data": job.instance.rows.facts,
+            "held_out": job.instance.score(result.tree),
+            "versions": versions(type(job.solver)),
+            "commit": commit(),
+            "source_sha256": job.source_sha256,
+            "machine": machine(),
+            **changes,
+        }
+    )
+
+
+def unstarted(job: Job, **changes: Any) -> Outcome:
+    """For a job that gave no sign of life here."""
+    return Outcome(record_of(job, nothing(job), Usage(0.0, 0.0, 0.0), **changes))
+
+
+def log_of(record: Record, printed: str, error: Exception | None) -> str:
+    parts = [f"# {record.label} on {record.instance} ({record.question})", printed.rstrip()]
+    if error is not None:
+        parts += getattr(error, "__notes__", ())  # where the child's traceback is
+    ending = f"# {record.ended} after {record.seconds:.3f} s: {record.status}"
+    return "".join(f"{part}\n" for part in (*parts, f"{ending}. {record.message}".rstrip()) if part)
+
+
+def explain(error: Exception) -> tuple[str, str]:
+    """The ending that a child's error stands for, and a message."""
+    for kind, ended in ((TimeoutError, "timeout"), (MemoryError, "memory"), (SolverCrash, "crash")):
+        if isinstance(error, kind):
+            return ended, str(error) or "killed at the limit"
+    return "error", f"{type(error).__name__}: {error}"
+
+
+def nothing(job: Job) -> Result:
+    return Result(
+        solver=job.solver.spec,
+        status="unknown",
+        objective=None,
+        lower_bound=0,
+        tree=None,
+        errors=None,
+        seconds=0.0,
+        stats={},
+        ended="running",
+    )

@@ -1,0 +1,103 @@
+"""Turns a study's data entries into instances: samples of rows and of columns, and folds."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+
+from mintree.benchmarks.sampling import assign_folds, sample, sample_columns, sample_rows
+from mintree.data.dataset import Dataset
+from mintree.errors import InputError
+from mintree.experiments.instance import Instance, Rows
+from mintree.experiments.study import DataEntry, Samples, at
+from mintree.experiments.tables import require_known, suite_of
+from mintree.reading.options import Notify
+from mintree.records.record import Sample
+
+
+class Sampling:
+    """The instances of one entry, which can be counted before any is made. `flags` override the entry."""
+
+    def __init__(self, key: str, entry: DataEntry, folder: Path, flags: Samples, notify: Notify) -> None:
+        with at(key):
+            self._suite = suite = suite_of(entry, folder, notify)
+        self.key = key
+        self.known = entry.datasets or suite.datasets
+        self._datasets = [name for name in self.known if name in (flags.datasets or [name])]
+        self._columns: Sequence[int | None] = flags.columns or entry.columns or [None]
+        self._folds = flags.folds or entry.folds
+        sizes = flags if flags.percents or flags.rows else entry
+        self._rows = sizes.rows or []
+        self._percents = sizes.percents or (() if self._rows else suite.percents)
+        self._seeds = flags.seeds or entry.seeds or suite.seeds
+        self._is_random = bool(self._folds or any(self._columns))
+        self._is_custom = bool(entry.file or entry.parameters or self._rows or self._is_random)
+        if self._is_random and not self._rows:
+            self._percents = self._percents or (100,)
+
+    def count(self) -> int:
+        samples = sum(len(self._seeds_for(percent)) for percent in self._percents)
+        samples += len(self._rows) * len(self._seeds)
+        return len(self._datasets) * max(samples, 1) * len(self._columns) * (self._folds or 1)
+
+    def __iter__(self) -> Iterator[Instance]:
+        folds = [(fold + 1, self._folds) for fold in range(self._folds)] if self._folds else [None]
+        for name in self._datasets:
+            goal = self._suite.goals.get(name, {})
+            for (title, size), columns, fold in itertools.product(self._sizes(name), self._columns, folds):
+                title += f"/{columns}cols" * bool(columns) + (f"/fold{fold[0]}of{fold[1]}" if fold else "")
+                part = size.model_copy(update={"columns": columns})
+                yield Instance(
+                    title, part, partial(self._take, title, part, fold), fold, goal, self._is_custom
+                )
+
+    def _seeds_for(self, percent: int) -> Sequence[int]:
+        return self._seeds if percent < 100 or self._suite.is_generated or self._is_random else [0]
+
+    def _sizes(self, name: str) -> Iterator[tuple[str, Sample]]:
+        if not self._percents and not self._rows:
+            yield name, Sample(dataset=name, percent=100)
+        for percent in self._percents:
+            for seed in self._seeds_for(percent):
+                yield f"{name}/{percent}/{seed}", Sample(dataset=name, percent=percent, seed=seed)
+        for rows, seed in itertools.product(self._rows, self._seeds):
+            yield f"{name}/{rows}rows/{seed}", Sample(dataset=name, rows=rows, seed=seed)
+
+    def _take(self, title: str, part: Sample, fold: tuple[int, int] | None) -> Rows:
+        with at(self.key):
+            data = _whole(self._suite.load, part.dataset, *[part.seed] * self._suite.is_generated)
+            with at(title):
+                if part.rows:
+                    data = sample_rows(data, part.rows, part.seed)
+                elif part.percent and part.percent < 100:
+                    data = sample(data, part.percent, part.seed)
+                if part.columns:
+                    data = sample_columns(data, part.columns, part.seed)
+                if fold is None:
+                    return Rows(data)
+                is_held_out = assign_folds(data, fold[1], part.seed) == fold[0] - 1
+                return Rows(data.take(~is_held_out), data.take(is_held_out))
+
+
+def samplings(
+    entries: Sequence[tuple[str, DataEntry]], folder: Path, flags: Samples, notify: Notify
+) -> list[Sampling]:
+    """Each entry comes with its key."""
+    found = [Sampling(key, entry, folder, flags, notify) for key, entry in entries]
+    require_known(flags.datasets or [], [name for one in found for name in one.known], "--datasets")
+    return found
+
+
+def instances(samplings: Sequence[Sampling]) -> list[Instance]:
+    found: dict[str, Instance] = {}
+    for sampling in samplings:
+        for instance in sampling:
+            if found.setdefault(instance.name, instance) is not instance:
+                with at(sampling.key):
+                    raise InputError(f"two instances are called {instance.name}; give each file its own name")
+    return list(found.values())
+
+
+@lru_cache(maxsize=1)
+def _whole(load: Callable[..., Dataset], *name_and_seed: object) -> Dataset:
+    return load(*name_and_seed)

@@ -1,0 +1,47 @@
+"""Verifies a run's certificate in a process of its own."""
+
+import time
+from collections.abc import Generator
+from dataclasses import asdict
+
+from mintree.errors import CheckError, InputError
+from mintree.experiments.job import Job
+from mintree.experiments.outcome import explain
+from mintree.problem.result import Result
+from mintree.records.record import Check
+from mintree.solving.process.child import Child
+
+
+def check_certificate(job: Job, result: Result, certificate: bytes) -> Generator[Child, None, Check]:
+    with Child(
+        lambda send: _verify(job, result, certificate),
+        lambda message: None,
+        seconds=job.check_limit or 0,
+        memory_bytes=job.limits.memory_bytes,
+    ) as child:
+        yield child
+    try:
+        seconds, outcome, message = child.join(), "verified", ""
+    except Exception as error:
+        seconds, (outcome, message) = child.usage.wall_seconds, explain(error)
+        if isinstance(error, CheckError | InputError):
+            outcome, message = "rejected", str(error)
+    verified = {"verified": True, "rejected": False}.get(outcome)
+    return Check(
+        verified=verified, outcome=outcome, message=message, bytes=len(certificate), check_seconds=seconds
+    )
+
+
+def _verify(job: Job, result: Result, certificate: bytes) -> float:
+    """The seconds of the check. A sound certificate of some other claim does not pass."""
+    from mintree.certificate import verify
+
+    start = time.perf_counter()
+    claim = verify(certificate, job.instance.load())
+    recorded = asdict(job.goal) | {"lower_bound": result.lower_bound, "size": result.size}
+    for name in ("objective", "max_size", "max_depth", "lower_bound", "size"):
+        if getattr(claim, name) != recorded[name]:
+            raise CheckError(f"it proves {name} {getattr(claim, name)}, but the run has {recorded[name]}")
+    if claim.status != result.status:
+        raise CheckError(f"it proves the status {claim.status}, but the run has {result.status}")
+    return time.perf_counter() - start
