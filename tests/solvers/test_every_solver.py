@@ -3,6 +3,7 @@ import pytest
 from mintree.problem.goal import Goal
 from mintree.problem.problem import Problem
 from mintree.solving import registry
+from mintree.solving.process.child import Child
 from mintree.testing import CHECKS, check
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import optimum
@@ -18,8 +19,15 @@ def solver(request):
 
 
 @pytest.mark.parametrize("name", CHECKS)
-def test_conforms(solver, name):
-    check(solver, name)
+def test_conforms(solver, name, monkeypatch):
+    if solver.isolated and name in ("cases", "strategies"):
+        # A fork costs more than these small searches, so they share one. The other checks fork for each.
+        solver.load()
+        monkeypatch.setattr(type(solver), "isolated", False)
+        with Child(lambda _: check(solver, name), print, seconds=600, memory_bytes=2**32) as child:
+            child.join()
+    else:
+        check(solver, name)
 
 
 @pytest.mark.parametrize("name", CASES)
