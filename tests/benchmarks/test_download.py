@@ -2,13 +2,15 @@
 
 import gzip
 import hashlib
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from mintree.benchmarks import download
+from mintree.benchmarks import download, text_suites
 from mintree.benchmarks.pmlb_sets import pmlb_frame
+from mintree.benchmarks.sources import load
 from mintree.errors import InputError
 
 CONTENT = gzip.compress(b"x\ttarget\n1\t0\n\t1\n3\t1\n")
@@ -20,7 +22,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.paths.append(self.path)
         self.send_response(self.server.status)
-        self.send_header("Content-Length", str(len(CONTENT)))
+        self.send_header("Content-Length", str(len(self.server.promised)))
         self.end_headers()
         self.wfile.write(self.server.body)
 
@@ -32,8 +34,10 @@ class Handler(BaseHTTPRequestHandler):
 def server(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.paths, server.status, server.body = [], 200, CONTENT
+        server.promised = CONTENT
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(download, "ADDRESS", f"{address}/")
+        monkeypatch.setattr(text_suites, "ADDRESS", address + "/{github}/{commit}/{path}")
         monkeypatch.setattr("pmlb.pmlb.GITHUB_URL", address)
         monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -117,4 +121,39 @@ def test_a_pmlb_set_keeps_its_gaps_and_is_cached(server):
 def test_an_unknown_pmlb_set_needs_no_network(server, name, message):
     with pytest.raises(InputError, match=message):
         pmlb_frame(name)
+    assert server.paths == []
+
+
+TEXT = b"1 0.5 7\r\n0 0.25 3\r\n"
+
+
+@pytest.fixture
+def tiny_suites(monkeypatch):
+    for suite, name in (("continuous", "bank"), ("sparse", "zoo")):
+        monkeypatch.setitem(text_suites.FILES[suite][name], "sha256", hashlib.sha256(TEXT).hexdigest())
+
+
+def test_a_set_of_a_suite_is_downloaded_once_and_checked(server, tiny_suites):
+    with pytest.raises(InputError, match="corrupt"):
+        load("continuous:bank")
+    server.body = server.promised = TEXT
+    for _ in range(2):
+        data = load("continuous:bank")
+        assert (data.values.tolist(), data.labels.tolist()) == ([[0.5, 7], [0.25, 3]], [1, 0])
+    commit = "61ebd49f3b2aa607bba84c2bd3e218b9a793a40c"
+    assert server.paths == [f"/ConSol-Lab/contree/{commit}/train-datasets/bank.txt"] * 2
+    assert load("sparse:zoo").classes == (3, 7)
+
+
+@pytest.mark.parametrize("place", ["b/sparse/zoo.txt", "b/sparse/zoo.txt.gz", "suites/sparse/zoo.txt.gz"])
+def test_mintree_data_holds_several_folders(server, tiny_suites, tmp_path, monkeypatch, place):
+    monkeypatch.setenv("MINTREE_DATA", f"{tmp_path / 'a'}{os.pathsep}{tmp_path / 'b'}")
+    with pytest.raises(InputError, match=r"No such file.*save http"):
+        load("sparse:zoo")
+    (path := tmp_path / place).parent.mkdir(parents=True)
+    path.write_bytes(gzip.compress(TEXT) if place.endswith("gz") else TEXT)
+    assert len(load("sparse:zoo")) == 2
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(InputError, match=r"ended before|wrong SHA-256"):
+        load("sparse:zoo")
     assert server.paths == []

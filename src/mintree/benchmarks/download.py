@@ -1,7 +1,10 @@
-"""Finds the benchmark's files: in the folder MINTREE_DATA, else in a cache that is filled on first use."""
+"""Finds the benchmarks' files: in MINTREE_DATA's folders, else in a cache that is filled on first use."""
 
+import gzip
 import hashlib
 import os
+import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 from mintree.errors import InputError
@@ -14,10 +17,11 @@ ADDRESS = (
 TIMEOUT_SECONDS = 20
 
 
-def data_folder() -> Path | None:
-    """The folder that the user has put in place of the cache."""
-    folder = os.environ.get("MINTREE_DATA")
-    return Path(folder).expanduser() if folder else None
+def data_folders() -> list[Path]:
+    """The folders that the user has put in place of the cache, separated as in PATH."""
+    named = os.environ.get("MINTREE_DATA", "")
+    folders = [named] if os.path.isdir(named) else named.split(os.pathsep)  # noqa: PTH112
+    return [Path(folder).expanduser() for folder in folders if folder]
 
 
 def cache_folder() -> Path:
@@ -28,28 +32,45 @@ def cache_folder() -> Path:
 
 def benchmark_file(file: str, sha256: str) -> Path:
     """The path of `file`, which is relative to ADDRESS, once its content is known to be right."""
-    if folder := data_folder():
-        return _checked(folder / file, file, sha256)
-    return _download(file, sha256)
+    if places := [folder / file for folder in data_folders()]:
+        return _first_checked(places, ADDRESS + file, sha256, Path.read_bytes)[0]
+    return _download(ADDRESS + file, "thesis", file, sha256)
 
 
-def _checked(path: Path, file: str, sha256: str) -> Path:
-    advice = f"save {ADDRESS}{file} there, or unset MINTREE_DATA to have it downloaded"
+def suite_content(file: str, url: str, sha256: str) -> bytes:
+    """The checked content of SUITE/NAME.txt. A copy may be gzipped, and in `suites` beside a data folder."""
+    if not (folders := data_folders()):
+        return _download(url, "suites", file, sha256).read_bytes()
+    folders += [folder.absolute().parent / "suites" for folder in folders]
+    places = [folder / (file + packing) for folder in folders for packing in ("", ".gz")]
+    return _first_checked(places, url, sha256, _unpacked)[1]
+
+
+def _unpacked(path: Path) -> bytes:
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def _first_checked(
+    places: list[Path], url: str, sha256: str, read: Callable[[Path], bytes]
+) -> tuple[Path, bytes]:
+    path = next(filter(os.path.exists, places), places[0])
+    advice = f"save {url} there, or unset MINTREE_DATA to have it downloaded"
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path} under MINTREE_DATA: {error.strerror}; {advice}") from error
+        content = read(path)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path} under MINTREE_DATA: {cause}; {advice}") from error
     if hashlib.sha256(content).hexdigest() != sha256:
         raise InputError(f"{path} under MINTREE_DATA is not the benchmark's file (wrong SHA-256); {advice}")
-    return path
+    return path, content
 
 
-def _download(file: str, sha256: str) -> Path:
+def _download(url: str, shelf: str, file: str, sha256: str) -> Path:
     import pooch
     from requests import RequestException
     from rich.console import Console
 
-    target, url = cache_folder() / "thesis" / file, ADDRESS + file
+    target = cache_folder() / shelf / file
     advice = f"Try again when online, or save it as FOLDER/{file} and set MINTREE_DATA=FOLDER"
     pooch.get_logger().setLevel("WARNING")
     try:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mintree.benchmarks.download import cache_folder, data_folder
+from mintree.benchmarks.download import cache_folder, data_folders
 from mintree.errors import InputError
 from mintree.files import atomic_path
 
@@ -22,7 +22,7 @@ def pmlb_frame(name: str) -> "DataFrame":
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise InputError(f"{name!r} is not the name of a PMLB set")
     cache = cache_folder() / "pmlb"
-    for folder in filter(None, (data_folder(), cache)):
+    for folder in (*data_folders(), cache):
         if (path := _file(folder, name)).is_file():
             try:
                 return pmlb.fetch_data(name, local_cache_dir=str(folder), dropna=False)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.benchmarks import text_suites
 from mintree.benchmarks.openml_sets import openml_cells
 from mintree.benchmarks.pmlb_sets import pmlb_frame
 from mintree.data.dataset import Dataset
@@ -23,10 +24,12 @@ __all__ = ["ReadOptions", "load", "naming", "read_cells"]
 _HEADINGS = {"number": "numbers", "date": "dates", "time": "times"}
 _HEADINGS |= {"category": "categories", "ordered": "ordered categories"}
 
+_SUITES = tuple(f"{suite}:" for suite in ("thesis", *text_suites.FILES))
+
 
 def load(source: str, options: ReadOptions = DEFAULTS, notify: Notify = warn_only) -> Dataset:
     """Read DATA, and tell `notify` what was read."""
-    if source.startswith("thesis:") and not _picks_columns(options):
+    if _names_an_instance(source) and not _picks_columns(options):
         data, target = _instance(source), "target"  # as published: complete, and without conflicts
     else:
         table = read_cells(source, options, [options.target or "target"], notify)
@@ -38,7 +41,7 @@ def load(source: str, options: ReadOptions = DEFAULTS, notify: Notify = warn_onl
 
 def read_cells(source: str, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
     """DATA before its cells are given a meaning. The `expected` names help to find a file's header."""
-    if source.startswith("thesis:"):
+    if _names_an_instance(source):
         return _instance_cells(_instance(source))
     if source.startswith("pmlb:"):
         return cells_of(pmlb_frame(source.removeprefix("pmlb:")))
@@ -50,7 +53,7 @@ def read_cells(source: str, options: ReadOptions, expected: Collection[str], not
         if source != "-" and not os.path.exists(source):  # noqa: PTH110
             raise InputError(
                 f"there is no such file. DATA is a file, - for standard input, {', '.join(BUNDLED)}, "
-                "pmlb:NAME, openml:ID or thesis:SET/PERCENT/SEED"
+                "pmlb:NAME, openml:ID, SUITE:NAME or thesis:SET/PERCENT/SEED"
             )
         return read_file(source, options, expected, notify)
 
@@ -72,10 +75,17 @@ def _title(source: str) -> str:
     return "standard input" if source == "-" else source
 
 
+def _names_an_instance(source: str) -> bool:
+    if source.startswith("openml:"):  # anything but a name of the suite is an id on OpenML itself
+        return source.removeprefix("openml:") in text_suites.FILES["openml"]
+    return source.startswith(_SUITES) and not os.path.isfile(source)  # noqa: PTH113
+
+
 def _instance(source: str) -> Dataset:
     from mintree.benchmarks import thesis
 
-    return thesis.instance(source.removeprefix("thesis:"))
+    suite, _, name = source.partition(":")
+    return thesis.instance(name) if suite == "thesis" else text_suites.whole_set(suite, name)
 
 
 def _instance_cells(data: Dataset) -> Cells:

@@ -3,9 +3,10 @@
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from mintree.benchmarks import thesis
+from mintree.benchmarks import text_suites, thesis
 from mintree.benchmarks.exact_cover import cover_table
 from mintree.benchmarks.generators import hidden_tree
 from mintree.data.dataset import Dataset
@@ -41,6 +42,11 @@ _COLLECTIONS = {
     "thesis-multiclass": Suite(
         tuple(f"{name}-multiclass" for name in thesis.DATASETS), thesis.PERCENTS, thesis.SEEDS, _multiclass
     ),
+} | {
+    name: Suite(
+        tuple(sets), (100,), (0,), partial(text_suites.whole_set, name), goals=text_suites.goals(name)
+    )
+    for name, sets in text_suites.FILES.items()
 }
 _GENERATORS: dict[str, tuple[Callable[..., Dataset], Grid]] = {
     "hidden-tree": (

@@ -1,16 +1,15 @@
 """The 700 instances of Staus's thesis and of Witty, built from PMLB's files. See facts/README.md."""
 
-import csv
 import gzip
 import re
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mintree.benchmarks.download import benchmark_file
+from mintree.benchmarks.facts import read_facts
 from mintree.benchmarks.sampling import sample
 from mintree.data.dataset import Dataset, Feature
 from mintree.errors import InputError
@@ -19,11 +18,7 @@ PERCENTS = (20, 50)
 SEEDS = tuple(range(10))
 
 
-def _facts(name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((files(__package__) / "facts" / name).read_text("utf-8").splitlines()))
-
-
-RECIPES = {row["dataset"]: row for row in _facts("datasets.csv")}
+RECIPES = {row["dataset"]: row for row in read_facts("datasets.csv")}
 DATASETS = tuple(RECIPES)
 
 
@@ -80,5 +75,5 @@ def published() -> list[dict[str, Any]]:
     return [
         {"instance": f"{row['dataset']}/{row['percent']}/{row['seed']}"}
         | {key: kinds.get(key, int)(text) if text else None for key, text in row.items()}
-        for row in _facts("witty_results.csv")
+        for row in read_facts("witty_results.csv")
     ]

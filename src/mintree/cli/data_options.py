@@ -15,7 +15,7 @@ DataArgument = Annotated[
     typer.Argument(
         metavar="DATA",
         help="A file (CSV, TSV, xlsx, Parquet, ARFF, LIBSVM; - for standard input), a bundled set (iris, "
-        "wine, breast_cancer, digits), pmlb:NAME, openml:ID, or thesis:SET/PERCENT/SEED.",
+        "wine, breast_cancer, digits), pmlb:NAME, openml:ID, SUITE:NAME, or thesis:SET/PERCENT/SEED.",
         show_default=False,
     ),
 ]

@@ -1,0 +1,32 @@
+"""The suites `continuous`, `cp4im`, `sparse` and `openml`, whose files are numbers between spaces."""
+
+from io import BytesIO
+
+import numpy as np
+
+from mintree.benchmarks.download import suite_content
+from mintree.benchmarks.facts import read_facts
+from mintree.data.dataset import Dataset
+from mintree.errors import InputError
+
+ADDRESS = "https://raw.githubusercontent.com/{github}/{commit}/{path}"
+
+_ROWS = read_facts("suite_files.csv")
+FILES = {
+    suite: {row["name"]: row for row in _ROWS if row["suite"] == suite}
+    for suite in dict.fromkeys(row["suite"] for row in _ROWS)
+}
+
+
+def whole_set(suite: str, name: str) -> Dataset:
+    if not (facts := FILES[suite].get(name)):
+        raise InputError(f"the suite {suite} has no set {name!r}; it has {', '.join(FILES[suite])}")
+    content = suite_content(f"{suite}/{name}.txt", ADDRESS.format_map(facts), facts["sha256"])
+    cells, target = np.loadtxt(BytesIO(content)), 0 if facts["class_column"] == "first" else -1
+    return Dataset.from_arrays(np.delete(cells, target, axis=1), cells[:, target].astype(int))
+
+
+def goals(suite: str) -> dict[str, dict[str, object]]:
+    """For the sets that are published with a price per cut."""
+    priced = {name: facts["lambda"] for name, facts in FILES[suite].items() if facts["lambda"]}
+    return {name: {"objective": "sparse", "lambda": float(price)} for name, price in priced.items()}
