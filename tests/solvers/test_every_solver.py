@@ -38,7 +38,8 @@ def test_exhaustive_search_finds_the_known_sizes(name):
 
 def test_the_optimum_that_unsound_pruning_misses_is_found_and_proven(solver):
     data, size = CASES["past an idle threshold"]
-    goal = Goal() if solver.supports(Goal()) else Goal(objective="errors", max_depth=size)
+    goals = Goal(), Goal(objective="errors", max_depth=size), Goal(objective="sparse", lambda_=0.001)
+    goal = next(filter(solver.accepts, goals))
     result = solver.solve(Problem(data, goal))
     assert result.errors == 0
     if not solver.exact:

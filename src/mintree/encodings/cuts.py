@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.ranks import RankedTable
+from mintree.data.ranks import RankedTable, sum_by
 from mintree.tree.rank_tree import RankTree
 
 MIXED = -1
@@ -23,21 +23,22 @@ class Cuts:
 
     ranks: NDArray[np.int32]  # rows x columns
     labels: NDArray[np.intp]  # positions in `classes`
-    weights: NDArray[np.intp]  # how often each row occurs
+    weights: NDArray[np.int64]  # of all the copies of each row, in the table's units
+    counts: NDArray[np.intp]  # how often each row occurs
     classes: NDArray[np.int32]
     columns: NDArray[np.intp]  # of each cut
     thresholds: NDArray[np.intp]
     firsts: NDArray[np.intp]  # the first cut of each chain
 
     @classmethod
-    def of(cls, table: RankedTable, *, ordered: bool) -> Self:
+    def of(cls, table: RankedTable, *, ordered: bool, merged: bool = True) -> Self:
         classes, labels = np.unique(table.labels, return_inverse=True)
-        keys = table.groups * len(classes) + labels
-        _, rows, weights = np.unique(keys, return_index=True, return_counts=True)
-        ranks = table.ranks[rows]
+        keys = table.groups * len(classes) + labels if merged else np.arange(len(table))
+        _, rows, row_of, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+        ranks, weights = table.ranks[rows], sum_by(row_of, table.weights)
         columns, thresholds = _distinct_cuts(ranks)
         firsts = np.unique(columns, return_index=True)[1] if ordered else np.arange(len(columns))
-        return cls(ranks, labels[rows], weights, classes, columns, thresholds, firsts)
+        return cls(ranks, labels[rows], weights, counts, classes, columns, thresholds, firsts)
 
     def __len__(self) -> int:
         return len(self.columns)

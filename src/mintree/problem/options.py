@@ -20,6 +20,7 @@ class Option:
     choices: tuple[str, ...] = ()  # for a word; empty allows any
     least: int = 0  # for a whole number
     for_perfect: bool | None = None  # set if it matters only for perfect trees, or only for the others
+    is_risky: bool = False  # only its default is known to give right answers, so random tests leave it alone
 
     @property
     def is_switch(self) -> bool:

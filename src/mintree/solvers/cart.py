@@ -8,6 +8,7 @@ from mintree.solving.solver import Solver
 class CartSolver(Solver):
     """scikit-learn's greedy tree; not exact."""
 
+    handles = ("size", "errors", "max_size", "max_depth", "weights", "min_leaf")
     libraries = (SCIKIT_LEARN,)
     exact = False
     isolated = True
@@ -17,5 +18,6 @@ class CartSolver(Solver):
         warm_up()
 
     def search(self, run: Run) -> None:
-        run.prove(run.table.class_count - 1)  # each class needs a leaf
+        if run.goal.is_perfect:
+            run.prove(run.table.class_count - 1)  # each class needs a leaf
         run.offer(greedy_tree(run.table, run.goal))

@@ -1,18 +1,18 @@
 """ConTree (Brita, van der Linden and Demirovic 2025) as a rival, through pycontree."""
 
-import time
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from mintree.problem.goal import Goal
+from mintree.solving.direct import asks_only_depth, fit_once, settle_single_leaf
 from mintree.solving.run import Run
 from mintree.solving.solver import Library, Solver
 from mintree.tree.rank_tree import RankTree
 
 _DEEPEST = 20  # pycontree refuses more
-_SHARE_OF_TIME = 0.95  # it reports a tree only on returning, so it has to stop before it is stopped
 
 
 class ContreeSolver(Solver):
@@ -24,30 +24,23 @@ class ContreeSolver(Solver):
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
-        if not super().supports(goal) or goal.max_depth is None or goal.max_depth > _DEEPEST:
-            return False
-        return goal.max_size is None or goal.max_size >= 2**goal.max_depth - 1
+        return super().supports(goal) and asks_only_depth(goal) and (goal.max_depth or 0) <= _DEEPEST
 
     def search(self, run: Run) -> None:
-        from pycontree import ConTree
+        if not settle_single_leaf(run):
+            fit_once(run, partial(_fit, run))
 
-        table = run.table
-        if run.goal.max_depth == 0 or not table.ranks.any():
-            run.prove(run.upper_bound)  # only the single leaf is possible
-            return
-        classes, labels = np.unique(table.labels, return_inverse=True)
-        seconds = min(run.seconds_left * _SHARE_OF_TIME, 1e6)
-        model = ConTree(max_depth=run.goal.max_depth, time_limit=seconds)
-        start = time.perf_counter()
-        # It takes values within 1e-7 as equal, which ranks never are. It only warns when it runs out of time.
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            model.fit(table.ranks.astype(np.float64), labels)
-        warned = any("time limit" in str(warning.message) for warning in caught)
-        finished = not warned and time.perf_counter() - start < seconds
-        errors = run.offer(_to_rank_tree(model.get_tree(), classes)).errors
-        if not finished:
-            raise TimeoutError
-        run.prove(errors)
+
+def _fit(run: Run, seconds: float) -> tuple[RankTree, bool]:
+    from pycontree import ConTree
+
+    classes, labels = np.unique(run.table.labels, return_inverse=True)
+    model = ConTree(max_depth=run.goal.max_depth, time_limit=seconds)
+    # It takes values within 1e-7 as equal, which ranks never are. It only warns when it runs out of time.
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        model.fit(run.table.ranks.astype(np.float64), labels)
+    finished = not any("time limit" in str(warning.message) for warning in caught)
+    return _to_rank_tree(model.get_tree(), classes), finished
 
 
 def _to_rank_tree(node: Any, classes: np.ndarray) -> RankTree:

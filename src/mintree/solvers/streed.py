@@ -2,15 +2,19 @@
 
 import warnings
 from contextlib import suppress
+from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mintree.encodings.base import Encoding
 from mintree.encodings.cuts import Cuts
+from mintree.encodings.matrix import CutMatrix, Opened
 from mintree.errors import SolverCrash
 from mintree.problem.budget import Budget
+from mintree.problem.goal import Goal
 from mintree.problem.options import Option
+from mintree.solving.direct import cut_matrix, fit_once, settle_single_leaf, size_is_free
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.model import LAZY, REDUCE, ModelSolver, build
 from mintree.solving.run import Run
@@ -26,41 +30,52 @@ class _BeyondDepthCap(Exception):
     """No tree within the cap fits the budget, but a deeper one might."""
 
 
-class _CutMatrix(Encoding):
-    """Every cut as a binary column. Left to itself, pystreed would keep five for each feature."""
-
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
-        super().__init__(cuts, question)
-        self.matrix = cuts.goes_right().astype(np.intc)
+class _CutMatrix(CutMatrix):
+    """Left to itself, pystreed would keep five cuts for each feature."""
 
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         """Mostly the pairs of columns: STreeD lists them for each row, and counts them for each class."""
         return len(cuts) ** 2 * (cuts.rows // 2 + 24 * len(cuts.classes)) + 32 * cuts.rows * len(cuts)
 
-    def dimensions(self) -> tuple[int, int]:
-        return len(self.cuts), self.cuts.rows
-
-    def decode(self, node: Any) -> RankTree:
-        if node.is_leaf_node():
-            return self.cuts.leaf(node.label)
-        return self.cuts.vertex(node.feature, self.decode(node.left_child), self.decode(node.right_child))
-
 
 class StreedSolver(ModelSolver):
     """STreeD's dynamic programme, given every cut; exact up to depth 20."""
 
+    handles = (*ModelSolver.handles, "errors", "sparse")
     libraries = (SCIKIT_LEARN, Library("pystreed", "pystreed"))
     options = (
         STRATEGY,
         REDUCE,
         LAZY,
         Option("deepen", True, "look for a shallow tree of each size first"),
+        Option(
+            "sparse_bounds",
+            False,
+            "its lower bounds under sparse: faster, but they can miss the optimum",
+            is_risky=True,
+        ),
     )
 
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        """It takes no limit on the size beside a price per cut."""
+        return super().supports(goal) and (goal.aim.price_per_cut(1) is None or size_is_free(goal))
+
+    def our_variant(self, goal: Goal) -> str | None:
+        if not goal.counts_errors:
+            return None
+        is_bounded = self.settings["sparse_bounds"] or goal.aim.price_per_cut(1) is None
+        return None if is_bounded else "without its lower bounds"
+
     def search(self, run: Run) -> None:
-        with suppress(_BeyondDepthCap):
-            super().search(run)
+        if not run.goal.counts_errors:
+            with suppress(_BeyondDepthCap):
+                super().search(run)
+        elif not settle_single_leaf(run):
+            encoded = cut_matrix(_CutMatrix, run)
+            cap = DEPTH_CAP if encoded.question.levels > DEPTH_CAP else None
+            fit_once(run, partial(self._minimise, encoded, run.goal.aim.price_per_cut(1)), cap)
 
     def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
         encoded, deepest = build(_CutMatrix, cuts, question, run), min(question.levels, DEPTH_CAP)
@@ -75,6 +90,24 @@ class StreedSolver(ModelSolver):
             raise _BeyondDepthCap
         return None
 
+    def _minimise(
+        self, encoded: _CutMatrix, price: Fraction | None, seconds: float
+    ) -> tuple[RankTree | None, bool]:
+        from pystreed import STreeDClassifier
+
+        widest = Budget.tight(encoded.question.size, min(encoded.question.levels, DEPTH_CAP))
+        backend = STreeDClassifier(max_depth=widest.levels, time_limit=seconds)
+        if price is None:
+            backend.set_params(max_num_nodes=widest.size)
+        else:
+            backend.set_params(
+                optimization_task="cost-complex-accuracy",
+                cost_complexity=float(price),
+                use_lower_bound=self.settings["sparse_bounds"],
+            )
+        tree = _fitted(backend, encoded)
+        return tree, bool(tree and backend.fit_result.is_optimal())
+
 
 def _search_within(encoded: _CutMatrix, depth: int, run: Run) -> RankTree | None:
     from pystreed import STreeDClassifier
@@ -88,13 +121,21 @@ def _search_within(encoded: _CutMatrix, depth: int, run: Run) -> RankTree | None
         upper_bound=(size + 0.5) * node_cost,  # it takes no limit on nodes beside a cost
         time_limit=_NEVER,
     )
-    with run.timing("solve_seconds"), warnings.catch_warnings(action="ignore", category=UserWarning):
-        backend.fit(encoded.matrix, labels)
-    if not backend.is_fitted():
-        return None
-    tree = encoded.decode(backend.get_tree())
+    with run.timing("solve_seconds"):
+        if not (tree := _fitted(backend, encoded)):
+            return None
     if tree.size <= size and np.array_equal(backend.predict(encoded.matrix), labels):
         return tree
     if not backend.fit_result.is_optimal():
         raise SolverCrash("STreeD stopped without an answer")
     return None
+
+
+def _fitted(backend: Any, encoded: _CutMatrix) -> RankTree | None:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        backend.fit(encoded.matrix, encoded.cuts.labels)
+    return encoded.decode(backend.get_tree(), _opened) if backend.is_fitted() else None
+
+
+def _opened(node: Any) -> Opened:
+    return int(node.label) if node.is_leaf_node() else (node.feature, node.left_child, node.right_child)

@@ -15,6 +15,9 @@ BUILT_IN = {
     "cart": "mintree.solvers.cart.CartSolver",
     "streed": "mintree.solvers.streed.StreedSolver",
     "contree": "mintree.solvers.contree.ContreeSolver",
+    "contree-anytime": "mintree.solvers.contree_anytime.AnytimeContreeSolver",
+    "dl85": "mintree.solvers.dl85.Dl85Solver",
+    "gosdt": "mintree.solvers.gosdt.GosdtSolver",
 }
 
 

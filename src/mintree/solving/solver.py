@@ -86,6 +86,10 @@ class Solver(ABC):
         Solver.__init__(self, **parse_spec(state.get("spec", ""))[1])
         vars(self).update(state, settings=self.settings | state.get("settings", {}))
 
+    def our_variant(self, goal: Goal) -> str | None:
+        """For a solver named after others' work: where these settings depart from it. Reports say so."""
+        return None
+
     @classmethod
     def supports(cls, goal: Goal) -> bool:
         """Override this to refuse some of what `handles` claims, such as the depths above a cap."""

@@ -9,7 +9,7 @@ from itertools import product
 from random import Random
 
 from mintree.errors import CheckError, InputError
-from mintree.problem.goal import Goal
+from mintree.problem.goal import ANY_OBJECTIVE, Goal
 from mintree.problem.limits import Limits
 from mintree.problem.options import Setting
 from mintree.problem.problem import Problem
@@ -37,6 +37,10 @@ def without_a_first_tree(solver: Solver) -> None:
     if not isinstance(solver, DecisionSolver):
         return
     for number, (random, problem) in enumerate(_problems(solver, first_seed=1000)):
+        if ANY_OBJECTIVE in solver.handles and not problem.goal.is_within(
+            {*solver.handles} - {problem.goal.aim.name}
+        ):
+            continue  # it takes this objective by another way than its decider
         strategy = list(STRATEGIES)[number % len(STRATEGIES)]
         try:
             check_solve(_deciding_alone(_varied(solver, random), strategy), problem)
@@ -110,7 +114,8 @@ def _goals(random: Random) -> list[Goal]:
             goals += [goal, replace(goal, certify=True), replace(goal, max_errors=random.randint(1, 2))]
         if sized or bounded:
             goals.append(within(objective="errors"))
-        goals.append(within(objective="regularized", lambda_=random.choice((0, 0.05, 0.125, 0.3))))
+        for priced in ("regularized", "sparse"):
+            goals.append(within(objective=priced, lambda_=random.choice((0, 0.05, 0.125, 0.3))))
     return goals
 
 
@@ -132,7 +137,7 @@ def _varied(solver: Solver, random: Random) -> Solver:
     drawn: dict[str, Setting] = {
         option.name: random.choice(option.choices or ("on", "off"))
         for option in solver.options
-        if (option.is_switch or option.choices) and random.random() < 0.5
+        if (option.is_switch or option.choices) and not option.is_risky and random.random() < 0.5
     }
     return type(solver)(**(drawn | solver.given))
 

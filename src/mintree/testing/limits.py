@@ -31,6 +31,7 @@ _GOALS = (
     Goal(objective="errors", max_depth=6),
     Goal(objective="errors", max_size=20),
     Goal(objective="regularized", lambda_=0.001),
+    Goal(objective="sparse", lambda_=0.003),
 )
 
 

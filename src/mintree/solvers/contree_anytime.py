@@ -1,0 +1,50 @@
+"""The anytime ConTree (Kiossou, Schaus and Nijssen 2026) as a rival, through pytrees-rs."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mintree.problem.goal import Goal
+from mintree.problem.options import Option
+from mintree.solving.direct import asks_only_depth, fit_once, settle_single_leaf
+from mintree.solving.run import Run
+from mintree.solving.solver import Library, Solver
+from mintree.tree.rank_tree import RankTree
+
+
+class AnytimeContreeSolver(Solver):
+    """pytrees-rs: the fewest errors within a depth, by limited discrepancy search."""
+
+    handles = ("errors", "max_size", "max_depth")
+    libraries = (Library("pytrees", "pytrees-rs"),)
+    options = (Option("gini", False, "try columns and thresholds in the order of their Gini index"),)
+    isolated = True
+
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        return super().supports(goal) and asks_only_depth(goal)
+
+    def search(self, run: Run) -> None:
+        if not settle_single_leaf(run):
+            fit_once(run, partial(self._fit, run))
+
+    def _fit(self, run: Run, seconds: float) -> tuple[RankTree, bool]:
+        from pytrees import ConTreeClassifier
+
+        model = ConTreeClassifier(
+            max_depth=min(run.goal.max_depth or 0, len(run.table) - 1),
+            max_time=seconds,
+            use_lds=True,
+            sort_by_heuristic=self.settings["gini"],
+        )
+        model.fit(run.table.ranks.astype(np.float64), run.table.labels)
+        return _to_rank_tree(model.tree_, 0, model.classes_), model.status_ == "optimal"
+
+
+def _to_rank_tree(tree: Any, node: int, classes: np.ndarray) -> RankTree:
+    if tree.children_left[node] < 0:
+        return RankTree.leaf(classes[tree.value[node]])
+    children = tree.children_left[node], tree.children_right[node]
+    left, right = (_to_rank_tree(tree, child, classes) for child in children)
+    return RankTree.cut(tree.feature[node], tree.threshold[node], left, right)

@@ -1,0 +1,56 @@
+"""DL8.5 (Aglin, Nijssen and Schaus, AAAI 2020) as a rival, through pydl8.5."""
+
+from functools import partial
+from typing import Any
+
+from mintree.encodings.matrix import CutMatrix, Opened
+from mintree.problem.goal import Goal
+from mintree.problem.options import Option
+from mintree.solving.direct import asks_only_depth, cut_matrix, fit_once, settle_single_leaf
+from mintree.solving.run import Run
+from mintree.solving.solver import Library, Solver
+from mintree.tree.rank_tree import RankTree
+
+
+class Dl85Solver(Solver):
+    """pydl8.5, given every cut: the fewest errors within a depth."""
+
+    handles = ("errors", "max_size", "max_depth")
+    libraries = (Library("pydl85", "pydl8.5"),)
+    options = (
+        Option("gain", False, "try columns in the order of their information gain"),
+        Option(
+            "depth_two",
+            False,
+            "its solver for depth 2: much faster, but it can miss the optimum",
+            is_risky=True,
+        ),
+    )
+    isolated = True
+
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        return super().supports(goal) and asks_only_depth(goal)
+
+    def our_variant(self, goal: Goal) -> str | None:
+        return None if self.settings["depth_two"] else "without its solver for depth 2"
+
+    def search(self, run: Run) -> None:
+        if not settle_single_leaf(run):
+            fit_once(run, partial(self._fit, cut_matrix(CutMatrix, run)))
+
+    def _fit(self, encoded: CutMatrix, seconds: float) -> tuple[RankTree | None, bool]:
+        from pydl85 import DL85Classifier
+
+        model = DL85Classifier(
+            max_depth=encoded.question.levels,
+            time_limit=max(1, int(seconds)),  # whole seconds, and 0 is no limit
+            desc=self.settings["gain"],
+            depth_two_special_algo=self.settings["depth_two"],
+        )
+        model.fit(encoded.matrix, encoded.cuts.labels)
+        return model.tree_ and encoded.decode(model.tree_, _opened), not model.timeout_
+
+
+def _opened(node: dict[str, Any]) -> Opened:
+    return (node["feat"], node["right"], node["left"]) if "feat" in node else int(node["value"])

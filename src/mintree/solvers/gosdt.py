@@ -1,0 +1,54 @@
+"""GOSDT (Lin, Zhong, Hu, Rudin and Seltzer, ICML 2020) as a rival, through its package."""
+
+import json
+from functools import partial
+from typing import Any
+
+from mintree.encodings.matrix import CutMatrix, Opened
+from mintree.errors import SolverCrash
+from mintree.problem.goal import Goal
+from mintree.problem.options import Option
+from mintree.solving.direct import cut_matrix, fit_once, settle_single_leaf, size_is_free
+from mintree.solving.run import Run
+from mintree.solving.solver import Library, Solver
+from mintree.tree.rank_tree import RankTree
+
+
+class GosdtSolver(Solver):
+    """GOSDT, given every cut: the objective sparse."""
+
+    handles = ("sparse", "max_size", "max_depth")
+    libraries = (Library("gosdt", "gosdt"),)
+    options = (Option("similar_support", True, "bound a cut by its neighbours in the table"),)
+    isolated = True
+
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        return super().supports(goal) and size_is_free(goal)
+
+    def search(self, run: Run) -> None:
+        if not settle_single_leaf(run):
+            fit_once(run, partial(self._fit, cut_matrix(CutMatrix, run), run.goal))
+
+    def _fit(self, encoded: CutMatrix, goal: Goal, seconds: float) -> tuple[RankTree | None, bool]:
+        from gosdt import GOSDTClassifier, Status
+
+        model = GOSDTClassifier(
+            regularization=float(goal.aim.price_per_cut(1) or 0),
+            allow_small_reg=True,  # else it raises lambda to 1 / rows
+            depth_budget=goal.max_depth and encoded.question.levels,
+            time_limit=max(1, int(seconds)),  # whole seconds, and 0 is no limit
+            similar_support=self.settings["similar_support"],
+        )
+        try:
+            model.fit(encoded.matrix.astype(bool), encoded.cuts.labels)
+        except RuntimeError as error:
+            raise SolverCrash(f"GOSDT failed: {error}") from error
+        trees, status = json.loads(model.result_.model), model.result_.status
+        if status not in (Status.CONVERGED, Status.TIMEOUT):
+            raise SolverCrash(f"GOSDT stopped without an answer: {status.name}")
+        return encoded.decode(trees[0], _opened) if trees else None, status == Status.CONVERGED
+
+
+def _opened(node: dict[str, Any]) -> Opened:
+    return int(node["prediction"]) if "prediction" in node else (node["feature"], node["false"], node["true"])

@@ -1,0 +1,64 @@
+"""What the rivals share that optimise in one call of their library, as its authors would make it."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from mintree.encodings.cuts import Cuts
+from mintree.encodings.matrix import CutMatrix
+from mintree.problem.budget import Budget
+from mintree.problem.goal import Goal
+from mintree.solving.model import build
+from mintree.solving.run import Run
+from mintree.tree.check import Measures
+from mintree.tree.rank_tree import RankTree
+
+# Given its seconds, returns the library's tree if it has one, and whether the library says that it finished.
+Fit = Callable[[float], tuple[RankTree | None, bool]]
+AnyMatrix = TypeVar("AnyMatrix", bound=CutMatrix)
+
+_SHARE_OF_TIME = 0.95  # a library reports a tree only on returning, so it has to stop before it is stopped
+_MOST_SECONDS = 1e6
+
+
+def size_is_free(goal: Goal) -> bool:
+    """Whether the goal limits the size no further than its depth does."""
+    return goal.max_size is None or asks_only_depth(goal)
+
+
+def asks_only_depth(goal: Goal) -> bool:
+    if goal.max_depth is None:
+        return False
+    return goal.max_size is None or (goal.max_size + 1).bit_length() > goal.max_depth
+
+
+def settle_single_leaf(run: Run) -> bool:
+    """Libraries fail on a table or a goal that allows no cut. The run has already tried the leaf."""
+    least = Measures(1, 1, run.table.unavoidable_errors)
+    if 0 in (run.goal.max_depth, run.goal.max_size) or run.value(least) >= run.upper_bound:
+        run.prove(run.upper_bound)
+    return run.is_settled
+
+
+def cut_matrix(kind: type[AnyMatrix], run: Run) -> AnyMatrix:
+    """With every row. Its question has the goal's limits, cut down to what the table can use."""
+    cuts, goal = Cuts.of(run.table, ordered=False, merged=False), run.goal
+    size, depth = min(goal.max_size or cuts.rows, cuts.rows - 1), min(goal.max_depth or len(cuts), len(cuts))
+    return build(kind, cuts, Budget.tight(size, depth), run)
+
+
+def fit_once(run: Run, fit: Fit, depth_cap: int | None = None) -> None:
+    """A finished call proves its tree, as far as no tree beyond the library's `depth_cap` could beat it."""
+    with run.timing("solve_seconds"):
+        seconds, start = min(run.seconds_left * _SHARE_OF_TIME, _MOST_SECONDS), time.perf_counter()
+        tree, finished = fit(seconds)
+        in_time = time.perf_counter() - start < seconds
+    found = tree and run.offer(tree)
+    if not (found and finished and in_time):
+        raise TimeoutError
+    bound = run.value(found)
+    if depth_cap is not None:
+        bound = min(bound, run.value(Measures(depth_cap + 1, depth_cap + 1, run.table.unavoidable_errors)))
+    run.prove(bound)
+    if not run.is_settled:
+        run.message = f"a better tree would be deeper than {depth_cap}, where this library cannot search"
