@@ -20,6 +20,9 @@ def check_writable(path: str | Path) -> None:
             raise InputError(f"cannot write {path}: the folder {Path(path).parent} does not exist")
         if not os.access(place, os.W_OK):
             raise InputError(f"cannot write {path}: no permission for {place}")
+        # Replacing a file asks only its folder. The mode is read too, as os.access lets root write anything.
+        if Path(path).is_file() and not (os.access(path, os.W_OK) and Path(path).stat().st_mode & 0o222):
+            raise InputError(f"cannot write {path}: the file is read-only")
 
 
 @contextmanager

@@ -1,8 +1,10 @@
 """Argument parsing and printing. `main` alone turns errors into messages and exit statuses."""
 
 import atexit
+import errno
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -31,7 +33,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), FAILED)
     except MemoryError:
         return _fail("out of memory", FAILED)
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            # Python would try the unwritten text again at exit, and print that failure too.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            return _fail(f"cannot write {error.filename or 'the output'}: {error.strerror}", BAD_INPUT)
         import traceback
 
         traceback.print_exc()

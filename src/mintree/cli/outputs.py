@@ -7,13 +7,20 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from mintree.cli.data_options import notify
 from mintree.errors import InputError
 from mintree.files import atomic_path, check_writable, write_text
-from mintree.problem.result import Result
 from mintree.tree.tree import Tree
+
+Rules = Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")]
+RulesFor = Annotated[str | None, typer.Option(metavar="CLASS", help="Print the rules of one class: its DNF.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .pdf, .svg.")]
+Dot = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree for Graphviz.")]
+Sql = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree as a CASE expression in SQL.")]
 
 
 @contextmanager
@@ -55,12 +62,13 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 @dataclass(frozen=True)
 class Outputs:
-    """The files of `solve`. Each field is the flag of the same name."""
+    """The files for a tree. Each field is the flag of the same name."""
 
-    out: Path | None
-    dot: Path | None
-    certificate: Path | None
-    plot: Path | None
+    out: Path | None = None
+    dot: Path | None = None
+    sql: Path | None = None
+    certificate: Path | None = None
+    plot: Path | None = None
 
     def check(self, source: str) -> None:
         check_paths({f"--{name}": path for name, path in vars(self).items()}, source)
@@ -69,13 +77,14 @@ class Outputs:
 
             check_picture_path(self.plot)
 
-    def save(self, result: Result) -> None:
+    def save(self, tree: Tree | None, certificate: bytes | None = None) -> None:
         """Write every file that can be written, and only then report those that failed."""
         files: list[tuple[Path | None, str, Any, Callable[[Any, Path], object]]] = [
-            (self.out, "tree", result.tree, Tree.save),
-            (self.dot, "tree", result.tree, _write_dot),
-            (self.certificate, "certificate", result.certificate, _write_bytes),
-            (self.plot, "tree", result.tree, Tree.plot),  # the slowest, so the last
+            (self.out, "tree", tree, Tree.save),
+            (self.dot, "tree", tree, _write_dot),
+            (self.sql, "tree", tree, _write_sql),
+            (self.certificate, "certificate", certificate, _write_bytes),
+            (self.plot, "tree", tree, Tree.plot),  # the slowest, so the last
         ]
         failures = []
         for path, noun, content, write in files:
@@ -93,6 +102,10 @@ class Outputs:
 
 def _write_dot(tree: Tree, path: Path) -> None:
     write_text(path, tree.to_dot() + "\n")
+
+
+def _write_sql(tree: Tree, path: Path) -> None:
+    write_text(path, tree.to_sql() + "\n")
 
 
 def _write_bytes(content: bytes, path: Path) -> None:

@@ -8,7 +8,7 @@ import typer
 from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import INTERRUPTED, options, outcome
 from mintree.cli.data_options import DataArgument, notify, with_read_options
-from mintree.cli.outputs import Outputs, stdout_to_stderr
+from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql, stdout_to_stderr
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
@@ -37,17 +37,14 @@ def solve(
     min_leaf: options.MinLeaf = None,
     class_weight: options.ClassWeight = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
-    rules: Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")] = False,
-    rules_for: Annotated[
-        str | None, typer.Option(metavar="CLASS", help="Print the rules of one class: its DNF.")
-    ] = None,
+    rules: Rules = False,
+    rules_for: RulesFor = None,
     out: Annotated[
         Path | None, typer.Option(metavar="TREE.json", help="Save the tree for `mintree predict`.")
     ] = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .pdf, .svg.")
-    ] = None,
-    dot: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree for Graphviz.")] = None,
+    plot: Plot = None,
+    dot: Dot = None,
+    sql: Sql = None,
     certificate: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a proof for `mintree verify`.")
     ] = None,
@@ -69,7 +66,7 @@ def solve(
         raise InputError(
             "--json prints nothing but its object, so it does not go with --rules or --rules-for"
         )
-    outputs = Outputs(out=out, dot=dot, certificate=certificate, plot=plot)
+    outputs = Outputs(out=out, dot=dot, sql=sql, certificate=certificate, plot=plot)
     outputs.check(source)
 
     with stdout_to_stderr():
@@ -88,7 +85,7 @@ def solve(
         if not as_json or result.status != "optimal":
             typer.echo(outcome.describe(result, problem, limits), err=as_json)
     finally:  # a reader that closes the pipe early must not cost the files
-        outputs.save(result)
+        outputs.save(result.tree, result.certificate)
     if result.ended == "interrupted":
         raise typer.Exit(INTERRUPTED)
 

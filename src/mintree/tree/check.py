@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset
+from mintree.tree.tally import tally
 from mintree.tree.tree import Leaf, Tree
 
 
@@ -30,12 +31,13 @@ def smallest_leaf(tree: Tree, data: Dataset) -> int:
     return min(int(rows[position]) for position, node in enumerate(tree.nodes) if isinstance(node, Leaf))
 
 
-def recounted(tree: Tree, data: Dataset) -> Tree:
-    """With each leaf counting its rows of `data`."""
-    counts = np.zeros((len(tree.nodes), len(data.classes)), dtype=np.int64)
-    np.add.at(counts, (tree.apply(data.values), data.labels), 1)
-    nodes = (
-        node._replace(counts=tuple(here.tolist())) if isinstance(node, Leaf) else node
-        for node, here in zip(tree.nodes, counts, strict=True)
-    )
+def recounted(tree: Tree, data: Dataset, weights: NDArray[np.float64] | None = None) -> Tree:
+    """With each leaf counting its rows of `data`. It keeps its weights, unless the rows get new ones."""
+    leaves, classes, nodes = tree.apply(data.values), len(data.classes), list(tree.nodes)
+    ends = np.bincount(leaves, minlength=len(nodes)).cumsum()
+    for position, rows in enumerate(np.split(np.argsort(leaves, kind="stable"), ends[:-1])):
+        if isinstance(leaf := nodes[position], Leaf):
+            labels = data.labels[rows]
+            summed = leaf.weights if weights is None else tally(labels, classes, weights[rows])
+            nodes[position] = Leaf(leaf.label, tally(labels, classes), summed)
     return replace(tree, nodes=tuple(nodes))

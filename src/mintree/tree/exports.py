@@ -1,11 +1,14 @@
 """A tree as indented text, as if-then rules and as DOT."""
 
+from collections import deque
 from typing import NamedTuple
 
 from mintree.data.dataset import Label
 from mintree.errors import InputError
 from mintree.tree.conditions import Choice, Condition, branches, quote
 from mintree.tree.tree import Cut, Leaf, Tree
+
+_MOST_LEVELS = 50  # in one part of the text, whose indents would otherwise grow with the square of the depth
 
 
 class Question(NamedTuple):
@@ -49,19 +52,24 @@ def _with_rows(text: str, rows: str) -> str:
 def to_text(tree: Tree) -> str:
     """One line for each branch, with the class after those that end in a leaf."""
     counts, lines = row_counts(tree), []
+    parts, numbered = deque([(0, "", "")]), 1
     # Each entry: a node, the start of its line, and the start of the lines below it.
-    waiting = [(0, "", "")]
-    while waiting:
-        position, start, indent = waiting.pop()
+    waiting: list[tuple[int, str, str]] = []
+    while waiting or parts:
+        position, start, indent = waiting.pop() if waiting else parts.popleft()
         node = tree.nodes[position]
         rows = rows_text(counts[position], node)
         if isinstance(node, Leaf):
             lines.append(_with_rows(f"{start}{': ' if start else ''}{quote(tree.classes[node.label])}", rows))
-            continue
-        lines.append(_with_rows(start, rows))
-        asked = question(tree, node)
-        waiting.append((asked.no, f"{indent}`-- {asked.opposite}", f"{indent}    "))
-        waiting.append((asked.yes, f"{indent}|-- {asked.condition}", f"{indent}|   "))
+        elif len(indent) == 4 * _MOST_LEVELS:
+            numbered += 1
+            lines.append(f"{_with_rows(start, rows)}, continued in part {numbered}")
+            parts.append((position, f"\npart {numbered}", ""))
+        else:
+            lines.append(_with_rows(start, rows))
+            asked = question(tree, node)
+            waiting.append((asked.no, f"{indent}`-- {asked.opposite}", f"{indent}    "))
+            waiting.append((asked.yes, f"{indent}|-- {asked.condition}", f"{indent}|   "))
     return "\n".join(filter(None, lines))
 
 

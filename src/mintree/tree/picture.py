@@ -1,7 +1,10 @@
 """Draws a tree with matplotlib. The figure grows with the tree, so that the type never has to shrink."""
 
+import io
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 MAX_CUTS = 500
+_MAX_PREVIEW_CUTS = 50
 _LINE_CHARACTERS = 22
 _FONT_SIZE, _PADDING, _GAP, _LEVEL_GAP, _MARGIN = 10, 4, 10, 30, 10  # in points, as is every length here
 _DPI, _MAX_PIXELS, _MAX_SIDE = 150, 60e6, 60_000
@@ -32,31 +36,48 @@ def check_picture_path(path: str | Path) -> None:
 
 
 def plot(tree: Tree, path: str | Path | None = None) -> "Figure":
-    import matplotlib
-
     if tree.size > MAX_CUTS:
         raise InputError(
             f"a picture holds up to {MAX_CUTS} cuts, not {tree.size}; use the tree's text or DOT"
         )
-    labels = [_label(tree, node, rows) for node, rows in zip(tree.nodes, row_counts(tree), strict=True)]
-    fonts, undrawable = _fonts(set("".join(labels)) - {"\n"})
-    with matplotlib.rc_context(_STYLE | {"font.family": fonts}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = _draw(tree, labels)
+    suffix = Path(path or "").suffix.lower()
+    with _drawing(tree) as (figure, undrawable):
         if path is not None:
-            _save(figure, path)
-    if undrawable and Path(path or "").suffix.lower() != ".svg":
+            check_picture_path(path)
+            with atomic_path(path) as scratch:
+                scratch.write_bytes(_render(figure, suffix[1:]))
+    if undrawable and suffix != ".svg":
         letters = "".join(sorted(undrawable)[:10])
         warnings.warn(f"no installed font has {letters}; a picture saved as .svg keeps them", stacklevel=3)
     return figure
 
 
-def _save(figure: "Figure", path: str | Path) -> None:
-    check_picture_path(path)
+def preview(tree: Tree) -> str | None:
+    """SVG, unless the tree is too large to take in at a glance."""
+    if tree.size > _MAX_PREVIEW_CUTS:
+        return None
+    with _drawing(tree) as (figure, _):
+        return _render(figure, "svg").decode()
+
+
+@contextmanager
+def _drawing(tree: Tree) -> Iterator[tuple["Figure", set[str]]]:
+    """The figure, with its style in force, and the letters that no font has."""
+    import matplotlib
+
+    labels = [_label(tree, node, rows) for node, rows in zip(tree.nodes, row_counts(tree), strict=True)]
+    fonts, undrawable = _fonts(set("".join(labels)) - {"\n"})
+    with matplotlib.rc_context(_STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield _draw(tree, labels), undrawable
+
+
+def _render(figure: "Figure", extension: str) -> bytes:
+    """In memory, since matplotlib's PDF writer hides a failed write behind an error of its own."""
     width, height = figure.get_size_inches()
     dpi = min(_DPI, (_MAX_PIXELS / (width * height)) ** 0.5, _MAX_SIDE / max(width, height))
-    with atomic_path(path) as scratch:
-        figure.savefig(scratch, dpi=dpi, facecolor="white")
+    figure.savefig(content := io.BytesIO(), format=extension, dpi=dpi, facecolor="white")
+    return content.getvalue()
 
 
 def _fonts(letters: set[str]) -> tuple[list[str], set[str]]:

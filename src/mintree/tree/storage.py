@@ -1,11 +1,12 @@
 """Tree files: versioned JSON with a flat list of nodes, which any JSON reader takes at any depth."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, StrictInt, StrictStr, ValidationError
 
 from mintree.data.dataset import EDGE, Feature, Label
 from mintree.errors import InputError
@@ -13,11 +14,13 @@ from mintree.files import write_text
 from mintree.reading.options import DateOrder, DecimalMark
 from mintree.tree import deep_json
 from mintree.tree.conditions import BELOW_EDGE, threshold_text
+from mintree.tree.tally import MOST_DENSE, from_held, held
 from mintree.tree.tree import Cut, Leaf, Tree
 
-FORMAT = 1
+FORMAT = 2  # only trees of many classes need it; the rest keep format 1, which every release reads
 _Count = Annotated[int, Field(strict=True, ge=0)]
 _Finite = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+_Weight = Annotated[_Finite, Field(ge=0)]
 
 
 class _CutEntry(BaseModel, extra="forbid"):
@@ -29,7 +32,7 @@ class _CutEntry(BaseModel, extra="forbid"):
 
 class _LeafEntry(BaseModel, extra="forbid"):
     label: _Count
-    counts: list[_Count]
+    counts: list[_Count] | dict[NonNegativeInt, _Count]
 
 
 class _Reading(BaseModel):
@@ -44,15 +47,27 @@ class _File(BaseModel):
     features: list[Feature]
     classes: list[StrictStr | StrictBool | StrictInt | _Finite]
     nodes: list[dict[str, Any]]
+    weights: list[list[_Weight] | dict[NonNegativeInt, _Weight]] = []  # one for each leaf
+    fine_columns: tuple[StrictStr, ...] = ()
 
 
 def save(tree: Tree, path: str | Path) -> None:
+    is_sparse = len(tree.classes) > MOST_DENSE
+    written = held if is_sparse else list
     lists: dict[str, list[Any]] = {
         "features": [{k: v for k, v in asdict(feature).items() if v != ()} for feature in tree.features],
         "classes": list(tree.classes),
-        "nodes": [node._asdict() for node in tree.nodes],
+        "nodes": [
+            node._asdict() if isinstance(node, Cut) else {"label": node.label, "counts": written(node.counts)}
+            for node in tree.nodes
+        ],
     }
-    parts = [f'"format": {FORMAT}']
+    optional: dict[str, list[Any]] = {
+        "weights": [written(node.weights) for node in tree.nodes if isinstance(node, Leaf) and node.weights],
+        "fine_columns": list(tree.fine_columns),
+    }
+    lists |= {name: items for name, items in optional.items() if items}
+    parts = [f'"format": {FORMAT if is_sparse else 1}']
     if tree.reading:
         parts.append(f'"reading": {json.dumps(tree.reading)}')
     parts += [
@@ -90,17 +105,30 @@ def _parse(document: Any) -> Tree:
         raise InputError(f"holds a result without a tree (its status is {document.get('status')})")
     file = _File.model_validate(document if "nodes" in document else _flattened(document["tree"]))
     reading = _Reading.model_validate(document.get("reading") or {}).model_dump(exclude_none=True)
-    tree = Tree(tuple(map(_node, file.nodes)), tuple(file.features), tuple(file.classes), reading or None)
+    tree = Tree(_nodes(file), tuple(file.features), tuple(file.classes), reading or None, file.fine_columns)
     _check_features(tree.features)
     _check_nodes(tree)
     return tree
 
 
-def _node(entry: dict[str, Any]) -> Cut | Leaf:
-    if "label" in entry:
-        leaf = _LeafEntry.model_validate(entry)
-        return Leaf(leaf.label, tuple(leaf.counts))
-    return Cut(**_CutEntry.model_validate(entry).model_dump())
+def _nodes(file: _File) -> tuple[Cut | Leaf, ...]:
+    if len(file.weights) not in (0, sum("label" in entry for entry in file.nodes)):
+        raise ValueError("its weights are not one for each leaf")
+    weights = (_tally(amounts, len(file.classes)) for amounts in file.weights)
+    nodes: list[Cut | Leaf] = []
+    for entry in file.nodes:
+        if "label" in entry:
+            leaf = _LeafEntry.model_validate(entry)
+            nodes.append(Leaf(leaf.label, _tally(leaf.counts, len(file.classes)), next(weights, ())))
+        else:
+            nodes.append(Cut(**_CutEntry.model_validate(entry).model_dump()))
+    return tuple(nodes)
+
+
+def _tally(amounts: list[Any] | dict[int, Any], classes: int) -> Sequence[Any]:
+    if not (len(amounts) == classes if isinstance(amounts, list) else max(amounts, default=0) < classes):
+        raise ValueError("a leaf does not fit the file's classes")
+    return from_held(held(amounts) if isinstance(amounts, list) else amounts, classes)
 
 
 def _flattened(root: Any) -> dict[str, Any]:
@@ -114,7 +142,7 @@ def _flattened(root: Any) -> dict[str, Any]:
             node, parent, side = waiting.pop()
             parent[side] = len(nodes)
             if "class" in node:
-                nodes.append({"label": classes.setdefault(node["class"], len(classes))})
+                nodes.append({"label": classes.setdefault(node["class"], len(classes)), "counts": {}})
                 continue
             feature = Feature(
                 node["feature"],
@@ -129,7 +157,6 @@ def _flattened(root: Any) -> dict[str, Any]:
             waiting += [(node[side], nodes[-1], side) for side in ("right", "left")]
     except (KeyError, TypeError) as error:
         raise ValueError(f"a node near number {len(nodes)} is neither a cut nor a leaf") from error
-    nodes = [node | {"counts": [0] * len(classes)} if "label" in node else node for node in nodes]
     return {"features": list(map(asdict, features)), "classes": list(classes), "nodes": nodes}
 
 
@@ -149,7 +176,7 @@ def _check_nodes(tree: Tree) -> None:
         if not expected or expected.pop() != position:
             raise ValueError(f"node {position} is not where its parent expects it")
         if isinstance(node, Leaf):
-            fits = node.label < len(tree.classes) == len(node.counts)
+            fits = node.label < len(tree.classes)
         else:
             fits = node.feature < len(tree.features) and _is_threshold(
                 node.threshold, tree.features[node.feature]

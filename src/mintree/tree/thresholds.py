@@ -7,6 +7,7 @@ from mintree.data.dataset import EDGE, Dataset, Feature
 from mintree.errors import CheckError
 from mintree.tree.conditions import BELOW_EDGE
 from mintree.tree.rank_tree import LEAF, RankTree
+from mintree.tree.tally import tally
 from mintree.tree.tree import Cut, Leaf, Tree
 
 
@@ -32,9 +33,15 @@ def threshold_between(low: float, high: float, feature: Feature) -> float:
     return middle
 
 
+def as_float32(number: float) -> np.float32:
+    with np.errstate(over="ignore"):
+        return np.float32(number)
+
+
 def place_thresholds(tree: RankTree, data: Dataset) -> Tree:
     """Put each cut midway between the rows that it parts, and drop the cuts that part none."""
     nodes: list[Cut | Leaf] = []
+    fine_columns = set()
     # Each entry: the rows that reach a coming node, and the cut whose right child it is.
     waiting: list[tuple[NDArray[np.intp], int | None]] = [(np.arange(len(data)), None)]
     for column, value in tree.nodes:
@@ -46,8 +53,9 @@ def place_thresholds(tree: RankTree, data: Dataset) -> Tree:
             nodes[parent] = cut._replace(right=len(nodes))
         if column == LEAF:
             if len(rows):
-                counts = np.bincount(data.labels[rows], minlength=len(data.classes))
-                nodes.append(Leaf(value, tuple(counts.tolist())))
+                labels, classes = data.labels[rows], len(data.classes)
+                weights = () if data.weights is None else tally(labels, classes, data.weights[rows])
+                nodes.append(Leaf(value, tally(labels, classes), weights))
             continue
         goes_left = data.table.ranks[rows, column] <= value
         left, right = rows[goes_left], rows[~goes_left]
@@ -57,6 +65,8 @@ def place_thresholds(tree: RankTree, data: Dataset) -> Tree:
             low, high = data.values[left, column].max(), data.values[right, column].min()
             threshold = threshold_between(float(low), float(high), data.features[column])
             nodes.append(Cut(column, threshold, len(nodes) + 1, right=-1))
+            if high < EDGE and as_float32(high) == as_float32(threshold):
+                fine_columns.add(data.features[column].column)
     if waiting:
         raise CheckError("the solver's tree is malformed: a cut lacks a child")
-    return Tree(tuple(nodes), data.features, data.classes, data.reading)
+    return Tree(tuple(nodes), data.features, data.classes, data.reading, tuple(sorted(fine_columns)))

@@ -1,5 +1,6 @@
 """The tree that a user gets. It is flat, so that no operation recurses and depth has no limit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,8 @@ from mintree.data.dataset import Feature, Label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from pandas import DataFrame
+    from sklearn.tree import DecisionTreeClassifier
 
 
 class Cut(NamedTuple):
@@ -23,7 +26,8 @@ class Cut(NamedTuple):
 
 class Leaf(NamedTuple):
     label: int
-    counts: tuple[int, ...]  # the training rows that end here, by class
+    counts: Sequence[int]  # the training rows that end here, by class
+    weights: Sequence[float] = ()  # their weights by class, if they have any
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,12 +36,19 @@ class Tree:
     features: tuple[Feature, ...]
     classes: tuple[Label, ...]
     reading: dict[str, str | int] | None = field(default=None, hash=False)  # flags to read new tables with
+    fine_columns: tuple[str, ...] = ()  # those where a cut parts training values that float32 would not
 
     def __repr__(self) -> str:
         return f"<Tree of size {self.size} and depth {self.depth}>"
 
     def __str__(self) -> str:
         return self.to_text()
+
+    def _repr_svg_(self) -> str | None:
+        """The picture that notebooks show."""
+        from mintree.tree.picture import preview
+
+        return preview(self)
 
     @property
     def size(self) -> int:
@@ -75,17 +86,25 @@ class Tree:
         by_node = np.array([node.label if isinstance(node, Leaf) else -1 for node in self.nodes])
         return by_node[self.apply(values)]
 
-    def predict(self, X: Any) -> NDArray:
-        """Each row's class. A DataFrame's columns are matched by name, an array's by position."""
+    @property
+    def class_array(self) -> NDArray:
+        classes = np.array(self.classes)
+        if classes.tolist() != list(self.classes):  # numpy made floats of long whole numbers
+            return np.array(self.classes, dtype=object)
+        return classes
+
+    def values_of(self, X: Any, every_column: bool = False) -> NDArray[np.float64]:
+        """The rows as `apply` takes them. Unless `every_column`, only those that are cut on are read."""
         from mintree.reading.frames import encode
 
         # A tree without counts came from the nested form, which does not tell the order of the columns.
         by_name = not any(isinstance(node, Leaf) and any(node.counts) for node in self.nodes)
-        values = encode(X, self.features, needed=self.used_features, by_name=by_name, reading=self.reading)
-        classes = np.array(self.classes)
-        if classes.tolist() != list(self.classes):  # numpy made floats of long whole numbers
-            classes = np.array(self.classes, dtype=object)
-        return classes[self.labels(values)]
+        needed = None if every_column else self.used_features
+        return encode(X, self.features, needed=needed, by_name=by_name, reading=self.reading)
+
+    def predict(self, X: Any) -> NDArray:
+        """Each row's class. A DataFrame's columns are matched by name, an array's by position."""
+        return self.class_array[self.labels(self.values_of(X))]
 
     def to_text(self) -> str:
         """One indented line for each branch."""
@@ -98,6 +117,24 @@ class Tree:
         from mintree.tree.exports import to_dot
 
         return to_dot(self)
+
+    def to_sql(self) -> str:
+        """A CASE expression that gives each row's class."""
+        from mintree.tree.sql import to_sql
+
+        return to_sql(self)
+
+    def to_sklearn(self, X: Any = None) -> "DecisionTreeClassifier":
+        """The same tree in scikit-learn. InputError if it would differ on the training rows, or on X."""
+        from mintree.tree.scikit import to_sklearn
+
+        return to_sklearn(self, X)
+
+    def encode(self, X: Any) -> "DataFrame":
+        """The numbers that the tree of `to_sklearn` reads, with a column of 0 and 1 for each category."""
+        from mintree.tree.scikit import encode
+
+        return encode(self, X)
 
     def rules(self, label: Label | None = None) -> list[str]:
         """An if-then rule for each leaf, or for each leaf of the class `label`: the terms of its DNF."""
