@@ -135,7 +135,7 @@ def test_a_mistake_is_reported_with_its_key_before_anything_runs(study, text, me
         (["--repetitions", "0"], "--repetitions: should be"),
         (["--target", "x"], "go with --data"),
         (["--reuse", "nowhere"], "cannot reuse nowhere"),
-        (["--solver", "cart", "--objective", "errors", "--max-depth", "2"], "cart does not support"),
+        (["--solver", "cart", "--objective", "depth", "--max-depth", "2"], "cart does not support"),
     ],
 )
 def test_a_bad_flag_gets_one_message(flags, message, capsys):

@@ -99,7 +99,7 @@ def test_a_word_without_choices_is_anything_but_empty():
 
 def test_a_refusal_names_the_solvers_that_can():
     with pytest.raises(InputError, match=r"cart does not support .*max-size 3.*solvers that do: cores"):
-        get_solver("cart").prepare(Goal(objective="errors", max_size=3))
+        get_solver("cart").prepare(Goal(objective="depth", max_size=3))
 
 
 def test_a_missing_library_says_what_to_install():
