@@ -24,6 +24,7 @@ Steps = Generator[Child, None, Outcome]  # yields each child that must end befor
 
 _GRACE_SECONDS = 0.5  # for a solver that keeps its own deadline to hand over its counters
 _SHORT_GRACE_SECONDS = 0.2  # for one that is not expected to
+_COUNTER_SECONDS = 0.05
 _SETUP_SECONDS = 60  # more, until its clock starts: a program's files are written first
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -79,7 +80,9 @@ def _solve(job: Job, scratch: str, send: Send) -> Result:
         threadpool_limits(job.limits.threads)
     run = job.solver.start_run(Problem(job.instance.load(), job.goal), job.limits)
     send(Started())
-    run.listeners.append(relay := Relay(run, send, every_count=_must_be_killed(job)))
+    # Our own solvers hand over their counters themselves, unless they must be killed. A user's may crash.
+    pause = 0 if _must_be_killed(job) else _COUNTER_SECONDS if job.source_sha256 else None
+    run.listeners.append(relay := Relay(run, send, pause))
     try:  # this process can be killed, and a second fork would count as the solver's time
         return job.solver.finish_run(run, isolate=not _must_be_killed(job))
     except Exception:

@@ -1,6 +1,5 @@
 """The way of a run's events from its process to the runner, which so knows what a killed run had reached."""
 
-import math
 import time
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,7 +11,6 @@ from mintree.solving.events import BoundProven, Counted, Event, Remarked, Timing
 from mintree.solving.process.inside import Send
 from mintree.solving.run import Run
 
-_COUNTER_SECONDS = 0.05
 _MOST_HELD = 20_000  # points of a trace, during the run
 
 
@@ -23,17 +21,17 @@ class Started(NamedTuple):
 class Relay:
     """In the run's process: a listener that sends on what the runner needs.
 
-    A counter may change at every node, so it goes only now and then, unless `every_count` is set.
+    A counter may change at every node, so it goes at most once in `pause` seconds.
+    Without a `pause`, counters go only with trees and bounds.
     """
 
-    def __init__(self, run: Run, send: Send, every_count: bool) -> None:
-        self._run, self._send = run, send
-        self._pause = 0.0 if every_count else _COUNTER_SECONDS
+    def __init__(self, run: Run, send: Send, pause: float | None) -> None:
+        self._run, self._send, self._pause = run, send, pause
         self._due: dict[str, float] = {}
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Counted):
-            if (now := time.monotonic()) >= self._due.get(event.counter, -math.inf):
+            if self._pause is not None and (now := time.monotonic()) >= self._due.get(event.counter, 0):
                 self._due[event.counter] = now + self._pause
                 self._send(event)
         elif isinstance(event, TreeFound | BoundProven):
