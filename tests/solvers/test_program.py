@@ -137,6 +137,7 @@ def test_only_an_edit_runs_a_program_again(bench):
         ("command = ['./stripes.csv']", "chmod +x ./stripes.csv"),
         ("command = ['sh', '{depth}']", "unknown placeholder {depth}"),
         ("command = ['sh']\nseeds = [1, 2]", "the command has no {seed}"),
+        ("command = ['sh', '{a}']\noptions.a = [1]", "lists go in grid"),
         ("command = ['sh']\nhandles = 'error'", "unknown claim 'error'"),
         ("command = ['sh']\nsolver = 'cores'", "give one of solver, command and results"),
         ("solver = 'cores'\nhandles = 'size'", "handles does not go with solver"),

@@ -13,6 +13,7 @@ from mintree.experiments.cluster import run_on_cluster
 from mintree.experiments.job import Job
 from mintree.experiments.journal import Journal
 from mintree.experiments.local import run_locally
+from mintree.experiments.published import Published
 from mintree.experiments.resume import agenda
 
 
@@ -27,7 +28,7 @@ class Conductor:
     def forecast(self, out: Path | None) -> None:
         plan = agenda(self.jobs, out, self.reuse, self.retry)
         labels = ", ".join(dict.fromkeys(job.label for job in self.jobs))
-        worst = [job.worst_seconds for job in plan.pending]
+        worst = [job.worst_seconds for job in plan.pending if not isinstance(job.solver, Published)]
         seconds = max(max(worst, default=0), sum(worst) / self.at_once)
         print(f"{len(self.jobs)} runs on {len({job.instance for job in self.jobs})} instances: {labels}")
         print(f"{plan.done} done, {len(plan.copies)} to reuse, {len(plan.pending)} to run")

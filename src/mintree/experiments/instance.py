@@ -23,7 +23,7 @@ class Rows:
     @cached_property
     def sha256(self) -> str:
         """Names count too, since a record's tree speaks of them."""
-        features = [(feature.column, feature.kind, feature.category) for feature in self.training.features]
+        features = [(it.column, it.kind, it.category, *(it.levels or ())) for it in self.training.features]
         digest = hashlib.sha256(json.dumps([features, self.training.classes]).encode())
         for part in filter(None, (self.training, self.held_out)):
             for cells, kind in ((part.values, "<f8"), (part.labels, "<i4"), (part.weights, "<f8")):

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mintree.errors import InputError
+from mintree.experiments.entries import SolverEntry
 from mintree.experiments.published import Published
 from mintree.experiments.source import class_files, listed_files, program_files
-from mintree.experiments.study import SolverEntry, at, combinations
+from mintree.experiments.study import at, combinations
 from mintree.problem.spec import parse_spec, spell, with_settings
 from mintree.reading.options import Notify
 from mintree.solvers.program import USUAL_CLAIMS, Program

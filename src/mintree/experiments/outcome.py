@@ -26,6 +26,8 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             **job.setup(),
             **usage._asdict(),
             "wording": Wording.of(type(job.goal.aim)).model_copy(update={"is_whole": job.goal.is_whole}),
+            "stats": {str(counter): value for counter, value in result.stats.items()},
+            "message": str(result.message),
             "data": job.instance.rows.facts,
             "held_out": job.instance.score(result.tree),
             "versions": versions(type(job.solver)),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mintree.errors import InputError
+from mintree.experiments.entries import DataEntry, LimitsEntry, Samples
 from mintree.experiments.goals import Goals
 from mintree.experiments.instance import Instance
 from mintree.experiments.job import Job
@@ -16,16 +17,7 @@ from mintree.experiments.lineup import Contender, lineup
 from mintree.experiments.published import Published
 from mintree.experiments.samples import instances, samplings
 from mintree.experiments.source import class_files, sha256_of
-from mintree.experiments.study import (
-    READY_MADE,
-    DataEntry,
-    LimitsEntry,
-    Samples,
-    at,
-    find_study,
-    override,
-    read_study,
-)
+from mintree.experiments.study import READY_MADE, at, find_study, override, read_study
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits

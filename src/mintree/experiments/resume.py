@@ -47,7 +47,7 @@ def agenda(jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = (), re
         plan.replaced |= present - usable.keys()
         if kept := present & usable.keys():
             plan.done += 1
-            plan.older += own[min(kept)].commit != commit()
+            plan.older += own[min(kept)].commit != commit() and not isinstance(job.solver, Published)
         elif usable:
             plan.copies.append(usable[min(usable)].model_copy(update=job.naming()))
         else:

@@ -8,8 +8,9 @@ from pathlib import Path
 from mintree.benchmarks.sampling import assign_folds, sample, sample_columns, sample_rows
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
+from mintree.experiments.entries import DataEntry, Samples
 from mintree.experiments.instance import Instance, Rows
-from mintree.experiments.study import DataEntry, Samples, at
+from mintree.experiments.study import at
 from mintree.experiments.tables import require_known, suite_of
 from mintree.reading.options import Notify
 from mintree.records.record import Sample

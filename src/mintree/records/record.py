@@ -102,7 +102,7 @@ class Record(Part):
     solver: str
     solver_name: str
     our_variant: str | None = None
-    settings: dict[str, bool | int | float | str]
+    settings: dict[str, bool | int | float | str | None]
     goal: dict[str, bool | int | float | str | None]
     wording: Wording
     limits: Limits

@@ -47,6 +47,8 @@ class Program(Solver):
         self.spec = with_settings(shlex.join(command), options)
         self.settings = self.given | {"command": shlex.join(command)}
         self._used = {match[2] for word in command for match in _PLACEHOLDER.finditer(word) if match[2]}
+        for name in (name for name, value in options.items() if not isinstance(value, Setting)):
+            raise InputError(f"the option {name} must be a word, a number, true or false; lists go in grid")
         for claim in sorted(claim for claim in claims if claim not in _CLAIMS and "." not in claim):
             raise InputError(f"handles has the unknown claim {claim!r}; use {', '.join(_CLAIMS)}")
         for name in sorted(self._used - {*PLACEHOLDERS, *options}):

@@ -1,0 +1,125 @@
+"""The tables and keys of a study's file. See docs/experiments.md."""
+
+import math
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from mintree.benchmarks.sampling import MAX_SEED
+from mintree.problem.limits import MOST_THREADS, Limits
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    seen = set()
+    for value in (value for value in values if isinstance(value, str | int | float)):
+        if value in seen:
+            raise ValueError(f"{value!r} is listed twice")
+        seen.add(value)
+    return values
+
+
+T = TypeVar("T")
+Several = Annotated[
+    list[T],
+    Field(min_length=1),
+    BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+    AfterValidator(_distinct),
+]
+Text = Annotated[str, Field(min_length=1)]
+Count = Annotated[int, Field(ge=0)]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
+Amount = Annotated[int, Field(ge=1)]
+Positive = Annotated[float, Field(gt=0)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+TableT = TypeVar("TableT", bound=Table)
+
+
+class Samples(Table):
+    datasets: Several[Text] | None = None
+    percents: Several[Annotated[int, Field(ge=1, le=100)]] | None = None
+    rows: Several[Amount] | None = None
+    columns: Several[Amount] | None = None
+    folds: Annotated[int, Field(ge=2)] | None = None
+    seeds: Several[Seed] | None = None
+
+
+class DataEntry(Samples):
+    suite: Text | None = None
+    file: Text | None = None
+    name: Text | None = None
+    read: dict[str, Any] = {}
+    parameters: dict[str, Several[Any]] = {}
+
+
+class SolverEntry(Table):
+    solver: Text | None = None
+    command: Annotated[list[str], Field(min_length=1)] | None = None
+    results: Text | None = None
+    label: Text | None = None
+    options: dict[str, Any] = {}
+    grid: dict[str, Several[Any]] = {}
+    seeds: Several[Seed] | None = None
+    sources: Several[Text] | None = None
+    handles: Several[Text] | None = None
+    source: Text | None = None
+    leave_one_out: bool = False
+    optional: bool = False
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if len(kinds := [kind for kind in _SOLVER_KEYS if getattr(self, kind)]) != 1:
+            raise ValueError("give one of solver, command and results")
+        for key, value in self:
+            if value and key not in (kinds[0], "label", *_SOLVER_KEYS[kinds[0]]):
+                raise ValueError(f"{key} does not go with {kinds[0]}")
+        return self
+
+    def count(self) -> int:
+        """Its solvers, but for those that `leave_one_out` adds."""
+        return math.prod(map(len, self.grid.values())) * len(self.seeds or [0])
+
+
+_SOLVER_KEYS = {
+    "solver": ("options", "grid", "seeds", "sources", "optional", "leave_one_out"),
+    "command": ("options", "grid", "seeds", "sources", "optional", "handles"),
+    "results": ("source",),
+}
+
+
+class GoalEntry(Table):
+    objective: Several[str] | None = None
+    max_size: Several[Count] | None = None
+    max_depth: Several[Count] | None = None
+    max_errors: Several[Count] | None = None
+    lambda_: Several[float] | None = Field(None, alias="lambda")
+    min_leaf: Several[Amount] | None = None
+    class_weight: Several[str] | None = None
+    certify: bool = False
+
+
+class LimitsEntry(Table):
+    seconds: Positive = Limits().seconds
+    memory_mb: Positive = Limits().memory_mb
+    threads: Several[Annotated[int, Field(ge=1, le=MOST_THREADS)]] = [1]
+    check_seconds: Positive = 600.0
+
+
+class Study(Table):
+    format: Literal[1] = 1
+    data: Several[DataEntry]
+    solvers: Several[SolverEntry]
+    goal: Several[GoalEntry] = [GoalEntry.model_validate({})]
+    limits: LimitsEntry = LimitsEntry()
+    repetitions: Annotated[int, Field(ge=1, le=10_000)] = 1
