@@ -24,7 +24,7 @@ def record(label="a", instance="x/20/0", seconds=1.0, optimum=3, *, limit=10, go
         "status": "feasible" if seconds is None else "optimal",
         "objective": optimum + (seconds is None),
         "lower_bound": optimum - (seconds is None),
-        "size": optimum + (seconds is None),
+        "size": int(optimum) + (seconds is None),
         "depth": 2,
         "errors": 0,
         "seconds": taken,
@@ -45,6 +45,28 @@ def record(label="a", instance="x/20/0", seconds=1.0, optimum=3, *, limit=10, go
 def treeless(label="a", instance="x/20/0", status="unknown", **fields):
     empty = dict.fromkeys(["objective", "size", "depth", "errors"])
     return record(label, instance, status=status, **fields) | empty | {"lower_bound": None}
+
+
+def traced(label, instance, points, **fields):
+    """A run whose `points` are (seconds, objective, lower bound). It is solved if the last two meet."""
+    seconds, objective, bound = points[-1]
+    trace = [dict(zip(("seconds", "objective", "lower_bound"), point, strict=True)) for point in points]
+    run = record(label, instance, seconds if objective == bound else None, trace=trace, **fields)
+    return run | {"objective": objective, "lower_bound": bound}
+
+
+def in_fold(label, dataset, fold, accuracy=0.9, *, depth=2, seconds=1.0, optimum=3, **fields):
+    """One of three folds, for the fewest errors at `depth`."""
+    return record(
+        label,
+        f"{dataset}/100/0/fold{fold}of3",
+        seconds,
+        optimum,
+        goal={"objective": "errors", "max_depth": depth},
+        sample={"dataset": dataset, "percent": 100},
+        held_out={"fold": fold, "folds": 3, "rows": 10, "accuracy": accuracy},
+        **fields,
+    )
 
 
 def write_study(folder, records):

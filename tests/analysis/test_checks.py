@@ -9,6 +9,9 @@ DEPTH = {"objective": "depth"}
 # Witty solved the first with 3 cuts, and not the second.
 SOLVED_BY_WITTY = {"instance": "appendicitis/20/0", "data": {"n": 21, "c": 122}}
 OPEN_FOR_WITTY = {"instance": "australian/20/0", "data": {"n": 138, "c": 432}}
+SPARSE = {"objective": "sparse", "lambda": 0.01}
+WEIGHTED = {"objective": "errors", "max_depth": 2, "weighted": True}
+IMPORTED = {"measured_elsewhere": "Table 2", "machine": {}}
 VERIFIED = {"verified": True, "bytes": 100, "check_seconds": 0.1}
 
 
@@ -24,6 +27,9 @@ VERIFIED = {"verified": True, "bytes": 100, "check_seconds": 0.1}
         ([record(optimum=4, **SOLVED_BY_WITTY)], "but Witty (published) has a tree with 3"),
         ([record(optimum=2, **SOLVED_BY_WITTY)], "Witty (published) claims the optimum 3"),
         ([record(certificate={"verified": False})], "rejected the certificate of a"),
+        ([record(optimum=0.3, goal=SPARSE), record("b", optimum=0.300001, goal=SPARSE)], "optimum 0.300001"),
+        ([record(optimum=0.1236, goal=SPARSE), record("b", optimum=0.123, goal=SPARSE, **IMPORTED)], "0.123"),
+        ([record(), record("b", optimum=4, **IMPORTED)], "b (measured elsewhere) claims the optimum 4"),
     ],
 )
 def test_conflicting_claims_are_found(load, records, complaint):
@@ -38,6 +44,10 @@ def test_conflicting_claims_are_found(load, records, complaint):
         [treeless(status="infeasible"), treeless("b", status="infeasible"), treeless("c")],
         [record(goal=DEPTH, size=5), record("b", goal=DEPTH, size=7, status="feasible")],
         [record(optimum=3, **SOLVED_BY_WITTY)],
+        [record(optimum=0.1 + 0.2, goal=SPARSE), record("b", optimum=0.3, goal=SPARSE)],
+        [record(optimum=7e8 + 1e-7, goal=WEIGHTED), record("b", optimum=7e8, goal=WEIGHTED)],
+        [record(optimum=0.1234, goal=SPARSE), record("b", optimum=0.123, goal=SPARSE, **IMPORTED)],
+        [record(optimum=0.1226, goal=SPARSE), record("b", optimum=0.123, goal=SPARSE, **IMPORTED)],
         [record(optimum=4, goal={"max_depth": 2}, **SOLVED_BY_WITTY)],
         [record(optimum=4, instance="appendicitis/20/0")],
         [record(optimum=4, instance="appendicitis/20/0", data={"n": 21, "c": 122, "classes": 3})],
@@ -57,11 +67,25 @@ def test_compatible_claims_pass(load, records):
         (record("b", seconds=10.5), "after the time limit, and count as unsolved: 1 of b."),
         (record("b", seconds=8.0, cpu_seconds=4.0), "as little as 50% of wall time (b)"),
         (record("b", certificate={"verified": None}), "check did not finish: 1 of b."),
+        (record("b", waited_seconds=0.2), "1 of 2 runs were starved"),
+        (record("b", **IMPORTED), "are unchecked: Table 2 for b (measured elsewhere)."),
+        (record("b", our_variant="forks"), "not the published methods: forks for b."),
     ],
 )
 def test_an_uneven_race_is_pointed_out(load, other, caveat):
     (found,) = analysis.caveats(load([record(), other]))
     assert caveat in found
+
+
+def test_a_program_that_sleeps_or_a_short_wait_is_no_starvation(load):
+    sleeps = record(seconds=8.0, cpu_seconds=0.1, waited_seconds=0.0)
+    assert analysis.caveats(load([sleeps, record("b", seconds=0.004, waited_seconds=0.002)])) == []
+
+
+def test_bounds_meet_up_to_rounding_and_take_nothing_imported(load):
+    rounded = record(optimum=7e8, goal=WEIGHTED, lower_bound=7e8 - 1e-7)
+    imported = record("b", "y", goal=WEIGHTED, **IMPORTED)
+    assert analysis.bounds(load([rounded, imported]))["proven"].tolist() == [True, False]
 
 
 def test_bounds_combine_runs_and_mark_only_what_a_certificate_covers(load):

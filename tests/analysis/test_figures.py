@@ -84,6 +84,19 @@ def test_the_heat_map_shows_how_many_each_solver_ran(runs):
     assert [text.get_text() for text in analysis.plot_heat_map(runs).axes[0].texts] == ["3/4", "2/3"]
 
 
+def test_the_time_map_shows_each_option_against_its_default(load):
+    times = {"a": (1.0, 2.0), "a:x=off": (3.0, None), "a:y=off": (0.5, 2.0)}
+    runs = load([record(label, *run) for label, own in times.items() for run in zip("xy", own, strict=True)])
+    assert [text.get_text() for text in analysis.plot_time_map(runs).axes[0].texts] == ["3", "0.5", "5", "1"]
+
+
+def test_a_variant_of_ours_is_marked_in_figures_and_keeps_its_label(load):
+    runs = load([record(), record("b", our_variant="forks"), record("b:x=off")])
+    assert "b (our variant): 1" in legend(analysis.plot_solved_over_time(runs))
+    assert analysis.plot_scatter(runs, "a", "b").axes[0].get_ylabel().startswith("b (our variant) (s)")
+    assert len(analysis.plot_option_effects(runs).axes[0].get_yticklabels()) == 1
+
+
 def test_a_solver_keeps_its_look_in_a_subset(runs):
     whole = analysis.plot_solved_over_time(runs).axes[0].lines[1]
     alone = analysis.plot_performance_profile(runs[runs["label"] == "b"]).axes[0].lines[0]

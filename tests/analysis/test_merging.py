@@ -28,6 +28,7 @@ def test_a_run_copied_under_another_label_is_one_run_with_two_names(load):
         ({"solver_name": "b"}, ["a (a)", "a (b)"]),
         ({"goal": {"certify": True}}, ["a (certified)", "a (uncertified)"]),
         ({"machine": MACHINE | {"cpu": "Other"}}, ["a (machine 1)", "a (machine 2)"]),
+        ({"measured_elsewhere": "Table 2"}, ["a", "a (measured elsewhere)"]),
         ({"versions": {"mintree": "0.2.0"}}, ["a (versions 1)", "a (versions 2)"]),
     ],
 )
@@ -48,6 +49,23 @@ def test_a_goal_field_and_an_objective_of_a_later_day_are_reported_from_the_reco
     runs = load([record(goal={"objective": "not.installed.Leaves", "max_width": 2}, wording=wording)])
     assert runs["goal"].item() == "objective not.installed.Leaves, max-width 2"
     assert analysis.plot_time_against_optimum(runs).axes[0].get_xlabel() == "Fewest leaves"
+
+
+def test_an_edited_solver_is_another_but_a_seed_is_a_repetition(load):
+    edited = load([record(source_sha256="a"), record(instance="y", source_sha256="b")])
+    assert edited["label"].tolist() == ["a (source 1)", "a (source 2)"]
+    seeded = load([record(seed=seed, settings={"seed": seed}) for seed in (1, 2)])
+    assert seeded["label"].tolist() == ["a", "a"]
+
+
+def test_a_solvers_own_counters_are_columns(load):
+    runs = load([record(stats={"prunes": 7, "size": 9, "note": "text"}), record("b")]).fillna({"prunes": -1})
+    assert (runs["prunes"].tolist(), runs["stats_size"][0], runs["size"][0]) == ([7, -1], 9, 3)
+
+
+def test_numbers_in_names_sort_by_value(load):
+    names = ["glass/5/0", "glass/20/0", "glass2/5/0", "noise0.25", "noise0.5"]
+    assert load([record(instance=name) for name in reversed(names)])["instance"].tolist() == names
 
 
 def test_a_study_spread_over_machines_keeps_its_label_and_says_so(load):

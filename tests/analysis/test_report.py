@@ -6,7 +6,7 @@ import pytest
 from made_up_records import record, treeless, write_study
 
 from mintree import analysis
-from mintree.analysis import markup
+from mintree.analysis.markup import Table
 from mintree.cli import main
 
 
@@ -53,7 +53,7 @@ def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_pa
         assert {f"{stem}.csv", f"{stem}.md", f"{stem}.tex"} <= written.keys()
     assert set(re.findall(r"\]\((.*?)\)", written["report.md"].decode())) <= written.keys()
     page = written["index.html"].decode()
-    assert page.count("<img") == 6
+    assert page.count("<img") == 7
     assert not re.search(r'(src|href)="(?!#|data:)', page)
 
     folders = [write_study(tmp_path / "two", records[:0:-1]), write_study(tmp_path / "three", records[:2])]
@@ -67,7 +67,7 @@ def test_a_disagreement_comes_first_and_fails_the_command(tmp_path, capsys):
     assert capsys.readouterr().out.startswith("RESULTS DISAGREE\n- x/20/0")
     page = (tmp_path / "index.html").read_text()
     assert page.index("&lt;script&gt;&amp; claims the lower bound 4") < page.index("Goal:")
-    assert "<script>" not in page
+    assert page.count("<script>") == 1  # the page's own
     assert [name for name in files(tmp_path) if name.endswith(".png")] == ["solved_over_time.png"]
 
 
@@ -76,10 +76,15 @@ def test_a_disagreement_comes_first_and_fails_the_command(tmp_path, capsys):
     "records",
     [
         [record()],
-        [record("a", "x", None), treeless("a:x=off", "x", ended="crash", cpu_seconds=0, wall_seconds=0)],
+        [
+            record("a", "x", None),
+            record("a", "y", None),
+            treeless("a:x=off", "x", ended="crash", wall_seconds=0),
+        ],
         [record("a", "x", 0.0), treeless("b", "y", "infeasible")],
+        [treeless(ended="unsupported")],
     ],
-    ids=["one run", "nothing solved", "nothing in common"],
+    ids=["one run", "nothing solved", "nothing in common", "nothing supported"],
 )
 def test_small_studies_get_a_report(load, tmp_path, records):
     report = analysis.write_report(load(records), tmp_path / "out", formats=["svg"])
@@ -112,10 +117,10 @@ def test_bad_flags_get_one_message(tmp_path, monkeypatch, capsys, flags, complai
 
 def test_labels_stay_text_in_tables(load):
     label = load([record("=a_b|*c* <i>\\50%\n")])["label"].item()
-    table = pd.DataFrame({"solver": [label], "time": [1.2345], "time_low": [1.0], "time_high": [1234.5]})
-    assert list(csv.reader(markup.to_csv(table).splitlines()))[1] == [f"'{label}", "1.2345", "1", "1234.5"]
-    assert markup.to_markdown(table).splitlines()[2] == r"| =a_b\|\*c\* \<i\>\\50%\\n | 1.23 \[1, 1234\] |"
-    assert markup.to_latex(table).splitlines()[4] == (
+    table = Table.of(pd.DataFrame({"solver": [label], "time": 1.2345, "time_low": 1.0, "time_high": 1234.5}))
+    assert list(csv.reader(table.to_csv().splitlines()))[1] == [f"'{label}", "1.2345", "1", "1234.5"]
+    assert table.to_markdown().splitlines()[2] == r"| =a_b\|\*c\* \<i\>\\50%\\n | 1.23 \[1, 1234\] |"
+    assert table.to_latex().splitlines()[4] == (
         r"=a\_b\textbar{}*c* \ensuremath{<}i\ensuremath{>}{\textbackslash}50\%{\textbackslash}n"
         r" & 1.23 [1, 1234] \\"
     )
@@ -131,6 +136,6 @@ def test_a_solver_that_does_not_take_the_goal_is_listed_but_not_raced(load, tmp_
 
 def test_latex_wraps_only_long_cells_that_can_break():
     listed, unbroken = ", ".join(["a_b"] * 10), "w" * 40
-    lines = markup.to_latex(pd.DataFrame({"solvers": [listed, unbroken, "a, b"]})).splitlines()
+    lines = Table.of(pd.DataFrame({"solvers": [listed, unbroken, "a, b"]})).to_latex().splitlines()
     wrapped = r"\parbox[t]{12em}{\raggedright " + listed.replace("_", r"\_") + r"\strut}"
     assert [line.removesuffix(r" \\") for line in lines[4:7]] == [wrapped, unbroken, "a, b"]

@@ -36,6 +36,12 @@ def test_repetitions_count_once_at_their_median(load, times, par2):
     assert (row["instances"], row["PAR2"]) == (1, par2)
 
 
+def test_an_unsupported_run_is_no_failure(load):
+    refused = [treeless(label, "y", ended="unsupported") for label in "ab"]
+    table = analysis.summary(load([record(), *refused])).fillna(-1)
+    assert table[["instances", "solved", "PAR2"]].to_numpy().tolist() == [[1, 1, 1], [0, 0, -1]]
+
+
 def test_pairs_are_compared_on_common_instances(load):
     a = race("s", [8.0, 0.2, 1.0, None, None, 1.0], [100, 10, 1, 1, 1, 1])
     b = race("s:x=1", [1.0, 0.1, None, 1.0, 1.0], [10, 5, 1, 1, 1])

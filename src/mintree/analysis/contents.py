@@ -1,15 +1,15 @@
 """Lists the figures and tables of one goal. To add one, write a function of the runs and yield it here."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, count
 from typing import NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mintree.analysis import curves, inventory, outcomes, plots, statistics
+from mintree.analysis import anytime, curves, grids, growth, heat_maps, inventory, outcomes, plots, statistics
+from mintree.analysis.markup import Table
+from mintree.analysis.names import file_name
 from mintree.analysis.outcomes import CROWD, on_common_instances, only
 from mintree.analysis.thesis_figures import describe, thesis_figures
 
@@ -24,26 +24,31 @@ class Exhibit(NamedTuple):
     name: str  # of its files
     title: str
     caption: str
-    make: Callable[[pd.DataFrame], pd.DataFrame | Figure]
+    make: Callable[[pd.DataFrame], pd.DataFrame | Table | Figure]
     runs: pd.DataFrame
 
 
-def exhibits(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
-    # A solver that does not take this goal has lost no race.
-    unsupported = runs["ended"] == "unsupported"
-    raced = runs if unsupported.all() else runs[~unsupported]
-    yield from _races(raced, witty)
-    yield from _ablations(raced, witty)
-    yield from _comparisons(outcomes.principals(raced))
+def exhibits(runs: pd.DataFrame, witty: bool, *, brief: bool = False) -> Iterator[Exhibit]:
+    """`brief` leaves out the figures that compare instances."""
+    if not (raced := outcomes.supported(runs)).empty:
+        main = outcomes.principals(raced)
+        yield from _races(raced, witty)
+        yield from _ablations(raced, witty)
+        if main["label"].nunique() > 1:
+            yield from _pairs(main, brief)
+        yield from _anytime(main)
+        if not brief:
+            yield from _overviews(raced)
+        for against in ("rows", "columns", "threads"):
+            yield from scaling_exhibits(f"scaling_{against}", against, main)
     yield from _inventory(runs)
 
 
-def file_name(text: str, taken: set[str]) -> str:
-    """A plain name for `text` that is not in `taken`, to which it is added."""
-    stem = re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")[:100]
-    name = next(name for name in chain([stem], (f"{stem}_{n}" for n in count(2))) if name not in taken)
-    taken.add(name)
-    return name
+def scaling_exhibits(name: str, against: str, runs: pd.DataFrame, scope: str = "") -> Iterator[Exhibit]:
+    title = f"Time against {against}{scope}"
+    caption = "Geometric means over the instances that all solvers ran, with an unsolved one at its limit."
+    yield Exhibit(name, title, caption, partial(growth.plot_scaling, against=against), runs)
+    yield Exhibit(name, f"{title}, in numbers", caption, partial(growth.scaling, against=against), runs)
 
 
 def _races(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
@@ -80,18 +85,40 @@ def _ablations(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
         yield Exhibit(f"thesis_figure_{number}", title, describe(runs, labels), plot, only(runs, *labels))
 
 
-def _comparisons(runs: pd.DataFrame) -> Iterator[Exhibit]:
-    if runs["label"].nunique() > 1:
-        yield from _pairs(runs)
-    if (runs["solved"] & runs["objective"].notna()).any():
+def _anytime(runs: pd.DataFrame) -> Iterator[Exhibit]:
+    rule = "It is 100% without a tree. The legend gives the gap at the end."
+    caption = f"The gap is (tree - best known tree) / tree, as a mean over the common instances. {rule}"
+    yield Exhibit("tree_over_time", "Best tree against time", caption, anytime.plot_anytime, runs)
+    caption = f"The gap is (tree - the solver's own lower bound) / tree, and 0 once it has a proof. {rule}"
+    plot = partial(anytime.plot_anytime, proven=True)
+    yield Exhibit("gap_over_time", "Proven gap against time", caption, plot, runs)
+    caption = (
+        "The areas under the gaps to the best known tree and to the own bound, in seconds. Less is better. "
+        f"A solver that reports its tree only at the end has none until then. {_INTERVALS}"
+    )
+    yield Exhibit("primal_integral", "Primal integral", caption, anytime.primal_integrals, runs)
+    caption = "The best lower bound, and each solver's objective. The best is bold; a dash means no tree."
+    yield Exhibit("unfinished", "Trees where nobody finished", caption, grids.unfinished_table, runs)
+
+
+def _overviews(runs: pd.DataFrame) -> Iterator[Exhibit]:
+    main = outcomes.principals(runs)
+    if (main["solved"] & main["objective"].notna()).any():
         caption = "One point for each solver and solved instance, of the common instances if there are any."
         plot = plots.plot_time_against_optimum
-        yield Exhibit("time_against_optimum", "Time against the optimum", caption, plot, runs)
-    caption = "Instances solved, of those that the solver ran."
-    yield Exhibit("heat_map", "Solved by data set", caption, plots.plot_heat_map, runs)
+        yield Exhibit("time_against_optimum", "Time against the optimum", caption, plot, main)
+    solved, tried = heat_maps.solved_and_tried(main)
+    is_one_colour = (solved == tried).all(axis=None) and runs["label"].nunique() > 1
+    if not is_one_colour:
+        caption = "Instances solved, of those that the solver ran."
+        yield Exhibit("heat_map", "Solved by data set", caption, heat_maps.plot_heat_map, main)
+    if is_one_colour or outcomes.variants(runs):
+        caption = "Geometric means of the ratio of times, with an unsolved instance at the limit."
+        name = "heat_map" if is_one_colour else "time_map"
+        yield Exhibit(name, "Relative time by data set", caption, heat_maps.plot_time_map, runs)
 
 
-def _pairs(runs: pd.DataFrame) -> Iterator[Exhibit]:
+def _pairs(runs: pd.DataFrame, brief: bool) -> Iterator[Exhibit]:
     labels, common = outcomes.labels_of(runs), on_common_instances(runs)
     ranking = statistics.summary(runs if common.empty else common)
     best = ranking.sort_values(["solved", "PAR2"], ascending=[False, True])["solver"].iloc[0]
@@ -108,6 +135,8 @@ def _pairs(runs: pd.DataFrame) -> Iterator[Exhibit]:
     faster_last = [(row.B, row.A) if row.speedup < 1 else (row.A, row.B) for row in pairs.itertuples()]
     speedups = statistics.pairwise(runs, faster_last).filter(regex="^(A|B|both|speedup.*)$")
     yield Exhibit("speedups", "Speed-up of the faster solver B over A", caption, lambda _: speedups, runs)
+    if brief:
+        return
     caption = "The share of the common instances solved within a factor of the fastest solver's time."
     profile = curves.plot_performance_profile
     yield Exhibit("performance_profile", "Performance profile", caption, profile, runs)
@@ -122,9 +151,12 @@ def _pairs(runs: pd.DataFrame) -> Iterator[Exhibit]:
 def _inventory(runs: pd.DataFrame) -> Iterator[Exhibit]:
     caption = (
         "Unproven runs ended in time without a proof. CPU/wall is total CPU time over total wall time: "
-        "well under 1, the runs had to wait for a core."
+        "well under 1, the runs had to wait for a core. Where measured: how many runs were starved, and the "
+        "share of the machine that other processes used."
     )
     yield Exhibit("endings", "How the runs ended", caption, inventory.endings, runs)
+    caption = "What the solvers counted. Each has its own units."
+    yield Exhibit("counters", "Counters", caption, inventory.counters, runs)
     yield Exhibit("failures", "Failed runs", "By solver, ending and message.", inventory.failures, runs)
     caption = "A verified bound is the lower bound that an unfinished run reached."
     yield Exhibit("certificates", "Certificates", caption, inventory.certificates, runs)

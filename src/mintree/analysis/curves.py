@@ -17,13 +17,10 @@ from mintree.analysis.outcomes import (
     per_label,
     solving_times,
 )
-from mintree.paper_style import look_of, paper_style
-
-_STEPS = 400  # across a figure; finer ones would only swell its file
-_MARKERS = 6  # on a curve
+from mintree.paper_style import look_of
 
 
-@paper_style()
+@drawing.figure_of_runs
 def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witty: bool = False) -> Figure:
     """How many of the common instances each label solves within each time. A curve ends at its limit.
 
@@ -47,9 +44,9 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
     folded, legend = folded_variants(runs), []
     for label, default in folded.items():
         own, limit, _ = curves.pop(label)
-        _draw_steps(axes, own, (start, limit), _family_look(looks[default]))
+        _draw_counts(axes, own, (start, limit), _family_look(looks[default]))
     for label, (own, limit, look) in [*curves.items(), *extras.items()]:
-        _draw_steps(axes, own, (start, limit), look)
+        _draw_counts(axes, own, (start, limit), look)
         legend.append((f"{label}: {(own <= limit).sum()}" + f" of {len(own)}" * (not is_even), look))
     for default, count in Counter(folded.values()).items():
         legend.append((f"{count} variants of {default}", _family_look(looks[default])))
@@ -62,7 +59,7 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
     return figure
 
 
-@paper_style()
+@drawing.figure_of_runs
 def plot_performance_profile(runs: pd.DataFrame) -> Figure:
     """Dolan and Moré's profile: the share of the common instances solved within a factor of the fastest."""
     if (common := on_common_instances(runs)).empty:
@@ -74,7 +71,7 @@ def plot_performance_profile(runs: pd.DataFrame) -> Figure:
     axes.set(xscale="log", xlim=(1, end), ylim=(-0.02 * len(times), 1.02 * len(times)))
     legend = [(label, look_of(number)) for label, number in per_label(runs, "look").items()]
     for label, look in legend:
-        _draw_steps(axes, ratios[label], (1, end), look)
+        _draw_counts(axes, ratios[label], (1, end), look)
     axes.set(xlabel="Time relative to the fastest solver", ylabel=f"Instances solved (of {len(times)})")
     axes.set_yticks(np.linspace(0, len(times), 6))
     axes.yaxis.set_major_formatter(PercentFormatter(len(times), decimals=0))
@@ -93,14 +90,7 @@ def _family_look(number: int) -> dict[str, Any]:
     return {"color": look_of(number)["color"], "linewidth": 0.5, "alpha": 0.55, "zorder": 1.8}
 
 
-def _draw_steps(axes: Axes, values: pd.Series, span: tuple[float, float], look: dict[str, Any]) -> None:
+def _draw_counts(axes: Axes, values: pd.Series, span: tuple[float, float], look: dict[str, Any]) -> None:
     """Draw how many of `values` are at most x."""
-    grid = np.geomspace(*span, _STEPS)
-    counts = np.searchsorted(np.sort(values.to_numpy()), grid, side="right")
-    # Each curve has its markers in other places, so that curves which coincide can all be seen.
-    marked = np.zeros(_STEPS, dtype=bool)
-    gap = _STEPS // _MARKERS
-    marked[(11 + 25 * len(axes.lines)) % gap :: gap] = True
-    kept = marked | (np.diff(counts, prepend=-1) > 0)
-    kept[-1] = True
-    axes.plot(grid[kept], counts[kept], ds="steps-post", markevery=marked[kept].tolist(), mew=0.6, **look)
+    grid = np.geomspace(*span, drawing.STEPS)
+    drawing.draw_steps(axes, grid, np.searchsorted(np.sort(values.to_numpy()), grid, side="right"), look)

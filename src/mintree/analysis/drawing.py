@@ -2,23 +2,46 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
 
-from mintree.paper_style import WIDTH
+from mintree.analysis.names import for_readers
+from mintree.analysis.outcomes import NothingToShow, supported
+from mintree.paper_style import WIDTH, paper_style
 
+_P = ParamSpec("_P")
+HOLLOW: dict[str, Any] = {"linestyle": "none", "markerfacecolor": "none", "mew": 0.6, "markersize": 3}
 VIRTUAL_BEST = {"color": "#cccccc", "linewidth": 3.5, "zorder": 1.5}
 PUBLISHED = {"color": "#444444", "linewidth": 0.9, "dashes": (3, 2), "marker": "x"}
 GUIDE: dict[str, Any] = {"color": "#666666", "linewidth": 0.6, "zorder": 1}
+STEPS = 400  # across a figure; finer ones would only swell its file
+_MARKERS = 6  # on a curve
 _LEGEND_CHARACTERS = 56  # that fit across a figure, a handle counting as seven
 _LINE = 0.14  # inches, for a line of the legend
+
+
+def figure_of_runs(
+    plot: Callable[Concatenate[pd.DataFrame, _P], Figure],
+) -> Callable[Concatenate[pd.DataFrame, _P], Figure]:
+    """Decorates a plot, which then has the paper's style, marked labels and no unsupported runs."""
+
+    @wraps(plot)
+    def styled(runs: pd.DataFrame, *arguments: _P.args, **keywords: _P.kwargs) -> Figure:
+        if supported(runs).empty:
+            raise NothingToShow("there are no runs of a solver that supports the goal")
+        with paper_style():
+            return plot(for_readers(supported(runs)), *arguments, **keywords)
+
+    return styled
 
 
 def new_axes(height: float = 2.3, width: float = WIDTH) -> tuple[Figure, Axes]:
@@ -61,6 +84,16 @@ def log_ticks(axis: Axis, most: int = 8) -> None:
     axis.set_major_locator(LogLocator(subs=steps, numticks=most + 1))
     axis.set_major_formatter("{x:g}")
     axis.set_minor_locator(NullLocator())
+
+
+def draw_steps(axes: Axes, grid: np.ndarray, heights: np.ndarray, look: dict[str, Any]) -> None:
+    # Each curve has its markers in other places, so that curves which coincide can all be seen.
+    marked = np.zeros(len(grid), dtype=bool)
+    gap = len(grid) // _MARKERS
+    marked[(11 + 25 * len(axes.lines)) % gap :: gap] = True
+    kept = marked | (np.diff(heights, prepend=-1) != 0)
+    kept[-1] = True
+    axes.plot(grid[kept], heights[kept], ds="steps-post", markevery=marked[kept].tolist(), mew=0.6, **look)
 
 
 def decade_below(value: float) -> float:

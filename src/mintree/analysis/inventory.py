@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.checks import cpu_to_wall
-from mintree.analysis.outcomes import goal_of, only, per_label, variants
+from mintree.analysis.fairness import cpu_to_wall, is_starved
+from mintree.analysis.names import in_natural_order, natural
+from mintree.analysis.outcomes import goal_of, is_above, only, per_label, variants
 from mintree.analysis.published import witty_results
 from mintree.analysis.rows import SHAPE
-from mintree.analysis.runs import in_natural_order, natural
 from mintree.records.record import FAILED, PROVEN
 
 
@@ -15,18 +15,21 @@ def bounds(runs: pd.DataFrame) -> pd.DataFrame:
     """For each instance the best bounds of all runs, even late ones. An infinite `lower` means no tree."""
     goal_of(runs)
     # An error may be a failed check, so its run vouches for no bound. Its tree was checked on its own.
-    trusted = (runs["ended"] != "error") & (runs["certificate"] != "rejected")
+    # An imported result was not checked at all.
+    here = runs["measured_elsewhere"] == ""
+    trusted = here & (runs["ended"] != "error") & (runs["certificate"] != "rejected")
     proven = trusted & runs["status"].isin(PROVEN)
     verified = trusted & (runs["certificate"] == "verified")
     columns = {
         "lower": runs["lower_bound"].where(trusted, 0),
-        "upper": runs["objective"],
+        "upper": runs["objective"].where(here),
         "verified": verified & proven,
         "verified_lower": runs["lower_bound"].where(verified),
     }
     best = pd.DataFrame(columns).groupby(runs["instance"])
     table = best.agg({"lower": "max", "upper": "min", "verified": "any", "verified_lower": "max"})
-    table.insert(2, "proven", np.isclose(table["lower"], table["upper"].fillna(np.inf), rtol=0, atol=1e-12))
+    lower, upper = table["lower"], table["upper"].fillna(np.inf)
+    table.insert(2, "proven", ~is_above(upper, lower) & ~is_above(lower, upper))
     table["verified"] &= table["proven"]
     witty = witty_results(runs)
     table["witty_size"] = witty["size"]
@@ -65,7 +68,7 @@ def _mean_by_sample(runs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     groups = runs.drop_duplicates("instance").groupby(["dataset", "sample"])
     table = groups[columns].mean().round(1)
     table.insert(0, "instances", groups.size())
-    return table.loc[sorted(table.index, key=natural)].reset_index()
+    return table.loc[sorted(table.index, key=lambda names: tuple(map(natural, names)))].reset_index()
 
 
 def endings(runs: pd.DataFrame) -> pd.DataFrame:
@@ -78,7 +81,18 @@ def endings(runs: pd.DataFrame) -> pd.DataFrame:
     table.insert(0, "runs", labels.size())
     table["CPU/wall"] = cpu_to_wall(runs)
     table["peak_MB"] = labels["peak_memory_mb"].max().round()
+    if runs["waited_seconds"].notna().any():
+        table["starved"] = is_starved(runs).groupby(runs["label"]).sum()
+        table["load"] = labels["load"].mean().round(2)
     return table.rename_axis("solver").reset_index()
+
+
+def counters(runs: pd.DataFrame) -> pd.DataFrame:
+    """What each label's solver counted, over the runs that report it."""
+    counts = [(run.label, *pair) for run in runs[["label", "counters"]].itertuples() for pair in run.counters]
+    table = pd.DataFrame(counts, columns=["solver", "counter", "count"]).astype({"count": float})
+    groups = table.groupby(["solver", "counter"], sort=False)["count"]
+    return groups.agg(runs="size", median="median", largest="max", total="sum").reset_index()
 
 
 def failures(runs: pd.DataFrame) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.runs import in_natural_order
+from mintree.analysis.names import OURS, in_natural_order
 from mintree.errors import InputError
 
 RESOLUTION = 1e-4  # seconds; ratios of shorter times would measure noise
@@ -16,7 +16,7 @@ class NothingToShow(InputError):
 
 def goal_of(runs: pd.DataFrame) -> str:
     """The one goal of `runs`. Answers to different questions are never pooled."""
-    goals = sorted(runs["goal"].unique())
+    goals = in_natural_order(runs["goal"].unique())
     if not goals:
         raise InputError("there are no runs to analyse")
     if len(goals) > 1:
@@ -24,6 +24,20 @@ def goal_of(runs: pd.DataFrame) -> str:
             f"the runs have {len(goals)} goals ({'; '.join(goals)}); select one, as in runs[runs.goal == ...]"
         )
     return goals[0]
+
+
+def is_above(high: pd.Series, low: pd.Series) -> pd.Series:
+    """Whether `high` exceeds `low` by more than adding up weights in another order could explain."""
+    return (high > low) & ~np.isclose(high, low, rtol=1e-9, atol=1e-12)
+
+
+def supported(runs: pd.DataFrame) -> pd.DataFrame:
+    """A solver that does not take a goal has lost no race."""
+    return runs[runs["ended"] != "unsupported"]
+
+
+def measured_here(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[runs["measured_elsewhere"] == ""]
 
 
 def labels_of(runs: pd.DataFrame) -> list[str]:
@@ -36,12 +50,23 @@ def only(runs: pd.DataFrame, *labels: str) -> pd.DataFrame:
     return runs[runs["label"].isin(labels)]
 
 
+def run_times(runs: pd.DataFrame) -> pd.Series:
+    """The seconds of each run: infinite if unsolved, NaN if unsupported."""
+    times = runs["seconds"].clip(lower=RESOLUTION).where(runs["solved"], np.inf)
+    return times.mask(runs["ended"] == "unsupported")
+
+
+def finite_limits(runs: pd.DataFrame) -> pd.Series:
+    """Each run's time limit. Without one, the longest run stands in."""
+    return runs["time_limit"].replace(np.inf, max(RESOLUTION, runs["seconds"].max()))
+
+
 def solving_times(runs: pd.DataFrame) -> pd.DataFrame:
-    """Seconds by instance and label: infinite if unsolved, NaN if not run.
+    """Seconds by instance and label: infinite if unsolved, NaN if not run or unsupported.
 
     Of repetitions the median counts, so an instance is solved if more than half of them solved it.
     """
-    return medians(runs, runs["seconds"].clip(lower=RESOLUTION).where(runs["solved"], np.inf))
+    return medians(runs, run_times(runs))
 
 
 def medians(runs: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
@@ -78,12 +103,12 @@ def wider_cohorts(runs: pd.DataFrame) -> list[pd.DataFrame]:
 def variants(runs: pd.DataFrame) -> dict[str, str]:
     """Maps each label such as `witness:subset_cache=off` to that of its solver's default, if that ran."""
     labels = per_label(runs, "given_label")
-    found = {}
+    found, unmarked = {}, {label.removesuffix(OURS): label for label in labels.index}
     for label, given in labels.items():
         name, _, options = given.partition(":")
-        default = label.replace(given, name, 1)
-        if options.count("=") == 1 and default in labels:
-            found[label] = default
+        default = label.removesuffix(OURS).replace(given, name, 1)
+        if options.count("=") == 1 and default in unmarked:
+            found[label] = unmarked[default]
     return found
 
 

@@ -3,10 +3,9 @@
 from base64 import b64encode
 from typing import NamedTuple
 
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mintree.analysis import markup
+from mintree.analysis.markup import Table, escape_markdown
 
 PAGES = ("index.html", "report.md")
 
@@ -15,11 +14,11 @@ class Entry(NamedTuple):
     title: str
     caption: str
     link: str  # to the file of it that reads best
-    content: pd.DataFrame | bytes  # a table, or a figure as SVG
+    content: Table | bytes  # a figure is an SVG file
 
 
 class Chapter(NamedTuple):
-    goal: str
+    title: str
     headline: str
     caveats: list[str]
     entries: list[Entry]
@@ -33,6 +32,5 @@ def render_page(name: str, disagreements: list[str], chapters: list[Chapter]) ->
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    filters = (markup.escape_markdown, markup.to_markdown, markup.for_reading, markup.alignments, b64encode)
-    environment.filters |= {function.__name__: function for function in filters}
+    environment.filters |= {"escape_markdown": escape_markdown, "b64encode": b64encode}
     return environment.get_template(f"{name}.jinja").render(disagreements=disagreements, chapters=chapters)

@@ -1,29 +1,28 @@
-"""Figures of single instances, data sets and options."""
+"""Figures of single instances and of options."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mintree.analysis import drawing
 from mintree.analysis.inventory import bounds
-from mintree.analysis.outcomes import NothingToShow, only, per_instance, per_label, solving_times
+from mintree.analysis.names import for_readers, shown_labels
+from mintree.analysis.outcomes import NothingToShow, only, per_label, solving_times
 from mintree.analysis.statistics import option_effects
-from mintree.paper_style import WIDTH, look_of, paper_style
+from mintree.paper_style import look_of, paper_style
 
-_HOLLOW: dict[str, Any] = {"linestyle": "none", "markerfacecolor": "none", "mew": 0.6, "markersize": 3}
-_MOST_ANNOTATIONS = 600
 _OTHER_COSTS = (("CPU_ratio", "CPU time", "|"), ("nodes_ratio", "search nodes", "x"))
 
 
 @paper_style()
 def plot_scatter(runs: pd.DataFrame, x: str, y: str) -> Figure:
     """The times of two labels on each instance that both ran. Unsolved ones lie on the edges."""
-    runs = only(runs, x, y)
+    shown = shown_labels(only(runs, x, y))
+    runs, x, y = for_readers(only(runs, x, y)), shown[x], shown[y]
     times = solving_times(runs).dropna()
     start, limit = _time_span(runs, times)
     edge = limit * (limit / start) ** 0.07
@@ -45,7 +44,7 @@ def plot_scatter(runs: pd.DataFrame, x: str, y: str) -> Figure:
     return figure
 
 
-@paper_style()
+@drawing.figure_of_runs
 def plot_time_against_optimum(runs: pd.DataFrame) -> Figure:
     """Each solved instance's time against its optimum: the optimal size, unless the objective is another."""
     best = bounds(runs).set_index("instance")
@@ -59,7 +58,7 @@ def plot_time_against_optimum(runs: pd.DataFrame) -> Figure:
         solved = times[label][np.isfinite(times[label]) & times.index.isin(optima.index)]
         shift = 0.7 * ((place + 0.5) / times.shape[1] - 0.5) if is_whole else 0
         _draw_points(axes, optima[solved.index] + shift, solved, look_of(number))
-        legend.append((label, look_of(number) | _HOLLOW))
+        legend.append((label, look_of(number) | drawing.HOLLOW))
     start, limit = _time_span(runs, times)
     axes.set(yscale="log", ylim=(start / 1.3, limit * 1.3), ylabel="Time (s)")
     axes.set_xlabel(title)
@@ -69,41 +68,7 @@ def plot_time_against_optimum(runs: pd.DataFrame) -> Figure:
     return figure
 
 
-@paper_style()
-def plot_heat_map(runs: pd.DataFrame) -> Figure:
-    """The share of its instances that each label solved, by data set."""
-    times, datasets = solving_times(runs), per_instance(runs, "dataset")
-    solved, tried = np.isfinite(times).groupby(datasets).sum(), times.notna().groupby(datasets).sum()
-    rows, columns = ([drawing.wrap(name, 28) for name in names] for names in solved.axes)
-    lines = max(name.count("\n") + 1 for name in rows)
-    figure, axes = drawing.new_axes(
-        height=min(60, 0.9 + 0.04 * drawing.longest_line(columns) + 0.125 * lines * len(rows)),
-        width=max(WIDTH, 0.25 + 0.052 * drawing.longest_line(rows) + 0.33 * len(columns)),
-    )
-    bar = {"location": "bottom", "label": "Instances solved (%)", "aspect": 35, "pad": 0.3 / len(rows)}
-    sns.heatmap(
-        100 * solved / tried.where(tried > 0),
-        ax=axes,
-        annot=solved.astype(str) + "/" + tried.astype(str) if solved.size <= _MOST_ANNOTATIONS else None,
-        fmt="",
-        annot_kws={"fontsize": 6, "color": "black"},
-        cmap=sns.blend_palette(["#f0f5fa", "#3f9bd6"], as_cmap=True),
-        vmin=0,
-        vmax=100,
-        xticklabels=False,
-        yticklabels=False,
-        cbar_kws=bar,
-    )
-    axes.xaxis.tick_top()
-    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90)
-    axes.set_yticks(np.arange(len(rows)) + 0.5, rows, fontsize=6.5)
-    axes.set(xlabel="", ylabel="")
-    axes.tick_params(length=0)
-    axes.grid(visible=False)
-    return figure
-
-
-@paper_style()
+@drawing.figure_of_runs
 def plot_option_effects(runs: pd.DataFrame) -> Figure:
     """For each label such as `witness:subset_cache=off`, its costs and solved count against `witness`."""
     if (effects := option_effects(runs)).empty:
@@ -146,4 +111,4 @@ def _time_span(runs: pd.DataFrame, times: pd.DataFrame) -> tuple[float, float]:
 
 
 def _draw_points(axes: Axes, x: pd.Series, y: pd.Series, look: dict[str, Any]) -> None:
-    axes.plot(x, y, **look | _HOLLOW, alpha=0.75, clip_on=False, in_layout=False)
+    axes.plot(x, y, **look | drawing.HOLLOW, alpha=0.75, clip_on=False, in_layout=False)

@@ -1,30 +1,33 @@
 """Writes a report's files."""
 
-import json
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mintree.analysis import inventory, markup, statistics
-from mintree.analysis.checks import caveats, disagreements
-from mintree.analysis.contents import Exhibit, exhibits, file_name
+from mintree.analysis import inventory, statistics
+from mintree.analysis.across_goals import exhibits_across_goals
+from mintree.analysis.checks import disagreements
+from mintree.analysis.contents import Exhibit, exhibits
 from mintree.analysis.drawing import wrap
+from mintree.analysis.fairness import caveats, origins, starvation
+from mintree.analysis.folder import ReportFolder
+from mintree.analysis.markup import Table
+from mintree.analysis.names import file_name, for_readers, natural
 from mintree.analysis.outcomes import NothingToShow
 from mintree.analysis.pages import PAGES, Chapter, Entry, render_page
 from mintree.analysis.published import GOAL, witty_results
 from mintree.analysis.runs import Folders, load_runs
 from mintree.errors import InputError
-from mintree.files import atomic_path
 from mintree.paper_style import FORMATS, paper_style, render
 
-MANIFEST = ".report.json"
-_MANIFEST_FORMAT = 1
-_TABLE_WRITERS = {"md": markup.to_markdown, "csv": markup.to_csv, "tex": markup.to_latex}
+_TABLE_WRITERS = {"md": Table.to_markdown, "csv": Table.to_csv, "tex": Table.to_latex}
 _AT_THE_TOP = ("solved_over_time", "bounds")
+_FEW_GOALS = 3
 
 
 @dataclass(frozen=True)
@@ -48,17 +51,25 @@ def write_report(
     runs = source.reset_index(drop=True) if isinstance(source, pd.DataFrame) else load_runs(source)
     if runs.empty:
         raise InputError("there are no runs to report")
-    folder = _ReportFolder(Path(out))
+    runs, folder = for_readers(runs), ReportFolder(Path(out))
     conflicts = disagreements(runs)
-    goals = sorted(runs["goal"].unique(), key=lambda goal: (goal != GOAL, goal))
+    goals = sorted(runs["goal"].unique(), key=lambda goal: (goal != GOAL, natural(goal)))
     chapters, summaries, taken = [], [], set[str]()
+    write = partial(_write_exhibits, folder, formats)
+    if len(goals) > 1:
+        headline = f"Goals: {len(goals)}. Solvers are compared only on the same instance and goal."
+        notes = [*starvation(runs), *origins(runs)]
+        chapters.append(Chapter("All goals", headline, notes, write(exhibits_across_goals(runs))))
     for goal in goals:
-        own, entries = runs[runs["goal"] == goal], []
-        prefix = "" if goal == goals[0] else f"{file_name(goal, taken)}/"
-        for exhibit in exhibits(own, witty):
-            with suppress(NothingToShow):
-                entries.append(_write_exhibit(folder, prefix, exhibit, formats, goal * (len(goals) > 1)))
-        chapters.append(Chapter(goal, _headline(own), _notes(own, witty), entries))
+        own = runs[runs["goal"] == goal]
+        if len(goals) == 1:
+            entries = write(chain(exhibits(own, witty), exhibits_across_goals(own)))
+        else:
+            prefix = "" if goal == goals[0] else f"{file_name(goal, taken)}/"
+            # A suite may give each instance a goal of its own, and most figures would be one point.
+            brief = len(goals) > _FEW_GOALS and own["instance"].nunique() == 1
+            entries = write(exhibits(own, witty, brief=brief), prefix, title=goal)
+        chapters.append(Chapter(f"Goal: {goal}", _headline(own), _notes(own, witty), entries))
         summaries.append(_summary(chapters[-1], own))
     for page in PAGES:
         folder.write(page, render_page(page, conflicts, chapters).encode())
@@ -66,60 +77,39 @@ def write_report(
     return Report(Path(out, PAGES[0]), conflicts, "\n\n".join(summaries))
 
 
-class _ReportFolder:
-    """Remembers which files are the report's, so that a later report can remove just those it outdates."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._written: list[str] = []
-
-    def write(self, name: str, content: bytes) -> None:
+def _write_exhibits(
+    folder: ReportFolder, formats: list[str], listed: Iterable[Exhibit], prefix: str = "", title: str = ""
+) -> list[Entry]:
+    entries = []
+    for exhibit in listed:
         try:
-            (folder := (self._path / name).parent).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
-        with atomic_path(self._path / name) as scratch:
-            scratch.write_bytes(content)
-        self._written.append(name)
-
-    def remove_stale_files(self) -> None:
-        for name in self._earlier_files() - set(self._written):
-            stale = self._path / name
-            if stale.resolve().is_relative_to(self._path.resolve()):
-                with suppress(OSError):  # `rmdir` refuses a folder that still holds something
-                    stale.unlink()
-                    for parent in Path(name).parents[:-1]:
-                        (self._path / parent).rmdir()
-        manifest = {"format": _MANIFEST_FORMAT, "files": sorted(self._written)}
-        self.write(MANIFEST, f"{json.dumps(manifest, indent=0)}\n".encode())
-
-    def _earlier_files(self) -> set[str]:
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            manifest = json.loads((self._path / MANIFEST).read_bytes())
-            if manifest["format"] == _MANIFEST_FORMAT:
-                return set(map(str, manifest["files"]))
-        return set()
+            made, is_on_top = exhibit.make(exhibit.runs), exhibit.name in _AT_THE_TOP
+        except NothingToShow:
+            continue
+        content: Table | bytes
+        if isinstance(made, Figure):
+            files = _figure_files(made, {*formats, "png", "pdf"} if is_on_top else set(formats), title)
+            place, content = "figures/", files.get("svg") or render(made, "svg")
+        else:
+            place, content = "tables/", made if isinstance(made, Table) else Table.of(made)
+            if content.data.empty:
+                continue
+            files = {extension: write(content).encode() for extension, write in _TABLE_WRITERS.items()}
+        stem = prefix + place * (not is_on_top) + exhibit.name
+        for extension, file in files.items():
+            folder.write(f"{stem}.{extension}", file)
+        entries.append(Entry(exhibit.title, exhibit.caption, f"{stem}.{next(iter(files))}", content))
+    return entries
 
 
-def _write_exhibit(
-    folder: _ReportFolder, prefix: str, exhibit: Exhibit, formats: list[str], title: str
-) -> Entry:
-    content, is_on_top = exhibit.make(exhibit.runs), exhibit.name in _AT_THE_TOP
-    if isinstance(content, Figure):
-        if title:
-            with paper_style():
-                content.suptitle(wrap(title))
-        wanted = [kind for kind in ("png", "svg", "pdf") if kind in formats or (is_on_top and kind != "svg")]
-        files = {extension: render(content, extension) for extension in wanted}
-        place, content = "figures/", files.get("svg") or render(content, "svg")
-    elif content.empty:
-        raise NothingToShow("the table is empty")
-    else:
-        place, files = "tables/", {kind: write(content).encode() for kind, write in _TABLE_WRITERS.items()}
-    stem = prefix + place * (not is_on_top) + exhibit.name
-    for extension, file in files.items():
-        folder.write(f"{stem}.{extension}", file)
-    return Entry(exhibit.title, exhibit.caption, f"{stem}.{next(iter(files))}", content)
+def _figure_files(figure: Figure, formats: set[str], title: str) -> dict[str, bytes]:
+    if title:
+        with paper_style():
+            lines = figure.suptitle(wrap(title, 52)).get_text().count("\n") + 1
+        figure.set_figheight(figure.get_figheight() + 0.15 * lines)
+    return {
+        extension: render(figure, extension) for extension in ("png", "svg", "pdf") if extension in formats
+    }
 
 
 def _headline(runs: pd.DataFrame) -> str:
@@ -139,6 +129,7 @@ def _notes(runs: pd.DataFrame, witty: bool) -> list[str]:
 def _summary(chapter: Chapter, runs: pd.DataFrame) -> str:
     endings = inventory.endings(runs)
     overview = statistics.summary(runs)[["solver", "time_limit", "instances", "solved", "PAR2"]]
-    overview["failed"] = endings[["memory", "crash", "error", "unsupported"]].sum(axis=1)
-    table = markup.for_reading(overview.join(endings["CPU/wall"])).to_string(index=False)
-    return "\n- ".join([f"Goal: {chapter.goal}\n{chapter.headline}\n{table}", *chapter.caveats])
+    overview["failed"] = endings[["memory", "crash", "error"]].sum(axis=1)
+    extras = endings[["unsupported"] * endings["unsupported"].any().item() + ["CPU/wall"]]
+    table = Table.of(overview.join(extras)).to_text()
+    return "\n- ".join([f"{chapter.title}\n{chapter.headline}\n{table}", *chapter.caveats])

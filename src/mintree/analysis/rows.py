@@ -4,38 +4,41 @@ import hashlib
 import json
 import math
 import re
-from numbers import Real
 from typing import Any
 
 from mintree.records.record import FAILED, PROVEN, Record
 
 SHAPE = ("n", "d", "c", "delta", "D")
-COUNTERS = ("nodes", *(f"reduced_{measure}" for measure in SHAPE))
+COUNTERS = ("nodes", *(f"reduced_{measure}" for measure in SHAPE))  # those that a report relies on
 _COPIED = {
-    *("instance", "label", "solver", "solver_name", "repetition", "status", "objective", "size", "depth"),
-    *("errors", "seconds", "ended", "message", "wall_seconds", "cpu_seconds", "peak_memory_mb"),
+    *("instance", "label", "solver", "solver_name", "repetition", "seed", "status", "objective", "size"),
+    *("depth", "errors", "seconds", "ended", "message", "wall_seconds", "cpu_seconds", "peak_memory_mb"),
+    *("load", "waited_seconds"),
 }
+_NOTES = ("measured_elsewhere", "our_variant", "source_sha256")
 _VERDICTS = {True: "verified", False: "rejected", None: "unchecked"}
+_SAMPLE_NAME = re.compile(r"(.+)/([0-9]+)(rows)?/[0-9]+")
 
 
 def flatten(run: Record) -> dict[str, Any]:
-    limits, host, check = run.limits, run.machine, run.certificate
-    machine = host and f"{host.cpu}, {host.cores or '?'} cores, {host.memory_mb / 1024:.0f} GB, {host.system}"
+    counters = {printable(name): value for name, value in run.stats.items() if isinstance(value, int | float)}
+    check = run.certificate
     row = {
         **run.model_dump(include=_COPIED),
-        **_sample(run.instance),
+        **_sample(run),
+        **_conditions(run),
         **run.wording.model_dump(),
+        **{name: getattr(run, name) or "" for name in _NOTES},
         **{name: getattr(run.data, name) for name in ("sha256", "classes", *SHAPE)},
-        **{name: run.stats[name] if isinstance(run.stats.get(name), Real) else None for name in COUNTERS},
+        **{name: counters.get(name) for name in COUNTERS},
+        "counters": tuple(sorted(counters.items())),
         "goal": run.question,
+        "max_depth": run.goal.get("max_depth"),
         "lower_bound": math.inf if run.status == "infeasible" else run.lower_bound or 0.0,
-        "solved": run.status in PROVEN and run.ended not in FAILED and run.seconds <= limits.seconds,
-        "time_limit": limits.seconds,
-        "limits": f"{limits.seconds:g} s, {limits.memory_mb:g} MB"
-        + f", {limits.threads} threads" * (limits.threads > 1),
-        "machine": machine or "unknown",
-        "settings": tuple(sorted(run.settings.items())),
-        "versions": ", ".join(f"{name} {version}" for name, version in sorted(run.versions.items())),
+        "solved": run.status in PROVEN and run.ended not in FAILED and run.seconds <= run.limits.seconds,
+        "trace": tuple((point.seconds, point.objective, point.lower_bound) for point in run.trace),
+        "fold": run.held_out and run.held_out.fold,
+        "accuracy": run.held_out and run.held_out.accuracy,
         "certify": bool(run.goal.get("certify")),
         "certificate": _VERDICTS[check.verified] if check else "none",
         "certificate_bytes": check and check.bytes,
@@ -51,15 +54,46 @@ def printable(value: Any) -> Any:
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in value)
 
 
+def _conditions(run: Record) -> dict[str, Any]:
+    limits, host = run.limits, run.machine
+    machine = host and f"{host.cpu}, {host.cores or '?'} cores, {host.memory_mb / 1024:.0f} GB, {host.system}"
+    threads = f", {limits.threads} threads" if limits.threads > 1 else ""
+    # A study's seeds repeat one solver, and do not make several.
+    settings = {key: value for key, value in run.settings.items() if key != "seed" or run.seed is None}
+    return {
+        "time_limit": limits.seconds,
+        "threads": limits.threads,
+        "limits": f"{limits.seconds:g} s, {limits.memory_mb:g} MB{threads}",
+        "machine": f"elsewhere: {run.measured_elsewhere}" if run.measured_elsewhere else machine or "unknown",
+        "settings": tuple(sorted(settings.items())),
+        "versions": ", ".join(f"{name} {version}" for name, version in sorted(run.versions.items())),
+    }
+
+
+def _sample(run: Record) -> dict[str, Any]:
+    dataset, rows, columns = run.instance, "100%", None
+    if sample := run.sample:
+        dataset, columns = sample.dataset, sample.columns
+        rows = f"{sample.rows} rows" if sample.rows else f"{sample.percent or 100}%"
+    elif match := _SAMPLE_NAME.fullmatch(run.instance):  # older records have only the name
+        dataset, rows = match[1], match[2] + (" rows" if match[3] else "%")
+    parts = [rows, columns and f"{columns} columns", run.held_out and f"{run.held_out.folds} folds"]
+    words = ", ".join(part for part in parts if part)
+    return {"dataset": dataset, "sample": words, "sample_rows": rows, "sample_columns": columns}
+
+
 def _fingerprint(row: dict[str, Any]) -> str:
     """Equal for the copies of one run, whatever they are called."""
-    asked = ("sha256", "solver_name", "settings", "goal", "certify", "limits", "repetition", "machine")
+    asked = (
+        "sha256",
+        "solver_name",
+        "settings",
+        "goal",
+        "certify",
+        "limits",
+        "repetition",
+        "seed",
+        "machine",
+    )
     measured = ("seconds", "wall_seconds", "cpu_seconds", "status", "objective", "lower_bound", "size")
     return hashlib.sha256(json.dumps([row[name] for name in asked + measured]).encode()).hexdigest()[:16]
-
-
-def _sample(instance: str) -> dict[str, str]:
-    """Reads `cleve/20/3` and `cleve/50rows/3`. Any other name is that of a whole data set."""
-    if match := re.fullmatch(r"(.+)/([0-9]+)(rows)?/[0-9]+", instance):
-        return {"dataset": match[1], "sample": match[2] + (" rows" if match[3] else "%")}
-    return {"dataset": instance, "sample": "100%"}

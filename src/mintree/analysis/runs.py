@@ -1,13 +1,12 @@
 """Merges folders of records into one DataFrame, in which a name never stands for two things."""
 
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 import pandas as pd
-from natsort import natsort_keygen, ns
 
 from mintree.analysis.looks import USUAL_LOOKS, assign_looks
+from mintree.analysis.names import ELSEWHERE, in_natural_order, natural
 from mintree.analysis.rows import COUNTERS, flatten, printable
 from mintree.errors import InputError
 from mintree.problem.spec import with_settings
@@ -17,9 +16,7 @@ Folders = str | Path | Iterable[str | Path]
 
 _MAY_BE_MISSING = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_seconds", "peak_memory_mb"]
 _MAY_BE_MISSING += ["delta", "certificate_bytes", "check_seconds", *COUNTERS]
-
-
-natural = cache(natsort_keygen(alg=ns.FLOAT))  # a key that sorts the numbers in a name by value
+_MAY_BE_MISSING += ["seed", "load", "waited_seconds", "max_depth", "sample_columns", "fold", "accuracy"]
 
 
 def load_runs(folders: Folders) -> pd.DataFrame:
@@ -29,7 +26,7 @@ def load_runs(folders: Folders) -> pd.DataFrame:
         raise InputError("no runs to report: the folders hold no finished record")
     runs = pd.DataFrame(rows).astype(dict.fromkeys(_MAY_BE_MISSING, float))
     runs = runs.drop_duplicates(["run", "label", "instance"], ignore_index=True)
-    runs["given_label"], runs["given_instance"] = runs["label"], runs["instance"]
+    runs = runs.assign(given_label=runs["label"], series=runs["label"], given_instance=runs["instance"])
     _tell_data_apart(runs)
     _tell_solvers_apart(runs)
     order = sorted(set(zip(runs["given_label"], runs["label"], strict=True)), key=_legend_order)
@@ -37,12 +34,16 @@ def load_runs(folders: Folders) -> pd.DataFrame:
     runs["look"] = runs["label"].map(assign_looks(given))
     orders = {"label": list(given), "instance": in_natural_order(runs["instance"])}
     ranked = runs.astype({name: pd.CategoricalDtype(order) for name, order in orders.items()})
-    return runs.loc[ranked.sort_values([*orders, "repetition", "run"]).index].reset_index(drop=True)
+    runs = runs.loc[ranked.sort_values([*orders, "repetition", "seed", "run"]).index]
+    return _with_counters(runs.reset_index(drop=True))
 
 
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    """The distinct names, with `a/5/0` before `a/20/0`."""
-    return sorted(sorted(set(names)), key=natural)
+def _with_counters(runs: pd.DataFrame) -> pd.DataFrame:
+    """A column for each of the solvers' counters, with a prefix if its name is taken."""
+    counters = pd.DataFrame(map(dict, runs["counters"]), dtype=float).drop(
+        columns=list(COUNTERS), errors="ignore"
+    )
+    return pd.concat([runs, counters.rename(columns=lambda name: "stats_" * (name in runs) + name)], axis=1)
 
 
 def _rows(folder: Path) -> list[dict]:
@@ -59,23 +60,39 @@ def _tell_data_apart(runs: pd.DataFrame) -> None:
 
 
 def _tell_solvers_apart(runs: pd.DataFrame) -> None:
-    """Split a label whose runs are not repetitions of one experiment, and say in it what differs."""
-    for label, group in runs.groupby("given_label"):
-        differences, group = [], group.assign(settings=_comparable_settings(group))
-        if _varies(group, "solver_name") or _varies(group, "settings"):
-            differences.append(_distinct_settings(group))
-        if _varies(group, "limits"):
-            differences.append(group["limits"])
-        if _varies(group, "certify"):
-            differences.append(group["certify"].map({True: "certified", False: "uncertified"}))
-        for column in ("machine", "versions"):
-            # A study may be spread over unequal machines. Only one that was run twice is two studies.
-            if _varies(group, column, "instance", "repetition"):
-                numbers = pd.factorize(group[column], sort=True)[0] + 1
-                differences.append([f"{column} {number}" for number in numbers])
-        if differences:
-            parts = zip(*differences, strict=True)
-            runs.loc[group.index, "label"] = [f"{label} ({', '.join(part)})" for part in parts]
+    """Split a label whose runs are not repetitions of one experiment, and say in it what differs.
+
+    The `series` is the label as it would be if threads made no difference.
+    """
+    for (label, is_imported), group in runs.groupby(["given_label", runs["measured_elsewhere"] != ""]):
+        threadless = group["limits"].str.replace(r", \d+ threads$", "", regex=True)
+        for column, limits in (("label", group["limits"]), ("series", threadless)):
+            differences = _differences(group.assign(settings=_comparable_settings(group), limits=limits))
+            if differences := differences + [[ELSEWHERE] * len(group)] * is_imported:
+                parts = zip(*differences, strict=True)
+                runs.loc[group.index, column] = [f"{label} ({', '.join(part)})" for part in parts]
+
+
+def _differences(runs: pd.DataFrame) -> list[Iterable[str]]:
+    """For each way in which the runs of one label differ, the words for each run."""
+    differences: list[Iterable[str]] = []
+    if _varies(runs, "solver_name") or _varies(runs, "settings"):
+        differences.append(_distinct_settings(runs))
+    if _varies(runs, "limits"):
+        differences.append(runs["limits"])
+    if _varies(runs, "certify"):
+        differences.append(runs["certify"].map({True: "certified", False: "uncertified"}))
+    # A study may be spread over unequal machines. Only one that was run twice is two studies.
+    for column in ("machine", "versions"):
+        if _varies(runs, column, "instance", "repetition", "seed", "threads"):
+            differences.append(_numbered(column, runs[column]))
+    if _varies(runs[runs["source_sha256"] != ""], "source_sha256"):
+        differences.append(_numbered("source", runs["source_sha256"]))
+    return differences
+
+
+def _numbered(word: str, values: pd.Series) -> list[str]:
+    return [f"{word} {number + 1}" for number in pd.factorize(values, sort=True)[0]]
 
 
 def _comparable_settings(runs: pd.DataFrame) -> list[tuple]:
@@ -88,7 +105,7 @@ def _comparable_settings(runs: pd.DataFrame) -> list[tuple]:
 
 
 def _varies(runs: pd.DataFrame, column: str, *within: str) -> bool:
-    return bool(runs.groupby(["goal", *within])[column].nunique().max() > 1)
+    return bool(runs.groupby(["goal", *within], dropna=False)[column].nunique().max() > 1)
 
 
 def _distinct_settings(runs: pd.DataFrame) -> list[str]:
@@ -100,4 +117,4 @@ def _distinct_settings(runs: pd.DataFrame) -> list[str]:
 def _legend_order(names: tuple[str, str]) -> tuple:
     given, label = names
     family, usual = given.partition(":")[0], list(USUAL_LOOKS)
-    return usual.index(family) if family in usual else len(usual), natural(label), label
+    return usual.index(family) if family in usual else len(usual), natural(label)

@@ -13,7 +13,7 @@ Pair = tuple[str, str]
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
-    """One row a label, each on the instances that it ran."""
+    """One row a label, each on the instances that it ran. An unsupported run counts for nothing."""
     times, datasets = solving_times(runs), per_instance(runs, "dataset")
     rows = []
     for label, limit in per_label(runs, "time_limit").items():
@@ -21,10 +21,10 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
         solved = np.isfinite(own)
         rows.append(
             {"solver": label, "time_limit": limit, "instances": len(own)}
-            | _estimate("solved", np.round(len(own) * mean_and_interval(solved, datasets)))
-            | _estimate("PAR2", mean_and_interval(own.where(solved, 2 * limit), datasets))
+            | estimate("solved", np.round(len(own) * mean_and_interval(solved, datasets)))
+            | estimate("PAR2", mean_and_interval(own.where(solved, 2 * limit), datasets))
         )
-    return pd.DataFrame(rows).astype({"solved": int})
+    return pd.DataFrame(rows).fillna({"solved": 0}).astype({"solved": int})
 
 
 def pairwise(runs: pd.DataFrame, pairs: Iterable[Pair] | None = None) -> pd.DataFrame:
@@ -49,7 +49,7 @@ def pairwise(runs: pd.DataFrame, pairs: Iterable[Pair] | None = None) -> pd.Data
             {"A": a, "B": b, "instances": common.sum(), "both": both.sum()}
             | {"only_A": (by_a & ~by_b).sum(), "only_B": (by_b & ~by_a).sum()}
             | {"A_1s_faster": (time_b - time_a > 1).sum(), "B_1s_faster": (time_a - time_b > 1).sum()}
-            | _estimate("speedup", np.exp(mean_and_interval(np.log(time_a / time_b), datasets)))
+            | estimate("speedup", np.exp(mean_and_interval(np.log(time_a / time_b), datasets)))
             | _change_in_nodes(nodes[a][alike], nodes[b][alike])
         )
     return pd.DataFrame(rows)
@@ -88,7 +88,7 @@ def mean_and_interval(values: pd.Series, datasets: pd.Series) -> np.ndarray:
     return np.array([values.mean(), *np.percentile(means, [2.5, 97.5])])
 
 
-def _estimate(name: str, values: np.ndarray) -> dict[str, float]:
+def estimate(name: str, values: np.ndarray) -> dict[str, float]:
     return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
 

@@ -1,0 +1,123 @@
+"""The ways in which the runs of one goal are not an even race."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from mintree.analysis.outcomes import goal_of, labels_of, measured_here, on_common_instances
+from mintree.records.record import FAILED, PROVEN
+
+_ENDINGS = {"memory": "ran out of memory", "crash": "crashed", "error": "failed"}
+_LONG_WAIT = 0.1  # of a run's wall time
+_NOTICEABLE_WAIT = 0.01  # seconds; even an idle machine makes a new process wait for less
+_MANY = 0.1  # of a label's runs
+_LOW_CPU = 0.8  # of CPU time to wall time, for records that do not say how long they waited
+_ENOUGH_SECONDS = 5  # of wall time, for that ratio to be more than the cost of starting processes
+
+
+def caveats(runs: pd.DataFrame) -> list[str]:
+    """One sentence for each way."""
+    goal_of(runs)
+    checks = (starvation, origins, _failures, _unequal_conditions, _unequal_instances, _renamed, _repeated)
+    return [caveat for check in checks for caveat in check(runs)]
+
+
+def is_starved(runs: pd.DataFrame) -> pd.Series:
+    return runs["waited_seconds"] > (_LONG_WAIT * runs["wall_seconds"]).clip(lower=_NOTICEABLE_WAIT)
+
+
+def starvation(runs: pd.DataFrame) -> Iterator[str]:
+    starved = is_starved(runs)
+    if (shares := starved.groupby(runs["label"]).mean()).max() >= _MANY:
+        yield (
+            f"The machine was loaded, so times are too high: {starved.sum()} of {len(runs)} runs were "
+            f"starved, that is, waited for a core over {_LONG_WAIT:.0%} of their time. The worst hit "
+            f"is {shares.idxmax()}, with {shares.max():.0%} of its runs."
+        )
+    older = runs[runs["waited_seconds"].isna()]
+    wall = older.groupby("label", sort=False)["wall_seconds"].sum()
+    ratios = cpu_to_wall(older)[wall >= _ENOUGH_SECONDS]
+    if not (low := ratios[ratios < _LOW_CPU]).empty:
+        yield (
+            f"The machine was loaded, so times are too high: CPU time is as little as {low.min():.0%} of "
+            f"wall time ({low.idxmin()}), and under {_LOW_CPU:.0%} for {len(low)} of {len(wall)} solvers."
+        )
+
+
+def origins(runs: pd.DataFrame) -> Iterator[str]:
+    if sources := _who_has(runs[runs["measured_elsewhere"] != ""], "measured_elsewhere"):
+        yield f"Imported results, whose times are another machine's and whose trees are unchecked: {sources}."
+    if changes := _who_has(runs[runs["our_variant"] != ""], "our_variant"):
+        yield f"Variants of mintree's own, and not the published methods: {changes}."
+
+
+def _failures(runs: pd.DataFrame) -> Iterator[str]:
+    for ending, verb in _ENDINGS.items():
+        if counts := _counts(runs[(runs["ended"] == ending) & ~runs["solved"]]):
+            yield f"Runs that {verb}, and count as unsolved: {counts}."
+    if counts := _counts(runs[runs["ended"] == "unsupported"]):
+        yield f"Runs whose solver does not support this goal, and is left out of comparisons: {counts}."
+    late = runs["status"].isin(PROVEN) & ~runs["solved"] & ~runs["ended"].isin(FAILED)
+    if counts := _counts(runs[late]):
+        yield f"Proofs that came after the time limit, and count as unsolved: {counts}."
+    if counts := _counts(runs[runs["certificate"] == "unchecked"]):
+        yield f"Certificates whose check did not finish: {counts}."
+
+
+def _unequal_conditions(runs: pd.DataFrame) -> Iterator[str]:
+    if runs["limits"].nunique() > 1:
+        yield f"Unequal limits: {_who_has(runs, 'limits')}."
+    if (runs := measured_here(runs))["machine"].nunique() > 1:
+        yield f"Unequal machines: {_who_has(runs, 'machine')}."
+    versions = runs.groupby("label", sort=False)["versions"].nunique()
+    if mixed := ", ".join(versions.index[versions > 1]):
+        yield f"Unequal software versions among the runs of: {mixed}."
+
+
+def _unequal_instances(runs: pd.DataFrame) -> Iterator[str]:
+    common = on_common_instances(runs)["instance"].nunique()
+    if common < runs["instance"].nunique():
+        counts = runs.assign(count=runs.groupby("label")["instance"].transform("nunique"))
+        yield (
+            f"Unequal instance sets: {_who_has(counts, 'count')}. Instances common to all: {common}. "
+            "Each comparison uses the instances that all of its solvers ran."
+        )
+
+
+def _renamed(runs: pd.DataFrame) -> Iterator[str]:
+    split = {
+        "Labels": runs["given_label"][runs.groupby("given_label")["series"].transform("nunique") > 1],
+        "Instance names": runs["given_instance"][runs["instance"] != runs["given_instance"]],
+    }
+    for what, names in split.items():
+        if not names.empty:
+            yield f"{what} that stood for several things, and were split: {', '.join(names.unique())}."
+
+
+def _repeated(runs: pd.DataFrame) -> Iterator[str]:
+    copies = runs[runs.groupby("run")["label"].transform("nunique") > 1]
+    for labels, count in copies.groupby("run")["label"].agg(" = ".join).value_counts().sort_index().items():
+        yield f"Runs that appear under several labels, and are not independent: {labels} ({count})."
+    if (most := runs.groupby(["label", "instance"]).size().max()) > 1:
+        yield (
+            f"Runs were repeated up to {most} times. An instance counts once, at the median time, "
+            "and is solved if more than half of its runs solved it."
+        )
+
+
+def cpu_to_wall(runs: pd.DataFrame) -> pd.Series:
+    """By label, total CPU time over total wall time."""
+    timed = runs.dropna(subset=["cpu_seconds", "wall_seconds"])
+    totals = timed.groupby("label")[["cpu_seconds", "wall_seconds"]].sum().reindex(labels_of(runs))
+    return totals["cpu_seconds"] / totals["wall_seconds"]
+
+
+def _counts(runs: pd.DataFrame) -> str:
+    return ", ".join(
+        f"{count} of {label}" for label, count in runs.groupby("label", sort=False).size().items()
+    )
+
+
+def _who_has(runs: pd.DataFrame, column: str) -> str:
+    groups = runs.groupby(column, sort=False)
+    return "; ".join(f"{value} for {', '.join(labels_of(group))}" for value, group in groups)

@@ -1,0 +1,89 @@
+"""Figures with one cell for each data set and solver."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+
+from mintree.analysis import drawing
+from mintree.analysis.outcomes import (
+    NothingToShow,
+    finite_limits,
+    medians,
+    per_instance,
+    run_times,
+    solving_times,
+    variants,
+)
+from mintree.paper_style import WIDTH
+
+_MOST_ANNOTATIONS = 600
+_BLUES = sns.blend_palette(["#f0f5fa", "#3f9bd6"], as_cmap=True)
+_BLUE_TO_ORANGE = sns.blend_palette(["#3f9bd6", "#f7f7f7", "#e8822e"], as_cmap=True)
+
+
+def solved_and_tried(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Numbers of instances, by data set and label."""
+    times = solving_times(runs)
+    datasets = per_instance(runs, "dataset")[times.index]
+    solved, tried = (
+        flags.groupby(datasets, sort=False).sum() for flags in (np.isfinite(times), times.notna())
+    )
+    return solved, tried
+
+
+@drawing.figure_of_runs
+def plot_heat_map(runs: pd.DataFrame) -> Figure:
+    """The share of its instances that each label solved, by data set."""
+    solved, tried = solved_and_tried(runs)
+    texts = solved.astype(str) + "/" + tried.astype(str)
+    return _draw(
+        100 * solved / tried.where(tried > 0), texts, "Instances solved (%)", cmap=_BLUES, vmin=0, vmax=100
+    )
+
+
+@drawing.figure_of_runs
+def plot_time_map(runs: pd.DataFrame) -> Figure:
+    """By data set, each option's time over its default's, or else each label's over the fastest's."""
+    logs = np.log(medians(runs, run_times(runs).clip(upper=finite_limits(runs).max())))
+    datasets = per_instance(runs, "dataset")[logs.index]
+    if defaults := variants(runs):
+        changes = pd.DataFrame({label: logs[label] - logs[default] for label, default in defaults.items()})
+        means = changes.groupby(datasets, sort=False).mean()
+    else:
+        means = logs.dropna().groupby(datasets, sort=False).mean()
+        means = means.sub(means.min(axis=1), axis=0)
+    if (ratios := np.exp(means.dropna(how="all"))).empty:
+        raise NothingToShow("the solvers ran no instance in common")
+    reach = max(2, ratios.max(axis=None), 1 / ratios.min(axis=None))
+    texts = ratios.map(lambda ratio: f"{ratio:.0f}" if ratio >= 10 else f"{ratio:.2g}")
+    title = f"Time relative to the {'default' if defaults else 'fastest'}"
+    colours = _BLUE_TO_ORANGE if defaults else sns.blend_palette(["#f7f7f7", "#e8822e"], as_cmap=True)
+    figure = _draw(ratios, texts, title, cmap=colours, norm=LogNorm(1 / reach if defaults else 1, reach))
+    drawing.log_ticks(figure.axes[1].xaxis)
+    return figure
+
+
+def _draw(values: pd.DataFrame, texts: pd.DataFrame, title: str, **colouring: Any) -> Figure:
+    rows, columns = ([drawing.wrap(name, 34) for name in names] for names in values.axes)
+    lines = max(name.count("\n") + 1 for name in rows)
+    figure, axes = drawing.new_axes(
+        height=min(60, 0.9 + 0.05 * drawing.longest_line(columns) + 0.135 * lines * len(rows)),
+        width=max(WIDTH, 0.25 + 0.052 * drawing.longest_line(rows) + 0.3 * len(columns)),
+    )
+    mesh = axes.pcolormesh(values, **colouring)
+    if values.size <= _MOST_ANNOTATIONS:
+        for row, column in np.argwhere(values.notna()):
+            text = texts.iat[row, column]
+            axes.text(column + 0.5, row + 0.5, text, size=6, ha="center", va="center", in_layout=False)
+    figure.colorbar(mesh, location="bottom", label=title, aspect=35, pad=0.3 / len(rows)).outline.set(lw=0)
+    axes.xaxis.tick_top()
+    axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows, fontsize=6.5)
+    axes.set(ylim=(len(rows), 0), frame_on=False)
+    axes.tick_params(length=0)
+    axes.grid(visible=False)
+    return figure

@@ -1,0 +1,64 @@
+import pytest
+from made_up_records import in_fold, record, treeless
+
+from mintree import analysis
+from mintree.analysis.grids import results_table, unfinished_table
+
+
+def rows(table):
+    lines = table.to_markdown().splitlines()
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in (lines[0], *lines[2:])]
+
+
+def folds(label, depth, times, accuracies=(0.9, 0.9, 0.9), **fields):
+    return [
+        in_fold(label, "x", fold, accuracy, depth=depth, seconds=seconds, **fields)
+        for fold, (seconds, accuracy) in enumerate(zip(times, accuracies, strict=True), start=1)
+    ]
+
+
+def test_times_by_depth_have_the_best_in_bold(load):
+    records = folds("a_low", 2, [1.0, 2.0, 9.0]) + folds("depth", 2, [3.0, 4.0, None])
+    records += folds("a_low", 10, [1.0, None, None]) + folds("depth", 10, [5.0] * 3)
+    records += folds("a_low", 3, [1.0] * 3) + folds("depth", 3, [1.0] * 3, ended="unsupported")
+    runs = load(records)
+    assert rows(results_table(runs, "time")) == [
+        ["dataset", "depth", "instances", "a_low", "depth"],
+        ["x", "2", "3", "**2**", "4 (2/3)"],
+        ["x", "3", "3", "**1**", ""],
+        ["x", "10", "3", "\N{EN DASH} (1/3)", "**5**"],
+    ]
+    assert r"x & 2 & 3 & \textbf{2} & 4 (2/3) \\" in results_table(runs, "time").to_latex()
+    assert analysis.results(runs)["a_low"].tolist() == [2, 1, float("inf")]
+
+
+def test_a_row_takes_only_the_instances_that_all_its_solvers_ran(load):
+    runs = load(folds("a", 2, [1.0, 9.0, 9.0]) + folds("b", 2, [2.0] * 3)[:1])
+    assert rows(results_table(runs, "time"))[1] == ["x", "2", "1", "**1**", "2"]
+
+
+def test_accuracy_is_the_mean_over_folds_and_a_missing_tree_cannot_win(load):
+    accuracies = {"a": (0.7, 0.8, 0.9), "b": (0.8, 0.8, 0.8), "c": (0.6, 0.6, 0.6), "d": (1, 1, None)}
+    runs = load([run for label, own in accuracies.items() for run in folds(label, 2, [1.0] * 3, own)])
+    assert rows(results_table(runs, "accuracy"))[1][3:] == [
+        "**80.0 ± 10.0**",
+        "**80.0 ± 0.0**",
+        "60.0 ± 0.0",
+        "\N{EN DASH} (2/3)",
+    ]
+    assert analysis.results(runs, "accuracy")["a"].item() == pytest.approx(0.8)
+
+
+def test_unfinished_instances_compare_trees(load):
+    records = [record("a", "done"), record("b", "done", None), record("c", "done", None)]
+    records += [record("a", "open", None, 5), record("b", "open", None, 4), treeless("c", "open")]
+    assert rows(unfinished_table(load(records))) == [
+        ["instance", "lower", "a", "b", "c"],
+        ["open", "4", "6", "**5**", "\N{EN DASH}"],
+    ]
+
+
+def test_labels_stay_text_as_headings(load):
+    table = results_table(load([record("=a{0}|"), record("*b")]), "time")
+    assert table.to_csv().splitlines()[0] == "dataset,instances,*b,'=a{0}|"
+    assert r"{*}b & =a\{0\}\textbar{} \\" in table.to_latex()
