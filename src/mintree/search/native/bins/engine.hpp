@@ -1,0 +1,183 @@
+// One table's search, which keeps what it learns from question to question.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <new>
+#include <numeric>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "bins/report.hpp"
+#include "bins/search.hpp"
+#include "common/crew.hpp"
+
+namespace mintree::bins {
+
+class Engine {
+ public:
+  Engine(Problem problem, const Settings& settings)
+      : problem_(std::move(problem)),
+        switches_{.depth_two = settings.get("depth_two") != 0,
+                  .neighbour_bound = settings.get("neighbour_bound") != 0,
+                  .similarity_bound = settings.get("similarity_bound") != 0,
+                  .error_cache = settings.get("error_cache") != 0,
+                  .tolerance = settings.get("tolerance") != 0,
+                  .bins = std::max(0, settings.get("bins", 0))} {
+    const std::size_t per_thread = kBytesPerValue * problem_.table.ranks.size();
+    if (settings.memory_bytes < per_thread) throw std::bad_alloc();
+    const std::size_t threads =
+        std::clamp<std::size_t>(settings.memory_bytes / (2 * per_thread + 1), 1, settings.threads);
+    problem_.min_leaf = std::max(problem_.min_leaf, 1);
+    reduce_weights();
+    find_equal_rows();
+    while (searches_.size() < threads)
+      searches_.emplace_back(problem_, switches_, settings.memory_bytes / threads - per_thread);
+  }
+  Engine(const Engine&) = delete;  // the searches refer to their sibling members
+
+  Tally counters() const {
+    Tally tally;
+    for (const Search& search : searches_) {
+      const Counters& counted = search.counters;
+      tally["nodes"] += counted.nodes;
+      tally["depth_two"] += counted.depth_two;
+      tally["neighbour_bound"] += counted.neighbour_bound;
+      tally["similarity_bound"] += counted.similarity_bound;
+      tally["error_cache"] += counted.error_cache;
+      tally["tolerance"] += counted.tolerance;
+      tally["bins"] += counted.bins;
+    }
+    return tally;
+  }
+
+  void minimise(const Question& question, Stop& stop) {
+    // Without a least leaf, a row of no weight changes nothing.
+    std::vector<int> rows;
+    for (const int row : question.rows)
+      if (problem_.weights[row] || problem_.min_leaf > 1) rows.push_back(row);
+    const View view(problem_.table, describe(rows), stop);
+    Report report(problem_, question, std::move(rows));
+    try {
+      climb(view, question, report, stop);
+    } catch (const Enough&) {
+      return;
+    }
+  }
+
+ private:
+  static constexpr std::size_t kBytesPerValue = 64;  // the ranks, and the views and strips of a few levels
+
+  // Smaller weights fit narrower lanes.
+  void reduce_weights() {
+    std::int64_t divisor = 0;
+    for (const std::int64_t weight : problem_.weights) divisor = divisor == 1 ? 1 : std::gcd(divisor, weight);
+    if (!problem_.error_cost) std::ranges::fill(problem_.weights, 0);
+    problem_.error_cost = std::max<Cost>(problem_.error_cost, 1);
+    if (divisor <= 1) return;
+    for (std::int64_t& weight : problem_.weights) weight /= divisor;
+    problem_.error_cost *= divisor;
+  }
+
+  // Only rows that are equal to one of another class get a group.
+  void find_equal_rows() {
+    const Table& table = problem_.table;
+    std::vector<int> firsts(table.rows),
+        slots(std::bit_ceil(2 * static_cast<std::size_t>(table.rows) + 1), -1);
+    std::vector<char> is_mixed(table.rows);
+    const auto bytes = [&](std::size_t row) {
+      return std::string_view(reinterpret_cast<const char*>(table.ranks.data() + row * table.columns),
+                              table.columns * sizeof(std::int32_t));
+    };
+    for (int row = 0; row < table.rows; ++row) {
+      std::size_t slot = std::hash<std::string_view>{}(bytes(row)) & (slots.size() - 1);
+      while (slots[slot] >= 0 && bytes(slots[slot]) != bytes(row)) slot = (slot + 1) & (slots.size() - 1);
+      if (slots[slot] < 0) slots[slot] = row;
+      firsts[row] = slots[slot];
+      if (table.labels[row] != table.labels[firsts[row]]) is_mixed[firsts[row]] = true;
+    }
+    for (int& first : firsts) first = is_mixed[first] ? first : -1;
+    groups_ = std::move(firsts);
+  }
+
+  // The vote among equal rows is held anew, since a question may leave some of them out.
+  std::vector<View::Row> describe(const std::vector<int>& rows) const {
+    const auto& labels = problem_.table.labels;
+    std::map<std::pair<int, int>, std::int64_t> votes;
+    std::unordered_map<int, std::pair<std::int64_t, int>> winners;
+    for (const int row : rows) {
+      if (groups_[row] < 0) continue;
+      auto& winner = winners[groups_[row]];
+      winner = std::max(winner, {votes[{groups_[row], labels[row]}] += problem_.weights[row], labels[row]});
+    }
+    std::vector<View::Row> described;
+    described.reserve(rows.size());
+    for (const int row : rows) {
+      const bool overruled = groups_[row] >= 0 && winners[groups_[row]].second != labels[row];
+      described.push_back({row, labels[row], problem_.counts[row], overruled, problem_.weights[row]});
+    }
+    return described;
+  }
+
+  // The budgets to solve in turn. Each takes a fraction of the next one's time, and its tree wins a tie.
+  Budget step_after(Budget step, Budget goal, int rows) const {
+    if (goal.depth == goal.size && goal.size < rows - 1 && !problem_.cut_cost)
+      return Budget::of(step.size + 1, step.size + 1);
+    // A price per cut soon binds more than the depth, and each further level would repeat the same search.
+    const int depth = problem_.cut_cost && step.depth >= 4 ? goal.depth : step.depth + 1;
+    return depth >= rows - 1 ? goal : Budget::of(goal.size, depth);
+  }
+
+  void climb(const View& view, const Question& question, Report& report, Stop& stop) {
+    const Budget goal = question.budget;
+    Answer best{.cost = unnamed_weight(view.class_weights, 0) * problem_.error_cost};
+    report.tree(best);
+    if (!goal.size || !view.width()) return report.bound(best.cost);
+    const std::int64_t forced = std::max(view.floor, unnamed_weight(view.class_weights, goal.size));
+    const Cost floor = std::min(best.cost, forced * problem_.error_cost + problem_.cut_cost);
+    report.bound(floor);
+    for (Search& search : searches_) search.begin(view, stop);
+    for (Budget step{}; step != goal && report.cost() > floor;) {
+      step = step_after(step, goal, view.size());
+      const auto relay = [&](const Answer& answer) {
+        report.tree(answer);
+        if (step == goal) report.bound(answer.low);
+      };
+      const auto runner = [&](Node& node) {
+        node.is_watched = step == goal && question.on_bound;
+        run(node, stop, [&] { relay(node.answer()); });
+      };
+      // The next step starts from this one's bound for all rows, so it may exceed the question's limit.
+      const Cost limit = report.cost();
+      const Aim aim = step == goal ? Aim{.limit = limit}
+                                   : Aim{.limit = std::min(kEndless, limit + limit / 2),
+                                         .need = limit,
+                                         .share = switches_.tolerance ? kDeepShare : 0};
+      best.low = floor;
+      best = searches_[0].solve(view, {step, problem_.min_leaf, aim}, best, runner);
+      relay(best);
+    }
+  }
+
+  void run(Node& node, Stop& stop, const std::function<void()>& relay) {
+    constexpr std::size_t kFewValues = 4096;  // at depth 3, searched sooner than threads would pay off
+    relay();
+    if (searches_.size() == 1 || (node.ask.budget.depth <= 3 && node.view.sorted.size() < kFewValues))
+      return searches_[0].work(node, relay);
+    const auto job = [&](int thread, Stop& own) {
+      searches_[thread].resume(own);
+      searches_[thread].work(node);
+    };
+    Crew::run(static_cast<int>(searches_.size()), stop, job, relay);
+    searches_[0].resume(stop);
+  }
+
+  Problem problem_;
+  Switches switches_;
+  std::vector<int> groups_;  // for each row, the first that is equal to it; or -1
+  std::deque<Search> searches_;
+};
+
+}  // namespace mintree::bins

@@ -1,0 +1,99 @@
+// Bounds on both sides of every cut between two that were tried.
+//
+// From one cut to the next, the side that gains rows cannot get cheaper, and the side that loses rows gets
+// cheaper by at most their weight, as in ConTree (Brita, van der Linden and Demirovic 2025).
+//
+// Under a least leaf the first rule fails, since new rows can fill a leaf that was too small. So each side of
+// a mark is solved with the least leaf lowered by all the rows that it can gain within its range.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "bins/column.hpp"
+
+namespace mintree::bins {
+
+// A column, and a way to share a budget between the sides of its cuts.
+struct Line {
+  const Column* column;
+  Budget budgets[2];
+  Cost guess = 0;  // the cost of the first tree found on it
+
+  bool is_leaf(Side side) const { return budgets[side].size == 0; }
+};
+
+struct Mark {
+  int at = 0;
+  std::array<Cost, 2> lows{};
+  Cost guess = kEndless;       // the cost of both sides' best known trees
+  std::array<Cut, 2> hints{};  // the roots of those trees
+};
+
+// The positions from `first` to `last`. Both are cuts.
+struct Window {
+  int first, last;
+  bool is_empty() const { return first > last; }
+  bool operator==(const Window&) const = default;
+};
+
+// The cuts strictly between two marks.
+struct Range {
+  Line* line;
+  Mark low, high;
+  bool is_taken = false;
+
+  const Column& column() const { return *line->column; }
+  bool is_untried() const { return low.at == 0 && high.at == column().size(); }
+  Cost bound() const { return low.lows[kLeft] + high.lows[kRight]; }
+
+  Cost bound(int at, Side side) const {
+    if (line->is_leaf(side)) return column().leaves[side][at];
+    return std::max(by_gain(side), by_loss(at, side));
+  }
+
+  // The cuts that leave enough rows on both sides.
+  Window cuts(int least) const {
+    const int size = column().size();
+    if (least <= 1) return snap(low.at + 1, high.at - 1);
+    return narrow(
+        {low.at + 1, high.at - 1}, [&](int at) { return column().count(0, at) < least; },
+        [&](int at) { return column().count(at, size) < least; });
+  }
+
+  // Those of `window` whose sides together could cost less than `room`.
+  Window open(Window window, Cost room) const {
+    const auto falling = [&](int at) {
+      return std::max(by_gain(kLeft) + bound(at, kRight), bound(at, kLeft) + by_loss(at, kRight)) >= room;
+    };
+    const auto rising = [&](int at) {
+      return std::max(bound(at, kLeft) + by_gain(kRight), by_loss(at, kLeft) + bound(at, kRight)) >= room;
+    };
+    return narrow(window, falling, rising);
+  }
+
+ private:
+  Cost by_gain(Side side) const { return (side == kLeft ? low : high).lows[side]; }
+  Cost by_loss(int at, Side side) const {
+    const auto& weights = column().weights;
+    return side == kLeft ? high.lows[kLeft] - (weights[high.at] - weights[at])
+                         : low.lows[kRight] - (weights[at] - weights[low.at]);
+  }
+
+  Window snap(int first, int last) const { return {column().cut_from(first), column().cut_until(last)}; }
+
+  // Drops the first positions, for which `falling` holds, and the last, for which `rising` does.
+  Window narrow(Window window, auto falling, auto rising) const {
+    const auto first_not = [](int first, int end, auto holds) {
+      while (first < end) {
+        const int middle = first + (end - first) / 2;
+        holds(middle) ? first = middle + 1 : end = middle;
+      }
+      return first;
+    };
+    const int first = first_not(window.first, window.last + 1, falling);
+    return snap(first, first_not(first, window.last + 1, [&](int at) { return !rising(at); }) - 1);
+  }
+};
+
+}  // namespace mintree::bins

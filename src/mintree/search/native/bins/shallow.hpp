@@ -1,0 +1,54 @@
+// Answers budgets of depth 2 or less for the sides of one view's cuts, in the narrowest lanes that will do.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "bins/depth_two.hpp"
+
+namespace mintree::bins {
+
+class Shallow {
+ public:
+  Shallow(const Problem& problem, const Switches& switches, std::size_t bytes, Counters& counters)
+      : problem_(problem), switches_(switches), bytes_(bytes / 3), counters_(counters) {}
+
+  // Grids are built when they are first needed.
+  void turn_to(const View& view) {
+    view_ = &view;
+    has_narrow_ = has_wide_ = false;
+  }
+
+  void solve(int column, int at, Side side, const Ask& ask, Answer& answer, Stop& stop) {
+    ++counters_.depth_two;
+    const auto run = [&](auto& solver, bool& is_loaded, int shift) {
+      if (!is_loaded) solver.load(problem_, *view_, shift, switches_, bytes_, counters_, stop);
+      is_loaded = true;
+      solver.solve(column, at, side, ask, answer, stop);
+    };
+    const std::int64_t count = problem_.min_leaf > 1 ? view_->count : 0;
+    const auto largest =
+        std::max<std::uint64_t>({static_cast<std::uint64_t>(view_->weight), static_cast<std::uint64_t>(count),
+                                 view_->rows.size(), 2 * view_->class_weights.size()});
+    if (largest <= UINT16_MAX) return run(short_, has_narrow_, 0);
+    if (largest <= UINT32_MAX) return run(medium_, has_narrow_, 0);
+    // Lighter rows never raise a tree's cost, so bounds hold for weights that are rounded down.
+    if (ask.rough && count <= UINT32_MAX)
+      return run(medium_, has_narrow_, static_cast<int>(std::bit_width(largest)) - 32);
+    run(wide_, has_wide_, 0);
+  }
+
+ private:
+  const Problem& problem_;
+  const Switches& switches_;
+  std::size_t bytes_;
+  Counters& counters_;
+  const View* view_ = nullptr;
+  bool has_narrow_ = false, has_wide_ = false;
+  DepthTwo<std::uint16_t> short_;
+  DepthTwo<std::uint32_t> medium_;
+  DepthTwo<std::uint64_t> wide_;
+};
+
+}  // namespace mintree::bins

@@ -1,0 +1,289 @@
+// The best tree of at most one cut for the rows of a slab: first at the edges, then inside the bins.
+//
+// A cut inside a bin does at best as if the bin's rows of the left leaf's class went left, and those of the
+// right leaf's class went right. That hope bounds all its thresholds, and rows are read only where it is
+// high.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "bins/grid.hpp"
+
+namespace mintree::bins {
+
+struct Prices {
+  Cost error, cut;
+};
+
+template <class Lane>
+class Stump {
+  using L = Lanes<Lane>;
+  using Vector = typename L::Vector;
+
+ public:
+  // The rows of the grid's side that lie on one side of position `at` in its open column. Their slab is
+  // `plus` less `minus`.
+  struct Part {
+    const Vector *plus, *minus;
+    int at;
+    Side side;
+  };
+
+  void load(Grid<Lane>& grid, Prices prices, Counters& counters) {
+    grid_ = &grid;
+    prices_ = prices;
+    counters_ = &counters;
+    vectors_ = grid.layout.vectors;
+    count_plane_ = grid.view().classes() * vectors_;
+    for (auto* plane : {&hopes_, &reaches_, &inner_}) plane->resize(vectors_);
+    for (std::size_t address = 0; address < grid.layout.spans.size(); ++address)
+      L::scalars(inner_.data())[address] =
+          -static_cast<Lane>(grid.layout.spans[address].end > grid.layout.spans[address].begin);
+    classes_.resize(grid.view().classes() + 1);
+  }
+
+  Cost leaf_cost() const { return (weight_ - heaviest_) * prices_.error; }
+  Cost cost() const { return cost_of(reached_); }
+  Cost low() const { return cost_of(hoped_); }
+
+  // Scores every edge, and bounds every bin. Without `may_cut` there is only the leaf.
+  void relax(Part part, int least, bool may_cut) {
+    part_ = part;
+    least_ = least;
+    weigh();
+    reached_ = hoped_ = heaviest_;
+    inside_ = {};
+    if (!may_cut || leaf_cost() <= prices_.cut) return;
+    if (least <= 1) return present_ == 2 ? sweep<true, false>() : sweep<false, false>();
+    count_ = read(count_plane_, grid_->layout.total);
+    if (count_ / 2 >= static_cast<std::uint64_t>(least)) sweep<false, true>();
+  }
+
+  // Reads rows until the bound meets the aim.
+  void refine(const Aim& aim) {
+    if (low() >= aim.bar(cost())) return;
+    Lane allowed = allowance(aim);
+    Vector hoped{};
+    for (std::size_t i = 0; i < vectors_; ++i) {
+      for (unsigned open = L::mask(hopes_[i] > L::all(allowed)); open; open &= open - 1) {
+        const int address = static_cast<int>(i * L::kLanes) + std::countr_zero(open);
+        Lane& hope = L::scalars(hopes_.data())[address];
+        if (hope > allowed) hope = search_bin(address, aim, allowed);
+      }
+      hoped = L::max(hoped, hopes_[i]);
+    }
+    hoped_ = std::max(reached_, L::most(hoped));
+  }
+
+  // The cut that has `cost()`, or none if that is the leaf's.
+  Cut locate() {
+    if (cost() == leaf_cost()) return {};
+    if (inside_.left)
+      return grid_->view().cut(grid_->layout.spans[inside_.address].column, walk(inside_).second);
+    const Lane* const reaches = L::scalars(reaches_.data());
+    const auto edge =
+        grid_->layout.spans[std::find(reaches, reaches + vectors_ * L::kLanes, reached_) - reaches];
+    return grid_->view().cut(edge.column, edge.begin);
+  }
+
+ private:
+  struct Class {
+    std::size_t plane;  // its first vector in a slab
+    Lane label, weight;
+  };
+  // The cuts inside one bin, with a class for each leaf.
+  struct Inside {
+    int address = 0;
+    const Class *left = nullptr, *right = nullptr;
+  };
+
+  Cost cost_of(Lane right) const {
+    return std::min(leaf_cost(), static_cast<Cost>(weight_ - right) * prices_.error + prices_.cut);
+  }
+
+  // The most weight that an unread bin may hope to get right.
+  Lane allowance(const Aim& aim) const {
+    const Cost errors = std::max<Cost>(0, aim.bar(cost()) - prices_.cut);
+    return weight_ -
+           static_cast<Lane>(prices_.error == 1 ? errors : (errors + prices_.error - 1) / prices_.error);
+  }
+
+  Lane read(std::size_t plane, int address) const {
+    return L::scalars(part_.plus + plane)[address] - L::scalars(part_.minus + plane)[address];
+  }
+  Vector load(std::size_t plane, std::size_t address) const {
+    return L::load(L::scalars(part_.plus + plane) + address) -
+           L::load(L::scalars(part_.minus + plane) + address);
+  }
+  int next_lane(int address) const {
+    const int lanes = static_cast<int>(vectors_) * L::kLanes, next = address + L::kLanes;
+    return next < lanes ? next : next - lanes + 1;
+  }
+
+  // Lists the classes that have weight, the heaviest first.
+  void weigh() {
+    Lane total = 0, heaviest = 0;
+    int present = 0, first = 0;
+    for (const int label : grid_->classes) {
+      const Lane weight = read(label * vectors_, grid_->layout.total);
+      classes_[present] = {label * vectors_, static_cast<Lane>(label), weight};
+      first = weight > heaviest ? present : first;
+      heaviest = std::max(heaviest, weight);
+      total += weight;
+      present += weight != 0;
+    }
+    std::swap(classes_[0], classes_[first]);
+    present_ = present;
+    weight_ = total;
+    heaviest_ = heaviest;
+  }
+
+  // The hope lets one class have both leaves, unless it is the heaviest: that takes a maximum for each class
+  // instead of each pair, and seldom matters.
+  template <bool kTwoClasses, bool kCounted>
+  void sweep() {
+    const Class top = classes_[0], second = classes_[1];
+    const Vector top_weight = L::all(top.weight), second_weight = L::all(second.weight);
+    const Vector least = L::all(least_), most = L::all(count_ - least_);
+    const Class *const others = &classes_[2], *const end = &classes_[present_];
+    const Vector* const inner = inner_.data();
+    Vector *const hopes = hopes_.data(), *const reaches = reaches_.data();
+    struct Edges {
+      Vector top_before, top_after, rest_before, rest_after, count;
+    };
+    const auto edges_at = [&, part = part_](std::size_t address) {
+      const auto load = [&](std::size_t plane) {
+        return L::load(L::scalars(part.plus + plane) + address) -
+               L::load(L::scalars(part.minus + plane) + address);
+      };
+      const Vector first = load(top.plane), next = load(second.plane);
+      Edges edges{first, top_weight - first, next, second_weight - next,
+                  kCounted ? load(count_plane_) : Vector{}};
+      for (const Class* rest = others; !kTwoClasses && rest != end; ++rest) {
+        const Vector before = load(rest->plane);
+        edges.rest_before = L::max(edges.rest_before, before);
+        edges.rest_after = L::max(edges.rest_after, L::all(rest->weight) - before);
+      }
+      return edges;
+    };
+    Vector reached{}, hoped{};
+    Edges here = edges_at(0);
+    for (std::size_t i = 0, vectors = vectors_; i < vectors; ++i) {
+      const Edges next = edges_at(i + 1 < vectors ? (i + 1) * L::kLanes : 1);
+      const Vector after = L::max(here.top_after, here.rest_after);
+      Vector reach = L::max(here.top_before, here.rest_before) + after;
+      Vector hope = L::max(next.top_before + here.rest_after,
+                           next.rest_before + (kTwoClasses ? here.top_after : after)) &
+                    inner[i];
+      if constexpr (kCounted) {
+        reach &= L::ones_if((here.count >= least) & (here.count <= most));
+        hope &= L::ones_if((next.count >= least) & (here.count <= most));
+      }
+      reached = L::max(reached, reaches[i] = reach);
+      hoped = L::max(hoped, hopes[i] = hope);
+      here = next;
+    }
+    reached_ = std::max(reached_, L::most(reached));
+    hoped_ = std::max(reached_, L::most(hoped));
+  }
+
+  // Reads a bin for each pair of classes that hopes for more than is allowed. Gives the others' hope.
+  Lane search_bin(int address, const Aim& aim, Lane& allowed) {
+    const int next = next_lane(address);
+    const Class *const first = classes_.data(), *const end = first + present_;
+    const auto after = [&](const Class* of) {
+      return static_cast<Lane>(of->weight - read(of->plane, address));
+    };
+    Lane most_after = 0, unread = 0;
+    for (const Class* right = first; right != end; ++right) most_after = std::max(most_after, after(right));
+    for (const Class* left = first; left != end; ++left) {
+      const Lane through = read(left->plane, next);
+      if (present_ > 2 && std::uint64_t{through} + most_after <= allowed) {
+        unread = std::max<Lane>(unread, through + most_after);
+        continue;
+      }
+      for (const Class* right = first; right != end; ++right) {
+        if (right == left) continue;
+        if (const Lane hope = through + after(right); hope <= allowed) {
+          unread = std::max(unread, hope);
+        } else if (const Lane most = best_inside({address, left, right}); most > reached_) {
+          reached_ = most;
+          inside_ = {address, left, right};
+          allowed = allowance(aim);
+        }
+      }
+    }
+    return unread;
+  }
+
+  Lane right_at_edge(Inside inside) const {
+    return read(inside.left->plane, inside.address) + inside.right->weight -
+           read(inside.right->plane, inside.address);
+  }
+
+  // The most weight that a cut inside the bin gets right.
+  Lane best_inside(Inside inside) {
+    ++counters_->bins;
+    if (least_ > 1 && (read(count_plane_, inside.address) < static_cast<Lane>(least_) ||
+                       read(count_plane_, next_lane(inside.address)) > count_ - least_))
+      return walk(inside).first;
+    const auto [column, begin, end] = grid_->layout.spans[inside.address];
+    const auto [tags, weights, cuttable] = grid_->strip(column);
+    const Lane* const positions = part_.at ? grid_->positions(inside.address) : tags;
+    const Vector gains = L::all(2 * inside.left->label + grid_->side()),
+                 loses = L::all(2 * inside.right->label + grid_->side());
+    const Vector at = L::all(part_.at), flip = L::all(-static_cast<Lane>(part_.side == kLeft));
+    Vector right = L::all(right_at_edge(inside)), most{};
+    const auto step = [&](int i) {
+      const Vector tag = L::load(tags + i);
+      const Vector weight = L::load(weights + i) & (L::ones_if(L::load(positions + i) >= at) ^ flip);
+      const Vector sums =
+          L::running_sum((weight & L::ones_if(tag == gains)) - (weight & L::ones_if(tag == loses)));
+      const Vector here = (right + sums) & L::load(cuttable + i);
+      right += L::all_last(sums);
+      return here;
+    };
+    int i = begin;
+    for (; i + L::kLanes < end; i += L::kLanes) most = L::max(most, step(i));
+    return L::most(L::max(most, step(i) & L::ones_if(L::indices() < L::all(end - i))));
+  }
+
+  // The same row by row, which also minds the least leaf and gives the position.
+  std::pair<Lane, int> walk(Inside inside) {
+    const auto [column, begin, end] = grid_->layout.spans[inside.address];
+    const auto [tags, weights, cuttable] = grid_->strip(column);
+    const Lane* const positions = part_.at ? grid_->positions(inside.address) : tags;
+    const auto items = grid_->view().by_rank(column);
+    Lane right = right_at_edge(inside), count = least_ > 1 ? read(count_plane_, inside.address) : 0;
+    const Lane least = least_ > 1 ? least_ : 0, most = least_ > 1 ? count_ - least : -1;
+    std::pair<Lane, int> best{0, 0};
+    for (int i = begin; i < end; ++i) {
+      const bool is_here = ((tags[i] & 1) == grid_->side()) &
+                           ((positions[i] >= static_cast<Lane>(part_.at)) == (part_.side == kRight));
+      const Lane label = tags[i] / 2, weight = is_here ? weights[i] : 0;
+      right += (label == inside.left->label ? weight : 0) - (label == inside.right->label ? weight : 0);
+      if (least) count += is_here ? grid_->histogram.rows[items[i].row].count : 0;
+      if ((right & cuttable[i]) > best.first && count >= least && count <= most) best = {right, i + 1};
+    }
+    return best;
+  }
+
+  Grid<Lane>* grid_ = nullptr;
+  Counters* counters_ = nullptr;
+  Prices prices_{};
+  std::size_t vectors_ = 0, count_plane_ = 0;
+  std::vector<Vector> hopes_, reaches_,
+      inner_;  // planes: for the bins, the edges, and all ones for open bins
+  std::vector<Class> classes_;
+  Part part_{};
+  Inside inside_;  // where `reached_` was found, if not at an edge
+  int least_ = 1, present_ = 0;
+  Lane weight_ = 0, count_ = 0, heaviest_ = 0;
+  Lane reached_ = 0, hoped_ = 0;  // the weight that the best known stump gets right, and that any could
+};
+
+}  // namespace mintree::bins

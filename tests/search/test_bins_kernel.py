@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+
+from mintree.search.native import kernel
+from search.exhaustive_costs import ENDLESS, UNLIMITED, Case, random_case
+
+BINS = kernel("bins")
+SWITCHES = ("depth_two", "neighbour_bound", "similarity_bound", "error_cache", "tolerance")
+PLAIN = dict.fromkeys(SWITCHES, 0)
+
+
+def noisy_case(seed, rows, classes=2, values=(2, 5, 40, 1000), weights=1, **prices):
+    """Binary, few-valued and continuous columns, with a weak signal."""
+    random = np.random.default_rng(seed)
+    matrix = random.integers(0, values, size=(rows, len(values)))
+    signal = (matrix[:, -3:] / values[-3:]).sum(axis=1) + random.normal(0, 0.3, rows)
+    return Case.of(matrix, np.floor(signal * classes / 2) % classes, weights, **prices)
+
+
+def random_switches(random):
+    switches = {name: int(random.random() < 0.8) for name in SWITCHES}
+    return {**switches, "bins": int(random.choice([0, 0, 1, 2, 3]))}
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_question_agrees_with_exhaustive_search(seed):
+    random = np.random.default_rng(seed)
+    case = random_case(seed, rows=18, columns=3, values=12)
+    case.check(case.engine(BINS, **random_switches(random)), random)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_threads_agree_with_exhaustive_search(seed):
+    random = np.random.default_rng(seed)
+    case = random_case(100 + seed, rows=18, columns=3, values=12)
+    case.check(case.engine(BINS, threads=3, **random_switches(random)), random)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_bins_of_many_vectors_agree_with_the_search_without_them(seed):
+    random = np.random.default_rng(seed)
+    rows = 120
+    weights = [1, random.integers(0, 2**14, rows), random.integers(0, 2**40, rows)][seed % 3]
+    cut_cost = int(np.mean(weights) * random.choice([0, 0, 2]))
+    min_leaf = int(random.choice([1, 1, 4, 20]))
+    case = noisy_case(
+        seed, rows, random.choice([2, 5]), weights=weights, min_leaf=min_leaf, cut_cost=cut_cost
+    )
+    fast = case.engine(BINS, bins=int(random.choice([0, 1, 3, 200])))
+    slow = case.engine(BINS, depth_two=0, tolerance=0)
+    for budget in ((2, 2), (3, 2), (4, 3), (7, 3)):
+        assert case.ask(fast, *budget).cost == case.ask(slow, *budget).cost
+
+
+@pytest.mark.parametrize("total", [2**8 - 1, 2**8, 2**16 - 1, 2**16, 2**32 - 1, 2**32, 2**50])
+def test_weights_that_fill_their_lanes(total):
+    weights = np.full(40, total // 40)
+    weights[0] += total - weights.sum() - 1
+    weights[1] += 1
+    case = noisy_case(total, 40, weights=weights)
+    assert case.ask(case.engine(BINS, bins=2), 7, 3).cost == case.ask(case.engine(BINS, **PLAIN), 7, 3).cost
+
+
+def test_hundreds_of_classes():
+    case = noisy_case(0, 500, classes=300)
+    assert case.ask(case.engine(BINS), 3, 2).cost == case.ask(case.engine(BINS, depth_two=0), 3, 2).cost
+
+
+@pytest.mark.parametrize("switch", SWITCHES)
+def test_a_switch_has_a_counter_and_keeps_the_optimum(switch):
+    case = noisy_case(1, 80)
+    on, off = case.engine(BINS), case.engine(BINS, **{switch: 0})
+    assert case.ask(on, 5, 4).cost == case.ask(off, 5, 4).cost
+    assert on.counters()[switch] > 0
+    assert off.counters()[switch] == 0
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_shallower_or_smaller_tree_wins_a_tie(seed):
+    case = noisy_case(seed, 12, values=(3, 4, 9))
+    for size, depth in ((3, 2), (5, 5)):
+        assert case.ask(case.engine(BINS), size, depth)[:2] == case.cheapest(case.rows, size, depth)
+    found = case.ask(case.engine(BINS), UNLIMITED, 5)
+    assert not found.depth or case.cheapest(case.rows, UNLIMITED, found.depth - 1)[0] > found.cost
+
+
+@pytest.mark.parametrize("budget", [(7, 3), (4, 4)])
+def test_little_memory_costs_time_and_not_the_optimum(budget):
+    case = noisy_case(2, 60, classes=3, values=(50,) * 12)
+    tight = case.engine(BINS, memory_bytes=120_000)
+    assert case.ask(tight, *budget).cost == case.ask(case.engine(BINS), *budget).cost
+    with pytest.raises(MemoryError):
+        case.engine(BINS, memory_bytes=1000)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_bounds_rise_to_the_optimum_on_any_threads(threads):
+    case, bounds = noisy_case(3, 200), []
+    found = case.ask(case.engine(BINS, threads=threads), UNLIMITED, 4, bounds=bounds)
+    assert bounds[-1] == found.cost
+    assert len(bounds) > 2 or threads > 1
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_running_out_of_time_is_not_a_no_on_any_threads(threads):
+    case = noisy_case(4, 600, values=(1000,) * 8)
+    engine = case.engine(BINS, threads=threads)
+    with pytest.raises(TimeoutError):
+        case.ask(engine, UNLIMITED, 6, below=20, seconds=0.05)
+    assert case.ask(engine, 3, 2, below=ENDLESS) == case.ask(case.engine(BINS), 3, 2)
