@@ -3,32 +3,17 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <span>
 #include <vector>
 
+#include "bitsets/answer.hpp"
 #include "bitsets/bits.hpp"
+#include "bitsets/turns.hpp"
 
 namespace mintree::bitsets {
-
-// The least cost lies in low..cost.
-struct Range {
-  Cost low = 0, cost = kEndless;
-
-  // Whether there is nothing left to learn for a caller who wants a cost below `limit`.
-  bool settles(Cost limit) const { return low >= std::min(cost, limit); }
-};
-
-// The best tree is kept as its root: the rest can be asked for again.
-struct Root {
-  int cut = kLeaf;
-  Budget left{}, right{};
-};
-
-struct Answer : Range {
-  Root root;
-};
 
 struct Key {
   Word hash;  // of the rows
@@ -46,6 +31,16 @@ class Cache {
 
   void clear() {
     for (Shard& shard : shards_) shard.slots.clear(), shard.entries.clear(), shard.paths.clear();
+  }
+
+  // Starts loading the slot that `find` will read. It takes no lock: a stale address does no harm.
+  void prefetch(const Key& key) const {
+    const Word hash = mix(key);
+    const Shard& shard = shards_[hash >> kShardShift];
+    const std::uintptr_t slot = hash & shard.mask.load(std::memory_order_relaxed);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(
+        reinterpret_cast<void*>(shard.address.load(std::memory_order_relaxed) + slot * sizeof(Slot)));
   }
 
   bool find(const Key& key, auto&& obeys, Answer& answer) {
@@ -70,17 +65,17 @@ class Cache {
       return;
     }
     if (shard.bytes() > shard_bytes_) shard.forget();
-    shard.entries.push_back({answer, key.budget, key.rows, static_cast<std::uint32_t>(hash),
-                             static_cast<std::uint32_t>(shard.paths.size()),
-                             static_cast<std::uint16_t>(path.size()), static_cast<std::uint16_t>(effort)});
     shard.paths.insert(shard.paths.end(), path.begin(), path.end());
+    shard.entries.push_back({answer, key.budget, key.rows, static_cast<std::uint32_t>(hash),
+                             static_cast<std::uint32_t>(shard.paths.size() - path.size()),
+                             static_cast<std::uint16_t>(path.size()), static_cast<std::uint16_t>(effort)});
     2 * shard.entries.size() > shard.slots.size() ? shard.index() : shard.place(shard.entries.size() - 1);
   }
 
  private:
   static constexpr int kShards = 64, kShardShift = 58;
 
-  struct Entry {
+  struct alignas(64) Entry {
     Answer answer;
     Budget budget;
     int rows;
@@ -93,10 +88,11 @@ class Cache {
   };
 
   struct alignas(64) Shard {
+    std::atomic<std::uintptr_t> address = 0, mask = 0;  // of the slots
     std::vector<Slot> slots;
+    alignas(64) SpinLock lock;
     std::vector<Entry> entries;
     std::vector<Literal> paths;
-    std::mutex mutex;
 
     // With room for the vectors to double.
     std::size_t bytes() const {
@@ -123,6 +119,7 @@ class Cache {
 
     void index() {
       slots.assign(std::bit_ceil(2 * entries.size() + 16), {});
+      address = reinterpret_cast<std::uintptr_t>(slots.data()), mask = slots.size() - 1;
       for (std::size_t entry = 0; entry < entries.size(); ++entry) place(entry);
     }
 
@@ -152,8 +149,8 @@ class Cache {
     return hash_word(key.hash + hash_word(key.budget.size + 1, key.budget.depth), 0);
   }
 
-  std::unique_lock<std::mutex> guard(Shard& shard) const {
-    return is_shared_ ? std::unique_lock(shard.mutex) : std::unique_lock<std::mutex>();
+  std::unique_lock<SpinLock> guard(Shard& shard) const {
+    return is_shared_ ? std::unique_lock(shard.lock) : std::unique_lock<SpinLock>();
   }
 
   std::array<Shard, kShards> shards_;

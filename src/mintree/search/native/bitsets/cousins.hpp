@@ -8,47 +8,41 @@
 #include <map>
 #include <vector>
 
-#include "bitsets/sides.hpp"
+#include "bitsets/level.hpp"
 
 namespace mintree::bitsets {
 
 class Cousins {
  public:
+  static constexpr std::size_t kFewestCuts = 4;  // no more open cuts than this are not worth it
+
   Cousins(const Data& data, std::size_t bytes)
       : data_(data),
         spare_(bytes / (sizeof(Chunk) * data.words + 2 * sizeof(Cost) * data.cut_count() + 64)) {}
 
   // `low` is the bound for the whole place.
-  void add(Place& place, const Bounds& bounds, Cost low) {
-    Ring& ring = rings_[bounds.budget];
-    if (ring.cousins.size() < kKept && spare_) {
-      --spare_;
-      ring.next = ring.cousins.size();
-      ring.cousins.emplace_back();
-    }
-    if (ring.cousins.empty()) return;
-    Cousin& cousin = ring.cousins[ring.next++ % ring.cousins.size()];
-    cousin.chunks = place.box().chunks;
-    cousin.low = low;
-    cousin.lows.resize(2 * data_.cut_count());
-    for (int cut = 0; cut < data_.cut_count(); ++cut) {
-      const Literal left = place.frame->literals[cut];
-      cousin.lows[2 * cut] = left < 0 ? 0 : bounds.ranges[left].low;
-      cousin.lows[2 * cut + 1] = left < 0 ? 0 : bounds.ranges[left ^ 1].low;
-    }
+  void add(Level& at, Cost low) {
+    for (int which = 0; which <= !at.is_even(); ++which)
+      if (at.bounds(which).budget.size > 1) add(at.place, at.bounds(which), low);
   }
 
-  void hand_down(Place& place, const std::vector<int>& cuts, Bounds& bounds) {
+  // Returns how many open cuts it closes.
+  int hand_down(Level& at) {
     dense_.assign(data_.words, 0);
-    for (const auto [bits, index] : place.box().chunks) dense_[index] = bits;
-    nearest_.clear();
-    for (const Cousin& cousin : rings_[bounds.budget].cousins) {
-      const Cost low = cousin.low - data_.price(weigh(cousin.chunks, dense_.data(), ~Word{0}));
-      nearest_.emplace_back(-low, &cousin);
+    for (const auto [bits, index] : at.place.box().chunks) dense_[index] = bits;
+    for (int which = 0; which <= !at.is_even(); ++which) {
+      if (at.bounds(which).budget.size < 2) continue;
+      nearest_.clear();
+      for (const Cousin& cousin : rings_[at.bounds(which).budget].cousins)
+        nearest_.emplace_back(data_.price(weigh(cousin.chunks, dense_.data(), ~Word{0})) - cousin.low,
+                              &cousin);
+      const auto end = nearest_.begin() + std::min(nearest_.size(), kUsed);
+      std::partial_sort(nearest_.begin(), end, nearest_.end());
+      for (auto near = nearest_.begin(); near != end; ++near) hand_down(*near->second, at, at.bounds(which));
     }
-    const auto end = nearest_.begin() + std::min<std::size_t>(nearest_.size(), kUsed);
-    std::partial_sort(nearest_.begin(), end, nearest_.end());
-    for (auto near = nearest_.begin(); near != end; ++near) hand_down(*near->second, place, cuts, bounds);
+    const std::size_t before = at.order.size();
+    at.drop_closed();
+    return static_cast<int>(before - at.order.size());
   }
 
  private:
@@ -72,13 +66,32 @@ class Cousins {
         [&](int i) { return chunks[i].index; });
   }
 
-  void hand_down(const Cousin& cousin, const Place& place, const std::vector<int>& cuts, Bounds& bounds) {
+  void add(Place& place, const Bounds& bounds, Cost low) {
+    Ring& ring = rings_[bounds.budget];
+    if (ring.cousins.size() < kKept && spare_) {
+      --spare_;
+      ring.next = ring.cousins.size();
+      ring.cousins.emplace_back();
+    }
+    if (ring.cousins.empty()) return;
+    Cousin& cousin = ring.cousins[ring.next++ % ring.cousins.size()];
+    cousin.chunks = place.box().chunks;
+    cousin.low = low;
+    cousin.lows.resize(2 * data_.cut_count());
+    for (int cut = 0; cut < data_.cut_count(); ++cut) {
+      const Literal left = place.frame->literals[cut];
+      cousin.lows[2 * cut] = left < 0 ? 0 : bounds.ranges[left].low;
+      cousin.lows[2 * cut + 1] = left < 0 ? 0 : bounds.ranges[left ^ 1].low;
+    }
+  }
+
+  void hand_down(const Cousin& cousin, const Level& at, Bounds& bounds) {
     lost_.clear();
     for (const auto [bits, index] : cousin.chunks)
       if (bits & ~dense_[index]) lost_.push_back({bits & ~dense_[index], index});
     const Cost lost = weigh(lost_, dense_.data(), ~Word{0});
-    for (const int cut : cuts) {
-      const int origin = place.frame->origins[cut];
+    for (const auto& entry : at.order) {
+      const int cut = cut_of(entry.second), origin = at.place.frame->origins[cut];
       const Cost left = weigh(lost_, data_.column(origin), 0);
       bounds.raise(2 * cut, cousin.lows[2 * origin] - data_.price(left));
       bounds.raise(2 * cut + 1, cousin.lows[2 * origin + 1] - data_.price(lost - left));
@@ -88,7 +101,7 @@ class Cousins {
   const Data& data_;
   std::size_t spare_;  // cousins that there is still room for
   std::map<Budget, Ring> rings_;
-  Bits dense_;
+  Bits dense_;  // the place's rows
   Chunks lost_;
   std::vector<std::pair<Cost, const Cousin*>> nearest_;
 };

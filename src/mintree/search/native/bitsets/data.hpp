@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <new>
 #include <numeric>
+#include <random>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -44,7 +45,8 @@ class Data {
         min_leaf(problem.min_leaf),
         error_cost(problem.error_cost),
         cut_cost(problem.cut_cost),
-        places_(rows) {
+        places_(rows),
+        conflicts_(rows, -1) {
     std::vector<int> order(rows);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(
@@ -62,7 +64,7 @@ class Data {
     total_ = std::accumulate(weights.begin(), weights.end(), Cost{0});
     if (total_ >= kEndless / 16) throw std::overflow_error("the weights add up to more than 2^56");
     scale.reset(weights);
-    add_cuts(problem.table, bytes);
+    add_cuts(problem.table, order, bytes);
     find_equal_rows(problem.table);
   }
 
@@ -87,13 +89,11 @@ class Data {
   Box pose(std::span<const std::int32_t> chosen) {
     Bits set(words);
     for (const int row : chosen) add_bit(set.data(), places_[row]);
-    int cut = cut_count();
-    while (cut < stored_ && !std::equal(set.begin(), set.end(), column(cut))) ++cut;
-    if (cut == stored_) {
+    if (stored_ == cut_count() || !std::equal(set.begin(), set.end(), column(stored_ - 1))) {
       columns_.insert(columns_.end(), set.begin(), set.end());
       ++stored_;
     }
-    Box box{.chunks = {}, .path = {2 * cut}};
+    Box box{.chunks = {}, .path = {2 * (stored_ - 1)}};
     for (int index = 0; index < words; ++index)
       if (set[index]) box.chunks.push_back({set[index], index});
     overrule(box);
@@ -120,58 +120,73 @@ class Data {
   }
 
  private:
-  void add_cuts(const Table& table, std::size_t bytes) {
+  void add_cuts(const Table& table, const std::vector<int>& order, std::size_t bytes) {
     std::vector<int> highest(table.columns), firsts;
     for (int row = 0; row < rows; ++row)
       for (int at = 0; at < table.columns; ++at) highest[at] = std::max(highest[at], table.rank(row, at));
     if (std::accumulate(highest.begin(), highest.end(), std::size_t{0}) * words * sizeof(Word) > bytes)
       throw std::bad_alloc();
     for (int at = 0; at < table.columns; ++at) {
-      firsts.push_back(cut_count());
+      firsts.push_back(cut_count() + at);
       for (int rank = 0; rank < highest[at]; ++rank) cuts.emplace_back(at, rank);
     }
     forget_questions();
-    for (int row = 0; row < rows; ++row)
-      for (int at = 0; at < table.columns; ++at)
-        if (const int rank = table.rank(row, at); rank < highest[at])
-          add_bit(&columns_[static_cast<std::size_t>(firsts[at] + rank) * words], places_[row]);
-    for (std::size_t word = 0; word < columns_.size(); ++word)
-      if (cuts[word / words].second > 0) columns_[word] |= columns_[word - words];
+    Bits having;  // of one word's rows, those with each rank in each column
+    for (int index = 0; index < words; ++index) {
+      having.assign(cuts.size() + table.columns, 0);
+      for (int place = index * kWordBits; place < std::min(rows, (index + 1) * kWordBits); ++place) {
+        const std::int32_t* const ranks = table.ranks.data() + std::size_t{1} * order[place] * table.columns;
+        const Word bit = Word{1} << (place % kWordBits);
+        for (int at = 0, end = table.columns; at < end; ++at) having[firsts[at] + ranks[at]] |= bit;
+      }
+      Word left = 0;
+      for (std::size_t cut = 0; cut < cuts.size(); ++cut) {
+        left = (cuts[cut].second ? left : 0) | having[cut + cuts[cut].first];
+        columns_[cut * words + index] = left;
+      }
+    }
   }
 
-  // Keeps the groups of equal rows that hold several classes, each sorted by class.
+  // Numbers the groups of equal rows that hold several classes.
   void find_equal_rows(const Table& table) {
     const auto values = [&](int row) {
       return std::span(table.ranks).subspan(static_cast<std::size_t>(row) * table.columns, table.columns);
     };
+    Bits keys(table.columns);
+    std::ranges::generate(keys, std::mt19937_64());
     std::vector<std::pair<Word, int>> hashed;
+    std::vector<int> group;
     for (int row = 0; row < rows; ++row) {
       Word hash = 0;
-      for (int at = 0; at < table.columns; ++at) hash = hash * 0x9E3779B97F4A7C15 + table.rank(row, at);
+      for (int at = 0; at < table.columns; ++at) hash += keys[at] * table.rank(row, at);
       hashed.emplace_back(hash, row);
     }
     std::ranges::sort(hashed);
     for (int first = 0, end = 0; first < rows; first = end) {
-      std::vector<int> group;
-      for (; end < rows && std::ranges::equal(values(hashed[first].second), values(hashed[end].second));
+      group.assign(1, places_[hashed[end++].second]);
+      for (; end < rows && hashed[end].first == hashed[first].first &&
+             std::ranges::equal(values(hashed[first].second), values(hashed[end].second));
            ++end)
         group.push_back(places_[hashed[end].second]);
-      std::ranges::sort(group);
-      if (labels[group.front()] != labels[group.back()]) conflicts_.push_back(std::move(group));
+      if (std::ranges::any_of(group, [&](int row) { return labels[row] != labels[group[0]]; }))
+        for (const int row : group) conflicts_[row] = first;
     }
   }
 
   void overrule(const Box& box) {
     overruled.assign(words, 0);
-    const Word* const chosen = column(cut_of(box.path[0]));
+    std::vector<std::pair<int, int>> grouped;
+    for (const auto [bits, index] : box.chunks)
+      each_bit(bits, index, [&](int row) {
+        if (conflicts_[row] >= 0) grouped.emplace_back(conflicts_[row], row);
+      });
+    std::ranges::sort(grouped);
     Box equal;
-    for (const std::vector<int>& group : conflicts_) {
-      equal.chunks.clear();
-      for (const int row : group)
-        equal.chunks.push_back({chosen[row / kWordBits] & Word{1} << (row % kWordBits), row / kWordBits});
-      const int label = leaf(equal).second;
-      for (const int row : group)
-        if (labels[row] != label) add_bit(overruled.data(), row);
+    for (auto first = grouped.begin(), end = first; first != grouped.end();) {
+      for (equal.chunks.clear(); end != grouped.end() && end->first == first->first; ++end)
+        equal.chunks.push_back({Word{1} << (end->second % kWordBits), end->second / kWordBits});
+      for (const int label = leaf(equal).second; first != end; ++first)
+        if (labels[first->second] != label) add_bit(overruled.data(), first->second);
     }
   }
 
@@ -179,7 +194,7 @@ class Data {
   Bits columns_;             // the left side of each cut, then the rows of each question
   int stored_ = 0;
   Cost total_ = 0;
-  std::vector<std::vector<int>> conflicts_;
+  std::vector<int> conflicts_;  // each row's group, or -1
 };
 
 }  // namespace mintree::bitsets

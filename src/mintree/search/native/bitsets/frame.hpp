@@ -3,11 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
-#include <numeric>
 #include <vector>
 
 #include "bitsets/data.hpp"
+#include "common/stop.hpp"
 
 namespace mintree::bitsets {
 
@@ -29,24 +28,26 @@ class Frame {
   // The weights in `unit`s, rounded down so that their sum fits a lane of 16 bits, or 32 if `is_wide`.
   std::vector<int> rounded;
   Cost unit = 1;
-  bool is_wide = false, is_light = false;
+  bool is_wide = false, is_plain = false;  // plain weights are 0 or 1
 
   // `outer`, if any, is a frame around the box. `fresh` is a version that no other frame has had.
-  void reset(const Data& data, const Box& box, const Frame* outer, std::uint64_t fresh) {
+  void reset(const Data& data, const Box& box, const Frame* outer, std::uint64_t fresh, Stop& stop) {
     version = fresh;
     take_rows(data, box);
-    take_cuts(data, box, outer);
+    take_cuts(data, box, outer, stop);
     round_weights();
     stride = static_cast<int>(round_up(cuts, kTile));
     planes_.assign(static_cast<std::size_t>(words) * 8 * stride, 0);
-    for (int cut = 0; cut < cuts; ++cut) {
-      std::uint8_t* to = &planes_[cut];
-      for (int index = 0; index < words; ++index) {
-        const Word word = column(cut)[index];
-        const std::size_t step = stride;
+    const std::size_t step = stride;
+    for (int index = 0; index < words; ++index) {
+      std::uint8_t* const plane = planes_.data() + 8 * step * index;
+      const Word* const from = columns_.data() + index;
+      for (int cut = 0, end = cuts, next = words; cut < end; ++cut) {
+        const Word word = from[std::size_t{1} * cut * next];
 #pragma GCC unroll 8
-        for (int shift = 0; shift < kWordBits; shift += 8, to += step) *to = word >> shift;
+        for (int byte = 0; byte < 8; ++byte) plane[byte * step + cut] = word >> 8 * byte;
       }
+      stop.tick(cuts / 256);
     }
   }
 
@@ -62,6 +63,7 @@ class Frame {
 
  private:
   static constexpr int kMostRoundedRows = 1024;  // more would leave too few steps for each in 16 bits
+  static constexpr int kMeanSteps = 500;
 
   Word last_word() const { return ~Word{0} >> (words * kWordBits - rows); }
 
@@ -100,7 +102,7 @@ class Frame {
     *to = filling;
   }
 
-  void take_cuts(const Data& data, const Box& box, const Frame* outer) {
+  void take_cuts(const Data& data, const Box& box, const Frame* outer, Stop& stop) {
     const int offered = outer ? outer->cuts : data.cut_count();
     cuts = 0;
     origins.clear();
@@ -110,6 +112,7 @@ class Frame {
     for (int cut = 0; cut < offered; ++cut) {
       const int origin = outer ? outer->origins[cut] : cut;
       pack(box, data.column(origin), &columns_[static_cast<std::size_t>(cuts) * words]);
+      stop.tick(static_cast<int>(box.chunks.size() / 256));
       renamed_[cut] = name_newest();
       if (renamed_[cut] != 2 * cuts) continue;
       origins.push_back(origin);
@@ -145,14 +148,20 @@ class Frame {
   }
 
   void round_weights() {
-    constexpr Cost kNarrow = std::numeric_limits<std::int16_t>::max();
-    const Cost total = std::accumulate(weights.begin(), weights.end(), Cost{0});
-    is_wide = total > kNarrow && rows > kMostRoundedRows;
-    unit = 1 + std::max<Cost>(total - 1, 0) / (is_wide ? std::numeric_limits<std::int32_t>::max() : kNarrow);
+    const auto unit_for = [](Cost weight, Cost room) { return 1 + std::max<Cost>(weight - 1, 0) / room; };
+    Cost total = 0, most = 0;
+    int kinds = 0;
+    for (int row = 0; row < rows; ++row) {
+      total += weights[row], most = std::max(most, weights[row]);
+      kinds += row && weights[row] != weights[row - 1];
+    }
+    is_plain = most <= 1;
+    is_wide = total > INT16_MAX && rows > kMostRoundedRows;
+    unit = std::max(unit_for(total, is_wide ? INT32_MAX : INT16_MAX), unit_for(most, INT16_MAX));
+    // Rows of unequal weights are added in batches that must fit 16 bits.
+    if (kinds > rows / 32) unit = std::max(unit, unit_for(total, Cost{kMeanSteps} * rows));
     rounded.assign(weights.begin(), weights.end());
-    if (unit > 1)
-      for (int row = 0; row < rows; ++row) rounded[row] = static_cast<int>(weights[row] / unit);
-    is_light = total <= 4 * Cost{rows} && std::ranges::all_of(rounded, [](int one) { return one < 128; });
+    for (int row = 0; row < rows && unit > 1; ++row) rounded[row] = static_cast<int>(weights[row] / unit);
   }
 
   Bits columns_;

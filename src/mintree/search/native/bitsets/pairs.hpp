@@ -1,31 +1,21 @@
 // For each pair of cuts and each class, the weight of the rows of a set that both send left.
-//
 // Two classes share one matrix, the second with negative weights. The sums move from one set to the next by
-// adding and removing rows, four at a time: the 16 subsets of four rows are summed once, and each line of the
-// matrix picks its own (the method of the Four Russians).
+// adding and removing rows.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <vector>
 
-#include "bitsets/frame.hpp"
-#include "bitsets/lanes.hpp"
-#include "common/stop.hpp"
+#include "bitsets/adder.hpp"
 
 namespace mintree::bitsets {
 
 class Pairs {
  public:
-  // A matrix has a line for each cut, then one for all rows, then one for the rows of the first class.
-  static int lines(const Frame& frame) { return frame.cuts + 2; }
   static int matrices(const Frame& frame) { return frame.classes <= 2 ? 1 : frame.classes; }
-  static std::size_t cells(const Frame& frame) {
-    return static_cast<std::size_t>(lines(frame)) * frame.stride;
-  }
   static std::size_t bytes_for(const Frame& frame) {
-    return matrices(frame) * cells(frame) * (frame.is_wide ? 4 : 2);
+    return matrices(frame) * cells_for(frame) * (frame.is_wide ? 4 : 2);
   }
 
   std::size_t bytes() const { return sums_.bytes(); }
@@ -64,21 +54,43 @@ class Pairs {
       totals_[label] = whole.totals_[label] - totals_[label];
   }
 
+  // Of each cut, on one side of another. `errors` starts as zeros.
+  void stump_errors(const Frame& frame, Literal side, std::vector<int>& errors) const {
+    const auto at = [&](int matrix, int line, int cut) -> Cost {
+      const std::size_t cell = matrix * cells_for(frame) + std::size_t{1} * line * frame.stride + cut;
+      return frame.is_wide ? sums<std::int32_t>()[cell] : sums<std::int16_t>()[cell];
+    };
+    const auto on_side = [&](Cost left, Cost all) { return side & 1 ? all - left : left; };
+    const int root = cut_of(side), all = frame.cuts;
+    for (int cut = 0; cut < frame.cuts; ++cut) {
+      if (frame.classes <= 2) {
+        const Cost ones = on_side(at(0, all + 1, root), totals_[0]);
+        const Cost others = ones - on_side(at(0, all, root), totals_[0] - totals_[1]);
+        const Cost lead = on_side(at(0, root, cut), at(0, all, cut));
+        errors[cut] = static_cast<int>(std::min({ones, others, ones - lead, others + lead}));
+        continue;
+      }
+      Cost total = 0, most[2] = {};
+      for (int label = 0; label < frame.classes; ++label) {
+        const Cost both = on_side(at(label, all, root), totals_[label]);
+        const Cost left = on_side(at(label, root, cut), at(label, all, cut));
+        total += both, most[0] = std::max(most[0], left), most[1] = std::max(most[1], both - left);
+      }
+      errors[cut] = static_cast<int>(total - most[0] - most[1]);
+    }
+  }
+
  private:
-  static constexpr int kGroup = 4, kSubsets = 1 << kGroup, kMostGroups = 16, kMostVectors = 4;
-  using Bytes = Simd<std::int8_t>;
-
-  struct Change {
-    int row, weight;
-  };
-
   template <class Lane>
   void subtract_from(const Frame& frame, const Pairs& whole) {
     using S = Simd<Lane>;
     Lane* const own = sums_.as<Lane>();
     const Lane* const all = whole.sums<Lane>();
-    for (std::size_t at = 0, end = matrices(frame) * cells(frame); at < end; at += S::kLanes)
-      S::store(own + at, S::load(all + at) - S::load(own + at));
+    const int cuts = frame.cuts;
+    const std::size_t stride = frame.stride;
+    for (std::size_t line = 0, end = matrices(frame) * cells_for(frame); line < end; line += stride)
+      for (std::size_t at = line; at < line + cuts; at += S::kLanes)
+        S::store(own + at, S::load(all + at) - S::load(own + at));
   }
 
   void move(const Frame& frame, const Bits& set, bool from_nothing, Stop& stop) {
@@ -101,143 +113,19 @@ class Pairs {
     for (int matrix = 0; matrix < matrices(frame); ++matrix) {
       const Change* last = frame.classes <= 2 ? end : first;
       while (last < end && frame.labels[last->row] == matrix) ++last;
-      apply(frame, matrix, {first, last}, from_nothing, stop);
+      const std::size_t start = matrix * cells_for(frame);
+      if (frame.is_wide) {
+        adder_.add(frame, {first, last}, from_nothing, sums_.as<std::int32_t>() + start, stop);
+      } else {
+        adder_.add(frame, {first, last}, from_nothing, sums_.as<std::int16_t>() + start, stop);
+      }
       first = last;
     }
     version_ = frame.version;
   }
 
-  void apply(const Frame& frame, int matrix, std::span<const Change> changes, bool overwrite, Stop& stop) {
-    for (; overwrite || !changes.empty(); overwrite = false) {
-      std::size_t count = std::min<std::size_t>(changes.size(), kGroup * kMostGroups);
-      if (frame.is_light) {  // then a batch is summed in bytes
-        std::size_t fit = 0;
-        for (int room = 127; fit < count && (room -= std::abs(changes[fit].weight)) >= 0;) ++fit;
-        count = fit;
-      }
-      const Batch batch{frame, changes.first(count), static_cast<int>(count + kGroup - 1) / kGroup,
-                        overwrite};
-      stop.tick(1 + static_cast<int>(cells(frame) * count >> 18));
-      pick_subsets(batch);
-      const std::size_t start = matrix * cells(frame);
-      if (frame.is_wide) {
-        std::int32_t* const sums = sums_.as<std::int32_t>() + start;
-        frame.is_light ? add<std::int8_t>(batch, sums) : add<std::int32_t>(batch, sums);
-      } else {
-        std::int16_t* const sums = sums_.as<std::int16_t>() + start;
-        frame.is_light ? add<std::int8_t>(batch, sums) : add<std::int16_t>(batch, sums);
-      }
-      changes = changes.subspan(count);
-    }
-  }
-
-  struct Batch {
-    const Frame& frame;
-    std::span<const Change> changes;
-    int groups;
-    bool overwrite;
-
-    int pitch() const { return frame.stride + kTile; }
-    Change at(int group, int member) const {
-      const std::size_t index = group * kGroup + member;
-      return index < changes.size() ? changes[index] : Change{0, 0};
-    }
-  };
-
-  // For each group and line, 16 times the number of the subset that the line takes.
-  void pick_subsets(const Batch& batch) {
-    const Frame& frame = batch.frame;
-    picks_.reserve(static_cast<std::size_t>(kMostGroups) * batch.pitch());
-    for (int group = 0; group < batch.groups; ++group) {
-      std::int8_t* const picks = picks_.as<std::int8_t>() + group * batch.pitch();
-      const std::int8_t* planes[kGroup];
-      Bytes::Vector bits[kGroup];
-      int first_class = 0;
-#pragma GCC unroll 4
-      for (int member = 0; member < kGroup; ++member) {
-        const unsigned row = batch.at(group, member).row;
-        planes[member] = reinterpret_cast<const std::int8_t*>(frame.plane(row));
-        bits[member] = Bytes::all(1 << row % 8);
-        first_class |= (frame.labels[row] == 0) << member;
-      }
-      for (int cut = 0, end = frame.stride; cut < end; cut += Bytes::kLanes) {
-        Bytes::Vector pick{};
-#pragma GCC unroll 4
-        for (int member = 0; member < kGroup; ++member)
-          pick |=
-              ((Bytes::load(planes[member] + cut) & bits[member]) == bits[member]) & Bytes::all(16 << member);
-        Bytes::store(picks + cut, pick);
-      }
-      picks[frame.cuts] = static_cast<std::int8_t>(16 * (kSubsets - 1));
-      picks[frame.cuts + 1] = static_cast<std::int8_t>(16 * first_class);
-    }
-  }
-
-  template <class Narrow, class Lane>
-  void add(const Batch& batch, Lane* sums) {
-    constexpr int kLanes = Simd<Narrow>::kLanes;
-    const int stride = batch.frame.stride;
-    for (int cut = 0; cut < stride; cut += kMostVectors * kLanes) {
-      const int vectors = (stride - cut) / kLanes;
-      if (vectors >= 4) add_strip<Narrow, 4>(batch, cut, sums);
-      if (vectors == 3) add_strip<Narrow, 3>(batch, cut, sums);
-      if (vectors == 2) add_strip<Narrow, 2>(batch, cut, sums);
-      if (vectors == 1) add_strip<Narrow, 1>(batch, cut, sums);
-    }
-  }
-
-  // Updates `Vectors` vectors of every line, from the cut `first` on.
-  template <class Narrow, int Vectors, class Lane>
-  [[gnu::noinline]] void add_strip(const Batch& batch, int first, Lane* sums) {
-    using N = Simd<Narrow>;
-    using S = Simd<Lane>;
-    using Vector = typename N::Vector;
-    constexpr int kRoom = std::bit_ceil(unsigned{Vectors});
-    const std::size_t pitch = batch.pitch(), stride = batch.frame.stride;
-    const int groups = batch.groups;
-    const bool overwrite = batch.overwrite;
-    Vector subsets[kMostGroups][kSubsets][kRoom];
-    for (int group = 0; group < groups; ++group)
-      for (int v = 0; v < Vectors; ++v) {
-        const Vector pick = widen<Narrow>(picks_.as<std::int8_t>() + group * pitch + first + v * N::kLanes);
-        Vector sum[kSubsets] = {};
-#pragma GCC unroll 4
-        for (int member = 0; member < kGroup; ++member) {
-          const Vector bit = N::all(16 << member);
-          const Vector row = ((pick & bit) == bit) & N::all(batch.at(group, member).weight);
-#pragma GCC unroll 8
-          for (int subset = 0; subset < 1 << member; ++subset)
-            sum[subset + (1 << member)] = sum[subset] + row;
-        }
-#pragma GCC unroll 16
-        for (int subset = 0; subset < kSubsets; ++subset) subsets[group][subset][v] = sum[subset];
-      }
-    const std::uint8_t* picks = picks_.as<std::uint8_t>();
-    sums += first;
-    for (int line = lines(batch.frame); line > 0; --line, ++picks, sums += stride) {
-      Vector sum[Vectors] = {};
-      const std::uint8_t* pick = picks;
-#pragma GCC unroll 2
-      for (int group = 0; group < groups; ++group, pick += pitch) {
-        const auto* const subset = reinterpret_cast<const Vector*>(
-            reinterpret_cast<const char*>(subsets[group]) + *pick * (sizeof subsets[0][0] / 16));
-#pragma GCC unroll 4
-        for (int v = 0; v < Vectors; ++v) sum[v] += subset[v];
-      }
-#pragma GCC unroll 4
-      for (int v = 0; v < Vectors; ++v) {
-        Narrow lanes[N::kLanes];
-        N::store(lanes, sum[v]);
-#pragma GCC unroll 4
-        for (int lane = 0; lane < N::kLanes; lane += S::kLanes) {
-          Lane* const to = sums + v * N::kLanes + lane;
-          S::store(to, overwrite ? widen<Lane>(lanes + lane) : S::load(to) + widen<Lane>(lanes + lane));
-        }
-      }
-    }
-  }
-
-  Buffer sums_, picks_;
+  Buffer sums_;
+  Adder adder_;
   Bits held_, rest_;
   std::vector<int> totals_;
   std::vector<Change> changes_;

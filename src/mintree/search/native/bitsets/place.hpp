@@ -24,15 +24,15 @@ class Place {
     box_ = box, above_ = nullptr, frame = nullptr;
     hash_ = 0, rows = 0;
     for (const auto [bits, index] : box.chunks) hash_ += hash_word(bits, index), rows += std::popcount(bits);
-    has_box_ = true, is_surveyed = has_runs_ = false;
+    has_box_ = true, is_surveyed = false;
   }
 
   // Becomes one side of a cut of `above`, with this key.
   void enter(Place& above, Literal side, const Key& key) {
-    above_ = &above, frame = above.frame, literal_ = above.in_table(side);
+    above_ = &above, frame = above.frame, side_ = side, literal_ = above.in_table(side);
     hash_ = key.hash, rows = key.rows;
     above.side(side, set);
-    has_box_ = is_surveyed = has_runs_ = false;
+    has_box_ = is_surveyed = false;
   }
 
   const Box& box() {
@@ -43,6 +43,7 @@ class Place {
 
   Key key(Budget budget) const { return {hash_, rows, budget}; }
   bool owns_frame() const { return frame == &own_; }
+  bool is_rough() const { return frame->unit > 1 || data_.min_leaf > 1; }  // a survey gives only bounds
   std::size_t bytes() const { return own_.bytes() + pairs_.bytes(); }
   std::size_t lacking_bytes() const {
     return std::max(Pairs::bytes_for(*frame), pairs_.bytes()) - pairs_.bytes();
@@ -55,11 +56,11 @@ class Place {
     for (std::size_t i = 0; i < set.size(); ++i) part[i] = set[i] & (left[i] ^ flip_of(literal));
   }
 
-  void reframe(std::uint64_t version) {
-    own_.reset(data_, box(), frame, version);
+  void reframe(std::uint64_t version, Stop& stop) {
+    own_.reset(data_, box(), frame, version, stop);
     frame = &own_;
     own_.fill(set);
-    is_surveyed = has_runs_ = false;
+    is_surveyed = false;
   }
 
   void take_survey(Stop& stop) {
@@ -118,14 +119,9 @@ class Place {
     return floor([](int) { return ~Word{0}; });
   }
 
-  // Whether the `count` rows on this side stand for enough training rows to fill a leaf.
-  bool fills_leaf(Literal side, int count) const {
-    if (count >= data_.min_leaf || !count) return count;
-    std::int64_t total = 0;
-    for (int i = 0; i < frame->words; ++i)
-      each_bit(set[i] & (frame->column(cut_of(side))[i] ^ flip_of(side)), i,
-               [&](int row) { total += frame->counts[row]; });
-    return total >= data_.min_leaf;
+  // Whether both sides of a cut stand for enough training rows.
+  bool fills_leaves(int cut, int left_rows) const {
+    return fills_leaf(2 * cut, left_rows) && fills_leaf(2 * cut + 1, rows - left_rows);
   }
 
   // What the errors on each class can cost, from the least to the most.
@@ -142,53 +138,22 @@ class Place {
     return class_costs_;
   }
 
-  // The cheapest tree of exactly one cut, if there is any.
-  Answer best_stump(Stop& stop) {
-    find_runs();
-    Answer best;
-    for (int cut = 0; cut < frame->cuts; ++cut) {
-      const Word* const column = frame->column(cut);
-      Cost total = 0, most[2] = {}, left = 0, all = 0;
-      int count = 0;
-      for (const Run& run : runs_) {
-        const int goes_left = std::popcount(column[run.index] & run.bits);
-        count += goes_left, left += goes_left * run.weight, all += std::popcount(run.bits) * run.weight;
-        if (!run.ends_class) continue;
-        most[0] = std::max(most[0], left), most[1] = std::max(most[1], all - left);
-        total += all;
-        left = all = 0;
-      }
-      const Cost cost = data_.cut_cost + (total - most[0] - most[1]) * data_.error_cost;
-      if (cost < best.cost && fills_leaf(2 * cut, count) && fills_leaf(2 * cut + 1, rows - count))
-        best.cost = cost, best.root.cut = frame->origins[cut];
-      stop.tick(static_cast<int>(runs_.size() >> 8));
-    }
-    return best;
+  // For each cut, a bound on its errors in the frame's units.
+  void bound_stumps(std::vector<int>& fewest) {
+    fewest.assign(frame->cuts, 0);
+    if (owns_frame() || !above_->is_surveyed) return;
+    above_->settle_pairs();
+    above_->pairs_.stump_errors(*frame, side_, fewest);
   }
 
  private:
-  // Rows of one word, class and weight.
-  struct Run {
-    Word bits;
-    Cost weight;
-    int index;
-    bool ends_class;
-  };
-
-  void find_runs() {
-    if (has_runs_) return;
-    has_runs_ = true;
-    runs_.clear();
-    int label = -1;
+  bool fills_leaf(Literal side, int count) const {
+    if (count >= data_.min_leaf || !count) return count;
+    std::int64_t total = 0;
     for (int i = 0; i < frame->words; ++i)
-      each_bit(set[i], i, [&](int row) {
-        const bool is_same_class = std::exchange(label, frame->labels[row]) == frame->labels[row];
-        if (is_same_class) runs_.back().ends_class = false;
-        if (!is_same_class || runs_.back().index != i || runs_.back().weight != frame->weights[row])
-          runs_.push_back({0, frame->weights[row], i, true});
-        runs_.back().bits |= Word{1} << (row % kWordBits);
-        runs_.back().ends_class = true;
-      });
+      each_bit(set[i] & (frame->column(cut_of(side))[i] ^ flip_of(side)), i,
+               [&](int row) { total += frame->counts[row]; });
+    return total >= data_.min_leaf;
   }
 
   void settle_pairs() {
@@ -198,14 +163,13 @@ class Place {
 
   const Data& data_;
   Place* above_ = nullptr;
-  Literal literal_ = 0;  // in the table, from the place above to this one
+  Literal side_ = 0, literal_ = 0;  // from the place above to this one: in its frame, and in the table
   Word hash_ = 0;
   Box box_;
   Frame own_;
   Pairs pairs_;
   std::vector<Cost> class_costs_;
-  std::vector<Run> runs_;
-  bool has_box_ = false, has_runs_ = false;
+  bool has_box_ = false;
   bool holds_rest_ = false;  // the pairs are those of the other side of the cut above
 };
 

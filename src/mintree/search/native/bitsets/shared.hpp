@@ -1,8 +1,8 @@
 // What all searches of one table have in common, on whichever thread they run.
 #pragma once
 
-#include <array>
-#include <atomic>
+#include <cstddef>
+#include <cstdint>
 
 #include "bitsets/cache.hpp"
 #include "bitsets/data.hpp"
@@ -15,33 +15,9 @@ struct Counters {
   std::int64_t nodes = 0, depth_two = 0, similarity_bound = 0, cousin_bound = 0, error_cache = 0;
 };
 
-// The cuts that some thread is trying, by hash. Another thread puts them off, as in Weill's ABDADA. A clash
-// only changes the order of work.
-class Claims {
- public:
-  class Claim {
-   public:
-    Claim(Claims& claims, Word hash) : slot_(hash ? &claims.slot(hash) : nullptr) {
-      if (slot_) slot_->store(hash, std::memory_order_relaxed);
-    }
-    Claim(const Claim&) = delete;
-    ~Claim() {
-      if (slot_) slot_->store(0, std::memory_order_relaxed);
-    }
-
-   private:
-    std::atomic<Word>* slot_;
-  };
-
-  bool is_taken(Word hash) { return hash && slot(hash).load(std::memory_order_relaxed) == hash; }
-
- private:
-  std::atomic<Word>& slot(Word hash) { return slots_[hash >> 54]; }
-
-  std::array<std::atomic<Word>, 1024> slots_{};
-};
-
 struct Shared {
+  static constexpr int kShallow = 6;
+
   Data data;
   std::size_t bytes;  // beside the data
   int threads;
@@ -58,6 +34,9 @@ struct Shared {
         cousin_bound(settings.get("cousin_bound") && similarity_bound),
         error_cache(settings.get("error_cache")),
         cache(bytes / 2, threads > 1) {}
+
+  // Whether the price of cuts does more to keep a search small than the limit on depth.
+  bool is_bounded_by_price(Budget budget) const { return data.cut_cost && budget.depth > kShallow; }
 };
 
 }  // namespace mintree::bitsets

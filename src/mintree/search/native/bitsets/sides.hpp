@@ -39,8 +39,7 @@ class Sides {
       left = {frame.scale.weigh_counted(rows, frame.words, word), floor ? place.floor(word) : 0, rows, false,
               0};
       right = {weight - left.weight, floor - left.floor, place.rows - rows, false, 0};
-      if (place.fills_leaf(2 * cut, left.rows) && place.fills_leaf(2 * cut + 1, right.rows))
-        cuts.push_back(cut);
+      if (place.fills_leaves(cut, left.rows)) cuts.push_back(cut);
     }
   }
 

@@ -63,11 +63,11 @@ class Survey {
     const Source<Lane, Rest> source{pairs.sums<Lane>(), whole.sums<Lane>()};
     margins_.reserve(sizeof(Lane) * Pairs::matrices(frame) * stride_);
     for (int matrix = 0; matrix < Pairs::matrices(frame); ++matrix)
-      for (std::size_t cut = 0; cut < stride_; cut += S::kLanes)
+      for (std::size_t cut = 0; cut < static_cast<std::size_t>(cuts_); cut += S::kLanes)
         S::store(margins_.as<Lane>() + matrix * stride_ + cut,
-                 source.load(matrix * Pairs::cells(frame) + cuts_ * stride_ + cut));
+                 source.load(matrix * cells_for(frame) + cuts_ * stride_ + cut));
     for (int first = 0; first < cuts_; first += S::kLanes)
-      frame.classes <= 2 ? scan_two(source, first) : scan_many(source, first, Pairs::cells(frame));
+      frame.classes <= 2 ? scan_two(source, first) : scan_many(source, first, cells_for(frame));
     using Ints = Simd<int>;
     for (int shape = 0; shape < kShapes; ++shape) {
       const int *const left = line(0, left_cuts(shape)), *const right = line(1, right_cuts(shape));

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <exception>
-#include <mutex>
+#include <functional>
 #include <utility>
 #include <vector>
 
+#include "bitsets/news.hpp"
 #include "bitsets/search.hpp"
 
 namespace mintree::bitsets {
@@ -15,54 +15,10 @@ namespace mintree::bitsets {
 // Ends the search: the question has its answer.
 struct Answered : std::exception {};
 
-// The best tree and bound so far, on their way from any thread to the one that asked.
-class News {
- public:
-  std::atomic<bool> is_answered = false;
-
-  explicit News(const Question& question) : question_(question), bar_(question.below) {}
-
-  const Question& question() const { return question_; }
-  Cost bar() const { return bar_; }  // only cheaper trees count
-
-  void post(Cost cost, Tree tree) {
-    const std::lock_guard lock(mutex_);
-    if (cost >= bar_) return;
-    bar_ = cost, tree_ = std::move(tree);
-    is_fresh_ = true;
-    if (cost <= question_.enough) is_answered = true;
-  }
-
-  void prove(Cost low) {
-    const std::lock_guard lock(mutex_);
-    low_ = std::max(low_, low);
-    is_fresh_ = true;
-  }
-
-  void relay() {
-    if (!is_fresh_) return;
-    std::unique_lock lock(mutex_);
-    is_fresh_ = false;
-    const Tree tree = std::exchange(tree_, {});
-    const Cost low = low_;
-    lock.unlock();
-    if (!tree.empty()) question_.on_tree(tree);
-    if (low > std::exchange(relayed_low_, low) && question_.on_bound) question_.on_bound(low);
-  }
-
- private:
-  const Question& question_;
-  std::mutex mutex_;
-  std::atomic<Cost> bar_;
-  std::atomic<bool> is_fresh_ = false;
-  Tree tree_;
-  Cost low_ = 0, relayed_low_ = 0;
-};
-
 class Worker {
  public:
   Worker(Shared& shared, std::size_t bytes)
-      : data_(shared.data), search_(shared, bytes / 2), writer_(shared, bytes / 2) {}
+      : shared_(shared), data_(shared.data), search_(shared, bytes / 2), writer_(shared, bytes / 2) {}
 
   const Counters& counters() const { return search_.counters; }
 
@@ -84,17 +40,18 @@ class Worker {
     search_.start(box, stop);
     const Budget budget = news.question().budget;
     for (const Budget rung : rungs(budget)) keep(search_.solve(rung, std::min(news.bar(), best_.cost)));
-    // With a price per cut, the limit is all that keeps a deep search small, so it rises step by step.
-    Cost rise = data_.cut_cost && budget.depth > 4 ? data_.cut_cost : kEndless;
+    // Then the limit rises step by step, each of a few times the work of the last, which proves rising
+    // bounds.
+    Cost rise = shared_.is_bounded_by_price(budget) ? data_.cut_cost : kEndless;
     for (Cost low = 0, last_work = 0; low < std::min(news.bar(), best_.cost);) {
       const std::int64_t start = search_.counters.nodes;
       const Answer answer = search_.solve(budget, std::min({low + rise, news.bar(), best_.cost}));
       keep(answer);
-      news.prove(low = answer.low);
+      low = answer.low;
+      news.prove(low);
       step(true);
       const std::int64_t work = search_.counters.nodes - start;
-      if (work < 2 * std::exchange(last_work, work) && rise < data_.cut_cost + low / 16)
-        rise = std::min(2 * rise, kEndless);
+      if (work < 3 * std::exchange(last_work, work) && rise < low / 4) rise *= 2;
     }
     step(true);
     news.is_answered = true;
@@ -105,7 +62,7 @@ class Worker {
 
   // Budgets within `budget` that take far less work, the smallest first. Among equal costs, their trees win.
   std::vector<Budget> rungs(Budget budget) const {
-    const bool is_deep = data_.cut_cost || budget.depth > 30;
+    const bool is_deep = shared_.is_bounded_by_price(budget) || budget.depth > 30;
     std::vector<Budget> found;
     const auto add = [&](Budget rung) {
       if (rung.size <= budget.size && rung.depth <= budget.depth && rung != budget) found.push_back(rung);
@@ -151,6 +108,7 @@ class Worker {
     return best;
   }
 
+  const Shared& shared_;
   const Data& data_;
   Search search_, writer_;
   Answer best_;
