@@ -21,7 +21,8 @@ FILE = "iris/iris.tsv.gz"
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.paths.append(self.path)
-        self.send_response(self.server.status)
+        self.server.release.wait(5)
+        self.send_response(404 if self.path in self.server.gone else self.server.status)
         self.send_header("Content-Length", str(len(self.server.promised)))
         self.end_headers()
         self.wfile.write(self.server.body)
@@ -34,11 +35,12 @@ class Handler(BaseHTTPRequestHandler):
 def server(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.paths, server.status, server.body = [], 200, CONTENT
-        server.promised = CONTENT
+        server.promised, server.gone, server.release = CONTENT, [], threading.Event()
+        server.release.set()
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(download, "ADDRESS", f"{address}/")
         monkeypatch.setattr(text_suites, "ADDRESS", address + "/{github}/{commit}/{path}")
-        monkeypatch.setattr("pmlb.pmlb.GITHUB_URL", address)
+        monkeypatch.setattr("pmlb.pmlb.GITHUB_URL", f"{address}/newest")
         monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("MINTREE_DATA", raising=False)
@@ -115,13 +117,40 @@ def test_a_pmlb_set_keeps_its_gaps_and_is_cached(server):
     assert server.paths == []
 
 
-@pytest.mark.parametrize(
-    ("name", "message"), [("irris", "try iris"), ("a/b", "not the name"), ("", "not the")]
-)
-def test_an_unknown_pmlb_set_needs_no_network(server, name, message):
-    with pytest.raises(InputError, match=message):
+@pytest.mark.parametrize("name", ["a/b", ""])
+def test_what_is_no_name_needs_no_network(server, name):
+    with pytest.raises(InputError, match="not the name"):
         pmlb_frame(name)
     assert server.paths == []
+
+
+def test_the_server_decides_which_pmlb_sets_there_are(server):
+    server.gone = [f"/newest/{FILE}"]  # renamed
+    assert len(pmlb_frame("iris")) == len(pmlb_frame("not_in_the_list")) == 3
+    server.status = 404
+    with pytest.raises(InputError, match=r"has no set 'irris'.*Similar names: iris"):
+        pmlb_frame("irris")
+
+
+def test_a_corrupt_pmlb_set_is_not_cached(server, tmp_path):
+    server.body = CONTENT[::-1]
+    with pytest.raises(InputError, match="cannot read the download"):
+        pmlb_frame("iris")
+    assert cached(tmp_path) == []
+
+
+def test_a_silent_server_is_given_up(server, monkeypatch):
+    monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.05)
+    server.release.clear()
+    with pytest.raises(InputError, match="no answer within"):
+        pmlb_frame("iris")
+    server.release.set()
+
+
+def test_a_pinned_file_has_a_second_address(server):
+    server.gone = [f"/{FILE}"]
+    assert download.benchmark_file(FILE, SHA256).read_bytes() == CONTENT
+    assert server.paths == [f"/{FILE}", f"/newest/{FILE}"]
 
 
 TEXT = b"1 0.5 7\r\n0 0.25 3\r\n"

@@ -85,6 +85,12 @@ def test_a_conflict_that_merging_made_says_so(run):
     assert "--categorical" in run("solve version_codes.csv")[1]
 
 
+def test_a_printed_tree_keeps_twins_apart(run, tmp_path):
+    (table := tmp_path / "table").write_text("x,target\n250,a\n250.0,b\n3,b\n")
+    (tree := tmp_path / "tree.json").write_text(run(f"solve {table} --categorical x --json")[1])
+    assert run(f"predict {tree} {table}")[1].split() == ["a", "b", "b"]
+
+
 def test_times_are_shown_as_times(run):
     assert "opened <= 10:47" in run("solve times_of_day.csv")[1]
 

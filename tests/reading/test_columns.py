@@ -92,6 +92,7 @@ def test_dates(read, cell, moment):
         (["2024-01-01", "2024-01-02", "soon"], "line 4.*not a date"),
         (["2024-01-01", "2024-02-30"], "line 3.*not a date"),
         (["13/01/2024", "01/13/2024"], "not a date"),
+        (["59:30", "1:02:03"], "line 2.*hours or minutes"),
         (["$5", "€6"], "another unit"),
         (["5%", "6"], "another unit"),
         (["9007199254740992", "9007199254740993"], "line 3.*too many digits"),
@@ -258,7 +259,8 @@ def test_a_frame_is_read_like_its_file(read):
 
 
 def test_dropped_rows_keep_their_numbers():
-    data = to_dataset([[None], [1], [2]], [0, 1, 0], ReadOptions(missing="drop"))
+    with pytest.warns(UserWarning, match="Dropped 1 row"):
+        data = to_dataset([[None], [1], [2]], [0, 1, 0], ReadOptions(missing="drop"))
     assert data.name_rows([0, 1]) == "rows 1 and 2"
 
 

@@ -70,6 +70,7 @@ def test_nominal_values_are_neither_numbers_nor_missing(read):
         ("date", "2024-03-15T13:05:00"),
         ("DATE \"yyyy-MM-dd'T'HH:mm:ssZ\"", "2024-03-15T14:05:00+0100"),
         ("date 'dd.MM.yy h:mm a'", "'15.03.24 1:05 PM'"),
+        ("date 'yy-MM-dd HH:mm z'", "'24-03-15 13:05 GMT'"),
         ("date yyyyMMddHHmm", "202403151305"),
     ],
 )
@@ -156,6 +157,20 @@ def test_comments_among_words(read):
         read(content)
     assert (len(read(content, comment="#")), len(read(content, comment="none"))) == (3, 4)
     assert names_of(read("# a b\n1 0\n2 1\n", comment="#", header=1)) == ["a"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["a,b,kind\nkg,m,\n", "Title\na,b,kind\nkg,m,-\n", "Sizes,,\na,b,kind\n", "Sizes,,Result\na,b,kind\n"],
+)
+def test_headers_of_two_lines(read, header):
+    data = read(header + "1,2,u\n3,4,v\n5,6,u\n", header_rows=2)
+    assert (names_of(data), data.values[:, 0].tolist()) == (["a", "b"], [1, 3, 5])
+
+
+def test_a_line_of_dashes_for_units(read):
+    with pytest.raises(InputError, match="--header-rows 2"):
+        read("a,b,target\n-,-,\n1,2,u\n3,4,v\n")
 
 
 def test_quotes_as_plain_text(read):

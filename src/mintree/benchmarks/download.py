@@ -5,6 +5,7 @@ import hashlib
 import os
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from mintree.errors import InputError
@@ -34,7 +35,19 @@ def benchmark_file(file: str, sha256: str) -> Path:
     """The path of `file`, which is relative to ADDRESS, once its content is known to be right."""
     if places := [folder / file for folder in data_folders()]:
         return _first_checked(places, ADDRESS + file, sha256, Path.read_bytes)[0]
-    return _download(ADDRESS + file, "thesis", file, sha256)
+    try:
+        return _download(ADDRESS + file, "thesis", file, sha256)
+    except InputError:
+        with suppress(InputError):  # should the commit vanish, PMLB's newest file will do if it is the same
+            return _download(newest_address() + file, "thesis", file, sha256)
+        raise
+
+
+def newest_address() -> str:
+    """Of PMLB's files as they are today."""
+    from pmlb.pmlb import GITHUB_URL
+
+    return f"{GITHUB_URL}/"
 
 
 def suite_content(file: str, url: str, sha256: str) -> bytes:
@@ -78,7 +91,7 @@ def _download(url: str, shelf: str, file: str, sha256: str) -> Path:
             downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
             pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent, downloader=downloader)
     except RequestException as error:
-        raise InputError(f"cannot download {url}: {_cause(error)}. {advice}") from error
+        raise InputError(f"cannot download {url}: {cause_of(error)}. {advice}") from error
     except ValueError as error:
         raise InputError(f"the download of {url} is corrupt (wrong SHA-256). {advice}") from error
     except OSError as error:
@@ -86,9 +99,11 @@ def _download(url: str, shelf: str, file: str, sha256: str) -> Path:
     return target
 
 
-def _cause(error: Exception) -> str:
-    from requests.exceptions import ChunkedEncodingError, HTTPError
+def cause_of(error: Exception) -> str:
+    from requests.exceptions import ChunkedEncodingError, HTTPError, Timeout
 
     if isinstance(error, HTTPError) and error.response is not None:
         return f"the server answers {error.response.status_code} {error.response.reason}"
+    if isinstance(error, Timeout):
+        return f"no answer within {TIMEOUT_SECONDS} s"
     return "the reply was cut off" if isinstance(error, ChunkedEncodingError) else "no connection"

@@ -1,13 +1,14 @@
-"""Any set of the Penn Machine Learning Benchmarks, through the `pmlb` package."""
+"""Any set of the Penn Machine Learning Benchmarks."""
 
 import difflib
+import io
 import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mintree.benchmarks.download import cache_folder, data_folders
+from mintree.benchmarks import download
 from mintree.errors import InputError
 from mintree.files import atomic_path
 
@@ -17,40 +18,52 @@ if TYPE_CHECKING:
 
 def pmlb_frame(name: str) -> "DataFrame":
     """The set as PMLB has it, missing values included. It is downloaded unless it is already on disk."""
-    import pmlb
-
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise InputError(f"{name!r} is not the name of a PMLB set")
-    cache = cache_folder() / "pmlb"
-    for folder in (*data_folders(), cache):
-        if (path := _file(folder, name)).is_file():
-            try:
-                return pmlb.fetch_data(name, local_cache_dir=str(folder), dropna=False)
-            except (OSError, EOFError, ValueError, zlib.error) as error:
-                raise InputError(f"cannot read {path}: {error}; delete it to download it again") from error
-    frame = _download(name)
-    # pmlb would fill the cache itself, but not atomically. Without a cache the set is still of use.
-    with suppress(OSError, InputError):
-        _file(cache, name).parent.mkdir(parents=True, exist_ok=True)
-        with atomic_path(_file(cache, name)) as scratch:
-            frame.to_csv(scratch, sep="\t", index=False)
+    file = f"{name}/{name}.tsv.gz"
+    cached = download.cache_folder() / "pmlb" / file
+    for path in (*(folder / file for folder in download.data_folders()), cached):
+        if path.is_file():
+            return _frame(path, f"{path}; delete it to download it again")
+    content = _download(name, file)
+    frame = _frame(io.BytesIO(content), f"the download of {name}; try again")
+    with suppress(OSError, InputError):  # without a cache, the set is still of use
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(cached) as scratch:
+            scratch.write_bytes(content)
     return frame
 
 
-def _file(folder: Path, name: str) -> Path:
-    return folder / name / f"{name}.tsv.gz"
+def _frame(source: Path | io.BytesIO, description: str) -> "DataFrame":
+    import pandas as pd
 
-
-def _download(name: str) -> "DataFrame":
-    import pmlb
-
-    if name not in pmlb.dataset_names:
-        close = difflib.get_close_matches(name, pmlb.dataset_names)
-        raise InputError(f"PMLB has no set {name!r}" + (f"; try {', '.join(close)}" if close else ""))
     try:
-        return pmlb.fetch_data(name, dropna=False)
+        return pd.read_csv(source, sep="\t", compression="gzip")
     except (OSError, EOFError, ValueError, zlib.error) as error:
-        raise InputError(
-            f"cannot download {name} from PMLB ({type(error).__name__}). Try again when online, "
-            f"or save it as {_file(Path('FOLDER'), name)} and set MINTREE_DATA=FOLDER"
-        ) from error
+        raise InputError(f"cannot read {description} ({error})") from error
+
+
+def _download(name: str, file: str) -> bytes:
+    """The server decides, as the package's list of names is older than PMLB's files.
+
+    A set that PMLB has renamed is still under its old name in the pinned commit.
+    """
+    import pmlb
+    import requests
+
+    for address in (download.newest_address(), download.ADDRESS):
+        try:
+            reply = requests.get(address + file, timeout=download.TIMEOUT_SECONDS)
+            if reply.status_code != requests.codes.not_found:
+                reply.raise_for_status()
+                return reply.content
+        except requests.RequestException as error:
+            advice = f"Try again later, or save it as FOLDER/{file} and set MINTREE_DATA=FOLDER"
+            fault = f"cannot download {name} from PMLB: {download.cause_of(error)}"
+            raise InputError(f"{fault}. {advice}", _similar(name, pmlb.dataset_names)) from error
+    raise InputError(f"PMLB has no set {name!r} (the server answers 404)", _similar(name, pmlb.dataset_names))
+
+
+def _similar(name: str, names: list[str]) -> str:
+    close = [] if name in names else difflib.get_close_matches(name, names)
+    return f". Similar names: {', '.join(close)}" if close else ""

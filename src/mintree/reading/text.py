@@ -8,7 +8,7 @@ from mintree.wording import Keyword, Message
 
 ENCODING = Keyword("encoding")
 # Given more to choose from, the library takes a short Western file for Baltic or Chinese.
-_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+_NARROW, _WIDE = ["utf_8", "utf_16", "utf_32", "cp1252"], ["utf_32", "utf_16_le", "utf_16_be"]
 
 
 def decode(content: bytes, encoding: str | None, notify: Notify) -> str:
@@ -21,7 +21,7 @@ def decode(content: bytes, encoding: str | None, notify: Notify) -> str:
 
 def _as_usual(content: bytes, notify: Notify) -> str:
     # A table is no prose: however messy it looks, it is text, and UTF-8 if it is valid as such.
-    usual = _WIDE if b"\0" in content[:200] else _NARROW
+    usual = _WIDE if b"\0" in content[:2] else _NARROW
     matches = from_bytes(content, cp_isolation=usual, threshold=1, preemptive_behaviour=False)
     best = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if best is None:

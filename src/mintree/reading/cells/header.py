@@ -41,10 +41,15 @@ def _first_full(head: list[Row]) -> int:
     return fits.index(True) if any(fits) else 0
 
 
-def first_wide(head: list[Row]) -> int:
-    """Where a header of several lines begins. Its upper lines may have gaps."""
-    start = _first_full(head)
-    while start and head[start - 1].filled > 1 and head[start - 1].line == head[start].line - 1:
+def first_wide(head: list[Row], rows: int) -> int:
+    """Where a header of that many rows begins. Its upper lines may have gaps, or be a single word."""
+    start = full = _first_full(head)
+    while start and head[start - 1].line == head[start].line - 1:
+        ends_in_data = any(
+            is_value(cell) for row in head[start + rows - 1 : start + rows] for cell in row.cells
+        )
+        if not ends_in_data and (head[start - 1].filled == 1 or start + rows - 1 == full):
+            break
         start -= 1
     return start
 

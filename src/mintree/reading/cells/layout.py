@@ -22,7 +22,7 @@ from mintree.reading.cells.header import (
 from mintree.reading.column import Column, joined_columns
 from mintree.reading.limits import check_shape
 from mintree.reading.notation.words import fold, is_filler
-from mintree.reading.options import HEADER, HEADER_ROWS, Notify, ReadOptions, TreeOptions
+from mintree.reading.options import HEADER, HEADER_ROWS, Doubt, Notify, ReadOptions, TreeOptions
 from mintree.reading.table import Cells, count_of, listing
 from mintree.wording import Keyword, Message
 
@@ -53,14 +53,14 @@ def tabulate(
     if header is not None or facts or has_row_names:
         start, has_header = 0, header != 0
     elif options.header_rows and not isinstance(options, TreeOptions):
-        start, has_header = first_wide(head), True
+        start, has_header = first_wide(head, options.header_rows), True
     else:
         start, has_header = find_start(head, known, bool(options.header_rows))
     if start:
         notify(Message(f"Skipped {count_of(start, 'title row')} above line {head[start].line}", _SEE_HEADER))
     first, below = head[start], head[start + has_header :]
     if has_header:
-        below = below[len(facts) :] if facts else _without_subheads(below, options, notify)
+        first, below = (first, below[len(facts) :]) if facts else _parted(first, below, options, notify)
         if header is None and not (facts or has_row_names or options.header_rows):
             remark_on(first, below, known, notify)
     names = _names(first) if has_header else _positions(below, notify)
@@ -93,16 +93,18 @@ def _without_notes(rows: Iterable[Row], notify: Notify) -> Iterator[Row]:
         notify(f"Skipped {count_of(len(notes), 'note')} below the table, from line {notes[0].line} on.")
 
 
-def _without_subheads(below: list[Row], options: ReadOptions, notify: Notify) -> list[Row]:
-    """The table that a tree is applied to may lack the line of units that its own table had."""
+def _parted(top: Row, below: list[Row], options: ReadOptions, notify: Notify) -> tuple[Row, list[Row]]:
+    """The line of names, which is the fullest of the header, and the rows below the header."""
     more = (options.header_rows or 1) - 1
-    skipped = [row for row in below[:more] if row.line < below[0].line + more]
-    if isinstance(options, TreeOptions):
-        skipped = list(takewhile(lambda row: not looks_like_data(row, below[more:]), skipped))
-    if skipped:
+    lower = [row for row in below[:more] if row.line < below[0].line + more]
+    if isinstance(options, TreeOptions):  # this table may lack the line of units that the tree's own had
+        lower = list(takewhile(lambda row: not looks_like_data(row, below[more:]), lower))
+    names = top if options.header else max([top, *lower], key=lambda row: row.filled + (not row.cells[0]))
+    if skipped := [row for row in (top, *lower) if row is not names]:
+        kind = Doubt if any(is_value(cell) for row in skipped for cell in row.cells) else Message
         lines = listing(str(row.line) for row in skipped)
-        notify(Message(f"Skipped line {lines} as part of the header (see ", HEADER_ROWS, ")."))
-    return below[len(skipped) :]
+        notify(kind(f"line {lines} is skipped as part of the header (see ", HEADER_ROWS, ")"))
+    return names, below[len(lower) :]
 
 
 def _names(header: Row) -> list[str]:

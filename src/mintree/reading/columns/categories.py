@@ -5,7 +5,7 @@ from collections import Counter
 from mintree.reading.column import Column
 from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.notation.numerals import is_number
-from mintree.reading.notation.words import MISSING, code, visible
+from mintree.reading.notation.words import MISSING, code, loose, visible
 from mintree.reading.options import Doubt
 from mintree.reading.table import count_of, listing
 
@@ -40,10 +40,10 @@ def _absent(reader: ColumnReader, column: Column, is_coded: bool) -> frozenset[s
 def read_known(reader: ColumnReader, column: Column, known: tuple[str, ...], is_ordered: bool) -> Typed:
     """Each cell's position among the `known` categories. An unknown one comes after them all."""
     exact = {name: position for position, name in enumerate(known)}
-    alike = {_spelling(name): position for name, position in exact.items()}
+    alike = {loose(name): position for name, position in exact.items()}
     absent = MISSING | ({"inf", "-inf"} if not column.is_written else set())
     present = [cell for cell in column.spellings if cell and (cell in exact or cell.strip() not in absent)]
-    positions = {cell: exact.get(cell, alike.get(_spelling(cell), len(known))) for cell in present}
+    positions = {cell: exact.get(cell, alike.get(loose(cell), len(known))) for cell in present}
     values = column.looked_up(positions)
     if unseen := sorted(cell for cell in present if positions[cell] == len(known)):
         if is_ordered:
@@ -56,7 +56,3 @@ def read_known(reader: ColumnReader, column: Column, known: tuple[str, ...], is_
     return Typed(column, "ordered" if is_ordered else "category", values, known)
 
 
-def _spelling(category: str) -> str:
-    """Programs spell one code as 1 or 1.0, and one truth as True, TRUE or 1."""
-    word = visible(category).strip()
-    return {"true": "1", "false": "0"}.get(word.lower(), code(word))

@@ -81,7 +81,7 @@ def _read_text(reader: ColumnReader, column: Column) -> Typed:
         return typed
     if pairs := typed.merged_spellings():
         return _kept_apart(reader, column, pairs[0])
-    reader.notify(Notice(f"Column {column.name!r} holds text, read as {kind}s; or else ", AS_CATEGORIES, "."))
+    reader.notify(Notice(f"Column {column.name!r} holds text, read as {kind}s; to keep it, ", AS_CATEGORIES))
     return typed
 
 

@@ -52,4 +52,7 @@ def read_times(reader: ColumnReader, column: Column) -> Typed:
     seconds = {cell: parse_time(cell) for cell in column.spellings if not is_filler(cell)}
     if stray := next((cell for cell, value in seconds.items() if value is None), None):
         reader.refuse_stray(column, stray, "a time")
+    short = [cell for cell in seconds if re.fullmatch(r"(2[4-9]|[3-5]\d):\d\d", cell)]
+    if short and (full := next((cell for cell in seconds if cell.count(":") == 2), None)):
+        reader.refuse(column, short[0], f"could be hours or minutes; write each time in full, like {full!r}")
     return Typed(column, "time", column.looked_up(seconds))

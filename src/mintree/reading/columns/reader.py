@@ -12,6 +12,7 @@ from mintree.data.dataset import Kind
 from mintree.errors import InputError
 from mintree.reading.column import SEPARATOR, Column
 from mintree.reading.notation.numerals import are_numbers, proven_marks
+from mintree.reading.notation.words import is_filler
 from mintree.reading.options import AS_CATEGORIES, DateOrder, DecimalMark, Notify, ReadOptions, TreeOptions
 from mintree.reading.table import Cells
 from mintree.wording import Keyword, Message, Part
@@ -90,8 +91,14 @@ class ColumnReader:
         fault = f"{cell!r} is infinite" if infinite else f"the value is missing{f' ({cell!r})' * bool(cell)}"
         if typed.kind == "category" and cell and not (typed.column.categorical or self.is_for_tree):
             advice = Message(advice, f"; if {cell!r} is a category, ", AS_CATEGORIES)
+        if row == 0 and self._begins_with_gaps() and (on_line := self._advice_on_line(typed.column, cell)):
+            advice = Message(advice, "; or ", on_line)
         more = f", as in {count - 1:,} more of its rows" if count > 1 else ""
         raise InputError(f"{self.table.place(row, typed.column)}: {fault}{more}; ", advice)
+
+    def _begins_with_gaps(self) -> bool:
+        """Whether the first row is mostly empty, as a line of units is."""
+        return 2 * sum(is_filler(column.start[0]) for column in self.table.columns) > len(self.table.columns)
 
     def _advice_on_line(self, column: Column, cell: str) -> Part | None:
         """Perhaps the cell's whole line is no row."""

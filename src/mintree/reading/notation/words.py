@@ -30,3 +30,9 @@ def code(cell: str) -> str:
 def visible(cell: str) -> str:
     """The one spelling of those that no reader could tell apart."""
     return unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def loose(category: str) -> str:
+    """Programs spell one code as 1 or 1.0, and one truth as True, TRUE or 1."""
+    word = visible(category).strip()
+    return {"true": "1", "false": "0"}.get(word.lower(), code(word))

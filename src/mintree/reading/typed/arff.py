@@ -25,7 +25,7 @@ _CELL = re.compile(rf",\s*+({_QUOTED}(?=\s*(?:,|$))|[^,]*)")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|[a-z]+)\s*(.*)", re.IGNORECASE)
 _WEIGHT = re.compile(r"(?<=\S)[\s,]*\{\s*([^\s{},]+)\s*\}$")
 _JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "H": "%H", "h": "%I"}
-_JAVA_DATE |= {"m": "%M", "s": "%S", "S": "%f", "a": "%p", "Z": "%z", "X": "%z", "z": "%Z", "D": "%j"}
+_JAVA_DATE |= {"m": "%M", "s": "%S", "S": "%f", "a": "%p", "Z": "%z", "X": "%z", "z": "%z", "D": "%j"}
 _JAVA_DATE |= {"EEEE": "%A", "E": "%a", "y": "%Y"}
 _KINDS = ("numeric", "real", "integer", "string", "date", "relational")
 WEIGHTS = "instance weight"
@@ -162,7 +162,10 @@ def _column(attribute: _Attribute, content: str, lines: list[int]) -> Column:
     )
     for line, cell in zip(lines, Column(name, content).cells(), strict=True):
         try:
-            moment = cell and (datetime.strptime(cell, pattern) if pattern else datetime.fromisoformat(cell))
+            zoned = (
+                re.sub("(?:UTC|GMT)([+-]?)", lambda zone: zone[1] or "Z", cell) if "%z" in pattern else cell
+            )
+            moment = cell and (datetime.strptime(zoned, pattern) if pattern else datetime.fromisoformat(cell))
         except (ValueError, re.error):
             fault = f"on line {line}, {cell[:80]!r} is no date of the form {date_format or 'ISO 8601'}"
             return Column(name, content, fault=fault)
