@@ -168,6 +168,7 @@ def test_doubt_names_the_flag_that_settles_it(read, content, message, options, f
         (HEADER, "no rows"),
         (CLEAN + "12,green\n", "line 6 has 2 cells"),
         ("x,target\n1,5,a\n2,5,b\n", "line 2 has 3 cells"),
+        ("name,x,target\nLee, Ann,1,a\nRoe, Bob,2,b\n", "line 2 has 4 cells"),
         ('x,target\n1,a\n2,"b\n3,a\n', "line 3 has a quote"),
         ('x\tnote\ttarget\n1\tu\ta\n2\t"\ta\n3\t"\tb\n4\tv\tb\n', "line 3 has a quote"),
         (CLEAN + "\n12\n", "line 7 has 1 cell"),

@@ -154,6 +154,8 @@ def _flattened(root: Any) -> dict[str, Any]:
             nodes.append(
                 {"feature": features.setdefault(feature, len(features)), "threshold": node["threshold"]}
             )
+            for twin in node.get("twins", ()):
+                features.setdefault(Feature(feature.column, feature.kind, twin), len(features))
             waiting += [(node[side], nodes[-1], side) for side in ("right", "left")]
     except (KeyError, TypeError) as error:
         raise ValueError(f"a node near number {len(nodes)} is neither a cut nor a leaf") from error

@@ -1,5 +1,6 @@
 """The tree that a user gets. It is flat, so that no operation recurses and depth has no limit."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Feature, Label
+from mintree.reading.notation.words import loose
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -164,17 +166,23 @@ class Tree:
     def to_nested(self) -> dict[str, Any]:
         """The form that `solve --json` prints."""
         built: dict[int, dict[str, Any]] = {}
+        # Without its twins, `predict` would take 250.0 for the category 250.
+        alike = defaultdict[tuple[str, str], set[str]](set)
+        for feature in self.features:
+            alike[feature.column, loose(feature.category or "")].add(feature.category or "")
         for position, node in reversed(list(enumerate(self.nodes))):
             if isinstance(node, Leaf):
                 built[position] = {"class": self.classes[node.label]}
                 continue
             feature = self.features[node.feature]
+            twins = alike[feature.column, loose(feature.category or "")] - {feature.category, ""}
             built[position] = {
                 "feature": feature.column,
                 **({} if feature.kind == "number" else {"kind": feature.kind}),
                 **({} if feature.category is None else {"category": feature.category}),
                 **({} if feature.missing is None else {"missing": feature.missing}),
                 **({"levels": list(feature.levels)} if feature.levels else {}),
+                **({"twins": sorted(twins)} if twins else {}),
                 "threshold": node.threshold,
                 "left": built.pop(node.left),
                 "right": built.pop(node.right),

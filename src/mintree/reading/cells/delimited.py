@@ -21,15 +21,8 @@ from mintree.reading.table import Cells
 from mintree.wording import Keyword, Message
 
 _SAMPLE_LINES, _HEAD_LINES = 100, 150
-_NAMED = {
-    "tab": "\t",
-    "\\t": "\t",
-    "space": " ",
-    "comma": ",",
-    "semicolon": ";",
-    "single": "'",
-    "double": '"',
-}
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_NAMED |= {"single": "'", "double": '"'}
 _COMMENT = re.compile(r"(?:#+|%|//) ")
 
 
@@ -49,10 +42,7 @@ def read_delimited(
         _sign("delimiter", named, f"\r\n{quote or ''}") if named else _delimiter(sample, quote, expected)
     )
     rows = _rows(chain(head, lines), delimiter, quote, options)
-    tail = None
-    if len(text) > bulk.LONG_TEXT and _has_plain_tail(text, head, delimiter, quote, options):
-        width = len(next(_rows(head[-1:], delimiter, quote)).cells)
-        tail = bulk.read_tail(utf8 or text.encode(), len(head) + 1, width, delimiter, quote)
+    tail = _tail(text, utf8, head, delimiter, quote, options)
     if not tail:
         check_shape(text.rstrip("\r\n").count("\n") - _SAMPLE_LINES, 1)
     hints = list(_hints(sample, delimiter, options))
@@ -90,14 +80,22 @@ def _is_comment(line: str, options: ReadOptions) -> bool:
     return options.comment not in (None, "", "none") and line.lstrip().startswith(str(options.comment))
 
 
-def _has_plain_tail(
-    text: str, head: list[str], delimiter: str, quote: str | None, options: ReadOptions
-) -> bool:
-    is_in_cell = quote and sum(line.count(quote) for line in head) % 2
-    has_comments = options.comment and text.find(options.comment, sum(map(len, head))) >= 0
-    return (
-        delimiter in head[-1] and (delimiter + (quote or "")).isascii() and not (is_in_cell or has_comments)
-    )
+def _tail(
+    text: str, utf8: bytes | None, head: list[str], delimiter: str, quote: str | None, options: ReadOptions
+) -> bulk.Tail | None:
+    """The rows below the head, if they are many and can be parted at once."""
+    start = sum(map(len, head))
+    if (
+        len(text) - start <= bulk.LONG_TEXT
+        or delimiter not in head[-1]
+        or not f"{delimiter}{quote}".isascii()
+    ):
+        return None
+    is_in_cell = quote and "".join(head).count(quote) % 2
+    if is_in_cell or (options.comment and text.find(options.comment, start) >= 0):
+        return None
+    width = len(next(_rows(head[-1:], delimiter, quote)).cells)
+    return bulk.read_tail(utf8 or text.encode(), len(head) + 1, width, delimiter, quote)
 
 
 def _has_single_quotes(sample: list[str], delimiter: str) -> bool:

@@ -131,7 +131,7 @@ def looks_like_data(row: Row, below: list[Row]) -> bool:
 
 
 def lacks_corner(header: Row, below: list[Row], delimiter: str | None) -> bool:
-    """R writes no name above its row names. Among commas, unquoted decimal commas would look the same."""
+    """R writes no name above its row names. Among commas, a comma in an unquoted cell would look the same."""
     if len(header.cells) < 2 or not below or any(map(is_value, header.cells)):
         return False
     names = [row.cells[0] for row in below]
@@ -141,6 +141,8 @@ def lacks_corner(header: Row, below: list[Row], delimiter: str | None) -> bool:
         return False  # each row just ends in a delimiter
     if all(map(str.isdigit, names)):
         return delimiter != "," or (len(names) > 9 and names == [str(n + 1) for n in range(len(names))])
+    if delimiter == ",":
+        return False
     signs = _signs(below[0], below[1:])  # or else this is a title, and the header comes next
     is_data = signs["value over values"] or signs["word that recurs"]
     return bool(is_data) and not signs["word over values"] and not any(map(is_value, names))

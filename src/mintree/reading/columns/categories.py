@@ -54,5 +54,3 @@ def read_known(reader: ColumnReader, column: Column, known: tuple[str, ...], is_
         fault = f"{column.name!r} holds {listing(map(repr, unseen), 5)}, which the tree has not seen ({rows})"
         reader.notify(Doubt(f"column {fault}; an unseen category answers no to each '{column.name} is ...'"))
     return Typed(column, "ordered" if is_ordered else "category", values, known)
-
-

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -11,13 +12,13 @@ from mintree.reading.options import DateOrder
 _MONTH = "(?:" + "|".join(name for names in parser.parserinfo.MONTHS for name in names) + r")\.?"
 _DAY, _YEAR = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)"
 _SHAPE = re.compile(
-    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?(?P<moment>"
-    r"(?:\d{4}(?P<sign>[-/.])\d\d?(?P=sign)\d\d?|[12]\d{3}-(?:0[1-9]|1[0-2])"
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+    r"(?P<day>\d{4}(?P<sign>[-/.])\d\d?(?P=sign)\d\d?|[12]\d{3}-(?:0[1-9]|1[0-2])"
     # With points, a short year needs the leading zeros, or version numbers would be dates.
     r"|(?!.\..{1,2}\...\b|..\..\...\b)"
     rf"(?P<first>\d\d?)(?P<gap>[-/.]) ?(?P<second>\d\d?)(?P=gap) ?(?P<third>{_YEAR})"
     rf"|{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}|{_MONTH}[-/ ](?:{_DAY},?[-/ ]{_YEAR}|\d{{4}}))"
-    r"(?P<time>(?:T|,? +)\d\d?:\d\d[\d:.,]*\s?(?:[ap]m)? ?(?:Z|UTC|GMT|[+-][\d:]{2,5})?)?)",
+    r"(?:(?:T|,? +)(?P<time>\d\d?:\d\d[\d:.,]*\s?(?:[ap]m)? ?(?:Z|UTC|GMT|[+-][\d:]{2,5})?))?",
     re.IGNORECASE,
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:.]+(?:Z|[+-][\d:]+)?)?")  # far quicker to read
@@ -49,13 +50,23 @@ def likely_orders(cell: str) -> tuple[DateOrder, ...]:
 
 def parse_date(cell: str, order: DateOrder) -> datetime | None:
     """A time without a zone counts as UTC."""
-    if parts := _SHAPE.fullmatch(re.sub(r"(?i)( (?:1[3-9]|2\d):[\d:]+) ?pm", r"\1", cell)):  # 13:05 PM
-        text = parts["moment"]
-        if parts["gap"]:  # dateutil takes an order as a mere hint, and would swap the parts of 13/01
-            named = dict(zip(order, parts.group("first", "second", "third"), strict=True))
-            year = _PARSER.info.convertyear(int(named["y"]))
-            text = f"{year:04}-{named['m']:0>2}-{named['d']:0>2}{parts['time'] or ''}"
-        with suppress(ValueError, OverflowError):
-            moment = datetime.fromisoformat(text) if _ISO.fullmatch(text) else _PARSER.parse(text, _JANUARY)
+    with suppress(ValueError, OverflowError):
+        if moment := datetime.fromisoformat(cell) if _ISO.fullmatch(cell) else _written(cell, order):
             return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     return None
+
+
+def _written(cell: str, order: DateOrder) -> datetime | None:
+    if not (parts := _SHAPE.fullmatch(cell)):
+        return None
+    if parts["gap"]:  # dateutil takes an order as a mere hint, and would swap the parts of 13/01
+        named = dict(zip(order, map(int, parts.group("first", "second", "third")), strict=True))
+        day = datetime(_PARSER.info.convertyear(named["y"]), named["m"], named["d"])
+    else:
+        day = _parsed(parts["day"])
+    return datetime.combine(day, _parsed(parts["time"] or "0:00").timetz())
+
+
+@lru_cache(2**17)  # days and times recur, and dateutil is slow
+def _parsed(text: str) -> datetime:
+    return _PARSER.parse(re.sub(r"(?i)^((?:1[3-9]|2\d):[\d:]+) ?pm", r"\1", text), _JANUARY)  # 13:05 PM

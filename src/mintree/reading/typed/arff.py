@@ -7,6 +7,7 @@ weights, and only the strictest spelling, so each line reaches it in that spelli
 import re
 from collections.abc import Iterator
 from datetime import datetime, time
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -111,6 +112,7 @@ def _unquoted(word: str) -> str:
     return re.sub(r"\\([\\'\"%])", r"\1", word[1:-1]) if re.fullmatch(_QUOTED, word) else word
 
 
+@lru_cache(2**12)
 def _strict(word: str) -> str:
     if word in ("?", ""):
         return "?"
@@ -136,8 +138,8 @@ def _strict_row(line: str, width: int) -> str:
     if line.startswith("{") and line.endswith("}"):
         words = _WORD.findall(line[1:-1])
         return "{" + ",".join(f"{n} {_strict(x)}" for n, x in zip(words[::2], words[1::2], strict=True)) + "}"
-    if line.count(",") == width - 1 and not re.search(r"""[\s'"{}]""", line):
-        return line
+    if line.count(",") == width - 1 and not re.search(r"""[\s'"{}]""", tight := line.replace(", ", ",")):
+        return tight
     return ",".join(map(_strict, cells if len(cells := _cells(line)) == width else _WORD.findall(line)))
 
 
