@@ -110,11 +110,11 @@ class ColumnReader:
         if row:
             return None
         if not self.table.has_header:
-            return Message("give ", Keyword("header", lines[0]), " if that line holds the names")
+            return Message("give ", Keyword("header", int(lines[0])), " if that line holds the names")
         rows = (self.options.header_rows or 1) + 1
         return Message(
             Message("give ", Keyword("header_rows", rows), " if that line belongs to the header"),
-            Message(" (", Keyword("header", lines[0]), " if it holds the names)"),
+            Message(" (", Keyword("header", int(lines[0])), " if it holds the names)"),
         )
 
 
