@@ -33,14 +33,15 @@ function(add_extension name source)
   install(TARGETS ${name} LIBRARY DESTINATION mintree/search/native)
 endfunction()
 
-# Each kernel is built for any processor, and on x86-64 once more for AVX2; native/__init__.py picks one.
+# Each kernel is built for any processor, and on x86-64 once more for AVX2 if it gains by that;
+# native/__init__.py picks one.
 add_extension(_cpu ${NATIVE}/cpu.cpp)
 file(GLOB bindings CONFIGURE_DEPENDS ${NATIVE}/*/binding.cpp)
 foreach(binding ${bindings})
   get_filename_component(folder ${binding} DIRECTORY)
   get_filename_component(kernel ${folder} NAME)
   add_extension(_${kernel} ${binding})
-  if(MINTREE_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  if(MINTREE_AVX2 AND NOT kernel STREQUAL "local" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     add_extension(_${kernel}_avx2 ${binding} -mavx2 -mpopcnt -mbmi -mbmi2)
   endif()
 endforeach()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+from mintree.tree.check import Measures
+
 ANY_SIZE = 2**30 - 1  # the kernels count in 32 bits
 
 
@@ -26,6 +28,15 @@ class Budget:
     def levels(self) -> int:
         """The most levels, also where only the size limits them."""
         return self.size if self.depth is None else min(self.size, self.depth)
+
+    @property
+    def limits_size(self) -> bool:
+        """Whether the levels have room for more cuts than the size allows."""
+        return self.size < Budget.tight(None, self.levels).size
+
+    def holds(self, tree: Measures) -> bool:
+        """Whether the tree keeps the size and the depth, whatever its errors."""
+        return tree.size <= self.size and tree.depth <= self.levels
 
     @property
     def is_minimal(self) -> bool:

@@ -1,76 +1,66 @@
-"""The tree with the fewest errors within a budget of cuts and levels. The search is in native/errors."""
+"""The cheapest tree within a budget of cuts and levels, from whichever kernel suits the table."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.ranks import RankedTable
 from mintree.problem.budget import Budget
+from mintree.search.costs import MOST_COST, CostTable
 from mintree.search.native import kernel
-from mintree.tree.rank_tree import LEAF, RankTree
+from mintree.tree.rank_tree import RankTree
 
-SWITCHES = ("depth_two", "neighbour_bound", "similarity_bound", "error_cache")
-_BYTES_PER_VALUE = 48  # the kernel's copy of a rank, and its place in the sorted columns of a few levels
+KERNELS = ("bins", "bitsets")
+_MOST_CUTS_PER_COLUMN, _MOST_CUTS = 4, 4000  # for bitsets
 
 
-class Subtree(NamedTuple):
-    nodes: slice  # of the whole tree's
-    rows: NDArray[np.int32]
-    level: int  # the cuts above it
-    size: int
-    depth: int
-    errors: int
+class Means(NamedTuple):
+    """What a search may use."""
+
+    switches: Mapping[str, int]
+    memory_bytes: int
+    seconds_left: Callable[[], float]
+    threads: int = 1
+    kernel: str = "auto"
 
 
 class ErrorSearch:
-    """One table's search. It keeps what it learns from question to question."""
+    """One table's exact search. It keeps what it learns from question to question."""
 
-    def __init__(
-        self,
-        table: RankedTable,
-        switches: Mapping[str, bool],
-        memory_bytes: int,
-        seconds_left: Callable[[], float],
-    ) -> None:
-        rows, self._weights = _merge_repeats(table)
-        self._ranks, self._labels = np.ascontiguousarray(table.ranks[rows]), table.labels[rows]
-        self._all = np.arange(len(rows), dtype=np.int32)
-        self._seconds_left = seconds_left
-        # Half of the limit is left to the interpreter and the data.
-        spare_bytes = memory_bytes // 2 - _BYTES_PER_VALUE * self._ranks.size
-        if spare_bytes <= 0:
-            raise MemoryError("the table's sorted columns do not fit in the memory limit")
-        overruled = self._weights * (table.majority_labels[rows] != self._labels)
-        self._engine = kernel("errors").Engine(
-            self._ranks, self._labels, self._weights, overruled, spare_bytes, **switches
-        )
+    def __init__(self, table: CostTable, means: Means, on_poll: Callable[[], None] | None = None) -> None:
+        """`on_poll` borrows the thread about every 20 ms. It may raise, but not ask this search anything."""
+        self.table, self._means, self._on_poll = table, means, on_poll
+        self._all = np.arange(len(table), dtype=np.int32)
+
+    @cached_property
+    def _engine(self) -> Any:
+        switches, memory_bytes, _, threads, name = self._means
+        if name not in KERNELS:
+            cuts, columns = int(self.table.ranks.max(axis=0).sum()), self.table.ranks.shape[1]
+            name = "bitsets" if cuts <= min(_MOST_CUTS, _MOST_CUTS_PER_COLUMN * columns) else "bins"
+        module = kernel("bins") if name == "bins" else kernel("bitsets")
+        return module.Engine(*self.table.arguments(), memory_bytes, threads, dict(switches))
 
     @property
     def counters(self) -> dict[str, int]:
-        return dict(self._engine.counters())
-
-    def grow(self, allowed: Budget, enough: int = 0, seed: RankTree | None = None) -> RankTree:
-        """A greedy tree that starts with `seed`, and stops at `enough` errors or when time is up."""
-        nodes = (seed or RankTree.leaf(0)).nodes
-        return RankTree(
-            tuple(self._engine.grow(nodes, allowed.size, allowed.levels, enough, self._seconds_left()))
-        )
+        return self._engine.counters() if "_engine" in vars(self) else {}
 
     def minimise(
         self,
-        allowed: Budget,
-        below: int,
+        budget: Budget,
+        below: int = MOST_COST,
         *,
         enough: int = 0,
         rows: NDArray[np.int32] | None = None,
         on_tree: Callable[[RankTree], object] | None = None,
+        on_bound: Callable[[int], None] | None = None,
+        share_of_time: float = 1,
     ) -> RankTree | None:
-        """The tree with the fewest errors, or any with at most `enough`; None if none is `below` that many.
+        """The cheapest tree, or any that costs at most `enough`; None if none costs less than `below`.
 
-        `rows` are those of a `Subtree`. `on_tree` gets each better tree as it is found.
+        `rows` are those of a `Subtree`. The callbacks get each better tree and bound as it is found.
         """
         best = None
 
@@ -80,41 +70,7 @@ class ErrorSearch:
             if on_tree:
                 on_tree(best)
 
-        chosen = self._all if rows is None else rows
-        self._engine.minimise(chosen, allowed.size, allowed.levels, below, enough, keep, self._seconds_left())
+        question = self._all if rows is None else rows, budget.size, budget.levels, below, enough
+        engine = self._engine
+        engine.minimise(*question, keep, on_bound, share_of_time * self._means.seconds_left(), self._on_poll)
         return best
-
-    def measure(self, tree: RankTree, rows: NDArray[np.int32] | None = None) -> Subtree:
-        return deque(self.subtrees(tree, rows), maxlen=1)[0]
-
-    def subtrees(self, tree: RankTree, rows: NDArray[np.int32] | None = None) -> Iterator[Subtree]:
-        """Every subtree, each after its own, so that the whole tree comes last."""
-        waiting = [self._all if rows is None else rows]
-        above: list[tuple[int, NDArray[np.int32], list[Subtree]]] = []  # open cuts, with finished children
-        for position, (column, value) in enumerate(tree.nodes):
-            rows = waiting.pop()
-            if column != LEAF:
-                goes_left = self._ranks[rows, column] <= value
-                waiting += [rows[~goes_left], rows[goes_left]]
-                above.append((position, rows, []))
-                continue
-            errors = int(self._weights[rows] @ (self._labels[rows] != value))
-            done = Subtree(slice(position, position + 1), rows, len(above), 0, 0, errors)
-            yield done
-            while above and above[-1][2]:
-                start, rows, (left,) = above.pop()
-                size, depth = left.size + done.size + 1, max(left.depth, done.depth) + 1
-                errors = left.errors + done.errors
-                done = Subtree(slice(start, position + 1), rows, len(above), size, depth, errors)
-                yield done
-            if above:
-                above[-1][2].append(done)
-
-
-def _merge_repeats(table: RankedTable) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
-    """The rows to search on, and their weights. Weights slow the bounds, so a few repeats stay apart."""
-    if 3 * int(table.groups.max()) > 2 * len(table):
-        return np.arange(len(table)), np.ones(len(table), dtype=np.int32)
-    kinds = table.groups * (int(table.labels.max()) + 1) + table.labels
-    _, rows, weights = np.unique(kinds, return_index=True, return_counts=True)
-    return rows, weights.astype(np.int32)

@@ -1,70 +1,49 @@
-"""Improves a tree that is too large for the exact search, by solving its small subtrees exactly."""
+"""Good trees for a budget that is too large to solve at once, from exact searches of smaller ones."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
+from heapq import merge
+from itertools import count, takewhile
 
 from mintree.problem.budget import Budget
-from mintree.search.fewest_errors import ErrorSearch, Subtree
+from mintree.search.costs import Subtree
+from mintree.search.fewest_errors import ErrorSearch
 from mintree.tree.rank_tree import RankTree
 
 
-def lower_errors(engine: ErrorSearch, tree: RankTree, allowed: Budget, effort: Budget) -> RankTree:
-    """A tree within `allowed` with no more errors. No search is larger than `effort`."""
-    spare_cuts = allowed.size - tree.size
-
-    def replace(part: Subtree) -> RankTree | None:
-        nonlocal spare_cuts
-        size, depth = (
-            min(effort.size, part.size + spare_cuts),
-            min(effort.levels, allowed.levels - part.level),
-        )
-        if better := engine.minimise(Budget.tight(size, depth), part.errors, rows=part.rows):
-            spare_cuts -= better.size - part.size
-        return better
-
-    return _replace_parts(tree, _parts(engine, tree, effort)[0], replace)
+def smaller_budgets(budget: Budget) -> Iterator[Budget]:
+    """Budgets within this one that are much quicker to solve, roughly the quickest first."""
+    depths = takewhile(
+        lambda depth: depth < budget.levels and (depth <= 3 or 2 * depth <= budget.size + 1), count(2)
+    )
+    by_depth = ((depth, Budget.tight(budget.size, depth)) for depth in depths)
+    sizes = range(3, budget.size if budget.limits_size else 0)
+    by_size = ((1.5 + size / 2, Budget.tight(size, budget.depth)) for size in sizes)
+    return (smaller for _, smaller in merge(by_depth, by_size, key=lambda ranked: ranked[0]))
 
 
-def drop_cuts(
-    engine: ErrorSearch, tree: RankTree, allowed: Budget, max_errors: int, effort: Budget
+def with_best_subtrees(
+    search: ErrorSearch, tree: RankTree, allowed: Budget, effort: Budget, share_of_time: float
 ) -> RankTree:
-    """A tree within `allowed` and `max_errors` with no more cuts. No search is larger than `effort`."""
-    parts, errors = _parts(engine, tree, Budget.tight(effort.size + 1, None))
-
-    def replace(part: Subtree) -> RankTree | None:
-        nonlocal errors
-        for size in range(part.size + 1):
-            # With as many cuts as before, only fewer errors are a gain: they let a later part drop a cut.
-            below = part.errors + (max_errors - errors + 1 if size < part.size else 0)
-            fitted = Budget.tight(min(size, effort.size), allowed.levels - part.level)
-            if better := engine.minimise(fitted, below, rows=part.rows):
-                errors += engine.measure(better, part.rows).errors - part.errors
-                return better
-        return None
-
-    return _replace_parts(tree, parts, replace)
-
-
-def _parts(engine: ErrorSearch, tree: RankTree, within: Budget) -> tuple[list[Subtree], int]:
-    """The largest proper subtrees within a allowed, in preorder; and the whole tree's errors."""
+    """Solves each largest subtree that fits `effort`. When time is up, it keeps what it has by then."""
     parts: list[Subtree] = []
-    for part in engine.subtrees(tree):
-        if part.level and part.size <= within.size and part.depth <= within.levels:
+    for part in search.table.subtrees(tree):
+        if part.level and part.size <= effort.size and part.depth <= effort.levels:
             while parts and parts[-1].nodes.start > part.nodes.start:
                 parts.pop()
             parts.append(part)
-    return parts, part.errors
-
-
-def _replace_parts(
-    tree: RankTree, parts: list[Subtree], replace: Callable[[Subtree], RankTree | None]
-) -> RankTree:
-    """When time is up, the parts that were replaced by then are kept."""
     nodes: list[tuple[int, int]] = []
-    copied = 0
+    copied, spare_cuts = 0, allowed.size - tree.size
     with suppress(TimeoutError):
         for part in parts:
-            if better := replace(part):
+            size, depth = (
+                min(effort.size, part.size + spare_cuts),
+                min(effort.levels, allowed.levels - part.level),
+            )
+            budget = Budget.tight(size, depth)
+            if better := search.minimise(
+                budget, part.cost, rows=part.rows, share_of_time=share_of_time / len(parts)
+            ):
                 nodes += tree.nodes[copied : part.nodes.start] + better.nodes
-                copied = part.nodes.stop
+                copied, spare_cuts = part.nodes.stop, spare_cuts + part.size - better.size
     return RankTree((*nodes, *tree.nodes[copied:]))

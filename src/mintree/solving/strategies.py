@@ -26,8 +26,16 @@ STRATEGY = Option("strategy", "ascending", "the order in which budgets are tried
 
 # Returns a tree within the budget, or None if it is proven that there is none.
 Decide = Callable[[Budget], RankTree | None]
-# Offers the run a tree with the fewest errors within the budget, if there is one.
-Minimise = Callable[[Budget], object]
+# Offers the run a tree with the fewest errors within the budget, if there is one. Meanwhile it may pass
+# bounds on those errors to its second argument.
+Minimise = Callable[[Budget, Callable[[int], None]], None]
+
+
+def widest_budget(run: Run, limited: bool = True) -> Budget:
+    """More cuts would leave a leaf empty or too small; or, if `limited`, break the goal's limits."""
+    useful = min(int(run.table.groups.max()), len(run.table) // run.goal.least_leaf - 1)
+    size, depth = (run.goal.max_size, run.goal.max_depth) if limited else (None, None)
+    return Budget.tight(useful if size is None else min(useful, size), depth)
 
 
 def optimise(run: Run, decide: Decide, strategy: str, minimise: Minimise | None = None) -> None:
@@ -36,8 +44,7 @@ def optimise(run: Run, decide: Decide, strategy: str, minimise: Minimise | None 
     # A perfect tree has a leaf per class. Run has tried the single leaf, so any other tree has a cut.
     cuts = max(1, table.class_count - 1) if goal.is_perfect else 1
     least = Measures(cuts, cuts.bit_length(), table.unavoidable_errors)
-    useful = min(int(table.groups.max()), len(table) // goal.least_leaf - 1)  # more leave a leaf too small
-    widest = Budget.tight(useful if goal.max_size is None else min(useful, goal.max_size), goal.max_depth)
+    widest = widest_budget(run)
     budgets = chain(goal.aim.budgets(least, widest, run.value), [(None, widest)])
     for (corner, budget), (next_corner, _) in pairwise(budgets):
         if run.is_settled or not corner:
@@ -58,7 +65,7 @@ class _Stage:
         while low < (high := self._first_to_reach(self.run.standing(self.run.best))):
             self.prove(low)
             if minimise and self.by_errors:
-                minimise(replace(self.budget, errors=high - 1))
+                minimise(replace(self.budget, errors=high - 1), self.prove)
                 break
             if not self._fits(decide, self._budget_at(asked := pick(low, high), low)):
                 low = asked + 1
@@ -94,6 +101,6 @@ class _Stage:
         found = self.run.offer(tree)
         if self.run.standing(found) < self.run.standing(self.run.best):
             raise CheckError(f"the solver answered {budget} with a tree of {found} that breaks a constraint")
-        if found.size > budget.size or found.depth > budget.levels or found.errors > budget.errors:
+        if not budget.holds(found) or found.errors > budget.errors:
             raise CheckError(f"the solver answered {budget} with a tree of {found}")
         return True

@@ -18,24 +18,29 @@ namespace mintree {
 
 using WideVector = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
+inline Problem to_problem(const Matrix& ranks, const Vector& labels, const WideVector& weights,
+                          const Vector& counts, int min_leaf, Cost error_cost, Cost cut_cost) {
+  return {.table = to_table(ranks, labels),
+          .weights = {weights.data(), weights.data() + weights.size()},
+          .counts = {counts.data(), counts.data() + counts.size()},
+          .min_leaf = min_leaf,
+          .error_cost = error_cost,
+          .cut_cost = cut_cost};
+}
+
 template <class Engine>
 void construct_minimiser(Engine* engine, const Matrix& ranks, const Vector& labels, const WideVector& weights,
                          const Vector& counts, int min_leaf, Cost error_cost, Cost cut_cost,
                          std::size_t memory_bytes, int threads, std::map<std::string, int> switches) {
   const nb::gil_scoped_release released;
-  new (engine) Engine(Problem{.table = to_table(ranks, labels),
-                              .weights = {weights.data(), weights.data() + weights.size()},
-                              .counts = {counts.data(), counts.data() + counts.size()},
-                              .min_leaf = min_leaf,
-                              .error_cost = error_cost,
-                              .cut_cost = cut_cost},
+  new (engine) Engine(to_problem(ranks, labels, weights, counts, min_leaf, error_cost, cut_cost),
                       Settings{memory_bytes, std::max(threads, 1), std::move(switches)});
 }
 
 template <class Engine>
 void ask_minimiser(Engine& engine, const Vector& rows, int size, int depth, Cost below, Cost enough,
                    std::function<void(const Tree&)> on_tree, std::function<void(Cost)> on_bound,
-                   double seconds) {
+                   double seconds, const std::function<void()>& on_poll) {
   const Question question{.rows = {rows.data(), rows.size()},
                           .budget = Budget::of(size, depth),
                           .below = std::min(below, kEndless),
@@ -43,7 +48,7 @@ void ask_minimiser(Engine& engine, const Vector& rows, int size, int depth, Cost
                           .on_tree = std::move(on_tree),
                           .on_bound = std::move(on_bound)};
   const nb::gil_scoped_release released;
-  Stop stop = interruptible(seconds);
+  Stop stop = interruptible(seconds, on_poll);
   stop.check();
   engine.minimise(question, stop);
 }
@@ -56,7 +61,7 @@ void bind_minimiser(const nb::module_& module) {
       .def("__init__", construct_minimiser<Engine>, "ranks"_a, "labels"_a, "weights"_a, "counts"_a,
            "min_leaf"_a, "error_cost"_a, "cut_cost"_a, "memory_bytes"_a, "threads"_a, "switches"_a)
       .def("minimise", ask_minimiser<Engine>, "rows"_a, "size"_a, "depth"_a, "below"_a, "enough"_a,
-           "on_tree"_a, "on_bound"_a.none(), "seconds"_a)
+           "on_tree"_a, "on_bound"_a.none(), "seconds"_a, "on_poll"_a.none() = nb::none())
       .def("counters", &Engine::counters);
 }
 

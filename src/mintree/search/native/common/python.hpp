@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <functional>
 
 #include "common/stop.hpp"
 #include "common/table.hpp"
@@ -31,10 +32,12 @@ inline Table to_table(const Matrix& ranks, const Vector& labels) {
 }
 
 // For a search that runs without the GIL: stops after `seconds`, or when a signal handler raises.
-inline Stop interruptible(double seconds) {
-  return Stop(seconds, [] {
+// `on_poll` lends the thread to Python about every 20 ms, and may raise too.
+inline Stop interruptible(double seconds, const std::function<void()>& on_poll = {}) {
+  return Stop(seconds, [on_poll] {
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (on_poll) on_poll();
   });
 }
 

@@ -9,9 +9,9 @@
 #include <span>
 #include <vector>
 
+#include "common/random.hpp"
 #include "common/stop.hpp"
 #include "common/table.hpp"
-#include "cores/random.hpp"
 #include "cores/row_order.hpp"
 
 namespace mintree::cores {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <random>
 
-namespace mintree::cores {
+namespace mintree {
 
 class Random {  // NOLINT(bugprone-random-generator-seed): runs must repeat
  public:
@@ -15,4 +15,4 @@ class Random {  // NOLINT(bugprone-random-generator-seed): runs must repeat
   std::mt19937_64 engine_;
 };
 
-}  // namespace mintree::cores
+}  // namespace mintree

@@ -1,0 +1,25 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Node = tuple[int, int]
+
+class Search:
+    def __init__(
+        self,
+        ranks: NDArray[np.int32],
+        labels: NDArray[np.int32],
+        weights: NDArray[np.int64],
+        counts: NDArray[np.int32],
+        min_leaf: int,
+        error_cost: int,
+        cut_cost: int,
+        /,
+    ) -> None: ...
+    def grow(
+        self, seed: Sequence[_Node], size: int, depth: int, enough: int, most_cuts: int, seconds: float, /
+    ) -> list[_Node]: ...
+    def improve(
+        self, tree: Sequence[_Node], size: int, depth: int, enough: int, moves: int, seconds: float, /
+    ) -> list[_Node]: ...

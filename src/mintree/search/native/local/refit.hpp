@@ -1,0 +1,71 @@
+// Gives each vertex in turn the best cut for the subtrees that it has, as in tree alternating optimisation
+// (Carreira-Perpinan and Tavallali, 2018). Only rows that one subtree gets right and the other wrong matter.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "common/stop.hpp"
+#include "local/draft.hpp"
+
+namespace mintree::local {
+
+class Refit {
+ public:
+  explicit Refit(Columns& columns) : columns_(columns), leftward_(columns.problem.table.rows) {}
+
+  // Whether any cut changed. No row's error is added, but a leaf may end up too small.
+  bool pass(Draft& draft, const Rows& all, Stop& stop) {
+    bool changed = false;
+    for (std::vector<std::pair<int, Rows>> waiting{{0, all}}; !waiting.empty();) {
+      const auto [at, rows] = std::move(waiting.back());
+      waiting.pop_back();
+      Vertex& vertex = draft[at];
+      if (vertex.is_leaf()) continue;
+      changed |= refit(draft, vertex, rows, stop);
+      auto [left, right] = columns_.part(rows, vertex.column, vertex.rank);
+      waiting.emplace_back(vertex.left, std::move(left));
+      waiting.emplace_back(vertex.right, std::move(right));
+    }
+    return changed;
+  }
+
+ private:
+  bool is_right(const Draft& draft, int at, int row) const {
+    while (!draft[at].is_leaf())
+      at = columns_.rank(row, draft[at].column) <= draft[at].rank ? draft[at].left : draft[at].right;
+    return draft[at].label == columns_.label(row);
+  }
+
+  bool refit(const Draft& draft, Vertex& vertex, const Rows& rows, Stop& stop) {
+    Rows torn;
+    Cost total = 0, best = 0;  // what is saved by sending all rows left, and by the best cut so far
+    for (const int row : rows) {
+      const int lean = is_right(draft, vertex.left, row) - is_right(draft, vertex.right, row);
+      if (!lean) continue;
+      torn.push_back(row);
+      total += leftward_[row] = lean * columns_.problem.weights[row];
+      if (columns_.rank(row, vertex.column) <= vertex.rank) best += leftward_[row];
+    }
+    const Vertex before = vertex;
+    const Cost saved_before = best;
+    for (int column = 0; column < columns_.count(); ++column) {
+      stop.tick(1 + static_cast<int>(rows.size() / 128));
+      const auto& entries = columns_.sorted(torn, column);
+      Cost prefix = 0;
+      for (std::size_t i = 0; i + 1 < entries.size(); ++i) {
+        prefix += leftward_[entries[i].row];
+        if (std::max(prefix, total - prefix) <= best || entries[i].rank == entries[i + 1].rank) continue;
+        best = std::max(prefix, total - prefix);
+        vertex = {column, (entries[i].rank + entries[i + 1].rank - 1) / 2, before.left, before.right};
+        if (best != prefix) std::swap(vertex.left, vertex.right);
+      }
+    }
+    return best > saved_before;
+  }
+
+  Columns& columns_;
+  std::vector<Cost> leftward_;  // for each row, what sending it left saves
+};
+
+}  // namespace mintree::local

@@ -1,0 +1,1 @@
+"""How `cores` drives its searches: for perfect trees, and for trees with errors."""

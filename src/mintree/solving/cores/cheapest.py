@@ -1,0 +1,84 @@
+"""The search of `cores` for the cheapest tree within one budget, with a good tree and a bound all along."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from mintree.problem.budget import Budget
+from mintree.search import polish
+from mintree.search.parts_bound import rising_bounds
+from mintree.solving.cores.engines import Engines
+from mintree.tree.rank_tree import RankTree
+
+QUICK_LEVELS = 5  # up to here, exact search has good trees sooner than greedy growth has any
+_ROOT_LEVELS = 3  # up to here, the kernels need no first tree
+_SHARE_OF_TIME = 0.35  # of what is left, for one smaller budget
+_MOST_SMALLER_BUDGETS, _MOST_WITH_A_PRICE = 12, 3
+
+
+class Cheapest:
+    """Offers the run the cheapest tree within `budget`, if it costs less than `below`.
+
+    `prove` gets each bound on the cost of the trees within the budget.
+    """
+
+    def __init__(self, engines: Engines, budget: Budget, below: int, prove: Callable[[int], None]) -> None:
+        self.engines, self.run, self.budget, self.below, self.prove = (
+            engines,
+            engines.run,
+            budget,
+            below,
+            prove,
+        )
+        self.tree, self.cost = RankTree.leaf(self.run.table.commonest_label), float("inf")
+        if self.run.best and self.run.best_tree and budget.holds(self.run.best):
+            self.tree, self.cost = self.run.best_tree, engines.cost(self.run.best)
+
+    def search(self) -> None:
+        engines, budget = self.engines, self.budget
+        jobs = engines.search_locally(budget, self._offer, lambda: self.tree), self._bound_by_parts()
+        with engines.side_jobs.until(self._is_found, *jobs):
+            if engines.settings["polish"] and budget.levels > _ROOT_LEVELS:
+                self._solve_smaller_budgets()
+            if not self._is_found():
+                below = int(min(self.below, self.cost))
+                engines.exact.minimise(
+                    budget, below, enough=engines.enough, on_tree=self._offer, on_bound=self.prove
+                )
+
+    def _is_found(self) -> bool:
+        return self.cost <= self.engines.enough or self.run.is_settled
+
+    def _offer(self, tree: RankTree) -> bool:
+        """Whether it is the cheapest so far."""
+        if is_cheaper := (cost := self.engines.cost(self.run.offer(tree))) < self.cost:
+            self.tree, self.cost = tree, cost
+        return is_cheaper
+
+    def _solve_smaller_budgets(self) -> None:
+        engines, budget = self.engines, self.budget
+        # Budgets of few levels and budgets of few cuts take turns, and either kind may be the first too slow.
+        spare_timeouts = int(budget.limits_size)
+        most = _MOST_WITH_A_PRICE if engines.is_priced else _MOST_SMALLER_BUDGETS
+        for effort in islice(polish.smaller_budgets(budget), most):
+            if self._is_found() or spare_timeouts < 0:
+                return
+            try:
+                top = engines.exact.minimise(effort, on_tree=self._offer, share_of_time=_SHARE_OF_TIME)
+            except TimeoutError:
+                spare_timeouts -= 1
+                continue
+            if top and budget.levels > QUICK_LEVELS:
+                top = engines.local.greedy(budget, engines.enough, seed=top)
+            for tree in dict.fromkeys(filter(None, (top, self.tree))):
+                better = polish.with_best_subtrees(engines.exact, tree, budget, effort, _SHARE_OF_TIME)
+                self.run.count("polish", self._offer(better))
+
+    def _bound_by_parts(self) -> Iterator[bool]:
+        if self.engines.settings["parts_bound"]:
+            means = self.engines.means._replace(memory_bytes=self.engines.means.memory_bytes // 4, threads=1)
+            with suppress(MemoryError):
+                for bound in rising_bounds(self.engines.table, self.budget, self.tree, means):
+                    self.run.count("parts_bound")
+                    self.prove(bound)
+                    yield True

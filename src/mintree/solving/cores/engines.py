@@ -1,0 +1,53 @@
+"""The searches that `cores` has for trees with errors, set up for one run."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+from mintree.problem.budget import Budget
+from mintree.problem.options import Setting
+from mintree.search.costs import CostTable
+from mintree.search.fewest_errors import ErrorSearch, Means
+from mintree.search.local import LocalSearch
+from mintree.solving.cores.side_jobs import SideJobs
+from mintree.solving.run import Run
+from mintree.tree.check import Measures
+from mintree.tree.rank_tree import RankTree
+
+
+class Engines:
+    def __init__(self, run: Run, settings: Mapping[str, Setting]) -> None:
+        self.run, self.settings = run, settings
+        price = run.goal.aim.price_per_cut(run.table.total_weight)
+        self.is_priced = price is not None and CostTable.can_price(run.table, price)
+        self.table = CostTable.of(run.table, run.goal.least_leaf, price if price and self.is_priced else 0)
+        self.enough = (run.max_errors or run.table.unavoidable_errors) * self.table.error_cost
+        switches = {name: value for name, value in settings.items() if isinstance(value, bool)}
+        memory_bytes = run.limits.memory_bytes // 2  # the rest is for the interpreter, the data and side jobs
+        threads, kernel = run.limits.threads, str(settings["kernel"])
+        self.means = Means(switches, memory_bytes, lambda: run.seconds_left, threads, kernel)
+        self.side_jobs = SideJobs(run)
+        self.exact = ErrorSearch(self.table, self.means, self.side_jobs.take_turns)
+
+    @cached_property
+    def local(self) -> LocalSearch:
+        return LocalSearch(self.table, self.means.seconds_left)
+
+    def cost(self, tree: Measures) -> int:
+        return tree.errors * self.table.error_cost + tree.size * self.table.cut_cost
+
+    def search_locally(
+        self, budget: Budget, offer: Callable[[RankTree], object], rival: Callable[[], RankTree | None]
+    ) -> Iterator[bool]:
+        """A side job. It starts anew from each tree that `rival` gives and that is not its own."""
+        for fully in (False, True):
+            offer(tree := self.local.greedy(budget, self.enough, fully=fully))
+            yield True
+        known = None
+        while self.settings["local_search"]:
+            before = tree
+            tree = self.local.improve(budget, self.enough, tree if rival() is known else rival() or tree)
+            if tree != before:
+                self.run.count("local_search")
+                offer(tree)
+            known = rival()
+            yield tree != before

@@ -1,0 +1,143 @@
+"""What `cores` does for trees with errors or a least leaf. See docs/fewest-errors.md."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from mintree.problem.budget import Budget
+from mintree.problem.options import Option, Setting
+from mintree.search.fewest_errors import KERNELS
+from mintree.solving.cores.cheapest import QUICK_LEVELS, Cheapest
+from mintree.solving.cores.engines import Engines
+from mintree.solving.run import Run
+from mintree.solving.strategies import optimise, widest_budget
+from mintree.tree.check import Measures
+from mintree.tree.rank_tree import RankTree
+
+OPTIONS = (
+    Option("kernel", "auto", "with errors: the exact search; by the table's shape", ("auto", *KERNELS)),
+    Option("depth_two", True, "with errors: solve depth 2 from counts, without recursion"),
+    Option("neighbour_bound", True, "with errors: let a solved threshold rule out its neighbours"),
+    Option("similarity_bound", True, "with errors: bound a set of rows by recent sets like it"),
+    Option("error_cache", True, "with errors: remember the answer for each set of rows"),
+    Option("polish", True, "with errors: solve smaller budgets first, and the best tree's subtrees"),
+    Option("local_search", True, "with errors: improve the best tree by rebuilding its subtrees"),
+    Option("parts_bound", True, "with errors: add up the optima of disjoint parts of the rows"),
+)
+_HURRIED_SECONDS_PER_CELL = 1e-6  # with less time than this, a greedy tree cannot wait for its turn
+_SMALL_TABLE_CELLS = 500
+
+
+def search(run: Run, settings: Mapping[str, Setting]) -> None:
+    run.stats |= dict.fromkeys(("nodes", "polish", "local_search", "parts_bound"), 0)
+    questions = _Questions(Engines(run, settings))
+    try:
+        questions.settle()
+    except MemoryError:
+        questions.offer_greedy_trees()
+        raise
+    finally:
+        run.stats |= questions.engines.exact.counters
+
+
+class _Questions:
+    def __init__(self, engines: Engines) -> None:
+        self.engines, self.run, self.goal = engines, engines.run, engines.run.goal
+        self.most_useful = widest_budget(self.run, limited=False).size
+        self.widest = self._loosened(widest_budget(self.run))
+        self.too_shallow = 0  # no tree of this depth meets the constraints
+
+    def settle(self) -> None:
+        run, cells = self.run, self.engines.table.ranks.size
+        self._prove_by_classes()
+        is_hurried = run.seconds_left < _HURRIED_SECONDS_PER_CELL * cells
+        if is_hurried or self.widest.levels > QUICK_LEVELS or not self.goal.counts_errors:
+            self.offer_greedy_trees()
+        if self.engines.is_priced and run.best:
+            Cheapest(self.engines, self.widest, self.engines.cost(run.best), self._prove_cost).search()
+            run.prove(run.upper_bound)
+        else:
+            optimise(run, self._decide, "ascending", self._minimise)
+        if self.goal.counts_errors and cells <= _SMALL_TABLE_CELLS:
+            self._drop_spare_cuts()
+
+    def offer_greedy_trees(self) -> None:
+        """One, or if the objective minds the depth, ever deeper ones."""
+        engines, levels = self.engines, self.widest.levels
+        depth = 0 if "depth" in self.goal.aim.minds else levels
+        while True:
+            depth = min(depth + 1 + depth // 8, levels)
+            found = self.run.offer(
+                engines.local.greedy(Budget.tight(self.widest.size, depth), engines.enough)
+            )
+            is_spent = depth >= min(levels, self.most_useful) or not self.run.seconds_left
+            if (
+                is_spent
+                or found.errors <= engines.enough
+                or self.run.value(Measures(0, depth, 0)) >= self.run.upper_bound
+            ):
+                return
+
+    def _minimise(self, budget: Budget, prove: Callable[[int], None]) -> None:
+        Cheapest(self.engines, self._loosened(budget), budget.errors + 1, prove).search()
+
+    def _decide(self, budget: Budget) -> RankTree | None:
+        """Without a tree, one search with every cut allowed spares a search for each size."""
+        depth = budget.levels if "depth" in self.goal.aim.minds else self.widest.levels
+        if depth <= self.too_shallow or not self._find(Budget.tight(self.widest.size, depth)):
+            self.too_shallow = max(self.too_shallow, depth)
+            return None
+        return self._find(self._loosened(budget))
+
+    def _find(self, budget: Budget) -> RankTree | None:
+        """Any tree within the budget and the goal's errors. Meanwhile local search improves the best one."""
+        run, engines, depth = self.run, self.engines, self.widest.levels
+
+        def is_found() -> bool:
+            return run.best is not None and budget.holds(run.best)
+
+        if run.best and "depth" in self.goal.aim.minds:
+            depth = max(budget.levels, run.best.depth - (run.upper_bound > run.lower_bound))
+        job = engines.search_locally(Budget.tight(self.widest.size, depth), run.offer, lambda: run.best_tree)
+        with engines.side_jobs.until(is_found, job):
+            if not is_found():
+                return engines.exact.minimise(
+                    budget, engines.enough + 1, enough=engines.enough, on_tree=run.offer
+                )
+        return run.best_tree
+
+    def _drop_spare_cuts(self) -> None:
+        """The kernels prefer the smaller of equal trees. On a small table, there is time to make sure."""
+        best = None
+        while best != (best := self.run.best) and best and best.size:
+            depth, cost = (
+                best.depth if "depth" in self.goal.aim.minds else self.widest.levels,
+                self.engines.cost(best),
+            )
+            self.engines.exact.minimise(
+                Budget.tight(best.size - 1, depth), cost + 1, enough=cost, on_tree=self.run.offer
+            )
+
+    def _prove_by_classes(self) -> None:
+        """A tree names no more classes than it has leaves."""
+        run = self.run
+        unnamed = (
+            run.table.total_weight - np.sort(run.table.class_weights)[::-1].cumsum()[: self.widest.size + 1]
+        )
+        trees = [Measures(size, size.bit_length(), errors) for size, errors in enumerate(unnamed.tolist())]
+        values = [
+            run.value(tree) for tree in trees if self.goal.counts_errors or tree.errors <= run.max_errors
+        ]
+        run.prove(min(values, default=float("inf")))
+
+    def _prove_cost(self, cost: int) -> None:
+        errors: Any = Fraction(cost, self.engines.table.error_cost)
+        self.run.prove(min(self.run.upper_bound, self.run.value(Measures(0, 0, errors))))
+
+    def _loosened(self, budget: Budget) -> Budget:
+        """A limit that no useful tree exceeds is dropped, which spares sharing it out at each cut."""
+        return Budget.tight(
+            *(None if most >= self.most_useful else most for most in (budget.size, budget.levels))
+        )
