@@ -15,7 +15,7 @@ from mintree.problem.problem import Problem
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
 from mintree.solvers.cores import CoresSolver
-from mintree.solving.cores_perfect import OPTIONS
+from mintree.solving.cores.perfect import OPTIONS
 from mintree.solving.run import Run
 from mintree.testing.exhaustive import optimum, random_table, undominated
 from mintree.tree.check import measure

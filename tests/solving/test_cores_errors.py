@@ -1,0 +1,154 @@
+"""`cores` on goals with errors, weights or a least leaf."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+from mintree import Dataset, Goal, Limits, Problem, solve
+from mintree.benchmarks.generators import hidden_tree
+from mintree.solvers.cores import CoresSolver
+from mintree.solving.cores import errors, side_jobs
+from mintree.testing.exhaustive import optimum, random_table
+
+
+def random_goal(objective, random):
+    def limit(beyond):
+        return None if random.random() < 0.4 else int(random.integers(beyond))
+
+    size, depth, price = limit(9), limit(6), float(random.choice([0, 0.01, 0.05, 0.1, 1 / 3, 2]))
+    settings = {
+        "errors": {"max_size": 50 if size == depth else size},
+        "regularized": {"lambda_": price},
+        "sparse": {"lambda_": price},
+    }.get(objective, {"max_errors": int(random.integers(5))})
+    min_leaf, class_weight = (
+        [None, None, 2, 3][random.integers(4)],
+        [None, None, "balanced"][random.integers(3)],
+    )
+    given = {"max_size": size, "max_depth": depth, "min_leaf": min_leaf, "class_weight": class_weight}
+    return Goal(objective=objective, **given | settings)
+
+
+def random_weights(data, random):
+    whole = random.integers(0, 4, len(data)) + (np.arange(len(data)) == 0.0)
+    return replace(
+        data, weights=[None, whole * 1.0, whole / 4, whole * random.random(len(data))][random.integers(4)]
+    )
+
+
+@pytest.fixture
+def eager_side_jobs(monkeypatch):
+    """Three turns before each exact search, which on a small table would end before any is due."""
+    until = side_jobs.SideJobs.until
+
+    def eagerly(self, is_done, *jobs):
+        for job in jobs * 3:
+            next(job, None)
+        return until(self, is_done, *jobs)
+
+    monkeypatch.setattr(side_jobs.SideJobs, "until", eagerly)
+    monkeypatch.setattr("mintree.search.parts_bound._FEWEST_ROWS", 2)
+
+
+@pytest.mark.parametrize("objective", ["size", "depth", "errors", "regularized", "sparse"])
+def test_every_goal_agrees_with_exhaustive_search(objective, eager_side_jobs):
+    for seed in range(120):
+        random = np.random.default_rng(seed)
+        data = random_weights(random_table(seed, rows=18, values=5, classes=4, conflicts=seed % 2), random)
+        goal = random_goal(objective, random)
+        options = {one.name: random.choice(one.choices or ["on"] * 3 + ["off"]) for one in errors.OPTIONS}
+        progress = []
+        result = CoresSolver(**options).solve(Problem(data, goal), on_progress=progress.append)
+        if (best := optimum(data, goal)) is None:
+            assert result.status == "infeasible", seed
+            continue
+        assert (result.status, result.objective) == ("optimal", pytest.approx(float(best[0]), abs=1e-12)), (
+            seed
+        )
+        assert all(step.lower_bound <= result.objective for step in progress), seed
+        assert result.errors == np.count_nonzero(result.tree.labels(data.values) != data.labels), seed
+        assert goal.has_weights or objective == "regularized" or result.size == best[1], seed
+
+
+@pytest.mark.parametrize(
+    "goal", [{"objective": "errors", "max_size": 4}, {"objective": "sparse", "lambda_": 0.02}]
+)
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_whole_weights_equal_repeated_rows(goal, class_weight):
+    data, times = hidden_tree(80, 3, 5, 0, 3, 0.2), np.random.default_rng(0).integers(0, 4, 80)
+    weighted = solve(data.values, data.labels, sample_weight=times, class_weight=class_weight, **goal)
+    repeated = solve(
+        data.values.repeat(times, 0), data.labels.repeat(times), class_weight=class_weight, **goal
+    )
+    assert (weighted.status, weighted.objective) == ("optimal", repeated.objective)
+
+
+def test_weights_find_a_rare_class_and_errors_stay_rows():
+    values, classes = [[0]] * 6 + [[1]] * 4, [0] * 9 + [1]
+    assert solve(values, classes, objective="errors", max_size=1).size == 0
+    result = solve(values, classes, objective="errors", max_size=1, class_weight={1: 5, 0: 0.5})
+    assert (result.size, result.objective, result.errors) == (1, 1.5, 3)
+
+
+def test_a_row_of_weight_zero_is_no_conflict_but_fills_a_leaf():
+    result = solve([[0], [0], [1], [1]], list("abbb"), sample_weight=[1, 0, 1, 0], min_leaf=2)
+    assert (result.status, result.size, result.errors) == ("optimal", 1, 1)
+    assert solve([[0], [0], [1]], list("abb"), sample_weight=[1, 0, 1]).errors == 1
+
+
+def test_a_least_leaf_above_the_rows_is_infeasible():
+    result = solve([[0], [1]], [0, 1], objective="sparse", lambda_=0.1, min_leaf=3)
+    assert (result.status, result.message) == ("infeasible", "the table has 2 rows, too few for a leaf of 3")
+
+
+@pytest.mark.parametrize("size", [7, 30])
+def test_at_the_time_limit_the_tree_beats_scikit_learn_and_a_smaller_budget(size):
+    data = hidden_tree(400, 6, 25, 0, noise=0.25)
+    result = CoresSolver().solve(Problem(data, Goal(objective="errors", max_size=size)), Limits(seconds=1))
+    greedy = DecisionTreeClassifier(max_leaf_nodes=size + 1, random_state=0).fit(data.values, data.labels)
+    assert result.errors <= np.count_nonzero(greedy.predict(data.values) != data.labels)
+    assert result.errors <= CoresSolver().solve(Problem(data, Goal(objective="errors", max_depth=3))).errors
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        Goal(objective="errors", max_size=40),
+        Goal(objective="errors", max_depth=8),
+        Goal(objective="regularized", lambda_=0.001),
+        Goal(objective="size", max_errors=60),
+        Goal(objective="depth", max_errors=20),
+    ],
+    ids=str,
+)
+def test_at_the_time_limit_there_is_a_tree_as_good_as_the_hidden_one(goal):
+    result = CoresSolver().solve(Problem(hidden_tree(600, 8, 10, 0, 3, 0.1), goal), Limits(seconds=0.5))
+    assert (result.status, result.ended) == ("feasible", "timeout")
+    assert result.errors <= 60
+
+
+@pytest.mark.parametrize("size", [None, 10**12])
+def test_limits_beyond_any_tree_leave_only_the_unavoidable_errors(size):
+    data = random_table(5, rows=300, columns=6, conflicts=True)
+    result = CoresSolver().solve(Problem(data, Goal(objective="errors", max_size=size, max_depth=10**12)))
+    assert (result.status, result.errors) == ("optimal", data.table.unavoidable_errors)
+
+
+def test_the_time_limit_holds_with_thousands_of_classes():
+    data = Dataset.from_arrays(np.random.default_rng(0).random((3000, 5)), np.arange(3000) // 2)
+    start = time.process_time()
+    result = CoresSolver().solve(Problem(data, Goal(objective="errors", max_depth=3)), Limits(seconds=1))
+    assert time.process_time() - start < 10
+    assert result.lower_bound == 3000 - 2 * 8
+
+
+@pytest.mark.parametrize("switch", ["polish", "local_search"])
+def test_a_switch_improves_on_the_greedy_tree(switch):
+    problem = Problem(hidden_tree(200, 5, 12, 0, noise=0.2), Goal(objective="errors", max_size=25))
+    solvers = (CoresSolver(**{"polish": False, "local_search": False, switch: on}) for on in (False, True))
+    plain, improved = (solver.solve(problem, Limits(seconds=0.7)) for solver in solvers)
+    assert improved.errors < plain.errors
+    assert improved.stats[switch] > plain.stats[switch] == 0
