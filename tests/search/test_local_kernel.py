@@ -52,5 +52,5 @@ def test_with_enough_it_keeps_the_fewest_cuts():
 
 
 def test_without_time_it_gives_the_tree_that_it_has():
-    case = random_case(1)
+    case = Case.of(np.arange(20_000)[:, None], np.arange(20_000) // 3000 % 2)
     assert len(local_search(case).grow(LEAF, 9, 9, 0, 9, 0)) == 1
