@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from mintree.problem.budget import Budget
 from mintree.search.costs import MOST_COST, CostTable
 from mintree.search.native import kernel
 from mintree.tree.rank_tree import RankTree
+
+if TYPE_CHECKING:
+    from mintree.search.native._bitsets import Engine
 
 KERNELS = ("bins", "bitsets")
 _MOST_CUTS_PER_COLUMN, _MOST_CUTS = 4, 4000  # for bitsets
@@ -35,13 +38,16 @@ class ErrorSearch:
         self._all = np.arange(len(table), dtype=np.int32)
 
     @cached_property
-    def _engine(self) -> Any:
-        switches, memory_bytes, _, threads, name = self._means
-        if name not in KERNELS:
-            cuts, columns = int(self.table.ranks.max(axis=0).sum()), self.table.ranks.shape[1]
-            name = "bitsets" if cuts <= min(_MOST_CUTS, _MOST_CUTS_PER_COLUMN * columns) else "bins"
-        module = kernel("bins") if name == "bins" else kernel("bitsets")
-        return module.Engine(*self.table.arguments(), memory_bytes, threads, dict(switches))
+    def is_by_bitsets(self) -> bool:
+        if self._means.kernel in KERNELS:
+            return self._means.kernel == "bitsets"
+        cuts, columns = int(self.table.ranks.max(axis=0).sum()), self.table.ranks.shape[1]
+        return cuts <= min(_MOST_CUTS, _MOST_CUTS_PER_COLUMN * columns)
+
+    @cached_property
+    def _engine(self) -> "Engine":
+        module, means = kernel("bitsets" if self.is_by_bitsets else "bins"), self._means
+        return module.Engine(*self.table.arguments(), means.memory_bytes, means.threads, dict(means.switches))
 
     @property
     def counters(self) -> dict[str, int]:

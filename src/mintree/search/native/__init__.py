@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from mintree.search.native._cpu import has_avx2
 
 if TYPE_CHECKING:
-    from mintree.search.native import _bitsets, _cores, _witness
+    from mintree.search.native import _bitsets, _cores, _local, _witness
 
 
-@overload
-def kernel(name: Literal["bitsets"]) -> "_bitsets.Module": ...
 @overload
 def kernel(name: Literal["cores"]) -> "_cores.Module": ...
 @overload
 def kernel(name: Literal["witness"]) -> "_witness.Module": ...
 @overload
-def kernel(name: str) -> Any: ...
+def kernel(name: Literal["bins", "bitsets"]) -> "_bitsets.Module": ...  # they have one interface
+@overload
+def kernel(name: Literal["local"]) -> "_local.Module": ...
 @cache
 def kernel(name: str) -> Any:
     """The extension module built from the folder `name`. MINTREE_PORTABLE=1 forbids AVX2."""

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Protocol, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,3 +24,7 @@ class Search:
     def improve(
         self, tree: Sequence[_Node], size: int, depth: int, enough: int, moves: int, seconds: float, /
     ) -> list[_Node]: ...
+
+@type_check_only
+class Module(Protocol):
+    Search: type[Search]

@@ -21,6 +21,7 @@ OPTIONS = (
     Option("depth_two", True, "with errors: solve depth 2 from counts, without recursion"),
     Option("neighbour_bound", True, "with errors: let a solved threshold rule out its neighbours"),
     Option("similarity_bound", True, "with errors: bound a set of rows by recent sets like it"),
+    Option("cousin_bound", True, "with errors: bound a set of rows by one that differs in a higher cut"),
     Option("error_cache", True, "with errors: remember the answer for each set of rows"),
     Option("polish", True, "with errors: solve smaller budgets first, and the best tree's subtrees"),
     Option("local_search", True, "with errors: improve the best tree by rebuilding its subtrees"),
