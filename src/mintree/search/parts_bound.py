@@ -6,6 +6,7 @@ differ would each get a tree of their own that suits them better.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -18,7 +19,10 @@ _FEWEST_ROWS = 32
 
 
 def rising_bounds(table: CostTable, budget: Budget, guide: RankTree, means: Means) -> Iterator[int]:
-    """The bound after each part that is solved. `guide` is a good tree, whose leaves are dealt out evenly."""
+    """The bound after each search of a part. One that runs out of its time is tried again.
+
+    `guide` is a good tree, whose leaves are dealt out evenly.
+    """
     leaf_of = np.empty(len(table), dtype=np.intp)
     for subtree in table.subtrees(guide):
         if guide.nodes[subtree.nodes.start][0] == LEAF:
@@ -27,11 +31,13 @@ def rising_bounds(table: CostTable, budget: Budget, guide: RankTree, means: Mean
     bounds = [0] * 2 ** (len(table) // _FEWEST_ROWS).bit_length()
     while (parts := len(bounds) // 2) > 1:
         bounds = [low + high for low, high in zip(bounds[:parts], bounds[parts:], strict=True)]
-        total = sum(bounds)
-        for part, known in enumerate(bounds):
-            share = table.share(order[part::parts])
-            best = ErrorSearch(share, means).minimise(budget, enough=known)
-            assert best
-            bounds[part] = list(share.subtrees(best))[-1].cost
-            total += bounds[part] - known
-            yield total
+        for part in range(parts):
+            share, best = table.share(order[part::parts]), None
+            while not best:
+                proven = [bounds[part]]
+                with suppress(TimeoutError):
+                    best = ErrorSearch(share, means).minimise(
+                        budget, enough=bounds[part], on_bound=proven.append
+                    )
+                bounds[part] = list(share.subtrees(best))[-1].cost if best else max(proven)
+                yield sum(bounds)

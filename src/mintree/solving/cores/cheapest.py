@@ -78,7 +78,8 @@ class Cheapest:
 
     def _bound_by_parts(self) -> Iterator[bool]:
         if self.engines.settings["parts_bound"]:
-            means = self.engines.means._replace(memory_bytes=self.engines.means.memory_bytes // 4, threads=1)
+            means, seconds = self.engines.means, self.engines.side_jobs.longest_turn
+            means = means._replace(memory_bytes=means.memory_bytes // 4, seconds_left=seconds, threads=1)
             with suppress(MemoryError):
                 for bound in rising_bounds(self.engines.table, self.budget, self.tree, means):
                     self.run.count("parts_bound")

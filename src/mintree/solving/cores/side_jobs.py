@@ -58,6 +58,10 @@ class SideJobs:
                 raise _Done
             self._run.check_time()
 
+    def longest_turn(self) -> float:
+        """In seconds, for a job that cannot tell how long its next step takes."""
+        return min(self._run.seconds_left, (time.perf_counter() - self._start) / 2)
+
     def _is_due(self, now: float) -> bool:
         elapsed = now - self._start
         share = min(_MOST_SHARE, _LEAST_SHARE + elapsed / self._limit / 2)
