@@ -21,8 +21,10 @@ class RankedTable:
 
     @classmethod
     def from_values(cls, values: NDArray, labels: NDArray) -> Self:
-        ranks = np.empty(values.shape, dtype=np.int32)
-        for column in range(values.shape[1]):
+        # Columns of two values need no sorting, and wide tables have little else.
+        is_above_lowest = values > values.min(axis=0)
+        ranks = is_above_lowest.astype(np.int32, order="C")
+        for column in np.flatnonzero((is_above_lowest & (values < values.max(axis=0))).any(axis=0)):
             ranks[:, column] = np.unique(values[:, column], return_inverse=True)[1]
         return cls(ranks, np.ascontiguousarray(labels, dtype=np.int32))
 
@@ -55,15 +57,15 @@ class RankedTable:
     @cached_property
     def groups(self) -> NDArray[np.intp]:
         """A number for each row, from 0 up, that it shares with exactly the rows of equal features."""
-        # The ranks are the digits of one number, which is ranked anew whenever it would overflow.
-        keys, span = np.zeros(len(self), dtype=np.int64), 1
-        for column, top in zip(self.ranks.T, self.ranks.max(axis=0).tolist(), strict=True):
-            if span * (top + 1) >= 2**63:
-                distinct, keys = np.unique(keys, return_inverse=True)
-                if (span := len(distinct)) == len(self):
-                    return keys
-            keys, span = keys * (top + 1) + column, span * (top + 1)
-        return np.unique(keys, return_inverse=True)[1]
+        # The ranks are the digits of one number, which is ranked anew before it could overflow.
+        keys, first, distinct = np.zeros(len(self), dtype=np.intp), 0, 1
+        bits = np.array([0, *(top.bit_length() for top in self.ranks.max(axis=0).tolist())]).cumsum()
+        while first < self.ranks.shape[1] and distinct < len(self):
+            end = int(np.searchsorted(bits, bits[first] + 63 - distinct.bit_length(), side="right")) - 1
+            digits = self.ranks[:, first:end] @ (1 << (bits[end] - bits[first + 1 : end + 1]))
+            values, keys = np.unique((keys << (bits[end] - bits[first])) + digits, return_inverse=True)
+            first, distinct = end, len(values)
+        return keys
 
     @cached_property
     def majority_labels(self) -> NDArray[np.int32]:
