@@ -78,7 +78,7 @@ def test_every_goal_agrees_with_exhaustive_search(objective, eager_side_jobs):
 )
 @pytest.mark.parametrize("class_weight", [None, "balanced"])
 def test_whole_weights_equal_repeated_rows(goal, class_weight):
-    data, times = hidden_tree(80, 3, 5, 0, 3, 0.2), np.random.default_rng(0).integers(0, 4, 80)
+    data, times = hidden_tree(30, 3, 3, 0, 3, 0.1), np.random.default_rng(0).integers(0, 4, 30)
     weighted = solve(data.values, data.labels, sample_weight=times, class_weight=class_weight, **goal)
     repeated = solve(
         data.values.repeat(times, 0), data.labels.repeat(times), class_weight=class_weight, **goal

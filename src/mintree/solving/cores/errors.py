@@ -20,6 +20,7 @@ OPTIONS = (
     Option("kernel", "auto", "with errors: the exact search; by the table's shape", ("auto", *KERNELS)),
     Option("depth_two", True, "with errors: solve depth 2 from counts, without recursion"),
     Option("neighbour_bound", True, "with errors: let a solved threshold rule out its neighbours"),
+    Option("tolerance", True, "with errors: settle for a near bound where the exact value is not needed"),
     Option("similarity_bound", True, "with errors: bound a set of rows by recent sets like it"),
     Option("cousin_bound", True, "with errors: bound a set of rows by one that differs in a higher cut"),
     Option("error_cache", True, "with errors: remember the answer for each set of rows"),
