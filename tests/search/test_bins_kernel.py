@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from search.exhaustive_costs import ENDLESS, UNLIMITED, Case, random_case
 
 from mintree.search.native import kernel
-from search.exhaustive_costs import ENDLESS, UNLIMITED, Case, random_case
 
 BINS = kernel("bins")
 SWITCHES = ("depth_two", "neighbour_bound", "similarity_bound", "error_cache", "tolerance")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mintree.search.native._bitsets import Engine
 
 KERNELS = ("bins", "bitsets")
-_MOST_CUTS_PER_COLUMN, _MOST_CUTS = 4, 4000  # for bitsets
+_FEW_CUTS, _FEW_CUTS_PER_COLUMN, _MOST_CUTS = 400, 6, 4000  # for bitsets
 
 
 class Means(NamedTuple):
@@ -42,7 +42,7 @@ class ErrorSearch:
         if self._means.kernel in KERNELS:
             return self._means.kernel == "bitsets"
         cuts, columns = int(self.table.ranks.max(axis=0).sum()), self.table.ranks.shape[1]
-        return cuts <= min(_MOST_CUTS, _MOST_CUTS_PER_COLUMN * columns)
+        return cuts <= min(_MOST_CUTS, max(_FEW_CUTS, _FEW_CUTS_PER_COLUMN * columns))
 
     @cached_property
     def _engine(self) -> "Engine":

@@ -11,7 +11,6 @@ from mintree.solving.cores.engines import Engines
 from mintree.tree.rank_tree import RankTree
 
 QUICK_LEVELS = 5  # up to here, exact search has good trees sooner than greedy growth has any
-_BINS_LEVELS = 3  # the same for smaller budgets and the kernel bins
 _SHARE_OF_TIME = 0.35  # of what is left, for one smaller budget
 _MOST_SMALLER_BUDGETS, _MOST_WITH_A_PRICE = 12, 3
 
@@ -38,9 +37,8 @@ class Cheapest:
         engines, budget = self.engines, self.budget
         jobs = engines.search_locally(budget, self._offer, lambda: self.tree), self._bound_by_parts()
         with engines.side_jobs.until(self._is_found, *jobs):
-            if engines.settings["polish"] and budget.levels > (
-                QUICK_LEVELS if engines.exact.is_by_bitsets else _BINS_LEVELS
-            ):
+            # The kernels climb through a few levels by themselves, but not through depths within a size.
+            if engines.settings["polish"] and budget.levels > (3 if budget.limits_size else QUICK_LEVELS):
                 self._solve_smaller_budgets()
             if not self._is_found():
                 below = int(min(self.below, self.cost))
