@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from mintree.errors import InputError
@@ -78,8 +79,9 @@ def _usual(counts: Iterable[int]) -> int:
     return max(Counter(counts).items(), key=lambda item: item[::-1])[0]
 
 
-def _cells_below(below: list[Row], place: int) -> list[str]:
-    return [row.cells[place] for row in below if place < len(row.cells) and not is_filler(row.cells[place])]
+def _cells_below(below: list[Row], place: int, most: int | None = None) -> list[str]:
+    cells = (row.cells[place] for row in below if place < len(row.cells))
+    return list(islice(filterfalse(is_filler, cells), most))
 
 
 def _names_any(row: Row, below: list[Row], expected: set[str]) -> bool:
@@ -106,12 +108,12 @@ def _signs(row: Row, below: list[Row]) -> Counter[str]:
     signs = Counter[str]()
     places = range(len(row.cells))
     for place in {*places[:_SAMPLE_COLUMNS], places[-1]}:
-        cell, cells = row.cells[place], _cells_below(below, place)
+        cell, first = row.cells[place], _cells_below(below, place, most=20)
         if is_filler(cell):
             continue
-        if 2 * sum(map(is_value, cells[:20])) >= len(cells[:20]) and (cells or is_value(cell)):
+        if 2 * sum(map(is_value, first)) >= len(first) and (first or is_value(cell)):
             signs["value over values" if is_value(cell) else "word over values"] += 1
-        elif cell in cells:
+        elif cell in (cells := _cells_below(below, place)):
             signs["word that recurs"] += 1
         elif cells and 2 * len(set(cells)) <= len(cells):
             signs["word over other categories"] += 1
