@@ -67,7 +67,7 @@ def test_compatible_claims_pass(load, records):
         (record("b", seconds=10.5), "after the time limit, and count as unsolved: 1 of b."),
         (record("b", seconds=8.0, cpu_seconds=4.0), "as little as 50% of wall time (b)"),
         (record("b", certificate={"verified": None}), "check did not finish: 1 of b."),
-        (record("b", waited_seconds=0.2), "1 of 2 runs were starved"),
+        (record("b", waited_seconds=0.2), "1 of 1 runs were starved"),
         (record("b", **IMPORTED), "are unchecked: Table 2 for b (measured elsewhere)."),
         (record("b", our_variant="forks"), "not the published methods: forks for b."),
     ],

@@ -118,6 +118,16 @@ def test_a_solver_without_points_does_not_squeeze_the_axes(load, tmp_path):
     assert figure.axes[0].get_position().height > 0.6
 
 
+@pytest.mark.parametrize("name", ["solver {}", "{} with a name that goes on, and needs a second line"])
+def test_the_legend_of_a_crowd_covers_nothing(load, name):
+    figure = analysis.plot_solved_over_time(load([record(name.format(number)) for number in range(16)]))
+    figure.draw_without_rendering()
+    box, axes = figure.legends[0].get_window_extent(), figure.axes[0]
+    assert 0 <= box.x0 < box.x1 <= figure.bbox.width
+    assert 0 <= box.y0 < box.y1 <= axes.get_tightbbox().y0
+    assert axes.bbox.height > 1.4 * figure.dpi
+
+
 def test_a_legend_with_an_uneven_last_column_fits_its_figure():
     figure = Figure(figsize=(3.4, 2.4), layout="constrained")
     names = ["cores: 616", "witness: 388", "virtual best: 616", "Witty, published\n(another machine): 247"]

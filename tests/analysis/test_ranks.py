@@ -36,10 +36,9 @@ def test_folds_and_depths_of_one_data_set_are_one_observation(load):
         analysis.significance(load(records[:9] + records[18:27]))
 
 
-def test_solvers_that_both_fail_tie_whatever_their_limits(load):
-    records = [
-        record(label, name, None, limit=limit) for label, limit in (("a", 5), ("b", 9)) for name in "xy"
-    ]
+def test_a_longer_limit_wins_nothing(load):
+    records = [record("a", name, None, limit=5) for name in "xy"]
+    records += [record("b", "x", None, limit=9), record("b", "y", 7.0, limit=9)]
     assert analysis.significance(load(records))[["A_better", "B_better", "p"]].iloc[0].tolist() == [0, 0, 1]
 
 

@@ -28,7 +28,7 @@ def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_pa
         record("imp1", "x/20/0", 1.0, **certified),
         record("imp1", "y/20/0", 2.0, **certified),
     ]
-    assert main(["report", str(write_study(tmp_path / "one", records))]) == 0
+    assert main(["report", str(write_study(tmp_path / "one", records)), "--formats", "svg"]) == 0
     assert "Instances: 2, of which 2 proven and 2 verified" in capsys.readouterr().out
     written = files(tmp_path / "one")
     figures = [
@@ -38,8 +38,9 @@ def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_pa
         "time_against_optimum",
         "heat_map",
     ]
-    for stem in ["solved_over_time", *(f"figures/{name}" for name in figures)]:
-        assert [written[f"{stem}.{kind}"][1:4] for kind in ("pdf", "png", "svg")] == [b"PDF", b"PNG", b"?xm"]
+    assert {f"figures/{name}.svg" for name in figures} <= written.keys()
+    starts = [written[f"solved_over_time.{kind}"][1:4] for kind in ("pdf", "png", "svg")]
+    assert starts == [b"PDF", b"PNG", b"?xm"]
     tables = [
         "summary",
         "pairwise",
@@ -57,7 +58,7 @@ def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_pa
     assert not re.search(r'(src|href)="(?!#|data:)', page)
 
     folders = [write_study(tmp_path / "two", records[:0:-1]), write_study(tmp_path / "three", records[:2])]
-    analysis.write_report(folders, tmp_path / "merged")
+    analysis.write_report(folders, tmp_path / "merged", formats=["svg"])
     assert files(tmp_path / "merged") == written
 
 
@@ -75,7 +76,6 @@ def test_a_disagreement_comes_first_and_fails_the_command(tmp_path, capsys):
 @pytest.mark.parametrize(
     "records",
     [
-        [record()],
         [
             record("a", "x", None),
             record("a", "y", None),
@@ -84,12 +84,26 @@ def test_a_disagreement_comes_first_and_fails_the_command(tmp_path, capsys):
         [record("a", "x", 0.0), treeless("b", "y", "infeasible")],
         [treeless(ended="unsupported")],
     ],
-    ids=["one run", "nothing solved", "nothing in common", "nothing supported"],
+    ids=["nothing solved", "nothing in common", "nothing supported"],
 )
 def test_small_studies_get_a_report(load, tmp_path, records):
     report = analysis.write_report(load(records), tmp_path / "out", formats=["svg"])
     assert not report.disagreements
     assert not re.search(r"\bnan\b", report.summary + (tmp_path / "out/report.md").read_text(), re.IGNORECASE)
+
+
+def test_every_figure_comes_in_three_formats_by_default(load, tmp_path):
+    analysis.write_report(load([record(seconds=None)]), tmp_path / "out")
+    assert set(files(tmp_path / "out/figures")) == {"heat_map.pdf", "heat_map.png", "heat_map.svg"}
+
+
+def test_many_goals_of_one_instance_each_get_few_figures(load, tmp_path):
+    goals = [{"objective": "sparse", "lambda": price} for price in (0.5, 0.25, 0.125, 1e-05)]
+    report = analysis.write_report(
+        load([record(goal=goal) for goal in goals]), tmp_path / "out", formats=["png"]
+    )
+    assert re.findall(r"lambda (.*)", report.summary) == ["1e-05", "0.125", "0.25", "0.5"]
+    assert [path.stem for path in tmp_path.rglob("*.png")] == ["solved_over_time"] * 4
 
 
 def test_each_goal_has_its_own_files_until_a_later_report_outdates_them(load, tmp_path):

@@ -47,6 +47,8 @@ def exhibits(runs: pd.DataFrame, witty: bool, *, brief: bool = False) -> Iterato
 def scaling_exhibits(name: str, against: str, runs: pd.DataFrame, scope: str = "") -> Iterator[Exhibit]:
     title = f"Time against {against}{scope}"
     caption = "Geometric means over the instances that all solvers ran, with an unsolved one at its limit."
+    if against in ("rows", "columns"):
+        caption += " A point lies at the mean size of its instances. Without lines, each is a data set."
     yield Exhibit(name, title, caption, partial(growth.plot_scaling, against=against), runs)
     yield Exhibit(name, f"{title}, in numbers", caption, partial(growth.scaling, against=against), runs)
 

@@ -27,10 +27,10 @@ def is_starved(runs: pd.DataFrame) -> pd.Series:
 
 
 def starvation(runs: pd.DataFrame) -> Iterator[str]:
-    starved = is_starved(runs)
+    starved = is_starved(runs)[runs["waited_seconds"].notna()]
     if (shares := starved.groupby(runs["label"]).mean()).max() >= _MANY:
         yield (
-            f"The machine was loaded, so times are too high: {starved.sum()} of {len(runs)} runs were "
+            f"The machine was loaded, so times are too high: {starved.sum()} of {len(starved)} runs were "
             f"starved, that is, waited for a core over {_LONG_WAIT:.0%} of their time. The worst hit "
             f"is {shares.idxmax()}, with {shares.max():.0%} of its runs."
         )

@@ -1,6 +1,6 @@
 """How time grows with rows, columns, depth and threads."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -77,12 +77,13 @@ def plot_scaling(runs: pd.DataFrame, against: str) -> Figure:
     looks = _prepared(runs, against).groupby("label")["look"].first()
     figure, axes = drawing.new_axes()
     legend = []
+    size: dict[str, Any] = {"markersize": 3.5 if "dataset" in table else 5, "markeredgewidth": 0.7}
     for label, own in table.groupby("solver", sort=False):
         look, is_exact = look_of(looks[label]), (own["solved"] == own["instances"]).tolist()
         if "dataset" in table:
             look["linestyle"] = "none"
-        axes.plot(own[against], own["seconds"], **look, markerfacecolor="white", mew=0.7)
-        axes.plot(own[against], own["seconds"], look["marker"], c=look["color"], markevery=is_exact, mew=0.7)
+        axes.plot(own[against], own["seconds"], **look, markerfacecolor="white", **size)
+        axes.plot(own[against], own["seconds"], look["marker"], c=look["color"], markevery=is_exact, **size)
         legend.append((label, look))
     if (table["solved"] < table["instances"]).any():
         legend.append(("hollow: not all solved", drawing.HOLLOW | {"marker": "o", "color": "black"}))
@@ -93,7 +94,7 @@ def plot_scaling(runs: pd.DataFrame, against: str) -> Figure:
         axes.set_xscale("log")
         drawing.log_ticks(axes.xaxis, most=7)
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     if against == "threads":
         axes.set_xticks(table[against].unique())
     drawing.add_legend(figure, legend)

@@ -48,7 +48,8 @@ def plot_heat_map(runs: pd.DataFrame) -> Figure:
 @drawing.figure_of_runs
 def plot_time_map(runs: pd.DataFrame) -> Figure:
     """By data set, each option's time over its default's, or else each label's over the fastest's."""
-    logs = np.log(medians(runs, run_times(runs).clip(upper=finite_limits(runs).max())))
+    limits = finite_limits(runs).groupby(runs["instance"]).transform("min")
+    logs = np.log(medians(runs, run_times(runs).clip(upper=limits)))
     datasets = per_instance(runs, "dataset")[logs.index]
     if defaults := variants(runs):
         changes = pd.DataFrame({label: logs[label] - logs[default] for label, default in defaults.items()})

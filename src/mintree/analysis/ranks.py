@@ -14,7 +14,7 @@ from scipy.stats import wilcoxon
 from statsmodels.stats.multitest import multipletests
 
 from mintree.analysis import drawing
-from mintree.analysis.measures import MEASURES, by_problem
+from mintree.analysis.measures import MEASURES, PROBLEM, by_problem
 from mintree.analysis.outcomes import NothingToShow, finite_limits, per_label
 from mintree.paper_style import look_of
 
@@ -56,7 +56,7 @@ def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figur
     for text in drawn["labels"]:
         label = labels[int(text.get_text())]
         names.append(drawing.wrap(f"{label} ({ranks[label]:.2f})", 36))
-        text.set(text=f"{names[-1]} ", color="black", size=7)
+        text.set(text=f"{names[-1]}\N{NO-BREAK SPACE}", color="black", size=7)
     lines = max(name.count("\n") + 1 for name in names)
     figure.set_figheight(0.6 + (0.03 + 0.11 * lines) * -axes.dataLim.ymin)
     axes.set(xlim=(0.97, len(labels) + 0.03), ylim=(axes.dataLim.ymin - 0.5, 0))
@@ -70,8 +70,9 @@ def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figur
 def _losses(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
     """By data set and label, a mean of which less is better, over the problems that all labels ran."""
     values = by_problem(runs, measure).dropna()
-    if measure == "time":  # one penalty for all, so that two solvers that both fail tie
-        values = np.log(values.clip(upper=2 * finite_limits(runs).max()))
+    if measure == "time":  # all are held to the shortest limit, so that a longer one wins nothing
+        limits = finite_limits(runs).groupby([runs[name] for name in PROBLEM]).min().reindex(values.index)
+        values = np.log(values.mask(values.gt(limits, axis=0), 2 * limits, axis=0))
     values = MEASURES[measure].sign * values[np.isfinite(values).all(axis=1)]
     losses = values.groupby("dataset").mean().round(_DECIMALS)
     if min(losses.shape) < 2:
