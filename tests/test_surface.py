@@ -11,7 +11,7 @@ import pytest
 
 import mintree
 
-SOLVING = "solve MinTreeClassifier Result Tree get_solver Problem Dataset Goal Limits"
+SOLVING = "solve MinTreeClassifier MinTreeClassifierCV Result Tree get_solver Problem Dataset Goal Limits"
 ERRORS = "InputError CheckError SolverCrash Interrupted"
 OWN_SOLVER = "Solver DecisionSolver Run RankTree Budget Option Library Objective"
 MANUAL = (Path(__file__).parents[1] / "docs" / "python.md").read_text()

@@ -4,6 +4,7 @@ from .errors import CheckError as CheckError
 from .errors import InputError as InputError
 from .errors import SolverCrash as SolverCrash
 from .estimator import MinTreeClassifier as MinTreeClassifier
+from .estimator import MinTreeClassifierCV as MinTreeClassifierCV
 from .problem.budget import Budget as Budget
 from .problem.goal import Goal as Goal
 from .problem.limits import Limits as Limits

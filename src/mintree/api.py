@@ -6,6 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from mintree.errors import InputError
+from mintree.frontier.noise import warn_of_noise
 from mintree.problem.class_weight import as_text
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
@@ -67,7 +68,9 @@ def solve(
         dates=dates,
     )
     data = to_dataset(X, y, reading, sample_weight=sample_weight)
-    return as_solver(solver).solve(Problem(data, goal), limits, on_progress)
+    result = as_solver(solver).solve(Problem(data, goal), limits, on_progress)
+    warn_of_noise(result, goal)
+    return result
 
 
 def as_solver(solver: str | Solver) -> Solver:

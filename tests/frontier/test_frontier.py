@@ -1,19 +1,28 @@
 import json
+import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn import metrics
 from sklearn.tree import DecisionTreeClassifier
 
 from mintree.benchmarks.generators import hidden_tree
 from mintree.benchmarks.sampling import assign_folds
 from mintree.cli import main
+from mintree.frontier.choice import Score, choose
+from mintree.frontier.metrics import metric_named
 from mintree.frontier.points import goal_for
 from mintree.frontier.study import study_frontier
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.solvers.cores import CoresSolver
 from mintree.solving.greedy import greedy_tree, grow
 from mintree.testing.exhaustive import optimum, random_table
-from mintree.tree.check import measure
+from mintree.tree.check import measure, smallest_leaf
+from mintree.tree.shares import leaf_shares
+from mintree.tree.thresholds import place_thresholds
+from mintree.tree.tree import Tree
 
 
 class InterruptedAtThree(CoresSolver):
@@ -26,7 +35,7 @@ class InterruptedAtThree(CoresSolver):
 @pytest.mark.parametrize("seed", range(12))
 def test_points_agree_with_exhaustive_search(seed):
     data = random_table(seed, rows=14, conflicts=True)
-    points = study_frontier(data, CoresSolver(), Limits(), max_size=10**9).points
+    points = study_frontier(data, goal_for(10**9), CoresSolver(), Limits()).points
     assert [point.errors for point in points] == [optimum(data, goal_for(k))[0] for k in range(len(points))]
     assert [point.errors for point in points].index(data.table.unavoidable_errors) == len(points) - 1
     for point in points:
@@ -35,8 +44,75 @@ def test_points_agree_with_exhaustive_search(seed):
         assert measure(point.tree, data).errors == point.errors
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_points_keep_the_constraints_and_the_weights(seed):
+    data = random_table(seed, rows=14, conflicts=True)
+    data = replace(data, weights=np.random.default_rng(seed).choice([0, 0.5, 1, 2.25], len(data)))
+    asked = {"max_depth": 2, "min_leaf": 1 + seed % 3, "class_weight": "balanced" if seed % 2 else None}
+    for point in study_frontier(data, goal_for(8, **asked), CoresSolver(), Limits(), folds=2).points:
+        alone = CoresSolver().solve(Problem(data, goal_for(point.size, **asked)))
+        assert (point.proven, point.objective) == (True, alone.objective)
+        assert point.errors == measure(point.tree, data).errors
+        assert point.size <= 3
+        assert point.tree.depth <= 2
+        assert smallest_leaf(point.tree, data) >= asked["min_leaf"]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_metrics_are_scikit_learns(classes):
+    data = hidden_tree(90, 2, 4, 0, classes=classes, noise=0.3)
+    data = replace(data, weights=np.random.default_rng(0).random(90))
+    tree = place_thresholds(greedy_tree(data.table, goal_for(4)), data)
+    shares = leaf_shares(tree, tree.apply(data.values))
+    for name, theirs, answers, settings in (
+        ("accuracy", metrics.accuracy_score, tree.labels(data.values), {}),
+        ("balanced-accuracy", metrics.balanced_accuracy_score, tree.labels(data.values), {}),
+        ("AUC", metrics.roc_auc_score, shares[:, 1] if classes == 2 else shares, {"multi_class": "ovr"}),
+    ):
+        expected = theirs(data.labels, answers, sample_weight=data.weights, **settings)
+        assert metric_named(name).score(tree, data) == pytest.approx(expected)
+
+
+def test_the_rules():
+    scores = [Score(mean, 0.02, mean, ()) for mean in (0.5, 0.77, 0.79, 0.8, 0.1 + 0.7 + 1e-15, 0.6)]
+    assert (choose(scores, "best"), choose(scores, "one-se")) == (3, 2)
+
+
+def test_class_weights_count_in_the_score_too():
+    data = hidden_tree(200, 1, 1, 0)
+    data = replace(data, labels=((data.values[:, 0] > 0.8) & (np.arange(200) % 3 == 0)).astype(np.int32))
+    study = study_frontier(data, goal_for(1, class_weight="balanced"), CoresSolver(), Limits(), folds=3)
+    assert (study.chosen.size, study.score_title) == (1, "weighted accuracy")
+    assert study.scores[1].accuracy < np.mean(data.labels == 0)
+
+
+@pytest.mark.parametrize(("largest", "shortfall"), [(2, "sizes above 2 have no score"), (0, "no fold")])
+def test_only_trees_that_were_fitted_are_scored(largest, shortfall, monkeypatch):
+    class Limited(CoresSolver):
+        def search(self, run):
+            if run.goal.max_size > largest:
+                raise MemoryError
+            super().search(run)
+
+    monkeypatch.setattr("mintree.frontier.study.greedy_trees", lambda *_: [])
+    study = study_frontier(hidden_tree(100, 2, 6, 0), goal_for(4), Limited(), Limits(), folds=3)
+    assert shortfall in study.shortfall
+    scored = [point["score"] is not None for point in study.to_dict()["points"]]
+    assert scored == [0 < largest >= size for size in range(5)]
+    assert (study.chosen is None) == (not largest)
+
+
+def test_scikit_learn_is_stopped_at_the_limit(monkeypatch):
+    monkeypatch.setattr("mintree.frontier.rival._QUICK", 0)
+    monkeypatch.setattr("mintree.frontier.rival.grow", lambda *_: time.sleep(600))
+    study = study_frontier(hidden_tree(40, 2, 2, 0), goal_for(2), CoresSolver(), Limits(seconds=2), folds=2)
+    assert (len(study.scores), study.greedy_scores) == (3, [])
+
+
 def test_sizes_beyond_the_time_limit_have_a_tree_and_are_not_proven():
-    study = study_frontier(hidden_tree(300, 6, 8, 0, noise=0.2), CoresSolver(), Limits(seconds=1.5), 12)
+    study = study_frontier(
+        hidden_tree(300, 6, 8, 0, noise=0.2), goal_for(12), CoresSolver(), Limits(seconds=1.5)
+    )
     errors = [point.errors for point in study.points]
     assert len(errors) == 13
     assert errors == sorted(errors, reverse=True)
@@ -46,8 +122,8 @@ def test_sizes_beyond_the_time_limit_have_a_tree_and_are_not_proven():
 
 
 def test_an_interrupt_keeps_the_points_so_far():
-    study = study_frontier(hidden_tree(100, 3, 8, 0), InterruptedAtThree(), Limits(), 5, folds=3)
-    assert (study.interrupted, study.folds, study.scores) == (True, 0, [])
+    study = study_frontier(hidden_tree(100, 3, 8, 0), goal_for(5), InterruptedAtThree(), Limits(), folds=3)
+    assert (study.interrupted, study.folds, study.scores) == (True, [], [])
     assert [point.proven for point in study.points] == [True] * 3 + [False] * 3
 
 
@@ -60,14 +136,15 @@ def test_folds_are_even_in_every_class():
 
 def test_the_rival_accuracy_is_scikit_learns_on_the_same_folds():
     data = hidden_tree(150, 1, 6, 1, noise=0.1)
-    scores = study_frontier(data, CoresSolver(), Limits(), 3, folds=3).scores
+    study = study_frontier(data, goal_for(3), CoresSolver(), Limits(), folds=3)
     fold_of, right = assign_folds(data, 3, seed=0), 0
     for test in (fold_of == fold for fold in range(3)):
         model = DecisionTreeClassifier(max_leaf_nodes=4).fit(data.values[~test], data.labels[~test])
         right += np.count_nonzero(model.predict(data.values[test]) == data.labels[test])
-    assert scores[3].sklearn_accuracy == pytest.approx(right / 150)
-    assert scores[3].proven_folds == 3
-    assert scores[0].accuracy == scores[0].sklearn_accuracy < scores[3].accuracy
+    assert [study.greedy_scores[3].accuracy, study.greedy_scores[3].mean] == pytest.approx([right / 150] * 2)
+    assert [fold.proven[3] for fold in study.folds] == [True] * 3
+    assert study.scores[0] == study.greedy_scores[0]
+    assert study.scores[0].mean < study.scores[3].mean
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -85,18 +162,38 @@ def test_scikit_learn_fits_once_a_fold(monkeypatch):
         return fit(model, *data)
 
     monkeypatch.setattr(DecisionTreeClassifier, "fit", counted)
-    study_frontier(hidden_tree(60, 2, 6, 0), CoresSolver(), Limits(), 3, folds=2)
-    assert leaves == [4, 4]
+    study_frontier(hidden_tree(60, 2, 6, 0), goal_for(3), CoresSolver(), Limits(), folds=2)
+    assert leaves == [4, 4, 4]  # the whole table's too
 
 
 def test_the_command_prints_a_table_and_draws(tmp_path, capsys):
-    assert main(["frontier", "iris", "--folds", "3", "--plot", str(tmp_path / "frontier.svg")]) == 0
+    assert (
+        main(
+            ["frontier", "iris", "--max-size", "3", "--folds", "3", "--plot", str(tmp_path / "frontier.svg")]
+        )
+        == 0
+    )
     header, *lines = capsys.readouterr().out.splitlines()
     assert "scikit-learn" in header
     assert [line.split()[:4] for line in lines[:3]] == [
         [str(size), errors, errors, "yes"] for size, errors in enumerate(["100", "50", "6"])
     ]
     assert "proven fewest" in (tmp_path / "frontier.svg").read_text()
+
+
+def test_the_command_saves_the_size_that_it_chose(tmp_path, capsys):
+    command = ["frontier", "iris", "--max-size", "4", "--out", str(path := tmp_path / "tree.json")]
+    assert main([*command, "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    chosen = printed["points"][printed["chosen_size"]]
+    assert (printed["folds"], printed["rule"], printed["metric"]) == (5, "best", "accuracy")
+    assert chosen["score"] == max(point["score"] for point in printed["points"])
+    assert 0 < chosen["standard_error"] < 0.05
+    assert Tree.load(path).to_nested() == chosen["tree"]
+    assert main([*command, "--rule", "one-se"]) == 0
+    size, lines = Tree.load(path).size, capsys.readouterr().out.splitlines()
+    assert lines[1 + size].endswith("<- chosen")
+    assert f"Chose size {size}: the smallest size within one standard error" in lines[7]
 
 
 def test_the_command_prints_json(capsys):
@@ -115,6 +212,10 @@ def test_the_command_prints_json(capsys):
         (["--folds", "151"], "150 rows"),
         (["--max-size", "-1"], "max-size"),
         (["--plot", "frontier.txt"], "suffix"),
+        (["--metric", "f1"], "no metric 'f1'"),
+        (["--metric", "auc", "--folds", "150"], "rows of two classes"),
+        (["--min-leaf", "130", "--folds", "5"], "--min-leaf 130 is above the 120 rows"),
+        (["--class-weight", "rose=2"], "no class 'rose'"),
         (["--solver", "witness"], "does not support"),
     ],
 )

@@ -1,6 +1,5 @@
-"""`mintree frontier`: the fewest errors for each size of tree."""
+"""`mintree frontier`: the fewest errors for each size of tree, and the size to use."""
 
-from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated
 
@@ -8,14 +7,18 @@ import typer
 from rich.console import Console
 
 from mintree.benchmarks.sources import ReadOptions, load
-from mintree.cli import INTERRUPTED, options
+from mintree.cli import INTERRUPTED, frontier_table, options
 from mintree.cli.data_options import DataArgument, notify, with_read_options
-from mintree.cli.outputs import check_paths, stdout_to_stderr
+from mintree.cli.outputs import Outputs, check_paths, stdout_to_stderr
+from mintree.frontier.choice import DEFAULT_RULE, Rule
+from mintree.frontier.metrics import metric_named
 from mintree.frontier.points import goal_for
-from mintree.frontier.study import FrontierStudy, study_frontier
+from mintree.frontier.study import study_frontier
 from mintree.problem.limits import Limits
 from mintree.solving import registry
 from mintree.tree import deep_json
+
+_DEFAULT_FOLDS = 5
 
 
 @with_read_options()
@@ -24,8 +27,21 @@ def frontier(
     *,
     reading: ReadOptions,
     max_size: Annotated[int, typer.Option(metavar="K", help="The largest size to try.")] = 8,
+    max_depth: options.MaxDepth = None,
+    min_leaf: options.MinLeaf = None,
+    class_weight: options.ClassWeight = None,
     folds: Annotated[
-        int | None, typer.Option(metavar="N", help="Cross-validate, beside scikit-learn's trees.")
+        int | None, typer.Option(metavar="N", help="Cross-validate and choose a size, beside scikit-learn's.")
+    ] = None,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="accuracy (the default), balanced-accuracy or auc.")
+    ] = None,
+    rule: Annotated[
+        Rule | None,
+        typer.Option(help="The best score (the default), or the least size within a standard error."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="TREE.json", help="Save the chosen tree for `mintree predict`.")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="For dealing the rows into folds.")] = 0,
     spec: options.SolverSpec = registry.DEFAULT,
@@ -39,10 +55,13 @@ def frontier(
         Path | None, typer.Option(metavar="FILE", help="Draw the frontier: .png, .pdf, .svg.")
     ] = None,
 ) -> None:
-    """Find the fewest errors for each size of tree, from 0 cuts up."""
-    goal = goal_for(max_size)
+    """Find the fewest errors for each size of tree, and with --folds the size that predicts best."""
+    goal = goal_for(max_size, max_depth=max_depth, min_leaf=min_leaf, class_weight=class_weight)
+    if folds is None and (out or metric or rule):
+        folds = _DEFAULT_FOLDS
+    metric = metric_named(metric or "accuracy").name
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
-    check_paths({"--plot": plot}, source)
+    check_paths({"--out": out, "--plot": plot}, source)
     if plot:
         from mintree.frontier.plot import check_suffix
 
@@ -53,37 +72,26 @@ def frontier(
         data = load(source, reading, notify)
         with Console(stderr=True).status("Searching") as status:
             study = study_frontier(
-                data, solver, limits, max_size, folds, seed, lambda step: status.update(f"Searching {step}")
+                data,
+                goal,
+                solver,
+                limits,
+                folds=folds,
+                seed=seed,
+                metric=metric,
+                rule=rule or DEFAULT_RULE,
+                on_step=lambda step: status.update(f"Searching {step}"),
             )
     try:
-        typer.echo(deep_json.dumps(study.to_dict()) if as_json else _table(study))
-        _explain(study, folds)
-    finally:  # a reader that closes the pipe early must not cost the plot
-        if plot and study.points:
+        typer.echo(deep_json.dumps(study.to_dict()) if as_json else frontier_table.table(study))
+        for remark in frontier_table.remarks(study):
+            notify(remark)
+    finally:  # a reader that closes the pipe early must not cost the files
+        Outputs(out=out).save(study.chosen.tree if study.chosen else None)
+        if plot:
             from mintree.frontier.plot import save_plot
 
             save_plot(study, plot)
             notify(f"Wrote {plot}")
     if study.interrupted:
         raise typer.Exit(INTERRUPTED)
-
-
-def _table(study: FrontierStudy) -> str:
-    lines = [["size", "errors", "lower bound", "proven"]]
-    if study.scores:
-        lines[0] += ["CV accuracy", "scikit-learn", "folds proven"]
-    for point, score in zip_longest(study.points, study.scores):
-        cells = [str(point.size), str(point.errors), str(point.lower_bound), "yes" if point.proven else "no"]
-        if score:
-            cells += [f"{score.accuracy:.1%}", f"{score.sklearn_accuracy:.1%}"]
-            cells += [f"{score.proven_folds}/{study.folds}"]
-        lines.append(cells)
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, cells, widths)) for cells in lines)
-
-
-def _explain(study: FrontierStudy, folds: int | None) -> None:
-    if study.interrupted:
-        notify(f"Interrupted after {study.folds} of {folds} folds." if folds else "Interrupted.")
-    elif not all(point.proven for point in study.points):
-        notify("Where a size is not proven, a better tree may exist; a higher --time-limit may settle it.")

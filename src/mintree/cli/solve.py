@@ -7,6 +7,7 @@ import typer
 
 from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import INTERRUPTED, options, outcome
+from mintree.cli.advice import advise
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql, stdout_to_stderr
 from mintree.data.dataset import Dataset
@@ -84,6 +85,7 @@ def solve(
             typer.echo()
         if not as_json or result.status != "optimal":
             typer.echo(outcome.describe(result, problem, limits), err=as_json)
+        advise(result, goal, source, reading, out)
     finally:  # a reader that closes the pipe early must not cost the files
         outputs.save(result.tree, result.certificate)
     if result.ended == "interrupted":

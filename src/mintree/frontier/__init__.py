@@ -1,1 +1,1 @@
-"""The fewest errors for each size of tree: the points, their cross-validation and their plot."""
+"""The choice of a tree's size: the fewest errors for each, their scores on held-out rows, and the rule."""

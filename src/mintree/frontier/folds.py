@@ -1,66 +1,90 @@
-"""Cross-validates the frontier's trees, beside scikit-learn's greedy trees of the same sizes."""
+"""Holds rows out, and scores the trees of each size on them."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.benchmarks.sampling import assign_folds
 from mintree.data.dataset import Dataset
-from mintree.frontier.points import Frontier, goal_for
-from mintree.problem.limits import Limits
-from mintree.solving.greedy import grow
-from mintree.solving.solver import Solver
+from mintree.errors import InputError
+from mintree.frontier.metrics import Metric
+from mintree.frontier.points import Point
+from mintree.problem.class_weight import row_weights
 from mintree.tree.check import measure
-from mintree.tree.thresholds import place_thresholds
+from mintree.tree.tree import Tree
+
+Split = tuple[NDArray[np.intp], NDArray[np.intp]]  # the rows to fit, and those to score
 
 
-class Score(NamedTuple):
-    """One size's trees, on held-out rows."""
+class Outcome(NamedTuple):
+    """One tree, on one fold's held-out rows."""
+
+    score: float
+    wrong_rows: int
+
+
+class Fold(NamedTuple):
+    """Each list goes by size, as far as there was time to fit trees."""
 
     rows: int
-    errors: int
-    sklearn_errors: int
-    proven_folds: int
-
-    @property
-    def accuracy(self) -> float:
-        return 1 - self.errors / self.rows
-
-    @property
-    def sklearn_accuracy(self) -> float:
-        return 1 - self.sklearn_errors / self.rows
+    weight: float
+    own: list[Outcome]
+    greedy: list[Outcome]
+    proven: list[bool]
 
 
-def score_folds(
-    data: Dataset,
-    fold_of: NDArray[np.intp],
-    max_size: int,
-    solver: Solver,
-    limits: Limits,
-    on_size: Callable[[int, int], object],
-) -> Iterator[list[Score]]:
-    """For one fold after another, a score for each size. The folds share the time limit."""
-    deadline, folds = time.monotonic() + limits.seconds, int(fold_of.max()) + 1
-    for fold in range(folds):
-        train, test = data.take(fold_of != fold), data.take(fold_of == fold)
-        # scikit-learn cannot be stopped, so it goes first and the search gets what is left.
-        greedy = grow(train.table, goal_for(max_size))
-        rivals = [measure(place_thresholds(greedy(size), train), test).errors for size in range(max_size + 1)]
-        seconds = max((deadline - time.monotonic()) / (folds - fold), limits.seconds / folds / 2)
-        frontier = Frontier(train, max_size)
-        frontier.search(solver, replace(limits, seconds=seconds), partial(on_size, fold))
-        points, scores = frontier.points, []
-        for size, sklearn_errors in enumerate(rivals):
-            point = points[min(size, len(points) - 1)]
-            scores.append(
-                Score(len(test), measure(point.tree, test).errors, sklearn_errors, int(point.proven))
+class Folds:
+    """Those that the metric can score. Each is built in its turn, as there may be one for each row."""
+
+    def __init__(
+        self, data: Dataset, class_weight: str | None, metric: Metric, folds: int | Sequence[Split], seed: int
+    ) -> None:
+        self._data, self._metric = data, metric
+        # The scores are weighted as the errors are, or they would undo what class weights are for.
+        self._scored = replace(data, weights=row_weights(data, class_weight))
+        self._counts = np.ones(len(data), bool) if self._scored.weights is None else self._scored.weights > 0
+        if isinstance(folds, Sequence):
+            tests, self._trains = [test for _, test in folds], [train for train, _ in folds]
+        else:
+            rows = np.flatnonzero(self._counts)
+            fold_of = assign_folds(data.take(rows), folds, seed)
+            tests = np.split(rows[np.argsort(fold_of, kind="stable")], np.bincount(fold_of).cumsum()[:-1])
+            self._trains = []
+        self._tests = {
+            number: test[self._counts[test]]
+            for number, test in enumerate(tests)
+            if len(np.unique(data.labels[test[self._counts[test]]])) >= metric.least_classes
+            and (not self._trains or self._counts[self._trains[number]].any())
+        }
+        self.asked = len(tests)
+        if len(self) < min(2, self.asked) or not self.asked:
+            needs = "rows of two classes" if metric.least_classes > 1 else "a row with weight"
+            raise InputError(
+                f"{metric.title} needs {needs} in a fold; only {len(self)} of {self.asked} folds have that"
             )
-        yield scores
 
+    def __len__(self) -> int:
+        return len(self._tests)
 
-def pool(folds: list[list[Score]]) -> list[Score]:
-    return [Score(*map(sum, zip(*scores, strict=True))) for scores in zip(*folds, strict=True)]
+    def __iter__(self) -> Iterator[tuple[Dataset, Dataset]]:
+        for number, test in self._tests.items():
+            train = self._trains[number] if self._trains else np.delete(np.arange(len(self._data)), test)
+            yield self._data.take(train), self._scored.take(test)
+
+    def score(self, points: list[Point], greedy: list[Tree], test: Dataset) -> Fold:
+        trees = [point.tree for point in points]
+        distinct = {id(tree): tree for tree in trees + greedy}
+        outcomes = {
+            key: Outcome(self._metric.score(tree, test), measure(tree, test).errors)
+            for key, tree in distinct.items()
+        }
+        return Fold(
+            rows=len(test),
+            weight=len(test) if test.weights is None else float(test.weights.sum()),
+            own=[outcomes[id(tree)] for tree in trees],
+            greedy=[outcomes[id(tree)] for tree in greedy],
+            proven=[point.proven for point in points],
+        )

@@ -1,7 +1,8 @@
-"""Draws a frontier: errors by size, and below it the cross-validated accuracy if there is one."""
+"""Draws a frontier: errors by size, and below it the cross-validated score if there is one."""
 
 from pathlib import Path
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -24,9 +25,9 @@ def save_plot(study: FrontierStudy, path: str | Path) -> None:
         figure = Figure(figsize=(style.WIDTH, 0.4 + 1.9 * panels), layout="constrained")
         axes = figure.subplots(panels, sharex=True, squeeze=False)[:, 0]
         _draw_errors(axes[0], study.points)
-        axes[0].set_ylabel(f"Errors in {study.rows} rows")
+        axes[0].set_ylabel("Weight of the errors" if study.is_weighted else f"Errors in {study.rows} rows")
         if study.scores:
-            _draw_accuracy(axes[1], study)
+            _draw_scores(axes[1], study)
         axes[-1].set_xlabel("Size (cuts)")
         axes[-1].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     style.save_figure(figure, path)
@@ -34,19 +35,26 @@ def save_plot(study: FrontierStudy, path: str | Path) -> None:
 
 def _draw_errors(axes: Axes, points: list[Point]) -> None:
     colour = style.COLOURS[0]
-    axes.plot([point.size for point in points], [point.errors for point in points], color=colour)
+    axes.plot([point.size for point in points], [point.objective for point in points], color=colour)
     for proven, label, fill in ((True, "proven fewest", colour), (False, "best found", "white")):
         if chosen := [point for point in points if point.proven == proven]:
-            sizes, errors = [point.size for point in chosen], [point.errors for point in chosen]
+            sizes, errors = [point.size for point in chosen], [point.objective for point in chosen]
             axes.plot(sizes, errors, "o", color=colour, markerfacecolor=fill, label=label, clip_on=False)
     axes.set_ylim(bottom=0)
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_locator(MaxNLocator(integer=isinstance(points[0].objective, int), min_n_ticks=1))
     axes.legend()
 
 
-def _draw_accuracy(axes: Axes, study: FrontierStudy) -> None:
-    axes.plot([score.accuracy for score in study.scores], label="fewest errors", **style.look_of(0))
-    axes.plot([score.sklearn_accuracy for score in study.scores], label="scikit-learn", **style.look_of(1))
-    axes.set_ylabel(f"Held-out accuracy, {study.folds} folds")
+def _draw_scores(axes: Axes, study: FrontierStudy) -> None:
+    means, errors = np.array([(score.mean, score.standard_error or 0) for score in study.scores]).T
+    axes.fill_between(
+        range(len(means)), means - errors, means + errors, color=style.COLOURS[0], alpha=0.15, lw=0
+    )
+    axes.plot(means, label="fewest errors, ± 1 s.e.", **style.look_of(0))
+    if study.greedy_scores:
+        axes.plot([score.mean for score in study.greedy_scores], label="scikit-learn", **style.look_of(1))
+    if study.chosen is not None:
+        axes.axvline(study.chosen.size, color="0.3", linestyle=":", label="chosen size")
+    axes.set_ylabel(f"Held-out {study.score_title},\n{len(study.folds)} folds")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend()

@@ -3,75 +3,118 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from mintree.data.dataset import Dataset
+from mintree.errors import InputError
+from mintree.frontier.canonical import as_asked, canonical
+from mintree.problem.budget import Budget
+from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
+from mintree.solving.run import Run
 from mintree.solving.solver import Solver
-from mintree.tree.tree import Tree
+from mintree.tree.check import recounted
+from mintree.tree.rank_tree import RankTree
+from mintree.tree.tree import Leaf, Tree
+from mintree.wording import Keyword
 
 _GLANCE_SHARE = 0.2  # of the time, for a first tree of every size
-_GLANCE_SECONDS = 0.25  # for one size, at most
+_GLANCE_SECONDS = 0.25  # for one size, at most, unless that gives no tree
 _LEAST_SECONDS = 1e-3
 
 
 @dataclass(frozen=True)
 class Point:
     size: int  # the cuts allowed; the tree may need fewer
-    errors: int
-    lower_bound: int
+    errors: int  # rows
+    objective: float  # their weight
+    lower_bound: float
     tree: Tree
 
     @property
     def proven(self) -> bool:
-        return self.errors == self.lower_bound
+        return self.objective == self.lower_bound
 
 
-def goal_for(size: int) -> Goal:
-    return Goal(objective="errors", max_size=size)
+def goal_for(size: int, **constraints: Any) -> Goal:
+    return Goal(objective="errors", max_size=size, **constraints)
 
 
 class Frontier:
     """`points` holds the best that is known at any moment, so a search that is interrupted loses nothing."""
 
-    def __init__(self, data: Dataset, max_size: int) -> None:
-        self.data = data
-        self._floor = data.table.unavoidable_errors
-        self._max_size = min(max_size, int(data.table.groups.max()))
-        self._trees: dict[int, tuple[int, Tree]] = {}  # by size: the errors, and the tree
-        self._bounds: dict[int, int] = {}
+    def __init__(
+        self, data: Dataset, goal: Goal, solver: Solver, limits: Limits, on_size: Callable[[int], object]
+    ) -> None:
+        if goal.least_leaf > len(data):
+            raise InputError(Keyword("min_leaf", goal.least_leaf), f" is above the {len(data)} rows to fit")
+        self._asked, self._solver, self._limits, self._on_size = Problem(data, goal), solver, limits, on_size
+        self.problem = canonical(self._asked, solver)  # all sizes share its ranked table
+        self._weights = row_weights(data, goal.class_weight)
+        table = self.problem.data.table
+        self._floor = as_asked(float(table.unavoidable_errors * table.unit), self._asked)
+        most = min(int(table.groups.max()), len(table) // goal.least_leaf - 1)
+        self.max_size = min(Budget.tight(goal.max_size, goal.max_depth).size, most)
+        self._trees: dict[int, Point] = {}  # by the cuts that they have
+        self._bounds: dict[int, float] = {}
+        self._fitted: set[int] = set()
+        self.offer(0, RankTree.leaf(table.commonest_label))
+        self._bounds[0] = self._trees[0].objective
 
     @property
     def points(self) -> list[Point]:
         """From size 0, to the largest or to the first that makes only unavoidable errors."""
-        if 0 not in self._trees:
-            return []
         # A tree serves every larger size, and a bound every smaller one.
         bounds = [self._floor]
-        for size in range(self._max_size, -1, -1):
+        for size in range(self.max_size, -1, -1):
             bounds.append(max(bounds[-1], self._bounds.get(size, 0)))
         points, best = [], self._trees[0]
-        for size in range(self._max_size + 1):
-            best = min(best, self._trees.get(size, best), key=lambda known: known[0])
-            points.append(Point(size, best[0], bounds.pop(), best[1]))
-            if best[0] == self._floor:
+        for size in range(self.max_size + 1):
+            best = min(best, self._trees.get(size, best), key=lambda known: known.objective)
+            points.append(replace(best, size=size, lower_bound=bounds.pop()))
+            if best.objective == self._floor:
                 break
         return points
 
-    def search(self, solver: Solver, limits: Limits, on_size: Callable[[int], object] = int) -> None:
-        """Glance at every size, and then prove them from the smallest up."""
-        deadline = time.monotonic() + limits.seconds
+    def fitted(self, largest: int) -> list[Point]:
+        """A point for each size up to `largest`, but ending before one that had no time for a tree."""
+        points = self.points
+        for size, point in enumerate(points):
+            if not (point.proven or size in self._fitted):
+                return points[: min(size, largest + 1)]
+        return [points[min(size, len(points) - 1)] for size in range(largest + 1)]
 
-        def solve(size: int, seconds: float) -> Result:
-            on_size(size)
-            return self._solve(solver, size, replace(limits, seconds=max(seconds, _LEAST_SECONDS)))
+    def offer(self, size: int, candidate: RankTree) -> Tree:
+        """Take a tree that was fitted elsewhere for this size."""
+        run = Run(self._solver.spec, self.problem, self._limits)
+        run.offer(candidate)
+        self._keep(size, result := run.result("finished"))
+        assert result.tree is not None
+        return result.tree
 
-        glance = min(_GLANCE_SECONDS, limits.seconds * _GLANCE_SHARE / (self._max_size + 1))
-        for size in range(self._max_size + 1):
-            if solve(size, glance).errors == self._floor or time.monotonic() >= deadline:
+    def search(self, deadline: float, last_call: float) -> None:
+        """Glance at every size, then prove them. Only a size without a tree goes on until `last_call`."""
+        seconds = min(_GLANCE_SECONDS, (deadline - time.monotonic()) * _GLANCE_SHARE / (self.max_size + 1))
+        for size in range(1, self.max_size + 1):
+            if any(known.objective == self._floor and cuts < size for cuts, known in self._trees.items()):
                 break
+            if size in self._fitted and time.monotonic() < deadline:
+                self._solve(size, seconds)
+            while size not in self._fitted:
+                if (left := last_call - time.monotonic()) <= 0:
+                    return
+                if self._solve(size, min(seconds, left)).ended == "memory":
+                    break
+                seconds = max(seconds, _LEAST_SECONDS) * (1 if size in self._fitted else 4)
+        self.prove(deadline)
+
+    def prove(self, deadline: float, first: int = 0) -> None:
+        """The size `first`, and then the others from the smallest up."""
+        if not self.points[first].proven and (left := deadline - time.monotonic()) > 0:
+            self._solve(first, left)
         size, hopeful = 0, True
         while (left := deadline - time.monotonic()) > 0:
             if not (unproven := [point.size for point in self.points[size + 1 :] if not point.proven]):
@@ -80,11 +123,13 @@ class Frontier:
             # fails, the rest share it evenly for the sake of their trees.
             size = unproven[0]
             share = max(0.7 if hopeful else 0, 1 / len(unproven))
-            hopeful &= solve(size, left * share).status == "optimal"
+            hopeful &= self._solve(size, left * share).status == "optimal"
 
-    def _solve(self, solver: Solver, size: int, limits: Limits) -> Result:
+    def _solve(self, size: int, seconds: float) -> Result:
+        self._on_size(size)
+        problem = replace(self.problem, goal=replace(self.problem.goal, max_size=size))
         try:
-            result = solver.solve(Problem(self.data, goal_for(size)), limits)
+            result = self._solver.solve(problem, replace(self._limits, seconds=max(seconds, _LEAST_SECONDS)))
         except Interrupted as stop:
             self._keep(size, stop.result)
             raise
@@ -92,8 +137,15 @@ class Frontier:
         return result
 
     def _keep(self, size: int, result: Result) -> None:
-        self._bounds[size] = max(self._bounds.get(size, 0), int(result.lower_bound or 0))
-        if result.tree is not None and result.errors is not None:
-            known = self._trees.get(result.tree.size)
-            if known is None or result.errors < known[0]:
-                self._trees[result.tree.size] = result.errors, result.tree
+        bound = as_asked(result.lower_bound or 0, self._asked)
+        self._bounds[size] = max(self._bounds.get(size, 0), bound)
+        if (tree := result.tree) is None or result.objective is None:
+            return
+        if tree.size or result.ended == "finished":  # a search starts from a leaf, which is no fit
+            self._fitted.add(size)
+        if (known := self._trees.get(tree.size)) is None or result.objective < known.objective:
+            tree = recounted(tree, self._asked.data, self._weights)
+            errors = sum(sum(n.counts) - n.counts[n.label] for n in tree.nodes if isinstance(n, Leaf))
+            self._trees[tree.size] = Point(
+                tree.size, errors, as_asked(result.objective, self._asked), 0, tree
+            )

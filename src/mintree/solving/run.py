@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from mintree.data.ranks import RankedTable
 from mintree.errors import CheckError
+from mintree.problem.class_weight import row_weights
 from mintree.problem.lemmas import Lemmas
 from mintree.problem.limits import Limits
 from mintree.problem.objective import Value
@@ -87,7 +88,8 @@ class Run:
         )
         if (not self.best or self._order(measures) < self._order(self.best)) and self.allows(tree, measures):
             if len(searched) < len(data):
-                tree, wrong = recounted(tree, data), wrong_rows(tree, data)
+                weights = row_weights(data, self.goal.class_weight)
+                tree, wrong = recounted(tree, data, weights), wrong_rows(tree, data)
             self._tree, self._wrong_rows, self.best_tree, self.best = (
                 tree,
                 int(wrong.sum()),

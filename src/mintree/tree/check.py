@@ -31,13 +31,13 @@ def smallest_leaf(tree: Tree, data: Dataset) -> int:
     return min(int(rows[position]) for position, node in enumerate(tree.nodes) if isinstance(node, Leaf))
 
 
-def recounted(tree: Tree, data: Dataset, weights: NDArray[np.float64] | None = None) -> Tree:
-    """With each leaf counting its rows of `data`. It keeps its weights, unless the rows get new ones."""
+def recounted(tree: Tree, data: Dataset, weights: NDArray[np.float64] | None) -> Tree:
+    """With each leaf counting its rows of `data`, and adding up these weights of theirs."""
     leaves, classes, nodes = tree.apply(data.values), len(data.classes), list(tree.nodes)
     ends = np.bincount(leaves, minlength=len(nodes)).cumsum()
     for position, rows in enumerate(np.split(np.argsort(leaves, kind="stable"), ends[:-1])):
         if isinstance(leaf := nodes[position], Leaf):
             labels = data.labels[rows]
-            summed = leaf.weights if weights is None else tally(labels, classes, weights[rows])
+            summed = () if weights is None else tally(labels, classes, weights[rows])
             nodes[position] = Leaf(leaf.label, tally(labels, classes), summed)
     return replace(tree, nodes=tuple(nodes))

@@ -32,7 +32,7 @@ def node_weights(tree: Tree) -> Iterator[tuple[int, Counter[int]]]:
     below: dict[int, Counter[int]] = {}
     for position, node in reversed(list(enumerate(tree.nodes))):
         if isinstance(node, Leaf):
-            below[position] = Counter(leaf_weights(node))  # type: ignore[arg-type]
+            below[position] = Counter(leaf_weights(node))
         else:
             below[position] = below.pop(node.left) + below.pop(node.right)
         yield position, below[position]

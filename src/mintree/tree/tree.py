@@ -85,8 +85,11 @@ class Tree:
 
     def labels(self, values: NDArray[np.float64]) -> NDArray[np.intp]:
         """Each row's class, as a position in `classes`."""
-        by_node = np.array([node.label if isinstance(node, Leaf) else -1 for node in self.nodes])
-        return by_node[self.apply(values)]
+        return self.node_labels[self.apply(values)]
+
+    @property
+    def node_labels(self) -> NDArray[np.intp]:
+        return np.array([node.label if isinstance(node, Leaf) else -1 for node in self.nodes])
 
     @property
     def class_array(self) -> NDArray:

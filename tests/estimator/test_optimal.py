@@ -1,10 +1,12 @@
 """MinTreeClassifier inside scikit-learn."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
@@ -13,7 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
-from mintree import MinTreeClassifier, Solver, Tree, get_solver
+from mintree import Goal, MinTreeClassifier, Solver, Tree, get_solver
+from mintree.benchmarks.generators import hidden_tree
 from mintree.solving import registry
 
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
@@ -24,8 +27,13 @@ SHOP = pd.DataFrame({"colour": ["red", "green", "blue", "green"], "price": [1.0,
 @parametrize_with_checks(
     [
         MinTreeClassifier(solver="cart"),
-        MinTreeClassifier(objective="errors", max_depth=2, missing="value"),
-    ]
+        MinTreeClassifier(objective="sparse", lambda_=0.01, max_depth=2, missing="value"),
+    ],
+    expected_failed_checks=lambda model: (
+        {"check_class_weight_classifiers": "a perfect tree gives up no row, however light"}
+        if model.objective == "size"
+        else {}
+    ),
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -40,7 +48,8 @@ def test_any_solver_fits(name):
     solver = get_solver(name)
     if not all(library.is_installed for library in solver.libraries):
         pytest.skip(f"{name} is not installed")
-    goal = {"objective": "errors", "max_depth": 2} if name == "contree" else {}
+    goals = {}, {"objective": "errors", "max_depth": 2}, {"objective": "sparse", "lambda_": 0.1}
+    goal = next(goal for goal in goals if solver.accepts(Goal(**goal)))
     assert list(clone(MinTreeClassifier(solver=solver, **goal)).fit(*XOR).predict(XOR[0])) == XOR[1]
 
 
@@ -85,6 +94,17 @@ def test_a_limit_before_the_first_tree_still_gives_a_model():
     with pytest.warns(ConvergenceWarning, match="raise time_limit"):
         model = MinTreeClassifier(solver=Late()).fit(*XOR)
     assert (model.status_, model.score(*XOR)) == ("feasible", 1)
+
+
+def test_the_greedy_tree_after_a_limit_is_stopped_too(monkeypatch):
+    class Late(Solver):
+        def search(self, run):
+            raise TimeoutError
+
+    data = hidden_tree(3000, 5, 3, 0, noise=0.3)
+    monkeypatch.setattr("mintree.estimator.optimal._FALLBACK_SECONDS", 1e-9)
+    with pytest.raises(ValueError, match=r"found no tree.*raise time_limit"):
+        MinTreeClassifier(solver=Late()).fit(data.values, data.labels)
 
 
 def test_a_limit_keeps_the_tree_and_warns():
@@ -138,6 +158,77 @@ def test_a_gap_that_training_never_saw_is_predicted(column, y, expected, tmp_pat
     assert model.predict(gapped).tolist() == [*y, expected]
     model.tree_.save(tmp_path / "tree.json")
     assert Tree.load(tmp_path / "tree.json").predict(gapped).tolist() == [*y, expected]
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(
+    "goal",
+    [
+        {},
+        {"max_errors": 3},
+        {"objective": "errors", "max_size": 3},
+        {"objective": "errors", "max_depth": 2, "class_weight": "balanced"},
+        {"objective": "sparse", "lambda_": 0.05},
+    ],
+    ids=str,
+)
+def test_weights_equal_repeated_rows_in_any_order(goal, seed):
+    random = np.random.default_rng(seed)
+    X, y, weights = random.integers(9, size=(14, 4)), random.integers(3, size=14), random.integers(4, size=14)
+    order, new = random.permutation(14), random.integers(9, size=(50, 4))
+    repeated = MinTreeClassifier(**goal).fit(X.repeat(weights, axis=0), y.repeat(weights))
+    weighted = MinTreeClassifier(**goal).fit(X[order], y[order], weights[order])
+    assert weighted.objective_ == pytest.approx(repeated.objective_)
+    np.testing.assert_allclose(weighted.predict_proba(new), repeated.predict_proba(new))
+
+
+def test_weights_decide_the_leaves_and_their_shares():
+    for model in (
+        MinTreeClassifier(class_weight={"yes": 6}).fit(*TORN),
+        MinTreeClassifier(class_weight={"no": 1, "yes": 2, "absent": 9}).fit(*TORN, [1, 1, 3, 3]),
+    ):
+        assert model.predict([[0]]).tolist() == model.tree_.predict([[0]]).tolist() == ["yes"]
+        np.testing.assert_allclose(model.predict_proba([[0]]), [[2 / 14, 12 / 14]])
+
+
+@pytest.mark.parametrize(("least", "errors"), [(1, 0), (2, 1), (0.3, 1)])
+def test_a_least_leaf_counts_rows(least, errors):
+    model = MinTreeClassifier(objective="errors", max_size=1, min_samples_leaf=least)
+    assert model.fit([[0], [1], [2], [3]], [1, 0, 0, 0], [9, 1, 1, 1]).objective_ == errors
+
+
+def test_paths_and_importances_are_scikit_learns():
+    X, y = load_iris(return_X_y=True)
+    model = MinTreeClassifier(objective="errors", max_size=3).fit(csr_array(X), y)
+    same = model.tree_.to_sklearn(X)
+    assert np.array_equal(model.apply(csr_array(X)), same.apply(X))
+    assert np.array_equal(model.decision_path(X).toarray(), same.decision_path(X).toarray())
+    np.testing.assert_allclose(model.feature_importances_, same.feature_importances_)
+
+
+def test_importances_go_to_the_columns_of_x():
+    y = [0, 1, 0, 1]
+    assert MinTreeClassifier().fit(SHOP, y).feature_importances_.tolist() == [1, 0]
+    assert MinTreeClassifier().fit(SHOP, [0] * 4).feature_importances_.tolist() == [0, 0]
+    model = MinTreeClassifier(keep=["price"]).fit(SHOP, y)
+    assert (model.feature_importances_.tolist(), model.predict(SHOP).tolist()) == ([0, 1], y)
+
+
+def test_numbered_columns_are_matched_by_number():
+    frame = pd.DataFrame({2023: [0, 1], 2024: [5, 5]})
+    model = MinTreeClassifier().fit(frame, ["a", "b"])
+    for same in (frame[[2024, 2023]], pd.DataFrame(frame.to_numpy()), frame.to_numpy()):
+        assert model.predict(same).tolist() == ["a", "b"]
+    with pytest.raises(ValueError, match="no column 2023"):
+        model.predict(frame.rename(columns={2023: 2025}))
+
+
+def test_noise_brings_a_warning_and_clean_data_none():
+    noisy = hidden_tree(300, 3, 3, 0, noise=0.2)
+    with pytest.warns(UserWarning, match="fits noise.*MinTreeClassifierCV"):
+        MinTreeClassifier(solver="cart").fit(noisy.values, noisy.labels)
+    with warnings.catch_warnings(action="error"):
+        MinTreeClassifier().fit(*load_iris(return_X_y=True))
 
 
 def test_pipelines_cross_validation_and_grid_search():

@@ -1,0 +1,25 @@
+"""The command to run instead, when a perfect tree fits noise."""
+
+import shlex
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from mintree.cli.data_options import notify
+from mintree.frontier.noise import sign_of_noise
+from mintree.problem.goal import Goal
+from mintree.problem.result import Result
+from mintree.reading.options import DEFAULTS, ReadOptions
+from mintree.wording import FrontEnd, Keyword
+
+
+def advise(result: Result, goal: Goal, source: str, reading: ReadOptions, out: Path | None) -> None:
+    if not (sign := sign_of_noise(result, goal)):
+        return
+    reading = replace(reading, conflicts=DEFAULTS.conflicts)  # only a perfect tree needs rows overruled
+    settings = {name: value for name, value in asdict(reading).items() if value != getattr(DEFAULTS, name)}
+    settings |= {name: getattr(goal, name) for name in ("max_depth", "min_leaf", "class_weight")}
+    words = ["mintree", "frontier", f"./{source}" if source.startswith("-") and source != "-" else source]
+    for name, given in (settings | {"folds": 5, "out": out or "tree.json"}).items():
+        for value in given if isinstance(given, tuple) else [given] * (given is not None):
+            words += [Keyword(name).worded(FrontEnd.SHELL), str(value)]
+    notify(f"warning: {sign}. To choose its size by cross-validation:\n  {shlex.join(words)}")

@@ -1,0 +1,176 @@
+"""The estimator that solves one goal."""
+
+import time
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+
+from mintree.api import as_solver
+from mintree.errors import InputError
+from mintree.estimator.base import ClassWeight, TreeClassifier
+from mintree.frontier.canonical import as_asked, canonical
+from mintree.frontier.noise import warn_of_noise
+from mintree.problem.budget import Budget
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
+from mintree.problem.result import Result
+from mintree.reading.options import DateOrder, Missing
+from mintree.search.costs import CostTable
+from mintree.search.local import LocalSearch
+from mintree.solving import registry
+from mintree.solving.run import Run
+from mintree.solving.solver import Solver
+
+
+class MinTreeClassifier(TreeClassifier):
+    """A provably optimal decision tree: by default, the smallest that gets every training row right.
+
+    Where a perfect tree is asked for, equal rows with different classes take the class of their majority.
+
+    Parameters
+    ----------
+    solver : str or Solver
+        `NAME` or `NAME:key=value,...`, as `mintree solvers` lists them.
+    objective : {"size", "depth", "errors", "sparse", "regularized"}
+        What to minimise. "errors" needs `max_size` or `max_depth`, and the last two need `lambda_`.
+    max_size, max_depth, max_errors : int or None
+        The most cuts, cuts on one path, and wrong training rows (for "size" and "depth"; None means 0).
+    lambda_ : float or None
+        "sparse" minimises errors / rows + lambda_ * cuts, and "regularized" errors / rows + lambda_ * depth.
+    min_samples_leaf : int or float
+        The fewest training rows in a leaf, whatever their weights; or below 1, their share.
+    class_weight : "balanced", dict or None
+        Multiplies `sample_weight`. Errors and rows are then sums of weights.
+    time_limit, memory_limit, threads
+        Seconds, megabytes and threads for one `fit`. At a limit, it keeps its best tree and warns.
+    keep : column names
+        The columns to cut on; by default all.
+    categorical : column names
+        Coded columns to treat as categories, as text columns always are. An array's are x0, x1 and so on.
+    missing : {"error", "value"}
+        Whether a missing value is refused, or is a value of its own.
+    dates : {"dmy", "mdy", "ymd"} or None
+        The order in dates that are text, such as 01/02/24.
+
+    Attributes
+    ----------
+    tree_ : Tree
+    status_ : "optimal", or "feasible" if the tree is not proven best
+    objective_, lower_bound_ : the objective that the search reached, and the proven bound on it
+    feature_importances_ : each column's share of the fall in Gini impurity
+    classes_, n_features_in_, feature_names_in_ : as in every scikit-learn classifier
+    """
+
+    def __init__(
+        self,
+        *,
+        solver: str | Solver = registry.DEFAULT,
+        objective: str = "size",
+        max_size: int | None = None,
+        max_depth: int | None = None,
+        max_errors: int | None = None,
+        lambda_: float | None = None,
+        min_samples_leaf: int = 1,
+        class_weight: ClassWeight = None,
+        time_limit: float = Limits.seconds,
+        memory_limit: float = Limits.memory_mb,
+        threads: int = Limits.threads,
+        keep: Iterable[str] | None = (),
+        categorical: Iterable[str] | None = (),
+        missing: Missing = "error",
+        dates: DateOrder | None = None,
+    ) -> None:
+        self.solver = solver
+        self.objective = objective
+        self.max_size = max_size
+        self.max_depth = max_depth
+        self.max_errors = max_errors
+        self.lambda_ = lambda_
+        self.min_samples_leaf = min_samples_leaf
+        self.class_weight = class_weight
+        self.time_limit = time_limit
+        self.memory_limit = memory_limit
+        self.threads = threads
+        self.keep = keep
+        self.categorical = categorical
+        self.missing = missing
+        self.dates = dates
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Raise InputError, a ValueError, if no tree meets the constraints or none is found in time."""
+        data = self._training_data(X, y, sample_weight)
+        goal = Goal(
+            objective=self.objective,
+            max_size=self.max_size,
+            max_depth=self.max_depth,
+            max_errors=self.max_errors,
+            lambda_=self.lambda_,
+            **self._constraints(data),
+        )
+        solver, asked, limits = as_solver(self.solver), Problem(data, goal), self._limits
+        start = time.monotonic()
+        problem = _overruled(asked) if goal.is_perfect else canonical(asked, solver)
+        seconds = max(limits.seconds - (time.monotonic() - start), limits.seconds / 2)
+        result = _solve(solver, problem, replace(limits, seconds=seconds))
+        if result.tree is None:
+            raise InputError(_why_no_tree(result))
+        self._adopt(result.tree, data, goal.class_weight)
+        warn_of_noise(replace(result, tree=self.tree_), goal)
+        self.status_ = result.status
+        self.objective_, self.lower_bound_ = (
+            as_asked(x or 0, asked) for x in (result.objective, result.lower_bound)
+        )
+        if result.ended in _LIMITS:
+            warnings.warn(
+                f"The tree is not proven optimal: its objective is {result.objective:g}, and the lower "
+                f"bound {result.lower_bound:g}, but {_LIMITS[result.ended]}.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
+
+
+_FALLBACK_SECONDS = 0.5  # beyond the time limit
+_LIMITS = {
+    "timeout": "the time ran out; raise time_limit",
+    "memory": "the memory ran out; raise memory_limit",
+}
+
+
+def _overruled(problem: Problem) -> Problem:
+    """Equal rows take their heaviest class. Then only the distinct ones matter, and no weights."""
+    searched, goal = problem.searched, problem.goal
+    overruled = replace(searched, labels=searched.table.majority_labels)
+    if goal.least_leaf == 1:
+        distinct = np.unique(searched.table.groups, return_index=True)[1]
+        overruled = replace(overruled.take(distinct), weights=None)
+    return Problem(overruled, replace(goal, class_weight=None))
+
+
+def _solve(solver: Solver, problem: Problem, limits: Limits) -> Result:
+    """If a limit comes before the solver's first tree, a greedy tree is better than a failed fit."""
+    result = solver.solve(problem, limits)
+    if result.status != "unknown" or result.ended not in _LIMITS:
+        return result
+    run = Run(result.solver, problem, replace(limits, seconds=_FALLBACK_SECONDS))
+    run.prove(result.lower_bound or 0)
+    with suppress(TimeoutError, MemoryError):
+        search = LocalSearch(CostTable.of(run.table, run.goal.least_leaf), lambda: run.seconds_left)
+        run.offer(search.greedy(Budget.tight(run.goal.max_size, run.goal.max_depth), run.max_errors))
+    return run.result(result.ended)
+
+
+def _why_no_tree(result: Result) -> str:
+    if result.status == "infeasible":
+        return (
+            f"{result.message}; for the most accurate tree of a given size or depth, use objective='errors'"
+        )
+    cause = _LIMITS.get(result.ended, "it is not exact; use another solver")
+    return f"{result.solver} found no tree within the constraints: {cause}"
