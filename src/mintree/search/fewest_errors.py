@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from mintree.search.native._bitsets import Engine
 
 KERNELS = ("bins", "bitsets")
-_FEW_CUTS, _FEW_CUTS_PER_COLUMN, _MOST_CUTS = 400, 6, 4000  # for bitsets
+_MOST_CUTS_A_COLUMN = {True: 36, False: 20}  # for bitsets, by whether there are just two classes
+_FEW_CUTS = 400  # bitsets bounds a price or a size far better, which outweighs its slower levels up to here
+_BYTES_A_PAIR_OF_CUTS = 200  # for each class
 
 
 class Means(NamedTuple):
@@ -41,8 +43,12 @@ class ErrorSearch:
     def is_by_bitsets(self) -> bool:
         if self._means.kernel in KERNELS:
             return self._means.kernel == "bitsets"
-        cuts, columns = int(self.table.ranks.max(axis=0).sum()), self.table.ranks.shape[1]
-        return cuts <= min(_MOST_CUTS, max(_FEW_CUTS, _FEW_CUTS_PER_COLUMN * columns))
+        by_column, classes = self.table.ranks.max(axis=0), len(np.unique(self.table.labels))
+        cuts = int(by_column.sum())
+        if cuts**2 * _BYTES_A_PAIR_OF_CUTS * (classes if classes > 2 else 1) > self._means.memory_bytes:
+            return False
+        # The work of bitsets goes with the cuts, and that of bins with their square root in each column.
+        return cuts <= max(_FEW_CUTS, np.sqrt(_MOST_CUTS_A_COLUMN[classes <= 2] * by_column).sum())
 
     @cached_property
     def _engine(self) -> "Engine":
