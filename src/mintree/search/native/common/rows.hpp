@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -27,6 +28,7 @@ class Rows {
   }
 
   int width() const { return static_cast<int>(words_.size()); }
+  std::span<const Word> words() const { return words_; }
   Word word(int i) const { return words_[i]; }
   Word& word(int i) { return words_[i]; }
 

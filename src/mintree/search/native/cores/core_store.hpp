@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <vector>
 
 #include "cores/directions.hpp"
@@ -18,9 +19,9 @@
 namespace mintree::cores {
 
 // Numbers the tests "no row lies below this rank". Neighbouring ranks share a test, which bounds the index.
-template <int Width>
 class FloorTests {
  public:
+  template <int Width>
   explicit FloorTests(const Directions<Width>& data) {
     const int most = std::clamp(kMostInAll / std::max(1, data.count()), 1, kMostPerDirection);
     for (int direction = 0; direction < data.count(); ++direction) {
@@ -59,7 +60,7 @@ class CoreStore {
     const Rank* box = nullptr;
   };
 
-  CoreStore(const Directions<Width>& data, const FloorTests<Width>& tests, std::int64_t most_sets,
+  CoreStore(const Directions<Width>& data, const FloorTests& tests, std::int64_t most_sets,
             StoreAccount& account)
       : data_(data),
         tests_(tests),
@@ -68,13 +69,14 @@ class CoreStore {
 
   void add(const Core& core, const Rank* box) {
     const auto place = sieve_.add();
-    if (!place.block) return;
-    if (place.slot == 0) place.block->clear(data_.stride());
-    place.block->cores.push_back(core);
-    place.block->boxes.insert(place.block->boxes.end(), box, box + data_.stride());
+    if (!place) return;
+    if (place->slot == 0) open(place->block);
+    Block& block = blocks_[place->block];
+    block.cores.push_back(core);
+    data_.copy(block.boxes.get() + std::size_t{place->slot} * data_.stride(), box);
     data_.each_above_zero(box, [&](int direction) {
       for (int test = tests_.of(direction, box[direction]), first = tests_.first(direction); test >= first;)
-        sieve_.flip(test--, place.slot);
+        sieve_.flip(test--, place->slot);
     });
   }
 
@@ -86,11 +88,12 @@ class CoreStore {
                           [&](int direction) { scratch[count++] = tests_.of(direction, floor[direction]); });
     Found found;
     int least = std::numeric_limits<int>::max();
-    sieve_.each_passing(scratch, count, [&](const Block& block, std::size_t slot) {
+    sieve_.each_passing(scratch, count, [&](int at, std::size_t slot) {
+      const Block& block = blocks_[at];
       const Core& core = block.cores[slot];
       if (!core.rows.within(s)) return false;
       const int extra = (core.rows - in_cores).count();
-      if (extra <= least) found = {&core, block.boxes.data() + slot * data_.stride()};
+      if (extra <= least) found = {&core, block.boxes.get() + slot * data_.stride()};
       least = std::min(least, extra);
       return true;
     });
@@ -100,19 +103,20 @@ class CoreStore {
  private:
   struct Block {
     std::vector<Core> cores;
-    std::vector<Rank> boxes;
-
-    [[gnu::noinline]] void clear(std::size_t stride) {
-      cores.clear();
-      cores.reserve(kBlockSets);
-      boxes.clear();
-      boxes.reserve(kBlockSets * stride);
-    }
+    std::unique_ptr<Rank[]> boxes;
   };
 
+  [[gnu::noinline]] void open(std::size_t block) {
+    if (block == blocks_.size())
+      blocks_.push_back({{}, std::unique_ptr<Rank[]>(new Rank[std::size_t{kBlockSets} * data_.stride()])});
+    blocks_[block].cores.clear();
+    blocks_[block].cores.reserve(kBlockSets);
+  }
+
   const Directions<Width>& data_;
-  const FloorTests<Width>& tests_;
-  Sieve<Block> sieve_;
+  const FloorTests& tests_;
+  Sieve sieve_;
+  std::vector<Block> blocks_;
 };
 
 }  // namespace mintree::cores

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <new>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -21,24 +22,24 @@ struct Proof {
   std::vector<Word> rows;  // a bitset per lemma, of words_for(rows of the table) words
 };
 
-template <int Width>
 class LemmaLog {
  public:
-  LemmaLog(int thread, int threads, std::int64_t bytes)
-      : thread_(thread), threads_(threads), bytes_left_(bytes) {}
+  LemmaLog(int rows, int thread, int threads, std::int64_t bytes)
+      : width_(words_for(rows)), thread_(thread), threads_(threads), bytes_left_(bytes) {}
 
-  [[gnu::noinline]] LemmaId add(const Rows<Width>& rows, Budget budget, const std::vector<LemmaId>& hints) {
+  [[gnu::noinline]] LemmaId add(std::span<const Word> rows, Budget budget,
+                                const std::vector<LemmaId>& hints) {
     const std::size_t id = lemmas_.size() * threads_ + thread_;
-    bytes_left_ -= sizeof(Lemma) + (Width == kAnyWidth ? rows.width() * sizeof(Word) : 0) +
-                   hints.size() * sizeof(LemmaId);
+    bytes_left_ -= sizeof(Lemma) + width_ * sizeof(Word) + hints.size() * sizeof(LemmaId);
     if (bytes_left_ < 0 || id >= kNoLemma) throw std::bad_alloc();
-    if (!hints.empty()) hints_.insert(hints_.end(), hints.begin(), hints.end());
-    lemmas_.push_back({rows, budget, hints_.size()});
+    for (const Word word : rows.first(width_)) rows_.push_back(word);
+    for (const LemmaId hint : hints) hints_.push_back(hint);
+    lemmas_.push_back({budget, hints_.size()});
     return id;
   }
 
   // Only the lemmas that `conclusion` rests on, from the logs of all threads.
-  static Proof trim(const std::vector<const LemmaLog*>& logs, LemmaId conclusion, int table_rows) {
+  static Proof trim(const std::vector<const LemmaLog*>& logs, LemmaId conclusion) {
     const auto log_of = [&](LemmaId id) -> const LemmaLog& { return *logs[id % logs.size()]; };
     std::size_t ids = 0;
     for (const LemmaLog* log : logs) ids = std::max(ids, log->lemmas_.size() * logs.size());
@@ -59,7 +60,7 @@ class LemmaLog {
         position[id] = proof.sizes.size();
         proof.sizes.push_back(group->first.size);
         proof.depths.push_back(group->first.depth);
-        for (int i = 0; i < words_for(table_rows); ++i) proof.rows.push_back(log_of(id).at(id).rows.word(i));
+        log_of(id).append_rows(id, proof.rows);
         const std::size_t before = proof.hints.size();
         log_of(id).each_hint(id, [&](LemmaId hint) { proof.hints.push_back(position[hint]); });
         proof.hint_counts.push_back(proof.hints.size() - before);
@@ -69,21 +70,26 @@ class LemmaLog {
 
  private:
   struct Lemma {
-    Rows<Width> rows;
     Budget budget;
     std::size_t hints_end;
   };
 
   const Lemma& at(LemmaId id) const { return lemmas_[id / threads_]; }
 
+  void append_rows(LemmaId id, std::vector<Word>& to) const {
+    for (std::size_t i = 0; i < width_; ++i) to.push_back(rows_[id / threads_ * width_ + i]);
+  }
+
   void each_hint(LemmaId id, auto&& visit) const {
     const std::size_t index = id / threads_, begin = index ? lemmas_[index - 1].hints_end : 0;
     std::for_each(hints_.begin() + begin, hints_.begin() + lemmas_[index].hints_end, visit);
   }
 
+  std::size_t width_;
   unsigned thread_, threads_;
   std::int64_t bytes_left_;
   std::deque<Lemma> lemmas_;
+  std::deque<Word> rows_;
   std::deque<LemmaId> hints_;
 };
 

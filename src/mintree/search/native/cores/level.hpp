@@ -21,7 +21,8 @@ struct Level {
   };
 
   // A look-up reads the whole store before it fails, so a store is only as large as its answers are dear.
-  Level(Budget budget, const Directions<Width>& data, const FloorTests<Width>& tests, StoreAccount& account)
+  [[gnu::cold]] Level(Budget budget, const Directions<Width>& data, const FloorTests& tests,
+                      StoreAccount& account)
       : budget(budget),
         cores(data, tests, kLeastCores << 2 * std::clamp(budget.size - 2, 0, 7), account),
         trees(data, kLeastTrees << std::clamp(budget.size - 2, 0, 8), account),

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "cores/row_order.hpp"
@@ -43,12 +45,13 @@ class ProverOfWidth final : public Prover {
   using Set = Rows<Width>;
 
  public:
-  ProverOfWidth(const Table& table, Switches switches, int threads, std::int64_t bytes)
+  [[gnu::cold]] ProverOfWidth(const Table& table, Switches switches, int threads, std::int64_t bytes)
       : order_(switches.liked_rows ? near_other_classes_first(table) : in_given_order(table)),
         position_(table.rows),
         data_(take(table, order_)),
         exchange_(std::make_unique<Exchange<Width>>(threads)),
-        team_(searches_, *exchange_) {
+        theirs_(threads),
+        team_(threads, exchange_->halt, [this](int thread, Budget budget) { help(thread, budget); }) {
     for (int i = 0; i < table.rows; ++i) position_[order_[i]] = i;
     for (int thread = 0; thread < threads; ++thread)
       searches_.push_back(
@@ -72,11 +75,11 @@ class ProverOfWidth final : public Prover {
 
   Proof proof(Budget budget) override {
     team_.dismiss();
-    std::vector<const LemmaLog<Width>*> logs;
+    std::vector<const LemmaLog*> logs;
     logs.reserve(searches_.size());
     for (const auto& search : searches_) logs.push_back(&search->log());
     const LemmaId conclusion = conclusions_.at(budget);
-    return conclusion == kNoLemma ? Proof{} : LemmaLog<Width>::trim(logs, conclusion, data_.rows());
+    return conclusion == kNoLemma ? Proof{} : LemmaLog::trim(logs, conclusion);
   }
 
   const std::vector<int>& row_order() const override { return order_; }
@@ -93,18 +96,36 @@ class ProverOfWidth final : public Prover {
   std::optional<Fact<Width>> decide_in_team(Budget budget, std::int64_t work, Stop& stop) {
     std::optional<Fact<Width>> fact;
     try {
-      team_.work_on(budget);
+      if (!team_.is_on(budget)) {
+        dismiss_team();
+        team_.work_on(budget);
+      }
       fact = searches_[0]->attempt(data_.all(), budget, work, stop, true);
     } catch (...) {
       team_.dismiss();
       throw;
     }
     if (!fact && !team_.is_idle()) return std::nullopt;
-    const auto theirs = team_.dismiss();
+    const auto theirs = dismiss_team();
     return fact ? fact : theirs;
   }
 
-  Verdict verdict(const std::optional<Fact<Width>>& fact, const Set& s, Budget budget, Stop& stop) {
+  void help(int thread, Budget budget) {
+    Stop never(std::numeric_limits<double>::infinity());
+    theirs_[thread] = searches_[thread]->attempt(data_.all(), budget, kEndlessWork, never, true);
+  }
+
+  // Gives the answer if a helper had it. It stays in the stores, so a caller may drop it.
+  std::optional<Fact<Width>> dismiss_team() {
+    team_.dismiss();
+    std::optional<Fact<Width>> answer;
+    for (auto& fact : theirs_)
+      if (fact) answer = std::exchange(fact, std::nullopt);
+    return answer;
+  }
+
+  [[gnu::noinline]] Verdict verdict(const std::optional<Fact<Width>>& fact, const Set& s, Budget budget,
+                                    Stop& stop) {
     if (!fact || !fact->fits) return {.tree = std::nullopt, .refuted = fact.has_value()};
     Tree tree;
     searches_[0]->write_tree(s, budget, fact->root, stop, tree);
@@ -114,8 +135,9 @@ class ProverOfWidth final : public Prover {
   std::vector<int> order_, position_;
   Directions<Width> data_;
   std::unique_ptr<Exchange<Width>> exchange_;  // apart, as Python frees a Prover without its alignment
-  typename Team<Width>::Searches searches_;
-  Team<Width> team_;  // after all that its threads use, so that they end first
+  std::vector<std::unique_ptr<Search<Width>>> searches_;
+  std::vector<std::optional<Fact<Width>>> theirs_;  // by thread
+  Team team_;                                       // after all that its threads use, so that they end first
   std::map<Budget, LemmaId> conclusions_;
 };
 
@@ -128,7 +150,9 @@ inline std::unique_ptr<Prover> make_prover(const Table& table, Switches switches
     return std::make_unique<ProverOfWidth<Width>>(table, switches, threads, bytes - masks);
   };
   const int rows = table.rows + 1;  // one more, as ranks count up to top + 1
-#ifdef __AVX2__
+#ifdef MINTREE_QUICK_BUILD
+  return with_width<4, 16>(rows, make);
+#elif defined(__AVX2__)
   return with_width<2, 3, 4, 6, 10, 16>(rows, make);
 #else
   return with_width<2, 4, 16>(rows, make);  // each width takes long to compile

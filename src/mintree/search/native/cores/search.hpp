@@ -18,11 +18,11 @@
 #include "cores/one_cut.hpp"
 #include "cores/step.hpp"
 
-// For the two functions in which the search spends its time. Flattening makes checked builds too slow.
-#ifdef NDEBUG
-#define MINTREE_HOT [[gnu::noinline, gnu::flatten]]
-#else
+// For the two functions in which the search spends its time. Flattening takes long to compile.
+#ifdef MINTREE_QUICK_BUILD
 #define MINTREE_HOT
+#else
+#define MINTREE_HOT [[gnu::noinline, gnu::flatten]]
 #endif
 
 namespace mintree::cores {
@@ -36,8 +36,8 @@ class alignas(kApartBytes) Search {
   using Answer = typename Recent<Width>::Answer;
 
  public:
-  Search(const Directions<Width>& data, Switches switches, Exchange<Width>& exchange, int thread,
-         std::int64_t bytes)
+  [[gnu::cold]] Search(const Directions<Width>& data, Switches switches, Exchange<Width>& exchange,
+                       int thread, std::int64_t bytes)
       : data_(data),
         on_(switches),
         exchange_(exchange),
@@ -45,7 +45,7 @@ class alignas(kApartBytes) Search {
         floor_tests_(data),
         one_cut_(data),
         account_{.bytes_left = on_.log_lemmas ? bytes / 4 : bytes},
-        log_(thread, exchange.threads(), bytes - account_.bytes_left),
+        log_(data.rows(), thread, exchange.threads(), bytes - account_.bytes_left),
         scratch_(std::max(data.rows(), data.count()) + kTestsPerStep),
         box_(data.stride() + 1),  // never null, even with no columns
         question_cost_(1 + data.stride() * data.all().width() / 512 +
@@ -53,8 +53,8 @@ class alignas(kApartBytes) Search {
 
   // Returns nothing once `work` is spent, which counts effort alike on every machine, or once its team halts.
   // What the stores hold lets the next attempt resume cheaply. Throws Stopped when `stop` says so.
-  std::optional<Fact<Width>> attempt(const Set& s, Budget budget, std::int64_t work, Stop& stop,
-                                     bool in_team) {
+  [[gnu::noinline]] std::optional<Fact<Width>> attempt(const Set& s, Budget budget, std::int64_t work,
+                                                       Stop& stop, bool in_team) {
     stop_ = &stop;
     stack_top_ = stack_position();
     pause_at_ = this->work() + work;
@@ -68,7 +68,7 @@ class alignas(kApartBytes) Search {
   }
 
   // Appends a tree for `s`, which fits `budget` with this root. A fact holds no more, so ask again below it.
-  void write_tree(const Set& s, Budget budget, Root root, Stop& stop, Tree& tree) {
+  [[gnu::cold]] void write_tree(const Set& s, Budget budget, Root root, Stop& stop, Tree& tree) {
     if (is_pure(s)) return tree.push_back({kLeaf, data_.label(s.first())});
     const auto [direction, end, split] = root;
     const int small = budget.least_small() + split;
@@ -117,7 +117,7 @@ class alignas(kApartBytes) Search {
   }
   const Directions<Width>& data() const { return data_; }
   const Switches& switches() const { return on_; }
-  const LemmaLog<Width>& log() const { return log_; }
+  const LemmaLog& log() const { return log_; }
   std::int64_t work() const { return questions_ + account_.blocks_read / 16; }
   void count(Counter counter) { ++counters_[counter]; }
 
@@ -161,7 +161,7 @@ class alignas(kApartBytes) Search {
     if (level.budget.size == 1) {
       count(kOneCuts);
       one_cut_.decide(s, in_cores, out);
-      if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, level.budget, {});
+      if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows.words(), level.budget, {});
       return box_of(out);
     }
     if (is_shared(level)) read_news();
@@ -218,13 +218,27 @@ class alignas(kApartBytes) Search {
     if (work() > pause_at_ || (in_team_ && exchange_.halt.load(std::memory_order_relaxed))) throw Paused{};
     if (stack_top_ - stack_position() > (thread_ ? kHelperStackBytes : kStackBytes)) throw std::bad_alloc();
     count(kNodes);
-    Step<Width>(*this, level, s, out).run();
-    if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows, level.budget, level.hints);
-    if (in_team_ && level.budget.size >= kLeastPostedBudget) outbox_.push_back({thread_, level.budget, out});
+    take_step(s, level, out);
+    if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows.words(), level.budget, level.hints);
+    if (in_team_ && level.budget.size >= kLeastPostedBudget) announce(level.budget, out);
     return remember(level, out);
   }
 
-  const Rank* remember(Level<Width>& level, const Fact<Width>& fact) {
+  void take_step(const Set& s, Level<Width>& level, Fact<Width>& out) {
+    Step<Width>(*this, level, s, out).run();
+  }
+  // Sets on the heap make too much code to flatten.
+  [[gnu::noinline]] void take_step(const Set& s, Level<Width>& level, Fact<Width>& out)
+    requires(Width == kAnyWidth)
+  {
+    Step<Width>(*this, level, s, out).run();
+  }
+
+  [[gnu::noinline]] void announce(Budget budget, const Fact<Width>& fact) {
+    outbox_.push_back({thread_, budget, fact});
+  }
+
+  [[gnu::noinline]] const Rank* remember(Level<Width>& level, const Fact<Width>& fact) {
     const Rank* box = box_of(fact);
     if (fact.fits && on_.tree_store) level.trees.add({fact.rows, fact.root});
     if (!fact.fits && on_.core_store) level.cores.add({fact.rows, fact.lemma}, box);
@@ -242,10 +256,10 @@ class alignas(kApartBytes) Search {
   Exchange<Width>& exchange_;
   int thread_;
   bool in_team_ = false;
-  FloorTests<Width> floor_tests_;
+  FloorTests floor_tests_;
   OneCut<Width> one_cut_;
   StoreAccount account_;
-  LemmaLog<Width> log_;
+  LemmaLog log_;
   std::map<Budget, Level<Width>> levels_;
   std::vector<std::size_t> scratch_;
   std::vector<Rank> box_;

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "common/rows.hpp"
@@ -26,7 +27,6 @@ struct StoreAccount {
 inline constexpr int kBlockSets = 512;
 inline constexpr int kTestsPerStep = 8;
 
-template <class Block>
 class Sieve {
   static constexpr int kBlockWords = kBlockSets / kWordBits, kBlockVectors = kBlockWords / Words::kLanes;
   struct alignas(kBlockWords * sizeof(Word)) Bits {
@@ -35,7 +35,7 @@ class Sieve {
 
  public:
   struct Place {
-    Block* block = nullptr;
+    unsigned block = 0;  // one past the last, if it is new
     unsigned slot = 0;
   };
 
@@ -48,12 +48,12 @@ class Sieve {
     default_.words.fill(passes_by_default ? ~Word{0} : 0);
   }
 
-  // Without a block if there is no memory at all.
-  Place add() {
-    if (next_slot_ == kBlockSets && !open_block()) return {};
+  // Nothing if there is no memory at all.
+  std::optional<Place> add() {
+    if (next_slot_ == kBlockSets && !open_block()) return std::nullopt;
     const unsigned slot = next_slot_++;
     flip(tests_, slot);
-    return {&blocks_[newest_], slot};
+    return Place{static_cast<unsigned>(newest_), slot};
   }
 
   // Whether the set just added passes `test` becomes the opposite of the default.
@@ -67,7 +67,7 @@ class Sieve {
     std::fill_n(tests + count, kTestsPerStep, tests_);
     count = round_up(count + 1, kTestsPerStep);
     for (int i = 0; i < count; ++i) tests[i] *= capacity_;
-    for (int left = blocks_.size(), at = newest_; left > 0; --left, at = (at ? at : blocks_.size()) - 1) {
+    for (int left = blocks_, at = newest_; left > 0; --left, at = (at ? at : blocks_) - 1) {
       ++account_.blocks_read;
       if (sift(at, tests, count, visit)) return;
     }
@@ -96,20 +96,19 @@ class Sieve {
     for (; words; words &= words - 1) {
       const int word = std::countr_zero(words);
       for (Word slots = left[word / Words::kLanes][word % Words::kLanes]; slots; slots &= slots - 1)
-        found |= visit(blocks_[block], word * kWordBits + std::countr_zero(slots));
+        found |= visit(block, word * kWordBits + std::countr_zero(slots));
     }
     return found;
   }
 
   // A new block while size and memory allow, else the oldest. Forgetting costs time, but never an answer.
   [[gnu::noinline]] bool open_block() {
-    if (std::ssize(blocks_) < capacity_ || grow()) {
-      newest_ = blocks_.size();
-      blocks_.emplace_back();
-    } else if (blocks_.empty()) {
+    if (blocks_ < capacity_ || grow()) {
+      newest_ = blocks_++;
+    } else if (blocks_ == 0) {
       return false;
     } else {
-      newest_ = (newest_ + 1) % blocks_.size();
+      newest_ = (newest_ + 1) % blocks_;
       account_.evictions += kBlockSets;
     }
     for (int test = 0; test <= tests_; ++test)
@@ -135,14 +134,13 @@ class Sieve {
   }
 
   Bits default_;
-  int tests_, newest_ = 0;
+  int tests_, blocks_ = 0, newest_ = 0;
   unsigned next_slot_ = kBlockSets;
   std::int64_t capacity_ = 0;  // in blocks
   std::int64_t most_blocks_, block_bytes_;
   StoreAccount& account_;
   // By test and then block, so that a look-up reads a few runs of memory. A last test says "slot in use".
   std::vector<Bits> passes_;
-  std::vector<Block> blocks_;
 };
 
 // What a set of rows takes on the heap, beside its own size.

@@ -95,9 +95,12 @@ class Step {
       }
       return false;
     };
-    if (search_.is_shared(large()) && try_each(true)) return true;
-    std::erase_if(order, [&](std::int64_t key) { return !rest_is_open(static_cast<std::int32_t>(key)); });
-    if (try_each(false)) return true;
+    for (bool may_defer = search_.is_shared(large());; may_defer = false) {
+      if (!may_defer)
+        std::erase_if(order, [&](std::int64_t key) { return !rest_is_open(static_cast<std::int32_t>(key)); });
+      if (try_each(may_defer)) return true;
+      if (!may_defer) break;
+    }
     data_.copy(level_.pure_reach.data(), level_.reach.data());
     return false;
   }
@@ -177,7 +180,7 @@ class Step {
     return Outcome::kClosed;
   }
 
-  Outcome solved(int direction, int end, Set right_in_rest) {
+  [[gnu::noinline]] Outcome solved(int direction, int end, Set right_in_rest) {
     const Set side = data_.prefix(data_.all(), direction, end);
     right_in_rest -= side;
     const Answer left =
@@ -200,8 +203,9 @@ class Step {
   void keep(const Answer& answer) {
     core_ |= answer.fact->rows;
     if (on_.liked_rows) in_cores_ |= answer.fact->rows;
-    if (on_.log_lemmas && answer.fact->lemma != kNoLemma) level_.hints.push_back(answer.fact->lemma);
+    if (on_.log_lemmas && answer.fact->lemma != kNoLemma) add_hint(answer.fact->lemma);
   }
+  [[gnu::noinline]] void add_hint(LemmaId lemma) { level_.hints.push_back(lemma); }
 
   // Past the reach of the leaf split, each prefix of the core must hold two classes. Done last, because by
   // now most of them do.

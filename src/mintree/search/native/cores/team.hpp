@@ -1,73 +1,64 @@
 // The threads beside the first. They stay on a budget while the first pauses for local search or for Python.
 #pragma once
 
+#include <atomic>
 #include <exception>
-#include <limits>
-#include <memory>
-#include <optional>
+#include <functional>
 #include <thread>
 #include <utility>
 #include <vector>
 
-#include "cores/search.hpp"
+#include "cores/budget.hpp"
 
 namespace mintree::cores {
 
-template <int Width>
 class Team {
  public:
-  using Searches = std::vector<std::unique_ptr<Search<Width>>>;
+  // Decides a budget on one thread, or returns early once `halt` is set.
+  using Job = std::function<void(int thread, Budget)>;
 
-  Team(const Searches& searches, Exchange<Width>& exchange)
-      : searches_(searches), exchange_(exchange), facts_(exchange.threads()), failures_(exchange.threads()) {}
+  Team(int threads, std::atomic<bool>& halt, Job job)
+      : threads_(threads), halt_(halt), job_(std::move(job)), failures_(threads) {}
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
   ~Team() { dismiss(); }
 
-  // Sets the helpers to decide `budget` for the whole table, unless they are at it.
+  bool is_on(Budget budget) const { return !helpers_.empty() && budget == budget_; }
+
+  // Sets the helpers, which were dismissed, to decide `budget`.
   void work_on(Budget budget) {
-    if (!helpers_.empty() && budget == budget_) return;
-    dismiss();
     // A search that failed may have left its stores half written.
     for (const std::exception_ptr& failure : failures_)
       if (failure) std::rethrow_exception(failure);
     budget_ = budget;
-    for (int thread = 1; thread < exchange_.threads(); ++thread)
-      helpers_.emplace_back(&Team::help, this, thread);
+    for (int thread = 1; thread < threads_; ++thread) helpers_.emplace_back(&Team::help, this, thread);
   }
 
   // There are further threads, and they have no budget or are done with it.
-  bool is_idle() const { return exchange_.threads() > 1 && (helpers_.empty() || exchange_.halt); }
+  bool is_idle() const { return threads_ > 1 && (helpers_.empty() || halt_); }
 
-  // Ends the helpers, and gives the answer if one had it. It stays in the stores, so a caller may drop it.
-  std::optional<Fact<Width>> dismiss() {
-    exchange_.halt = true;
+  void dismiss() {
+    halt_ = true;
     for (std::thread& helper : helpers_) helper.join();
     helpers_.clear();
-    exchange_.halt = false;
-    std::optional<Fact<Width>> answer;
-    for (auto& fact : facts_)
-      if (fact) answer = std::exchange(fact, std::nullopt);
-    return answer;
+    halt_ = false;
   }
 
  private:
   // The first helper to end halts the rest. None watches the clock or Ctrl-C: the first thread does.
   void help(int thread) {
     try {
-      Stop never(std::numeric_limits<double>::infinity());
-      Search<Width>& search = *searches_[thread];
-      facts_[thread] = search.attempt(search.data().all(), budget_, kEndlessWork, never, true);
+      job_(thread, budget_);
     } catch (...) {
       failures_[thread] = std::current_exception();
     }
-    exchange_.halt = true;
+    halt_ = true;
   }
 
-  const Searches& searches_;
-  Exchange<Width>& exchange_;
+  int threads_;
+  std::atomic<bool>& halt_;
+  Job job_;
   Budget budget_;
-  std::vector<std::optional<Fact<Width>>> facts_;
   std::vector<std::exception_ptr> failures_;
   std::vector<std::thread> helpers_;
 };

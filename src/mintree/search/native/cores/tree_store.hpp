@@ -26,18 +26,19 @@ class TreeStore {
 
   void add(const Entry& tree) {
     const auto place = sieve_.add();
-    if (!place.block) return;
-    if (place.slot == 0) place.block->clear();
-    place.block->push_back(tree);
-    (data_.all() - tree.right).each([&](int row) { sieve_.flip(row, place.slot); });
+    if (!place) return;
+    if (place->block == blocks_.size()) blocks_.emplace_back();
+    if (place->slot == 0) blocks_[place->block].clear();
+    blocks_[place->block].push_back(tree);
+    (data_.all() - tree.right).each([&](int row) { sieve_.flip(row, place->slot); });
   }
 
   const Entry* find(const Set& s, std::size_t* scratch) const {
     int count = 0;
     s.each([&](int row) { scratch[count++] = row; });
     const Entry* found = nullptr;
-    sieve_.each_passing(scratch, count, [&](const std::vector<Entry>& block, int slot) {
-      found = &block[slot];
+    sieve_.each_passing(scratch, count, [&](int block, int slot) {
+      found = &blocks_[block][slot];
       return true;
     });
     return found;
@@ -45,7 +46,8 @@ class TreeStore {
 
  private:
   const Directions<Width>& data_;
-  Sieve<std::vector<Entry>> sieve_;
+  Sieve sieve_;
+  std::vector<std::vector<Entry>> blocks_;
 };
 
 }  // namespace mintree::cores

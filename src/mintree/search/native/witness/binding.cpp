@@ -98,7 +98,11 @@ std::unique_ptr<Engine> start(const Matrix& ranks, const Vector& labels, const S
     }
     return std::make_unique<EngineOfWidth<Width>>(table, settings, seconds);
   };
+#ifdef MINTREE_QUICK_BUILD
+  return with_width<4>(table.rows, make);
+#else
   return with_width<1, 2, 4, 8>(table.rows, make);
+#endif
 }
 
 }  // namespace
