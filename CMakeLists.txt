@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.18)
 project(mintree LANGUAGES CXX)
 
 set(MINTREE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
-option(MINTREE_AVX2 "On x86-64, also build each kernel for AVX2" ON)
+option(MINTREE_AVX2 "On x86-64, also build the kernels for AVX2" ON)
+option(MINTREE_FAST_PORTABLE "Optimise the portable build even if this machine runs the one for AVX2" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,28 +21,69 @@ endif()
 
 set(NATIVE ${CMAKE_CURRENT_SOURCE_DIR}/src/mintree/search/native)
 
+set(FAST -O2)
+set(QUICK -Og -DMINTREE_QUICK_BUILD)  # quick to compile
+if(MINTREE_SANITIZE)
+  set(CHECKS -fsanitize=${MINTREE_SANITIZE} -fno-sanitize-recover=all)
+  set(FAST ${QUICK} -g1 -UNDEBUG ${CHECKS})
+endif()
+
 function(add_extension name source)
   nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS ${source})
   target_include_directories(${name} PRIVATE ${NATIVE})
-  target_compile_definitions(${name} PRIVATE MINTREE_MODULE=${name})
-  target_compile_options(${name} PRIVATE -O2 -Wall -Wextra -Wno-psabi ${ARGN})
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-psabi ${ARGN})
+  target_link_options(${name} PRIVATE ${CHECKS})
   target_link_libraries(${name} PRIVATE Threads::Threads)
-  if(MINTREE_SANITIZE)
-    target_compile_options(${name} PRIVATE -O1 -g1 -UNDEBUG -fsanitize=${MINTREE_SANITIZE} -fno-sanitize-recover=all)
-    target_link_options(${name} PRIVATE -fsanitize=${MINTREE_SANITIZE})
-  endif()
-  install(TARGETS ${name} LIBRARY DESTINATION mintree/search/native)
 endfunction()
 
-# Each kernel is built for any processor, and on x86-64 once more for AVX2 if it gains by that;
-# native/__init__.py picks one.
-add_extension(_cpu ${NATIVE}/cpu.cpp)
-file(GLOB bindings CONFIGURE_DEPENDS ${NATIVE}/*/binding.cpp)
-foreach(binding ${bindings})
-  get_filename_component(folder ${binding} DIRECTORY)
-  get_filename_component(kernel ${folder} NAME)
-  add_extension(_${kernel} ${binding})
-  if(MINTREE_AVX2 AND NOT kernel STREQUAL "local" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    add_extension(_${kernel}_avx2 ${binding} -mavx2 -mpopcnt -mbmi -mbmi2)
+# Builds each folder NAME of `kernels` as the module _NAME${suffix}, with the compiler's flags that follow.
+function(add_kernels kernels suffix)
+  list(LENGTH kernels count)
+  # A compiler cache saves more than a precompiled header, and cannot store what uses one.
+  if(count GREATER 1 AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(headers headers${suffix})
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    add_extension(${headers} ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp ${ARGN})
+    set_target_properties(${headers} PROPERTIES DEFINE_SYMBOL "")
+    target_precompile_headers(${headers} PRIVATE ${NATIVE}/common/precompiled.hpp)
   endif()
-endforeach()
+  foreach(kernel ${kernels})
+    set(name _${kernel}${suffix})
+    add_extension(${name} ${NATIVE}/${kernel}/binding.cpp ${ARGN})
+    target_compile_definitions(${name} PRIVATE MINTREE_MODULE=${name})
+    if(headers)
+      target_precompile_headers(${name} REUSE_FROM ${headers})
+    endif()
+    install(TARGETS ${name} LIBRARY DESTINATION mintree/search/native)
+  endforeach()
+endfunction()
+
+add_extension(_cpu ${NATIVE}/cpu.cpp ${QUICK})
+install(TARGETS _cpu LIBRARY DESTINATION mintree/search/native)
+
+# No search spends time in nanobind, so it is compiled in one piece and hardly optimised.
+get_target_property(libraries _cpu LINK_LIBRARIES)
+list(FILTER libraries INCLUDE REGEX "^nanobind")
+set_target_properties(${libraries} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(${libraries} PRIVATE -Og)
+
+file(GLOB kernels RELATIVE ${NATIVE} CONFIGURE_DEPENDS ${NATIVE}/*/binding.cpp)
+list(TRANSFORM kernels REPLACE /binding.cpp "")
+
+# Each kernel is built for any processor, and on x86-64 once more for AVX2; native/__init__.py picks one.
+set(portable ${FAST})
+if(MINTREE_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(REMOVE_ITEM kernels local)  # it gains nothing by AVX2
+  add_kernels(local "" ${FAST})
+  add_kernels("${kernels}" _avx2 ${FAST} -mavx2 -mpopcnt -mbmi -mbmi2)
+  # Where this machine runs the AVX2 build, the portable one is only a spare.
+  if(NOT (MINTREE_FAST_PORTABLE OR MINTREE_SANITIZE OR CMAKE_CROSSCOMPILING))
+    include(CheckCXXSourceRuns)
+    set(CMAKE_REQUIRED_INCLUDES ${NATIVE})
+    check_cxx_source_runs("#include <cpu.hpp>\nint main() { return !mintree::has_avx2(); }" RUNS_AVX2)
+    if(RUNS_AVX2)
+      set(portable ${QUICK})
+    endif()
+  endif()
+endif()
+add_kernels("${kernels}" "" ${portable})

@@ -26,6 +26,7 @@ class LocalSearch {
     append(best_, tree_);
     count_rows(tree_, rows_);
   }
+  LocalSearch(const LocalSearch&) = delete;  // its parts refer to each other
 
   // Cuts below `depth` cost extra, which pulls the tree up within it.
   void limit_depth(int depth) {

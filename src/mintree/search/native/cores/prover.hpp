@@ -151,7 +151,7 @@ inline std::unique_ptr<Prover> make_prover(const Table& table, Switches switches
   };
   const int rows = table.rows + 1;  // one more, as ranks count up to top + 1
 #ifdef MINTREE_QUICK_BUILD
-  return with_width<4, 16>(rows, make);
+  return with_width<4, 16>(rows, make);  // one for each type of rank
 #elif defined(__AVX2__)
   return with_width<2, 3, 4, 6, 10, 16>(rows, make);
 #else

@@ -145,10 +145,18 @@ class alignas(kApartBytes) Search {
     return levels_.try_emplace(budget, budget, data_, floor_tests_, account_).first->second;
   }
 
+  // Keeps `work` out of its caller where sets live on the heap: flattened, they make five times the code.
+  static auto flat_if_fixed(auto&& work) { return work(); }
+  [[gnu::noinline]] static auto flat_if_fixed(auto&& work)
+    requires(Width == kAnyWidth)
+  {
+    return work();
+  }
+
   MINTREE_HOT Answer ask_anew(const Set& s, Level<Width>& level, int direction, const Set& in_cores,
                               bool may_defer) {
     Fact<Width> fact;
-    const Rank* box = find_out(s, level, in_cores, may_defer, fact);
+    const Rank* box = flat_if_fixed([&] { return find_out(s, level, in_cores, may_defer, fact); });
     return box ? level.recent.add(fact, box, direction) : Answer{};
   }
 
@@ -218,20 +226,10 @@ class alignas(kApartBytes) Search {
     if (work() > pause_at_ || (in_team_ && exchange_.halt.load(std::memory_order_relaxed))) throw Paused{};
     if (stack_top_ - stack_position() > (thread_ ? kHelperStackBytes : kStackBytes)) throw std::bad_alloc();
     count(kNodes);
-    take_step(s, level, out);
+    flat_if_fixed([&] { Step<Width>(*this, level, s, out).run(); });
     if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows.words(), level.budget, level.hints);
     if (in_team_ && level.budget.size >= kLeastPostedBudget) announce(level.budget, out);
     return remember(level, out);
-  }
-
-  void take_step(const Set& s, Level<Width>& level, Fact<Width>& out) {
-    Step<Width>(*this, level, s, out).run();
-  }
-  // Sets on the heap make too much code to flatten.
-  [[gnu::noinline]] void take_step(const Set& s, Level<Width>& level, Fact<Width>& out)
-    requires(Width == kAnyWidth)
-  {
-    Step<Width>(*this, level, s, out).run();
   }
 
   [[gnu::noinline]] void announce(Budget budget, const Fact<Width>& fact) {
