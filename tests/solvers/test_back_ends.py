@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 import tempfile
 import time
 from importlib.util import find_spec
@@ -11,6 +13,8 @@ from ortools.sat.python import cp_model
 from pysat.solvers import Solver, SolverNames
 
 from mintree import Dataset, Goal, InputError, Limits, Problem, SolverCrash, get_solver
+from mintree.benchmarks.generators import hidden_tree
+from mintree.records.variants import released_variant
 from mintree.solvers import streed
 from mintree.testing.cases import CASES
 
@@ -69,7 +73,7 @@ def test_a_missing_back_end_is_not_replaced(spec, module, message):
     ],
 )
 def test_a_stopped_or_crashed_back_end_is_a_failure(name, owner, answer, monkeypatch):
-    def out_of_time(backend, model, solve=owner.solve):
+    def out_of_time(backend, model, _, solve=owner.solve):
         backend.parameters.max_time_in_seconds = 0
         return solve(backend, model)
 
@@ -114,3 +118,40 @@ def test_streed_claims_nothing_beyond_its_depth_cap(monkeypatch):
     result = get_solver("streed:reduce=off").solve(Problem(CASES["deeper than three"].data))
     assert (result.status, result.size, result.lower_bound) == ("feasible", 4, 3)
     assert "deeper than 2" in result.message
+
+
+def test_highspy_and_ortools_load_together_in_either_order():
+    """OR-Tools has its own copy of HiGHS, which clashes with some releases of highspy."""
+    for modules in (
+        "highspy, ortools.sat.python.cp_model_helper",
+        "ortools.sat.python.cp_model_helper, highspy",
+    ):
+        assert subprocess.run([sys.executable, "-c", f"import {modules}"]).returncode == 0
+
+
+def test_an_encoded_model_keeps_weights_and_the_least_leaf(tmp_path):
+    data = Dataset.from_arrays([[0], [1], [2], [3]], [1, 0, 0, 0], weights=[1.5, 1, 1, 1])
+
+    def has_a_tree(**goal):
+        get_solver("cpsat").write_model(Problem(data, Goal(max_size=2, **goal)), Limits(), tmp_path / "model")
+        model = cp_model.CpModel()
+        model.proto.parse_text_format((tmp_path / "model").read_text())
+        return cp_model.CpSolver().solve(model) == cp_model.OPTIMAL
+
+    assert has_a_tree() and has_a_tree(min_leaf=2, max_errors=1) and not has_a_tree(min_leaf=2)
+    assert not has_a_tree(min_leaf=3, max_errors=1)
+
+
+@pytest.mark.parametrize(
+    "spec", ["janota", "janota:preset=published", "narodytska:lazy=off", "streed", "cpsat", "ilp"]
+)
+def test_a_released_record_names_the_same_variant_as_a_new_one(spec):
+    solver = get_solver(spec)
+    assert solver.our_variant(Goal()) == released_variant(solver.name, solver.settings)
+    assert (solver.our_variant(Goal()) is None) == ("published" in spec)
+
+
+def test_the_flow_model_claims_no_proof_at_its_time_limit():
+    problem = Problem(hidden_tree(60, 2, 6, 0, noise=0.3), Goal(objective="errors", max_depth=3))
+    result = get_solver("aghaei").solve(problem, Limits(seconds=0.8))
+    assert (result.status, result.ended, result.lower_bound) == ("feasible", "timeout", 0)

@@ -1,8 +1,10 @@
 """The slot model for CP-SAT: each row is routed from the root to a slot, whose class must be its own."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from ortools.sat.python import cp_model
 
 from mintree.encodings.base import WritableEncoding
@@ -28,7 +30,7 @@ class _CpFormula(Formula):
 
 
 class SlotModel(WritableEncoding):
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
+    def __init__(self, cuts: Cuts, question: Budget, least_leaf: int = 1) -> None:
         super().__init__(cuts, question)
         size = question.size
         self._formula = formula = _CpFormula()
@@ -43,8 +45,14 @@ class SlotModel(WritableEncoding):
         self._wrong = np.full(cuts.rows, FALSE, dtype=np.int32)
         affordable = cuts.weights <= question.errors
         self._wrong[affordable] = formula.variables(int(affordable.sum()))
-        self._classify(self._route_rows())
+        self._classify(at_slot := self._route_rows())
+        filled = self._mark_filled_slots(at_slot).tolist() if least_leaf > 1 else []
         self.model = self._translate()
+        for literal, rows in zip(filled, at_slot, strict=False):
+            self._require(rows, cuts.counts, least_leaf, int(cuts.counts.sum()), given=[literal])
+        if affordable.any():
+            most = min(question.errors, int(cuts.weights.sum()))
+            self._require(self._wrong[affordable], cuts.weights[affordable], 0, most)
 
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
@@ -63,6 +71,11 @@ class SlotModel(WritableEncoding):
         seats = {slot: vertex for vertex, slot in np.argwhere(values[self._sits]).tolist()}
         labels = dict(enumerate(values[self._label].argmax(axis=1).tolist()))
         return assemble(self.cuts, self._choice.decode(values).tolist(), seats, labels)
+
+    def minimise_errors(self) -> None:
+        counted, objective = self._wrong != FALSE, self.model.proto.objective
+        objective.vars.extend(_from_zero(self._wrong[counted].tolist()))
+        objective.coeffs.extend(self.cuts.weights[counted].tolist())
 
     def _form_a_tree(self) -> None:
         formula, sits, size = self._formula, self._sits, self.question.size
@@ -100,6 +113,16 @@ class SlotModel(WritableEncoding):
                 self._formula.add(-is_leaf, any_of=at_slot[:, own])
                 self._formula.add(-is_leaf[::2], -is_leaf[1::2])
 
+    def _mark_filled_slots(self, at_slot: Literals) -> Literals:
+        """For each slot: a row gets there, so it needs at least the rows of a least leaf.
+
+        An empty slot is allowed, since its parent is dropped from the tree. So a smaller tree can still be
+        padded to this size, by repeating the cut above a leaf.
+        """
+        filled = self._formula.variables(len(at_slot))
+        self._formula.add(-at_slot, filled[:, None])
+        return filled
+
     def _translate(self) -> cp_model.CpModel:
         model = cp_model.CpModel()
         variables, constraints = model.proto.variables, model.proto.constraints
@@ -109,14 +132,19 @@ class SlotModel(WritableEncoding):
             constraints.add().bool_or.literals.extend(_from_zero(clause))
         for group in self._formula.groups:
             constraints.add().at_most_one.literals.extend(_from_zero(group))
-        if (counted := self._wrong != FALSE).any():
-            errors = constraints.add().linear
-            errors.vars.extend(_from_zero(self._wrong[counted].tolist()))
-            errors.coeffs.extend(self.cuts.weights[counted].tolist())
-            errors.domain.extend((0, min(self.question.errors, int(self.cuts.weights.sum()))))
         return model
 
+    def _require(
+        self, literals: Literals, weights: NDArray, low: int, high: int, given: Sequence[int] = ()
+    ) -> None:
+        """The true ones among these variables weigh from `low` to `high`."""
+        constraint = self.model.proto.constraints.add()
+        constraint.enforcement_literal.extend(_from_zero(given))
+        constraint.linear.vars.extend(_from_zero(literals.tolist()))
+        constraint.linear.coeffs.extend(weights.tolist())
+        constraint.linear.domain.extend((low, high))
 
-def _from_zero(literals: list[int]) -> list[int]:
+
+def _from_zero(literals: Sequence[int]) -> list[int]:
     """CP-SAT counts variables from 0, and negates i as -i - 1."""
     return [literal - 1 if literal > 0 else literal for literal in literals]

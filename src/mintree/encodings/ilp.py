@@ -1,4 +1,4 @@
-"""Two integer programs in PuLP: a small one for a given shape, and one for all shapes of a size."""
+"""Two integer programs of our own: a small one for a given shape, and one for all shapes of a size."""
 
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from mintree.encodings.topologies import Template
 from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
-_BYTES_PER_TERM = 250
+BYTES_PER_TERM = 250
 
 Variables = list[pulp.LpVariable]
 
@@ -42,8 +42,8 @@ class Program(WritableEncoding):
 
     def decode(self) -> RankTree:
         """From the values that a back end has left in the variables."""
-        tested = [np.flatnonzero(_chosen(left))[-1] for left in self._left]
-        labels = {slot: int(np.argmax(_chosen(classes))) for slot, classes in self._label.items()}
+        tested = [np.flatnonzero(chosen(left))[-1] for left in self._left]
+        labels = {slot: int(np.argmax(chosen(classes))) for slot, classes in self._label.items()}
         return assemble(self.cuts, tested, self._seats(), labels)
 
     @abstractmethod
@@ -102,7 +102,7 @@ class ShapeProgram(Program):
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         per_row = (question.levels // 2 + 1) * len(cuts.firsts) + 8
-        return (question.size + 1) * (cuts.rows * per_row + 10 * len(cuts)) * _BYTES_PER_TERM
+        return (question.size + 1) * (cuts.rows * per_row + 10 * len(cuts)) * BYTES_PER_TERM
 
     def _seats(self) -> dict[int, int]:
         return self._seated
@@ -139,10 +139,10 @@ class SlotProgram(Program):
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         per_row = len(cuts.firsts) + 4 * question.size + 2 * len(cuts.classes) + 20
-        return question.size * (cuts.rows * per_row + 10 * len(cuts) + question.size**2) * _BYTES_PER_TERM
+        return question.size * (cuts.rows * per_row + 10 * len(cuts) + question.size**2) * BYTES_PER_TERM
 
     def _seats(self) -> dict[int, int]:
-        return {slot: vertex for (vertex, slot), sits in self._sits.items() if _chosen([sits])[0]}
+        return {slot: vertex for (vertex, slot), sits in self._sits.items() if chosen([sits])[0]}
 
     def _seat(self, vertex: int) -> None:
         slots = slots_for(vertex)
@@ -171,5 +171,5 @@ class SlotProgram(Program):
             self.problem += flow[slot] + pulp.lpSum(others) <= 1 + self._wrong[row]
 
 
-def _chosen(variables: Variables) -> list[bool]:
+def chosen(variables: Variables) -> list[bool]:
     return [(variable.value() or 0) > 0.5 for variable in variables]

@@ -33,6 +33,7 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             "versions": versions(type(job.solver)),
             "commit": commit(),
             "source_sha256": job.source_sha256,
+            "our_variant": job.solver.our_variant(job.goal),
             "machine": machine(),
             **changes,
         }

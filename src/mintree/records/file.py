@@ -14,6 +14,7 @@ from mintree.errors import InputError
 from mintree.files import atomic_path
 from mintree.problem.objectives import BUILT_IN
 from mintree.records.record import FORMAT, Record, Wording
+from mintree.records.variants import released_variant
 
 FILE_NAME = "runs.jsonl"
 REPLACED_NAME = "replaced.jsonl"
@@ -79,4 +80,7 @@ def _parse(fields: Any) -> Record:
         if (name := str(goal.get("objective", "size"))) not in BUILT_IN:
             raise InputError(f"goal: unknown objective {name!r}")
         fields["wording"] = Wording.of(BUILT_IN[name])
-    return Record.model_validate(fields)
+    record = Record.model_validate(fields)
+    if "our_variant" in fields or record.measured_elsewhere:
+        return record
+    return record.model_copy(update={"our_variant": released_variant(record.solver_name, record.settings)})

@@ -1,16 +1,18 @@
 """The solver on OR-Tools' CP-SAT."""
 
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from mintree.encodings.cuts import Cuts
 from mintree.errors import SolverCrash
 from mintree.problem.budget import Budget
+from mintree.problem.goal import Goal
 from mintree.problem.options import Option
 from mintree.solving.greedy import SCIKIT_LEARN
-from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
+from mintree.solving.model import LAZY, ORDER, OWN_MODEL, REDUCE, WritingSolver, build
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
-from mintree.solving.strategies import STRATEGY
+from mintree.solving.strategies import STRATEGY, Minimise
 from mintree.tree.rank_tree import RankTree
 
 if TYPE_CHECKING:
@@ -27,9 +29,9 @@ _PARAMETERS = {
 
 
 class CpSatSolver(WritingSolver):
-    """OR-Tools' CP-SAT on a model that routes each row through the tree."""
+    """OR-Tools' CP-SAT on our model, which routes each row through the tree."""
 
-    handles = (*WritingSolver.handles, "max_errors")
+    handles = (*WritingSolver.handles, "max_errors", "weights", "min_leaf")
     libraries = (SCIKIT_LEARN, Library("ortools.sat.python.cp_model", "ortools"))
     options = (STRATEGY, Option("seed", 0, "CP-SAT's random seed"), REDUCE, ORDER, LAZY)
 
@@ -42,18 +44,49 @@ class CpSatSolver(WritingSolver):
         run.stats.update(seed=int(self.settings["seed"]), workers=run.limits.threads)
         super().search(run)
 
+    def our_variant(self, goal: Goal) -> str:
+        return OWN_MODEL
+
+    def build_whole(self, cuts: Cuts, question: Budget, run: Run) -> "SlotModel":
+        return build(self.encoding(), cuts, question, run, run.goal.least_leaf)
+
     def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
+        return self._solve(self.build_whole(cuts, question, run), run)
+
+    def minimiser(self, run: Run) -> Minimise | None:
+        """Weights leave too many numbers of errors to ask about, and a price per cut asks for each size."""
+        if not run.goal.has_weights and run.goal.aim.price_per_cut(1) is None:
+            return None
+        return partial(self._minimise, run)
+
+    def _minimise(self, run: Run, budget: Budget) -> None:
         from ortools.sat.python import cp_model
 
-        encoded, backend = build(self.encoding(), cuts, question, run), cp_model.CpSolver()
+        class Relay(cp_model.CpSolverSolutionCallback):
+            def on_solution_callback(self) -> None:
+                run.offer(encoded.decode(list(self.response_proto.solution)))
+
+        run.count("questions")
+        with run.timing("encode_seconds"):
+            cuts, question = self._pose(run.table, budget)
+        if question.size:
+            encoded = self.build_whole(cuts, question, run)
+            encoded.minimise_errors()
+            if tree := self._solve(encoded, run, Relay()):
+                run.offer(tree)
+
+    def _solve(self, encoded: "SlotModel", run: Run, on_solution: Any = None) -> RankTree | None:
+        from ortools.sat.python import cp_model
+
+        backend = cp_model.CpSolver()
         chosen = {"num_workers": run.limits.threads, "random_seed": self.settings["seed"]}
         for name, value in (_PARAMETERS | chosen).items():
             setattr(backend.parameters, name, value)
         with run.timing("solve_seconds"):
-            status = backend.solve(encoded.model)
+            status = backend.solve(encoded.model, on_solution)
         run.count("conflicts", backend.num_conflicts)
         if status == cp_model.INFEASIBLE:
             return None
-        if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+        if status != cp_model.OPTIMAL:
             raise SolverCrash(f"CP-SAT stopped without an answer: {status.name} {backend.solution_info()}")
         return encoded.decode(list(backend.response_proto.solution))

@@ -4,6 +4,7 @@ from mintree.encodings.cuts import Cuts
 from mintree.encodings.paths import ForkPaths, Paths, StepPaths
 from mintree.problem.budget import Budget
 from mintree.problem.options import Option
+from mintree.solving.model import presets_without
 from mintree.solving.run import Run
 from mintree.solving.sat import SatSolver
 from mintree.tree.rank_tree import RankTree
@@ -18,6 +19,8 @@ class JanotaSolver(SatSolver):
             "forks", True, "hold each cut once, where two paths fork, and not at every step of every path"
         ),
     )
+    our_switches = (*SatSolver.our_switches, "forks")
+    presets = presets_without(our_switches)
 
     def encoding(self) -> type[Paths]:
         return ForkPaths if self.settings["forks"] else StepPaths

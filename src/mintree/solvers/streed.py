@@ -16,7 +16,7 @@ from mintree.problem.goal import Goal
 from mintree.problem.options import Option
 from mintree.solving.direct import cut_matrix, fit_once, settle_single_leaf, size_is_free
 from mintree.solving.greedy import SCIKIT_LEARN
-from mintree.solving.model import LAZY, REDUCE, ModelSolver, build
+from mintree.solving.model import LAZY, PRESET, REDUCE, ModelSolver, build, presets_without
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY
@@ -55,7 +55,10 @@ class StreedSolver(ModelSolver):
             "its lower bounds under sparse: faster, but they can miss the optimum",
             is_risky=True,
         ),
+        PRESET,
     )
+    our_switches = ("reduce", "lazy")
+    presets = presets_without(our_switches)
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
@@ -64,7 +67,7 @@ class StreedSolver(ModelSolver):
 
     def our_variant(self, goal: Goal) -> str | None:
         if not goal.counts_errors:
-            return None
+            return super().our_variant(goal)
         is_bounded = self.settings["sparse_bounds"] or goal.aim.price_per_cut(1) is None
         return None if is_bounded else "without its lower bounds"
 

@@ -12,6 +12,7 @@ BUILT_IN = {
     "janota": "mintree.solvers.janota.JanotaSolver",
     "cpsat": "mintree.solvers.cpsat.CpSatSolver",
     "ilp": "mintree.solvers.ilp.IlpSolver",
+    "aghaei": "mintree.solvers.aghaei.AghaeiSolver",
     "cart": "mintree.solvers.cart.CartSolver",
     "streed": "mintree.solvers.streed.StreedSolver",
     "contree": "mintree.solvers.contree.ContreeSolver",

@@ -8,7 +8,7 @@ from mintree.problem.options import Option
 from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, warm_up
 from mintree.solving.run import Run
 from mintree.solving.solver import Library, Solver
-from mintree.solving.strategies import STRATEGY, Decide, optimise
+from mintree.solving.strategies import STRATEGY, Decide, Minimise, optimise
 
 
 class DecisionSolver(Solver):
@@ -25,7 +25,12 @@ class DecisionSolver(Solver):
     def decider(self, run: Run) -> Decide:
         """Set up for `run.table`, and return the function that answers each budget."""
 
+    def minimiser(self, run: Run) -> Minimise | None:
+        """A faster way to the fewest errors within a budget than asking `decider` about each number."""
+        return None
+
     def search(self, run: Run) -> None:
         run.offer(greedy_tree(run.table, run.goal))
         decider = cache(partial(self.decider, run))  # not set up if the greedy tree settles the goal
-        optimise(run, lambda budget: decider()(budget), str(self.settings.get("strategy", "ascending")))
+        strategy = str(self.settings.get("strategy", "ascending"))
+        optimise(run, lambda budget: decider()(budget), strategy, self.minimiser(run))

@@ -41,16 +41,24 @@ def settle_single_leaf(run: Run) -> bool:
 
 
 def cut_matrix(kind: type[AnyMatrix], run: Run) -> AnyMatrix:
-    """With every row. Its question has the goal's limits, cut down to what the table can use."""
-    cuts, goal = Cuts.of(run.table, ordered=False, merged=False), run.goal
+    cuts = Cuts.of(run.table, ordered=False, merged=False)
+    return build(kind, cuts, widest_budget(cuts, run.goal), run)
+
+
+def widest_budget(cuts: Cuts, goal: Goal) -> Budget:
+    """The goal's limits, cut down to what the table can use."""
     size, depth = min(goal.max_size or cuts.rows, cuts.rows - 1), min(goal.max_depth or len(cuts), len(cuts))
-    return build(kind, cuts, Budget.tight(size, depth), run)
+    return Budget.tight(size, depth)
+
+
+def seconds_for_library(run: Run) -> float:
+    return min(run.seconds_left * _SHARE_OF_TIME, _MOST_SECONDS)
 
 
 def fit_once(run: Run, fit: Fit, depth_cap: int | None = None) -> None:
     """A finished call proves its tree, as far as no tree beyond the library's `depth_cap` could beat it."""
     with run.timing("solve_seconds"):
-        seconds, start = min(run.seconds_left * _SHARE_OF_TIME, _MOST_SECONDS), time.perf_counter()
+        seconds, start = seconds_for_library(run), time.perf_counter()
         tree, finished = fit(seconds)
         in_time = time.perf_counter() - start < seconds
     found = tree and run.offer(tree)

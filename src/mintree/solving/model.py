@@ -19,7 +19,7 @@ from mintree.files import atomic_path
 from mintree.problem.budget import Budget
 from mintree.problem.goal import ANY_OBJECTIVE, Goal
 from mintree.problem.limits import Limits
-from mintree.problem.options import Option
+from mintree.problem.options import Option, Setting
 from mintree.problem.problem import Problem
 from mintree.search.reductions import REDUCTION_RULES, reduce
 from mintree.solving.decision import DecisionSolver
@@ -28,17 +28,29 @@ from mintree.solving.run import OnProgress, Run
 from mintree.solving.strategies import Decide
 from mintree.tree.rank_tree import RankTree
 
-REDUCE = Option("reduce", True, "apply the thesis's reduction rules first; for perfect trees only")
-LAZY = Option("lazy", True, "add rows to the model only as counterexamples; for perfect trees only")
+REDUCE = Option(
+    "reduce", True, "apply the thesis's reduction rules first; for perfect trees with no least leaf"
+)
+LAZY = Option(
+    "lazy", True, "add rows to the model only as counterexamples; for perfect trees with no least leaf"
+)
+PRESET = Option("preset", "ours", "published switches off all that we added", ("ours", "published"))
 ORDER = Option("order", True, "encode the order of each column's thresholds, not each cut on its own")
 
+OWN_MODEL = "a model of our own"
+
 AnyEncoding = TypeVar("AnyEncoding", bound=Encoding)
+
+
+def presets_without(switches: tuple[str, ...]) -> dict[str, dict[str, Setting]]:
+    return {"ours": {}, "published": dict.fromkeys(switches, False)}
 
 
 class ModelSolver(DecisionSolver):
     """Subclasses write `answer`, and have the options `reduce` and `lazy`."""
 
     handles: ClassVar[Collection[str]] = (ANY_OBJECTIVE, "max_size", "max_depth")
+    our_switches: ClassVar[tuple[str, ...]] = ()  # those that the published model lacks
     isolated = True
 
     @abstractmethod
@@ -58,17 +70,21 @@ class ModelSolver(DecisionSolver):
                 run.stats["ordered_cuts"] = len(cuts.links)
             return self.answer(cuts, question, run) if question.size else None
 
-        reduced = reduce(run.table, self._rules(run.goal), run.check_time)
+        if not _can_drop_rows(run.goal):
+            return partial(ask, run.table)
+        reduced = reduce(run.table, self._rules(), run.check_time)
         if reduced.counters:
             run.stats.update(reduced.counters)
             run.stats.update({f"reduced_{name}": value for name, value in shape(reduced.table).items()})
-        is_lazy = self.settings["lazy"] and run.goal.is_perfect
-        decide = lazily(reduced.table, ask, run) if is_lazy else partial(ask, reduced.table)
+        decide = lazily(reduced.table, ask, run) if self.settings["lazy"] else partial(ask, reduced.table)
         return lambda budget: (tree := decide(budget)) and reduced.restore(tree)
 
-    def _rules(self, goal: Goal) -> tuple[str, ...]:
-        """The rules drop rows and cuts that only a perfect tree can do without."""
-        return REDUCTION_RULES if self.settings["reduce"] and goal.is_perfect else ()
+    def our_variant(self, goal: Goal) -> str | None:
+        ours = [name for name in self.our_switches if self.settings.get(name)]
+        return f"with our {', '.join(ours)}" if ours else None
+
+    def _rules(self) -> tuple[str, ...]:
+        return REDUCTION_RULES if self.settings["reduce"] else ()
 
     def _pose(self, table: RankedTable, budget: Budget) -> tuple[Cuts, Budget]:
         cuts = Cuts.of(table, ordered=bool(self.settings.get("order")))
@@ -86,19 +102,28 @@ class WritingSolver(ModelSolver):
         super().load()
         self.encoding()  # which may import its module
 
+    def build_whole(self, cuts: Cuts, question: Budget, run: Run) -> WritableEncoding:
+        return build(self.encoding(), cuts, question, run)
+
     def write_model(self, problem: Problem, limits: Limits, path: Path) -> tuple[int, int]:
         """Write a model that has a solution exactly if some tree meets the constraints, which must include
         `max_size`. It holds every row and shape. Returns its numbers of variables and constraints."""
         goal = problem.goal
         run = self.start_run(problem, limits)
-        budget = Budget(goal.max_size or 0, goal.max_depth, goal.max_errors or 0, least_size=0)
-        cuts, question = self._pose(reduce(run.table, self._rules(goal)).table, budget)
+        budget = Budget(goal.max_size or 0, goal.max_depth, run.max_errors, least_size=0)
+        table = reduce(run.table, self._rules()).table if _can_drop_rows(goal) else run.table
+        cuts, question = self._pose(table, budget)
         if not question.size or len(cuts.classes) < 2:
             raise InputError("there is nothing to encode: only a single leaf is in question")
-        model = build(self.encoding(), cuts, question, run)
+        model = self.build_whole(cuts, question, run)
         with atomic_path(path) as scratch:
             model.write(scratch)
         return model.dimensions()
+
+
+def _can_drop_rows(goal: Goal) -> bool:
+    """Reductions and the working set drop rows and cuts that matter to errors and to a least leaf."""
+    return goal.is_perfect and goal.least_leaf == 1
 
 
 def build(kind: type[AnyEncoding], cuts: Cuts, question: Budget, run: Run, *more: Any) -> AnyEncoding:

@@ -10,7 +10,7 @@ from mintree.errors import InputError, SolverCrash
 from mintree.problem.budget import Budget
 from mintree.problem.options import Option
 from mintree.solving.greedy import SCIKIT_LEARN
-from mintree.solving.model import LAZY, ORDER, REDUCE, WritingSolver, build
+from mintree.solving.model import LAZY, ORDER, PRESET, REDUCE, WritingSolver, build, presets_without
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY
@@ -29,7 +29,10 @@ class SatSolver(WritingSolver):
         REDUCE,
         ORDER,
         LAZY,
+        PRESET,
     )
+    our_switches: ClassVar[tuple[str, ...]] = ("reduce", "order", "lazy")
+    presets = presets_without(our_switches)
 
     @abstractmethod
     def encoding(self) -> type[SatEncoding]: ...

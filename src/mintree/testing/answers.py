@@ -1,12 +1,12 @@
 """Checks of what a solver claims on small tables, against exhaustive search."""
 
 import math
-from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
-from functools import partial
-from itertools import product
+from itertools import compress, cycle, product
 from random import Random
+
+import numpy as np
 
 from mintree.errors import CheckError, InputError
 from mintree.problem.goal import ANY_OBJECTIVE, Goal
@@ -19,16 +19,16 @@ from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 from mintree.solving.strategies import STRATEGIES, optimise
 from mintree.testing.cases import CASES
-from mintree.testing.exhaustive import optimum, random_table
-from mintree.tree.check import measure
+from mintree.testing.exhaustive import exact_weights, optimum
+from mintree.testing.problems import chequered, enriched, goals, random_problems, shallow_goals
+from mintree.tree.check import Measures, smallest_leaf, wrong_rows
 
-_TABLES = 36  # at least; shared among the kinds of goal
 _AMPLE = Limits(seconds=120)
 
 
 def against_exhaustive_search(solver: Solver) -> None:
     """Every kind of goal that the solver declares, under random settings of its options."""
-    for random, problem in _problems(solver, first_seed=0):
+    for random, problem in random_problems(solver, first_seed=0):
         check_solve(_varied(solver, random), problem)
 
 
@@ -36,7 +36,7 @@ def without_a_first_tree(solver: Solver) -> None:
     """Each strategy must work from nothing: on small tables the greedy tree leaves little to find."""
     if not isinstance(solver, DecisionSolver):
         return
-    for number, (random, problem) in enumerate(_problems(solver, first_seed=1000)):
+    for number, (random, problem) in enumerate(random_problems(solver, first_seed=1000)):
         if ANY_OBJECTIVE in solver.handles and not problem.goal.is_within(
             {*solver.handles} - {problem.goal.aim.name}
         ):
@@ -50,17 +50,24 @@ def without_a_first_tree(solver: Solver) -> None:
 
 
 def on_known_cases(solver: Solver) -> None:
-    goals = (Goal(), Goal(max_depth=3), Goal(objective="depth"), Goal(objective="errors", max_depth=2))
-    for case, goal in product(CASES.values(), filter(solver.accepts, goals)):
+    usual = (Goal(), Goal(max_depth=3), Goal(objective="depth"), Goal(objective="errors", max_depth=2))
+    for case, goal in product(CASES.values(), list(filter(solver.accepts, usual)) or shallow_goals(solver)):
         check_solve(solver, Problem(case.data, goal))
+
+
+def with_many_thresholds(solver: Solver) -> None:
+    """The other tables have few values in a column, so a solver could pass them on a sample of thresholds."""
+    for number, goal in zip(range(5), cycle(shallow_goals(solver)), strict=False):
+        check_solve(solver, Problem(chequered(number), goal))
 
 
 def refusals(solver: Solver) -> None:
     """A goal that the solver does not declare is bad input."""
-    for goal in _goals(Random(0)):
+    plain, data = goals(Random(0)), CASES["tiny gap"].data
+    for goal in plain + [richer for one in plain for richer in enriched(one, Random(0))]:
         if not solver.accepts(goal):
             try:
-                solver.solve(Problem(CASES["tiny gap"].data, goal))
+                solver.solve(Problem(replace(data, weights=np.ones(2)) if goal.weighted else data, goal))
             except InputError:
                 continue
             raise CheckError(f"{solver.spec} took a problem that it does not declare ({goal})")
@@ -84,14 +91,19 @@ def check_solve(solver: Solver, problem: Problem) -> None:
     except Exception as error:
         error.add_note(f"{solver.spec}, {problem.goal}")
         error.add_note(f"rows {data.values.tolist()}, classes {data.labels.tolist()}")
+        if data.weights is not None:
+            error.add_note(f"weights {data.weights.tolist()}")
         raise
 
 
 def _fault(result: Result, problem: Problem, best: tuple[float, int] | None) -> str | None:
     goal, value = problem.goal, best[0] if best else math.inf
-    if result.tree:
-        measures = measure(result.tree, problem.data)
-        if not goal.allows(measures) or float(goal.value(measures, len(problem.data))) != result.objective:
+    if tree := result.tree:
+        weights = exact_weights(problem.data, goal)
+        measures = Measures(tree.size, tree.depth, sum(compress(weights, wrong_rows(tree, problem.data))))
+        if goal.least_leaf > 1 and smallest_leaf(tree, problem.data) < goal.least_leaf:
+            return f"the tree has a leaf of fewer than {goal.least_leaf} rows"
+        if not goal.allows(measures) or float(goal.value(measures, sum(weights))) != result.objective:
             return f"the tree ({measures}) breaks a constraint, or its objective is not {result.objective}"
     if (math.inf if result.lower_bound is None else result.lower_bound) > value:
         return f"the status is {result.status} with the bound {result.lower_bound}, but a tree has {value:g}"
@@ -101,35 +113,6 @@ def _fault(result: Result, problem: Problem, best: tuple[float, int] | None) -> 
         if goal.aim.breaks_ties and result.size != best[1]:
             return f"{result.size} cuts are called the fewest for the value {value:g}, but {best[1]} suffice"
     return None
-
-
-def _goals(random: Random) -> list[Goal]:
-    """One goal of each kind: each objective with each set of constraints that it can have."""
-    goals = []
-    for sized, bounded in product((False, True), repeat=2):
-        size = random.randint(1, 4) if sized else None
-        depth = random.randint(1, 3) if bounded else None
-        within = partial(Goal, max_size=size, max_depth=depth)
-        for goal in (within(), within(objective="depth")):
-            goals += [goal, replace(goal, certify=True), replace(goal, max_errors=random.randint(1, 2))]
-        if sized or bounded:
-            goals.append(within(objective="errors"))
-        for priced in ("regularized", "sparse"):
-            goals.append(within(objective=priced, lambda_=random.choice((0, 0.05, 0.125, 0.3))))
-    return goals
-
-
-def _problems(solver: Solver, first_seed: int) -> Iterator[tuple[Random, Problem]]:
-    """Rounds of all the kinds of goal that the solver declares, each on a table of its own."""
-    seed = first_seed
-    for round_ in range(_TABLES):
-        for goal in filter(solver.accepts, _goals(Random(first_seed + round_))):
-            seed += 1
-            yield Random(seed), Problem(random_table(seed, columns=4, conflicts=not goal.is_perfect), goal)
-        if seed - first_seed >= _TABLES:
-            return
-    if seed == first_seed:
-        raise CheckError(f"{solver.spec} declares no goal that the suite knows")
 
 
 def _varied(solver: Solver, random: Random) -> Solver:
@@ -145,7 +128,7 @@ def _varied(solver: Solver, random: Random) -> Solver:
 def _deciding_alone(solver: Solver, strategy: str) -> Solver:
     def search(run: Run) -> None:
         assert isinstance(solver, DecisionSolver)
-        optimise(run, solver.decider(run), strategy)
+        optimise(run, solver.decider(run), strategy, solver.minimiser(run))
 
     alone = copy(solver)
     alone.search = search  # type: ignore[method-assign]

@@ -8,6 +8,7 @@ _CHECKS = {
     "exhaustive": answers.against_exhaustive_search,
     "strategies": answers.without_a_first_tree,
     "cases": answers.on_known_cases,
+    "thresholds": answers.with_many_thresholds,
     "refusals": answers.refusals,
     "time_limit": limits.time_limit,
     "memory_limit": limits.memory_limit,

@@ -1,4 +1,4 @@
-"""Checks that a solver stops when it must, on a table that nothing can solve, and then claims no proof.
+"""Checks that a solver stops when it must, on a table too hard for it, and then claims no false proof.
 
 Each runs in a child process, so that a solver which never stops fails the check rather than hanging it.
 """
@@ -7,6 +7,7 @@ import os
 import signal
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -15,17 +16,18 @@ from mintree.data.dataset import Dataset
 from mintree.errors import CheckError
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving.process.child import Child, wait
 from mintree.solving.process.inside import Send
 from mintree.solving.solver import Solver
+from mintree.tree.check import Measures
 
 _BRIEF_SECONDS = 0.5
 _SLACK_SECONDS = 15  # generous, so that a busy machine fails no solver
 _GOALS = (
     Goal(),
-    Goal(max_depth=15),
     Goal(objective="depth"),
     Goal(max_errors=1),
     Goal(objective="errors", max_depth=6),
@@ -33,6 +35,7 @@ _GOALS = (
     Goal(objective="regularized", lambda_=0.001),
     Goal(objective="sparse", lambda_=0.003),
 )
+_SHALLOW = range(6, 0, -1)
 
 
 def time_limit(solver: Solver) -> None:
@@ -48,24 +51,34 @@ def ctrl_c(solver: Solver) -> None:
 
 
 def _check_stop(solver: Solver, limits: Limits, when: str, interrupt: bool = False) -> None:
-    problem = _hopeless_problem(solver)
+    problem, hidden = _hard_problem(solver)
     try:
         result, orphans = _in_child(lambda send: _solve(solver, problem, limits, send), interrupt)
     except TimeoutError:
         raise CheckError(f"{solver.spec} did not stop {when}") from None
-    if result.status in ("optimal", "infeasible"):
+    is_proven = result.status in ("optimal", "infeasible")
+    if is_proven and (hidden is None or result.objective is None or result.objective > float(hidden)):
         raise CheckError(f"{solver.spec} claims the status {result.status} {when}")
-    if result.ended == "finished" and solver.exact:
+    if result.ended == "finished" and solver.exact and not is_proven:
         raise CheckError(f"{solver.spec} does not say why it ended {when}")
     if orphans:
         raise CheckError(f"{solver.spec} leaves {orphans} processes behind {when}")
 
 
-def _hopeless_problem(solver: Solver) -> Problem:
-    if not (goal := next(filter(solver.accepts, _GOALS), None)):
-        raise CheckError(f"{solver.spec} declares no goal on which its limits can be tried")
+def _hard_problem(solver: Solver) -> tuple[Problem, Value | None]:
+    """Noise, which nothing solves. A solver that is capped in depth might, so it gets a table with a hidden
+    perfect tree instead. That tree's value comes with it, to judge any claim."""
     random = np.random.default_rng(0)
-    return Problem(Dataset.from_arrays(random.random((400, 10)), random.integers(2, size=400)), goal)
+    values = random.random((400, 10))
+    if goal := next(filter(solver.accepts, _GOALS), None):
+        return Problem(Dataset.from_arrays(values, random.integers(2, size=400)), goal), None
+    capped = (replace(goal, max_depth=depth) for depth in _SHALLOW for goal in _GOALS)
+    if not (goal := next(filter(solver.accepts, capped), None)):
+        raise CheckError(f"{solver.spec} declares no goal on which its limits can be tried")
+    depth = min(goal.max_depth or 0, ((goal.max_size or 2**6) + 1).bit_length() - 1)
+    parity = (values[:, :depth] > 0.5).sum(axis=1) % 2
+    hidden = goal.value(Measures(2**depth - 1, depth, 0), len(values))
+    return Problem(Dataset.from_arrays(values, parity), goal), hidden
 
 
 def _solve(solver: Solver, problem: Problem, limits: Limits, send: Send) -> tuple[Result, int]:

@@ -1,0 +1,97 @@
+"""The problems that the conformance suite puts to a solver: only those that it declares."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from random import Random
+
+import numpy as np
+
+from mintree.data.dataset import Dataset
+from mintree.errors import CheckError
+from mintree.problem.goal import Goal
+from mintree.problem.problem import Problem
+from mintree.solving.solver import Solver
+from mintree.testing.exhaustive import random_table
+
+_TABLES = 36  # shared among the kinds of goal, of which each gets one at least
+_WEIGHTS = (0, 0.1, 0.5, 1, 1, 1 / 3, 2, 7.25)
+
+
+def goals(random: Random) -> list[Goal]:
+    """One goal of each kind: each objective with each set of limits that it can have."""
+    found = []
+    for sized, bounded in product((False, True), repeat=2):
+        size = random.randint(1, 4) if sized else None
+        depth = random.randint(1, 3) if bounded else None
+        within = partial(Goal, max_size=size, max_depth=depth)
+        for goal in (within(), within(objective="depth")):
+            found += [goal, replace(goal, certify=True), replace(goal, max_errors=random.randint(1, 2))]
+        if sized or bounded:
+            found.append(within(objective="errors"))
+        for priced in ("regularized", "sparse"):
+            found.append(within(objective=priced, lambda_=random.choice((0, 0.05, 0.125, 0.3))))
+    return found
+
+
+def enriched(goal: Goal, random: Random) -> list[Goal]:
+    """With weights, with a least leaf, and with both."""
+    if goal.certify:
+        return []
+    by_class = replace(goal, class_weight="balanced", weighted=random.random() < 0.5)
+    weighed = by_class if random.random() < 0.3 else replace(goal, weighted=True)
+    return [weighed, *(replace(one, min_leaf=random.randint(2, 3)) for one in (goal, weighed))]
+
+
+def random_problems(solver: Solver, first_seed: int) -> Iterator[tuple[Random, Problem]]:
+    """Rounds of the kinds of goal that the solver declares, plain and enriched, each on its own table."""
+    count = 0
+    for round_ in range(_TABLES):
+        for plain in filter(solver.accepts, goals(Random(first_seed + round_))):
+            if round_ and count >= _TABLES:
+                return
+            random = Random(seed := first_seed + (count := count + 1))
+            yield random, _on_a_table(plain, seed)
+            if richer := list(filter(solver.accepts, enriched(plain, random))):
+                yield random, _on_a_table(random.choice(richer), seed + 500)
+    if not count:
+        raise CheckError(f"{solver.spec} declares no goal that the suite knows")
+
+
+def shallow_goals(solver: Solver) -> list[Goal]:
+    """For each objective, the easiest goal that the solver takes and that allows two full levels."""
+    limits = [(None, 2), (3, None), (3, 2), (None, 3), (None, None)]
+    found = []
+    for name, price in (
+        ("size", None),
+        ("depth", None),
+        ("errors", None),
+        ("regularized", 0.05),
+        ("sparse", 0.05),
+    ):
+        within = partial(Goal, objective=name, lambda_=price)
+        tried = [
+            within(max_size=size, max_depth=depth) for size, depth in limits[: 4 if name == "errors" else 5]
+        ]
+        found += list(filter(solver.accepts, tried))[:1]
+    return found
+
+
+def chequered(number: int, rows: int = 24) -> Dataset:
+    """Three cuts are perfect, but a greedy rule misses the first, and each of the others has one threshold.
+
+    Those two differ from number to number, so five tables need ten thresholds of the same column.
+    """
+    x, y = np.arange(rows), np.arange(rows) % 2
+    low, high = 4 + number, rows - 4 - number
+    y[[low - 1, low]], y[[high - 1, high]] = 1, 0
+    return Dataset.from_arrays(np.column_stack([x, y]), np.where(y, x < low, x >= high))
+
+
+def _on_a_table(goal: Goal, seed: int) -> Problem:
+    data = random_table(seed, columns=4, conflicts=not goal.is_perfect)
+    if goal.weighted:
+        weights = np.random.default_rng(seed).choice(_WEIGHTS, len(data))
+        data = replace(data, weights=weights + (not weights.any()))
+    return Problem(data, goal)
