@@ -155,12 +155,14 @@ class Adder {
         N::store(lanes, sum[part / kParts]);
         parts[part] = widen<Lane>(lanes + part % kParts * S::kLanes);
       }
-      if (factor > 1)
+      if (factor > 1) {
 #pragma GCC unroll 16
         for (auto& part : parts) part *= S::all(factor);
-      if (!overwrite)
+      }
+      if (!overwrite) {
 #pragma GCC unroll 16
         for (int part = 0; part < Vectors * kParts; ++part) parts[part] += S::load(sums + part * S::kLanes);
+      }
 #pragma GCC unroll 16
       for (int part = 0; part < Vectors * kParts; ++part) S::store(sums + part * S::kLanes, parts[part]);
     }

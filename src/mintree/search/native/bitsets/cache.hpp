@@ -38,9 +38,8 @@ class Cache {
     const Word hash = mix(key);
     const Shard& shard = shards_[hash >> kShardShift];
     const std::uintptr_t slot = hash & shard.mask.load(std::memory_order_relaxed);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(
-        reinterpret_cast<void*>(shard.address.load(std::memory_order_relaxed) + slot * sizeof(Slot)));
+    const std::uintptr_t address = shard.address.load(std::memory_order_relaxed) + slot * sizeof(Slot);
+    __builtin_prefetch(reinterpret_cast<void*>(address));  // NOLINT(performance-no-int-to-ptr)
   }
 
   bool find(const Key& key, auto&& obeys, Answer& answer) {

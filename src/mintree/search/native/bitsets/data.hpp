@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <new>
 #include <numeric>
-#include <random>
 #include <span>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -49,8 +49,8 @@ class Data {
         conflicts_(rows, -1) {
     std::vector<int> order(rows);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(
-        order, {}, [&](int row) { return std::pair(problem.table.labels[row], problem.weights[row]); });
+    std::ranges::sort(
+        order, {}, [&](int row) { return std::tuple(problem.table.labels[row], problem.weights[row], row); });
     Cost divisor = 0;
     for (const Cost weight : problem.weights) divisor = std::gcd(divisor, weight);
     divisor = std::max<Cost>(divisor, 1);
@@ -153,7 +153,7 @@ class Data {
       return std::span(table.ranks).subspan(static_cast<std::size_t>(row) * table.columns, table.columns);
     };
     Bits keys(table.columns);
-    std::ranges::generate(keys, std::mt19937_64());
+    for (Word last = 1; Word& key : keys) key = last = hash_word(last, 0);
     std::vector<std::pair<Word, int>> hashed;
     std::vector<int> group;
     for (int row = 0; row < rows; ++row) {
