@@ -69,6 +69,8 @@ struct Answer {
 struct Switches {
   bool depth_two, neighbour_bound, similarity_bound, error_cache, tolerance;
   int bins;  // for each column; 0 leaves the choice to the search
+
+  double share(Budget budget) const { return !tolerance ? 0 : budget.depth > 2 ? kDeepShare : kShallowShare; }
 };
 
 struct Counters {

@@ -1,5 +1,5 @@
 // The best tree of depth 2 or less for one side of a grid's cut. It bisects each column as the search above
-// it does (see ranges.hpp): first over the edges, then over the rows of the bins that are still open.
+// it does (see ranges.hpp): first over the stations, then over the rows of the open gaps between them.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "bins/stretch.hpp"
 #include "bins/stump.hpp"
 
 namespace mintree::bins {
@@ -23,10 +24,13 @@ class DepthTwo {
     rounding_ = shift ? prices_.error * view.size() : 0;
     counted_ = problem.min_leaf > 1;
     share_ = switches.tolerance ? kStumpShare : 0;
-    grid_.load(view, shift, counted_, switches.bins, bytes, stop);
+    grid_.load(view, shift, counted_, balance_.start(view.sorted.size()), switches.bins, bytes, stop);
     for (Stump<Lane>& stump : stumps_) stump.load(grid_, prices_, counters);
     favourites_ = {};
   }
+
+  // Whether other bins would pay for loading the view again.
+  bool is_stale() const { return balance_.is_stale(); }
 
   // Improves `answer` for one side of the cut at position `at` of `column`. The whole view is right of 0.
   void solve(int column, int at, Side side, const Ask& ask, Answer& answer, Stop& stop) {
@@ -43,6 +47,7 @@ class DepthTwo {
     if (best_.cost < answer.cost && best_.cost <= low && best_.cost < std::min(aim_.need, aim_.limit))
       drop_a_cut();
     answer.low = low;
+    balance_.weigh(grid_.work);
     if (best_.cost + rounding_ >= answer.cost) return;
     answer.cost = best_.cost + rounding_;
     answer.shape = join(best_.root, join(best_.sides[kLeft]), join(best_.sides[kRight]));
@@ -54,19 +59,19 @@ class DepthTwo {
     Cut root{};
     std::array<Cut, 2> sides{};
   };
-  // A place in the open column: an edge or a stop within a bin, with bounds for the stumps on both sides.
+  // A place in the open column: a station or a halt, with bounds for the stumps on both sides.
   struct Mark {
     int index;
     Cost left, right;
     Cost weight;         // before it, as a cost
     std::int64_t count;  // before it, under a least leaf
   };
-  struct OpenBin {
+  struct Gap {
     int column;
     Mark low, high;
   };
   struct Favourite {
-    int column = 0, edge = 0;
+    int column = 0, station = 0;
   };
 
   bool is_settled() const { return known_ >= bar_; }
@@ -113,22 +118,21 @@ class DepthTwo {
   // Rows come last, when the bar is low. The best cut for the same side of the last cut comes first.
   void search_columns(std::array<bool, 2> may_cut) {
     may_cut_ = may_cut;
-    open_bins_.clear();
+    gaps_.clear();
     const Favourite favourite = favourites_[grid_.side()];
     for (int turn = 0; turn < grid_.view().width() && !is_settled(); ++turn) {
       open(turn == 0 ? favourite.column : turn - (turn <= favourite.column));
-      const int last = static_cast<int>(grid_.layout.edges(column_).size()) - 1;
-      Mark low{0, 0, may_cut[kRight] ? stump_low_ : leaf_cost_, 0, 0},
-          high = weighed(last, grid_.layout.total);
+      const int last = static_cast<int>(grid_.layout.stations(column_).size()) - 1;
+      const Mark low{0, 0, may_cut[kRight] ? stump_low_ : leaf_cost_, 0, 0};
+      Mark high = weighed(last, grid_.layout.total);
       high.left = may_cut[kLeft] ? stump_low_ : leaf_cost_;
       count_ = high.count;
-      bisect_edges(low, high, turn == 0 ? favourite.edge : 0);
-      for (;
-           (turn == 0 || !grid_.keeps(column_)) && !open_bins_.empty() && open_bins_.back().column == column_;
-           open_bins_.pop_back())
-        search_bin(open_bins_.back());
+      const auto waiting = std::ssize(gaps_);
+      bisect_stations(low, high, turn == 0 ? favourite.station : 0);
+      if (turn > 0 && grid_.keeps(column_)) continue;
+      for (; std::ssize(gaps_) > waiting; gaps_.pop_back()) search_gap(gaps_.back());
     }
-    for (const OpenBin& bin : open_bins_) search_bin(bin);
+    for (const Gap& gap : gaps_) search_gap(gap);
     if (is_settled()) low_ = 0;
   }
 
@@ -161,69 +165,48 @@ class DepthTwo {
     return rules_out(std::max(low.left + high.right, high.left + low.right - (high.weight - low.weight)));
   }
 
-  void bisect_edges(const Mark& low, const Mark& high, int first_edge = 0) {
-    const auto edges = grid_.layout.edges(column_);
-    const bool is_bin = high.index == low.index + 1;
-    if ((is_bin && !edges[low.index].inner) || is_closed(low, high)) return;
-    if (is_bin) return open_bins_.push_back({column_, low, high});
-    const int edge = first_edge ? first_edge : (low.index + high.index) / 2;
-    Mark middle = weighed(edge, edges[edge].address);
+  void bisect_stations(const Mark& low, const Mark& high, int first_station = 0) {
+    const auto stations = grid_.layout.stations(column_);
+    const bool is_gap = high.index == low.index + 1;
+    if ((is_gap && !stations[low.index].inner) || is_closed(low, high)) return;
+    if (is_gap) return gaps_.push_back({column_, low, high});
+    const int station = first_station ? first_station : (low.index + high.index) / 2;
+    Mark middle = weighed(station, stations[station].address);
     const auto is_like = [&](const Mark& mark) {
       return mark.weight == middle.weight && mark.count == middle.count;
     };
     if (is_like(low) || is_like(high)) {
       middle = is_like(low) ? low : high;
-      middle.index = edge;
+      middle.index = station;
     } else {
       ready();
-      probe(low, middle, high, grid_.before(edge), edges[edge].at, edge);
+      probe(low, middle, high, grid_.before(station), stations[station].at, station);
     }
     if (low.left + middle.right <= middle.left + high.right) {
-      bisect_edges(low, middle);
-      bisect_edges(middle, high);
+      bisect_stations(low, middle);
+      bisect_stations(middle, high);
     } else {
-      bisect_edges(middle, high);
-      bisect_edges(low, middle);
+      bisect_stations(middle, high);
+      bisect_stations(low, middle);
     }
   }
 
-  void search_bin(OpenBin bin) {
-    if (is_closed(bin.low, bin.high)) return;
-    if (bin.column != column_) open(bin.column);
+  void search_gap(Gap gap) {
+    if (is_closed(gap.low, gap.high)) return;
+    if (gap.column != column_) open(gap.column);
     ready();
-    edge_ = bin.low.index;
-    const auto edges = grid_.layout.edges(column_);
-    const auto items = grid_.view().by_rank(column_);
-    const Lane* const tags = grid_.strip(column_).tags;
-    const int begin = edges[edge_].at, end = edges[edge_ + 1].at;
-    members_.resize(end - begin + 1);
-    int size = 0;
-    for (int at = begin; at < end; ++at) {
-      members_[size] = at;
-      size += (tags[at] & 1) == grid_.side();
-    }
-    stops_.resize(size + 1);
-    Halt stop{0, bin.low.weight, bin.low.count};
-    int stops = 0;
-    for (int rank = -1; stop.members < size; ++stop.members) {
-      const View::Item item = items[members_[stop.members]];
-      stops_[stops] = stop;
-      stops += item.rank != std::exchange(rank, item.rank);
-      stop.weight += static_cast<Cost>(grid_.histogram.rows[item.row].weight) * prices_.error;
-      if (counted_) stop.count += grid_.histogram.rows[item.row].count;
-    }
-    stops_[stops] = stop;
-    bin.low.index = 0;
-    bin.high.index = stops;
-    slab_ = grid_.copy_before(edge_);
-    poured_ = 0;
-    bisect_rows(bin.low, bin.high);
+    start_ = gap.low;
+    stretch_.load(grid_, column_, start_.index);
+    gap.low.index = 0;
+    gap.high.index = stretch_.last();
+    bisect_rows(gap.low, gap.high);
   }
 
   void bisect_rows(const Mark& low, const Mark& high) {
     if (high.index == low.index + 1 || is_closed(low, high)) return;
+    const auto weight_at = [&](int halt) { return start_.weight + stretch_[halt].weight * prices_.error; };
     const auto is_hopeless = [&](int index) {
-      const Cost weight = stops_[index].weight;
+      const Cost weight = weight_at(index);
       return rules_out(std::max(low.left, high.left - (high.weight - weight)) +
                        std::max(high.right, low.right - (weight - low.weight)));
     };
@@ -232,20 +215,14 @@ class DepthTwo {
     while (first < last && is_hopeless(last)) --last;
     if (first > last) return;
     const int index = (first + last) / 2;
-    const auto [members, weight, count] = stops_[index];
-    const auto items = grid_.view().by_rank(column_);
-    while (poured_ < members) grid_.histogram.add(items[members_[poured_++]].row);
-    while (poured_ > members) grid_.histogram.add(items[members_[--poured_]].row, true);
-    grid_.histogram.pour(slab_);
-    grid_.histogram.clear();
-    Mark middle{index, 0, 0, weight, count};
-    probe(low, middle, high, slab_, members_[members - 1] + 1, edge_);
+    Mark middle{index, 0, 0, weight_at(index), start_.count + stretch_[index].count};
+    probe(low, middle, high, stretch_.before(index), stretch_.position(index), start_.index);
     bisect_rows(low, middle);
     bisect_rows(middle, high);
   }
 
   // Bounds both stumps at `middle`, whose left has this slab, and settles that cut itself.
-  void probe(const Mark& low, Mark& middle, const Mark& high, const Vector* slab, int at, int edge) {
+  void probe(const Mark& low, Mark& middle, const Mark& high, const Vector* slab, int at, int station) {
     stop_->tick(1 + static_cast<int>(grid_.classes.size() * grid_.layout.vectors / 512));
     auto& [left, right] = stumps_;
     const auto relax = [&](std::int64_t left_least, std::int64_t right_least) {
@@ -272,17 +249,13 @@ class DepthTwo {
     if (least_ <= 1) middle.left = left_low, middle.right = right_low;
     if (const Cost cost = left.cost() + right.cost() + prices_.cut; cost < best_.cost) {
       offer({cost, grid_.view().cut(column_, at), {left.locate(), right.locate()}});
-      favourites_[grid_.side()] = {column_, edge};
+      favourites_[grid_.side()] = {column_, station};
     }
   }
 
-  struct Halt {
-    int members;
-    Cost weight;
-    std::int64_t count;
-  };
-
   Grid<Lane> grid_;
+  Stretch<Lane> stretch_;
+  Balance balance_{sizeof(Lane) < 8 ? kFirstGrain : kSeldomUsedGrain};
   std::array<Stump<Lane>, 2> stumps_;
   Stop* stop_ = nullptr;
   Prices prices_{};
@@ -299,13 +272,11 @@ class DepthTwo {
   Cost stump_low_ = 0, leaf_cost_ = 0;
   std::int64_t count_ = 0;
   std::array<bool, 2> may_cut_{};
-  std::vector<OpenBin> open_bins_;
+  std::vector<Gap> gaps_;
 
-  int column_ = 0, edge_ = 0, poured_ = 0;
+  int column_ = 0;
   bool is_ready_ = false;
-  std::vector<int> members_;  // the positions of the side's rows in the bin after `edge_`
-  std::vector<Halt> stops_;
-  Vector* slab_ = nullptr;
+  Mark start_{};  // of the stretch
 };
 
 }  // namespace mintree::bins

@@ -5,11 +5,10 @@
 #include <deque>
 #include <new>
 #include <numeric>
-#include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "bins/equal_rows.hpp"
 #include "bins/report.hpp"
 #include "bins/search.hpp"
 #include "common/crew.hpp"
@@ -32,7 +31,6 @@ class Engine {
         std::clamp<std::size_t>(settings.memory_bytes / (2 * per_thread + 1), 1, settings.threads);
     problem_.min_leaf = std::max(problem_.min_leaf, 1);
     reduce_weights();
-    find_equal_rows();
     while (searches_.size() < threads)
       searches_.emplace_back(problem_, switches_, settings.memory_bytes / threads - per_thread);
   }
@@ -58,7 +56,7 @@ class Engine {
     std::vector<int> rows;
     for (const int row : question.rows)
       if (problem_.weights[row] || problem_.min_leaf > 1) rows.push_back(row);
-    const View view(problem_.table, describe(rows), stop);
+    const View view(problem_.table, equal_rows_.describe(rows), stop);
     Report report(problem_, question, std::move(rows));
     try {
       climb(view, question, report, stop);
@@ -79,46 +77,6 @@ class Engine {
     if (divisor <= 1) return;
     for (std::int64_t& weight : problem_.weights) weight /= divisor;
     problem_.error_cost *= divisor;
-  }
-
-  // Only rows that are equal to one of another class get a group.
-  void find_equal_rows() {
-    const Table& table = problem_.table;
-    std::vector<int> firsts(table.rows),
-        slots(std::bit_ceil(2 * static_cast<std::size_t>(table.rows) + 1), -1);
-    std::vector<char> is_mixed(table.rows);
-    const auto bytes = [&](std::size_t row) {
-      return std::string_view(reinterpret_cast<const char*>(table.ranks.data() + row * table.columns),
-                              table.columns * sizeof(std::int32_t));
-    };
-    for (int row = 0; row < table.rows; ++row) {
-      std::size_t slot = std::hash<std::string_view>{}(bytes(row)) & (slots.size() - 1);
-      while (slots[slot] >= 0 && bytes(slots[slot]) != bytes(row)) slot = (slot + 1) & (slots.size() - 1);
-      if (slots[slot] < 0) slots[slot] = row;
-      firsts[row] = slots[slot];
-      if (table.labels[row] != table.labels[firsts[row]]) is_mixed[firsts[row]] = true;
-    }
-    for (int& first : firsts) first = is_mixed[first] ? first : -1;
-    groups_ = std::move(firsts);
-  }
-
-  // The vote among equal rows is held anew, since a question may leave some of them out.
-  std::vector<View::Row> describe(const std::vector<int>& rows) const {
-    const auto& labels = problem_.table.labels;
-    std::map<std::pair<int, int>, std::int64_t> votes;
-    std::unordered_map<int, std::pair<std::int64_t, int>> winners;
-    for (const int row : rows) {
-      if (groups_[row] < 0) continue;
-      auto& winner = winners[groups_[row]];
-      winner = std::max(winner, {votes[{groups_[row], labels[row]}] += problem_.weights[row], labels[row]});
-    }
-    std::vector<View::Row> described;
-    described.reserve(rows.size());
-    for (const int row : rows) {
-      const bool overruled = groups_[row] >= 0 && winners[groups_[row]].second != labels[row];
-      described.push_back({row, labels[row], problem_.counts[row], overruled, problem_.weights[row]});
-    }
-    return described;
   }
 
   // The budgets to solve in turn. Each takes a fraction of the next one's time, and its tree wins a tie.
@@ -154,9 +112,9 @@ class Engine {
       const Aim aim = step == goal ? Aim{.limit = limit}
                                    : Aim{.limit = std::min(kEndless, limit + limit / 2),
                                          .need = limit,
-                                         .share = switches_.tolerance ? kDeepShare : 0};
+                                         .share = switches_.share(step)};
       best.low = floor;
-      best = searches_[0].solve(view, {step, problem_.min_leaf, aim}, best, runner);
+      best = searches_[0].solve(view, {step, problem_.min_leaf, aim, step != goal}, best, runner);
       relay(best);
     }
   }
@@ -176,7 +134,7 @@ class Engine {
 
   Problem problem_;
   Switches switches_;
-  std::vector<int> groups_;  // for each row, the first that is equal to it; or -1
+  EqualRows equal_rows_{problem_};
   std::deque<Search> searches_;
 };
 

@@ -6,12 +6,21 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "bins/lanes.hpp"
 #include "bins/layout.hpp"
 
 namespace mintree::bins {
+
+// A row that joins a set or leaves it, with its position in some column.
+struct Move {
+  int at, row;
+  bool removes;
+};
 
 template <class Lane>
 class Histogram {
@@ -32,23 +41,23 @@ class Histogram {
     rows.clear();
     for (const View::Row& row : view.rows)
       rows.push_back({static_cast<Lane>(row.label), static_cast<Lane>(row.weight >> shift),
-                      static_cast<Lane>(row.count)});
+                      static_cast<Lane>(counted ? row.count : 0)});
     planes_.assign(view.classes() + counted, {});
     sums_.assign(planes_.size() * layout.vectors, Vector{});
-    touched_.clear();
   }
 
-  void add(int row, bool remove = false) {
-    const auto [label, weight, count] = rows[row];
-    const std::uint32_t* const slots = &layout_->slots[row * width_];
-    add_to(label, slots, remove ? -weight : weight);
-    if (count_plane_) add_to(count_plane_, slots, remove ? -count : count);
+  // Gathers the moves before position `end`, and gives the first of the others.
+  const Move* add(std::span<const Move> moves, int end = std::numeric_limits<int>::max()) {
+    return count_plane_ ? gather<true>(moves, end) : gather<false>(moves, end);
   }
 
-  // Adds all that was gathered since `clear`.
-  void pour(Vector* slab) {
+  // Adds all that was gathered since `clear`. Gives the vectors that it passed over.
+  std::size_t pour(Vector* slab) {
     const std::size_t vectors = layout_->vectors;
-    for (const int plane : touched_) {
+    std::size_t passed = 0;
+    for (std::size_t plane = 0; plane < planes_.size(); ++plane) {
+      if (!planes_[plane].touched) continue;
+      passed += vectors + 4;
       Vector* const sums = &sums_[plane * vectors];
       // The running sum starts anew at each column.
       if (const Lane unsettled = std::exchange(planes_[plane].unsettled, 0))
@@ -61,14 +70,15 @@ class Histogram {
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < vectors; ++i) to[i] += running += sums[i];
     }
+    return passed;
   }
 
   void clear() {
-    for (const int plane : touched_) {
-      std::fill_n(&sums_[static_cast<std::size_t>(plane) * layout_->vectors], layout_->vectors, Vector{});
+    for (std::size_t plane = 0; plane < planes_.size(); ++plane) {
+      if (!planes_[plane].touched) continue;
+      std::fill_n(&sums_[plane * layout_->vectors], layout_->vectors, Vector{});
       planes_[plane] = {};
     }
-    touched_.clear();
   }
 
  private:
@@ -77,22 +87,42 @@ class Histogram {
     bool touched = false;
   };
 
-  void add_to(std::size_t plane, const std::uint32_t* slots, Lane amount) {
-    if (!planes_[plane].touched) {
-      planes_[plane].touched = true;
-      touched_.push_back(static_cast<int>(plane));
+  template <bool kCounted>
+  const Move* gather(std::span<const Move> moves, int end) {
+    constexpr int kAhead = 8;
+    const std::size_t width = width_, lanes = layout_->spans.size();
+    const std::uint32_t* const all_slots = layout_->slots.data();
+    const Row* const facts = rows.data();
+    Lane* const all_sums = L::scalars(sums_.data());
+    Plane* const planes = planes_.data();
+    const Move *move = moves.data(), *const last = move + moves.size();
+    for (; move != last && move->at < end; ++move) {
+      const std::size_t ahead = move[last - move > kAhead ? kAhead : 0].row;
+      __builtin_prefetch(facts + ahead);
+      __builtin_prefetch(all_slots + ahead * width);
+      __builtin_prefetch(all_slots + ahead * width + width - 1);
+      const auto add_to = [&, slots = all_slots + move->row * width](std::size_t plane, Lane amount) {
+        amount = move->removes ? -amount : amount;
+        planes[plane].touched = true;
+        planes[plane].unsettled += amount;
+        Lane* const sums = all_sums + plane * lanes;
+        std::size_t column = 0;
+        for (; column + 2 <= width; column += 2) {
+          sums[slots[column]] += amount;
+          sums[slots[column + 1]] += amount;
+        }
+        if (column < width) sums[slots[column]] += amount;
+      };
+      add_to(facts[move->row].label, facts[move->row].weight);
+      if constexpr (kCounted) add_to(count_plane_, facts[move->row].count);
     }
-    planes_[plane].unsettled += amount;
-    Lane* const sums = L::scalars(&sums_[plane * layout_->vectors]);
-#pragma GCC unroll 4
-    for (std::size_t column = 0, width = width_; column < width; ++column) sums[slots[column]] += amount;
+    return move;
   }
 
   const Layout* layout_ = nullptr;
   std::size_t width_ = 0, count_plane_ = 0;
   std::vector<Vector> sums_;
   std::vector<Plane> planes_;
-  std::vector<int> touched_;
 };
 
 }  // namespace mintree::bins

@@ -1,4 +1,5 @@
-// Cuts each column of a view into bins, and gives each edge between bins a lane.
+// Cuts each column of a view into bins, and gives each edge between bins a lane. Some of the edges are also
+// stations, at which the grid keeps a slab.
 //
 // A plane holds one number for each lane. Its lanes run down the vectors, not across them: the lane after
 // element e of vector v is element e of vector v + 1. Running sums then take plain additions.
@@ -10,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "bins/grain.hpp"
 #include "bins/view.hpp"
 
 namespace mintree::bins {
@@ -23,7 +25,7 @@ class Layout {
   struct Edge {
     int at;       // the position in its column
     int address;  // of its lane in a plane, if it has one
-    bool inner;   // the bin after it has several values
+    bool inner;   // there are several values before the next
   };
 
   int vectors = 0;                    // of a plane
@@ -32,24 +34,25 @@ class Layout {
   std::vector<std::uint32_t> slots;   // rows x columns: the first lane that counts the row
   std::vector<std::uint32_t> firsts;  // the first lane of each column but the first
 
-  // `bins` is the number that a column should have, or 0 for any up to `most_bins`.
-  void fit(const View& view, int lanes_per_vector, int bins, int most_bins, Stop& stop) {
+  // A column should have `bins` bins, or if that is 0, as many as the grain says, up to `most_bins`.
+  void fit(const View& view, int lanes_per_vector, Grain grain, int bins, int most_bins, Stop& stop) {
     edges_.clear();
     first_edge_.assign(1, 0);
     for (int column = 0; column < view.width(); ++column) {
       stop.tick(view.size() / 128);
-      add_edges(view, column, bins, most_bins);
+      add_edges(view, column, grain.lanes, bins, most_bins);
       first_edge_.push_back(static_cast<int>(edges_.size()));
     }
     int lanes = 1;
     for (Edge& edge : edges_) lanes += edge.address = has_lane(view, edge);
     vectors = (lanes + lanes_per_vector - 1) / lanes_per_vector;
     place_lanes(view, lanes_per_vector, stop);
+    place_stations(grain.stations / grain.lanes);
   }
 
   // From position 0 to the last.
-  std::span<const Edge> edges(int column) const {
-    return {edges_.begin() + first_edge_[column], edges_.begin() + first_edge_[column + 1]};
+  std::span<const Edge> stations(int column) const {
+    return {stations_.begin() + first_station_[column], stations_.begin() + first_station_[column + 1]};
   }
 
  private:
@@ -60,7 +63,7 @@ class Layout {
   }
 
   // Bins share the changes of class evenly: a long run of one class holds few cuts worth a closer look.
-  void add_edges(const View& view, int column, int bins, int most_bins) {
+  void add_edges(const View& view, int column, double scale, int bins, int most_bins) {
     const auto items = view.by_rank(column);
     values_.resize(items.size() + 1);
     std::int64_t mass = 0;
@@ -75,7 +78,7 @@ class Layout {
     }
     values_[count] = {view.size(), mass};
     if (!bins)
-      bins = 2 + static_cast<int>(kBinsScale * std::sqrt(static_cast<double>(mass) / kChangeMass) /
+      bins = 2 + static_cast<int>(scale * std::sqrt(static_cast<double>(mass) / kChangeMass) /
                                   std::pow(view.classes() / 2.0, kClassPower));
     bins = std::min(bins, most_bins);
     const std::int64_t quota = std::cmp_less_equal(count, bins + bins / 2) ? 0 : mass / bins;
@@ -111,13 +114,29 @@ class Layout {
     total = address;
   }
 
+  void place_stations(double share) {
+    stations_.clear();
+    first_station_.assign(1, 0);
+    for (std::size_t column = 0; column + 1 < first_edge_.size(); ++column) {
+      const int first = first_edge_[column], bins = first_edge_[column + 1] - first - 1;
+      const int stretches = std::min(bins, 2 + static_cast<int>(share * bins));
+      for (int i = 0, edge = 0; i <= stretches; ++i) {
+        const int next = (i + 1) * bins / stretches;
+        stations_.push_back(edges_[first + edge]);
+        stations_.back().inner |= next > edge + 1;
+        edge = next;
+      }
+      first_station_.push_back(static_cast<int>(stations_.size()));
+    }
+  }
+
   struct Value {
     int at;
     std::int64_t mass;  // before it
   };
 
-  std::vector<Edge> edges_;
-  std::vector<int> first_edge_;
+  std::vector<Edge> edges_, stations_;
+  std::vector<int> first_edge_, first_station_;
   std::vector<Value> values_;
 };
 

@@ -1,105 +1,18 @@
-// The answers that the search remembers, found by their set of rows, or by a set that is like it.
+// What the search remembers: a store for each kind of question, within a limit on their bytes.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <map>
-#include <tuple>
+#include <span>
+#include <utility>
 #include <vector>
 
-#include "bins/answer.hpp"
-#include "common/rows.hpp"
+#include "bins/store.hpp"
+#include "bins/view.hpp"
 
 namespace mintree::bins {
-
-struct Set {
-  std::vector<Word> words;  // a bit for each row of the table
-  Cost weight = 0;          // as a cost
-};
-
-// For one budget and least leaf.
-class Store {
- public:
-  std::size_t bytes() const {
-    return words_.capacity() * sizeof(Word) + slots_.capacity() * sizeof(Slot) +
-           answers_.capacity() * (sizeof(Answer) + sizeof(Summary)) + shape_bytes_;
-  }
-
-  const Answer* find(const Set& set) const {
-    if (slots_.empty()) return nullptr;
-    const Slot slot = slots_[position(set, hash(set))];
-    return slot.entry ? &answers_[slot.entry - 1] : nullptr;
-  }
-
-  // A set that is already here gets a new entry, which makes it recent again.
-  void add(const Set& set, const Answer& answer) {
-    if (2 * answers_.size() >= slots_.size()) grow();
-    const std::uint32_t key = hash(set);
-    slots_[position(set, key)] = {key, static_cast<std::uint32_t>(answers_.size() + 1)};
-    words_.insert(words_.end(), set.words.begin(), set.words.end());
-    answers_.push_back(answer);
-    summaries_.push_back({answer.low, set.weight});
-    shape_bytes_ += taken_by(answer.shape).size * (sizeof(Branch) + 32);
-  }
-
-  // Raises `low` by the latest entries, as far as `enough`. Adding rows to a set never lowers its least cost,
-  // and removing a row lowers it by at most what that row costs when it is wrong.
-  Cost similarity_bound(const Set& set, Cost low, Cost enough, std::size_t entries,
-                        auto&& cost_outside) const {
-    const std::size_t oldest = summaries_.size() - std::min(entries, summaries_.size());
-    for (std::size_t i = summaries_.size(); i-- > oldest && low < enough;) {
-      const Summary other = summaries_[i];
-      if (other.low - std::max<Cost>(0, other.weight - set.weight) > low)
-        low = std::max(low, other.low - cost_outside(&words_[i * set.words.size()], other.low - low));
-    }
-    return low;
-  }
-
- private:
-  struct Slot {
-    std::uint32_t key = 0, entry = 0;  // entries count from 1
-  };
-  struct Summary {
-    Cost low, weight;
-  };
-
-  static std::uint32_t hash(const Set& set) {
-    Word mixed = 0;
-    for (const Word word : set.words) mixed = (mixed ^ (mixed >> 32) ^ word) * 0x9E3779B97F4A7C15;
-    return ((mixed ^ (mixed >> 32)) * 0x9E3779B97F4A7C15) >> 32;
-  }
-
-  // The slot of `set`, or the empty one that it would take.
-  std::size_t position(const Set& set, std::uint32_t key) const {
-    const auto holds = [&](Slot slot) {
-      return slot.key == key &&
-             std::equal(set.words.begin(), set.words.end(), &words_[(slot.entry - 1) * set.words.size()]);
-    };
-    const std::size_t mask = slots_.size() - 1;
-    std::size_t at = key & mask;
-    while (slots_[at].entry && !holds(slots_[at])) at = (at + 1) & mask;
-    return at;
-  }
-
-  void grow() {
-    std::vector<Slot> larger(std::max<std::size_t>(16, 2 * slots_.size()));
-    const std::size_t mask = larger.size() - 1;
-    for (const Slot slot : slots_) {
-      if (!slot.entry) continue;
-      std::size_t at = slot.key & mask;
-      while (larger[at].entry) at = (at + 1) & mask;
-      larger[at] = slot;
-    }
-    slots_ = std::move(larger);
-  }
-
-  std::vector<Slot> slots_;
-  std::vector<Word> words_;
-  std::vector<Answer> answers_;
-  std::vector<Summary> summaries_;
-  std::size_t shape_bytes_ = 0;  // as if no tree shared a branch
-};
 
 class Memory {
  public:
@@ -110,6 +23,17 @@ class Memory {
         counters_(counters),
         most_bytes_(std::min(bytes / 3, kMostBytes)),
         is_plain_(std::ranges::all_of(problem.weights, [](std::int64_t weight) { return weight == 1; })) {}
+
+  Set set_of(const View& view, std::span<const View::Item> items) const {
+    Set set{std::vector<Word>(words_for(problem_.table.rows))};
+    for (const View::Item item : items) {
+      const unsigned id = view.rows[item.row].id;
+      set.words[id / kWordBits] |= Word{1} << (id % kWordBits);
+      set.weight += view.rows[item.row].weight;
+    }
+    set.weight *= problem_.error_cost;
+    return set;
+  }
 
   // Adds what is known about `set` to `answer`.
   void recall(const Set& set, const Ask& ask, Answer& answer) {

@@ -31,10 +31,11 @@ class Node {
   Node(const View& rows, const Ask& asked, Answer known, Cost cut_cost, bool spread)
       : view(rows), ask(asked), best_(std::move(known)), cut_cost_(cut_cost), spread_(spread) {}
 
-  Cost bar() const {
+  Cost cost() const {
     const std::lock_guard lock(mutex_);
-    return ask.aim.bar(best_.cost);
+    return best_.cost;
   }
+  Cost bar() const { return ask.aim.bar(cost()); }
 
   bool is_settled() const {
     const std::lock_guard lock(mutex_);
@@ -115,11 +116,21 @@ class Node {
   void record(const Probe& probe, const Mark& mark) {
     const std::lock_guard lock(mutex_);
     const auto range = std::ranges::find_if(ranges_, [&](const Range& r) {
-      return r.line == probe.range.line && r.low.at == probe.range.low.at;
+      return r.line == probe.range.line && r.low.at == probe.range.low.at && r.high.at == probe.range.high.at;
     });
+    if (range->is_close_call) {
+      ranges_.erase(range);
+      return;
+    }
     if (range->is_untried()) first_guess_ = range->line->guess = mark.guess;
     *range = {range->line, probe.range.low, mark};
     ranges_.push_back({probe.range.line, mark, probe.range.high});
+  }
+
+  // Leaves a close call for the end, when a cheaper tree has most likely ruled it out.
+  void put_off(const Probe& probe, Cost left, Cost right) {
+    const std::lock_guard lock(mutex_);
+    ranges_.push_back({probe.range.line, {probe.at - 1, {left, 0}}, {probe.at + 1, {0, right}}, true});
   }
 
  private:
@@ -128,6 +139,7 @@ class Node {
   std::tuple<int, Cost, Cost, int> turn(const Range& range, const std::optional<Probe>& last,
                                         Cost room) const {
     if (range.is_taken) return {4, 0, 0, 0};
+    if (range.is_close_call) return {3, range.bound(), 0, 0};
     const bool is_near = last && last->range.line == range.line;
     const bool deep = std::max(range.line->budgets[kLeft].depth, range.line->budgets[kRight].depth) > 2;
     if (range.is_untried()) return {0, 1, kEndless, 0};
@@ -143,8 +155,8 @@ class Node {
     // Beside a leaf, the cut that gives the leaf the most rows bounds the other side for the whole window.
     if (ask.least <= 1 && range.line->is_leaf(kLeft) != range.line->is_leaf(kRight))
       return range.line->is_leaf(kLeft) ? window.last : window.first;
-    const int middle = (window.first + window.last) / 2, before = column.cut_until(middle),
-              after = column.cut_from(middle);
+    const int middle = (window.first + window.last) / 2;
+    const int before = column.cut_until(middle), after = column.cut_from(middle);
     return middle - before < after - middle ? before : after;
   }
 

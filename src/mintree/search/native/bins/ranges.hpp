@@ -41,6 +41,7 @@ struct Window {
 struct Range {
   Line* line;
   Mark low, high;
+  bool is_close_call = false;  // of one cut, which only exact weights can settle
   bool is_taken = false;
 
   const Column& column() const { return *line->column; }

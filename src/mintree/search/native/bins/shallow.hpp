@@ -23,7 +23,8 @@ class Shallow {
   void solve(int column, int at, Side side, const Ask& ask, Answer& answer, Stop& stop) {
     ++counters_.depth_two;
     const auto run = [&](auto& solver, bool& is_loaded, int shift) {
-      if (!is_loaded) solver.load(problem_, *view_, shift, switches_, bytes_, counters_, stop);
+      if (!is_loaded || solver.is_stale())
+        solver.load(problem_, *view_, shift, switches_, bytes_, counters_, stop);
       is_loaded = true;
       solver.solve(column, at, side, ask, answer, stop);
     };

@@ -58,6 +58,7 @@ class Stump {
     reached_ = hoped_ = heaviest_;
     inside_ = {};
     if (!may_cut || leaf_cost() <= prices_.cut) return;
+    grid_->work.swept += (4 + 2 * present_) * vectors_;
     if (least <= 1) return present_ == 2 ? sweep<true, false>() : sweep<false, false>();
     count_ = read(count_plane_, grid_->layout.total);
     if (count_ / 2 >= static_cast<std::uint64_t>(least)) sweep<false, true>();
@@ -228,11 +229,12 @@ class Stump {
   // The most weight that a cut inside the bin gets right.
   Lane best_inside(Inside inside) {
     ++counters_->bins;
+    const auto [column, begin, end] = grid_->layout.spans[inside.address];
+    grid_->work.read += 100 + 12 * (end - begin) / L::kLanes;
     if (least_ > 1 && (read(count_plane_, inside.address) < static_cast<Lane>(least_) ||
                        read(count_plane_, next_lane(inside.address)) > count_ - least_))
       return walk(inside).first;
-    const auto [column, begin, end] = grid_->layout.spans[inside.address];
-    const auto [tags, weights, cuttable] = grid_->strip(column);
+    const auto [tags, weights, cuttable] = grid_->strips[column];
     const Lane* const positions = part_.at ? grid_->positions(inside.address) : tags;
     const Vector gains = L::all(2 * inside.left->label + grid_->side()),
                  loses = L::all(2 * inside.right->label + grid_->side());
@@ -255,7 +257,7 @@ class Stump {
   // The same row by row, which also minds the least leaf and gives the position.
   std::pair<Lane, int> walk(Inside inside) {
     const auto [column, begin, end] = grid_->layout.spans[inside.address];
-    const auto [tags, weights, cuttable] = grid_->strip(column);
+    const auto [tags, weights, cuttable] = grid_->strips[column];
     const Lane* const positions = part_.at ? grid_->positions(inside.address) : tags;
     const auto items = grid_->view().by_rank(column);
     Lane right = right_at_edge(inside), count = least_ > 1 ? read(count_plane_, inside.address) : 0;
