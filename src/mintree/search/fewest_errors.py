@@ -72,17 +72,29 @@ class ErrorSearch:
     ) -> RankTree | None:
         """The cheapest tree, or any that costs at most `enough`; None if none costs less than `below`.
 
-        `rows` are those of a `Subtree`. The callbacks get each better tree and bound as it is found.
+        `rows` are those of a `Subtree`. `on_bound` gets each better bound. `on_tree` gets the best tree at
+        each poll and at the end: checking every tree on the way could take longer than a short search.
         """
-        best = None
+        best = told = None
 
         def keep(nodes: list[tuple[int, int]]) -> None:
             nonlocal best
             best = RankTree(tuple(nodes))
-            if on_tree:
-                on_tree(best)
+
+        def tell() -> None:
+            nonlocal told
+            if on_tree and best and best is not told:
+                on_tree(told := best)
+
+        def poll() -> None:
+            tell()
+            if self._on_poll:
+                self._on_poll()
 
         question = self._all if rows is None else rows, budget.size, budget.levels, below, enough
         engine = self._engine
-        engine.minimise(*question, keep, on_bound, share_of_time * self._means.seconds_left(), self._on_poll)
+        try:
+            engine.minimise(*question, keep, on_bound, share_of_time * self._means.seconds_left(), poll)
+        finally:
+            tell()
         return best
