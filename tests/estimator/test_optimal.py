@@ -27,13 +27,8 @@ SHOP = pd.DataFrame({"colour": ["red", "green", "blue", "green"], "price": [1.0,
 @parametrize_with_checks(
     [
         MinTreeClassifier(solver="cart"),
-        MinTreeClassifier(objective="sparse", lambda_=0.01, max_depth=2, missing="value"),
+        MinTreeClassifier(objective="errors", max_depth=2, missing="value"),
     ],
-    expected_failed_checks=lambda model: (
-        {"check_class_weight_classifiers": "a perfect tree gives up no row, however light"}
-        if model.objective == "size"
-        else {}
-    ),
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -195,6 +190,17 @@ def test_weights_decide_the_leaves_and_their_shares():
 def test_a_least_leaf_counts_rows(least, errors):
     model = MinTreeClassifier(objective="errors", max_size=1, min_samples_leaf=least)
     assert model.fit([[0], [1], [2], [3]], [1, 0, 0, 0], [9, 1, 1, 1]).objective_ == errors
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_light_leaves_are_pruned_and_the_tree_is_not_called_optimal(seed):
+    data, weights = hidden_tree(40, 2, 3, seed, noise=0.2), np.random.default_rng(seed).random(40)
+    model = MinTreeClassifier(objective="errors", max_depth=3, min_weight_fraction_leaf=0.15, missing="value")
+    leaves = model.fit(data.values, data.labels, weights).apply(data.values)
+    assert (model.status_, len(set(leaves))) == ("pruned", model.tree_.size + 1)
+    assert np.bincount(leaves, weights)[leaves].min() >= 0.15 * weights.sum()
+    assert model.objective_ == pytest.approx(weights[model.predict(data.values) != data.labels].sum())
+    assert MinTreeClassifier(min_weight_fraction_leaf=0.25).fit(*XOR).status_ == "optimal"
 
 
 def test_paths_and_importances_are_scikit_learns():

@@ -22,8 +22,8 @@ def test_scikit_learns_checks(estimator, check):
 
 
 def test_it_chooses_as_the_command_does(capsys):
-    model = MinTreeClassifierCV(max_size=3, scoring="roc_auc").fit(*load_iris(return_X_y=True, as_frame=True))
-    assert main(["frontier", "iris", "--max-size", "3", "--metric", "auc", "--json"]) == 0
+    model = MinTreeClassifierCV(max_size=3, scoring="roc_auc", rule="best").fit(*load_iris(return_X_y=True, as_frame=True))
+    assert main(["frontier", "iris", "--max-size", "3", "--metric", "auc", "--rule", "best", "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
     results = pd.DataFrame(model.cv_results_)
     assert results["score"].tolist() == [point["score"] for point in printed["points"]]
@@ -34,7 +34,7 @@ def test_it_chooses_as_the_command_does(capsys):
 
 
 def test_it_finds_the_size_behind_the_noise():
-    model = MinTreeClassifierCV(max_size=4, rule="one-se").fit(NOISY.values, NOISY.labels)
+    model = MinTreeClassifierCV(max_size=4).fit(NOISY.values, NOISY.labels)
     assert (model.size_, model.status_) == (2, "optimal")
     assert model.objective_ == np.count_nonzero(model.predict(NOISY.values) != NOISY.labels)
 

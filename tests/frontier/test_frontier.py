@@ -183,14 +183,14 @@ def test_the_command_prints_a_table_and_draws(tmp_path, capsys):
 
 def test_the_command_saves_the_size_that_it_chose(tmp_path, capsys):
     command = ["frontier", "iris", "--max-size", "4", "--out", str(path := tmp_path / "tree.json")]
-    assert main([*command, "--json"]) == 0
+    assert main([*command, "--json", "--rule", "best"]) == 0
     printed = json.loads(capsys.readouterr().out)
     chosen = printed["points"][printed["chosen_size"]]
     assert (printed["folds"], printed["rule"], printed["metric"]) == (5, "best", "accuracy")
     assert chosen["score"] == max(point["score"] for point in printed["points"])
     assert 0 < chosen["standard_error"] < 0.05
     assert Tree.load(path).to_nested() == chosen["tree"]
-    assert main([*command, "--rule", "one-se"]) == 0
+    assert main(command) == 0
     size, lines = Tree.load(path).size, capsys.readouterr().out.splitlines()
     assert lines[1 + size].endswith("<- chosen")
     assert f"Chose size {size}: the smallest size within one standard error" in lines[7]

@@ -38,7 +38,7 @@ def frontier(
     ] = None,
     rule: Annotated[
         Rule | None,
-        typer.Option(help="The best score (the default), or the least size within a standard error."),
+        typer.Option(help="The best score, or the least size within a standard error (the default)."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="TREE.json", help="Save the chosen tree for `mintree predict`.")

@@ -46,7 +46,7 @@ def remarks(study: FrontierStudy) -> Iterator[str]:
     if left_out := study.folds_asked - study.folds_usable:
         yield f"warning: {left_out} of the {study.folds_asked} folds hold one class only, and have no AUC."
     if len(study.scores) > 1 and study.chosen and not study.chosen.tree.size and not study.is_weighted:
-        yield "No tree beats the commonest class. To find a rare one, try --class-weight balanced."
+        yield "No tree clearly beats the commonest class. To find a rare one, try --class-weight balanced."
 
 
 def _amount(value: float) -> str:

@@ -120,10 +120,14 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
             weights = {name: weights[name] for name in data.classes}  # a fold may lack a rare class
         return {"min_leaf": None if least == 1 else least, "class_weight": as_text(weights)}
 
-    def _adopt(self, tree: Tree, data: Dataset, class_weight: str | None) -> None:
-        """Leaves count the classes as they were given, overruled or not, and predict the heaviest."""
+    def _adopt(self, tree: Tree, data: Dataset, class_weight: str | None) -> Tree:
+        """Leaves count the classes as they were given, overruled or not, and predict the heaviest.
+
+        Returns the tree over the features of `data`, to which `tree_` may add some.
+        """
         tree = with_heaviest_labels(recounted(tree, data, row_weights(data, class_weight)))
         self.tree_ = route_unseen_gaps(tree) if self.missing == "value" else tree
+        return tree
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         """`X` under the column names of `fit`, since scikit-learn matches columns by position."""

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -14,9 +15,11 @@ from sklearn.exceptions import ConvergenceWarning
 from mintree.api import as_solver
 from mintree.errors import InputError
 from mintree.estimator.base import ClassWeight, TreeClassifier
+from mintree.estimator.leaves import without_light_leaves
 from mintree.frontier.canonical import as_asked, canonical
 from mintree.frontier.noise import warn_of_noise
 from mintree.problem.budget import Budget
+from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
@@ -27,6 +30,8 @@ from mintree.search.local import LocalSearch
 from mintree.solving import registry
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
+from mintree.tree.check import Measures, wrong_rows
+from mintree.tree.tree import Tree
 
 
 class MinTreeClassifier(TreeClassifier):
@@ -46,6 +51,8 @@ class MinTreeClassifier(TreeClassifier):
         "sparse" minimises errors / rows + lambda_ * cuts, and "regularized" errors / rows + lambda_ * depth.
     min_samples_leaf : int or float
         The fewest training rows in a leaf, whatever their weights; or below 1, their share.
+    min_weight_fraction_leaf : float
+        After the search, and no part of it: a cut with less than this share of the weight on one side goes.
     class_weight : "balanced", dict or None
         Multiplies `sample_weight`. Errors and rows are then sums of weights.
     time_limit, memory_limit, threads
@@ -62,11 +69,13 @@ class MinTreeClassifier(TreeClassifier):
     Attributes
     ----------
     tree_ : Tree
-    status_ : "optimal", or "feasible" if the tree is not proven best
+    status_ : "optimal", "feasible" if not proven best, or "pruned" if min_weight_fraction_leaf took a cut
     objective_, lower_bound_ : the objective that the search reached, and the proven bound on it
     feature_importances_ : each column's share of the fall in Gini impurity
     classes_, n_features_in_, feature_names_in_ : as in every scikit-learn classifier
     """
+
+    min_weight_fraction_leaf: float = 0.0  # for pickles of release 0.1.0
 
     def __init__(
         self,
@@ -78,6 +87,7 @@ class MinTreeClassifier(TreeClassifier):
         max_errors: int | None = None,
         lambda_: float | None = None,
         min_samples_leaf: int = 1,
+        min_weight_fraction_leaf: float = 0.0,
         class_weight: ClassWeight = None,
         time_limit: float = Limits.seconds,
         memory_limit: float = Limits.memory_mb,
@@ -94,6 +104,7 @@ class MinTreeClassifier(TreeClassifier):
         self.max_errors = max_errors
         self.lambda_ = lambda_
         self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.class_weight = class_weight
         self.time_limit = time_limit
         self.memory_limit = memory_limit
@@ -106,6 +117,8 @@ class MinTreeClassifier(TreeClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Raise InputError, a ValueError, if no tree meets the constraints or none is found in time."""
         data = self._training_data(X, y, sample_weight)
+        if not (isinstance(share := self.min_weight_fraction_leaf, Real) and 0 <= share <= 0.5):
+            raise InputError(f"min_weight_fraction_leaf must be from 0 to 0.5, not {share!r}")
         goal = Goal(
             objective=self.objective,
             max_size=self.max_size,
@@ -122,11 +135,13 @@ class MinTreeClassifier(TreeClassifier):
         if result.tree is None:
             raise InputError(_why_no_tree(result))
         self._adopt(result.tree, data, goal.class_weight)
-        warn_of_noise(replace(result, tree=self.tree_), goal)
-        self.status_ = result.status
+        self.status_: str = result.status
         self.objective_, self.lower_bound_ = (
             as_asked(x or 0, asked) for x in (result.objective, result.lower_bound)
         )
+        if share:
+            self._prune(result.tree, asked)
+        warn_of_noise(replace(result, tree=self.tree_), goal)
         if result.ended in _LIMITS:
             warnings.warn(
                 f"The tree is not proven optimal: its objective is {result.objective:g}, and the lower "
@@ -135,6 +150,19 @@ class MinTreeClassifier(TreeClassifier):
                 stacklevel=2,
             )
         return self
+
+    def _prune(self, tree: Tree, asked: Problem) -> None:
+        data, goal = asked.data, asked.goal
+        weights = row_weights(data, goal.class_weight)
+        weights = np.ones(len(data)) if weights is None else weights
+        pruned = without_light_leaves(
+            tree, data.values, weights, self.min_weight_fraction_leaf * weights.sum()
+        )
+        if pruned.size < tree.size:
+            pruned = self._adopt(pruned, data, goal.class_weight)
+            errors = weights[wrong_rows(pruned, data)].sum()
+            value = goal.value(Measures(pruned.size, pruned.depth, errors), weights.sum())
+            self.status_, self.objective_ = "pruned", as_asked(float(value), asked)
 
 
 _FALLBACK_SECONDS = 0.5  # beyond the time limit

@@ -12,7 +12,7 @@ RULES: dict[Rule, str] = {
     "best": "the smallest size with the best held-out {metric}",
     "one-se": "the smallest size within one standard error of the best held-out {metric}",
 }
-DEFAULT_RULE: Rule = "best"
+DEFAULT_RULE: Rule = "one-se"  # as accurate on noisy tables, with half the cuts
 _ROUNDING = 1e-12
 
 

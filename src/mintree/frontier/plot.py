@@ -1,6 +1,7 @@
 """Draws a frontier: errors by size, and below it the cross-validated score if there is one."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,6 +12,8 @@ from mintree import paper_style as style
 from mintree.errors import InputError
 from mintree.frontier.points import Point
 from mintree.frontier.study import FrontierStudy
+
+_ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 2, "borderaxespad": 0}
 
 
 def check_suffix(path: Path) -> None:
@@ -42,7 +45,7 @@ def _draw_errors(axes: Axes, points: list[Point]) -> None:
             axes.plot(sizes, errors, "o", color=colour, markerfacecolor=fill, label=label, clip_on=False)
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_locator(MaxNLocator(integer=isinstance(points[0].objective, int), min_n_ticks=1))
-    axes.legend()
+    axes.legend(**_ABOVE)
 
 
 def _draw_scores(axes: Axes, study: FrontierStudy) -> None:
@@ -55,6 +58,6 @@ def _draw_scores(axes: Axes, study: FrontierStudy) -> None:
         axes.plot([score.mean for score in study.greedy_scores], label="scikit-learn", **style.look_of(1))
     if study.chosen is not None:
         axes.axvline(study.chosen.size, color="0.3", linestyle=":", label="chosen size")
-    axes.set_ylabel(f"Held-out {study.score_title},\n{len(study.folds)} folds")
+    axes.set_ylabel(f"Held-out {study.score_title}")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend()
+    axes.legend(**_ABOVE)
