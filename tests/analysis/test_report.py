@@ -6,6 +6,7 @@ import pytest
 from made_up_records import record, treeless, write_study
 
 from mintree import analysis
+from mintree.analysis.contents import exhibits
 from mintree.analysis.markup import Table
 from mintree.cli import main
 
@@ -97,13 +98,10 @@ def test_every_figure_comes_in_three_formats_by_default(load, tmp_path):
     assert set(files(tmp_path / "out/figures")) == {"heat_map.pdf", "heat_map.png", "heat_map.svg"}
 
 
-def test_many_goals_of_one_instance_each_get_few_figures(load, tmp_path):
-    goals = [{"objective": "sparse", "lambda": price} for price in (0.5, 0.25, 0.125, 1e-05)]
-    report = analysis.write_report(
-        load([record(goal=goal) for goal in goals]), tmp_path / "out", formats=["png"]
-    )
-    assert re.findall(r"lambda (.*)", report.summary) == ["1e-05", "0.125", "0.25", "0.5"]
-    assert [path.stem for path in tmp_path.rglob("*.png")] == ["solved_over_time"] * 4
+def test_a_brief_chapter_leaves_out_the_figures_over_instances(load):
+    runs = load([record(), record("b")])
+    whole, brief = ({item.name for item in exhibits(runs, False, brief=flag)} for flag in (False, True))
+    assert whole - brief == {"performance_profile", "scatter_a_b", "time_against_optimum", "heat_map"}
 
 
 def test_each_goal_has_its_own_files_until_a_later_report_outdates_them(load, tmp_path):

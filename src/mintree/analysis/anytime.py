@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from mintree.analysis import drawing
-from mintree.analysis.inventory import bounds
 from mintree.analysis.outcomes import (
     RESOLUTION,
     NothingToShow,
     finite_limits,
+    goal_of,
     measured_here,
     on_common_instances,
     per_instance,
@@ -72,8 +72,9 @@ def plot_anytime(runs: pd.DataFrame, *, proven: bool = False) -> Figure:
 
 def _histories(runs: pd.DataFrame) -> tuple[pd.DataFrame, list[np.ndarray], float]:
     """The runs that can be compared, the history of each, and the time until which all of them could run."""
-    best = bounds(runs).set_index("instance")["upper"].dropna()
+    goal_of(runs)
     runs = measured_here(supported(runs))
+    best = runs.groupby("instance")["objective"].min().dropna()
     has_trace = runs["trace"].map(bool).astype(bool)
     # A run that found nothing has an empty trace, and must count. An older record just lacks one.
     is_older = ~has_trace & runs["objective"].notna()

@@ -40,7 +40,8 @@ def exhibits(runs: pd.DataFrame, witty: bool, *, brief: bool = False) -> Iterato
         if not brief:
             yield from _overviews(raced)
         for against in ("rows", "columns", "threads"):
-            yield from scaling_exhibits(f"scaling_{against}", against, main)
+            if main[growth.AXES[against].position].nunique() > 1:
+                yield from scaling_exhibits(f"scaling_{against}", against, main)
     yield from _inventory(runs)
 
 
@@ -88,6 +89,10 @@ def _ablations(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
 
 
 def _anytime(runs: pd.DataFrame) -> Iterator[Exhibit]:
+    caption = "The best lower bound, and each solver's objective. The best is bold; a dash means no tree."
+    yield Exhibit("unfinished", "Trees where nobody finished", caption, grids.unfinished_table, runs)
+    if not any(runs["trace"]):
+        return
     rule = "It is 100% without a tree. The legend gives the gap at the end."
     caption = f"The gap is (tree - best known tree) / tree, as a mean over the common instances. {rule}"
     yield Exhibit("tree_over_time", "Best tree against time", caption, anytime.plot_anytime, runs)
@@ -99,8 +104,6 @@ def _anytime(runs: pd.DataFrame) -> Iterator[Exhibit]:
         f"A solver that reports its tree only at the end has none until then. {_INTERVALS}"
     )
     yield Exhibit("primal_integral", "Primal integral", caption, anytime.primal_integrals, runs)
-    caption = "The best lower bound, and each solver's objective. The best is bold; a dash means no tree."
-    yield Exhibit("unfinished", "Trees where nobody finished", caption, grids.unfinished_table, runs)
 
 
 def _overviews(runs: pd.DataFrame) -> Iterator[Exhibit]:

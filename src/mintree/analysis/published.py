@@ -16,9 +16,11 @@ def witty_results(runs: pd.DataFrame) -> pd.DataFrame:
 
     A name is not enough: the goal, the rows, the cuts and the number of classes must be Witty's too.
     """
-    ours = runs[(runs["goal"] == GOAL) & (runs["classes"] <= 2)].drop_duplicates("instance")
+    if not (is_alike := (runs["goal"] == GOAL) & (runs["classes"] <= 2)).any():
+        return pd.DataFrame(columns=["size", "seconds"], dtype=float)
+    ours = runs.loc[is_alike, ["instance", "given_instance", "n", "c"]].drop_duplicates("instance")
     theirs = pd.DataFrame(thesis.published()).rename(
         columns={"instance": "given_instance", "rows": "n", "cuts": "c"}
     )
-    matched = ours[["instance", "given_instance", "n", "c"]].merge(theirs).set_index("instance")
+    matched = ours.merge(theirs).set_index("instance")
     return matched[["size", "seconds"]].astype(float).fillna({"seconds": np.inf})

@@ -51,17 +51,17 @@ def write_report(
     runs = source.reset_index(drop=True) if isinstance(source, pd.DataFrame) else load_runs(source)
     if runs.empty:
         raise InputError("there are no runs to report")
-    runs, folder = for_readers(runs), ReportFolder(Path(out))
-    conflicts = disagreements(runs)
+    folder, shown = ReportFolder(Path(out)), for_readers(runs)
+    conflicts = disagreements(shown)
     goals = sorted(runs["goal"].unique(), key=lambda goal: (goal != GOAL, natural(goal)))
     chapters, summaries, taken = [], [], set[str]()
     write = partial(_write_exhibits, folder, formats)
     if len(goals) > 1:
         headline = f"Goals: {len(goals)}. Solvers are compared only on the same instance and goal."
-        notes = [*starvation(runs), *origins(runs)]
-        chapters.append(Chapter("All goals", headline, notes, write(exhibits_across_goals(runs))))
+        notes = [*starvation(shown), *origins(shown)]
+        chapters.append(Chapter("All goals", headline, notes, write(exhibits_across_goals(shown))))
     for goal in goals:
-        own = runs[runs["goal"] == goal]
+        own = for_readers(runs[runs["goal"] == goal])  # a solver may be our variant for some goals only
         if len(goals) == 1:
             entries = write(chain(exhibits(own, witty), exhibits_across_goals(own)))
         else:
