@@ -1,5 +1,6 @@
 """The solver on OR-Tools' CP-SAT."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -59,7 +60,7 @@ class CpSatSolver(WritingSolver):
             return None
         return partial(self._minimise, run)
 
-    def _minimise(self, run: Run, budget: Budget) -> None:
+    def _minimise(self, run: Run, budget: Budget, prove: Callable[[int], None]) -> None:
         from ortools.sat.python import cp_model
 
         class Relay(cp_model.CpSolverSolutionCallback):
@@ -72,13 +73,16 @@ class CpSatSolver(WritingSolver):
         if question.size:
             encoded = self.build_whole(cuts, question, run)
             encoded.minimise_errors()
-            if tree := self._solve(encoded, run, Relay()):
+            if tree := self._solve(encoded, run, Relay(), lambda bound: prove(int(bound))):
                 run.offer(tree)
 
-    def _solve(self, encoded: "SlotModel", run: Run, on_solution: Any = None) -> RankTree | None:
+    def _solve(
+        self, encoded: "SlotModel", run: Run, on_solution: Any = None, on_bound: Any = None
+    ) -> RankTree | None:
         from ortools.sat.python import cp_model
 
         backend = cp_model.CpSolver()
+        backend.best_bound_callback = on_bound
         chosen = {"num_workers": run.limits.threads, "random_seed": self.settings["seed"]}
         for name, value in (_PARAMETERS | chosen).items():
             setattr(backend.parameters, name, value)

@@ -24,7 +24,7 @@ from mintree.solving.process.inside import Send
 from mintree.solving.solver import Solver
 from mintree.tree.check import Measures
 
-_BRIEF_SECONDS = 0.5
+_BRIEF_SECONDS = 0.25
 _SLACK_SECONDS = 15  # generous, so that a busy machine fails no solver
 _GOALS = (
     Goal(),
