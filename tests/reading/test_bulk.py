@@ -1,5 +1,7 @@
 """A long file is parted all at once. It must mean what it would mean row by row."""
 
+import re
+
 import pytest
 from tabular import reader
 
@@ -20,6 +22,10 @@ CHANGES = [
     "7,20.0,w1,00\n",
 ]
 TEXTS = [PLAIN.replace(ROW, row) for row in CHANGES]
+TEXTS += [  # with the whole numbers in an inner column
+    re.sub(r"(?m)^(\w+),([^,\n]+)", r"\2,\1", PLAIN).replace("20.0,7", f"20.0,{n}")
+    for n in ["7", "07", "0x7", " 7", '"7"', "+7", "", "NA", "7.0", "7.5", 2**40, "7,w1,1\n20.0,7.0"]
+]
 TEXTS += [
     PLAIN.replace(*pair) for pair in [("\n", "\r\n"), ("\n", "\r"), (",", " "), (",", ";"), ("\n", ",\n")]
 ]
@@ -59,5 +65,6 @@ def test_both_ways_agree(tmp_path, monkeypatch, text):
 
 def test_a_plain_file_takes_the_quick_way():
     assert ROW in PLAIN
-    tail = bulk.read_tail(PLAIN.encode(), 162, 4, ",", '"')
-    assert (tail.numbers[1][0].as_py(), tail.numbers[2]) == (20, None)
+    tail = bulk.Tail(PLAIN.encode(), 162, ",", '"')
+    assert tail.read([ROW.strip().split(",")])
+    assert [cells[0].as_py() for cells in tail.columns] == ["7", 20, "w1", "0"]

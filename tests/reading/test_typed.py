@@ -1,6 +1,7 @@
 """Frames, Parquet files and workbooks: what their types say holds, and distinct values stay distinct."""
 
 import io
+import json
 import zipfile
 from datetime import UTC, datetime, time, timedelta
 
@@ -108,11 +109,44 @@ def test_times_and_durations_in_every_format(read, cells, seconds):
         assert (data.features[0].kind, data.values.ravel().tolist()) == ("time", seconds)
 
 
-def test_microseconds_never_merge_in_silence():
-    near, far = ([datetime(year, 1, 1, 0, 0, 0, n) for n in range(4)] for year in (2200, 2300))
-    assert len(set(column(near)[0].values.ravel())) == 4
+@pytest.mark.parametrize(
+    "start", ["2300-01-01T12:00:00.00000", "1492-10-12T00:00:00.00000", "2024-03-15T10:00:00.00000000"]
+)
+def test_the_finest_times_stay_apart(read, tmp_path, start):
+    cells, y = [f"{start}{n}" for n in range(4)], list("abab")
+    frame = pd.DataFrame({"x": np.array(cells, dtype="datetime64"), "target": y})
+    for content in (frame.to_csv(index=False), frame.to_parquet()):
+        assert (np.diff(read(content).values.ravel()) > 0).all()
+    result = mintree.solve(frame[["x"]], y)
+    result.tree.save(tmp_path / "flat.json")
+    (tmp_path / "nested.json").write_text(json.dumps({"format": 1, "tree": result.tree.to_nested()}))
+    for tree in map(mintree.Tree.load, tmp_path.glob("*.json")):
+        assert tree.predict(frame[2:]).tolist() == ["a", "b"]
+        assert tree.predict(pd.DataFrame({"x": ["1000-01-01", cells[2], "9999-12-31"]})).tolist() == list(
+            "aab"
+        )
+        assert f"x <= {cells[1].replace('T', ' ')}" in tree.to_text()
+        assert f"'{cells[1].replace('T', ' ')}'" in tree.to_sql()
+
+
+def test_microseconds_that_no_origin_keeps_apart_are_refused():
     with pytest.raises(InputError, match="too close"):
-        column(far)
+        column([datetime(year, 1, 1, 0, 0, 0, n) for year in (900, 9000) for n in range(4)])
+
+
+@pytest.mark.parametrize("options", [{}, {"missing": "drop"}])
+def test_plain_numbers_mean_what_they_mean_the_long_way(options):
+    frame = pd.DataFrame({"a": np.arange(12) / 7, "b": np.arange(12) % 2, "row": np.arange(12)})
+    y = [None if options else 1] + [0, 1] * 5 + [1]
+
+    def outcome(**more):
+        said = []
+        data = to_dataset(frame, y, ReadOptions(**options, **more), said.append, sample_weight=frame.a)
+        parts = (data.values, data.labels, data.weights)
+        return data.features, data.classes, [part.tolist() for part in parts], list(map(str, said))
+
+    assert outcome() == outcome(keep=tuple(frame))
+    assert "'row' looks like an identifier" in outcome()[-1][-1]
 
 
 def test_int96_timestamps(read):
@@ -121,8 +155,7 @@ def test_int96_timestamps(read):
 
     days = [datetime(9999, 12, 31), datetime(1500, 1, 1)]
     assert read(saved(days)).values.ravel().tolist() == [day.replace(tzinfo=UTC).timestamp() for day in days]
-    with pytest.raises(InputError, match="less than a microsecond"):
-        read(saved(pd.to_datetime([1, 2])))
+    assert read(saved(pd.to_datetime([1, 2]))).values.ravel().tolist() == [1e-9, 2e-9]
 
 
 def test_whole_number_names_match_by_name():

@@ -37,6 +37,7 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "dates": (DateOrder | None, None, "The order of day, month and year in dates like 01/02/24."),
     "encoding": (str | None, "NAME", "The text encoding, if not UTF-8, UTF-16 or Windows-1252."),
     "sheet": (str | None, "NAME", "The sheet of an xlsx workbook."),
+    "old_kinds": (bool, None, "Tell the kinds of columns as release 0.1.0 did."),
 }
 
 Command = Callable[..., None]
@@ -71,7 +72,7 @@ def _flag(name: str) -> inspect.Parameter:
     kind, metavar, text = _FLAGS[name]
     flag = Keyword(name).worded(FrontEnd.SHELL)
     option = typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Reading DATA")
-    default = getattr(ReadOptions, name) or None
+    default = False if kind is bool else getattr(ReadOptions, name) or None
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
     )

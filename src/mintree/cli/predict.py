@@ -26,7 +26,7 @@ TreeArgument = Annotated[
 ]
 
 
-@with_read_options(without=("target", "categorical", "drop", "keep", "weights", "conflicts"))
+@with_read_options(without=("target", "categorical", "drop", "keep", "weights", "conflicts", "old_kinds"))
 def predict(
     tree_file: TreeArgument,
     source: DataArgument,

@@ -10,6 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from mintree.experiments.journal import Journal
 from mintree.experiments.outcome import Outcome
 from mintree.experiments.resume import Agenda
+from mintree.reading.table import listing
 from mintree.records.file import REPLACED_NAME
 
 _REDRAW_SECONDS = 0.25
@@ -45,6 +46,11 @@ class Tally:
             self._console.print(f"{plan.older} of those done were made by another commit of mintree")
         if plan.foreign:
             self._console.print(f"The folder also holds {plan.foreign} other records, which stay in it")
+        if plan.changed:
+            self._console.print(
+                f"The data of {listing(sorted(plan.changed), 3)} has changed, or is now read otherwise. If "
+                "release 0.1.0 began the study, read.old_kinds = true (or --old-kinds) resumes it"
+            )
         if self._console.is_terminal:
             self._bar.start()
         return self

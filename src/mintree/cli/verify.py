@@ -1,5 +1,7 @@
 """`mintree verify`: checks a certificate against the data."""
 
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +11,11 @@ from mintree import certificate
 from mintree.benchmarks.sources import ReadOptions, load, naming
 from mintree.certificate.read import MOST_BYTES
 from mintree.cli.data_options import DataArgument, notify, with_read_options
-from mintree.errors import InputError
+from mintree.data.dataset import Dataset
+from mintree.errors import CheckError, InputError
+from mintree.reading.options import Doubt
+from mintree.reading.table import listing
+from mintree.wording import Keyword
 
 GZIP_START = b"\x1f\x8b"
 
@@ -23,10 +29,47 @@ def verify(
 ) -> None:
     """Check a certificate against the data, and print what it proves."""
     content = _content(file)
-    data = load(source, reading, notify)
-    with naming(str(file)):
-        claim = certificate.verify(content, data)
+    data = None
+    try:
+        data = load(source, reading, notify)
+        with naming(str(file)):
+            claim = certificate.verify(content, data)
+    except (CheckError, InputError) as error:
+        if not (found := _as_released(content, source, reading)):
+            raise
+        claim, data = found[0], _if_nothing_merged(found[1], data, error)
     typer.echo("\n".join(_sentences(claim, len(data))))
+
+
+def _as_released(
+    content: bytes, source: str, reading: ReadOptions
+) -> tuple[certificate.Claim, Dataset] | None:
+    """Release 0.1.0 read some columns otherwise, and its certificates speak of that reading."""
+    if reading.old_kinds or source == "-" or not Path(source).is_file():
+        return None
+    try:
+        data = load(source, replace(reading, old_kinds=True), lambda remark: None)
+        return certificate.verify(content, data), data
+    except (CheckError, InputError):
+        return None
+
+
+def _if_nothing_merged(old: Dataset, data: Dataset | None, error: Exception) -> Dataset:
+    holds = "the certificate holds only for the table as release 0.1.0 read it"
+    if data is None:
+        notify(Doubt(f"{holds}. Now: ", error.message if isinstance(error, InputError) else str(error)))
+        return old
+    before, now = (Counter(feature.column for feature in each.features) for each in (old, data))
+    if lost := listing(map(repr, now - before)):
+        raise CheckError(
+            f"{holds}, which merged or dropped different cells of {lost}; --old-kinds reads it so"
+        ) from error
+    changed = {repr(feature.column) for feature in set(data.features) - set(old.features)}
+    cause = f", without the order in {listing(sorted(changed))}, by which a tree may be smaller" * bool(
+        changed
+    )
+    notify(Doubt(f"{holds}{cause} (see ", Keyword("old_kinds"), ")"))
+    return old
 
 
 def _content(file: Path) -> bytes:

@@ -31,6 +31,7 @@ class Feature:
     category: str | None = None  # the feature is 1 where the user's column holds this ("": nothing), else 0
     missing: Side | None = None  # where cuts send a missing value
     levels: tuple[str, ...] = ()
+    origin: int | None = None  # the midnight that dates count from, if from 1970 a float would merge some
 
 
 @dataclass(frozen=True, eq=False)

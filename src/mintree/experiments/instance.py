@@ -9,10 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from mintree.data.dataset import Dataset
+from mintree.data.dataset import Dataset, Feature
 from mintree.data.shape import shape
 from mintree.records.record import Data, HeldOut, Sample
 from mintree.tree.tree import Tree
+
+
+def _description(feature: Feature) -> tuple[Any, ...]:
+    kind = "number" if feature.kind == "time" else feature.kind  # as release 0.1.0 called durations
+    origin = () if feature.origin is None else (feature.origin,)
+    return feature.column, kind, feature.category, *feature.levels, *origin
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +29,7 @@ class Rows:
     @cached_property
     def sha256(self) -> str:
         """Names count too, since a record's tree speaks of them."""
-        features = [(it.column, it.kind, it.category, *(it.levels or ())) for it in self.training.features]
+        features = list(map(_description, self.training.features))
         digest = hashlib.sha256(json.dumps([features, self.training.classes]).encode())
         for part in filter(None, (self.training, self.held_out)):
             for cells, kind in ((part.values, "<f8"), (part.labels, "<i4"), (part.weights, "<f8")):

@@ -23,6 +23,7 @@ class Agenda:
     done: int = 0
     older: int = 0  # of those done, by another commit of mintree
     foreign: int = 0  # records in the folder that belong to no job of this study
+    changed: set[str] = field(default_factory=set)  # instances whose records are all of other rows
 
 
 def agenda(jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = (), retry: bool = False) -> Agenda:
@@ -57,6 +58,11 @@ def agenda(jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = (), re
         if record.measured_elsewhere and imported.get(record.label) not in (None, record.source_sha256):
             plan.replaced.add(place)
     plan.foreign = len(own) - plan.done - len(plan.replaced)
+    recorded = defaultdict(set)
+    for record in own:
+        recorded[record.instance].add(record.data.sha256)
+    waiting = {job.instance for job in plan.pending if job.instance.name in recorded}
+    plan.changed = {one.name for one in waiting if one.sha256 not in recorded[one.name]}
     _interleave(plan.pending)
     return plan
 

@@ -1,6 +1,6 @@
 """A column as it was found: a name, and cells whose meaning is not settled yet."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -11,6 +11,8 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mintree.wording import Part
 
 SEPARATOR = "\0"
 EXACT_INTEGERS = 2**53  # from here on, float64 skips whole numbers
@@ -32,20 +34,11 @@ def exact_text(value: object) -> str:
 class Bulk(NamedTuple):
     """The text cells of a long column, which become Python's strings only where that is needed."""
 
-    cells: Any  # an Arrow array
+    start: list[str]
+    cells: Callable[[], Any]  # gives an Arrow array
     numbers: NDArray[np.float64] | None  # read with a decimal point, if each cell is a bare number or empty
-
-    @property
-    def is_padded(self) -> bool:
-        """Whether the cells may hold more than the digits and signs of whole numbers."""
-        from pyarrow import compute
-
-        if (numbers := self.numbers) is None:
-            return True
-        sizes = np.abs(numbers)
-        powers = 10.0 ** np.arange(1, len(f"{np.fmax.reduce(sizes):.0f}"))
-        needed = sum(map(np.count_nonzero, (sizes >= 0, numbers < 0, *(sizes >= power for power in powers))))
-        return bool(compute.sum(compute.binary_length(self.cells)).as_py() != needed)
+    is_padded: Callable[[], bool] | None  # a quick test, which gives False if surely no cell is like 007
+    is_whole: bool  # True if surely each number is written in the one plain way, like 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +51,13 @@ class Column:
     # What the source says that it holds. "aside" is no feature, and "nominal" has the usual missing words.
     declared: Literal["text", "number", "time", "nominal", "index", "aside"] | None = None
     levels: tuple[str, ...] = ()  # the categories from least to greatest, if they have an order
-    fault: str = ""  # why it cannot be read
+    fault: Part = ""  # why it cannot be read
 
     @classmethod
     def from_values(cls, name: str, values: Sequence[object], is_typed: bool = False) -> Self:
         """None is an empty cell. Strings of a typed source stay exactly as they are."""
+        if set(map(type, values)) <= {int, float} and all(abs(x) < EXACT_INTEGERS for x in values):
+            return cls(name, np.array(values, dtype=np.float64))
         numbers = [value if _is_exact_number(value) else None for value in values]
         stored = np.array(numbers, dtype=np.float64)
         if all(number is value for number, value in zip(numbers, values, strict=True)):
@@ -78,6 +73,11 @@ class Column:
     @property
     def is_written(self) -> bool:
         return not isinstance(self.content, np.ndarray)
+
+    @property
+    def is_spelled(self) -> bool:
+        """Whether its cells may tell more than their values do."""
+        return self.is_written and not (isinstance(self.content, Bulk) and self.content.is_whole)
 
     @property
     def numbers(self) -> NDArray[np.float64] | None:
@@ -96,7 +96,7 @@ class Column:
         if isinstance(self.content, str):
             return self.content.split(SEPARATOR)
         if isinstance(self.content, Bulk):
-            return self.content.cells.to_pylist()
+            return self.content.cells().to_pylist()
         return [cell_text(value) for value in self.content.tolist()]
 
     @cached_property
@@ -105,14 +105,14 @@ class Column:
         if isinstance(self.content, str):
             return self.content.split(SEPARATOR, _START_CELLS)[:_START_CELLS]
         if isinstance(self.content, Bulk):
-            return self.content.cells[:_START_CELLS].to_pylist()
+            return self.content.start
         return list(map(cell_text, self.content[:_START_CELLS].tolist()))
 
     @cached_property
     def factors(self) -> tuple[list[str], NDArray[np.integer]]:
         """The different cells in the order in which they come, and each row's position among them."""
         if isinstance(self.content, Bulk):
-            coded = self.content.cells.dictionary_encode().combine_chunks()
+            coded = self.content.cells().dictionary_encode().combine_chunks()
             return coded.dictionary.to_pylist(), coded.indices.to_numpy()
         cells = self.cells()
         positions = dict(zip(dict.fromkeys(cells), count()))
@@ -131,6 +131,8 @@ class Column:
 
 
 def _is_exact_number(value: object) -> bool:
+    if isinstance(value, str):  # first, as the tests below are slow
+        return False
     if isinstance(value, Integral):
         return not isinstance(value, bool) and abs(int(value)) < EXACT_INTEGERS
     if isinstance(value, Decimal):  # as databases give them

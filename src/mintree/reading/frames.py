@@ -12,18 +12,39 @@ from mintree.errors import InputError
 from mintree.reading.column import Column
 from mintree.reading.columns.choice import assign_roles
 from mintree.reading.columns.classes import check_discrete
+from mintree.reading.columns.doubts import possible_identifiers
 from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.dataset.assemble import assemble
 from mintree.reading.dataset.matching import match
 from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
-from mintree.reading.typed.tables import array_column, as_array, cells_of, objects_of
+from mintree.reading.table import Cells
+from mintree.reading.typed.tables import (
+    array_column,
+    as_array,
+    cells_of,
+    is_numeric,
+    objects_of,
+    plain_matrix,
+)
 
 
 def to_dataset(
     X: Any, y: Any, options: ReadOptions = DEFAULTS, notify: Notify = warn_only, *, sample_weight: Any = None
 ) -> Dataset:
     """The classes are y's own values, sorted. An array's columns are called x0, x1 and so on."""
-    roles = assign_roles(cells_of(X), options, notify, has_classes=False)
+    picks_columns = options.drop or options.keep or options.categorical or options.weights
+    if picks_columns or options.conflicts != "keep" or (plain := plain_matrix(X)) is None:
+        return _from_cells(cells_of(X), y, options, notify, sample_weight)
+    # Finite numbers need no reading. Only the columns that may deserve a remark go the long way.
+    names, values = plain
+    suspects = tuple(Column(names[n], values[:, n]) for n in sorted({0, *possible_identifiers(values)}))
+    data = _from_cells(Cells(suspects, len(values)), y, options, notify, sample_weight)
+    kept = values if data.origins is None else values[data.origins]
+    return replace(data, values=kept, features=tuple(map(Feature, names)))
+
+
+def _from_cells(table: Cells, y: Any, options: ReadOptions, notify: Notify, sample_weight: Any) -> Dataset:
+    roles = assign_roles(table, options, notify, has_classes=False)
     rows = roles.features.row_count
     if sample_weight is not None:
         if roles.weights:
@@ -59,7 +80,7 @@ def encode(
 
 
 def _one_for_each_row(given: Any, rows: int, name: str, noun: str) -> NDArray:
-    array = as_array(objects_of(given) if hasattr(given, "iloc") else given)
+    array = as_array(objects_of(given) if hasattr(given, "iloc") and not is_numeric(given.dtypes) else given)
     if array.shape not in ((rows,), (rows, 1)):
         raise InputError(f"{name} must hold one {noun} for each of X's {rows} rows, not shape {array.shape}")
     return array.ravel()
@@ -69,6 +90,11 @@ def _classes(y: Any, rows: int) -> tuple[Typed, tuple[Label, ...]]:
     if hasattr(y, "iloc") and y.ndim == 2 and y.shape[1] == 1:
         y = y.iloc[:, 0]
     array = _one_for_each_row(y, rows, "y", "class")
+    name = str(getattr(y, "name", None) or "y")
+    if array.dtype.kind in "biuU":
+        distinct, places = np.unique(array, return_inverse=True)
+        numbers = places.astype(np.float64)
+        return Typed(Column(name, numbers), "category", numbers), tuple(distinct.tolist())
     values = [value.item() if isinstance(value, np.generic) else value for value in array.tolist()]
     present = [x for x in values if x is not None and (not isinstance(x, float) or np.isfinite(x))]
     if stray := [value for value in present if not isinstance(value, Label)]:
@@ -77,7 +103,6 @@ def _classes(y: Any, rows: int) -> tuple[Typed, tuple[Label, ...]]:
         labels = sorted(set(present))
     except TypeError as error:
         raise InputError("y mixes text with numbers; make its classes one or the other") from error
-    name = str(getattr(y, "name", None) or "y")
     if any(isinstance(label, float) and not label.is_integer() for label in labels):
         check_discrete(name, list(map(float, labels)), rows)
     by_label = {label: position for position, label in enumerate(labels)}

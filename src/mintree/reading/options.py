@@ -58,6 +58,7 @@ class ReadOptions:
     header_rows: int | None = None  # the lines of the header, of which the first holds the names
     quote: str | None = None
     comment: str | None = None
+    old_kinds: bool = False  # for what release 0.1.0 stored, and which rests on its reading of a table
 
     def __post_init__(self) -> None:
         choices = {"missing": Missing, "conflicts": Conflicts, "decimal": DecimalMark, "dates": DateOrder}

@@ -25,10 +25,18 @@ def quote(name: Label) -> str:
     return json.dumps(text, ensure_ascii=False) if _RESERVED.search(text) else text
 
 
+def moment_text(seconds: float, origin: int | None = None) -> str:
+    """With microseconds, and with the finer digits that an origin allows."""
+    if origin is None:
+        return (_EPOCH + timedelta(seconds=seconds)).isoformat(" ", "microseconds")
+    fraction = f"{Decimal(repr(seconds)) - math.floor(seconds):f}".partition(".")[2]
+    return f"{_EPOCH + timedelta(seconds=origin + math.floor(seconds))}.{fraction:0<6}"
+
+
 def threshold_text(threshold: float, feature: Feature) -> str:
     """Every digit is shown, so that the words classify as the tree does."""
     if feature.kind == "date":
-        return (_EPOCH + timedelta(seconds=threshold)).isoformat(" ").removesuffix(" 00:00:00")
+        return moment_text(threshold, feature.origin).removesuffix(".000000").removesuffix(" 00:00:00")
     if feature.kind == "time":
         minutes, seconds = divmod(Decimal(repr(abs(threshold))), 60)
         rest = f":{'0' * (seconds < 10)}{seconds.normalize():f}" if seconds else ""

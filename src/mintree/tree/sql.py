@@ -4,11 +4,10 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import datetime, timedelta
 
 from mintree.data.dataset import EDGE, Feature, Label
 from mintree.errors import InputError
-from mintree.tree.conditions import BELOW_EDGE
+from mintree.tree.conditions import BELOW_EDGE, moment_text
 from mintree.tree.tree import Cut, Leaf, Tree
 
 _MOST_NESTED = 14  # SQLite's parser, before version 3.46, overflows soon after
@@ -136,8 +135,7 @@ def _bound(feature: Feature, threshold: float) -> str:
             f"column {feature.column!r} holds durations beyond a day or below zero, which databases have no "
             "common way to write; make the tree from a column of seconds"
         )
-    moment = datetime(1970, 1, 1) + timedelta(seconds=threshold)
-    text = moment.isoformat(" ", "microseconds")
+    text = moment_text(threshold, feature.origin)
     return _literal(text if feature.kind == "date" else text.partition(" ")[2])
 
 

@@ -17,7 +17,7 @@ from mintree.tree.conditions import BELOW_EDGE, threshold_text
 from mintree.tree.tally import MOST_DENSE, from_held, held
 from mintree.tree.tree import Cut, Leaf, Tree
 
-FORMAT = 2  # only trees of many classes need it; the rest keep format 1, which every release reads
+FORMAT = 2  # only many classes or an origin need it; the rest keep format 1, which every release reads
 _Count = Annotated[int, Field(strict=True, ge=0)]
 _Finite = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _Weight = Annotated[_Finite, Field(ge=0)]
@@ -55,7 +55,7 @@ def save(tree: Tree, path: str | Path) -> None:
     is_sparse = len(tree.classes) > MOST_DENSE
     written = held if is_sparse else list
     lists: dict[str, list[Any]] = {
-        "features": [{k: v for k, v in asdict(feature).items() if v != ()} for feature in tree.features],
+        "features": list(map(_feature_entry, tree.features)),
         "classes": list(tree.classes),
         "nodes": [
             node._asdict() if isinstance(node, Cut) else {"label": node.label, "counts": written(node.counts)}
@@ -67,7 +67,8 @@ def save(tree: Tree, path: str | Path) -> None:
         "fine_columns": list(tree.fine_columns),
     }
     lists |= {name: items for name, items in optional.items() if items}
-    parts = [f'"format": {FORMAT if is_sparse else 1}']
+    has_origins = any(feature.origin is not None for feature in tree.features)
+    parts = [f'"format": {FORMAT if is_sparse or has_origins else 1}']
     if tree.reading:
         parts.append(f'"reading": {json.dumps(tree.reading)}')
     parts += [
@@ -75,6 +76,11 @@ def save(tree: Tree, path: str | Path) -> None:
         for name, items in lists.items()
     ]
     write_text(path, "{" + ",\n ".join(parts) + "}\n")
+
+
+def _feature_entry(feature: Feature) -> dict[str, Any]:
+    unused = (("levels", ()), ("origin", None))
+    return dict(item for item in asdict(feature).items() if item not in unused)
 
 
 def load(path: str | Path) -> Tree:
@@ -150,6 +156,7 @@ def _flattened(root: Any) -> dict[str, Any]:
                 node.get("category"),
                 node.get("missing"),
                 tuple(node.get("levels", ())),
+                node.get("origin"),
             )
             nodes.append(
                 {"feature": features.setdefault(feature, len(features)), "threshold": node["threshold"]}

@@ -185,6 +185,7 @@ class Tree:
                 **({} if feature.category is None else {"category": feature.category}),
                 **({} if feature.missing is None else {"missing": feature.missing}),
                 **({"levels": list(feature.levels)} if feature.levels else {}),
+                **({} if feature.origin is None else {"origin": feature.origin}),
                 **({"twins": sorted(twins)} if twins else {}),
                 "threshold": node.threshold,
                 "left": built.pop(node.left),

@@ -94,8 +94,9 @@ def _tail(
     is_in_cell = quote and "".join(head).count(quote) % 2
     if is_in_cell or (options.comment and text.find(options.comment, start) >= 0):
         return None
-    width = len(next(_rows(head[-1:], delimiter, quote)).cells)
-    return bulk.read_tail(utf8 or text.encode(), len(head) + 1, width, delimiter, quote)
+    rows = [row.cells for line in head[-20:] for row in _rows([line], delimiter, quote)]
+    tail = bulk.Tail(utf8 or text.encode(), len(head) + 1, delimiter, quote)
+    return tail if tail.read([cells for cells in rows if len(cells) == len(rows[-1])]) else None
 
 
 def _has_single_quotes(sample: list[str], delimiter: str) -> bool:

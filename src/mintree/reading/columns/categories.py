@@ -15,7 +15,10 @@ def read_categories(reader: ColumnReader, column: Column) -> Typed:
     present = set(column.spellings) - _absent(reader, column, is_coded)
     if is_coded:  # 3.0 is called 3, unless that is there too
         uses = Counter(map(code, present))
-        names = {cell: code(cell) if uses[code(cell)] == 1 else cell for cell in present}
+        names = {
+            cell: code(cell) if uses[code(cell)] == 1 or reader.options.old_kinds else cell
+            for cell in present
+        }
     else:
         names = {cell: cell if column.declared == "text" else visible(cell) for cell in present}
     categories = sorted(set(names.values()))

@@ -35,7 +35,7 @@ def assign_roles(table: Cells, options: ReadOptions, notify: Notify, has_classes
         options.target or "",
         options.weights or "",
     )
-    whole = tidy(table, {name for entry in entries for name in entry.split(",")}, notify)
+    whole = tidy(table, {name for entry in entries for name in entry.split(",")}, notify, options.old_kinds)
     dropped = set(_named(whole, options.drop, "to drop"))
     weights = whole.require(name, "for the weights") if (name := options.weights or whole.weights) else None
     if weights in dropped and not options.weights:
@@ -69,12 +69,12 @@ def _target(table: Cells, options: ReadOptions, last_has_name: bool) -> tuple[Co
     return next((c for c in reversed(table.columns) if c.declared != "aside"), table.columns[-1]), True
 
 
-def tidy(table: Cells, needed: Collection[str], notify: Notify) -> Cells:
+def tidy(table: Cells, needed: Collection[str], notify: Notify, old_kinds: bool = False) -> Cells:
     """With distinct names, and without an index unless it is `needed`."""
     columns = [column for column in table.columns if column.name or not column.is_empty]
-    while len(columns) > 1 and _is_index(columns[0]):
+    while len(columns) > 1 and _is_index(columns[0], old_kinds):
         name = table.holding(columns).with_distinct_names(lambda remark: None).columns[0].name
-        if name in needed and (columns[0].name or columns[1].name):
+        if name in needed and not old_kinds and (columns[0].name or columns[1].name):
             break
         called = repr(name) if columns[0].name else "without a name"
         notify(Notice(f"Dropped the index column {called}; if it is a feature, give it a name of its own."))
@@ -82,17 +82,23 @@ def tidy(table: Cells, needed: Collection[str], notify: Notify) -> Cells:
     return table.holding(columns).with_distinct_names(notify)
 
 
-def _is_index(column: Column) -> bool:
+def _is_index(column: Column, old_kinds: bool) -> bool:
     """An unnamed column that names or counts the rows. A long sample of a table keeps their old numbers."""
     if column.declared == "index" or not re.fullmatch(r"(Unnamed: 0(\.\d+)?)?", column.name):
         return column.declared == "index"
-    rows, spellings = len(column.factors[1]), column.spellings
-    if not all(cell.isascii() and cell.isdigit() for cell in spellings):
-        return len(spellings) == rows and not any(map(is_number, spellings))
-    numbers = column.looked_up({cell: float(cell) for cell in spellings})
-    if len(spellings) == rows:
-        return rows >= _LONG or np.ptp(numbers) == rows - 1
-    return len(spellings) > 2 and np.mean(np.diff(numbers) == 1) > 0.7  # tables that were joined
+    if (numbers := column.numbers) is None:
+        if not all(cell.isascii() and cell.isdigit() for cell in column.spellings):
+            return len(column.spellings) == len(column.factors[1]) and not any(
+                map(is_number, column.spellings)
+            )
+        numbers = column.looked_up({cell: float(cell) for cell in column.spellings})
+    elif not (all(map(str.isdigit, column.start)) and (numbers == np.floor(np.abs(numbers))).all()):
+        return False
+    if old_kinds:
+        return True
+    if (distinct := len(np.unique(numbers))) == len(numbers):
+        return distinct >= _LONG or np.ptp(numbers) == distinct - 1
+    return distinct > 2 and np.mean(np.diff(numbers) == 1) > 0.7  # tables that were joined
 
 
 def _named(table: Cells, entries: Iterable[str], purpose: str) -> list[Column]:

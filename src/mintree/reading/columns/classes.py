@@ -26,7 +26,7 @@ _CODE = re.compile("0[0-9]+|-?[0-9]{16,}")
 def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Label, ...]]:
     """Each row's position among the labels, and the labels: numbers if all of them are."""
     reader.check(column)
-    is_code = column.is_written and any(map(_CODE.fullmatch, column.spellings))
+    is_code = column.is_spelled and any(map(_CODE.fullmatch, column.spellings))
     typed = read_categories(reader, column) if is_code else read_column(reader, column)
     if typed.kind not in ("number", "category"):
         typed = read_categories(reader, replace(column, categorical=bool(column.levels)))
@@ -51,7 +51,7 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
 def _as_codes(reader: ColumnReader, numbers: Typed) -> Typed | None:
     """The column as text, if equal fractions differ in their decimals, as sections 1.1 and 1.10 do."""
     column = numbers.column
-    if not column.is_written:
+    if not column.is_spelled:
         return None
     values = {cell: x for cell, x in numbers.by_spelling().items() if np.isfinite(x)}
     first_spellings: dict[tuple[float, str], str] = {}

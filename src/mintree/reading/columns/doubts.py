@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mintree.reading.column import Column
 from mintree.reading.columns.classes import warn_of_twins
@@ -12,7 +13,7 @@ from mintree.reading.options import LEAVE_OUT, TARGET, Doubt, Notify
 from mintree.reading.table import Cells, count_of
 from mintree.wording import Keyword, Message
 
-_CLASS_NAMES = ("class", "classes", "label", "class_label", "classlabel", "outcome")
+_CLASS_NAME = re.compile(r"[\W_]*(?:class(?:es|[-_]?(?:label|att|name))?|labels?|outcome|binaryclass)[\W_]*")
 _AMOUNT = re.compile(r"\D{0,4}[0-9][0-9.,: ]*\D{0,8}")
 _IDENTIFIER = re.compile(
     r"(?i:(?:^|[\W_])(?:id|idx|g?uu?id|index|key|no|nr|row|serial)\W*$|^id[\W_])|[a-z]I[dD]$|^Unnamed: 0"
@@ -21,12 +22,14 @@ _IDENTIFIER = re.compile(
 
 def remark_on_guess(table: Cells, target: Column, notify: Notify) -> None:
     """The last column holds the classes for want of a better sign."""
-    named = [column.name for column in table.columns if fold(column.name) in _CLASS_NAMES]
+    named = [column.name for column in table.columns if _CLASS_NAME.fullmatch(fold(column.name))]
     taken = f"the last column, {target.name!r}, is taken for the classes"
     if named and target.name not in named:
         notify(
             Doubt(f"{taken}, but one is named {named[0]!r}; for that one, give ", Keyword("target", named[0]))
         )
+    elif target.declared == "number" and (first := table.columns[0]).categorical and not named:
+        notify(Doubt(f"{taken}, though it is numeric; for the first, give ", Keyword("target", first.name)))
     elif not table.has_header:
         kind = Doubt if table.delimiter == " " else Message
         advice = "if they come first, as for DL8.5, MurTree and ConTree, give "
@@ -62,6 +65,11 @@ def warn_of_column(typed: Typed, notify: Notify) -> None:
     elif _is_identifier(typed):
         fault = "looks like an identifier, which says nothing about new rows"
         notify(Doubt(f"column {name!r} {fault}; ", LEAVE_OUT))
+
+
+def possible_identifiers(matrix: NDArray[np.float64]) -> list[int]:
+    """The columns with room for as many whole numbers as `_is_identifier` asks."""
+    return np.flatnonzero(np.ptp(matrix, axis=0) + 1 >= 0.9 * len(matrix)).tolist()
 
 
 def _is_identifier(typed: Typed) -> bool:

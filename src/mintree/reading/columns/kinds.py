@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mintree.data.dataset import Kind
+from mintree.data.dataset import Feature, Kind
 from mintree.reading.column import SEPARATOR, Bulk, Column
 from mintree.reading.columns.categories import read_categories, read_known
 from mintree.reading.columns.moments import read_dates, read_times
@@ -17,14 +17,17 @@ from mintree.reading.notation.numerals import are_numbers, is_number
 from mintree.reading.notation.times import is_time
 from mintree.reading.notation.words import is_filler
 from mintree.reading.options import AS_CATEGORIES, Doubt, Notice
+from mintree.wording import Message
 
 _SHAPES: dict[Kind, Callable[[str], bool]] = {"number": is_number, "date": is_date, "time": is_time}
-_READERS = {"number": read_numbers, "date": read_dates, "time": read_times, "category": read_categories}
+_READERS = {"number": read_numbers, "time": read_times, "category": read_categories}
 _PADDED = re.compile("0[0-9]+")
 
 
 def read_column(reader: ColumnReader, column: Column) -> Typed:
     reader.check(column)
+    if reader.options.old_kinds:
+        return _read_as_released(reader, column)
     if column.categorical or column.declared == "nominal" or column.is_empty:
         return read_categories(reader, column)
     if column.levels:
@@ -34,12 +37,21 @@ def read_column(reader: ColumnReader, column: Column) -> Typed:
     if column.declared in ("number", "time"):
         return read_as(reader, column, column.declared)
     typed = read_as(reader, column, _likely_kind(reader, column))
-    return _unless_codes(reader, typed) if typed.kind == "number" and column.is_written else typed
+    return _unless_codes(reader, typed) if typed.kind == "number" and column.is_spelled else typed
 
 
-def read_as(reader: ColumnReader, column: Column, kind: str) -> Typed:
+def _read_as_released(reader: ColumnReader, column: Column) -> Typed:
+    """Release 0.1.0 judged all text by its looks, and knew neither codes, times nor ordered categories."""
+    is_categorical = column.categorical or bool(column.levels)
+    bare = replace(_stripped(column), declared=None, categorical=is_categorical)
+    kind = "category" if is_categorical or bare.is_empty else _likely_kind(reader, bare)
+    return read_as(reader, bare, "category" if kind == "time" else kind)
+
+
+def read_as(reader: ColumnReader, column: Column, kind: str, known: Feature | None = None) -> Typed:
     bare = _stripped(column) if kind != "category" else column
-    return replace(_READERS[kind](reader, bare), column=column)
+    typed = read_dates(reader, bare, known) if kind == "date" else _READERS[kind](reader, bare)
+    return replace(typed, column=column)
 
 
 def _stripped(column: Column) -> Column:
@@ -81,7 +93,8 @@ def _read_text(reader: ColumnReader, column: Column) -> Typed:
         return typed
     if pairs := typed.merged_spellings():
         return _kept_apart(reader, column, pairs[0])
-    reader.notify(Notice(f"Column {column.name!r} holds text, read as {kind}s; to keep it, ", AS_CATEGORIES))
+    remark = Notice if kind == "number" else Message  # unlike numerals, dates are seldom codes
+    reader.notify(remark(f"Column {column.name!r} holds text, read as {kind}s; to keep it, ", AS_CATEGORIES))
     return typed
 
 
@@ -89,7 +102,8 @@ def _unless_codes(reader: ColumnReader, typed: Typed) -> Typed:
     """Leading zeros mark codes. They stay numbers, as in the months 01 to 12, only if none of them merge."""
     column = typed.column
     has_fractions = (typed.values[:1000] > np.floor(typed.values[:1000])).any()
-    if has_fractions or (isinstance(column.content, Bulk) and not column.content.is_padded):
+    quick_test = column.content.is_padded if isinstance(column.content, Bulk) else None
+    if has_fractions or (quick_test and not quick_test()):
         return typed
     if not (padded := next(filter(_PADDED.fullmatch, column.spellings), None)):
         return typed

@@ -1,7 +1,11 @@
 """A column of dates, or of times of day or durations. Both are held as seconds."""
 
 import re
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from statistics import median_low
 
+from mintree.data.dataset import Feature
 from mintree.errors import InputError
 from mintree.reading.column import Column
 from mintree.reading.columns.reader import ColumnReader, Typed, give
@@ -10,35 +14,68 @@ from mintree.reading.notation.times import parse_time
 from mintree.reading.notation.words import is_filler
 from mintree.reading.options import LEAVE_OUT, DateOrder, Doubt
 
+_Moments = dict[str, datetime]
+_EPOCH, _DAY = datetime(1970, 1, 1, tzinfo=UTC), 86_400
 
-def read_dates(reader: ColumnReader, column: Column) -> Typed:
+
+def read_dates(reader: ColumnReader, column: Column, known: Feature | None = None) -> Typed:
+    """A tree's `known` feature settles the origin."""
+    moments, order = _moments(reader, column)
+    origin = known.origin if known else None
+    seconds = _seconds(moments, origin)
+    if not known and (twins := _merged(moments, seconds)):
+        # Floats are finest near zero, so it moves to where that is needed.
+        origin = int(median_low(seconds[cell] for cell, _ in twins) // _DAY * _DAY)
+        if twins := _merged(moments, seconds := _seconds(moments, origin)):
+            fault = f"is too close to {twins[0][1]!r} to be told from it; round the times, or "
+            reader.refuse(column, twins[0][0], fault, LEAVE_OUT)
+    return Typed(column, "date", column.looked_up(seconds), date_order=order, origin=origin)
+
+
+def _moments(reader: ColumnReader, column: Column) -> tuple[_Moments, DateOrder | None]:
+    """With the order of their parts, if they needed one."""
     filled = [cell for cell in column.spellings if not is_filler(cell)]
     orders = sorted({order for cell in filled for order in likely_orders(cell)})
     tried: list[DateOrder] = [reader.options.dates] if reader.options.dates else orders or ["dmy"]
-    readings = {order: {cell: parse_date(cell, order) for cell in filled} for order in tried}
-    whole = [order for order in tried if None not in readings[order].values()]
+    readings = {order: {c: moment for c in filled if (moment := parse_date(c, order))} for order in tried}
+    whole = [order for order in tried if len(readings[order]) == len(filled)]
     if not whole:
-        best = min(readings.values(), key=lambda reading: list(reading.values()).count(None))
-        stray = next(cell for cell in filled if best[cell] is None)
+        best = max(readings.values(), key=len)
+        stray = next(cell for cell in filled if cell not in best)
         reader.refuse_stray(column, stray, "a date", give("dates") if is_date(stray) else None)
-    if unclear := next((c for c in filled if len({readings[order][c] for order in whole}) > 1), None):
-        fault = "does not show which part is the day; "
-        if not (reader.is_for_tree and whole[1:] == ["ymd"] and "/" in unclear):
-            reader.refuse(column, unclear, fault, give("dates", *whole), kind=InputError)
-        # Trees that keep no order have always been applied to such dates with the year last.
-        reader.notify(
-            Doubt(f"{unclear!r} is read with the year last; if it is first, ", give("dates", "ymd"))
-        )
     moments = readings[whole[0]]
-    seconds = {cell: moment.timestamp() for cell, moment in moments.items() if moment}
+    if unclear := next((c for c in filled if len({readings[order][c] for order in whole}) > 1), None):
+        # Release 0.1.0 read slashes with the year last, and its trees keep no order.
+        is_usual = whole[1:] == ["ymd"] and "/" in unclear
+        is_old = reader.is_for_tree or reader.options.old_kinds
+        if not (is_usual and (is_old or _is_far_likelier(moments, readings["ymd"]))):
+            fault = "does not show which part is the day; "
+            reader.refuse(column, unclear, fault, give("dates", *whole), kind=InputError)
+        said = f"column {column.name!r}: {unclear!r} is read with the year last; if it is first, "
+        reader.notify(Doubt(said, give("dates", "ymd")))
+        return moments, None
+    return moments, whole[0] if orders and len(whole) == 1 else None
+
+
+def _is_far_likelier(year_last: _Moments, year_first: _Moments) -> bool:
+    """Days that are taken for years scatter over decades, unless they are each month's first or last."""
+    near, far = (max(each.values()) - min(each.values()) for each in (year_last, year_first))
+    return 2 * near < far and any(1 < moment.day < 28 for moment in year_first.values())
+
+
+def _seconds(moments: _Moments, origin: int | None) -> dict[str, float]:
+    if origin is None:
+        return {cell: moment.timestamp() for cell, moment in moments.items()}
+    micros = {
+        cell: (moment - _EPOCH) // timedelta.resolution - origin * 10**6 for cell, moment in moments.items()
+    }
+    return {cell: float((n + Decimal(f"0.{_finest(cell)}")) / 10**6) for cell, n in micros.items()}
+
+
+def _merged(moments: _Moments, seconds: dict[str, float]) -> list[tuple[str, str]]:
     first: dict[float, str] = {}
-    for cell, value in seconds.items():
-        twin = first.setdefault(value, cell)
-        if twin != cell and (moments[twin] != moments[cell] or _finest(twin) != _finest(cell)):
-            fault = f"is too close to {twin!r} to be told from it; round the times, or "
-            reader.refuse(column, cell, fault, LEAVE_OUT)
-    is_settled = bool(orders) and len(whole) == 1
-    return Typed(column, "date", column.looked_up(seconds), date_order=whole[0] if is_settled else None)
+    pairs = ((cell, first.setdefault(value, cell)) for cell, value in seconds.items())
+    return [(a, b) for a, b in pairs if a != b and (moments[a] != moments[b] or _finest(a) != _finest(b))]
 
 
 def _finest(cell: str) -> str:

@@ -18,7 +18,7 @@ from mintree.wording import Message
 
 
 def read_numbers(reader: ColumnReader, column: Column) -> Typed:
-    if column.numbers is not None and (not column.is_written or _surely_has_points(reader, column)):
+    if column.numbers is not None and (not column.is_spelled or _surely_has_points(reader, column)):
         return Typed(column, "number", column.numbers)
     if column.stored is not None:  # no decimal mark applies to these
         is_text = np.isnan(column.stored)

@@ -22,11 +22,10 @@ from mintree.wording import Keyword, Message, Part
 class Typed:
     column: Column
     kind: Kind
-    values: NDArray[
-        np.float64
-    ]  # NaN where missing; for categories, ordered or not, positions in `categories`
+    values: NDArray[np.float64]  # NaN where missing; for any categories, positions in `categories`
     categories: tuple[str, ...] = ()
     date_order: DateOrder | None = None  # if the dates needed one
+    origin: int | None = None  # as in Feature
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
@@ -71,7 +70,7 @@ class ColumnReader:
 
     def check(self, column: Column) -> None:
         if column.fault:
-            raise InputError(f"column {column.name!r}: {column.fault}")
+            raise InputError(f"column {column.name!r}: ", column.fault)
 
     def refuse(self, column: Column, cell: str, *fault: Part, kind: type[InputError] = Unfit) -> NoReturn:
         raise kind(f"{self.table.place(column.cells().index(cell), column)}: {cell[:80]!r} ", *fault)

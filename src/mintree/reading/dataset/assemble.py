@@ -138,4 +138,7 @@ def _features(typed: Typed, rows: NDArray[np.intp]) -> Iterator[Feature]:
         yield from (Feature(name, "category", category) for category in categories)
     else:
         sides: tuple[Side | None, ...] = ("left", "right") if gaps.any() else (None,)
-        yield from (Feature(name, typed.kind, missing=side, levels=typed.categories) for side in sides)
+        yield from (
+            Feature(name, typed.kind, missing=side, levels=typed.categories, origin=typed.origin)
+            for side in sides
+        )

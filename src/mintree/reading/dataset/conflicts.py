@@ -15,7 +15,7 @@ _MOST_PAIRS = 1000
 
 def merged_cells(data: Dataset, columns: list[Typed], rows: NDArray[np.intp]) -> str:
     """Names two different cells, if reading them as one value made rows conflict. `rows` are those kept."""
-    written = [typed for typed in columns if typed.column.is_written and typed.kind != "category"]
+    written = [typed for typed in columns if typed.column.is_spelled and typed.kind != "category"]
     pairs = _conflicts(data) if written else np.empty((0, 2), np.intp)
     for typed in written if len(pairs) else []:
         positions = typed.column.factors[1][rows[pairs]]

@@ -51,6 +51,6 @@ def _read(reader: ColumnReader, column: Column, known: list[Feature]) -> Typed:
     if known[0].kind == "ordered":
         return read_known(reader, column, known[0].levels, is_ordered=True)
     if known[0].kind != "category":
-        return read_as(reader, column, known[0].kind)
+        return read_as(reader, column, known[0].kind, known[0])
     seen = tuple(feature.category for feature in known if feature.category)
     return read_known(reader, column, seen, is_ordered=False)

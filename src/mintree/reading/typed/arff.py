@@ -17,7 +17,9 @@ from mintree.errors import InputError
 from mintree.reading.column import Column, exact_text, joined_columns
 from mintree.reading.limits import check_shape
 from mintree.reading.notation.lines import lines_of
+from mintree.reading.options import LEAVE_OUT
 from mintree.reading.table import Cells
+from mintree.wording import Message
 
 _QUOTED = r"""(?<![^\s,{])(?:'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+")"""
 _COMMENT = re.compile(rf"({_QUOTED})|(?<![\w.])%.*")
@@ -167,10 +169,11 @@ def _column(attribute: _Attribute, content: str, lines: list[int]) -> Column:
             zoned = (
                 re.sub("(?:UTC|GMT)([+-]?)", lambda zone: zone[1] or "Z", cell) if "%z" in pattern else cell
             )
-            moment = cell and (datetime.strptime(zoned, pattern) if pattern else datetime.fromisoformat(cell))
+            is_iso = pattern in ("", "%Y-%m-%d") and (not pattern or ":" in cell)  # Java lets a time follow
+            moment = cell and (datetime.fromisoformat(cell) if is_iso else datetime.strptime(zoned, pattern))
         except (ValueError, re.error):
             fault = f"on line {line}, {cell[:80]!r} is no date of the form {date_format or 'ISO 8601'}"
-            return Column(name, content, fault=fault)
+            return Column(name, content, fault=Message(f"{fault}; correct it, or ", LEAVE_OUT))
         has_day = not pattern or re.search("%[YymbBdj]", pattern)
         moments.append((moment if has_day else moment.time()) if moment else None)
     return Column.from_values(name, moments)

@@ -19,7 +19,8 @@ _ROW = re.compile(rf"{_NUMBER}(?:\s++qid:[0-9]++)?(?:\s++(?:0|[1-9][0-9]*+):(?:{
 
 def is_libsvm(text: str) -> bool:
     sample = [row for line in islice(lines_of(text), 100) if (row := line.partition("#")[0].strip())]
-    fits = [bool(_ROW.fullmatch(row)) for row in sample]
+    one_class = (re.sub(r"^(?:[0-9]+,)+(?=[0-9]+ )", "", row) for row in sample)  # more are refused below
+    fits = [bool(_ROW.fullmatch(row)) for row in one_class]
     return any(":" in row for row in sample) and fits[0] and 2 * sum(fits) > len(fits)
 
 

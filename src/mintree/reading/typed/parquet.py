@@ -28,6 +28,9 @@ def read_parquet(content: bytes, notify: Notify) -> Cells:
         frame = frame.reset_index(allow_duplicates=True)
     elif "__index_level_0__" in file.schema_arrow.names:
         notify(Notice("Dropped the unnamed index column."))
-    merged = [name for name in old if len(finer[name].drop_null().unique()) > frame[name].nunique()]
+    merged = {name for name in old if len(finer[name].drop_null().unique()) > frame[name].nunique()}
+    for name in [name for name in merged if frame[name].dropna().dt.year.between(1678, 2261).all()]:
+        frame[name] = finer[name].to_pandas()
+        merged.remove(name)
     table, fault = cells_of(frame), "some of its times differ by less than a microsecond; round them"
     return table.holding(replace(c, fault=fault) if c.name in merged else c for c in table.columns)

@@ -36,6 +36,25 @@ def cells_of(X: Any) -> Cells:
     return Cells(tuple(array_column(f"x{n}", cells) for n, cells in enumerate(matrix.T)), len(matrix))
 
 
+def is_numeric(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+
+
+def plain_matrix(X: Any) -> tuple[list[str], NDArray[np.float64]] | None:
+    """The names and a copy of the values, if all are finite numbers under names that need no remark."""
+    if type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "biuf":
+        names = [f"x{n}" for n in range(X.shape[1])]
+    elif hasattr(X, "iloc") and X.ndim == 2 and all(map(is_numeric, X.dtypes)):
+        names = list(map(str, X.columns))
+    else:
+        return None
+    _check_matrix(X.shape)
+    if len(set(names)) < len(names) or not all(names) or names[0].startswith("Unnamed"):
+        return None
+    values = np.array(X, dtype=np.float64, order="F")
+    return (names, values) if values.min() > -EXACT_INTEGERS and values.max() < EXACT_INTEGERS else None
+
+
 def as_array(values: Any) -> NDArray:
     """Lists keep their objects, which numpy would round to floats or turn into text."""
     if np.ma.isMaskedArray(values):
