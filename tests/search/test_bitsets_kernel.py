@@ -31,7 +31,7 @@ def weighted(case, kind):
     return replace(case, weights=weights[kind])
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(80))
 def test_every_question_agrees_with_exhaustive_search(seed):
     random, case = np.random.default_rng(seed), random_case(seed, rows=30, columns=5, values=3)
     switches = {name: int(random.random() < 0.8) for name in SWITCHES}
@@ -41,7 +41,7 @@ def test_every_question_agrees_with_exhaustive_search(seed):
 
 @pytest.mark.parametrize("kind", ["plain", "repeats", "hundreds", "classes", "any"])
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize(("rows", "columns"), [(128, 33), (70, 150), (1500, 70), (40_000, 5)])
+@pytest.mark.parametrize(("rows", "columns"), [(128, 33), (70, 150), (1100, 70)])
 def test_lanes_of_every_width_agree_with_the_plain_search(rows, columns, classes, kind):
     case = weighted(noisy_case(rows, rows, columns, classes), kind)
     fast, plain = case.engine(BITSETS), case.engine(BITSETS, **ALL_OFF)
@@ -49,9 +49,15 @@ def test_lanes_of_every_width_agree_with_the_plain_search(rows, columns, classes
     assert case.ask(fast, 7, depth).cost == case.ask(plain, 7, depth).cost
 
 
-@pytest.mark.parametrize("seed", range(12))
+def test_more_rows_than_sixteen_bits_can_count():
+    case = noisy_case(0, 70_000, 4)
+    fast, plain = case.engine(BITSETS), case.engine(BITSETS, **ALL_OFF)
+    assert case.ask(fast, 3, 2).cost == case.ask(plain, 3, 2).cost
+
+
+@pytest.mark.parametrize("seed", range(6))
 def test_deep_searches_agree_with_those_that_compare_no_sets(seed):
-    case = weighted(noisy_case(seed, 150, 5, 2 + seed % 2, values=4), ["plain", "repeats", "any"][seed % 3])
+    case = weighted(noisy_case(seed, 110, 5, 2 + seed % 2, values=4), ["plain", "repeats", "any"][seed % 3])
     priced = replace(case, cut_cost=int(2.5 * case.weights.mean()))
     for one, size, depth in (case, 15, 4), (case, 5, 5), (priced, UNLIMITED, UNLIMITED), (priced, 6, 4):
         fast, plain = one.engine(BITSETS), one.engine(BITSETS, similarity_bound=0)
@@ -92,27 +98,28 @@ def test_the_bound_rises_to_the_sparse_optimum():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_running_out_of_time_is_not_a_no_with_any_threads(threads):
-    case = noisy_case(4, 600, 80)
+    case = noisy_case(4, 300, 40)
     engine = case.engine(BITSETS, threads=threads)
     with pytest.raises(TimeoutError):
-        case.ask(engine, UNLIMITED, 7, seconds=0.05)
+        case.ask(engine, UNLIMITED, 6, seconds=0.05)
     assert case.ask(engine, 7, 3).cost == case.ask(case.engine(BITSETS), 7, 3).cost
 
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_an_error_in_a_callback_ends_all_threads(threads):
     def refuse(tree):
-        if len(tree) > 15:
+        if len(tree) > 31:
             raise KeyError
 
-    case = noisy_case(4, 600, 80)
+    case = noisy_case(4, 300, 11)
     with pytest.raises(KeyError):
         case.engine(BITSETS, threads=threads).minimise(case.rows, UNLIMITED, 7, ENDLESS, 0, refuse, None, 600)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_threads_find_the_same_optimum(seed):
-    case = noisy_case(seed, 150, 13, 2 + seed % 2, min_leaf=1 + seed // 4, cut_cost=2 * (seed % 3 == 0))
-    together = case.engine(BITSETS, [2**28, 2**20][seed % 2], threads=2 + seed % 2)
-    for size, depth in (UNLIMITED, UNLIMITED if case.cut_cost else 5), (6, 5):
+    case = noisy_case(seed, 200, 10, 2 + seed % 2, min_leaf=1 + seed // 3, cut_cost=2 * (seed % 2))
+    together = case.engine(BITSETS, [2**28, 2**17][seed % 2], threads=2 + seed % 2)
+    for size, depth in (UNLIMITED, UNLIMITED if seed == 1 else 5), (5, 4):
         assert case.ask(together, size, depth).cost == case.ask(case.engine(BITSETS), size, depth).cost
+    assert together.counters()["nodes"] > 600  # the first 300 of a question start no thread

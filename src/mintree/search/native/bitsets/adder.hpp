@@ -114,8 +114,9 @@ class Adder {
     for (int member = 0; member < kGroup; ++member) {
       const auto bit = N::all(16 << member);
       const typename N::Vector row = ((pick & bit) == bit) & N::all(weights_[group][member]);
+      const int half = 1 << member;
 #pragma GCC unroll 8
-      for (int subset = 0; subset < 1 << member; ++subset) sums[subset + (1 << member)] = sums[subset] + row;
+      for (int subset = 0; subset < half; ++subset) sums[half + subset] = sums[subset] + row;
     }
 #pragma GCC unroll 16
     for (int subset = 0; subset < kSubsets; ++subset) subsets[subset * step] = sums[subset];

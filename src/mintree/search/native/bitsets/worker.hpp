@@ -100,11 +100,19 @@ class Worker {
     const Answer leaf{{0, data_.leaf(box).first}, {}};
     if (!budget.size || leaf.cost <= data_.cut_cost) return leaf;
     writer_.start(box, stop);
-    const Answer best = writer_.solve(budget, most + 1);
+    Answer best = writer_.solve(budget, most + 1);
     if (leaf.cost == best.cost) return leaf;
+    const auto does_as_well = [&](Budget less) {
+      const Answer lean = writer_.solve(less, best.cost + 1);
+      if (lean.cost != best.cost) return false;
+      best = lean, budget = less;
+      return true;
+    };
     for (const Budget rung : rungs(budget))
-      if (rung.size)
-        if (const Answer lean = writer_.solve(rung, best.cost + 1); lean.cost == best.cost) return lean;
+      if (rung.size && does_as_well(rung)) break;
+    // Within three levels it is cheap to find the very smallest.
+    while (!data_.cut_cost && budget.depth == 3 && budget.size > 3 && does_as_well({budget.size - 1, 3}))
+      continue;
     return best;
   }
 
