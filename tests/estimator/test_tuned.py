@@ -22,7 +22,9 @@ def test_scikit_learns_checks(estimator, check):
 
 
 def test_it_chooses_as_the_command_does(capsys):
-    model = MinTreeClassifierCV(max_size=3, scoring="roc_auc", rule="best").fit(*load_iris(return_X_y=True, as_frame=True))
+    model = MinTreeClassifierCV(max_size=3, scoring="roc_auc", rule="best").fit(
+        *load_iris(return_X_y=True, as_frame=True)
+    )
     assert main(["frontier", "iris", "--max-size", "3", "--metric", "auc", "--rule", "best", "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
     results = pd.DataFrame(model.cv_results_)

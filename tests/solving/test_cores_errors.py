@@ -1,5 +1,6 @@
 """`cores` on goals with errors, weights or a least leaf."""
 
+import gc
 import time
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mintree import Dataset, Goal, Limits, Problem, solve
 from mintree.benchmarks.generators import hidden_tree
+from mintree.search.fewest_errors import ErrorSearch
 from mintree.solvers.cores import CoresSolver
 from mintree.solving.cores import errors, side_jobs
 from mintree.testing.exhaustive import optimum, random_table
@@ -65,9 +67,8 @@ def test_every_goal_agrees_with_exhaustive_search(objective, eager_side_jobs):
         if (best := optimum(data, goal)) is None:
             assert result.status == "infeasible", seed
             continue
-        assert (result.status, result.objective) == ("optimal", pytest.approx(float(best[0]), abs=1e-12)), (
-            seed
-        )
+        value = pytest.approx(float(best[0]), abs=1e-9)  # exhaustive search rounds the weights too
+        assert (result.status, result.objective) == ("optimal", value), seed
         assert all(step.lower_bound <= result.objective for step in progress), seed
         assert result.errors == np.count_nonzero(result.tree.labels(data.values) != data.labels), seed
         assert goal.has_weights or objective == "regularized" or result.size == best[1], seed
@@ -152,3 +153,15 @@ def test_a_switch_improves_on_the_greedy_tree(switch):
     plain, improved = (solver.solve(problem, Limits(seconds=0.7)) for solver in solvers)
     assert improved.errors < plain.errors
     assert improved.stats[switch] > plain.stats[switch] == 0
+
+
+@pytest.mark.parametrize("size", [2, 40])
+def test_a_search_is_freed_without_the_garbage_collector(size):
+    problem = Problem(hidden_tree(300, 5, 12, 0, noise=0.2), Goal(objective="errors", max_size=size))
+    gc.collect()
+    gc.disable()
+    try:
+        CoresSolver().solve(problem, Limits(seconds=0.2))
+        assert not [one for one in gc.get_objects() if type(one) is ErrorSearch]
+    finally:
+        gc.enable()

@@ -40,9 +40,11 @@ class SideJobs:
     def until(self, is_done: Callable[[], bool], *jobs: Iterator[bool]) -> Iterator[None]:
         """The jobs take turns during the block's searches, and end the block once `is_done`."""
         self._jobs, self._is_done = [_Job(turns) for turns in jobs], is_done
-        with suppress(_Done):
-            yield
-        self._jobs = []
+        try:
+            with suppress(_Done):
+                yield
+        finally:
+            self._jobs, self._is_done = [], bool  # they refer to the searches, whose memory is due back
 
     def take_turns(self) -> None:
         while self._jobs and self._is_due(start := time.perf_counter()):
