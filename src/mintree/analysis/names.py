@@ -31,7 +31,7 @@ def shown_labels(runs: pd.DataFrame) -> dict[str, str]:
     for run in runs[["label", "series", "limits", "threads"]].drop_duplicates("label").itertuples():
         name = run.label
         if run.limits in name and run.series != name.removesuffix(OURS):
-            name = f"{run.series}, {run.threads} thread{'s' * (run.threads > 1)}"
+            name = f"{run.series} on {run.threads} thread{'s' * (run.threads > 1)}"
         shown[run.label] = name.removesuffix(OURS) + OURS if run.label in ours else name
     return shown
 
