@@ -96,10 +96,12 @@ def test_the_greedy_tree_after_a_limit_is_stopped_too(monkeypatch):
         def search(self, run):
             raise TimeoutError
 
-    data = hidden_tree(3000, 5, 3, 0, noise=0.3)
-    monkeypatch.setattr("mintree.estimator.optimal._FALLBACK_SECONDS", 1e-9)
-    with pytest.raises(ValueError, match=r"found no tree.*raise time_limit"):
-        MinTreeClassifier(solver=Late()).fit(data.values, data.labels)
+    data = hidden_tree(9000, 5, 3, 0, noise=0.05)
+    monkeypatch.setattr("mintree.estimator.fallback._SECONDS", 1e-9)
+    with pytest.warns(ConvergenceWarning, match="grown on a sample"):
+        model = MinTreeClassifier(solver=Late()).fit(data.values, data.labels)
+    assert (model.status_, model.objective_) == ("unknown", None)
+    assert 0.8 < model.score(data.values, data.labels) < 1
 
 
 def test_a_limit_keeps_the_tree_and_warns():

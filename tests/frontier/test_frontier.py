@@ -12,7 +12,7 @@ from mintree.benchmarks.sampling import assign_folds
 from mintree.cli import main
 from mintree.frontier.choice import Score, choose
 from mintree.frontier.metrics import metric_named
-from mintree.frontier.points import goal_for
+from mintree.frontier.points import Frontier, goal_for
 from mintree.frontier.study import study_frontier
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
@@ -100,6 +100,20 @@ def test_only_trees_that_were_fitted_are_scored(largest, shortfall, monkeypatch)
     scored = [point["score"] is not None for point in study.to_dict()["points"]]
     assert scored == [0 < largest >= size for size in range(5)]
     assert (study.chosen is None) == (not largest)
+
+
+def test_a_tree_that_the_limit_left_half_grown_is_not_scored():
+    class Slow(CoresSolver):
+        def search(self, run):
+            if run.goal.max_size == 1:
+                return super().search(run)
+            time.sleep(run.seconds_left)
+            run.offer(greedy_tree(run.table, goal_for(1)))
+            raise TimeoutError
+
+    frontier = Frontier(hidden_tree(100, 2, 6, 0), goal_for(3), Slow(), Limits(), int)
+    frontier.search(deadline := time.monotonic() + 0.5, deadline)
+    assert len(frontier.fitted(3)) <= 2
 
 
 def test_scikit_learn_is_stopped_at_the_limit(monkeypatch):

@@ -3,7 +3,6 @@
 import time
 import warnings
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
 from typing import Self
@@ -15,20 +14,17 @@ from sklearn.exceptions import ConvergenceWarning
 from mintree.api import as_solver
 from mintree.errors import InputError
 from mintree.estimator.base import ClassWeight, TreeClassifier
+from mintree.estimator.fallback import with_greedy_tree
 from mintree.estimator.leaves import without_light_leaves
-from mintree.frontier.canonical import as_asked, canonical
+from mintree.frontier.canonical import as_asked, canonical, is_large
 from mintree.frontier.noise import warn_of_noise
-from mintree.problem.budget import Budget
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.options import DateOrder, Missing
-from mintree.search.costs import CostTable
-from mintree.search.local import LocalSearch
 from mintree.solving import registry
-from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 from mintree.tree.check import Measures, wrong_rows
 from mintree.tree.tree import Tree
@@ -69,12 +65,14 @@ class MinTreeClassifier(TreeClassifier):
     Attributes
     ----------
     tree_ : Tree
-    status_ : "optimal", "feasible" if not proven best, or "pruned" if min_weight_fraction_leaf took a cut
+    status_ : "optimal", or "feasible" if not proven best; docs/python.md explains "pruned" and "unknown"
     objective_, lower_bound_ : the objective that the search reached, and the proven bound on it
     feature_importances_ : each column's share of the fall in Gini impurity
     classes_, n_features_in_, feature_names_in_ : as in every scikit-learn classifier
     """
 
+    status_: str
+    objective_: float | None
     min_weight_fraction_leaf: float = 0.0  # for pickles of release 0.1.0
 
     def __init__(
@@ -131,24 +129,21 @@ class MinTreeClassifier(TreeClassifier):
         start = time.monotonic()
         problem = _overruled(asked) if goal.is_perfect else canonical(asked, solver)
         seconds = max(limits.seconds - (time.monotonic() - start), limits.seconds / 2)
-        result = _solve(solver, problem, replace(limits, seconds=seconds))
+        result = solver.solve(problem, replace(limits, seconds=seconds))
+        if result.status == "unknown" and result.ended in _LIMITS:
+            result = with_greedy_tree(result, problem)
         if result.tree is None:
             raise InputError(_why_no_tree(result))
         self._adopt(result.tree, data, goal.class_weight)
-        self.status_: str = result.status
-        self.objective_, self.lower_bound_ = (
-            as_asked(x or 0, asked) for x in (result.objective, result.lower_bound)
-        )
+        self.status_ = result.status
+        self.objective_ = None if result.objective is None else as_asked(result.objective, asked)
+        self.lower_bound_ = as_asked(result.lower_bound or 0, asked)
         if share:
             self._prune(result.tree, asked)
         warn_of_noise(replace(result, tree=self.tree_), goal)
         if result.ended in _LIMITS:
-            warnings.warn(
-                f"The tree is not proven optimal: its objective is {result.objective:g}, and the lower "
-                f"bound {result.lower_bound:g}, but {_LIMITS[result.ended]}.",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
+            message = f"{_shortfall(result)}, but {_LIMITS[result.ended]}."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
     def _prune(self, tree: Tree, asked: Problem) -> None:
@@ -165,7 +160,6 @@ class MinTreeClassifier(TreeClassifier):
             self.status_, self.objective_ = "pruned", as_asked(float(value), asked)
 
 
-_FALLBACK_SECONDS = 0.5  # beyond the time limit
 _LIMITS = {
     "timeout": "the time ran out; raise time_limit",
     "memory": "the memory ran out; raise memory_limit",
@@ -175,6 +169,8 @@ _LIMITS = {
 def _overruled(problem: Problem) -> Problem:
     """Equal rows take their heaviest class. Then only the distinct ones matter, and no weights."""
     searched, goal = problem.searched, problem.goal
+    if is_large(problem) and not goal.has_weights and not searched.table.unavoidable_errors:
+        return problem
     overruled = replace(searched, labels=searched.table.majority_labels)
     if goal.least_leaf == 1:
         distinct = np.unique(searched.table.groups, return_index=True)[1]
@@ -182,17 +178,13 @@ def _overruled(problem: Problem) -> Problem:
     return Problem(overruled, replace(goal, class_weight=None))
 
 
-def _solve(solver: Solver, problem: Problem, limits: Limits) -> Result:
-    """If a limit comes before the solver's first tree, a greedy tree is better than a failed fit."""
-    result = solver.solve(problem, limits)
-    if result.status != "unknown" or result.ended not in _LIMITS:
-        return result
-    run = Run(result.solver, problem, replace(limits, seconds=_FALLBACK_SECONDS))
-    run.prove(result.lower_bound or 0)
-    with suppress(TimeoutError, MemoryError):
-        search = LocalSearch(CostTable.of(run.table, run.goal.least_leaf), lambda: run.seconds_left)
-        run.offer(search.greedy(Budget.tight(run.goal.max_size, run.goal.max_depth), run.max_errors))
-    return run.result(result.ended)
+def _shortfall(result: Result) -> str:
+    if result.objective is None:
+        return "The tree was grown on a sample, and may err. All rows should have been used"
+    return (
+        f"The tree is not proven optimal: its objective is {result.objective:g}, and the lower "
+        f"bound {result.lower_bound:g}"
+    )
 
 
 def _why_no_tree(result: Result) -> str:

@@ -7,6 +7,12 @@ import numpy as np
 from mintree.problem.problem import Problem
 from mintree.solving.solver import Solver
 
+_MOST_CELLS = 10**6  # beyond, ranking twice takes too long, and the clock decides ties anyway
+
+
+def is_large(problem: Problem) -> bool:
+    return problem.data.values.size > _MOST_CELLS
+
 
 def canonical(problem: Problem, solver: Solver) -> Problem:
     """The rows are sorted, and equal ones become one with all their weight, where that changes nothing.
@@ -14,6 +20,8 @@ def canonical(problem: Problem, solver: Solver) -> Problem:
     The class weights are applied, and the objective's values are floats if the rows now have weights.
     """
     data, goal = problem.data, problem.goal
+    if is_large(problem):
+        return Problem(problem.searched, replace(goal, class_weight=None))
     keys = data.table.groups * len(data.classes) + data.labels
     if goal.least_leaf > 1 or not solver.accepts(replace(goal, weighted=True)):
         data = data.take(np.argsort(keys, kind="stable"))

@@ -1,7 +1,7 @@
 """Searches for the fewest errors at each size, and shares one time limit among the sizes."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
-from mintree.solving.run import Run
+from mintree.solving.run import OnProgress, Run
 from mintree.solving.solver import Solver
 from mintree.tree.check import recounted
 from mintree.tree.rank_tree import RankTree
@@ -22,7 +22,7 @@ from mintree.tree.tree import Leaf, Tree
 from mintree.wording import Keyword
 
 _GLANCE_SHARE = 0.2  # of the time, for a first tree of every size
-_GLANCE_SECONDS = 0.25  # for one size, at most, unless that gives no tree
+_GLANCE_SECONDS = 0.25  # for one size, at most
 _LEAST_SECONDS = 1e-3
 
 
@@ -95,20 +95,23 @@ class Frontier:
         assert result.tree is not None
         return result.tree
 
+    def first_trees(self, deadline: float) -> None:
+        """Search each size that has no tree until it has one. Each may take half of the time left."""
+        for size in self._open_sizes():
+            if size not in self._fitted and (left := deadline - time.monotonic()) > 0:
+                result = self._solve(size, left / 2, _stop_at_a_tree)
+                if result.size and result.seconds < left / 2:  # or the limit may have left it half grown
+                    self._fitted.add(size)
+            if size not in self._fitted:
+                return
+
     def search(self, deadline: float, last_call: float) -> None:
         """Glance at every size, then prove them. Only a size without a tree goes on until `last_call`."""
         seconds = min(_GLANCE_SECONDS, (deadline - time.monotonic()) * _GLANCE_SHARE / (self.max_size + 1))
-        for size in range(1, self.max_size + 1):
-            if any(known.objective == self._floor and cuts < size for cuts, known in self._trees.items()):
+        for size in self._open_sizes():
+            if time.monotonic() >= deadline or _got_nowhere(self._solve(size, seconds)):
                 break
-            if size in self._fitted and time.monotonic() < deadline:
-                self._solve(size, seconds)
-            while size not in self._fitted:
-                if (left := last_call - time.monotonic()) <= 0:
-                    return
-                if self._solve(size, min(seconds, left)).ended == "memory":
-                    break
-                seconds = max(seconds, _LEAST_SECONDS) * (1 if size in self._fitted else 4)
+        self.first_trees(last_call)
         self.prove(deadline)
 
     def prove(self, deadline: float, first: int = 0) -> None:
@@ -125,11 +128,19 @@ class Frontier:
             share = max(0.7 if hopeful else 0, 1 / len(unproven))
             hopeful &= self._solve(size, left * share).status == "optimal"
 
-    def _solve(self, size: int, seconds: float) -> Result:
+    def _open_sizes(self) -> Iterator[int]:
+        """From 1 up, until a smaller tree makes only unavoidable errors."""
+        for size in range(1, self.max_size + 1):
+            if (smaller := self._trees.get(size - 1)) and smaller.objective == self._floor:
+                return
+            yield size
+
+    def _solve(self, size: int, seconds: float, on_progress: OnProgress | None = None) -> Result:
         self._on_size(size)
         problem = replace(self.problem, goal=replace(self.problem.goal, max_size=size))
         try:
-            result = self._solver.solve(problem, replace(self._limits, seconds=max(seconds, _LEAST_SECONDS)))
+            limits = replace(self._limits, seconds=max(seconds, _LEAST_SECONDS))
+            result = self._solver.solve(problem, limits, on_progress)
         except Interrupted as stop:
             self._keep(size, stop.result)
             raise
@@ -141,7 +152,7 @@ class Frontier:
         self._bounds[size] = max(self._bounds.get(size, 0), bound)
         if (tree := result.tree) is None or result.objective is None:
             return
-        if tree.size or result.ended == "finished":  # a search starts from a leaf, which is no fit
+        if tree.size == size or result.ended == "finished":
             self._fitted.add(size)
         if (known := self._trees.get(tree.size)) is None or result.objective < known.objective:
             tree = recounted(tree, self._asked.data, self._weights)
@@ -149,3 +160,13 @@ class Frontier:
             self._trees[tree.size] = Point(
                 tree.size, errors, as_asked(result.objective, self._asked), 0, tree
             )
+
+
+def _got_nowhere(result: Result) -> bool:
+    """A search starts from a single leaf, so that is an answer only if the search came to its end."""
+    return not result.size and result.ended != "finished"
+
+
+def _stop_at_a_tree(result: Result) -> None:
+    if result.size:
+        raise TimeoutError

@@ -13,6 +13,10 @@ from mintree.tree.rank_tree import RankTree
 _QUICK = 200_000  # cells x sizes: a fit that takes about as long as starting a process
 
 
+def is_quick(problem: Problem, largest: int) -> bool:
+    return problem.data.values.size * largest <= _QUICK
+
+
 def greedy_trees(problem: Problem, largest: int, deadline: float, memory_bytes: int) -> list[RankTree]:
     """From size 0 up, as far as the limits let it come. A fit cannot be stopped, but a process can."""
     table = problem.searched.table
@@ -23,7 +27,7 @@ def greedy_trees(problem: Problem, largest: int, deadline: float, memory_bytes: 
             send(after(size))
 
     trees: list[RankTree] = []
-    if table.ranks.size * largest <= _QUICK:
+    if is_quick(problem, largest):
         work(trees.append)
     elif (seconds := deadline - time.monotonic()) > 0:
         with suppress(TimeoutError, MemoryError):

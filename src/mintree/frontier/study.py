@@ -12,7 +12,7 @@ from mintree.frontier.choice import DEFAULT_RULE, RULES, Rule, Score, choose, co
 from mintree.frontier.folds import Fold, Folds, Split
 from mintree.frontier.metrics import Metric, metric_named
 from mintree.frontier.points import Frontier, Point
-from mintree.frontier.rival import greedy_trees
+from mintree.frontier.rival import greedy_trees, is_quick
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
@@ -155,10 +155,12 @@ class _Search:
         )
 
     def fit(self, frontier: Frontier, largest: int, deadline: float, last_call: float) -> list[Tree]:
-        """Returns scikit-learn's trees. They go first, so that they stand wherever no tree errs less."""
-        greedy, halfway = [], (time.monotonic() + last_call) / 2
+        """Returns scikit-learn's trees. They stand wherever the search finds none that errs less."""
+        greedy = []
+        if not is_quick(frontier.problem, largest):
+            frontier.first_trees(last_call)
         if self._greedy_keeps_up:
-            found = greedy_trees(frontier.problem, largest, halfway, self._limits.memory_bytes)
+            found = greedy_trees(frontier.problem, largest, deadline, self._limits.memory_bytes)
             self._greedy_keeps_up = bool(found)
             for size, tree in enumerate(found):
                 if time.monotonic() < last_call:
@@ -170,6 +172,8 @@ class _Search:
         """Short of time, a few folds with all their trees are worth more than all folds with a few."""
         listed = len(whole.points) - 1
         largest = len(whole.fitted(listed)) - 1
+        if listed and not largest:
+            return
         self._goal = replace(self._goal, max_size=largest)
         for number, (train, test) in enumerate(folds):
             if (now := time.monotonic()) >= self.after(1):

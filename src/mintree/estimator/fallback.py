@@ -1,0 +1,42 @@
+"""If a limit comes before the solver's first tree, a greedy tree is better than a failed fit."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from mintree.data.dataset import Dataset
+from mintree.problem.budget import Budget
+from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
+from mintree.problem.result import Result
+from mintree.search.costs import CostTable
+from mintree.search.local import LocalSearch
+from mintree.solving.run import Run
+from mintree.tree.rank_tree import RankTree
+from mintree.tree.thresholds import place_thresholds
+
+_SECONDS = 0.4  # beyond the time limit
+_SAMPLE_CELLS = 20_000
+
+
+def with_greedy_tree(result: Result, problem: Problem) -> Result:
+    """If there is no time for all rows, the tree is that of a sample, and the status stays unknown."""
+    run = Run(result.solver, problem, Limits(seconds=_SECONDS))
+    run.prove(result.lower_bound or 0)
+    data = problem.searched
+    with suppress(TimeoutError, MemoryError):
+        tree = _greedy(data, run, run.max_errors, run.seconds_left)
+        if run.seconds_left:  # or it is only half grown
+            run.offer(tree)
+            return run.result(result.ended)
+    wanted = max(_SAMPLE_CELLS // max(len(data.features), 1), 100, run.goal.least_leaf)
+    rows = np.random.default_rng(0).permutation(len(data))[:wanted]
+    sample = data.take(np.union1d(rows, [run.table.weights.argmax()]))  # so that it has some weight
+    return replace(result, tree=place_thresholds(_greedy(sample, run, 0, math.inf), sample))
+
+
+def _greedy(data: Dataset, run: Run, enough: int, seconds: float) -> RankTree:
+    search = LocalSearch(CostTable.of(data.table, run.goal.least_leaf), lambda: seconds)
+    return search.greedy(Budget.tight(run.goal.max_size, run.goal.max_depth), enough)
