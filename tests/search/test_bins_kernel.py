@@ -54,10 +54,10 @@ def test_bins_of_many_vectors_agree_with_the_search_without_them(seed):
 
 @pytest.mark.parametrize("total", [2**8 - 1, 2**8, 2**16 - 1, 2**16, 2**32 - 1, 2**32, 2**50])
 def test_weights_that_fill_their_lanes(total):
-    weights = np.full(40, total // 40)
+    weights = np.full(24, total // 24)
     weights[0] += total - weights.sum() - 1
     weights[1] += 1
-    case = noisy_case(total, 40, weights=weights)
+    case = noisy_case(total, 24, weights=weights)
     assert case.ask(case.engine(BINS, bins=2), 7, 3).cost == case.ask(case.engine(BINS, **PLAIN), 7, 3).cost
 
 

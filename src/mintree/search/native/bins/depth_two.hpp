@@ -34,7 +34,6 @@ class DepthTwo {
 
   // Improves `answer` for one side of the cut at position `at` of `column`. The whole view is right of 0.
   void solve(int column, int at, Side side, const Ask& ask, Answer& answer, Stop& stop) {
-    stop_ = &stop;
     grid_.focus(column, at, side, stop);
     least_ = ask.least;
     aim_ = ask.aim;
@@ -223,7 +222,7 @@ class DepthTwo {
 
   // Bounds both stumps at `middle`, whose left has this slab, and settles that cut itself.
   void probe(const Mark& low, Mark& middle, const Mark& high, const Vector* slab, int at, int station) {
-    stop_->tick(1 + static_cast<int>(grid_.classes.size() * grid_.layout.vectors / 512));
+    grid_.tick(1 + static_cast<int>(grid_.classes.size() * grid_.layout.vectors / 512));
     auto& [left, right] = stumps_;
     const auto relax = [&](std::int64_t left_least, std::int64_t right_least) {
       left.relax({slab, grid_.nothing(), at, kLeft}, static_cast<int>(std::max<std::int64_t>(1, left_least)),
@@ -257,7 +256,6 @@ class DepthTwo {
   Stretch<Lane> stretch_;
   Balance balance_{sizeof(Lane) < 8 ? kFirstGrain : kSeldomUsedGrain};
   std::array<Stump<Lane>, 2> stumps_;
-  Stop* stop_ = nullptr;
   Prices prices_{};
   Cost rounding_ = 0;  // the most that a tree's cost can exceed its cost in rounded weights
   bool counted_ = false;

@@ -52,6 +52,7 @@ class Grid {
   Side side() const { return side_; }
   const Vector* nothing() const { return nothing_.data(); }
   const Vector* total() const { return totals_[side_].data(); }
+  void tick(int micros) const { stop_->tick(micros); }
   bool keeps(int column) const { return column < kept_; }
 
   Lane read(const Vector* slab, std::size_t plane, int address) const {

@@ -115,7 +115,8 @@ class Search {
       column.favourite = column.position_after(hint.rank);
       column.purity = std::numeric_limits<double>::infinity();
     }
-    std::ranges::stable_sort(columns, std::greater{}, &Column::purity);
+    std::ranges::sort(columns, {},
+                      [](const Column& column) { return std::pair(-column.purity, column.index); });
     return columns;
   }
 
@@ -141,6 +142,7 @@ class Search {
       if (node.is_settled()) return;
       if (columns.empty()) columns = promising_columns(view, hint);
       for (Column& column : columns) {
+        stop_->tick(view.size() / 256);
         if (!small.size) column.add_leaves(problem_, view);
         node.add_line(column, small, large, wholes[0], wholes[1]);
         if (small != large) node.add_line(column, large, small, wholes[1], wholes[0]);

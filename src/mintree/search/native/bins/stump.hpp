@@ -194,6 +194,7 @@ class Stump {
 
   // Reads a bin for each pair of classes that hopes for more than is allowed. Gives the others' hope.
   Lane search_bin(int address, const Aim& aim, Lane& allowed) {
+    grid_->tick(present_ * present_ / 1024);
     const int next = next_lane(address);
     const Class *const first = classes_.data(), *const end = first + present_;
     const auto after = [&](const Class* of) {
@@ -230,6 +231,7 @@ class Stump {
   Lane best_inside(Inside inside) {
     ++counters_->bins;
     const auto [column, begin, end] = grid_->layout.spans[inside.address];
+    grid_->tick(1 + (end - begin) / 512);
     grid_->work.read += 100 + 12 * (end - begin) / L::kLanes;
     if (least_ > 1 && (read(count_plane_, inside.address) < static_cast<Lane>(least_) ||
                        read(count_plane_, next_lane(inside.address)) > count_ - least_))
