@@ -32,6 +32,7 @@ TEXTS += [
 TEXTS += [
     PLAIN + "\n\n",
     PLAIN.rstrip(),
+    "00" + "".join(f"{n % 9},{n % 5},{n % 2}\n" for n in range(170)),
     PLAIN + "\nSource: us\n",
     "Title\n\n" + PLAIN,
     PLAIN.partition("\n")[2],

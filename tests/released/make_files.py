@@ -1,4 +1,4 @@
-"""How files/ was made, from members.csv and study.toml: by this script, under release 0.1.0 (commit 37c8312).
+"""How files/ was made, from its tables and study.toml: by this script, under release 0.1.0 (commit 37c8312).
 
 The files stand for what users have stored, so never make them again with later code.
 """
@@ -100,6 +100,9 @@ if __name__ == "__main__":
     members = "solve members.csv --missing value --json --out members.json --certificate members.proof"
     Path("members.nested.json").write_bytes(run(members))
     run("bench study.toml --no-report --out study")
+    for name, flags in {"times": "", "padded": "", "dates": "", "twins": "--categorical x"}.items():
+        run(f"solve kinds/{name}.csv {flags} --certificate kinds/{name}.proof")
+    run("bench --data kinds/times.csv --no-report --out kinds/study")
     for name, stored in pickles().items():
         Path(f"{name}.pickle").write_bytes(pickle.dumps(stored))
     Path("surface.json").write_text(json.dumps(surface(), indent=1) + "\n")

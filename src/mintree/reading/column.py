@@ -56,8 +56,6 @@ class Column:
     @classmethod
     def from_values(cls, name: str, values: Sequence[object], is_typed: bool = False) -> Self:
         """None is an empty cell. Strings of a typed source stay exactly as they are."""
-        if set(map(type, values)) <= {int, float} and all(abs(x) < EXACT_INTEGERS for x in values):
-            return cls(name, np.array(values, dtype=np.float64))
         numbers = [value if _is_exact_number(value) else None for value in values]
         stored = np.array(numbers, dtype=np.float64)
         if all(number is value for number, value in zip(numbers, values, strict=True)):
@@ -114,9 +112,7 @@ class Column:
         if isinstance(self.content, Bulk):
             coded = self.content.cells().dictionary_encode().combine_chunks()
             return coded.dictionary.to_pylist(), coded.indices.to_numpy()
-        cells = self.cells()
-        positions = dict(zip(dict.fromkeys(cells), count()))
-        return list(positions), np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
+        return factorized(self.cells())
 
     @property
     def spellings(self) -> list[str]:
@@ -128,6 +124,11 @@ class Column:
     def looked_up(self, values: Mapping[str, float | None]) -> NDArray[np.float64]:
         """Each row's value, or NaN if its cell has none."""
         return np.array([values.get(cell) for cell in self.spellings], dtype=np.float64)[self.factors[1]]
+
+
+def factorized(cells: list[Any]) -> tuple[list[Any], NDArray[np.integer]]:
+    positions = dict(zip(dict.fromkeys(cells), count()))
+    return list(positions), np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
 
 
 def _is_exact_number(value: object) -> bool:

@@ -1,5 +1,6 @@
 """Takes arrays and DataFrames to a Dataset, or to the values that a tree asks for."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset, Feature, Label
 from mintree.errors import InputError
-from mintree.reading.column import Column
+from mintree.reading.column import Column, factorized
 from mintree.reading.columns.choice import assign_roles
 from mintree.reading.columns.classes import check_discrete
 from mintree.reading.columns.doubts import possible_identifiers
@@ -91,12 +92,9 @@ def _classes(y: Any, rows: int) -> tuple[Typed, tuple[Label, ...]]:
         y = y.iloc[:, 0]
     array = _one_for_each_row(y, rows, "y", "class")
     name = str(getattr(y, "name", None) or "y")
-    if array.dtype.kind in "biuU":
-        distinct, places = np.unique(array, return_inverse=True)
-        numbers = places.astype(np.float64)
-        return Typed(Column(name, numbers), "category", numbers), tuple(distinct.tolist())
-    values = [value.item() if isinstance(value, np.generic) else value for value in array.tolist()]
-    present = [x for x in values if x is not None and (not isinstance(x, float) or np.isfinite(x))]
+    values, places = _factors(array)
+    values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    present = [x for x in values if x is not None and (not isinstance(x, float) or math.isfinite(x))]
     if stray := [value for value in present if not isinstance(value, Label)]:
         raise InputError(f"classes must be text or numbers, not {stray[0]!r}")
     try:
@@ -106,5 +104,20 @@ def _classes(y: Any, rows: int) -> tuple[Typed, tuple[Label, ...]]:
     if any(isinstance(label, float) and not label.is_integer() for label in labels):
         check_discrete(name, list(map(float, labels)), rows)
     by_label = {label: position for position, label in enumerate(labels)}
-    positions = np.array([by_label.get(value) for value in values], dtype=np.float64)
-    return Typed(Column.from_values(name, values), "category", positions), tuple(labels)
+    positions = np.array([by_label.get(value) for value in values], dtype=np.float64)[places]
+    # Its cells serve only to name a missing or infinite class.
+    cells = (
+        Column.from_values(name, array.tolist()) if len(present) < len(values) else Column(name, positions)
+    )
+    return Typed(cells, "category", positions), tuple(labels)
+
+
+def _factors(array: NDArray) -> tuple[list[Any], NDArray[np.integer]]:
+    """Values, and each row's position among them, so that each class is looked at once where it can be."""
+    if array.dtype.kind in "biufU":
+        distinct, places = np.unique(array, return_inverse=True)
+        return distinct.tolist(), places
+    values = array.tolist()
+    return (
+        factorized(values) if set(map(type, values)) in ({str}, {int}) else (values, np.arange(len(values)))
+    )

@@ -85,9 +85,7 @@ class Tail:
     def _text(self, place: int, upper: Any) -> Any:
         from pyarrow import chunked_array, compute
 
-        if (cells := self.columns[place]).type == "int32":
-            cells = cells.cast("string").fill_null("")
-        elif cells.type == "float64":
+        if (cells := self.columns[place]).type != "string":
             cells = compute.utf8_trim_whitespace(self._as_text[place])
         return chunked_array([upper, *cells.chunks])
 
@@ -127,7 +125,7 @@ def _is_padded(utf8: memoryview, delimiter: str) -> bool:
             before, after = before | (signs[:-2] == ord(delimiter)), after & (signs[2:] != ord(delimiter))
         if (before & after & (signs[1:-1] == ord("0"))).any():
             return True
-    return False
+    return bool(re.match(rb"0[0-9]", utf8))
 
 
 def _likely_type(cells: Sequence[str]) -> str:

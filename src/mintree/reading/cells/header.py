@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import filterfalse, islice
+from itertools import filterfalse, islice, pairwise
 from typing import NamedTuple
 
 from mintree.errors import InputError
@@ -58,7 +58,7 @@ def first_wide(head: list[Row], rows: int) -> int:
 def find_start(head: list[Row], expected: set[str], has_subheads: bool) -> tuple[int, bool]:
     """The position of the table's first row, and whether it is a header."""
     start = _first_full(head)
-    verdict = _is_header(head[start], head[start + 1 :], expected)
+    verdict = _is_header(head[start], _surely_rows(head[start + 1 :]), expected)
     # A header, or a first row of data, may have gaps. Only a lone word is surely a title.
     while not verdict and start and (head[start - 1].filled > 1 or any(map(is_value, head[start - 1].cells))):
         start -= 1
@@ -73,6 +73,12 @@ def find_start(head: list[Row], expected: set[str], has_subheads: bool) -> tuple
                 fault = f"the column names could be on line {line} or {row.line}; say which with "
                 raise InputError(fault, HEADER, ", or skip the lower one with ", Keyword("header_rows", 2))
     return start, verdict
+
+
+def _surely_rows(below: list[Row]) -> list[Row]:
+    """Without those after a rare empty line: they may head a second table, and repeat some of the names."""
+    joined = below[:1] + [row for above, row in pairwise(below) if row.line == above.line + 1]
+    return joined if 3 * len(joined) >= 2 * len(below) else below
 
 
 def _usual(counts: Iterable[int]) -> int:

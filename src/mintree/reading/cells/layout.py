@@ -167,6 +167,8 @@ def _refuse_second_table(table: Cells) -> None:
     columns = [column for column in table.columns if column.name]
     if len(gaps) > table.row_count / 3 or len(columns) < 2:  # the lines are just spaced out
         return
+    if len(rows):  # a lone cell is its title
+        rows = rows + np.all([c.looked_up({"": 0})[rows] == 0 for c in columns[1:]], axis=0)
     for column in columns:
         if not len(rows):
             return

@@ -51,7 +51,7 @@ def warn_of_totals(table: Cells, first: Column, notify: Notify) -> None:
         notify(Doubt(f"{place}: {last!r} looks like a row of totals; if it is one, remove it"))
 
 
-def warn_of_column(typed: Typed, notify: Notify) -> None:
+def warn_of_column(typed: Typed, is_file: bool, notify: Notify) -> None:
     name, categories = typed.column.name, typed.categories
     warn_of_twins(name, categories, notify)
     amounts = [cell for cell in categories if _AMOUNT.fullmatch(cell) and not cell[0].isalpha()]
@@ -62,7 +62,7 @@ def warn_of_column(typed: Typed, notify: Notify) -> None:
     ):
         advice = f"if cells such as {amounts[0]!r} are amounts, write them as bare numbers"
         notify(Doubt(f"column {name!r} is read as categories, which have no order; {advice}"))
-    elif _is_identifier(typed):
+    elif _is_identifier(typed, is_file):
         fault = "looks like an identifier, which says nothing about new rows"
         notify(Doubt(f"column {name!r} {fault}; ", LEAVE_OUT))
 
@@ -72,7 +72,7 @@ def possible_identifiers(matrix: NDArray[np.float64]) -> list[int]:
     return np.flatnonzero(np.ptp(matrix, axis=0) + 1 >= 0.9 * len(matrix)).tolist()
 
 
-def _is_identifier(typed: Typed) -> bool:
+def _is_identifier(typed: Typed, is_file: bool) -> bool:
     values, is_named = typed.values, bool(_IDENTIFIER.search(typed.column.name))
     if len(values) < (3 if is_named else 10) or typed.kind not in ("number", "category"):
         return False
@@ -85,6 +85,6 @@ def _is_identifier(typed: Typed) -> bool:
         return False
     if is_named or typed.kind == "category":
         return True
-    # Measures are often whole and distinct too, but seldom count the rows, or rise with each of them.
+    # Measures are often whole and distinct too, but seldom count the rows, or rise with each of a file's.
     is_run = len(distinct) == len(values) == 2 * (distinct[-1] / 2 - distinct[0] / 2) + 1
-    return is_run or (len(values) >= 20 and np.array_equal(distinct, values))
+    return is_run or (is_file and len(values) >= 20 and np.array_equal(distinct, values))

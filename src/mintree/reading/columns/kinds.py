@@ -102,8 +102,9 @@ def _unless_codes(reader: ColumnReader, typed: Typed) -> Typed:
     """Leading zeros mark codes. They stay numbers, as in the months 01 to 12, only if none of them merge."""
     column = typed.column
     has_fractions = (typed.values[:1000] > np.floor(typed.values[:1000])).any()
-    quick_test = column.content.is_padded if isinstance(column.content, Bulk) else None
-    if has_fractions or (quick_test and not quick_test()):
+    if has_fractions and not any(map(_PADDED.fullmatch, column.start[:100])):
+        return typed
+    if isinstance(column.content, Bulk) and column.content.is_padded and not column.content.is_padded():
         return typed
     if not (padded := next(filter(_PADDED.fullmatch, column.spellings), None)):
         return typed

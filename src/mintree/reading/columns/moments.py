@@ -53,14 +53,16 @@ def _moments(reader: ColumnReader, column: Column) -> tuple[_Moments, DateOrder 
             reader.refuse(column, unclear, fault, give("dates", *whole), kind=InputError)
         said = f"column {column.name!r}: {unclear!r} is read with the year last; if it is first, "
         reader.notify(Doubt(said, give("dates", "ymd")))
-        return moments, None
+        return moments, whole[0]
     return moments, whole[0] if orders and len(whole) == 1 else None
 
 
 def _is_far_likelier(year_last: _Moments, year_first: _Moments) -> bool:
     """Days that are taken for years scatter over decades, unless they are each month's first or last."""
     near, far = (max(each.values()) - min(each.values()) for each in (year_last, year_first))
-    return 2 * near < far and any(1 < moment.day < 28 for moment in year_first.values())
+    return 2 * near + timedelta(days=3 * 365) < far and any(
+        1 < moment.day < 28 for moment in year_first.values()
+    )
 
 
 def _seconds(moments: _Moments, origin: int | None) -> dict[str, float]:

@@ -56,7 +56,7 @@ def assemble(reader: ColumnReader, roles: Roles, target: Typed, labels: tuple[La
     warn_of_twins(target.column.name, classes, reader.notify)
     warn_of_class_count(target.column.name, len(classes), len(rows), roles.is_guess, reader.notify)
     for typed in columns:
-        warn_of_column(typed, reader.notify)
+        warn_of_column(typed, reader.table.lines is not None, reader.notify)
     plan = [(typed, feature) for typed in columns for feature in _features(typed, rows)]
     widest = max(columns, key=lambda typed: len(typed.categories) * (typed.kind == "category"))
     advice = Message(f", as {widest.column.name!r} has {len(widest.categories):,} categories; ", LEAVE_OUT)
