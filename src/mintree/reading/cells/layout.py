@@ -177,7 +177,8 @@ def _refuse_second_table(table: Cells) -> None:
         rows = rows[[not (is_value(cell := spellings[n]) or is_filler(cell)) for n in positions[rows]]]
     # Cells are numbered as they come, so the new one of this row is numbered lower if any above it recurs.
     for row in rows:
-        if any(column.factors[1][row] < row or is_value(column.cell(0)) for column in columns):
+        signs = (c.factors[1][row] < row or is_value(c.cell(0)) or c.cell(row) == c.name for c in columns)
+        if row not in gaps or any(signs):
             raise InputError(
                 f"line {table.lines[row]} seems to begin a second table; give each table a file of its own "
                 "or, if that line is data, remove the empty line above it"
