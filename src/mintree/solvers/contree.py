@@ -7,28 +7,25 @@ from typing import Any
 import numpy as np
 
 from mintree.problem.goal import Goal
-from mintree.solving.direct import asks_only_depth, fit_once, settle_single_leaf
+from mintree.solving.direct import DirectSolver, Fit
 from mintree.solving.run import Run
-from mintree.solving.solver import Library, Solver
+from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
 
 _DEEPEST = 20  # pycontree refuses more
 
 
-class ContreeSolver(Solver):
+class ContreeSolver(DirectSolver):
     """pycontree: the fewest errors within a depth."""
 
-    handles = ("errors", "max_size", "max_depth")
     libraries = (Library("pycontree", "pycontree"),)
-    isolated = True
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
-        return super().supports(goal) and asks_only_depth(goal) and (goal.max_depth or 0) <= _DEEPEST
+        return super().supports(goal) and (goal.max_depth or 0) <= _DEEPEST
 
-    def search(self, run: Run) -> None:
-        if not settle_single_leaf(run):
-            fit_once(run, partial(_fit, run))
+    def fitter(self, run: Run) -> Fit:
+        return partial(_fit, run)
 
 
 def _fit(run: Run, seconds: float) -> tuple[RankTree, bool]:

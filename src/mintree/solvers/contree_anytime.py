@@ -5,29 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solving.direct import asks_only_depth, fit_once, settle_single_leaf
+from mintree.solving.direct import DirectSolver, Fit
 from mintree.solving.run import Run
-from mintree.solving.solver import Library, Solver
+from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
 
 
-class AnytimeContreeSolver(Solver):
+class AnytimeContreeSolver(DirectSolver):
     """pytrees-rs: the fewest errors within a depth, by limited discrepancy search."""
 
-    handles = ("errors", "max_size", "max_depth")
     libraries = (Library("pytrees", "pytrees-rs"),)
     options = (Option("gini", False, "try columns and thresholds in the order of their Gini index"),)
-    isolated = True
 
-    @classmethod
-    def supports(cls, goal: Goal) -> bool:
-        return super().supports(goal) and asks_only_depth(goal)
-
-    def search(self, run: Run) -> None:
-        if not settle_single_leaf(run):
-            fit_once(run, partial(self._fit, run))
+    def fitter(self, run: Run) -> Fit:
+        return partial(self._fit, run)
 
     def _fit(self, run: Run, seconds: float) -> tuple[RankTree, bool]:
         from pytrees import ConTreeClassifier

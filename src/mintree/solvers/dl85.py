@@ -6,16 +6,15 @@ from typing import Any
 from mintree.encodings.matrix import CutMatrix, Opened
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solving.direct import asks_only_depth, cut_matrix, fit_once, settle_single_leaf
+from mintree.solving.direct import DirectSolver, Fit, cut_matrix
 from mintree.solving.run import Run
-from mintree.solving.solver import Library, Solver
+from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
 
 
-class Dl85Solver(Solver):
+class Dl85Solver(DirectSolver):
     """pydl8.5, given every cut: the fewest errors within a depth."""
 
-    handles = ("errors", "max_size", "max_depth")
     libraries = (Library("pydl85", "pydl8.5"),)
     options = (
         Option("gain", False, "try columns in the order of their information gain"),
@@ -26,18 +25,12 @@ class Dl85Solver(Solver):
             is_risky=True,
         ),
     )
-    isolated = True
-
-    @classmethod
-    def supports(cls, goal: Goal) -> bool:
-        return super().supports(goal) and asks_only_depth(goal)
 
     def our_variant(self, goal: Goal) -> str | None:
         return None if self.settings["depth_two"] else "without its solver for depth 2"
 
-    def search(self, run: Run) -> None:
-        if not settle_single_leaf(run):
-            fit_once(run, partial(self._fit, cut_matrix(CutMatrix, run)))
+    def fitter(self, run: Run) -> Fit:
+        return partial(self._fit, cut_matrix(CutMatrix, run))
 
     def _fit(self, encoded: CutMatrix, seconds: float) -> tuple[RankTree | None, bool]:
         from pydl85 import DL85Classifier

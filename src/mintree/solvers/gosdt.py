@@ -8,27 +8,21 @@ from mintree.encodings.matrix import CutMatrix, Opened
 from mintree.errors import SolverCrash
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solving.direct import cut_matrix, fit_once, settle_single_leaf, size_is_free
+from mintree.solving.direct import DirectSolver, Fit, cut_matrix
 from mintree.solving.run import Run
-from mintree.solving.solver import Library, Solver
+from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
 
 
-class GosdtSolver(Solver):
+class GosdtSolver(DirectSolver):
     """GOSDT, given every cut: the objective sparse."""
 
     handles = ("sparse", "max_size", "max_depth")
     libraries = (Library("gosdt", "gosdt"),)
     options = (Option("similar_support", True, "bound a cut by its neighbours in the table"),)
-    isolated = True
 
-    @classmethod
-    def supports(cls, goal: Goal) -> bool:
-        return super().supports(goal) and size_is_free(goal)
-
-    def search(self, run: Run) -> None:
-        if not settle_single_leaf(run):
-            fit_once(run, partial(self._fit, cut_matrix(CutMatrix, run), run.goal))
+    def fitter(self, run: Run) -> Fit:
+        return partial(self._fit, cut_matrix(CutMatrix, run), run.goal)
 
     def _fit(self, encoded: CutMatrix, goal: Goal, seconds: float) -> tuple[RankTree | None, bool]:
         from gosdt import GOSDTClassifier, Status
@@ -38,7 +32,7 @@ class GosdtSolver(Solver):
             allow_small_reg=True,  # else it raises lambda to 1 / rows
             depth_budget=goal.max_depth and encoded.question.levels,
             time_limit=max(1, int(seconds)),  # whole seconds, and 0 is no limit
-            similar_support=self.settings["similar_support"],
+            similar_support=bool(self.settings["similar_support"]),
         )
         try:
             model.fit(encoded.matrix.astype(bool), encoded.cuts.labels)

@@ -1,8 +1,9 @@
 """What the rivals share that optimise in one call of their library, as its authors would make it."""
 
 import time
-from collections.abc import Callable
-from typing import TypeVar
+from abc import abstractmethod
+from collections.abc import Callable, Collection
+from typing import ClassVar, TypeVar
 
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.matrix import CutMatrix
@@ -10,6 +11,7 @@ from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
 from mintree.solving.model import build
 from mintree.solving.run import Run
+from mintree.solving.solver import Solver
 from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankTree
 
@@ -21,15 +23,30 @@ _SHARE_OF_TIME = 0.95  # a library reports a tree only on returning, so it has t
 _MOST_SECONDS = 1e6
 
 
+class DirectSolver(Solver):
+    """Subclasses write `fitter`. Their library takes a limit on depth, but none on size."""
+
+    handles: ClassVar[Collection[str]] = ("errors", "max_size", "max_depth")
+    isolated = True
+
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        return super().supports(goal) and size_is_free(goal)
+
+    @abstractmethod
+    def fitter(self, run: Run) -> Fit:
+        """Prepare the library's input."""
+
+    def search(self, run: Run) -> None:
+        if not settle_single_leaf(run):
+            fit_once(run, self.fitter(run))
+
+
 def size_is_free(goal: Goal) -> bool:
     """Whether the goal limits the size no further than its depth does."""
-    return goal.max_size is None or asks_only_depth(goal)
-
-
-def asks_only_depth(goal: Goal) -> bool:
-    if goal.max_depth is None:
-        return False
-    return goal.max_size is None or (goal.max_size + 1).bit_length() > goal.max_depth
+    if goal.max_size is None:
+        return True
+    return goal.max_depth is not None and (goal.max_size + 1).bit_length() > goal.max_depth
 
 
 def settle_single_leaf(run: Run) -> bool:
