@@ -3,6 +3,7 @@
 import gc
 import time
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mintree import Dataset, Goal, Limits, Problem, solve
 from mintree.benchmarks.generators import hidden_tree
+from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch
 from mintree.solvers.cores import CoresSolver
 from mintree.solving.cores import errors, side_jobs
@@ -165,3 +167,25 @@ def test_a_search_is_freed_without_the_garbage_collector(size):
         assert not [one for one in gc.get_objects() if type(one) is ErrorSearch]
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("kernel", ["bins", "bitsets"])
+def test_a_price_below_the_kernels_unit_still_buys_the_smallest_tree(kernel):
+    data = hidden_tree(60, 3, 6, 0)
+    values = np.column_stack([data.values, np.zeros((60, 6))])
+    result = solve(values, data.labels, solver=f"cores:kernel={kernel}", objective="sparse", lambda_=1e-30)
+    assert (result.status, result.size) == ("optimal", solve(values, data.labels).size)
+
+
+def test_a_price_just_above_a_whole_number_of_errors_does_not_tie_with_it():
+    table = Dataset.from_arrays(np.arange(100)[:, None], np.arange(100) % 2).table
+    costs = CostTable.of(table, price=100 * Fraction("0.030000000000000002"))
+    assert 3 * costs.error_cost < costs.cut_cost <= 3 * costs.error_cost + 1
+
+
+def test_a_settled_search_does_not_go_on_to_prove_its_size():
+    random = np.random.default_rng(1)
+    values, labels = random.random((100, 5)), random.integers(0, 2, 100)
+    result = solve(values, labels, objective="errors", max_size=40, time_limit=30)
+    assert (result.status, result.errors) == ("optimal", 0)
+    assert result.seconds < 30

@@ -40,10 +40,12 @@ class CostTable:
     def of(cls, table: RankedTable, min_leaf: int = 1, price: Fraction | int = 0) -> Self:
         """`price` is that of a cut, in units of weight. It must be one that `can_price` takes.
 
-        One with too many digits is rounded down, by less than a float could show, so bounds stay true.
+        One with too many digits is rounded to a whole cost: down, unless it would then reach a price at
+        which two trees tie, such as 0.
         """
         error_cost = min(price.denominator, int(MOST_COST // _dearest(table, price)))
-        costs = min_leaf, error_cost, math.floor(price * error_cost)
+        cut_cost, tie = math.floor(price * error_cost), Fraction(price).limit_denominator(len(table))
+        costs = min_leaf, error_cost, cut_cost + (Fraction(cut_cost, error_cost) <= tie < price)
         if 3 * int(table.groups.max()) > 2 * len(
             table
         ):  # weights slow the bounds, so a few repeats stay apart

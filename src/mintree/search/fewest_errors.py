@@ -1,5 +1,6 @@
 """The cheapest tree within a budget of cuts and levels, from whichever kernel suits the table."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -69,6 +70,7 @@ class ErrorSearch:
         on_tree: Callable[[RankTree], object] | None = None,
         on_bound: Callable[[int], None] | None = None,
         share_of_time: float = 1,
+        most_seconds: float = math.inf,
     ) -> RankTree | None:
         """The cheapest tree, or any that costs at most `enough`; None if none costs less than `below`.
 
@@ -93,8 +95,9 @@ class ErrorSearch:
 
         question = self._all if rows is None else rows, budget.size, budget.levels, below, enough
         engine = self._engine
+        seconds = min(most_seconds, share_of_time * self._means.seconds_left())
         try:
-            engine.minimise(*question, keep, on_bound, share_of_time * self._means.seconds_left(), poll)
+            engine.minimise(*question, keep, on_bound, seconds, poll)
         finally:
             tell()
         return best

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+from mintree.errors import CheckError
 from mintree.problem.budget import Budget
 from mintree.search import polish
 from mintree.search.parts_bound import rising_bounds
@@ -51,7 +52,11 @@ class Cheapest:
 
     def _offer(self, tree: RankTree) -> bool:
         """Whether it is the cheapest so far."""
-        if is_cheaper := (cost := self.engines.cost(self.run.offer(tree))) < self.cost:
+        run, found = self.run, self.run.offer(tree)
+        # Its cost becomes the limit of the proof, so a tree that the run refused would end that too soon.
+        if run.standing(found) < run.standing(run.best) or not self.budget.holds(found):
+            raise CheckError(f"cores answered {self.budget} with a tree of {found} that breaks a constraint")
+        if is_cheaper := (cost := self.engines.cost(found)) < self.cost:
             self.tree, self.cost = tree, cost
         return is_cheaper
 

@@ -1,6 +1,7 @@
 """The searches that `cores` has for trees with errors, set up for one run."""
 
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from functools import cached_property
 
 from mintree.problem.budget import Budget
@@ -19,7 +20,10 @@ class Engines:
         self.run, self.settings = run, settings
         price = run.goal.aim.price_per_cut(run.table.total_weight)
         self.is_priced = price is not None and CostTable.can_price(run.table, price)
-        self.table = CostTable.of(run.table, run.goal.least_leaf, price if price and self.is_priced else 0)
+        price = price if price and self.is_priced else Fraction(0)
+        self.table = CostTable.of(run.table, run.goal.least_leaf, price)
+        # The most that a price which was rounded up adds to a tree's cost.
+        self.surcharge = max(0, self.table.cut_cost - price * self.table.error_cost) * len(self.table)
         self.enough = (run.max_errors or run.table.unavoidable_errors) * self.table.error_cost
         switches = {name: value for name, value in settings.items() if isinstance(value, bool)}
         memory_bytes = run.limits.memory_bytes // 2  # the rest is for the interpreter, the data and side jobs

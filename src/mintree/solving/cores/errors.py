@@ -1,6 +1,8 @@
 """What `cores` does for trees with errors or a least leaf. See docs/fewest-errors.md."""
 
+import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -29,7 +31,7 @@ OPTIONS = (
     Option("parts_bound", True, "with errors: add up the optima of disjoint parts of the rows"),
 )
 _HURRIED_SECONDS_PER_CELL = 1e-6  # with less time than this, a greedy tree cannot wait for its turn
-_SMALL_TABLE_CELLS = 500
+_SMALL_TABLE_CELLS, _TIDYING_SECONDS = 500, 0.25
 
 
 def search(run: Run, settings: Mapping[str, Setting]) -> None:
@@ -63,7 +65,8 @@ class _Questions:
         else:
             optimise(run, self._decide, "ascending", self._minimise)
         if self.goal.counts_errors and cells <= _SMALL_TABLE_CELLS:
-            self._drop_spare_cuts()
+            with suppress(TimeoutError):
+                self._drop_spare_cuts()
 
     def offer_greedy_trees(self) -> None:
         """One, or if the objective minds the depth, ever deeper ones."""
@@ -111,15 +114,16 @@ class _Questions:
         return run.best_tree
 
     def _drop_spare_cuts(self) -> None:
-        """The kernels prefer the smaller of equal trees. On a small table, there is time to make sure."""
-        best = None
+        """The kernels prefer the smaller of equal trees. On a small table, a moment often makes sure."""
+        best, end = None, time.perf_counter() + _TIDYING_SECONDS
         while best != (best := self.run.best) and best and best.size:
             depth, cost = (
                 best.depth if "depth" in self.goal.aim.minds else self.widest.levels,
                 self.engines.cost(best),
             )
+            smaller, seconds = Budget.tight(best.size - 1, depth), end - time.perf_counter()
             self.engines.exact.minimise(
-                Budget.tight(best.size - 1, depth), cost + 1, enough=cost, on_tree=self.run.offer
+                smaller, cost + 1, enough=cost, on_tree=self.run.offer, most_seconds=seconds
             )
 
     def _prove_by_classes(self) -> None:
@@ -135,7 +139,7 @@ class _Questions:
         run.prove(min(values, default=float("inf")))
 
     def _prove_cost(self, cost: int) -> None:
-        errors: Any = Fraction(cost, self.engines.table.error_cost)
+        errors: Any = Fraction(max(0, cost - self.engines.surcharge), self.engines.table.error_cost)
         self.run.prove(min(self.run.upper_bound, self.run.value(Measures(0, 0, errors))))
 
     def _loosened(self, budget: Budget) -> Budget:
