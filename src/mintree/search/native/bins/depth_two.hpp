@@ -223,7 +223,7 @@ class DepthTwo {
   // Bounds both stumps at `middle`, whose left has this slab, and settles that cut itself.
   void probe(const Mark& low, Mark& middle, const Mark& high, const Vector* slab, int at, int station) {
     grid_.tick(1 + static_cast<int>(grid_.classes.size() * grid_.layout.vectors / 512));
-    auto& [left, right] = stumps_;
+    Stump<Lane>&left = stumps_[kLeft], &right = stumps_[kRight];
     const auto relax = [&](std::int64_t left_least, std::int64_t right_least) {
       left.relax({slab, grid_.nothing(), at, kLeft}, static_cast<int>(std::max<std::int64_t>(1, left_least)),
                  may_cut_[kLeft]);

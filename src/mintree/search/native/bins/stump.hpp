@@ -236,18 +236,18 @@ class Stump {
     if (least_ > 1 && (read(count_plane_, inside.address) < static_cast<Lane>(least_) ||
                        read(count_plane_, next_lane(inside.address)) > count_ - least_))
       return walk(inside).first;
-    const auto [tags, weights, cuttable] = grid_->strips[column];
-    const Lane* const positions = part_.at ? grid_->positions(inside.address) : tags;
+    const auto strip = grid_->strips[column];
+    const Lane* const positions = part_.at ? grid_->positions(inside.address) : strip.tags;
     const Vector gains = L::all(2 * inside.left->label + grid_->side()),
                  loses = L::all(2 * inside.right->label + grid_->side());
     const Vector at = L::all(part_.at), flip = L::all(-static_cast<Lane>(part_.side == kLeft));
     Vector right = L::all(right_at_edge(inside)), most{};
     const auto step = [&](int i) {
-      const Vector tag = L::load(tags + i);
-      const Vector weight = L::load(weights + i) & (L::ones_if(L::load(positions + i) >= at) ^ flip);
+      const Vector tag = L::load(strip.tags + i);
+      const Vector weight = L::load(strip.weights + i) & (L::ones_if(L::load(positions + i) >= at) ^ flip);
       const Vector sums =
           L::running_sum((weight & L::ones_if(tag == gains)) - (weight & L::ones_if(tag == loses)));
-      const Vector here = (right + sums) & L::load(cuttable + i);
+      const Vector here = (right + sums) & L::load(strip.cuttable + i);
       right += L::all_last(sums);
       return here;
     };
