@@ -61,7 +61,7 @@ struct Ask {
 // No tree costs less than `low`, and `shape` costs at most `cost`.
 struct Answer {
   Cost low = 0, cost = kEndless;
-  Shape shape{};
+  Shape shape = nullptr;
 
   bool meets(const Aim& aim) const { return low >= aim.bar(cost); }
 };

@@ -78,6 +78,7 @@ class DepthTwo {
   Cost class_bound(int cuts) const {
     if (std::ssize(grid_.classes) - 1 <= cuts) return 0;
     std::vector<std::int64_t> weights;
+    weights.reserve(grid_.classes.size());
     for (const int label : grid_.classes)
       weights.push_back(grid_.read(grid_.total(), label, grid_.layout.total));
     return unnamed_weight(std::move(weights), cuts) * prices_.error;
