@@ -210,6 +210,16 @@ def test_the_command_saves_the_size_that_it_chose(tmp_path, capsys):
     assert f"Chose size {size}: the smallest size within one standard error" in lines[7]
 
 
+def test_the_command_says_which_folds_it_left_out_and_that_larger_sizes_may_pay(tmp_path, capsys):
+    (path := tmp_path / "rare.csv").write_text("x,y\n" + "1,common\n" * 20 + "2,rare\n" * 3)
+    assert main(["frontier", str(path), "--max-size", "1", "--metric", "balanced-accuracy"]) == 0
+    said = capsys.readouterr().err
+    assert "2 of the 5 folds hold one class only" in said
+    assert "a higher --max-size" not in said  # no tree can do better
+    assert main(["frontier", "iris", "--max-size", "1", "--folds", "2"]) == 0
+    assert "a higher --max-size" in capsys.readouterr().err
+
+
 def test_the_command_prints_json(capsys):
     assert main(["frontier", "iris", "--max-size", "2", "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)

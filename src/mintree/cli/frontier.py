@@ -84,7 +84,7 @@ def frontier(
             )
     try:
         typer.echo(deep_json.dumps(study.to_dict()) if as_json else frontier_table.table(study))
-        for remark in frontier_table.remarks(study):
+        for remark in frontier_table.remarks(study, max_size):
             notify(remark)
     finally:  # a reader that closes the pipe early must not cost the files
         Outputs(out=out).save(study.chosen.tree if study.chosen else None)

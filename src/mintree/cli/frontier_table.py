@@ -35,7 +35,7 @@ def table(study: FrontierStudy) -> str:
     return "\n".join(lines)
 
 
-def remarks(study: FrontierStudy) -> Iterator[str]:
+def remarks(study: FrontierStudy, max_size: int) -> Iterator[str]:
     if study.interrupted:
         progress = f" after {len(study.folds)} of {study.folds_usable} folds"
         yield f"Interrupted{progress * bool(study.folds_usable)}."
@@ -44,7 +44,9 @@ def remarks(study: FrontierStudy) -> Iterator[str]:
     elif not all(point.proven for point in study.points):
         yield "Where a size is not proven, a better tree may exist; a higher --time-limit may settle it."
     if left_out := study.folds_asked - study.folds_usable:
-        yield f"warning: {left_out} of the {study.folds_asked} folds hold one class only, and have no AUC."
+        yield f"warning: {left_out} of the {study.folds_asked} folds hold one class only, and were left out."
+    if study.chosen and study.chosen.size == max_size > 0 and study.chosen.objective:
+        yield "The largest size was chosen, so a higher --max-size may do better."
     if len(study.scores) > 1 and study.chosen and not study.chosen.tree.size and not study.is_weighted:
         yield "No tree clearly beats the commonest class. To find a rare one, try --class-weight balanced."
 

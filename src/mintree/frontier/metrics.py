@@ -55,7 +55,7 @@ def _merged(tree: Tree, test: Dataset) -> tuple[NDArray, NDArray, NDArray]:
 
 METRICS = (
     Metric("accuracy", "accuracy", accuracy),
-    Metric("balanced_accuracy", "balanced accuracy", balanced_accuracy),
+    Metric("balanced_accuracy", "balanced accuracy", balanced_accuracy, least_classes=2),
     Metric("auc", "AUC", auc, least_classes=2),
 )
 
