@@ -8,7 +8,7 @@ from mintree.reading.cells.workbook import read_workbook
 from mintree.reading.content import read_content
 from mintree.reading.options import Notify, ReadOptions
 from mintree.reading.table import Cells
-from mintree.reading.text import decode
+from mintree.reading.text import as_utf8
 from mintree.reading.typed.arff import is_arff, read_arff
 from mintree.reading.typed.libsvm import is_libsvm, read_libsvm
 from mintree.reading.typed.parquet import read_parquet
@@ -34,10 +34,9 @@ def read_file(source: str, options: ReadOptions, expected: Collection[str], noti
     for start, description in _UNREAD.items():
         if content.startswith(start):
             raise InputError(f"the file is {description}")
-    text = decode(content, options.encoding, notify)
-    if not options.delimiter and is_arff(text):
-        return read_arff(text)
-    if not options.delimiter and is_libsvm(text):
-        return read_libsvm(text, expected)
-    is_ascii = text.isascii() and len(text) == len(content)
-    return read_delimited(text, content if is_ascii else None, options, expected, notify)
+    utf8 = as_utf8(content, options.encoding, notify)
+    if not options.delimiter and is_arff(utf8):
+        return read_arff(utf8)
+    if not options.delimiter and is_libsvm(utf8):
+        return read_libsvm(utf8, expected)
+    return read_delimited(utf8, options, expected, notify)

@@ -11,12 +11,15 @@ ENCODING = Keyword("encoding")
 _NARROW, _WIDE = ["utf_8", "utf_16", "utf_32", "cp1252"], ["utf_32", "utf_16_le", "utf_16_be"]
 
 
-def decode(content: bytes, encoding: str | None, notify: Notify) -> str:
-    text = _as_usual(content, notify) if encoding is None else _as_named(content, encoding)
-    if (zero := text.find("\0")) >= 0:
-        line = text.count("\n", 0, zero) + 1
-        raise InputError(f"line {line} is not text; save it as CSV, xlsx or Parquet, or give ", ENCODING)
-    return text.lstrip("\N{BYTE ORDER MARK}").removesuffix("\x1a")  # the second ends files from DOS
+def as_utf8(content: bytes, encoding: str | None, notify: Notify) -> bytes:
+    """ASCII is left as it is, which spares a long file of numbers two copies."""
+    if encoding is not None or not content.isascii() or b"\0" in content:
+        text = _as_usual(content, notify) if encoding is None else _as_named(content, encoding)
+        content = text.lstrip("\N{BYTE ORDER MARK}").encode(errors="replace")
+        if (zero := content.find(0)) >= 0:
+            line = content.count(b"\n", 0, zero) + 1
+            raise InputError(f"line {line} is not text; save it as CSV, xlsx or Parquet, or give ", ENCODING)
+    return content.removesuffix(b"\x1a")  # which ends files from DOS
 
 
 def _as_usual(content: bytes, notify: Notify) -> str:

@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mintree.reading.cells.header import is_value
 from mintree.reading.column import EXACT_INTEGERS, SEPARATOR, Bulk
@@ -15,7 +16,7 @@ from mintree.reading.notation.numerals import is_plain
 from mintree.reading.notation.words import is_filler
 from mintree.reading.table import Cells
 
-LONG_TEXT = 1_000_000  # characters; a shorter text is read before Arrow would be imported
+LONG_TEXT = 1_000_000  # bytes; a shorter text is read before Arrow would be imported
 _BLOCK = 2**17  # bytes, which stay in the cache
 
 
@@ -72,9 +73,8 @@ class Tail:
             is_whole = cells.type == "int32" and _likely_type(start) == "int32"
             if (first := _numbers(upper)) is not None and (rest := _numbers(cells)) is not None:
                 parts = [part.to_numpy(zero_copy_only=False) for part in (first, *rest.chunks)]
-                values, filled = np.concatenate(parts), len(lines) - first.null_count - rest.null_count
-                if not is_whole and np.count_nonzero(np.abs(values) < EXACT_INTEGERS) < filled:
-                    values = None
+                values, gaps = np.concatenate(parts), first.null_count + rest.null_count
+                values = values if is_whole or _are_exact(values, gaps) else None
             is_padded = (
                 None if cells.type == "string" and place in (0, len(self.columns) - 1) else self._is_padded
             )
@@ -133,6 +133,13 @@ def _likely_type(cells: Sequence[str]) -> str:
     if not any(cells) or not re.fullmatch(r"(?:(?:-?[0-9.]++(?:[eE][-+]?[0-9]++)?)?+\0)*+", joined):
         return "string"
     return "float64" if re.search("[.eE]|[0-9]{9}", joined) else "int32"
+
+
+def _are_exact(values: NDArray[np.float64], gaps: int) -> bool:
+    """Not if a cell, but for the `gaps`, says nan or inf, or has more digits than a float."""
+    if not gaps:
+        return bool(values.min() > -EXACT_INTEGERS and values.max() < EXACT_INTEGERS)
+    return np.count_nonzero(np.abs(values) < EXACT_INTEGERS) + gaps == len(values)
 
 
 def _lacks(cells: Any, cell: str) -> bool:

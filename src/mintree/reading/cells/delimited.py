@@ -26,11 +26,8 @@ _NAMED |= {"single": "'", "double": '"'}
 _COMMENT = re.compile(r"(?:#+|%|//) ")
 
 
-def read_delimited(
-    text: str, utf8: bytes | None, options: ReadOptions, expected: Collection[str], notify: Notify
-) -> Cells:
-    """`utf8` is the same text, if it is at hand in that encoding."""
-    lines = _lines(text, options)
+def read_delimited(utf8: bytes, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
+    lines = _lines(utf8, options)
     head = list(islice(lines, _HEAD_LINES + (options.header or 0)))
     if declared := head and re.fullmatch(r'"?sep=(.)"?\n', head[0]):  # Excel's hint
         head[0] = "\n"
@@ -42,9 +39,9 @@ def read_delimited(
         _sign("delimiter", named, f"\r\n{quote or ''}") if named else _delimiter(sample, quote, expected)
     )
     rows = _rows(chain(head, lines), delimiter, quote, options)
-    tail = _tail(text, utf8, head, delimiter, quote, options)
+    tail = _tail(utf8, head, delimiter, quote, options)
     if not tail:
-        check_shape(text.rstrip("\r\n").count("\n") - _SAMPLE_LINES, 1)
+        check_shape(utf8.rstrip(b"\r\n").count(b"\n") - _SAMPLE_LINES, 1)
     hints = list(_hints(sample, delimiter, options))
     # R quotes its row names, which tells them from the whole part of a number with a decimal comma.
     is_quoted = bool(sample) and sample[-1].startswith('"')
@@ -61,8 +58,8 @@ def read_delimited(
     return replace(table, delimiter=delimiter)
 
 
-def _lines(text: str, options: ReadOptions) -> Iterator[str]:
-    for number, line in enumerate(lines_of(text), 1):
+def _lines(utf8: bytes, options: ReadOptions) -> Iterator[str]:
+    for number, line in enumerate(lines_of(utf8), 1):
         if len(line) > MAX_COLUMNS:  # before the line is split, with room for quotes
             check_shape(1, max(map(line.count, ",;\t|")) // 2)
         is_named = number == options.header and _is_comment(line, options)  # as numpy writes its header
@@ -81,21 +78,21 @@ def _is_comment(line: str, options: ReadOptions) -> bool:
 
 
 def _tail(
-    text: str, utf8: bytes | None, head: list[str], delimiter: str, quote: str | None, options: ReadOptions
+    utf8: bytes, head: list[str], delimiter: str, quote: str | None, options: ReadOptions
 ) -> bulk.Tail | None:
     """The rows below the head, if they are many and can be parted at once."""
     start = sum(map(len, head))
     if (
-        len(text) - start <= bulk.LONG_TEXT
+        len(utf8) - start <= bulk.LONG_TEXT
         or delimiter not in head[-1]
         or not f"{delimiter}{quote}".isascii()
     ):
         return None
     is_in_cell = quote and "".join(head).count(quote) % 2
-    if is_in_cell or (options.comment and text.find(options.comment, start) >= 0):
+    if is_in_cell or (options.comment and utf8.find(options.comment.encode(errors="replace"), start) >= 0):
         return None
     rows = [row.cells for line in head[-20:] for row in _rows([line], delimiter, quote)]
-    tail = bulk.Tail(utf8 or text.encode(), len(head) + 1, delimiter, quote)
+    tail = bulk.Tail(utf8, len(head) + 1, delimiter, quote)
     return tail if tail.read([cells for cells in rows if len(cells) == len(rows[-1])]) else None
 
 

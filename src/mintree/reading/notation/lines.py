@@ -1,11 +1,10 @@
 """The lines of a text, whichever way they end."""
 
-import re
+import io
 from collections.abc import Iterator
 
-_LINE = re.compile(r"(?!\Z)\ufeff*([^\r\n]*)\r?\n?")
 
-
-def lines_of(text: str) -> Iterator[str]:
+def lines_of(utf8: bytes) -> Iterator[str]:
     """Each ends in a line feed. Files that were joined may have a byte order mark on any line."""
-    return (line[1] + "\n" for line in _LINE.finditer(text))
+    for line in io.TextIOWrapper(io.BytesIO(utf8), "utf-8"):
+        yield line.lstrip("\N{BYTE ORDER MARK}").removesuffix("\n") + "\n"

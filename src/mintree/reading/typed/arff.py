@@ -40,14 +40,14 @@ class _Attribute(NamedTuple):
     date_format: str
 
 
-def is_arff(text: str) -> bool:
-    return bool(re.match(r"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", text, re.IGNORECASE))
+def is_arff(utf8: bytes) -> bool:
+    return bool(re.match(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", utf8, re.IGNORECASE))
 
 
-def read_arff(text: str) -> Cells:
+def read_arff(utf8: bytes) -> Cells:
     import arff
 
-    bare = (_COMMENT.sub(r"\1", line) if "%" in line else line for line in lines_of(text))
+    bare = (_COMMENT.sub(r"\1", line) if "%" in line else line for line in lines_of(utf8))
     lines = ((number, line.strip()) for number, line in enumerate(bare, 1) if line.strip())
     attributes = list(_attributes(lines))
     numbers: list[int] = []

@@ -17,18 +17,18 @@ _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 _ROW = re.compile(rf"{_NUMBER}(?:\s++qid:[0-9]++)?(?:\s++(?:0|[1-9][0-9]*+):(?:{_NUMBER}|nan))*+")
 
 
-def is_libsvm(text: str) -> bool:
-    sample = [row for line in islice(lines_of(text), 100) if (row := line.partition("#")[0].strip())]
+def is_libsvm(utf8: bytes) -> bool:
+    sample = [row for line in islice(lines_of(utf8), 100) if (row := line.partition("#")[0].strip())]
     one_class = (re.sub(r"^(?:[0-9]+,)+(?=[0-9]+ )", "", row) for row in sample)  # more are refused below
     fits = [bool(_ROW.fullmatch(row)) for row in one_class]
     return any(":" in row for row in sample) and fits[0] and 2 * sum(fits) > len(fits)
 
 
-def read_libsvm(text: str, expected: Collection[str]) -> Cells:
+def read_libsvm(utf8: bytes, expected: Collection[str]) -> Cells:
     """Index 3 is the column x3. One that is `expected` is all zeros if the file never mentions it."""
     from sklearn.datasets import load_svmlight_file
 
-    rows = {n: row for n, line in enumerate(lines_of(text), 1) if (row := line.partition("#")[0].strip())}
+    rows = {n: row for n, line in enumerate(lines_of(utf8), 1) if (row := line.partition("#")[0].strip())}
     check_shape(len(rows), 1)
     if line := next((n for n, row in rows.items() if not _ROW.fullmatch(row)), None):
         raise InputError(
