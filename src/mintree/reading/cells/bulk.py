@@ -66,14 +66,14 @@ class Tail:
         assert table.lines is not None
         lines = np.concatenate([table.lines, self.line + np.arange(len(self.columns[0]))])
         check_shape(len(lines), sum(bool(column.name) for column in table.columns))
-        columns = []
+        columns, room = [], np.empty((len(self.columns), len(lines)))  # one block is far quicker to get
         for place, (column, cells) in enumerate(zip(table.columns, self.columns, strict=True)):
             start = column.cells()
             upper, values = pyarrow.array(start, pyarrow.string()), None
             is_whole = cells.type == "int32" and _likely_type(start) == "int32"
             if (first := _numbers(upper)) is not None and (rest := _numbers(cells)) is not None:
                 parts = [part.to_numpy(zero_copy_only=False) for part in (first, *rest.chunks)]
-                values, gaps = np.concatenate(parts), first.null_count + rest.null_count
+                values, gaps = np.concatenate(parts, out=room[place]), first.null_count + rest.null_count
                 values = values if is_whole or _are_exact(values, gaps) else None
             is_padded = (
                 None if cells.type == "string" and place in (0, len(self.columns) - 1) else self._is_padded

@@ -76,15 +76,10 @@ def _is_identifier(typed: Typed, is_file: bool) -> bool:
     values, is_named = typed.values, bool(_IDENTIFIER.search(typed.column.name))
     if len(values) < (3 if is_named else 10) or typed.kind not in ("number", "category"):
         return False
-    if len(start := values[:1000]) == 1000 and (
-        len(np.unique(start)) < 500 or (start > np.floor(start)).sum() > 500
-    ):
-        return False  # which spares a long column the sorting
-    distinct = np.unique(values[(values == np.floor(values)) & ~typed.missing])
-    if len(distinct) < 0.9 * len(values):
-        return False
-    if is_named or typed.kind == "category":
-        return True
-    # Measures are often whole and distinct too, but seldom count the rows, or rise with each of a file's.
-    is_run = len(distinct) == len(values) == 2 * (distinct[-1] / 2 - distinct[0] / 2) + 1
-    return is_run or (is_file and len(values) >= 20 and np.array_equal(distinct, values))
+    if not is_named and typed.kind == "number":
+        # Measures are often whole and distinct too, but seldom count the rows, or rise with each of a file's.
+        is_run = float(values.max()) - float(values.min()) + 1 == len(values)
+        if not (is_run or (is_file and len(values) >= 20 and (values[1:] > values[:-1]).all())):
+            return False
+        return len(np.unique(values[values == np.floor(values)])) == len(values)
+    return len(np.unique(values[(values == np.floor(values)) & ~typed.missing])) >= 0.9 * len(values)

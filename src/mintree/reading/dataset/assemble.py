@@ -131,7 +131,8 @@ def _usable_rows(reader: ColumnReader, columns: list[Typed], target: Typed) -> N
 
 
 def _features(typed: Typed, rows: NDArray[np.intp]) -> Iterator[Feature]:
-    name, gaps = typed.column.name, typed.missing[rows]
+    name = typed.column.name
+    gaps = typed.missing if len(rows) == len(typed.values) else typed.missing[rows]
     if typed.kind == "category":
         present = np.unique(typed.values[rows][~gaps]).astype(int)
         categories = [typed.categories[position] for position in present] + [""] * bool(gaps.any())
