@@ -64,7 +64,9 @@ install(TARGETS _cpu LIBRARY DESTINATION mintree/search/native)
 # No search spends time in nanobind, so it is compiled in one piece and hardly optimised.
 get_target_property(libraries _cpu LINK_LIBRARIES)
 list(FILTER libraries INCLUDE REGEX "^nanobind")
-set_target_properties(${libraries} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(nanobind_VERSION VERSION_GREATER_EQUAL 3.1)  # older sources may clash
+  set_target_properties(${libraries} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 target_compile_options(${libraries} PRIVATE -Og)
 
 file(GLOB kernels RELATIVE ${NATIVE} CONFIGURE_DEPENDS ${NATIVE}/*/binding.cpp)
