@@ -189,3 +189,12 @@ def test_a_settled_search_does_not_go_on_to_prove_its_size():
     result = solve(values, labels, objective="errors", max_size=40, time_limit=30)
     assert (result.status, result.errors) == ("optimal", 0)
     assert result.seconds < 30
+
+
+@pytest.mark.parametrize("kernel", ["bins", "bitsets"])
+def test_a_chain_of_three_cuts_wins_its_tie_with_larger_trees(kernel):
+    for seed in range(8):
+        values = np.random.default_rng(seed).integers(0, 4, (200, 5))
+        labels = (values[:, 0] >= 2) | ((values[:, 1] >= 2) & (values[:, 2] >= 2))
+        result = solve(values, labels, solver=f"cores:kernel={kernel}", objective="errors", max_depth=3)
+        assert (result.errors, result.size) == (0, 3), seed

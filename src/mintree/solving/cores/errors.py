@@ -54,7 +54,7 @@ class _Questions:
         self.too_shallow = 0  # no tree of this depth meets the constraints
 
     def settle(self) -> None:
-        run, cells = self.run, self.engines.table.ranks.size
+        run, exact, cells = self.run, self.engines.exact, self.engines.table.ranks.size
         self._prove_by_classes()
         is_hurried = run.seconds_left < _HURRIED_SECONDS_PER_CELL * cells
         if is_hurried or self.widest.levels > QUICK_LEVELS or not self.goal.counts_errors:
@@ -64,9 +64,11 @@ class _Questions:
             run.prove(run.upper_bound)
         else:
             optimise(run, self._decide, "ascending", self._minimise)
-        if self.goal.counts_errors and cells <= _SMALL_TABLE_CELLS:
-            with suppress(TimeoutError):
-                self._drop_spare_cuts()
+        if self.goal.counts_errors and run.best:
+            if cells <= _SMALL_TABLE_CELLS:
+                self._drop_spare_cuts(self.widest.levels)
+            elif run.best.depth == 3 < run.best.size and exact.is_by_bitsets and not exact.table.cut_cost:
+                self._drop_spare_cuts(3)  # bins finds these by itself
 
     def offer_greedy_trees(self) -> None:
         """One, or if the objective minds the depth, ever deeper ones."""
@@ -113,18 +115,18 @@ class _Questions:
                 )
         return run.best_tree
 
-    def _drop_spare_cuts(self) -> None:
-        """The kernels prefer the smaller of equal trees. On a small table, a moment often makes sure."""
+    def _drop_spare_cuts(self, levels: int) -> None:
+        """The kernels prefer the smaller of equal trees, but take the first root that ties."""
         best, end = None, time.perf_counter() + _TIDYING_SECONDS
-        while best != (best := self.run.best) and best and best.size:
-            depth, cost = (
-                best.depth if "depth" in self.goal.aim.minds else self.widest.levels,
-                self.engines.cost(best),
-            )
-            smaller, seconds = Budget.tight(best.size - 1, depth), end - time.perf_counter()
-            self.engines.exact.minimise(
-                smaller, cost + 1, enough=cost, on_tree=self.run.offer, most_seconds=seconds
-            )
+        with suppress(TimeoutError, MemoryError):
+            while best != (best := self.run.best) and best and best.size:
+                smaller = Budget.tight(
+                    best.size - 1, best.depth if "depth" in self.goal.aim.minds else levels
+                )
+                cost, seconds = self.engines.cost(best), end - time.perf_counter()
+                self.engines.exact.minimise(
+                    smaller, cost + 1, enough=cost, on_tree=self.run.offer, most_seconds=seconds
+                )
 
     def _prove_by_classes(self) -> None:
         """A tree names no more classes than it has leaves."""
