@@ -2,6 +2,7 @@
 
 import socket
 import tempfile
+from dataclasses import replace
 
 import pytest
 from benching import unruly
@@ -11,6 +12,7 @@ from unruly import Unruly, all_dead, started
 from mintree.certificate.write import certificate
 from mintree.cli import main
 from mintree.records.file import read_records
+from mintree.tree.rank_tree import RankTree
 
 
 class CountsThreads(Unruly):
@@ -25,6 +27,36 @@ class KilledWhileSolving(Unruly):
         tempfile.mkdtemp()
         with run.timing("solve_seconds"):
             self.hang(run)
+
+
+class OwnSolve(Unruly):
+    def solve(self, problem, limits, on_progress=None):
+        return replace(super().solve(problem, limits, on_progress), stats={"own": 1})
+
+
+class Improving(Unruly):
+    handles = ("errors", "max_size")
+
+    def search(self, run):
+        run.offer(RankTree.cut(0, 0, RankTree.leaf(0), RankTree.leaf(1)))
+        run.prove(1)
+        self.die(run)
+
+
+def test_a_solver_may_override_solve(bench, monkeypatch):
+    monkeypatch.setattr("unruly.OwnSolve", OwnSolve, raising=False)
+    assert bench.run(*unruly("finish", "OwnSolve"), *unruly("die", "OwnSolve")) == 0
+    runs = {record["ended"]: record for record in bench.records()}
+    assert (runs["finished"]["stats"], len(runs["finished"]["trace"])) == ({"own": 1}, 3)
+    assert (runs["crash"]["size"], runs["crash"]["lower_bound"]) == (3, 1)
+
+
+def test_a_run_that_dies_keeps_the_last_of_its_trees_whole(bench, monkeypatch):
+    monkeypatch.setattr("unruly.Improving", Improving, raising=False)
+    assert bench.run("--solver", "unruly.Improving", "--objective", "errors", "--max-size", 1) == 0
+    [record] = bench.records()
+    assert (record["ended"], [at["objective"] for at in record["trace"]][:2]) == ("crash", [2, 1])
+    assert record["tree"] == {"feature": "x", "threshold": 0.5, "left": {"class": "a"}, "right": {"class": "b"}}
 
 
 def test_a_killed_run_keeps_its_solving_time_and_leaves_no_files(bench, monkeypatch, tmp_path):

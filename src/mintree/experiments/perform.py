@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Generator
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -16,9 +17,11 @@ from mintree.experiments.published import Published
 from mintree.experiments.verification import check_certificate
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
+from mintree.solving.events import Counted
 from mintree.solving.process.child import Child
 from mintree.solving.process.inside import Send
 from mintree.solving.process.output import Output
+from mintree.solving.solver import Solver
 
 Steps = Generator[Child, None, Outcome]  # yields each child that must end before it can go on
 
@@ -78,15 +81,20 @@ def _solve(job: Job, scratch: str, send: Send) -> Result:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(job.limits.threads)))
     if job.limits.threads > 1:
         threadpool_limits(job.limits.threads)
-    run = job.solver.start_run(Problem(job.instance.load(), job.goal), job.limits)
+    problem, relay = Problem(job.instance.load(), job.goal), Relay(send)
+    if type(job.solver).solve is not Solver.solve:  # a user's own, which keeps its run to itself
+        send(Started())
+        return job.solver.solve(problem, job.limits, relay.send_state)
+    run = job.solver.start_run(problem, job.limits)
     send(Started())
     # Our own solvers hand over their counters themselves, unless they must be killed. A user's may crash.
     pause = 0 if _must_be_killed(job) else _COUNTER_SECONDS if job.source_sha256 else None
-    run.listeners.append(relay := Relay(run, send, pause))
+    run.listeners.append(partial(relay.pass_on, run, pause))
     try:  # this process can be killed, and a second fork would count as the solver's time
         return job.solver.finish_run(run, isolate=not _must_be_killed(job))
     except Exception:
-        relay.send_counters()
+        for counter in run.stats.items():
+            send(Counted(*counter))
         raise
 
 
