@@ -56,7 +56,12 @@ def test_a_run_that_dies_keeps_the_last_of_its_trees_whole(bench, monkeypatch):
     assert bench.run("--solver", "unruly.Improving", "--objective", "errors", "--max-size", 1) == 0
     [record] = bench.records()
     assert (record["ended"], [at["objective"] for at in record["trace"]][:2]) == ("crash", [2, 1])
-    assert record["tree"] == {"feature": "x", "threshold": 0.5, "left": {"class": "a"}, "right": {"class": "b"}}
+    assert record["tree"] == {
+        "feature": "x",
+        "threshold": 0.5,
+        "left": {"class": "a"},
+        "right": {"class": "b"},
+    }
 
 
 def test_a_killed_run_keeps_its_solving_time_and_leaves_no_files(bench, monkeypatch, tmp_path):

@@ -11,7 +11,7 @@ def cut(threshold, left, right, feature="x"):
     return {"feature": feature, "threshold": threshold, "left": left, "right": right}
 
 
-PERFECT = cut(0, 0, cut(1.5, 1, cut(2.9, "0", 1.0, feature=0)))
+PERFECT = cut(0, 0, cut(1.5, 1, cut(2.9, "0", 1.0, feature=0.0)))
 STUMP = cut(0.5, 0, 1)
 ERRORS = "[goal]\nobjective = 'errors'\nmax_depth = 1"
 
@@ -44,6 +44,12 @@ def test_answers_are_checked_and_the_rest_is_logged(bench):
     assert {"hello", "oops", '{"other": 1}'} < set(log.splitlines()) and "lower_bound" not in log
 
 
+def test_json_as_libraries_write_it_leaves_a_valid_record(bench):
+    answer = say(tree=PERFECT, lower_bound=None, tie_bound=None, stats={"rate": float("nan")})
+    record, _ = race(bench, r"printf '\357\273\277'", answer)
+    assert (record["ended"], record["size"], record["stats"]) == ("finished", 3, {"rate": None})
+
+
 def test_a_bound_alone_is_an_answer(bench):
     record, _ = race(bench, say(lower_bound=2))
     assert (record["ended"], record["status"], record["lower_bound"]) == ("finished", "unknown", 2)
@@ -64,10 +70,11 @@ def test_a_bound_alone_is_an_answer(bench):
         ),
         (say(tree=cut(0, 0, 1, "y")), "", "error", "feature 'y'"),
         (say(tree=cut(0, 0, 2)), "", "error", "class 2"),
+        (say(tree=cut(0, 0, "b")), "", "error", "class 'b', but {data} numbers the classes from 0 to 1"),
         (say(tree=cut("0", 0, 1)), "", "error", "threshold '0'"),
         (say(tree={"feature": "x"}), "", "error", "neither a cut nor a leaf"),
         (say(lower_bound="2"), "", "error", "lower_bound: input should be"),
-        (say(tree=PERFECT, lower_bound=4), "", "error", "claims the bound 4"),
+        (say(tree=PERFECT, lower_bound=4), "", "error", "bound 4, which its tree of size 3 and value 3"),
         ("echo no licence >&2; exit 3", "", "crash", "status 3; its last output: no licence"),
         ("echo '{\"tree\": '", "", "crash", "no line of JSON"),
     ],

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import re
+import sys
 from typing import Any
 
 from mintree.records.record import FAILED, PROVEN, Record
@@ -21,7 +22,7 @@ _SAMPLE_NAME = re.compile(r"(.+)/([0-9]+)(rows)?/[0-9]+")
 
 
 def flatten(run: Record) -> dict[str, Any]:
-    counters = {printable(name): value for name, value in run.stats.items() if isinstance(value, int | float)}
+    counters = {printable(name): value for name, value in run.stats.items() if _is_number(value)}
     check = run.certificate
     row = {
         **run.model_dump(include=_COPIED),
@@ -45,6 +46,10 @@ def flatten(run: Record) -> dict[str, Any]:
         "check_seconds": check and check.check_seconds,
     }
     return {name: printable(value) for name, value in ({"run": _fingerprint(row)} | row).items()}
+
+
+def _is_number(counter: object) -> bool:
+    return isinstance(counter, int | float) and abs(counter) <= sys.float_info.max
 
 
 def printable(value: Any) -> Any:

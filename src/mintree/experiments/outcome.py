@@ -1,5 +1,6 @@
 """What is kept of a run: its record and its log."""
 
+import math
 from typing import Any, NamedTuple
 
 from mintree.errors import SolverCrash
@@ -26,7 +27,7 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             **job.setup(),
             **usage._asdict(),
             "wording": Wording.of(type(job.goal.aim)).model_copy(update={"is_whole": job.goal.is_whole}),
-            "stats": {str(counter): value for counter, value in result.stats.items()},
+            "stats": {str(counter): _finite(value) for counter, value in result.stats.items()},
             "message": str(result.message),
             "data": job.instance.rows.facts,
             "held_out": job.instance.score(result.tree),
@@ -38,6 +39,11 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             **changes,
         }
     )
+
+
+def _finite(counter: object) -> object:
+    """JSON has no NaN and no infinity."""
+    return None if isinstance(counter, float) and not math.isfinite(counter) else counter
 
 
 def unstarted(job: Job, **changes: Any) -> Outcome:

@@ -20,7 +20,8 @@ class Started(NamedTuple):
     """The solver's clock runs."""
 
 
-# A Result on its way: its fields but the tree, and a new tree's nodes and fine columns. Classes pickle slowly.
+# A Result on its way: its fields but the tree, and a new tree's nodes and fine columns.
+# Plain tuples pickle much faster than classes.
 _Packed = tuple[dict[str, Any], tuple[list[tuple[Any, ...]], tuple[str, ...]] | None]
 
 
@@ -113,7 +114,7 @@ class Progress:
     def _mark(self, result: Result) -> None:
         last = (self._trace[-1].objective, self._trace[-1].lower_bound) if self._trace else (None, 0)
         if (result.objective, result.lower_bound) != last:
-            seconds = min(round(result.seconds, 6), result.seconds)
+            seconds = int(result.seconds * 1e6) / 1e6
             self._trace.append(
                 Point(seconds=seconds, objective=result.objective, lower_bound=result.lower_bound)
             )

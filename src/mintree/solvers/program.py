@@ -115,7 +115,7 @@ class Program(Solver):
                 [self.executable, *words[1:]],
                 cwd=self.folder,
                 stdout=subprocess.PIPE,
-                encoding="utf-8",
+                encoding="utf-8-sig",
                 errors="backslashreplace",
             )
         except OSError as error:

@@ -31,6 +31,7 @@ class Table:
         if len({*names, "class"}) <= len(names) or not all(map(_PLAIN_NAME.fullmatch, names)):
             names = [f"x{column}" for column in range(len(names))]
         self._columns = {name: column for column, name in enumerate(names)}
+        self._labels = {str(label): label for label in range(len(data.classes))}
         self._values = _with_moderate_edges(data)
         self._distinct: dict[int, NDArray[np.float64]] = {}
 
@@ -55,20 +56,24 @@ class Table:
                     nodes.append(self._cut(feature, threshold))
                     waiting += [right, left]
                 case {"class": label}:
-                    if str(label).removesuffix(".0") not in map(str, range(len(self._data.classes))):
-                        raise CheckError(f"the program's tree has the class {label!r}, which the table lacks")
-                    nodes.append((LEAF, int(float(label))))
+                    nodes.append((LEAF, self._label(label)))
                 case _:
                     raise CheckError(f"node {len(nodes)} of the program's tree is neither a cut nor a leaf")
         return RankTree(tuple(nodes))
 
+    def _label(self, label: object) -> int:
+        if (number := self._labels.get(str(label).removesuffix(".0"))) is None:
+            numbers = f"{{data}} numbers the classes from 0 to {len(self._labels) - 1}"
+            raise CheckError(f"the program's tree has the class {label!r}, but {numbers}")
+        return number
+
     def _cut(self, feature: Any, threshold: Any) -> tuple[int, int]:
-        column = self._columns.get(feature) if isinstance(feature, str) else feature
-        if type(column) is not int or not 0 <= column < len(self._columns):
+        column: Any = self._columns.get(feature) if isinstance(feature, str) else feature
+        if type(column) not in (int, float) or column not in range(len(self._columns)):
             raise CheckError(f"the program's tree has the feature {feature!r}, which the table lacks")
         if type(threshold) not in (int, float) or not abs(threshold) <= EDGE:
             raise CheckError(f"the program's tree has the threshold {threshold!r}, which is no finite number")
-        if column not in self._distinct:
+        if (column := int(column)) not in self._distinct:
             self._distinct[column] = np.unique(self._values[:, column])
         return column, int(np.searchsorted(self._distinct[column], float(threshold), side="right")) - 1
 
@@ -76,9 +81,9 @@ class Table:
 class _Answer(BaseModel, strict=True):
     tree: Any = None
     lower_bound: Annotated[float, Field(allow_inf_nan=False)] | None = None
-    tie_bound: int = 0
-    infeasible: bool = False
-    stats: dict[str, Any] = {}
+    tie_bound: int | None = None
+    infeasible: bool | None = None
+    stats: dict[str, Any] | None = None
 
 
 class Answers:
@@ -103,12 +108,12 @@ class Answers:
             fault = error.errors()[0]
             raise CheckError(f"the program's {fault['loc'][0]}: {fault['msg'].lower()}") from None
         self.count += 1
-        self._run.stats.update(answer.stats)
+        self._run.stats.update(answer.stats or {})
         if answer.tree is not None:
             self._offer(answer.tree)
         if answer.infeasible:
             self._run.refute()
-        self._claimed = max(self._claimed, (answer.lower_bound or 0.0, answer.tie_bound))
+        self._claimed = max(self._claimed, (answer.lower_bound or 0.0, answer.tie_bound or 0))
         self._prove(*self._claimed)
         return True
 

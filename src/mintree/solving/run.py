@@ -193,8 +193,9 @@ class Run:
 
     def _improved(self, event: Event) -> None:
         if self.best and (self.lower_bound, self.tie_bound) > (self.upper_bound, self.best.size):
+            tree = f"its tree of size {self.best.size} and value {float(self.upper_bound):.12g}"
             raise CheckError(
-                f"{self._solver} claims the bound {self.lower_bound}, which its tree ({self.best}) refutes"
+                f"{self._solver} claims the bound {float(self.lower_bound):.12g}, which {tree} refutes"
             )
         _tell(self.listeners, event)
         if self.on_progress:
