@@ -16,12 +16,13 @@ SOLVERS = {
 
 
 @pytest.fixture(scope="module")
-def out(tmp_path_factory):
+def out(tmp_path_factory, only_svg):
     records = [
         in_fold(label, dataset, fold, depth=depth, seconds=None if depth > 9 else len(label), **fields)
         for label, fields in SOLVERS.items()
         for dataset, fold, depth in (("set2", 1, 2), ("set2", 2, 2), ("set10", 1, 2), ("set2", 1, 10))
     ]
+    records += [in_fold("z", *run) for run in (("set2", 1), ("set2", 2), ("set10", 1))]
     folder = write_study(tmp_path_factory.mktemp("paper"), records)
     analysis.write_report(folder, folder, formats=["svg"])
     return folder
@@ -56,4 +57,4 @@ def test_the_page_lists_its_contents_and_holds_its_figures(out):
 
 def test_rows_of_the_page_sort_by_value(out):
     ranks = re.findall(r'data-ranks="(.*?)"', (out / "index.html").read_text())
-    assert ranks[:3] == ["1 1 2 1 1", "1 2 1 2 2", "2 1 1 1 1"]
+    assert ranks[:3] == ["1 1 2 1 1 1", "1 2 1 2 2 0", "2 1 1 1 1 1"]

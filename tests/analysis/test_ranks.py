@@ -36,6 +36,16 @@ def test_folds_and_depths_of_one_data_set_are_one_observation(load):
         analysis.significance(load(records[:9] + records[18:27]))
 
 
+def test_an_imported_result_takes_nothing_from_the_tests_or_the_accuracies(load):
+    records = [in_fold(label, dataset, 1) for label in "ab" for dataset in "xy"]
+    runs = load([*records, in_fold("paper", "x", 1, None, measured_elsewhere="Table 2", machine={})])
+    for measure in ("time", "accuracy"):
+        assert analysis.significance(runs, measure)[["A", "B", "datasets"]].to_numpy().tolist() == [
+            ["a", "b", 2]
+        ]
+    assert analysis.results(runs, "accuracy").columns.tolist() == ["a", "b"]
+
+
 def test_a_longer_limit_wins_nothing(load):
     records = [record("a", name, None, limit=5) for name in "xy"]
     records += [record("b", "x", None, limit=9), record("b", "y", 7.0, limit=9)]

@@ -9,6 +9,9 @@ from mintree import analysis
 from mintree.analysis.contents import exhibits
 from mintree.analysis.markup import Table
 from mintree.cli import main
+from mintree.paper_style import render
+
+pytestmark = pytest.mark.usefixtures("only_svg")
 
 
 def files(folder):
@@ -40,8 +43,7 @@ def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_pa
         "heat_map",
     ]
     assert {f"figures/{name}.svg" for name in figures} <= written.keys()
-    starts = [written[f"solved_over_time.{kind}"][1:4] for kind in ("pdf", "png", "svg")]
-    assert starts == [b"PDF", b"PNG", b"?xm"]
+    assert {f"solved_over_time.{kind}" for kind in ("pdf", "png", "svg")} <= written.keys()
     tables = [
         "summary",
         "pairwise",
@@ -63,7 +65,8 @@ def test_a_report_is_complete_and_does_not_depend_on_the_order_of_records(tmp_pa
     assert files(tmp_path / "merged") == written
 
 
-def test_a_disagreement_comes_first_and_fails_the_command(tmp_path, capsys):
+def test_a_disagreement_comes_first_and_fails_the_command(tmp_path, capsys, only_exhibits):
+    only_exhibits("solved_over_time", "heat_map", "summary", "pairwise", "bounds")
     write_study(tmp_path, [record(), record("<script>&", seconds=None, optimum=5)])
     assert main(["report", str(tmp_path), "--formats", "svg"]) == 1
     assert capsys.readouterr().out.startswith("RESULTS DISAGREE\n- x/20/0")
@@ -93,9 +96,16 @@ def test_small_studies_get_a_report(load, tmp_path, records):
     assert not re.search(r"\bnan\b", report.summary + (tmp_path / "out/report.md").read_text(), re.IGNORECASE)
 
 
-def test_every_figure_comes_in_three_formats_by_default(load, tmp_path):
-    analysis.write_report(load([record(seconds=None)]), tmp_path / "out")
-    assert set(files(tmp_path / "out/figures")) == {"heat_map.pdf", "heat_map.png", "heat_map.svg"}
+def test_a_figure_has_three_formats_and_fixed_bytes(load, tmp_path, monkeypatch, only_exhibits):
+    monkeypatch.setattr("mintree.analysis.report.render", render)
+    only_exhibits("heat_map")
+    runs = load([record(seconds=None)])
+    for out in ("one", "two"):
+        analysis.write_report(runs, tmp_path / out)
+    written = files(tmp_path / "one/figures")
+    starts = {name: content[1:4] for name, content in written.items()}
+    assert starts == {"heat_map.pdf": b"PDF", "heat_map.png": b"PNG", "heat_map.svg": b"?xm"}
+    assert files(tmp_path / "two/figures") == written
 
 
 def test_a_brief_chapter_leaves_out_the_figures_over_instances(load):
@@ -104,7 +114,8 @@ def test_a_brief_chapter_leaves_out_the_figures_over_instances(load):
     assert whole - brief == {"performance_profile", "scatter_a_b", "time_against_optimum", "heat_map"}
 
 
-def test_each_goal_has_its_own_files_until_a_later_report_outdates_them(load, tmp_path):
+def test_each_goal_has_its_own_files_until_a_later_report_outdates_them(load, tmp_path, only_exhibits):
+    only_exhibits("bounds", "summary", "heat_map")
     out = tmp_path / "out"
     goal = {"objective": "regularized", "lambda": 0.01}
     runs = load([record(), record(goal=goal, objective=0.12345, lower_bound=0.12345)])
@@ -138,12 +149,17 @@ def test_labels_stay_text_in_tables(load):
     )
 
 
-def test_a_solver_that_does_not_take_the_goal_is_listed_but_not_raced(load, tmp_path):
+def test_a_solver_that_does_not_take_the_goal_is_listed_but_not_raced(load, tmp_path, only_exhibits):
+    only_exhibits("summary", "endings")
     runs = load([record(), treeless("b", ended="unsupported")])
     report = analysis.write_report(runs, tmp_path / "out", formats=["svg"])
     assert "does not support this goal, and is left out of comparisons: 1 of b." in report.summary
     assert pd.read_csv(tmp_path / "out/tables/summary.csv")["solver"].tolist() == ["a"]
     assert pd.read_csv(tmp_path / "out/tables/endings.csv")["unsupported"].tolist() == [0, 1]
+
+
+def test_a_counter_beyond_floats_is_left_out(load):
+    assert load([record(stats={"trees": 10**400, "flips": 7})])["counters"].item() == (("flips", 7),)
 
 
 def test_latex_wraps_only_long_cells_that_can_break():

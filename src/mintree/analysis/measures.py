@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mintree.analysis.outcomes import NothingToShow, labels_of, run_times, supported
+from mintree.analysis.outcomes import NothingToShow, labels_of, measured_here, run_times, supported
 from mintree.errors import InputError
 
 PROBLEM = ["dataset", "sample", "goal", "instance"]
@@ -17,12 +17,15 @@ class Measure(NamedTuple):
     sign: int  # 1 if less is better
 
 
+def _accuracies(runs: pd.DataFrame) -> pd.Series:
+    """An imported result has no tree to score."""
+    return measured_here(runs[runs["fold"].notna()])["accuracy"].fillna(-float("inf"))
+
+
 MEASURES = {
     "time": Measure(run_times, "median", 1),
     "objective": Measure(lambda runs: runs["objective"].fillna(float("inf")), "mean", 1),
-    "accuracy": Measure(
-        lambda runs: runs["accuracy"].fillna(-float("inf"))[runs["fold"].notna()], "mean", -1
-    ),
+    "accuracy": Measure(_accuracies, "mean", -1),
 }
 
 

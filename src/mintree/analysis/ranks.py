@@ -15,7 +15,7 @@ from statsmodels.stats.multitest import multipletests
 
 from mintree.analysis import drawing
 from mintree.analysis.measures import MEASURES, PROBLEM, by_problem
-from mintree.analysis.outcomes import NothingToShow, finite_limits, per_label
+from mintree.analysis.outcomes import NothingToShow, finite_limits, measured_here, per_label
 from mintree.paper_style import look_of
 
 LEVEL = 0.05
@@ -69,6 +69,7 @@ def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figur
 
 def _losses(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
     """By data set and label, a mean of which less is better, over the problems that all labels ran."""
+    runs = measured_here(runs)  # another machine's times prove nothing, and often cover few instances
     values = by_problem(runs, measure).dropna()
     if measure == "time":  # all are held to the shortest limit, so that a longer one wins nothing
         limits = finite_limits(runs).groupby([runs[name] for name in PROBLEM]).min().reindex(values.index)

@@ -105,6 +105,8 @@ def _comparable_settings(runs: pd.DataFrame) -> list[tuple]:
 
 
 def _varies(runs: pd.DataFrame, column: str, *within: str) -> bool:
+    if len(set(runs[column].tolist())) < 2:  # as is usual, and grouping is slow
+        return False
     return bool(runs.groupby(["goal", *within], dropna=False)[column].nunique().max() > 1)
 
 
