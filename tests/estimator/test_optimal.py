@@ -18,6 +18,7 @@ from sklearn.utils.estimator_checks import check_dataframe_column_names_consiste
 from mintree import Goal, MinTreeClassifier, Solver, Tree, get_solver
 from mintree.benchmarks.generators import hidden_tree
 from mintree.solving import registry
+from mintree.solving.solver import accepts
 
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
 TORN = [[0], [0], [0], [1]], ["no", "no", "yes", "yes"]
@@ -44,7 +45,7 @@ def test_any_solver_fits(name):
     if not all(library.is_installed for library in solver.libraries):
         pytest.skip(f"{name} is not installed")
     goals = {}, {"objective": "errors", "max_depth": 2}, {"objective": "sparse", "lambda_": 0.1}
-    goal = next(goal for goal in goals if solver.accepts(Goal(**goal)))
+    goal = next(goal for goal in goals if accepts(solver, Goal(**goal)))
     assert list(clone(MinTreeClassifier(solver=solver, **goal)).fit(*XOR).predict(XOR[0])) == XOR[1]
 
 

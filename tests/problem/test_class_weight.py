@@ -2,6 +2,7 @@ import pytest
 from sklearn.utils.class_weight import compute_sample_weight
 
 from mintree import Dataset, Goal, InputError, Problem, Solver
+from mintree.solving.solver import accepts
 
 
 def weights_of(classes, class_weight, weights=None):
@@ -52,6 +53,6 @@ def test_an_older_solver_is_refused_a_newer_need(need):
         def supports(cls, goal):
             return True
 
-    assert Eager.accepts(Goal(min_leaf=1))
-    assert not Eager.accepts(Goal(**need))
-    assert not Eager.accepts(Goal(objective="sparse", lambda_=0.1))
+    assert accepts(Eager, Goal(min_leaf=1))
+    assert not accepts(Eager, Goal(**need))
+    assert not accepts(Eager, Goal(objective="sparse", lambda_=0.1))

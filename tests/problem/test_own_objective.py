@@ -12,6 +12,7 @@ import mintree
 from mintree import Goal, InputError, Objective, Problem, Solver, get_solver
 from mintree.cli import main
 from mintree.records.file import read_records
+from mintree.solving.solver import accepts
 from mintree.testing.exhaustive import optimum, random_table
 
 PAGE = (Path(__file__).parents[2] / "docs" / "objectives.md").read_text()
@@ -82,7 +83,7 @@ def test_any_mix_of_measures_agrees_with_exhaustive_search(measures, spec):
             objective=minding(measures), max_size=[None, 3][seed % 2], max_depth=[None, 2, 3][seed % 3]
         )
         if spec != "cores" and goal.counts_errors:
-            assert not get_solver(spec).accepts(goal)
+            assert not accepts(get_solver(spec), goal)
             continue
         seen = []
         result, best = (
@@ -104,6 +105,6 @@ def test_a_supports_that_says_yes_to_everything_is_not_given_a_new_objective():
         def search(self, run):
             pytest.fail("searched")
 
-    assert Eager.accepts(Goal(objective="regularized", lambda_=0.1))
+    assert accepts(Eager, Goal(objective="regularized", lambda_=0.1))
     with pytest.raises(InputError, match=r"does not support.*solvers that do: cores"):
         mintree.solve(*XOR, solver=Eager(), objective=minding(("size",)))

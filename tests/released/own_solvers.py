@@ -54,3 +54,29 @@ class Stump(Solver):
                 run.message = f"class {left} goes left"
                 return
         run.refute("no stump fits")
+
+
+class Homely(Halving):
+    """Its own names mean something else in later releases, and its `supports` needs the instance."""
+
+    def handles(self, goal):
+        return goal.objective != "errors"
+
+    def accepts(self, rows, size):
+        return len(rows) > size
+
+    @property
+    def given(self):
+        return sorted(self.settings)
+
+    def supports(self, goal):
+        return self.handles(goal) and not goal.max_errors and self.given == ["strategy"]
+
+
+class Plain(Solver):
+    """Has no `supports`, so it takes only the smallest perfect tree."""
+
+    handles = ()
+
+    def search(self, run):
+        run.message = f"{len(self.handles)} files are open"

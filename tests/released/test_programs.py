@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from released.own_solvers import Halving, Stump
+from released.own_solvers import Halving, Homely, Plain, Stump
 
 import mintree
 from mintree.cli import main
@@ -80,3 +80,25 @@ def test_an_isolated_solver_reports_in_every_way():
     assert [(result.lower_bound, result.size) for result in seen] == [(1, None), (1, 1)]
     refuted = mintree.solve(*XOR, **settings)
     assert (refuted.status, refuted.message, refuted.stats["stumps"]) == ("infeasible", "no stump fits", 2)
+
+
+def test_a_solvers_own_names_keep_their_meaning():
+    assert mintree.solve(*XOR, solver=Homely(), objective="depth").objective == 2
+    assert mintree.solve(*XOR, solver=Plain()).message == "0 files are open"
+    check("released.own_solvers.Homely", "refusals")
+
+
+@pytest.mark.parametrize("solver", [Halving, Homely, Plain])
+@pytest.mark.parametrize(
+    "need",
+    [
+        {"sample_weight": [1, 2, 3, 4]},
+        {"class_weight": "balanced"},
+        {"min_leaf": 2},
+        {"objective": "sparse", "lambda_": 0.1},
+    ],
+    ids=str,
+)
+def test_a_solver_is_refused_what_its_release_did_not_have(solver, need):
+    with pytest.raises(mintree.InputError, match="does not support"):
+        mintree.solve(*XOR, solver=solver(), **need)

@@ -1,9 +1,12 @@
+from functools import partial
+
 import pytest
 
 from mintree.problem.goal import Goal
 from mintree.problem.problem import Problem
 from mintree.solving import registry
 from mintree.solving.process.child import Child
+from mintree.solving.solver import accepts
 from mintree.testing import CHECKS, check
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import optimum
@@ -39,7 +42,7 @@ def test_exhaustive_search_finds_the_known_sizes(name):
 def test_the_optimum_that_unsound_pruning_misses_is_found_and_proven(solver):
     data, size = CASES["past an idle threshold"]
     goals = Goal(), Goal(objective="errors", max_depth=size), Goal(objective="sparse", lambda_=0.001)
-    goal = next(filter(solver.accepts, goals))
+    goal = next(filter(partial(accepts, solver), goals))
     result = solver.solve(Problem(data, goal))
     assert result.errors == 0
     if not solver.exact:

@@ -13,8 +13,9 @@ from mintree.errors import InputError
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
-from mintree.solving import catalogue, registry
+from mintree.solving import registry
 from mintree.solving.model import WritingSolver
+from mintree.solving.solver import accepting, accepts
 
 
 @with_read_options()
@@ -34,12 +35,8 @@ def encode(
     limits = Limits(seconds=float("inf"), memory_mb=memory_limit)
     check_paths({"--out": out}, source)
     solver = registry.get_solver(spec)
-    if not (isinstance(solver, WritingSolver) and solver.accepts(goal)):
-        able = [
-            name
-            for name in catalogue.accepting(goal)
-            if issubclass(registry.solver_class(name), WritingSolver)
-        ]
+    if not (isinstance(solver, WritingSolver) and accepts(solver, goal)):
+        able = [name for name in accepting(goal) if issubclass(registry.solver_class(name), WritingSolver)]
         raise InputError(f"{solver.name} has no model to write for this problem; use {', '.join(able)}")
     solver.load()
     try:

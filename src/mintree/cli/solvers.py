@@ -13,7 +13,7 @@ from mintree.problem.goal import Goal
 from mintree.problem.objectives import BUILT_IN
 from mintree.problem.spec import spell
 from mintree.solving import registry
-from mintree.solving.solver import Solver, install_command
+from mintree.solving.solver import Solver, accepts, install_command
 
 # One goal of each kind that a solver may support, under the flag that asks for it.
 _KINDS = {
@@ -48,7 +48,7 @@ def solvers(
 def _summary(name: str, solver: type[Solver]) -> Iterator[str]:
     purpose = inspect.cleandoc(solver.__doc__ or "").partition("\n")[0]
     yield _wrap(name, purpose + " The default." * (name == registry.DEFAULT))
-    kinds = [kind for kind, goal in _KINDS.items() if solver.accepts(goal)]
+    kinds = [kind for kind, goal in _KINDS.items() if accepts(solver, goal)]
     yield _wrap("", f"supports: {', '.join(kinds) or 'only special goals'}")
     if solver.options:
         yield _wrap("", f"options: {', '.join(option.name for option in solver.options)}")

@@ -9,7 +9,7 @@ from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.spec import spell
 from mintree.records.record import without_defaults
-from mintree.solving.solver import Solver
+from mintree.solving.solver import Solver, accepts
 
 SETUP = {"solver_name", "settings", "goal", "limits", "check_limit", "repetition"}
 
@@ -52,7 +52,7 @@ class Job:
 
     @property
     def worst_seconds(self) -> float:
-        return self.solver_seconds + (self.check_limit or 0) if self.solver.accepts(self.goal) else 0
+        return self.solver_seconds + (self.check_limit or 0) if accepts(self.solver, self.goal) else 0
 
 
 def identity(solver: Solver, sha256: str, setup: dict[str, Any]) -> str:

@@ -98,7 +98,9 @@ def _expand(entry: SolverEntry, seed: int | None, key: str, folder: Path) -> Ite
         for switch in solver.options if entry.leave_one_out else ():
             if solver.settings.get(switch.name) is True:
                 off = {switch.name: False}
-                lesser = get_solver(with_settings(parse_spec(entry.solver or "")[0], solver.given | off))
+                lesser = get_solver(
+                    with_settings(parse_spec(entry.solver or "")[0], parse_spec(solver.spec)[1] | off)
+                )
                 label = with_settings(whole.label, off)
                 yield whole._replace(label=label, solver=lesser, for_perfect=switch.for_perfect)
 

@@ -21,7 +21,7 @@ from mintree.solving.events import Counted
 from mintree.solving.process.child import Child
 from mintree.solving.process.inside import Send
 from mintree.solving.process.output import Output
-from mintree.solving.solver import Solver
+from mintree.solving.solver import Solver, accepts
 
 Steps = Generator[Child, None, Outcome]  # yields each child that must end before it can go on
 
@@ -42,7 +42,7 @@ def load_libraries(job: Job) -> None:
 def perform(job: Job) -> Steps:
     if isinstance(job.solver, Published):
         return unstarted(job, **job.solver.fields(job))
-    if not job.solver.accepts(job.goal):
+    if not accepts(job.solver, job.goal):
         return unstarted(job, ended="unsupported", message=f"{job.solver.name} does not support {job.goal}")
     progress, meter = Progress(nothing(job), job.limits.seconds), LoadMeter()
     seconds = job.solver_seconds + (_SHORT_GRACE_SECONDS if _must_be_killed(job) else _GRACE_SECONDS)

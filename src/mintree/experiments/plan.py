@@ -22,6 +22,7 @@ from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.reading.options import Notify
+from mintree.solving.solver import accepts
 from mintree.wording import FrontEnd, Message
 
 MOST_RUNS = 5_000_000
@@ -126,14 +127,14 @@ def _entrants(contenders: list[Contender], goal: Goal, notify: Notify) -> list[t
     entrants = [one for one in contenders if one.for_perfect in (None, goal.is_perfect)]
     if not entrants:
         raise InputError(f"the study has no solver left for {plain}")
-    unable = [one for one in entrants if not one.solver.accepts(plain)]
+    unable = [one for one in entrants if not accepts(one.solver, plain)]
     if len(unable) == len(entrants):
         unable[0].solver.prepare(plain)  # raises, and names the solvers that can
     if unable:
         notify(f"recorded as unsupported ({plain}): {', '.join(dict.fromkeys(one.label for one in unable))}")
-    if goal.certify and not any(one.solver.accepts(goal) for one in entrants):
+    if goal.certify and not any(accepts(one.solver, goal) for one in entrants):
         notify(f"no solver of this study can certify its answer ({plain})")
-    return [(one, goal if one.solver.accepts(goal) else plain) for one in entrants]
+    return [(one, goal if accepts(one.solver, goal) else plain) for one in entrants]
 
 
 def _without_unpublished(jobs: list[Job], notify: Notify) -> list[Job]:

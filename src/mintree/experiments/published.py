@@ -12,7 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from mintree.errors import InputError
 from mintree.experiments.job import Job
 from mintree.experiments.study import describe
-from mintree.problem.goal import Goal
+from mintree.problem.constraints import CONSTRAINTS
+from mintree.problem.goal import ANY_OBJECTIVE
 from mintree.reading.options import Notify
 from mintree.records.record import PROVEN
 from mintree.solving.run import Run
@@ -58,9 +59,11 @@ class _Row(BaseModel):
 
 
 class Published(Solver):
+    handles = (ANY_OBJECTIVE, "weights", *(constraint.keyword for constraint in CONSTRAINTS))
+
     def __init__(self, path: Path, source: str) -> None:
         self.path, self.source = path, source
-        self.name, self.spec, self.given = "published", f"published:{path.name}", {}
+        self.name, self.spec = "published", f"published:{path.name}"
         self.settings = {"results": path.name, "source": source}
         self._rows: dict[str, list[_Row]] = defaultdict(list)
         self._goal_columns: list[str] = []
@@ -69,10 +72,6 @@ class Published(Solver):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-
-    @classmethod
-    def accepts(cls, goal: Goal) -> bool:
-        return not goal.certify
 
     def search(self, run: Run) -> None:
         raise InputError(f"the results in {self.path} were measured elsewhere, and cannot be run")

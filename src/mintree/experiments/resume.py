@@ -13,6 +13,7 @@ from mintree.experiments.job import SETUP, Job, identity
 from mintree.experiments.published import Published
 from mintree.records.file import FILE_NAME, read_records, record_files
 from mintree.records.record import Record
+from mintree.solving.solver import accepts
 
 
 @dataclass
@@ -71,7 +72,7 @@ def _is_outdated(record: Record, job: Job, retry: bool) -> bool:
     if record.source_sha256 not in (None, job.source_sha256):  # release 0.1.0 noted no source
         return True
     if record.ended == "unsupported":
-        return (retry or job.source_sha256 is not None) and job.solver.accepts(job.goal)
+        return (retry or job.source_sha256 is not None) and accepts(job.solver, job.goal)
     return retry and record.ended in ("crash", "error")
 
 

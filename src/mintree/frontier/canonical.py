@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mintree.problem.problem import Problem
-from mintree.solving.solver import Solver
+from mintree.solving.solver import Solver, accepts
 
 _MOST_CELLS = 10**6  # beyond, ranking twice takes too long, and the clock decides ties anyway
 
@@ -23,7 +23,7 @@ def canonical(problem: Problem, solver: Solver) -> Problem:
     if is_large(problem):
         return Problem(problem.searched, replace(goal, class_weight=None))
     keys = data.table.groups * len(data.classes) + data.labels
-    if goal.least_leaf > 1 or not solver.accepts(replace(goal, weighted=True)):
+    if goal.least_leaf > 1 or not accepts(solver, replace(goal, weighted=True)):
         data = data.take(np.argsort(keys, kind="stable"))
     else:
         _, firsts, equals = np.unique(keys, return_index=True, return_inverse=True)

@@ -42,7 +42,8 @@ class Program(Solver):
     def __init__(
         self, command: Sequence[str], folder: Path, claims: Collection[str], options: Mapping[str, Setting]
     ) -> None:
-        self.command, self.folder, self._claims = tuple(command), folder.resolve(), claims
+        self.command, self.folder = tuple(command), folder.resolve()
+        self.handles = claims  # type: ignore[misc]
         self.name, self.given = "program", dict(options)
         self.spec = with_settings(shlex.join(command), options)
         self.settings = self.given | {"command": shlex.join(command)}
@@ -62,10 +63,10 @@ class Program(Solver):
             raise InputError(f"{name} cannot be an option, as mintree fills it in")
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Program, (self.command, self.folder, self._claims, self.given)
+        return Program, (self.command, self.folder, self.handles, self.given)
 
-    def accepts(self, goal: Goal) -> bool:  # type: ignore[override]
-        return not goal.certify and goal.is_within(self._claims)
+    def supports(self, goal: Goal) -> bool:  # type: ignore[override]
+        return not goal.certify and goal.is_within(self.handles)
 
     @property
     def executable(self) -> Path:

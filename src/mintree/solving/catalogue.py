@@ -1,9 +1,5 @@
 """The solvers that have a short name. Each loads on first use, so a missing library costs only its own."""
 
-from pkgutil import resolve_name
-
-from mintree.problem.goal import Goal
-
 DEFAULT = "cores"
 BUILT_IN = {
     "cores": "mintree.solvers.cores.CoresSolver",
@@ -25,8 +21,3 @@ BUILT_IN = {
 def name_of(solver: type) -> str:
     path = f"{solver.__module__}.{solver.__qualname__}"
     return next((name for name, known in BUILT_IN.items() if known == path), path)
-
-
-def accepting(goal: Goal) -> list[str]:
-    """The built-in solvers that can take `goal`."""
-    return [name for name, path in BUILT_IN.items() if resolve_name(path).accepts(goal)]

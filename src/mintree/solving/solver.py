@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple
 
 from mintree.errors import InputError
@@ -72,7 +73,7 @@ class Solver(ABC):
             raise InputError(
                 f"{self.name} has no option {min(unknown)!r}; it has {', '.join(known) or 'none'}"
             )
-        self.given = given = {name: known[name].parse(value) for name, value in options.items()}
+        given = {name: known[name].parse(value) for name, value in options.items()}
         self.spec = with_settings(self.name, given)
         # Without the preset's name, two spellings of one configuration have equal settings.
         settings = {option.name: option.default for option in self.options} | given
@@ -93,12 +94,7 @@ class Solver(ABC):
     @classmethod
     def supports(cls, goal: Goal) -> bool:
         """Override this to refuse some of what `handles` claims, such as the depths above a cap."""
-        return goal.is_within(cls.handles)
-
-    @classmethod
-    def accepts(cls, goal: Goal) -> bool:
-        """Whether the solver is given this goal. A `supports` cannot vouch for a need that it never knew."""
-        return goal.is_within({*cls.handles, *_CLAIMED_BY_SUPPORTS}) and cls.supports(goal)
+        return goal.is_within(claims(cls))
 
     def load(self) -> None:
         """Import what `search` needs, so that imports are not timed."""
@@ -110,8 +106,8 @@ class Solver(ABC):
 
     def prepare(self, goal: Goal) -> None:
         """Raise InputError unless this solver can run here, and on this goal."""
-        if not self.accepts(goal):
-            able = ", ".join(catalogue.accepting(goal)) or "none"
+        if not accepts(self, goal):
+            able = ", ".join(accepting(goal)) or "none"
             raise InputError(f"{self.name} does not support this problem ({goal}); solvers that do: {able}")
         self.load()
 
@@ -148,6 +144,26 @@ class Solver(ABC):
             run.message = str(error) or "out of memory"
             return "memory"
         return "finished"
+
+
+def claims(solver: Solver | type[Solver]) -> Collection[str]:
+    """What it `handles`. A solver from before that name had a meaning may use it for something else."""
+    named = solver.handles if isinstance(solver.handles, Collection) else ()
+    are_claims = named and not isinstance(named, str) and all(isinstance(one, str) for one in named)
+    return named if are_claims else Solver.handles
+
+
+def accepts(solver: Solver | type[Solver], goal: Goal) -> bool:
+    """Whether the solver is given this goal. A `supports` cannot vouch for a need that it never knew.
+
+    This is no method, so that no subclass overrides it by chance.
+    """
+    return goal.is_within({*claims(solver), *_CLAIMED_BY_SUPPORTS}) and solver.supports(goal)
+
+
+def accepting(goal: Goal) -> list[str]:
+    """The built-in solvers that can take `goal`."""
+    return [name for name, path in catalogue.BUILT_IN.items() if accepts(resolve_name(path), goal)]
 
 
 def _certified(result: Result, run: Run) -> Result:

@@ -3,6 +3,7 @@
 import math
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from itertools import compress, cycle, product
 from random import Random
 
@@ -14,9 +15,10 @@ from mintree.problem.limits import Limits
 from mintree.problem.options import Setting
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
+from mintree.problem.spec import parse_spec
 from mintree.solving.decision import DecisionSolver
 from mintree.solving.run import Run
-from mintree.solving.solver import Solver
+from mintree.solving.solver import Solver, accepts, claims
 from mintree.solving.strategies import STRATEGIES, optimise
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import exact_weights, optimum
@@ -37,8 +39,8 @@ def without_a_first_tree(solver: Solver) -> None:
     if not isinstance(solver, DecisionSolver):
         return
     for number, (random, problem) in enumerate(random_problems(solver, first_seed=1000)):
-        if ANY_OBJECTIVE in solver.handles and not problem.goal.is_within(
-            {*solver.handles} - {problem.goal.aim.name}
+        if ANY_OBJECTIVE in claims(solver) and not problem.goal.is_within(
+            {*claims(solver)} - {problem.goal.aim.name}
         ):
             continue  # it takes this objective by another way than its decider
         strategy = list(STRATEGIES)[number % len(STRATEGIES)]
@@ -51,7 +53,9 @@ def without_a_first_tree(solver: Solver) -> None:
 
 def on_known_cases(solver: Solver) -> None:
     usual = (Goal(), Goal(max_depth=3), Goal(objective="depth"), Goal(objective="errors", max_depth=2))
-    for case, goal in product(CASES.values(), list(filter(solver.accepts, usual)) or shallow_goals(solver)):
+    for case, goal in product(
+        CASES.values(), list(filter(partial(accepts, solver), usual)) or shallow_goals(solver)
+    ):
         check_solve(solver, Problem(case.data, goal))
 
 
@@ -65,7 +69,7 @@ def refusals(solver: Solver) -> None:
     """A goal that the solver does not declare is bad input."""
     plain, data = goals(Random(0)), CASES["tiny gap"].data
     for goal in plain + [richer for one in plain for richer in enriched(one, Random(0))]:
-        if not solver.accepts(goal):
+        if not accepts(solver, goal):
             try:
                 solver.solve(Problem(replace(data, weights=np.ones(2)) if goal.weighted else data, goal))
             except InputError:
@@ -122,7 +126,7 @@ def _varied(solver: Solver, random: Random) -> Solver:
         for option in solver.options
         if (option.is_switch or option.choices) and not option.is_risky and random.random() < 0.5
     }
-    return type(solver)(**(drawn | solver.given))
+    return type(solver)(**(drawn | parse_spec(solver.spec)[1]))
 
 
 def _deciding_alone(solver: Solver, strategy: str) -> Solver:

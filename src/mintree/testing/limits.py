@@ -8,6 +8,7 @@ import signal
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import psutil
@@ -21,7 +22,7 @@ from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving.process.child import Child, wait
 from mintree.solving.process.inside import Send
-from mintree.solving.solver import Solver
+from mintree.solving.solver import Solver, accepts
 from mintree.tree.check import Measures
 
 _BRIEF_SECONDS = 0.25
@@ -70,10 +71,10 @@ def _hard_problem(solver: Solver) -> tuple[Problem, Value | None]:
     perfect tree instead. That tree's value comes with it, to judge any claim."""
     random = np.random.default_rng(0)
     values = random.random((400, 10))
-    if goal := next(filter(solver.accepts, _GOALS), None):
+    if goal := next(filter(partial(accepts, solver), _GOALS), None):
         return Problem(Dataset.from_arrays(values, random.integers(2, size=400)), goal), None
     capped = (replace(goal, max_depth=depth) for depth in _SHALLOW for goal in _GOALS)
-    if not (goal := next(filter(solver.accepts, capped), None)):
+    if not (goal := next(filter(partial(accepts, solver), capped), None)):
         raise CheckError(f"{solver.spec} declares no goal on which its limits can be tried")
     depth = min(goal.max_depth or 0, ((goal.max_size or 2**6) + 1).bit_length() - 1)
     parity = (values[:, :depth] > 0.5).sum(axis=1) % 2

@@ -12,7 +12,7 @@ from mintree.data.dataset import Dataset
 from mintree.errors import CheckError
 from mintree.problem.goal import Goal
 from mintree.problem.problem import Problem
-from mintree.solving.solver import Solver
+from mintree.solving.solver import Solver, accepts
 from mintree.testing.exhaustive import random_table
 
 _TABLES = 36  # shared among the kinds of goal, of which each gets one at least
@@ -48,12 +48,12 @@ def random_problems(solver: Solver, first_seed: int) -> Iterator[tuple[Random, P
     """Rounds of the kinds of goal that the solver declares, plain and enriched, each on its own table."""
     count = 0
     for round_ in range(_TABLES):
-        for plain in filter(solver.accepts, goals(Random(first_seed + round_))):
+        for plain in filter(partial(accepts, solver), goals(Random(first_seed + round_))):
             if round_ and count >= _TABLES:
                 return
             random = Random(seed := first_seed + (count := count + 1))
             yield random, _on_a_table(plain, seed)
-            if richer := list(filter(solver.accepts, enriched(plain, random))):
+            if richer := list(filter(partial(accepts, solver), enriched(plain, random))):
                 yield random, _on_a_table(random.choice(richer), seed + 500)
     if not count:
         raise CheckError(f"{solver.spec} declares no goal that the suite knows")
@@ -74,7 +74,7 @@ def shallow_goals(solver: Solver) -> list[Goal]:
         tried = [
             within(max_size=size, max_depth=depth) for size, depth in limits[: 4 if name == "errors" else 5]
         ]
-        found += list(filter(solver.accepts, tried))[:1]
+        found += list(filter(partial(accepts, solver), tried))[:1]
     return found
 
 
