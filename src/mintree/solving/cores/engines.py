@@ -1,5 +1,6 @@
 """The searches that `cores` has for trees with errors, set up for one run."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -23,7 +24,9 @@ class Engines:
         price = price if price and self.is_priced else Fraction(0)
         self.table = CostTable.of(run.table, run.goal.least_leaf, price)
         # The most that a price which was rounded up adds to a tree's cost.
-        self.surcharge = max(0, self.table.cut_cost - price * self.table.error_cost) * len(self.table)
+        self.surcharge = max(
+            0, math.ceil((self.table.cut_cost - price * self.table.error_cost) * len(self.table))
+        )
         self.enough = (run.max_errors or run.table.unavoidable_errors) * self.table.error_cost
         switches = {name: value for name, value in settings.items() if isinstance(value, bool)}
         memory_bytes = run.limits.memory_bytes // 2  # the rest is for the interpreter, the data and side jobs

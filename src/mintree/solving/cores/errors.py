@@ -68,7 +68,7 @@ class _Questions:
             if cells <= _SMALL_TABLE_CELLS:
                 self._drop_spare_cuts(self.widest.levels)
             elif run.best.depth == 3 < run.best.size and exact.is_by_bitsets and not exact.table.cut_cost:
-                self._drop_spare_cuts(3)  # bins finds these by itself
+                self._drop_spare_cuts(3)  # bins seldom misses these, and would take far longer
 
     def offer_greedy_trees(self) -> None:
         """One, or if the objective minds the depth, ever deeper ones."""
@@ -146,6 +146,5 @@ class _Questions:
 
     def _loosened(self, budget: Budget) -> Budget:
         """A limit that no useful tree exceeds is dropped, which spares sharing it out at each cut."""
-        return Budget.tight(
-            *(None if most >= self.most_useful else most for most in (budget.size, budget.levels))
-        )
+        size, depth = (None if most >= self.most_useful else most for most in (budget.size, budget.levels))
+        return Budget.tight(size, depth)
