@@ -35,7 +35,7 @@ class Relay:
 
     def send_state(self, state: Result, counters: Mapping[str, float] | None = None) -> None:
         tree, known, self._tree = state.tree, self._tree, state.tree or self._tree
-        fields = vars(state) | {"stats": dict(state.stats if counters is None else counters)}
+        fields: dict[str, Any] = vars(state) | {"stats": dict(state.stats if counters is None else counters)}
         if tree and not (known and _have_one_table(tree, known)):
             self._send(Result(**fields))
         else:
