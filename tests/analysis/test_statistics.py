@@ -109,6 +109,7 @@ def test_the_data_tables_average_instances_and_not_runs(load):
         (["basic", "imp1", "imp2", "imp3", "imp4", "final"], [2, 3, 5, 6, 7]),
         (["ascending", "descending", "binary"], [8]),
         (["cores", "witness", "narodytska", "janota"], [9]),
+        (["witness", "narodytska-published", "janota-published", "janota:levels=4"], [9]),
         (["witness:preset=imp4", "witness"], [7]),
         (["cores", "janota", "narodytska"], []),
     ],

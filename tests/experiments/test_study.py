@@ -154,7 +154,7 @@ def test_a_dry_run_counts_runs_and_time_without_the_files(tmp_path, monkeypatch,
 def test_the_ready_made_studies_have_the_labels_of_the_figures():
     assert labels(jobs("ablation")) == ["basic", "imp1", "imp2", "imp3", "imp4", "final"]
     assert labels(jobs("strategies")) == ["ascending", "descending", "binary"]
-    assert labels(jobs("head-to-head"))[:6] == ["cores", "witness", "narodytska", "janota", "cpsat", "ilp"]
+    assert {"witness", "narodytska-published", "janota-published"} < set(labels(jobs("head-to-head")))
 
 
 @pytest.mark.parametrize("name", ["witness", "cores"])

@@ -15,7 +15,7 @@ _PLAYERS: dict[str, tuple[str, ...]] = {
     **{name: (name, f"witness:preset={name}") for name in ("basic", "imp1", "imp2", "imp3", "imp4")},
     **{name: (name, f"witness:strategy={name}") for name in ("descending", "binary")},
     **{name: (name, *_FINAL) for name in ("final", "ascending", "witness")},
-    **{name: (name,) for name in ("narodytska", "janota")},
+    **{name: (f"{name}-published", name) for name in ("narodytska", "janota")},
 }
 _FIGURES = (
     (2, "dirty example priority", ("basic", "imp1")),
