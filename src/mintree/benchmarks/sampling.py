@@ -1,7 +1,6 @@
 """Samples rows as Witty's authors did, so that a seed gives the same rows here as in their experiments."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -44,7 +43,7 @@ def sample_columns(data: Dataset, wanted: int, seed: int) -> Dataset:
         raise InputError(f"cannot take {wanted} of {len(names)} columns")
     taken = {name for _, name in sorted(zip(draws(seed), names, strict=False))[:wanted]}
     kept = [place for place, feature in enumerate(data.features) if feature.column in taken]
-    return replace(data, values=data.values[:, kept], features=tuple(data.features[place] for place in kept))
+    return data.with_features(kept)
 
 
 def assign_folds(data: Dataset, folds: int, seed: int) -> NDArray[np.intp]:

@@ -5,8 +5,11 @@ import errno
 import gc
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
 from mintree.errors import CheckError, InputError, SolverCrash
 from mintree.wording import FrontEnd
@@ -20,9 +23,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal's encoding lacks
     try:
-        from mintree.cli.app import run  # here, so that Ctrl-C during the imports is quiet too
+        with _orderly_signals():
+            from mintree.cli.app import run  # here, so that Ctrl-C during the imports is quiet too
 
-        run(list(sys.argv[1:] if arguments is None else arguments))
+            run(list(sys.argv[1:] if arguments is None else arguments))
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else FAILED
     except KeyboardInterrupt:
@@ -43,6 +47,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
         traceback.print_exc()
         return _fail("internal error; the traceback above shows where", FAILED)
     return 0
+
+
+@contextmanager
+def _orderly_signals() -> Iterator[None]:
+    """SIGTERM ends a command as Ctrl-C does. An inherited "ignore SIGCHLD" would hide how a child ended."""
+
+    def stop(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # a second one must not cut the tidying short
+        raise KeyboardInterrupt
+
+    with ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            for number, handler in ((signal.SIGTERM, stop), (signal.SIGCHLD, signal.SIG_DFL)):
+                undo.callback(signal.signal, number, signal.signal(number, handler) or signal.SIG_DFL)
+        yield
 
 
 def _fail(message: str, status: int) -> int:

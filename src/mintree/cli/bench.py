@@ -56,7 +56,7 @@ def bench(
     reading: ReadOptions = DEFAULTS,
 ) -> None:
     """Race solvers on many instances, and write a report. The same command again resumes."""
-    from mintree.cli.conduct import Conductor, orderly_signals
+    from mintree.cli.conduct import Conductor
     from mintree.experiments.plan import Overrides, plan
 
     if out is None and not dry_run:
@@ -82,13 +82,12 @@ def bench(
         | _lists(int, threads=threads),
         repetitions=repetitions,
     )
-    with orderly_signals():
-        study = plan(experiment, flags, notify, check_suites=not dry_run)
-        conductor = Conductor(study, reuse or (), retry, jobs, scheduler)
-        if dry_run or out is None:
-            conductor.forecast(out)
-        else:
-            conductor.run(out, with_report=not no_report)
+    study = plan(experiment, flags, notify, check_suites=not dry_run)
+    conductor = Conductor(study, reuse or (), retry, jobs, scheduler)
+    if dry_run or out is None:
+        conductor.forecast(out)
+    else:
+        conductor.run(out, with_report=not no_report)
 
 
 def _lists(kind: Callable[[str], Any], **flags: str | None) -> dict[str, Any]:

@@ -1,9 +1,6 @@
 """Carries out the jobs of mintree bench, or forecasts them."""
 
-import signal
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,18 +57,3 @@ class Conductor:
             if wanted > (cores := cpu_count()):
                 crowd = f"--jobs {self.at_once} with --threads {threads} needs {wanted} cores"
                 notify(f"warning: {crowd}, and there are {cores}; the times will suffer")
-
-
-@contextmanager
-def orderly_signals() -> Iterator[None]:
-    """SIGTERM stops a study as Ctrl-C does. An inherited "ignore SIGCHLD" would hide how each run ended."""
-
-    def stop(number: int, frame: object) -> None:
-        signal.signal(number, signal.SIG_IGN)  # a second one must not cut the tidying short
-        raise KeyboardInterrupt
-
-    with ExitStack() as undo:
-        if threading.current_thread() is threading.main_thread():
-            for number, handler in ((signal.SIGTERM, stop), (signal.SIGCHLD, signal.SIG_DFL)):
-                undo.callback(signal.signal, number, signal.signal(number, handler) or signal.SIG_DFL)
-        yield

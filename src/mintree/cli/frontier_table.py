@@ -1,5 +1,6 @@
 """A frontier in words: its table, its choice, and what was left undone."""
 
+import shlex
 from collections.abc import Iterator
 
 from mintree.frontier.study import FrontierStudy
@@ -41,8 +42,11 @@ def remarks(study: FrontierStudy, max_size: int) -> Iterator[str]:
         yield f"Interrupted{progress * bool(study.folds_usable)}."
     elif study.shortfall:
         yield f"warning: a limit came first, so {study.shortfall}; raise --time-limit."
-    elif not all(point.proven for point in study.points):
+    elif not (study.narrowed or all(point.proven for point in study.points)):
         yield "Where a size is not proven, a better tree may exist; a higher --time-limit may settle it."
+    for column in study.narrowed:
+        fault = f"the search left out the rare categories of {column!r}, too many for the memory limit"
+        yield f"No proof: {fault}. Go on with --drop {shlex.quote(column)}."
     if left_out := study.folds_asked - study.folds_usable:
         yield f"warning: {left_out} of the {study.folds_asked} folds hold one class only, and were left out."
     if study.chosen and study.chosen.size == max_size > 0 and study.chosen.objective:

@@ -1,6 +1,7 @@
 """A result in words: live while the search runs, and at its end."""
 
 import math
+import shlex
 import sys
 import time
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.solving.run import OnProgress
+
+_STOPPED = "Stopped by Ctrl-C or SIGTERM."
 
 
 def describe(result: Result, problem: Problem, limits: Limits) -> str:
@@ -49,16 +52,22 @@ def _advice(result: Result, problem: Problem, limits: Limits) -> str:
         return ""
     if result.status == "infeasible":
         return _way_out(problem)
+    if result.narrowed:
+        drops = " ".join(f"--drop {shlex.quote(column)}" for column in result.narrowed)
+        stop = {"timeout": " The time limit ran out too.", "interrupted": f" {_STOPPED}"}.get(
+            result.ended, ""
+        )
+        return f"No proof: {result.message}. Go on with {drops}.{stop}"
     return {
         "timeout": f"The time limit of {limits.seconds:g} s ran out. Raise it with --time-limit SECONDS.",
         "memory": f"Stopped: {result.message}. The limit is {limits.memory_mb:g} MB; "
         "raise it with --memory-limit MB.",
-        "interrupted": "Stopped by Ctrl-C.",
+        "interrupted": _STOPPED,
     }.get(result.ended, result.message or "This solver stops without a proof.")
 
 
 def _way_out(problem: Problem) -> str:
-    table, goal = problem.searched.table, problem.goal
+    table, goal = problem.searched.compact.table, problem.goal
     if goal.least_leaf > len(table):
         return "Lower --min-leaf."
     if (unavoidable := math.ceil(table.unavoidable_errors * table.unit)) > (goal.max_errors or 0):

@@ -1,12 +1,14 @@
 """A validated table: finite float64 features and a class for each row."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mintree.data.coded import CodedValues
 from mintree.data.ranks import RankedTable
 from mintree.data.weights import in_whole_units
 from mintree.errors import InputError
@@ -36,7 +38,7 @@ class Feature:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    values: NDArray[np.float64]  # rows x features
+    values: NDArray[np.float64]  # rows x features; with very many categories, CodedValues stand for it
     labels: NDArray[np.int32]  # positions in `classes`
     features: tuple[Feature, ...]
     classes: tuple[Label, ...]
@@ -54,7 +56,7 @@ class Dataset:
                 f"{len(self.labels)} classes and {len(self.features)} feature names "
                 f"do not fit a table of shape {self.values.shape}"
             )
-        if not np.isfinite(self.values).all():
+        if not isinstance(self.values, CodedValues) and not np.isfinite(self.values).all():
             row, column = np.argwhere(~np.isfinite(self.values))[0]
             raise InputError(
                 f"{self.name_rows([row])}, column {self.features[column].column!r}: "
@@ -97,10 +99,47 @@ class Dataset:
     @cached_property
     def table(self) -> RankedTable:
         """The rows as solvers see them."""
-        table = RankedTable.from_values(self.values, self.labels)
-        if self.weights is None:
-            return table
-        return RankedTable(table.ranks, table.labels, *in_whole_units(self.weights))
+        return self.ranked(bool)
+
+    def ranked(self, check_time: Callable[[], object]) -> RankedTable:
+        """`table`, for a caller with a deadline."""
+        if "table" not in vars(self):
+            ranks = RankedTable.from_values(np.asarray(self.values), self.labels, check_time).ranks
+            vars(self)["table"] = replace(self.unranked, ranks=ranks)
+        return self.table
+
+    @cached_property
+    def unranked(self) -> RankedTable:
+        """`table` without its columns: the classes and weights, which take no time."""
+        no_ranks, labels = np.empty((len(self), 0), np.int32), np.ascontiguousarray(self.labels, np.int32)
+        return RankedTable(no_ranks, labels, *(() if self.weights is None else in_whole_units(self.weights)))
+
+    @property
+    def compact(self) -> "Dataset":
+        """With any codes left as numbers. The same rows are equal, which is all that it is good for."""
+        return self._coded if isinstance(self.values, CodedValues) else self
+
+    @cached_property
+    def _coded(self) -> "Dataset":
+        values: Any = self.values
+        firsts = np.unique(values.sources, return_index=True)[1]
+        features = tuple(Feature(self.features[place].column) for place in firsts)
+        return replace(self, values=values.held, features=features)
+
+    def with_features(self, places: Sequence[int]) -> "Dataset":
+        values: Any = self.values
+        chosen = values.with_features(places) if isinstance(values, CodedValues) else values[:, places]
+        return replace(self, values=chosen, features=tuple(self.features[place] for place in places))
+
+    def expanded(self, places: NDArray[np.intp]) -> "Dataset":
+        """These features in a plain array. The last answer is kept, as many searches may ask for it."""
+        known, data = vars(self).get("_expanded", (None, None))
+        if data is None or not np.array_equal(known, places):
+            data = replace(
+                self, values=self.values[:, places], features=tuple(self.features[at] for at in places)
+            )
+            vars(self)["_expanded"] = places, data
+        return data
 
     def take(self, rows: ArrayLike) -> "Dataset":
         chosen = np.asarray(rows)

@@ -3,6 +3,7 @@
 A cut depends on order alone. Solvers see only ranks, so none of them can round two values together.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -20,11 +21,12 @@ class RankedTable:
     unit: Fraction | int = 1
 
     @classmethod
-    def from_values(cls, values: NDArray, labels: NDArray) -> Self:
+    def from_values(cls, values: NDArray, labels: NDArray, check_time: Callable[[], object] = bool) -> Self:
         # Columns of two values need no sorting, and wide tables have little else.
         is_above_lowest = values > values.min(axis=0)
         ranks = is_above_lowest.astype(np.int32, order="C")
         for column in np.flatnonzero((is_above_lowest & (values < values.max(axis=0))).any(axis=0)):
+            check_time()
             ranks[:, column] = np.unique(values[:, column], return_inverse=True)[1]
         return cls(ranks, np.ascontiguousarray(labels, dtype=np.int32))
 

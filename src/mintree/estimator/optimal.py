@@ -2,7 +2,8 @@
 
 import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
 from typing import Self
@@ -20,7 +21,8 @@ from mintree.frontier.canonical import as_asked, canonical, is_large
 from mintree.frontier.noise import warn_of_noise
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
-from mintree.problem.limits import Limits
+from mintree.problem.limits import Limits, watch
+from mintree.problem.narrowing import narrowed
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.options import DateOrder, Missing
@@ -126,12 +128,7 @@ class MinTreeClassifier(TreeClassifier):
             **self._constraints(data),
         )
         solver, asked, limits = as_solver(self.solver), Problem(data, goal), self._limits
-        start = time.monotonic()
-        problem = _overruled(asked) if goal.is_perfect else canonical(asked, solver)
-        seconds = max(limits.seconds - (time.monotonic() - start), limits.seconds / 2)
-        result = solver.solve(problem, replace(limits, seconds=seconds))
-        if result.status == "unknown" and result.ended in _LIMITS:
-            result = with_greedy_tree(result, problem)
+        result = _fit(solver, asked, limits)
         if result.tree is None:
             raise InputError(_why_no_tree(result))
         self._adopt(result.tree, data, goal.class_weight)
@@ -141,9 +138,8 @@ class MinTreeClassifier(TreeClassifier):
         if share:
             self._prune(result.tree, asked)
         warn_of_noise(replace(result, tree=self.tree_), goal)
-        if result.ended in _LIMITS:
-            message = f"{_shortfall(result)}, but {_LIMITS[result.ended]}."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        if cause := _cause(result):
+            warnings.warn(f"{_shortfall(result)}, but {cause}.", ConvergenceWarning, stacklevel=2)
         return self
 
     def _prune(self, tree: Tree, asked: Problem) -> None:
@@ -160,21 +156,51 @@ class MinTreeClassifier(TreeClassifier):
             self.status_, self.objective_ = "pruned", as_asked(float(value), asked)
 
 
+_LEAST_SECONDS = 0.1
 _LIMITS = {
     "timeout": "the time ran out; raise time_limit",
     "memory": "the memory ran out; raise memory_limit",
 }
 
 
-def _overruled(problem: Problem) -> Problem:
+def _cause(result: Result) -> str:
+    """Why there is no proof, if a limit is to blame."""
+    return f"{result.message}; leave it out of X" if result.narrowed else _LIMITS.get(result.ended, "")
+
+
+def _fit(solver: Solver, asked: Problem, limits: Limits) -> Result:
+    deadline, goal = time.monotonic() + limits.seconds, asked.goal
+    narrowing = narrowed(asked, limits.memory_bytes) if goal.is_perfect and goal.least_leaf == 1 else None
+    problem, check_time = narrowing.problem if narrowing else asked, watch(deadline)
+    with suppress(TimeoutError):
+        problem = _overruled(problem, check_time) if goal.is_perfect else canonical(problem, solver)
+    seconds = max(deadline - time.monotonic(), min(limits.seconds / 2, _LEAST_SECONDS))
+    result = solver.solve(problem, replace(limits, seconds=seconds))
+    if result.status == "unknown" and result.ended in _LIMITS and not result.narrowed:
+        result = with_greedy_tree(result, problem)
+    if narrowing and result.tree:
+        result = replace(result, tree=narrowing.widened(result.tree))
+    if not (narrowing and narrowing.rare):
+        return result
+    # Rows that differ only in rare categories were overruled too, so the tree may not even be perfect.
+    return replace(
+        result,
+        status="feasible" if result.tree else "unknown",
+        lower_bound=float(narrowing.bounds(0, 0)[0]),
+        message=str(narrowing),
+        narrowed=narrowing.columns,
+    )
+
+
+def _overruled(problem: Problem, check_time: Callable[[], None]) -> Problem:
     """Equal rows take their heaviest class. Then only the distinct ones matter, and no weights."""
     searched, goal = problem.searched, problem.goal
-    if is_large(problem) and not goal.has_weights and not searched.table.unavoidable_errors:
+    table = searched.compact.ranked(check_time)
+    if is_large(problem) and not goal.has_weights and not table.unavoidable_errors:
         return problem
-    overruled = replace(searched, labels=searched.table.majority_labels)
+    overruled = replace(searched, labels=table.majority_labels)
     if goal.least_leaf == 1:
-        distinct = np.unique(searched.table.groups, return_index=True)[1]
-        overruled = replace(overruled.take(distinct), weights=None)
+        overruled = replace(overruled.take(np.unique(table.groups, return_index=True)[1]), weights=None)
     return Problem(overruled, replace(goal, class_weight=None))
 
 
@@ -192,5 +218,5 @@ def _why_no_tree(result: Result) -> str:
         return (
             f"{result.message}; for the most accurate tree of a given size or depth, use objective='errors'"
         )
-    cause = _LIMITS.get(result.ended, "it is not exact; use another solver")
+    cause = _cause(result) or result.message or "it is not exact; use another solver"
     return f"{result.solver} found no tree within the constraints: {cause}"

@@ -11,8 +11,14 @@ import numpy as np
 
 from mintree.data.dataset import Dataset, Feature
 from mintree.data.shape import shape
+from mintree.problem.limits import Limits
+from mintree.problem.narrowing import narrowed
+from mintree.problem.problem import Problem
+from mintree.reading.limits import MAX_CELLS
 from mintree.records.record import Data, HeldOut, Sample
 from mintree.tree.tree import Tree
+
+_CELLS_AT_ONCE = 2**21
 
 
 def _description(feature: Feature) -> tuple[Any, ...]:
@@ -32,13 +38,17 @@ class Rows:
         features = list(map(_description, self.training.features))
         digest = hashlib.sha256(json.dumps([features, self.training.classes]).encode())
         for part in filter(None, (self.training, self.held_out)):
-            for cells, kind in ((part.values, "<f8"), (part.labels, "<i4"), (part.weights, "<f8")):
+            values = part.values if part.values.size <= MAX_CELLS else part.compact.values
+            step = 1 + _CELLS_AT_ONCE // max(1, values.shape[1])
+            blocks = [(values[start : start + step], "<f8") for start in range(0, len(part), step)]
+            for cells, kind in (*blocks, (part.labels, "<i4"), (part.weights, "<f8")):
                 digest.update(b"" if cells is None else np.asarray(cells, kind).tobytes())
         return digest.hexdigest()
 
     @cached_property
     def facts(self) -> Data:
-        table = replace(self.training).table  # of a copy: ranking is part of each solver's time
+        copy = Problem(replace(self.training))  # ranking is part of each solver's time
+        table = narrowed(copy, Limits().memory_bytes).problem.data.table
         return Data(sha256=self.sha256, **shape(table), classes=table.class_count)
 
 

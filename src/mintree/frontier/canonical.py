@@ -22,7 +22,7 @@ def canonical(problem: Problem, solver: Solver) -> Problem:
     data, goal = problem.data, problem.goal
     if is_large(problem):
         return Problem(problem.searched, replace(goal, class_weight=None))
-    keys = data.table.groups * len(data.classes) + data.labels
+    keys = data.compact.table.groups * len(data.classes) + data.labels
     if goal.least_leaf > 1 or not accepts(solver, replace(goal, weighted=True)):
         data = data.take(np.argsort(keys, kind="stable"))
     else:

@@ -47,20 +47,27 @@ class Frontier:
     """`points` holds the best that is known at any moment, so a search that is interrupted loses nothing."""
 
     def __init__(
-        self, data: Dataset, goal: Goal, solver: Solver, limits: Limits, on_size: Callable[[int], object]
+        self,
+        data: Dataset,
+        goal: Goal,
+        solver: Solver,
+        limits: Limits,
+        on_size: Callable[[int], object],
+        check_time: Callable[[], object] = bool,
     ) -> None:
         if goal.least_leaf > len(data):
             raise InputError(Keyword("min_leaf", goal.least_leaf), f" is above the {len(data)} rows to fit")
         self._asked, self._solver, self._limits, self._on_size = Problem(data, goal), solver, limits, on_size
         self.problem = canonical(self._asked, solver)  # all sizes share its ranked table
         self._weights = row_weights(data, goal.class_weight)
-        table = self.problem.data.table
+        table = self.problem.data.compact.ranked(check_time)
         self._floor = as_asked(float(table.unavoidable_errors * table.unit), self._asked)
         most = min(int(table.groups.max()), len(table) // goal.least_leaf - 1)
         self.max_size = min(Budget.tight(goal.max_size, goal.max_depth).size, most)
         self._trees: dict[int, Point] = {}  # by the cuts that they have
         self._bounds: dict[int, float] = {}
         self._fitted: set[int] = set()
+        self.narrowed: tuple[str, ...] = ()  # as in a Result
         self.offer(0, RankTree.leaf(table.commonest_label))
         self._bounds[0] = self._trees[0].objective
 
@@ -148,6 +155,7 @@ class Frontier:
         return result
 
     def _keep(self, size: int, result: Result) -> None:
+        self.narrowed = self.narrowed or result.narrowed
         bound = as_asked(result.lower_bound or 0, self._asked)
         self._bounds[size] = max(self._bounds.get(size, 0), bound)
         if (tree := result.tree) is None or result.objective is None:

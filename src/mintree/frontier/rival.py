@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from mintree.problem.narrowing import narrowed
 from mintree.problem.problem import Problem
 from mintree.solving.greedy import grow
 from mintree.solving.process.child import Child
@@ -19,7 +20,7 @@ def is_quick(problem: Problem, largest: int) -> bool:
 
 def greedy_trees(problem: Problem, largest: int, deadline: float, memory_bytes: int) -> list[RankTree]:
     """From size 0 up, as far as the limits let it come. A fit cannot be stopped, but a process can."""
-    table = problem.searched.table
+    table = narrowed(problem, memory_bytes).problem.searched.table
 
     def work(send: Callable[[RankTree], object]) -> None:
         after = grow(table, replace(problem.goal, max_size=largest))

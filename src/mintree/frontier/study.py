@@ -14,11 +14,12 @@ from mintree.frontier.metrics import Metric, metric_named
 from mintree.frontier.points import Frontier, Point
 from mintree.frontier.rival import greedy_trees, is_quick
 from mintree.problem.goal import Goal
-from mintree.problem.limits import Limits
+from mintree.problem.limits import Limits, watch
 from mintree.problem.problem import Problem
 from mintree.solving.greedy import warm_up
 from mintree.solving.solver import Solver
 from mintree.tree.tree import Tree
+from mintree.wording import Keyword
 
 FORMAT = 1
 # Shares of the time limit, by which the whole table's first turn and the folds end.
@@ -38,6 +39,7 @@ class FrontierStudy:
     folds_usable: int = 0
     seconds: float = 0
     interrupted: bool = False
+    narrowed: tuple[str, ...] = ()  # as in a Result
 
     @cached_property
     def scores(self) -> list[Score]:
@@ -109,7 +111,12 @@ def study_frontier(
         warm_up()  # as in `solve`, imports are not timed
     search = _Search(goal, solver, limits, on_step)
     held_out = None if folds is None else Folds(data, goal.class_weight, scoring, folds, seed)
-    whole = search.frontier(data, "")
+    try:
+        whole = search.frontier(data, "")
+    except TimeoutError:
+        raise InputError(
+            "the time ran out while the table was sorted; raise ", Keyword("time_limit")
+        ) from None
 
     def so_far(interrupted: bool = False) -> FrontierStudy:
         return FrontierStudy(
@@ -124,6 +131,7 @@ def study_frontier(
             folds_usable=len(held_out or ()),
             seconds=time.monotonic() - search.start,
             interrupted=interrupted,
+            narrowed=whole.narrowed,
         )
 
     try:
@@ -151,7 +159,12 @@ class _Search:
 
     def frontier(self, data: Dataset, place: str) -> Frontier:
         return Frontier(
-            data, self._goal, self._solver, self._limits, lambda size: self._on_step(f"{place}size {size}")
+            data,
+            self._goal,
+            self._solver,
+            self._limits,
+            lambda size: self._on_step(f"{place}size {size}"),
+            watch(self.after(1)),
         )
 
     def fit(self, frontier: Frontier, largest: int, deadline: float, last_call: float) -> list[Tree]:
@@ -178,7 +191,10 @@ class _Search:
         for number, (train, test) in enumerate(folds):
             if (now := time.monotonic()) >= self.after(1):
                 return
-            frontier = self.frontier(train, f"fold {number + 1}, ")
+            try:
+                frontier = self.frontier(train, f"fold {number + 1}, ")
+            except TimeoutError:
+                return
             deadline = now + (self.after(_FOLDS) - now) / (len(folds) - number)
             greedy = self.fit(frontier, largest, deadline, self.after(1))
             if len(points := frontier.fitted(largest)) > min(1, listed):

@@ -23,6 +23,7 @@ class Result:
     ended: Ending  # why the search stopped, which is apart from what it found
     message: str = ""  # for people: why there is no tree, or no proof
     certificate: bytes | None = field(default=None, repr=False)  # the content of a certificate file
+    narrowed: tuple[str, ...] = field(default=(), repr=False)  # columns whose rare categories cost the proof
 
     @property
     def size(self) -> int | None:
@@ -47,3 +48,6 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Result) -> None:
         super().__init__()
         self.result = result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.result,), vars(self)

@@ -4,7 +4,7 @@ from mintree.errors import InputError
 from mintree.wording import Part
 
 MAX_ROWS = 2_000_000
-MAX_COLUMNS = 20_000  # a column of categories counts once for each
+MAX_COLUMNS = 20_000  # a column of categories counts once for each, unless it is held as codes
 MAX_CELLS = 50_000_000
 MAX_BYTES = 500_000_000  # unpacked
 

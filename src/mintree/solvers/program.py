@@ -12,6 +12,7 @@ from mintree.errors import InputError, SolverCrash
 from mintree.problem.constraints import CONSTRAINTS
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.narrowing import narrowed
 from mintree.problem.objectives import BUILT_IN
 from mintree.problem.options import Setting
 from mintree.problem.problem import Problem
@@ -85,7 +86,7 @@ class Program(Solver):
     def start_run(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
         """The files are written before the clock starts."""
         self.prepare(problem.goal)
-        files, rows = Path(tempfile.mkdtemp()), Table(problem.searched)
+        files, rows = Path(tempfile.mkdtemp()), Table(narrowed(problem, limits.memory_bytes).problem.searched)
         rows.write(files / "data.csv")
         if "weights" in self._used:
             rows.write_weights(files / "weights.txt")

@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import ClassVar
 
 from mintree.problem.options import Option
-from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, warm_up
+from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, is_quick, stoppable_tree, warm_up
 from mintree.solving.run import Run
 from mintree.solving.solver import Library, Solver
 from mintree.solving.strategies import STRATEGY, Decide, Minimise, optimise
@@ -30,7 +30,7 @@ class DecisionSolver(Solver):
         return None
 
     def search(self, run: Run) -> None:
-        run.offer(greedy_tree(run.table, run.goal))
+        run.offer(greedy_tree(run.table, run.goal) if is_quick(run.table) else stoppable_tree(run))
         decider = cache(partial(self.decider, run))  # not set up if the greedy tree settles the goal
         strategy = str(self.settings.get("strategy", "ascending"))
         optimise(run, lambda budget: decider()(budget), strategy, self.minimiser(run))

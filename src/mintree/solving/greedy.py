@@ -1,4 +1,4 @@
-"""scikit-learn's greedy tree, as the first upper bound."""
+"""A greedy tree as the first upper bound: scikit-learn's, or one that can be stopped."""
 
 import warnings
 from collections.abc import Callable
@@ -7,11 +7,17 @@ from functools import cache
 import numpy as np
 
 from mintree.data.ranks import RankedTable
+from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
+from mintree.search.costs import CostTable
+from mintree.search.exits import searching
+from mintree.search.local import LocalSearch
+from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import LEAF, RankTree
 
 SCIKIT_LEARN = Library("sklearn.tree", "scikit-learn")
+_QUICK_ROWS_TIMES_CELLS = 2e8  # at worst, a tree has a level for each row
 
 
 @cache
@@ -19,6 +25,19 @@ def warm_up() -> None:
     """scikit-learn's first fit imports more modules, which would be timed as search."""
     two_rows = np.arange(2, dtype=np.int32)
     greedy_tree(RankedTable(two_rows[:, None], two_rows), Goal())
+
+
+def is_quick(table: RankedTable) -> bool:
+    """Whether scikit-learn's fit, which nothing can stop, is sure to be short."""
+    return len(table) * table.ranks.size <= _QUICK_ROWS_TIMES_CELLS
+
+
+def stoppable_tree(run: Run) -> RankTree:
+    """Like `greedy_tree`, as far as it has grown when the time is up."""
+    goal = run.goal
+    with searching():
+        search = LocalSearch(CostTable.of(run.table, goal.least_leaf), lambda: run.seconds_left)
+        return search.greedy(Budget.tight(goal.max_size, goal.max_depth), run.max_errors)
 
 
 def greedy_tree(table: RankedTable, goal: Goal) -> RankTree:

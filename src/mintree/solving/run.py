@@ -4,16 +4,19 @@ import math
 import time
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, Self
 
 from mintree.data.ranks import RankedTable
 from mintree.errors import CheckError
 from mintree.problem.class_weight import row_weights
 from mintree.problem.lemmas import Lemmas
-from mintree.problem.limits import Limits
+from mintree.problem.limits import Limits, watch
+from mintree.problem.narrowing import narrowed
 from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
 from mintree.problem.result import Ending, Result, Status
+from mintree.search.exits import check_exit
 from mintree.solving.events import BoundProven, Counted, Event, Listener, Remarked, Timing, TreeFound
 from mintree.tree.check import Measures, recounted, smallest_leaf, wrong_rows
 from mintree.tree.rank_tree import RankTree
@@ -33,9 +36,16 @@ class Run:
         self, solver: str, problem: Problem, limits: Limits, on_progress: OnProgress | None = None
     ) -> None:
         self._start = time.perf_counter()
-        self._solver, self.problem, self.goal, self.limits = solver, problem, problem.goal, limits
-        self.table: RankedTable = problem.searched.table
-        self.max_errors = int((self.goal.max_errors or 0) // self.table.unit)  # in the table's units
+        self._check_grace = watch(time.monotonic() + limits.seconds)
+        self._narrowing = narrowed(problem, limits.memory_bytes)
+        self._solver, self.problem, self.goal, self.limits = (
+            solver,
+            self._narrowing.problem,
+            problem.goal,
+            limits,
+        )
+        self._rows = self.problem.searched.unranked
+        self.max_errors = int((self.goal.max_errors or 0) // self._rows.unit)  # in the table's units
         self.on_progress = on_progress
         self.listeners: list[Listener] = []
         self.best: Measures | None = None
@@ -49,17 +59,22 @@ class Run:
         self._timing = Timing("", None)
         self._message = ""
 
+    @cached_property
+    def table(self) -> RankedTable:
+        return self.problem.searched.ranked(self._check_grace)
+
     @property
     def seconds_left(self) -> float:
         return max(0.0, self.limits.seconds - (time.perf_counter() - self._start))
 
     def check_time(self) -> None:
+        check_exit()
         if not self.seconds_left:
             raise TimeoutError
 
     def value(self, tree: Measures) -> Value:
         """The objective, for measures whose errors are in the table's units, as all a solver's are."""
-        return self.goal.value(self._weighted(tree), self.table.total_weight * self.table.unit)
+        return self.goal.value(self._weighted(tree), self._rows.total_weight * self._rows.unit)
 
     def standing(self, tree: Measures | None) -> tuple[Value, int]:
         """What the two bounds must reach for this tree to be optimal."""
@@ -75,23 +90,25 @@ class Run:
 
     @property
     def status(self) -> Status:
+        """On the whole table, also where the search leaves rare categories out."""
+        is_proven = self._narrowing.bounds(self.lower_bound, self.tie_bound) >= self.standing(self.best)
         if self.best is None:
-            return "infeasible" if self.is_settled else "unknown"
-        return "optimal" if self.is_settled else "feasible"
+            return "infeasible" if is_proven else "unknown"
+        return "optimal" if is_proven else "feasible"
 
     def offer(self, candidate: RankTree) -> Measures:
         """Measure a tree on the original rows, and keep it if it meets the constraints and is the best."""
         data, searched = self.problem.data, self.problem.searched
-        tree = place_thresholds(candidate, searched)
+        tree = place_thresholds(candidate, searched, self._check_grace)
         measures = Measures(
-            tree.size, tree.depth, int(self.table.weights[wrong := wrong_rows(tree, searched)].sum())
+            tree.size, tree.depth, int(self._rows.weights[wrong := wrong_rows(tree, searched)].sum())
         )
         if (not self.best or self._order(measures) < self._order(self.best)) and self.allows(tree, measures):
             if len(searched) < len(data):
                 weights = row_weights(data, self.goal.class_weight)
                 tree, wrong = recounted(tree, data, weights), wrong_rows(tree, data)
             self._tree, self._wrong_rows, self.best_tree, self.best = (
-                tree,
+                self._narrowing.widened(tree),
                 int(wrong.sum()),
                 candidate,
                 measures,
@@ -103,7 +120,7 @@ class Run:
         """Report that no tree within the constraints has an objective below `lower_bound`."""
         if not (self.best or self.goal.counts_errors):  # no tree within the limits may reach the bound
             limits = self.goal.max_size, self.goal.max_depth
-            size, depth = (len(self.table) if most is None else most for most in limits)
+            size, depth = (len(self._rows) if most is None else most for most in limits)
             if lower_bound > self.value(Measures(size, depth, 0)):
                 lower_bound = math.inf
         if (lower_bound, tie_bound) > (self.lower_bound, self.tie_bound):
@@ -160,22 +177,29 @@ class Run:
                 _tell(self.listeners, event)
 
     def result(self, ended: Ending) -> Result:
-        unmet = f"no tree meets the constraints ({self.goal})" if self.status == "infeasible" else ""
+        narrowing, message = self._narrowing, self.message
+        if self.best is None and self.is_settled:
+            message = message or f"no tree meets the constraints ({self.goal})"
+            if narrowing.kept is not None and len(narrowing.kept) < len(narrowing.whole.data.features):
+                message = f"without rare categories, {message}"
+        if columns := narrowing.columns * (self.status != "optimal"):
+            message = "; ".join(filter(None, (str(narrowing), message)))
         return Result(
             solver=self._solver,
             status=self.status,
             objective=self._plain(self.upper_bound),
-            lower_bound=self._plain(self.lower_bound),
+            lower_bound=self._plain(narrowing.bounds(self.lower_bound, self.tie_bound)[0]),
             tree=self._tree,
             errors=self._wrong_rows,
             seconds=time.perf_counter() - self._start,
             stats=self._timing.added_to(self._stats),
             ended="finished" if self.is_settled and ended in ("timeout", "memory") else ended,
-            message=self.message or unmet,
+            message=message,
+            narrowed=columns,
         )
 
     def _weighted(self, tree: Measures) -> Measures:
-        errors: Any = tree.errors * self.table.unit
+        errors: Any = tree.errors * self._rows.unit
         return Measures(tree.size, tree.depth, errors)
 
     def allows(self, tree: Tree, measures: Measures) -> bool:

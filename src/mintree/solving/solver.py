@@ -16,6 +16,8 @@ from mintree.problem.options import Option, Setting
 from mintree.problem.problem import Problem
 from mintree.problem.result import Ending, Interrupted, Result
 from mintree.problem.spec import parse_spec, with_settings
+from mintree.search.exits import searching
+from mintree.search.native import TOO_DEEP
 from mintree.solving import catalogue
 from mintree.solving.isolation import search_in_child
 from mintree.solving.run import OnProgress, Run
@@ -128,8 +130,9 @@ class Solver(ABC):
     def finish_run(self, run: Run, isolate: bool = True) -> Result:
         """A caller that is itself a child process under hard limits need not `isolate` the search."""
         try:
-            result = run.result(self._search_to_the_end(run, isolate and self.isolated))
-            return _certified(result, run) if run.goal.certify else result
+            with searching():
+                result = run.result(self._search_to_the_end(run, isolate and self.isolated))
+                return _certified(result, run) if run.goal.certify else result
         except KeyboardInterrupt:
             raise Interrupted(run.result("interrupted")) from None
 
@@ -141,8 +144,12 @@ class Solver(ABC):
         except TimeoutError:
             return "timeout"
         except MemoryError as error:
-            run.message = str(error) or "out of memory"
+            run.message = str(error).replace("std::bad_alloc", "") or "out of memory"
             return "memory"
+        except RecursionError as error:
+            if str(error) != TOO_DEEP:
+                raise
+            run.message = f"{TOO_DEEP}; more memory would not help, but a limit on the depth would"
         return "finished"
 
 
@@ -177,8 +184,8 @@ def _certified(result: Result, run: Run) -> Result:
 
 def _settle_the_obvious(run: Run) -> None:
     """Spare every solver the single leaf, and rows that contradict each other."""
+    run.offer(RankTree.leaf(run.problem.searched.unranked.commonest_label))  # ranking may take all the time
     table, goal = run.table, run.goal
-    run.offer(RankTree.leaf(table.commonest_label))
     if goal.least_leaf > len(table):
         run.refute(f"the table has {len(table)} rows, too few for a leaf of {goal.least_leaf}")
     elif not goal.counts_errors and table.unavoidable_errors > run.max_errors:

@@ -1,5 +1,7 @@
 """Turns a solver's tree over ranks into the user's tree over values."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,8 @@ from mintree.tree.conditions import BELOW_EDGE
 from mintree.tree.rank_tree import LEAF, RankTree
 from mintree.tree.tally import tally
 from mintree.tree.tree import Cut, Leaf, Tree
+
+_QUICK_NODES = 500
 
 
 def midpoint(low: float, high: float) -> float:
@@ -38,13 +42,15 @@ def as_float32(number: float) -> np.float32:
         return np.float32(number)
 
 
-def place_thresholds(tree: RankTree, data: Dataset) -> Tree:
+def place_thresholds(tree: RankTree, data: Dataset, check_time: Callable[[], object] = bool) -> Tree:
     """Put each cut midway between the rows that it parts, and drop the cuts that part none."""
     nodes: list[Cut | Leaf] = []
     fine_columns = set()
     # Each entry: the rows that reach a coming node, and the cut whose right child it is.
     waiting: list[tuple[NDArray[np.intp], int | None]] = [(np.arange(len(data)), None)]
     for column, value in tree.nodes:
+        if len(nodes) > _QUICK_NODES:
+            check_time()
         known = 0 <= value < len(data.classes) if column == LEAF else 0 <= column < len(data.features)
         if not waiting or not known:
             raise CheckError(f"the solver's tree is malformed at its node {(column, value)}")

@@ -1,11 +1,14 @@
 """Makes the Dataset: settles missing values and conflicts, expands categories."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.data import coded
 from mintree.data.dataset import EDGE, Dataset, Feature, Label, Side
 from mintree.errors import InputError
 from mintree.reading.column import Column
@@ -58,13 +61,12 @@ def assemble(reader: ColumnReader, roles: Roles, target: Typed, labels: tuple[La
     for typed in columns:
         warn_of_column(typed, reader.table.lines is not None, reader.notify)
     plan = [(typed, feature) for typed in columns for feature in _features(typed, rows)]
-    widest = max(columns, key=lambda typed: len(typed.categories) * (typed.kind == "category"))
-    advice = Message(f", as {widest.column.name!r} has {len(widest.categories):,} categories; ", LEAVE_OUT)
-    check_shape(len(rows), len(plan), advice if widest.kind == "category" else "")
-    values = np.empty((len(rows), len(plan)), order="F")
-    kept = rows if len(rows) < reader.table.row_count else slice(None)
-    for place, (typed, feature) in enumerate(plan):
-        values[:, place] = feature_values(reader, typed, feature)[kept]
+    counts = Counter(feature.column for _, feature in plan if feature.kind == "category")
+    to_code = coded.columns_to_code(len(rows), counts)
+    width = len(plan) - sum(counts[name] - coded.FEW_CATEGORIES for name in to_code)
+    advice = [f", as {name!r} has {count:,} categories; " for name, count in counts.most_common(1)]
+    check_shape(len(rows), width, Message(*advice, LEAVE_OUT) if advice else "")
+    values = matrix(reader, plan, to_code, rows)
     # Rows without lines are named by position, which must stay that of the user's table.
     lines = None if reader.table.lines is None else reader.table.lines[rows]
     origins = rows if lines is None and len(rows) < reader.table.row_count else None
@@ -94,7 +96,37 @@ def _weights(reader: ColumnReader, column: Column) -> NDArray[np.float64]:
     return read_as(reader, column, "number").values
 
 
-def feature_values(reader: ColumnReader, typed: Typed, feature: Feature) -> NDArray:
+def matrix(
+    reader: ColumnReader,
+    plan: Sequence[tuple[Typed | None, Feature]],
+    to_code: Collection[str],
+    rows: NDArray[np.intp],
+) -> Any:
+    """The features' values, or 0 for those without cells. CodedValues if any column is `to_code`."""
+    kept = rows if len(rows) < reader.table.row_count else slice(None)
+    if not to_code:
+        values = np.zeros((len(rows), len(plan)), order="F")
+        for place, (typed, feature) in enumerate(plan):
+            if typed:
+                values[:, place] = _feature_values(reader, typed, feature)[kept]
+        return values
+    held: dict[object, tuple[int, NDArray]] = {}
+    sources, codes = np.empty(len(plan), np.intp), np.full(len(plan), np.nan)
+    for place, (typed, feature) in enumerate(plan):
+        key: object = typed and feature
+        if typed and feature.column in to_code and feature.category is not None:
+            key = feature.column
+            codes[place] = typed.positions[feature.category] + 1 if feature.category else 0  # 0: missing
+            if key not in held:
+                held[key] = len(held), np.where(typed.missing, 0, typed.values + 1)[kept]
+        elif key not in held:
+            cells = _feature_values(reader, typed, feature)[kept] if typed else np.zeros(len(rows))
+            held[key] = len(held), cells
+        sources[place] = held[key][0]
+    return coded.CodedValues(np.array([cells for _, cells in held.values()], np.float64).T, sources, codes)
+
+
+def _feature_values(reader: ColumnReader, typed: Typed, feature: Feature) -> NDArray:
     if feature.category is None:
         return _beside_missing(reader, typed, feature.missing) if feature.missing else typed.values
     if feature.category:

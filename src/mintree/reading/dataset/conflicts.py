@@ -16,7 +16,7 @@ _MOST_PAIRS = 1000
 def merged_cells(data: Dataset, columns: list[Typed], rows: NDArray[np.intp]) -> str:
     """Names two different cells, if reading them as one value made rows conflict. `rows` are those kept."""
     written = [typed for typed in columns if typed.column.is_spelled and typed.kind != "category"]
-    pairs = _conflicts(data) if written else np.empty((0, 2), np.intp)
+    pairs = _conflicts(data.compact) if written else np.empty((0, 2), np.intp)
     for typed in written if len(pairs) else []:
         positions = typed.column.factors[1][rows[pairs]]
         differ = (positions[:, 0] != positions[:, 1]) & ~typed.missing[rows[pairs[:, 0]]]
@@ -43,7 +43,7 @@ def _conflicts(data: Dataset) -> NDArray[np.intp]:
 def settle_conflicts(data: Dataset, options: ReadOptions, notify: Notify) -> Dataset:
     if options.conflicts != "majority":
         return data
-    overruled = np.flatnonzero(data.table.majority_labels != data.labels)
+    overruled = np.flatnonzero(data.compact.table.majority_labels != data.labels)
     where = f" by the majority of their equals: {data.name_rows(overruled)}" if len(overruled) else ""
     notify(f"Overruled {count_of(len(overruled), 'row')}{where}.")
-    return replace(data, labels=data.table.majority_labels) if len(overruled) else data
+    return replace(data, labels=data.compact.table.majority_labels) if len(overruled) else data

@@ -1,17 +1,18 @@
 """Turns new cells into values for the features that a tree was made with."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.data.coded import columns_to_code
 from mintree.data.dataset import Feature
 from mintree.reading.column import Column
 from mintree.reading.columns.categories import read_known
 from mintree.reading.columns.kinds import read_as
 from mintree.reading.columns.reader import ColumnReader, Typed
-from mintree.reading.dataset.assemble import feature_values
+from mintree.reading.dataset.assemble import matrix
 from mintree.reading.options import DROP_ROWS, Notify, TreeOptions
 from mintree.reading.table import Cells
 from mintree.wording import Message
@@ -22,7 +23,8 @@ def match(
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Values for the `needed` features, the others being 0, and which rows have all of them."""
     reader = ColumnReader(table, options, notify)
-    values, complete = np.zeros((table.row_count, len(features)), order="F"), np.ones(table.row_count, bool)
+    complete = np.ones(table.row_count, bool)
+    plan: list[tuple[Typed | None, Feature]] = [(None, feature) for feature in features]
     by_column = defaultdict(list)
     for place, feature in enumerate(features):
         by_column[feature.column].append(place)
@@ -37,8 +39,11 @@ def match(
                 reader.refuse_missing(typed, advice)
             complete &= ~typed.missing
         for place in wanted:
-            values[:, place] = feature_values(reader, typed, features[place])
-    return values, complete
+            plan[place] = typed, features[place]
+    counts = Counter(feature.column for feature in features if feature.kind == "category")
+    return matrix(
+        reader, plan, columns_to_code(table.row_count, counts), np.arange(table.row_count)
+    ), complete
 
 
 def _accepts_missing(typed: Typed, known: list[Feature], options: TreeOptions) -> bool:

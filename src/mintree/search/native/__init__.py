@@ -14,6 +14,8 @@ from mintree.search.native._cpu import has_avx2
 if TYPE_CHECKING:
     from mintree.search.native import _bitsets, _cores, _local, _witness
 
+TOO_DEEP = "the search went too deep for its thread's stack"  # what a kernel's RecursionError says
+
 
 @overload
 def kernel(name: Literal["cores"]) -> "_cores.Module": ...

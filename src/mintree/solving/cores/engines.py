@@ -30,7 +30,7 @@ class Engines:
         self.enough = (run.max_errors or run.table.unavoidable_errors) * self.table.error_cost
         switches = {name: value for name, value in settings.items() if isinstance(value, bool)}
         memory_bytes = run.limits.memory_bytes // 2  # the rest is for the interpreter, the data and side jobs
-        threads, kernel = run.limits.threads, str(settings["kernel"])
+        threads, kernel = run.limits.usable_threads, str(settings["kernel"])
         self.means = Means(switches, memory_bytes, lambda: run.seconds_left, threads, kernel)
         self.side_jobs = SideJobs(run)
         self.exact = ErrorSearch(self.table, self.means, self.side_jobs.take_turns)

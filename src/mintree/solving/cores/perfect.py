@@ -56,7 +56,7 @@ class _Race:
         self.fewest_cuts = run.table.class_count - 1  # each class needs a leaf
         run.prove(run.value(Measures(self.fewest_cuts, self.fewest_cuts.bit_length(), 0)))
         switches["log_lemmas"] = run.goal.certify
-        self.exact = CoreSearch(run.table, switches, run.limits.threads, _store_bytes(run))
+        self.exact = CoreSearch(run.table, switches, run.limits.usable_threads, _store_bytes(run))
         whole = self.exact.whole
         self.local = kernel("cores").LocalSearch(
             whole.ranks, whole.labels, self.exact.whole_prover, run.seconds_left
@@ -120,7 +120,7 @@ class _Race:
             work = max(LEAST_SLICE, self.exact_work // 8)
             answer = self.exact.decide(size, min(depth, size), work, self.run.seconds_left)
             self.exact_work += self.exact.work - before
-            team_work = (self.exact.work - before) * self.run.limits.threads  # `work` is one thread's
+            team_work = (self.exact.work - before) * self.run.limits.usable_threads  # `work` is one thread's
             self.credit += self._local_share() * team_work
             if isinstance(answer, Refutation):
                 if self.goal.certify:  # a proof keeps the stores of its working set alive

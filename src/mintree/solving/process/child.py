@@ -17,15 +17,17 @@ import subprocess
 import threading
 import time
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from multiprocessing import connection
 from typing import Any, NamedTuple, NoReturn, Self
 
 from mintree.errors import SolverCrash
+from mintree.search.exits import check_exit
 from mintree.solving.process.family import Family
 from mintree.solving.process.inside import MAXRSS_UNIT, Send, Work, redirect_streams, serve
 from mintree.solving.process.output import Output
+from mintree.solving.process.signals import signals_held
 
 _TICK_SECONDS = 0.02
 _LONGEST_STALL = struct.pack("ll", 1, 0)  # a second: a child that freezes in mid-message must not outlast it
@@ -59,13 +61,9 @@ class Child:
         self._ending: tuple[str, Any] | None = None  # ("return", value) or ("raise", error)
         self._exit: tuple[int, int, float] | None = None  # its status, peak bytes and CPU seconds
         # Ctrl-C must not unwind the child into the parent's code, nor leave it half started.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
         try:
-            try:
-                with _forking:
-                    self._fork(work, mask)
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            with signals_held() as release, _forking:
+                self._fork(work, release)
         except OSError as error:
             raise SolverCrash(f"cannot start a process: {error.strerror}") from error
         except KeyboardInterrupt:
@@ -99,6 +97,7 @@ class Child:
         """Wait for the work's value. Raises its error, TimeoutError, MemoryError or SolverCrash."""
         with self:
             while not self.poll():
+                check_exit()
                 wait([self])
         death = SolverCrash(f"the solver's process {cause_of_death((self._exit or _UNKNOWN_EXIT)[0])}")
         kind, value = self._ending or ("raise", death)
@@ -133,7 +132,7 @@ class Child:
             cpu_seconds = max(self._family.cpu_seconds, own_seconds)
             self.usage = Usage(wall_seconds, cpu_seconds, added / 2**20, self._family.waited_seconds)
 
-    def _fork(self, work: Work, mask: Iterable[int]) -> None:
+    def _fork(self, work: Work, release: Callable[[], None]) -> None:
         quiet = subprocess.DEVNULL
         with ExitStack() as undo:
             self._guard = undo.enter_context(
@@ -146,7 +145,7 @@ class Child:
                     self._pid = os.fork()
                 _running.add(self)
                 if not self._pid:
-                    _be_child(work, childs_end, self._guard.pid, mask, self._output)
+                    _be_child(work, childs_end, self._guard.pid, release, self._output)
             finally:
                 childs_end.close()
             self._family = Family(self._pid)
@@ -216,7 +215,7 @@ def _connection(end: socket.socket) -> connection.Connection:
 
 
 def _be_child(
-    work: Work, pipe: connection.Connection, group: int, mask: Iterable[int], output: Output | None
+    work: Work, pipe: connection.Connection, group: int, release: Callable[[], None], output: Output | None
 ) -> NoReturn:
     status = 1
     try:
@@ -225,9 +224,9 @@ def _be_child(
             child._close_pipes()
         _forking.release()
         gc.freeze()  # collecting inherited objects would copy their pages, and run their finalizers
+        release()
         for number in (signal.SIGTERM, signal.SIGCHLD):
             signal.signal(number, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         redirect_streams()
         if output:
             output.capture()

@@ -10,6 +10,7 @@
 #include "bitsets/cousins.hpp"
 #include "bitsets/shared.hpp"
 #include "bitsets/stump.hpp"
+#include "common/too_deep.hpp"
 
 namespace mintree::bitsets {
 
@@ -44,7 +45,8 @@ class Search {
 
   Level& level(int number) {
     if (number == static_cast<int>(levels_.size())) {
-      if (number > kMostLevels || used_bytes() > 2 * bytes_ + (1 << 20)) throw std::bad_alloc();
+      if (number > kMostLevels) throw TooDeep{};
+      if (used_bytes() > 2 * bytes_ + (1 << 20)) throw std::bad_alloc();
       levels_.push_back(std::make_unique<Level>(data_, number));
     }
     return *levels_[number];

@@ -10,6 +10,7 @@
 
 #include "common/stop.hpp"
 #include "common/table.hpp"
+#include "common/too_deep.hpp"
 
 // NB_MODULE pastes its argument, so the name that the build defines needs one more expansion.
 #define MINTREE_EXPANDED_MODULE(name, module) NB_MODULE(name, module)
@@ -31,22 +32,26 @@ inline Table to_table(const Matrix& ranks, const Vector& labels) {
   return table;
 }
 
-// For a search that runs without the GIL: stops after `seconds`, or when a signal handler raises.
+// For a search that runs without the GIL: stops after `seconds`, on Ctrl-C, or when Python is exiting.
 // `on_poll` lends the thread to Python about every 20 ms, and may raise too.
 inline Stop interruptible(double seconds, const std::function<void()>& on_poll = {}) {
   return Stop(seconds, [on_poll] {
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    nb::module_::import_("mintree.search.exits").attr("check_exit")();
     if (on_poll) on_poll();
   });
 }
 
 inline void translate_stops() {
+  nb::set_leak_warnings(false);  // a thread that outlives Python's exit keeps its objects
   nb::register_exception_translator([](const std::exception_ptr& error, void*) {
     try {
       std::rethrow_exception(error);
     } catch (const Stopped&) {
       PyErr_SetNone(PyExc_TimeoutError);
+    } catch (const TooDeep&) {
+      PyErr_SetString(PyExc_RecursionError, "the search went too deep for its thread's stack");
     }
   });
 }

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "common/stop.hpp"
+#include "common/too_deep.hpp"
 #include "cores/exchange.hpp"
 #include "cores/lemmas.hpp"
 #include "cores/one_cut.hpp"
@@ -224,7 +225,7 @@ class alignas(kApartBytes) Search {
 
   MINTREE_HOT const Rank* expand(const Set& s, Level<Width>& level, Fact<Width>& out) {
     if (work() > pause_at_ || (in_team_ && exchange_.halt.load(std::memory_order_relaxed))) throw Paused{};
-    if (stack_top_ - stack_position() > (thread_ ? kHelperStackBytes : kStackBytes)) throw std::bad_alloc();
+    if (stack_top_ - stack_position() > (thread_ ? kHelperStackBytes : kStackBytes)) throw TooDeep{};
     count(kNodes);
     flat_if_fixed([&] { Step<Width>(*this, level, s, out).run(); });
     if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows.words(), level.budget, level.hints);

@@ -1,0 +1,146 @@
+"""Every solver against every limit and signal. The slack is wide: a leak costs minutes or gigabytes."""
+
+import contextlib
+import io
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mintree
+from mintree.cli import main
+from mintree.cli import solve as command
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
+from mintree.reading.frames import to_dataset
+from mintree.solving import catalogue, registry
+from mintree.solving.process.child import Child
+from mintree.solving.solver import Solver, install_command
+from mintree.tree.rank_tree import LEAF, RankTree
+
+SOON, SLACK_SECONDS, MEMORY_MB = 0.1, 15, 60
+TABLES = {"tall": (100_000, 4), "wide": (200, 2000), "many categories": (7000, 4)}
+GOALS = [{}, {"objective": "errors", "max_depth": 7}, {"objective": "sparse", "lambda_": 0.0001}]
+STOPS = {
+    "time": ({"time_limit": SOON}, None),
+    "memory": ({"time_limit": 3 * SOON, "memory_limit": MEMORY_MB, "threads": 256}, None),
+    "SIGINT": ({"time_limit": 600}, signal.SIGINT),
+    "SIGTERM": ({"time_limit": 600}, signal.SIGTERM),
+}
+
+
+@cache
+def noise(shape):
+    random, (rows, columns) = np.random.default_rng(0), TABLES[shape]
+    X = pd.DataFrame(random.random((rows, columns)))
+    if shape == "many categories":
+        X["name"] = [f"n{row}" for row in range(rows)]
+    return to_dataset(X, random.integers(2, size=rows), notify=str)
+
+
+def solve_in_a_fork(name, data, settings, number, folder):
+    """The exit status of `mintree solve`, its JSON object, and what the process spent."""
+
+    def work(send):
+        finish_run, tempfile.tempdir = Solver.finish_run, str(folder)
+
+        def finish_soon(*arguments):
+            if number:
+                threading.Timer(SOON, os.kill, (os.getpid(), number)).start()
+            return finish_run(*arguments)
+
+        Solver.finish_run, command.load = finish_soon, lambda *_: data
+        flags = [f"--{key.strip('_').replace('_', '-')}={value}" for key, value in settings.items()]
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            return main(["solve", "table", "--json", "--solver", name, *flags]), printed.getvalue()
+
+    child = Child(work, print, seconds=SLACK_SECONDS, memory_bytes=2**31)
+    status, printed = child.join()
+    return status, json.loads(printed), child.usage
+
+
+@pytest.mark.parametrize("stop", STOPS)
+@pytest.mark.parametrize("shape", TABLES)
+@pytest.mark.parametrize("name", catalogue.BUILT_IN)
+def test_every_solver_keeps_every_limit(name, shape, stop, tmp_path):
+    import mintree.cli.app  # noqa: F401 (once, and not in each fork)
+
+    if missing := install_command((solver := registry.get_solver(name)).libraries):
+        pytest.skip(missing)
+    solver.load()
+    goal, (limits, number) = next(goal for goal in GOALS if solver.accepts(Goal(**goal))), STOPS[stop]
+    status, result, usage = solve_in_a_fork(name, noise(shape), goal | limits, number, tmp_path)
+    print(f"spent {result['seconds']:.2f} s {usage.peak_memory_mb:.0f} MB {result['ended']}")
+    if result["ended"] != "finished" or solver.exact:
+        assert result["ended"] in (("interrupted", "memory") if number else ("timeout", "memory"))
+        assert status == (130 if result["ended"] == "interrupted" else 0)
+    assert result["tree"] or not goal
+    assert stop != "memory" or usage.peak_memory_mb < 3 * MEMORY_MB
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_limit_during_the_ranking_leaves_a_leaf(monkeypatch):
+    monkeypatch.setattr("mintree.problem.limits.GRACE_SECONDS", 0)
+    problem = Problem(replace(noise("tall")), Goal(objective="errors", max_depth=3))
+    result = registry.get_solver("cores").solve(problem, Limits(seconds=1e-9))
+    assert (result.ended, result.status, result.size) == ("timeout", "feasible", 0)
+    assert "table" not in vars(problem.data)
+
+
+def test_the_check_of_a_huge_tree_ends_with_the_time(monkeypatch):
+    monkeypatch.setattr("mintree.problem.limits.GRACE_SECONDS", 0)
+    data = mintree.Dataset.from_arrays(np.arange(1000)[:, None], np.arange(1000) % 2)
+    chain = [node for rank in range(999) for node in ((0, rank), (LEAF, rank % 2))]
+    with pytest.raises(TimeoutError):
+        mintree.Run("any", Problem(data), Limits(seconds=1e-9)).offer(RankTree((*chain, (LEAF, 1))))
+
+
+def test_a_full_stack_is_not_called_a_lack_of_memory():
+    data = mintree.Dataset.from_arrays(np.arange(2100)[:, None], np.arange(2100) % 2)
+    goal = Goal(objective="sparse", lambda_=1e-9)
+
+    class Deep(Solver):
+        handles = ("sparse",)
+
+        def search(self, run):
+            raise RecursionError(mintree.search.native.TOO_DEEP)
+
+    result = Deep().solve(Problem(data, goal))
+    assert (result.ended, result.status) == ("finished", "feasible")
+    assert "stack" in result.message
+
+
+def test_python_exits_quietly_while_other_threads_search(tmp_path):
+    script = """if True:
+        import threading, numpy as np, mintree
+        random = np.random.default_rng(0)
+        X, y = random.random((300, 8)), random.integers(2, size=300)
+        for settings in ({"threads": 2}, {"objective": "errors", "max_depth": 6}):
+            begun = threading.Event()
+            settings |= {"time_limit": 600, "on_progress": lambda result, it=begun: result.size and it.set()}
+            threading.Thread(target=mintree.solve, args=(X, y), kwargs=settings, daemon=True).start()
+            begun.wait()
+    """
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (0, "")
+
+
+def test_an_interruption_can_cross_to_another_process():
+    result = mintree.solve([[0], [1]], [0, 1])
+    assert pickle.loads(pickle.dumps(mintree.Interrupted(result))).result == result
+
+
+def test_true_is_no_price():
+    with pytest.raises(mintree.InputError, match="lambda_ must be a finite number"):
+        mintree.solve([[0], [1]], [0, 1], objective="sparse", lambda_=True)
