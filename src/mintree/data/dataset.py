@@ -123,7 +123,7 @@ class Dataset:
     def _coded(self) -> "Dataset":
         values: Any = self.values
         firsts = np.unique(values.sources, return_index=True)[1]
-        features = tuple(Feature(self.features[place].column) for place in firsts)
+        features = tuple(self.features[place] for place in firsts)
         return replace(self, values=values.held, features=features)
 
     def with_features(self, places: Sequence[int]) -> "Dataset":
