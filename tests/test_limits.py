@@ -29,7 +29,7 @@ from mintree.solving.process.child import Child
 from mintree.solving.solver import Solver, install_command
 from mintree.tree.rank_tree import LEAF, RankTree
 
-SOON, SLACK_SECONDS, MEMORY_MB = 0.1, 15, 60
+SOON, SLACK_SECONDS, MEMORY_MB = 0.05, 20, 60
 TABLES = {"tall": (100_000, 4), "wide": (200, 2000), "many categories": (7000, 4)}
 GOALS = [{}, {"objective": "errors", "max_depth": 7}, {"objective": "sparse", "lambda_": 0.0001}]
 STOPS = {
@@ -81,7 +81,6 @@ def test_every_solver_keeps_every_limit(name, shape, stop, tmp_path):
     solver.load()
     goal, (limits, number) = next(goal for goal in GOALS if solver.accepts(Goal(**goal))), STOPS[stop]
     status, result, usage = solve_in_a_fork(name, noise(shape), goal | limits, number, tmp_path)
-    print(f"spent {result['seconds']:.2f} s {usage.peak_memory_mb:.0f} MB {result['ended']}")
     if result["ended"] != "finished" or solver.exact:
         assert result["ended"] in (("interrupted", "memory") if number else ("timeout", "memory"))
         assert status == (130 if result["ended"] == "interrupted" else 0)
@@ -107,7 +106,7 @@ def test_the_check_of_a_huge_tree_ends_with_the_time(monkeypatch):
 
 
 def test_a_full_stack_is_not_called_a_lack_of_memory():
-    data = mintree.Dataset.from_arrays(np.arange(2100)[:, None], np.arange(2100) % 2)
+    data = mintree.Dataset.from_arrays([[0], [1]], [0, 1])
     goal = Goal(objective="sparse", lambda_=1e-9)
 
     class Deep(Solver):

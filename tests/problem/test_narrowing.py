@@ -84,6 +84,7 @@ def customers():
 )
 def test_a_column_of_identifiers_is_named_and_takes_no_memory(words, customers, tmp_path, capsys):
     customers[0].assign(churn=customers[1]).to_csv(path := tmp_path / "churn.csv", index=False)
+    main([words[0], "iris", *words[1:]])  # imports are slow to trace
     tracemalloc.start()
     status, peak = main([*words, str(path)]), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mintree.data.dataset import Dataset
+from mintree.data.ranks import RankedTable
 from mintree.problem.budget import Budget
 from mintree.problem.limits import Limits
+from mintree.problem.narrowing import narrowed
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.search.costs import CostTable
@@ -25,18 +26,19 @@ def with_greedy_tree(result: Result, problem: Problem) -> Result:
     """If there is no time for all rows, the tree is that of a sample, and the status stays unknown."""
     run = Run(result.solver, problem, Limits(seconds=_SECONDS))
     run.prove(result.lower_bound or 0)
-    data = problem.searched
+    data = run.problem.searched
     with suppress(TimeoutError, MemoryError):
-        tree = _greedy(data, run, run.max_errors, run.seconds_left)
+        tree = _greedy(run.table, run, run.max_errors, run.seconds_left)
         if run.seconds_left:  # or it is only half grown
             run.offer(tree)
             return run.result(result.ended)
     wanted = max(_SAMPLE_CELLS // max(len(data.features), 1), 100, run.goal.least_leaf)
     rows = np.random.default_rng(0).permutation(len(data))[:wanted]
-    sample = data.take(np.union1d(rows, [run.table.weights.argmax()]))  # so that it has some weight
-    return replace(result, tree=place_thresholds(_greedy(sample, run, 0, math.inf), sample))
+    sample = data.take(np.union1d(rows, [data.unranked.weights.argmax()]))  # so that it has some weight
+    grown = place_thresholds(_greedy(sample.table, run, 0, math.inf), sample)
+    return replace(result, tree=narrowed(problem, run.limits.memory_bytes).widened(grown))
 
 
-def _greedy(data: Dataset, run: Run, enough: int, seconds: float) -> RankTree:
-    search = LocalSearch(CostTable.of(data.table, run.goal.least_leaf), lambda: seconds)
+def _greedy(table: RankedTable, run: Run, enough: int, seconds: float) -> RankTree:
+    search = LocalSearch(CostTable.of(table, run.goal.least_leaf), lambda: seconds)
     return search.greedy(Budget.tight(run.goal.max_size, run.goal.max_depth), enough)

@@ -176,7 +176,7 @@ def _fit(solver: Solver, asked: Problem, limits: Limits) -> Result:
         problem = _overruled(problem, check_time) if goal.is_perfect else canonical(problem, solver)
     seconds = max(deadline - time.monotonic(), min(limits.seconds / 2, _LEAST_SECONDS))
     result = solver.solve(problem, replace(limits, seconds=seconds))
-    if result.status == "unknown" and result.ended in _LIMITS and not result.narrowed:
+    if result.status == "unknown" and result.ended in _LIMITS:
         result = with_greedy_tree(result, problem)
     if narrowing and result.tree:
         result = replace(result, tree=narrowing.widened(result.tree))
@@ -185,7 +185,7 @@ def _fit(solver: Solver, asked: Problem, limits: Limits) -> Result:
     # Rows that differ only in rare categories were overruled too, so the tree may not even be perfect.
     return replace(
         result,
-        status="feasible" if result.tree else "unknown",
+        status="unknown" if result.objective is None else "feasible",
         lower_bound=float(narrowing.bounds(0, 0)[0]),
         message=str(narrowing),
         narrowed=narrowing.columns,
