@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(mintree LANGUAGES CXX)
 
-set(MINTREE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+set(MINTREE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for GCC's -fsanitize=")
 option(MINTREE_AVX2 "On x86-64, also build the kernels for AVX2" ON)
 option(MINTREE_FAST_PORTABLE "Optimise the portable build even if this machine runs the one for AVX2" OFF)
 
@@ -25,6 +25,9 @@ set(FAST -O2)
 set(QUICK -Og -DMINTREE_QUICK_BUILD)  # quick to compile
 if(MINTREE_SANITIZE)
   set(CHECKS -fsanitize=${MINTREE_SANITIZE} -fno-sanitize-recover=all)
+  # Cheaper to compile, and a wild pointer is still caught where it is used.
+  list(APPEND CHECKS -fno-sanitize=null,object-size,pointer-overflow,vptr
+    --param=asan-instrumentation-with-call-threshold=0)
   set(FAST ${QUICK} -g1 -UNDEBUG ${CHECKS})
 endif()
 

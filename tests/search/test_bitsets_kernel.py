@@ -108,7 +108,7 @@ def test_running_out_of_time_is_not_a_no_with_any_threads(threads):
 @pytest.mark.parametrize("threads", [1, 2])
 def test_an_error_in_a_callback_ends_all_threads(threads):
     def refuse(tree):
-        if len(tree) > 31:
+        if len(tree) > 15:
             raise KeyError
 
     case = noisy_case(4, 300, 11)

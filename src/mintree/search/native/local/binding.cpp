@@ -1,6 +1,8 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
+#include <utility>
+
 #include "common/minimiser.hpp"
 #include "local/search.hpp"
 
@@ -25,7 +27,7 @@ Tree call(Search& search, const Tree& tree, int size, int depth, Cost enough, in
 }  // namespace
 
 MINTREE_KERNEL(module) {
-  nb::class_<Search>(module, "Search")
+  nb::class_<Search>(std::as_const(module), "Search")
       .def("__init__", construct)
       .def("grow", call<&Search::grow>)
       .def("improve", call<&Search::improve>);
