@@ -26,7 +26,7 @@ from mintree.problem.problem import Problem
 from mintree.reading.frames import to_dataset
 from mintree.solving import catalogue, registry
 from mintree.solving.process.child import Child
-from mintree.solving.solver import Solver, install_command
+from mintree.solving.solver import Solver, accepts, install_command
 from mintree.tree.rank_tree import LEAF, RankTree
 
 SOON, SLACK_SECONDS, MEMORY_MB = 0.05, 20, 60
@@ -79,7 +79,7 @@ def test_every_solver_keeps_every_limit(name, shape, stop, tmp_path):
     if missing := install_command((solver := registry.get_solver(name)).libraries):
         pytest.skip(missing)
     solver.load()
-    goal, (limits, number) = next(goal for goal in GOALS if solver.accepts(Goal(**goal))), STOPS[stop]
+    goal, (limits, number) = next(goal for goal in GOALS if accepts(solver, Goal(**goal))), STOPS[stop]
     status, result, usage = solve_in_a_fork(name, noise(shape), goal | limits, number, tmp_path)
     if result["ended"] != "finished" or solver.exact:
         assert result["ended"] in (("interrupted", "memory") if number else ("timeout", "memory"))
