@@ -128,7 +128,7 @@ class Dataset:
 
     def with_features(self, places: Sequence[int]) -> "Dataset":
         values: Any = self.values
-        chosen = values.with_features(places) if isinstance(values, CodedValues) else values[:, places]
+        chosen: Any = values.with_features(places) if isinstance(values, CodedValues) else values[:, places]
         return replace(self, values=chosen, features=tuple(self.features[place] for place in places))
 
     def expanded(self, places: NDArray[np.intp]) -> "Dataset":
