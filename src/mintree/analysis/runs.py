@@ -68,7 +68,7 @@ def _tell_solvers_apart(runs: pd.DataFrame) -> None:
         threadless = group["limits"].str.replace(r", \d+ threads$", "", regex=True)
         for column, limits in (("label", group["limits"]), ("series", threadless)):
             differences = _differences(group.assign(settings=_comparable_settings(group), limits=limits))
-            if differences := differences + [[ELSEWHERE] * len(group)] * is_imported:
+            if differences := differences + [[ELSEWHERE] * len(group)] * bool(is_imported):
                 parts = zip(*differences, strict=True)
                 runs.loc[group.index, column] = [f"{label} ({', '.join(part)})" for part in parts]
 
