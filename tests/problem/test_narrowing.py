@@ -39,6 +39,7 @@ def both_forms(seed, monkeypatch):
     weights = [1, *random.integers(3, size=8)] if seed % 2 else None
     plain = to_dataset(X, y, options, str, sample_weight=weights)
     monkeypatch.setattr(coded, "FEW_CATEGORIES", 1)
+    monkeypatch.setattr(narrowing, "TALL_FACTOR", 1)
     monkeypatch.setattr(coded, "FEW_CELLS", 0)
     return X, plain, to_dataset(X, y, options, str, sample_weight=weights)
 

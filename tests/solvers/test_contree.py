@@ -68,7 +68,8 @@ def test_cores_agrees_with_contree_on_columns_of_few_and_many_values(classes, de
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_cores_agrees_with_contree_where_columns_have_too_many_values_to_sweep(classes):
+def test_cores_agrees_with_contree_where_a_bin_holds_many_values(classes):
     problem = Problem(hidden_tree(3000, 3, 10, 0, classes, noise=0.2), at_depth(2))
     ours, theirs = CoresSolver().solve(problem), InProcess().solve(problem)
-    assert (ours.status, ours.errors, ours.stats["depth_two"]) == ("optimal", theirs.errors, 0)
+    assert (ours.status, ours.errors) == ("optimal", theirs.errors)
+    assert ours.stats["bins"] > 0

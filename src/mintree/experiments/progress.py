@@ -100,7 +100,9 @@ class Progress:
 
     def salvage(self, seconds: float) -> Result:
         """For a run that gave no result."""
-        return replace(self._in_time, seconds=seconds, stats=self._timing.added_to(self._in_time.stats))
+        return replace(
+            self._in_time, seconds=seconds, stats=self._timing.added_to(self._in_time.stats, seconds)
+        )
 
     @property
     def trace(self) -> list[Point]:

@@ -21,6 +21,7 @@ from mintree.tree.check import Measures
 from mintree.tree.tree import Cut, Tree
 
 BYTES_A_CELL = 1024  # of the memory limit, for each cell of the expansion: most of it is for the search
+TALL_FACTOR = 8  # a tall table may spend that many times more, to keep that many times the few categories
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,8 @@ def narrowed(problem: Problem, memory_bytes: int) -> Narrowing:
         price = goal.aim.price_per_cut(table.total_weight)
         is_needed = (rows >= goal.least_leaf) & (weights > (-1 if price is None else int(price // 1)))
     columns = len(np.unique(values.sources[is_coded]))
-    room = max(coded.FEW_CATEGORIES * columns, memory_bytes // BYTES_A_CELL // len(data))
+    few, affordable = coded.FEW_CATEGORIES * columns, memory_bytes / BYTES_A_CELL / len(data)
+    room = int(max(few, affordable, TALL_FACTOR * min(few, affordable)))
     # Categories of equal weight stay or go together, so that their names decide nothing.
     too_light = np.sort(weights[is_coded & is_needed])[::-1][room : room + 1].max(initial=-1)
     is_rare = is_needed & (weights <= too_light)

@@ -1,5 +1,6 @@
 """What a solver reports. A run is a stream of these, in its own process and through a pipe alike."""
 
+import math
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -28,10 +29,12 @@ class Timing(NamedTuple):
     counter: str
     since: float | None  # by time.monotonic; None stops the clock
 
-    def added_to(self, counters: dict[str, float]) -> dict[str, float]:
+    def added_to(self, counters: dict[str, float], most: float = math.inf) -> dict[str, float]:
+        """`most` is the length of a run that has been killed."""
         if self.since is None:
             return dict(counters)
-        return counters | {self.counter: counters.get(self.counter, 0) + time.monotonic() - self.since}
+        seconds = counters.get(self.counter, 0) + time.monotonic() - self.since
+        return counters | {self.counter: min(seconds, most)}
 
 
 class Remarked(NamedTuple):
