@@ -97,6 +97,15 @@ def test_a_limit_during_the_ranking_leaves_a_leaf(monkeypatch):
     assert "table" not in vars(problem.data)
 
 
+def test_a_table_whose_set_up_exceeds_the_memory_is_not_ranked():
+    data = mintree.Dataset.from_arrays(np.arange(400_000)[:, None], np.arange(400_000) % 2)
+    problem = Problem(data, Goal(objective="errors", max_depth=3))
+    result = registry.get_solver("cores").solve(problem, Limits(memory_mb=20))
+    assert (result.ended, result.status, result.size) == ("memory", "feasible", 0)
+    assert "about 37 MB" in result.message
+    assert "table" not in vars(data)
+
+
 def test_the_check_of_a_huge_tree_ends_with_the_time(monkeypatch):
     monkeypatch.setattr("mintree.problem.limits.GRACE_SECONDS", 0)
     data = mintree.Dataset.from_arrays(np.arange(1000)[:, None], np.arange(1000) % 2)

@@ -10,6 +10,8 @@ from mintree.problem.constraints import whole_number
 
 MOST_THREADS = 1024
 _MB_A_THREAD = 16  # of the limit: a thread takes 2 MB before it has stored anything
+_BYTES_A_CELL, _BYTES_A_ROW = 16, 80  # what the ranks and any solver's copies of them take, as measured
+_ALWAYS_ALLOWED_MB = 32
 GRACE_SECONDS = 0.4  # beyond the time limit, for ranking a table and for checking a tree
 
 
@@ -41,6 +43,12 @@ class Limits:
     def usable_threads(self) -> int:
         """As many as the memory has room for."""
         return int(max(1, min(self.threads, self.memory_mb / _MB_A_THREAD)))
+
+    def check_room_for(self, rows: int, columns: int) -> None:
+        """Setting a search up watches no memory, so a table that is too large for that is not begun."""
+        needed = rows * (_BYTES_A_ROW + _BYTES_A_CELL * columns) / 2**20
+        if needed > max(self.memory_mb, _ALWAYS_ALLOWED_MB):
+            raise MemoryError(f"setting up a search of this table takes about {needed:,.0f} MB")
 
     @property
     def memory_bytes(self) -> int:

@@ -185,6 +185,7 @@ def _certified(result: Result, run: Run) -> Result:
 def _settle_the_obvious(run: Run) -> None:
     """Spare every solver the single leaf, and rows that contradict each other."""
     run.offer(RankTree.leaf(run.problem.searched.unranked.commonest_label))  # ranking may take all the time
+    run.limits.check_room_for(*run.problem.searched.values.shape)
     table, goal = run.table, run.goal
     if goal.least_leaf > len(table):
         run.refute(f"the table has {len(table)} rows, too few for a leaf of {goal.least_leaf}")
