@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mintree.errors import InputError
 from mintree.problem.class_weight import as_text
-from mintree.problem.constraints import CONSTRAINTS, Constraint
+from mintree.problem.constraints import CONSTRAINTS, Constraint, whole_number
 from mintree.problem.objective import Objective, Value
 from mintree.problem.objectives import objective_class
 from mintree.problem.spec import parse_spec
@@ -15,6 +15,7 @@ from mintree.tree.check import Measures
 from mintree.wording import Keyword
 
 ANY_OBJECTIVE = "any_objective"  # claimed by a solver that decides whichever budgets it is asked
+MOST_TREES = 99
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,7 @@ class Goal:
     min_leaf: int | None = None  # rows, whatever their weights
     class_weight: str | None = None  # a mapping is taken too
     weighted: bool = False  # the rows have weights of their own; a Problem sets it
+    trees: int = 1  # that vote by majority; the size is their total
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "objective", str(getattr(self.objective, "name", self.objective)))
@@ -38,6 +40,9 @@ class Goal:
             object.__setattr__(
                 self, constraint.keyword, constraint.checked(getattr(self, constraint.keyword))
             )
+        object.__setattr__(self, "trees", whole_number("trees", self.trees, least=1))
+        if self.trees > 1:
+            self._check_ensemble()
         if self.counts_errors and self.max_errors is not None:
             raise InputError(Keyword("max_errors"), f" goes with size and depth, not with {self.objective}")
         if self.aim.needs_a_limit and self.max_size is None and self.max_depth is None:
@@ -47,6 +52,18 @@ class Goal:
             raise InputError("a certificate covers perfect trees only, of the least size or depth")
         if self.certify and (self.has_weights or self.least_leaf > 1):
             raise InputError("a certificate covers neither weights nor ", Keyword("min_leaf"))
+
+    def _check_ensemble(self) -> None:
+        if self.trees % 2 == 0 or self.trees > MOST_TREES:
+            fault = f" must be odd, so that no vote is tied, and at most {MOST_TREES}, not {self.trees}"
+            raise InputError(Keyword("trees"), fault)
+        if self.certify:
+            raise InputError("a certificate covers a single tree, so it does not go with ", Keyword("trees"))
+        others: list[object] = [f"the objective {self.objective}"] * (self.objective != "size")
+        others += map(Keyword, sorted(self.needs - {"trees", "max_size", "weights"}))
+        for other in others + ["weights"] * self.has_weights:
+            finds = " finds a vote without errors and with the fewest cuts, so it does not go with "
+            raise InputError(Keyword("trees"), finds, other)
 
     @cached_property
     def aim(self) -> Objective:
@@ -62,7 +79,9 @@ class Goal:
     def needs(self) -> set[str]:
         """What a solver must claim, beside the objective."""
         needs = {one.keyword for one, value in self.constraints.items() if value != one.harmless}
-        return needs.union(["certify"] * self.certify, ["weights"] * self.has_weights)
+        return needs.union(
+            ["certify"] * self.certify, ["weights"] * self.has_weights, ["trees"] * (self.trees > 1)
+        )
 
     def is_within(self, claims: Collection[str]) -> bool:
         by_budgets = {ANY_OBJECTIVE, *(f"max_{measure}" for measure in self.aim.minds)}
@@ -71,6 +90,11 @@ class Goal:
     @property
     def has_weights(self) -> bool:
         return self.weighted or self.class_weight is not None
+
+    @property
+    def sought(self) -> str:
+        """The word for an answer."""
+        return "ensemble" if self.trees > 1 else "tree"
 
     @property
     def least_leaf(self) -> int:
@@ -113,4 +137,5 @@ class Goal:
         parts += [f"class-weight {self.class_weight}"] * bool(self.class_weight) + [
             "a certificate"
         ] * self.certify
+        parts += [f"{self.trees} trees"] * (self.trees > 1)
         return ", ".join([f"objective {self.objective}", *parts])

@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from mintree.data.dataset import Dataset
+from mintree.errors import InputError
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
+from mintree.wording import Keyword
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Problem:
     def __post_init__(self) -> None:
         if self.goal.weighted != (weighted := self.data.weights is not None):
             object.__setattr__(self, "goal", replace(self.goal, weighted=weighted))
+        if self.goal.trees > 1 and (classes := len(self.data.classes)) > 2:
+            raise InputError(Keyword("trees"), f" needs two classes, and the table has {classes}")
 
     @cached_property
     def searched(self) -> Dataset:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from mintree.tree.ensemble import Ensemble, Model
 from mintree.tree.tree import Tree
 
 FORMAT = 1
@@ -16,7 +17,7 @@ class Result:
     status: Status
     objective: float | None  # of the tree
     lower_bound: float | None  # proven; None if there is no tree to bound
-    tree: Tree | None = field(repr=False)
+    tree: Tree | None = field(repr=False)  # None also where the goal has several trees
     errors: int | None
     seconds: float
     stats: dict[str, float]
@@ -24,21 +25,33 @@ class Result:
     message: str = ""  # for people: why there is no tree, or no proof
     certificate: bytes | None = field(default=None, repr=False)  # the content of a certificate file
     narrowed: tuple[str, ...] = field(default=(), repr=False)  # columns whose rare categories cost the proof
+    ensemble: Ensemble | None = field(default=None, repr=False)
+
+    @property
+    def model(self) -> Model | None:
+        """The tree or the ensemble, whichever was asked for."""
+        return self.tree or self.ensemble
+
+    @property
+    def trees(self) -> list[Tree]:
+        """The trees that vote, or the single tree, or none."""
+        return list(self.ensemble.trees) if self.ensemble else [self.tree] if self.tree else []
 
     @property
     def size(self) -> int | None:
-        return None if self.tree is None else self.tree.size
+        return None if self.model is None else self.model.size
 
     @property
     def depth(self) -> int | None:
-        return None if self.tree is None else self.tree.depth
+        return None if self.model is None else self.model.depth
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `solve --json` prints."""
         names = ["solver", "status", "objective", "lower_bound", "size", "depth", "errors", "seconds"]
         names += ["stats", "ended", "message"]
         tree = None if self.tree is None else self.tree.to_nested()
-        kept = {"reading": self.tree.reading} if self.tree and self.tree.reading else {}
+        kept: dict[str, Any] = {"trees": self.ensemble.to_nested()} if self.ensemble else {}
+        kept |= {"reading": self.model.reading} if self.model and self.model.reading else {}
         return {"format": FORMAT, **{name: getattr(self, name) for name in names}, "tree": tree, **kept}
 
 

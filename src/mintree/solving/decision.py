@@ -8,7 +8,7 @@ from mintree.problem.options import Option
 from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, is_quick, stoppable_tree, warm_up
 from mintree.solving.run import Run
 from mintree.solving.solver import Library, Solver
-from mintree.solving.strategies import STRATEGY, Decide, Minimise, optimise
+from mintree.solving.strategies import STRATEGY, DecideModel, Minimise, optimise
 
 
 class DecisionSolver(Solver):
@@ -22,7 +22,7 @@ class DecisionSolver(Solver):
         warm_up()
 
     @abstractmethod
-    def decider(self, run: Run) -> Decide:
+    def decider(self, run: Run) -> DecideModel:
         """Set up for `run.table`, and return the function that answers each budget."""
 
     def minimiser(self, run: Run) -> Minimise | None:

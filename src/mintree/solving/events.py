@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mintree.problem.objective import Value
-from mintree.tree.rank_tree import RankTree
+from mintree.tree.rank_tree import RankModel
 
 
 class TreeFound(NamedTuple):
-    tree: RankTree
+    tree: RankModel
 
 
 class BoundProven(NamedTuple):

@@ -19,7 +19,8 @@ from mintree.problem.result import Ending, Result, Status
 from mintree.search.exits import check_exit
 from mintree.solving.events import BoundProven, Counted, Event, Listener, Remarked, Timing, TreeFound
 from mintree.tree.check import Measures, recounted, smallest_leaf, wrong_rows
-from mintree.tree.rank_tree import RankTree
+from mintree.tree.ensemble import Ensemble, Model
+from mintree.tree.rank_tree import RankEnsemble, RankModel, RankTree
 from mintree.tree.thresholds import place_thresholds
 from mintree.tree.tree import Tree
 
@@ -49,11 +50,11 @@ class Run:
         self.on_progress = on_progress
         self.listeners: list[Listener] = []
         self.best: Measures | None = None
-        self.best_tree: RankTree | None = None
+        self.best_tree: RankTree | None = None  # None while the best is an ensemble
         self.lower_bound: Value = 0
         self.tie_bound = 0  # if the objective breaks ties: no tree of value `lower_bound` has fewer cuts
         self.proofs: dict[str, Callable[[], Lemmas]] = {}  # what a certificate of the bounds needs
-        self._tree: Tree | None = None
+        self._model: Model | None = None
         self._wrong_rows: int | None = None
         self._stats = _Counters(self.listeners)
         self._timing = Timing("", None)
@@ -96,25 +97,37 @@ class Run:
             return "infeasible" if is_proven else "unknown"
         return "optimal" if is_proven else "feasible"
 
-    def offer(self, candidate: RankTree) -> Measures:
-        """Measure a tree on the original rows, and keep it if it meets the constraints and is the best."""
+    def offer(self, candidate: RankModel) -> Measures:
+        """Measure a tree on the original rows, and keep it if it meets the constraints and is the best.
+
+        Where the goal has several trees, their vote is measured, and a single tree gets leaves beside it.
+        """
         data, searched = self.problem.data, self.problem.searched
-        tree = place_thresholds(candidate, searched, self._check_grace)
+        trees = [place_thresholds(tree, searched, self._check_grace) for tree in self._voters(candidate)]
+        model = _model_of(trees)
         measures = Measures(
-            tree.size, tree.depth, int(self._rows.weights[wrong := wrong_rows(tree, searched)].sum())
+            model.size, model.depth, int(self._rows.weights[wrong := wrong_rows(model, searched)].sum())
         )
-        if (not self.best or self._order(measures) < self._order(self.best)) and self.allows(tree, measures):
+        is_better = not self.best or self._order(measures) < self._order(self.best)
+        if is_better and all(self.allows(tree, measures) for tree in trees):
             if len(searched) < len(data):
                 weights = row_weights(data, self.goal.class_weight)
-                tree, wrong = recounted(tree, data, weights), wrong_rows(tree, data)
-            self._tree, self._wrong_rows, self.best_tree, self.best = (
-                self._narrowing.widened(tree),
+                trees, wrong = [recounted(tree, data, weights) for tree in trees], wrong_rows(model, data)
+            self._model, self._wrong_rows, self.best_tree, self.best = (
+                _model_of([self._narrowing.widened(tree) for tree in trees]),
                 int(wrong.sum()),
-                candidate,
+                candidate if isinstance(candidate, RankTree) else None,
                 measures,
             )
             self._improved(TreeFound(candidate))
         return measures
+
+    def _voters(self, candidate: RankModel) -> tuple[RankTree, ...]:
+        if isinstance(candidate, RankTree):
+            candidate = RankEnsemble.around(candidate, self.goal.trees, len(self.problem.data.classes))
+        if len(candidate.trees) != self.goal.trees:
+            raise CheckError(f"the solver's ensemble has {len(candidate.trees)} trees, not {self.goal.trees}")
+        return candidate.trees
 
     def prove(self, lower_bound: Value, tie_bound: int = 0) -> None:
         """Report that no tree within the constraints has an objective below `lower_bound`."""
@@ -179,7 +192,7 @@ class Run:
     def result(self, ended: Ending) -> Result:
         narrowing, message = self._narrowing, self.message
         if self.best is None and self.is_settled:
-            message = message or f"no tree meets the constraints ({self.goal})"
+            message = message or f"no {self.goal.sought} meets the constraints ({self.goal})"
             if narrowing.kept is not None and len(narrowing.kept) < len(narrowing.whole.data.features):
                 message = f"without rare categories, {message}"
         if columns := narrowing.columns * (self.status != "optimal"):
@@ -189,7 +202,8 @@ class Run:
             status=self.status,
             objective=self._plain(self.upper_bound),
             lower_bound=self._plain(narrowing.bounds(self.lower_bound, self.tie_bound)[0]),
-            tree=self._tree,
+            tree=self._model if isinstance(self._model, Tree) else None,
+            ensemble=self._model if isinstance(self._model, Ensemble) else None,
             errors=self._wrong_rows,
             seconds=time.perf_counter() - self._start,
             stats=self._timing.added_to(self._stats),
@@ -224,6 +238,10 @@ class Run:
         _tell(self.listeners, event)
         if self.on_progress:
             self.on_progress(self.result("running"))
+
+
+def _model_of(trees: list[Tree]) -> Model:
+    return Ensemble(tuple(trees)) if len(trees) > 1 else trees[0]
 
 
 def _tell(listeners: list[Listener], event: Event) -> None:

@@ -14,7 +14,7 @@ from mintree.problem.budget import Budget
 from mintree.problem.options import Option
 from mintree.solving.run import Run
 from mintree.tree.check import Measures
-from mintree.tree.rank_tree import RankTree
+from mintree.tree.rank_tree import RankModel, RankTree
 
 # Given that the answer lies in low..high, and that `high` needs no asking: the next value to ask about.
 STRATEGIES: dict[str, Callable[[int, int], int]] = {
@@ -26,6 +26,7 @@ STRATEGY = Option("strategy", "ascending", "the order in which budgets are tried
 
 # Returns a tree within the budget, or None if it is proven that there is none.
 Decide = Callable[[Budget], RankTree | None]
+DecideModel = Callable[[Budget], RankModel | None]  # likewise, where the goal may have several trees
 # Offers the run a tree with the fewest errors within the budget, if there is one. Meanwhile it may pass
 # bounds on those errors to its second argument.
 Minimise = Callable[[Budget, Callable[[int], None]], None]
@@ -38,7 +39,7 @@ def widest_budget(run: Run, limited: bool = True) -> Budget:
     return Budget.tight(useful if size is None else min(useful, size), depth)
 
 
-def optimise(run: Run, decide: Decide, strategy: str, minimise: Minimise | None = None) -> None:
+def optimise(run: Run, decide: DecideModel, strategy: str, minimise: Minimise | None = None) -> None:
     """Settle `run.goal` by asking `decide`; or, for the fewest errors, `minimise` if there is one."""
     goal, table = run.goal, run.table
     # A perfect tree has a leaf per class. Run has tried the single leaf, so any other tree has a cut.
@@ -60,7 +61,7 @@ class _Stage:
         self.run, self.corner, self.budget, self.next_corner = run, corner, budget, next_corner
         self.by_errors = run.goal.counts_errors
 
-    def search(self, decide: Decide, pick: Callable[[int, int], int], minimise: Minimise | None) -> None:
+    def search(self, decide: DecideModel, pick: Callable[[int, int], int], minimise: Minimise | None) -> None:
         low = self._first_to_reach((self.run.lower_bound, self.run.tie_bound))
         while low < (high := self._first_to_reach(self.run.standing(self.run.best))):
             self.prove(low)
@@ -91,7 +92,7 @@ class _Stage:
             amounts, True, key=lambda at: self.run.standing(self._tree_at(at)) >= standing
         )
 
-    def _fits(self, decide: Decide, budget: Budget) -> bool:
+    def _fits(self, decide: DecideModel, budget: Budget) -> bool:
         self.run.check_time()
         self.run.count("questions")
         if budget.levels == budget.size:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset
+from mintree.tree.ensemble import Model
 from mintree.tree.tally import tally
 from mintree.tree.tree import Leaf, Tree
 
@@ -17,11 +18,11 @@ class Measures(NamedTuple):
     errors: int  # rows, or their weight
 
 
-def wrong_rows(tree: Tree, data: Dataset) -> NDArray[np.bool_]:
+def wrong_rows(tree: Model, data: Dataset) -> NDArray[np.bool_]:
     return tree.labels(data.values) != data.labels
 
 
-def measure(tree: Tree, data: Dataset) -> Measures:
+def measure(tree: Model, data: Dataset) -> Measures:
     """The errors are a count of rows, whatever their weights."""
     return Measures(tree.size, tree.depth, int(np.count_nonzero(wrong_rows(tree, data))))
 

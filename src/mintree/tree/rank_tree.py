@@ -28,3 +28,22 @@ class RankTree:
     @property
     def size(self) -> int:
         return len(self.nodes) // 2
+
+
+@dataclass(frozen=True)
+class RankEnsemble:
+    """Trees that vote by majority."""
+
+    trees: tuple[RankTree, ...]
+
+    @classmethod
+    def around(cls, tree: RankTree, trees: int, classes: int = 2) -> Self:
+        """Votes as `tree` does: the other trees are leaves, half of them for each class."""
+        return cls((tree, *(RankTree.leaf(place % classes) for place in range(trees - 1))))
+
+    @property
+    def size(self) -> int:
+        return sum(tree.size for tree in self.trees)
+
+
+RankModel = RankTree | RankEnsemble
