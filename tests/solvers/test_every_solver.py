@@ -23,7 +23,7 @@ def solver(request):
 
 @pytest.mark.parametrize("name", CHECKS)
 def test_conforms(solver, name, monkeypatch):
-    if solver.isolated and name in ("exhaustive", "strategies", "cases", "thresholds"):
+    if solver.isolated and name in ("exhaustive", "strategies", "cases", "thresholds", "ensembles"):
         # A fork costs more than these small searches, so they share one. The other checks fork for each.
         solver.load()
         monkeypatch.setattr(type(solver), "isolated", False)

@@ -29,11 +29,47 @@ class _CpFormula(Formula):
         self.groups += literals.reshape(-1, literals.shape[-1]).tolist()
 
 
-class SlotModel(WritableEncoding):
+class CpEncoding(WritableEncoding):
+    """Subclasses fill the formula, and then translate it into `model`."""
+
+    model: cp_model.CpModel
+
+    def __init__(self, cuts: Cuts, question: Budget) -> None:
+        super().__init__(cuts, question)
+        self._formula = _CpFormula()
+
+    def dimensions(self) -> tuple[int, int]:
+        return len(self.model.proto.variables), len(self.model.proto.constraints)
+
+    def write(self, path: Path) -> None:
+        path.write_text(str(self.model.proto), encoding="ascii")
+
+    def _translate(self) -> cp_model.CpModel:
+        model = cp_model.CpModel()
+        variables, constraints = model.proto.variables, model.proto.constraints
+        for _ in range(self._formula.variable_count):
+            variables.add().domain.extend((0, 1))
+        for clause in self._formula:
+            constraints.add().bool_or.literals.extend(_from_zero(clause))
+        for group in self._formula.groups:
+            constraints.add().at_most_one.literals.extend(_from_zero(group))
+        return model
+
+    def _require(
+        self, literals: Literals, weights: NDArray, low: int, high: int, given: Sequence[int] = ()
+    ) -> None:
+        """The true ones among these variables weigh from `low` to `high`."""
+        constraint = self.model.proto.constraints.add()
+        constraint.enforcement_literal.extend(_from_zero(given))
+        constraint.linear.vars.extend(_from_zero(literals.tolist()))
+        constraint.linear.coeffs.extend(weights.tolist())
+        constraint.linear.domain.extend((low, high))
+
+
+class SlotModel(CpEncoding):
     def __init__(self, cuts: Cuts, question: Budget, least_leaf: int = 1) -> None:
         super().__init__(cuts, question)
-        size = question.size
-        self._formula = formula = _CpFormula()
+        formula, size = self._formula, question.size
         self._choice = CutChoice(formula, cuts, np.full(size, TRUE, dtype=np.int32))
         self._label = formula.variables(2 * size, len(cuts.classes))  # the slot is a leaf of this class
         self._sits = np.full((size, 2 * size), FALSE, dtype=np.int32)  # the vertex is in the slot
@@ -59,12 +95,6 @@ class SlotModel(WritableEncoding):
         size = question.size
         per_row = 2 * len(cuts.firsts) + size + 2 * len(cuts.classes) + 10
         return size * (cuts.rows * per_row + 6 * len(cuts) + size * question.levels) * _BYTES_PER_CLAUSE
-
-    def dimensions(self) -> tuple[int, int]:
-        return len(self.model.proto.variables), len(self.model.proto.constraints)
-
-    def write(self, path: Path) -> None:
-        path.write_text(str(self.model.proto), encoding="ascii")
 
     def decode(self, solution: list[int]) -> RankTree:
         values = self._formula.values(np.flatnonzero(solution) + 1)
@@ -122,27 +152,6 @@ class SlotModel(WritableEncoding):
         filled = self._formula.variables(len(at_slot))
         self._formula.add(-at_slot, filled[:, None])
         return filled
-
-    def _translate(self) -> cp_model.CpModel:
-        model = cp_model.CpModel()
-        variables, constraints = model.proto.variables, model.proto.constraints
-        for _ in range(self._formula.variable_count):
-            variables.add().domain.extend((0, 1))
-        for clause in self._formula:
-            constraints.add().bool_or.literals.extend(_from_zero(clause))
-        for group in self._formula.groups:
-            constraints.add().at_most_one.literals.extend(_from_zero(group))
-        return model
-
-    def _require(
-        self, literals: Literals, weights: NDArray, low: int, high: int, given: Sequence[int] = ()
-    ) -> None:
-        """The true ones among these variables weigh from `low` to `high`."""
-        constraint = self.model.proto.constraints.add()
-        constraint.enforcement_literal.extend(_from_zero(given))
-        constraint.linear.vars.extend(_from_zero(literals.tolist()))
-        constraint.linear.coeffs.extend(weights.tolist())
-        constraint.linear.domain.extend((low, high))
 
 
 def _from_zero(literals: Sequence[int]) -> list[int]:

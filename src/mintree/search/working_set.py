@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mintree.data.ranks import RankedTable
 from mintree.errors import CheckError
 from mintree.search.part import Part, distinct_rows
-from mintree.tree.rank_tree import LEAF, RankTree
+from mintree.tree.rank_tree import LEAF, RankEnsemble, RankModel, RankTree
 
 
 class WorkingSet:
@@ -25,9 +25,15 @@ class WorkingSet:
         sample = self._random.choice(len(self._rows), min(len(self._rows), random_rows), replace=False)
         self.part = Part(table, self._rows[np.union1d(one_of_each_class, sample)])
 
-    def add_counterexamples(self, tree: RankTree) -> int:
-        """Returns how many it added: 0 if `tree`, which is over the whole table, is perfect."""
-        wrong = self._wrong_rows(tree)
+    def add_counterexamples(self, model: RankModel) -> int:
+        """Returns how many it added: 0 if `model`, which is over the whole table, is perfect."""
+        if isinstance(model, RankEnsemble):
+            rows, votes = np.unique(
+                np.concatenate(list(map(self._wrong_rows, model.trees))), return_counts=True
+            )
+            wrong = rows[2 * votes > len(model.trees)]
+        else:
+            wrong = self._wrong_rows(model)
         if np.isin(wrong, self.part.rows).any():
             raise CheckError("the search's tree gets a row wrong that it was given")
         if len(more := self._random.permutation(wrong)[: self._growth(len(self.part))]):

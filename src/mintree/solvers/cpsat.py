@@ -14,10 +14,11 @@ from mintree.solving.model import LAZY, ORDER, OWN_MODEL, REDUCE, WritingSolver,
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY, Minimise
-from mintree.tree.rank_tree import RankTree
+from mintree.tree.rank_tree import RankModel
 
 if TYPE_CHECKING:
     from mintree.encodings.cpsat import SlotModel
+    from mintree.encodings.cpsat_vote import VoteModel
 
 # The model is nearly all clauses, and is solved once: a relaxation and a presolve cost more than they save.
 _PARAMETERS = {
@@ -32,7 +33,7 @@ _PARAMETERS = {
 class CpSatSolver(WritingSolver):
     """OR-Tools' CP-SAT on our model, which routes each row through the tree."""
 
-    handles = (*WritingSolver.handles, "max_errors", "weights", "min_leaf")
+    handles = (*WritingSolver.handles, "max_errors", "weights", "min_leaf", "trees")
     libraries = (SCIKIT_LEARN, Library("ortools.sat.python.cp_model", "ortools"))
     options = (STRATEGY, Option("seed", 0, "CP-SAT's random seed"), REDUCE, ORDER, LAZY)
 
@@ -51,7 +52,11 @@ class CpSatSolver(WritingSolver):
     def build_whole(self, cuts: Cuts, question: Budget, run: Run) -> "SlotModel":
         return build(self.encoding(), cuts, question, run, run.goal.least_leaf)
 
-    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
+    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankModel | None:
+        if run.goal.trees > 1:
+            from mintree.encodings.cpsat_vote import VoteModel
+
+            return self._solve(build(VoteModel, cuts, question, run, run.goal.trees), run)
         return self._solve(self.build_whole(cuts, question, run), run)
 
     def minimiser(self, run: Run) -> Minimise | None:
@@ -77,8 +82,8 @@ class CpSatSolver(WritingSolver):
                 run.offer(tree)
 
     def _solve(
-        self, encoded: "SlotModel", run: Run, on_solution: Any = None, on_bound: Any = None
-    ) -> RankTree | None:
+        self, encoded: "SlotModel | VoteModel", run: Run, on_solution: Any = None, on_bound: Any = None
+    ) -> RankModel | None:
         from ortools.sat.python import cp_model
 
         backend = cp_model.CpSolver()

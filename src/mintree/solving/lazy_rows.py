@@ -5,20 +5,23 @@ from dataclasses import replace
 
 from mintree.data.ranks import RankedTable
 from mintree.problem.budget import Budget
+from mintree.search.part import Part
 from mintree.search.working_set import WorkingSet
 from mintree.solving.run import Run
-from mintree.solving.strategies import Decide
-from mintree.tree.rank_tree import RankTree
+from mintree.solving.strategies import DecideModel
+from mintree.tree.rank_tree import RankModel, each_tree
 
 _GROWTH = 0.15  # of the set, per round: each round costs a search from scratch
 
 
-def lazily(table: RankedTable, answer: Callable[[RankedTable, Budget], RankTree | None], run: Run) -> Decide:
+def lazily(
+    table: RankedTable, answer: Callable[[RankedTable, Budget], RankModel | None], run: Run
+) -> DecideModel:
     """For perfect trees only."""
     working = WorkingSet(table, random_rows=0, growth=lambda rows: 1 + int(_GROWTH * rows))
     refuted: list[Budget] = []
 
-    def decide(budget: Budget) -> RankTree | None:
+    def decide(budget: Budget) -> RankModel | None:
         # A bound that holds for the table need not hold for the set, so trust only the set's own.
         sizes = [known.size + 1 for known in refuted if known.depth is None or known.depth >= budget.levels]
         budget = replace(budget, least_size=max([table.class_count - 1, *sizes]))
@@ -28,7 +31,11 @@ def lazily(table: RankedTable, answer: Callable[[RankedTable, Budget], RankTree 
             if (found := answer(RankedTable(part.ranks, part.labels), budget)) is None:
                 refuted.append(budget)
                 return None
-            if not working.add_counterexamples(tree := part.restore(found.nodes)):
-                return tree
+            if not working.add_counterexamples(model := _restored(found, part)):
+                return model
 
     return decide
+
+
+def _restored(model: RankModel, part: Part) -> RankModel:
+    return each_tree(model, lambda tree: part.restore(tree.nodes))

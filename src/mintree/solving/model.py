@@ -25,11 +25,11 @@ from mintree.search.reductions import REDUCTION_RULES, reduce
 from mintree.solving.decision import DecisionSolver
 from mintree.solving.lazy_rows import lazily
 from mintree.solving.run import OnProgress, Run
-from mintree.solving.strategies import Decide
-from mintree.tree.rank_tree import RankTree
+from mintree.solving.strategies import DecideModel
+from mintree.tree.rank_tree import RankModel, each_tree
 
 REDUCE = Option(
-    "reduce", True, "apply the thesis's reduction rules first; for perfect trees with no least leaf"
+    "reduce", True, "apply the thesis's reduction rules first; for a single perfect tree with no least leaf"
 )
 LAZY = Option(
     "lazy", True, "add rows to the model only as counterexamples; for perfect trees with no least leaf"
@@ -54,7 +54,7 @@ class ModelSolver(DecisionSolver):
     isolated = True
 
     @abstractmethod
-    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
+    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankModel | None:
         """A tree, or None if the back end has proven that there is none."""
 
     def start_run(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
@@ -62,8 +62,8 @@ class ModelSolver(DecisionSolver):
         run.stats.update(variables=0, constraints=0, encode_seconds=0.0, solve_seconds=0.0)
         return run
 
-    def decider(self, run: Run) -> Decide:
-        def ask(table: RankedTable, budget: Budget) -> RankTree | None:
+    def decider(self, run: Run) -> DecideModel:
+        def ask(table: RankedTable, budget: Budget) -> RankModel | None:
             with run.timing("encode_seconds"):
                 cuts, question = self._pose(table, budget)
             if self.settings.get("order"):
@@ -72,19 +72,20 @@ class ModelSolver(DecisionSolver):
 
         if not _can_drop_rows(run.goal):
             return partial(ask, run.table)
-        reduced = reduce(run.table, self._rules(), run.check_time)
+        reduced = reduce(run.table, self._rules(run.goal), run.check_time)
         if reduced.counters:
             run.stats.update(reduced.counters)
             run.stats.update({f"reduced_{name}": value for name, value in shape(reduced.table).items()})
         decide = lazily(reduced.table, ask, run) if self.settings["lazy"] else partial(ask, reduced.table)
-        return lambda budget: (tree := decide(budget)) and reduced.restore(tree)
+        return lambda budget: (model := decide(budget)) and each_tree(model, reduced.restore)
 
     def our_variant(self, goal: Goal) -> str | None:
         ours = [name for name in self.our_switches if self.settings.get(name)]
         return f"with our {', '.join(ours)}" if ours else None
 
-    def _rules(self) -> tuple[str, ...]:
-        return REDUCTION_RULES if self.settings["reduce"] else ()
+    def _rules(self, goal: Goal) -> tuple[str, ...]:
+        """The thesis proves them for a single tree."""
+        return REDUCTION_RULES if self.settings["reduce"] and goal.trees == 1 else ()
 
     def _pose(self, table: RankedTable, budget: Budget) -> tuple[Cuts, Budget]:
         cuts = Cuts.of(table, ordered=bool(self.settings.get("order")))
@@ -111,7 +112,7 @@ class WritingSolver(ModelSolver):
         goal = problem.goal
         run = self.start_run(problem, limits)
         budget = Budget(goal.max_size or 0, goal.max_depth, run.max_errors, least_size=0)
-        table = reduce(run.table, self._rules()).table if _can_drop_rows(goal) else run.table
+        table = reduce(run.table, self._rules(goal)).table if _can_drop_rows(goal) else run.table
         cuts, question = self._pose(table, budget)
         if not question.size or len(cuts.classes) < 2:
             raise InputError("there is nothing to encode: only a single leaf is in question")

@@ -12,6 +12,7 @@ import numpy as np
 from mintree.errors import CheckError, InputError
 from mintree.problem.goal import ANY_OBJECTIVE, Goal
 from mintree.problem.limits import Limits
+from mintree.problem.objective import Value
 from mintree.problem.options import Setting
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
@@ -21,8 +22,9 @@ from mintree.solving.run import Run
 from mintree.solving.solver import Solver, accepts, claims
 from mintree.solving.strategies import STRATEGIES, optimise
 from mintree.testing.cases import CASES
-from mintree.testing.exhaustive import exact_weights, optimum
-from mintree.testing.problems import chequered, enriched, goals, random_problems, shallow_goals
+from mintree.testing.exhaustive import exact_weights, optimum, random_table
+from mintree.testing.exhaustive_votes import fewest_cuts
+from mintree.testing.problems import chequered, enriched, goals, random_problems, shallow_goals, voted_table
 from mintree.tree.check import Measures, smallest_leaf, wrong_rows
 
 _AMPLE = Limits(seconds=120)
@@ -65,10 +67,20 @@ def with_many_thresholds(solver: Solver) -> None:
         check_solve(solver, Problem(chequered(number), goal))
 
 
+def with_several_trees(solver: Solver) -> None:
+    """Ensembles, if the solver declares them, under random settings of its options."""
+    for seed in range(12):
+        random = Random(seed)
+        goal = Goal(trees=5 if seed % 4 == 3 else 3, max_size=random.choice((None, None, 3, 4)))
+        data = voted_table(seed) if seed % 3 else random_table(seed, classes=2)
+        if accepts(solver, goal):
+            check_solve(_varied(solver, random), Problem(data, goal))
+
+
 def refusals(solver: Solver) -> None:
     """A goal that the solver does not declare is bad input."""
     plain, data = goals(Random(0)), CASES["tiny gap"].data
-    for goal in plain + [richer for one in plain for richer in enriched(one, Random(0))]:
+    for goal in [*plain, Goal(trees=3)] + [richer for one in plain for richer in enriched(one, Random(0))]:
         if not accepts(solver, goal):
             try:
                 solver.solve(Problem(replace(data, weights=np.ones(2)) if goal.weighted else data, goal))
@@ -82,7 +94,7 @@ def check_solve(solver: Solver, problem: Problem) -> None:
     data, reports = problem.data, list[Result]()
     try:
         result = solver.solve(problem, _AMPLE, reports.append)
-        best = optimum(data, problem.goal)
+        best = _optimum(problem)
         for report in (*reports, result):
             if fault := _fault(report, problem, None if best is None else (float(best[0]), best[1])):
                 raise CheckError(fault)
@@ -100,12 +112,19 @@ def check_solve(solver: Solver, problem: Problem) -> None:
         raise
 
 
+def _optimum(problem: Problem) -> tuple[Value, int] | None:
+    if (goal := problem.goal).trees == 1:
+        return optimum(problem.data, goal)
+    size = fewest_cuts(problem.data, goal.trees)
+    return (size, size) if size is not None and goal.allows(Measures(size, 0, 0)) else None
+
+
 def _fault(result: Result, problem: Problem, best: tuple[float, int] | None) -> str | None:
     goal, value = problem.goal, best[0] if best else math.inf
-    if tree := result.tree:
+    if tree := result.model:
         weights = exact_weights(problem.data, goal)
         measures = Measures(tree.size, tree.depth, sum(compress(weights, wrong_rows(tree, problem.data))))
-        if goal.least_leaf > 1 and smallest_leaf(tree, problem.data) < goal.least_leaf:
+        if result.tree and goal.least_leaf > 1 and smallest_leaf(result.tree, problem.data) < goal.least_leaf:
             return f"the tree has a leaf of fewer than {goal.least_leaf} rows"
         if not goal.allows(measures) or float(goal.value(measures, sum(weights))) != result.objective:
             return f"the tree ({measures}) breaks a constraint, or its objective is not {result.objective}"

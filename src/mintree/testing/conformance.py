@@ -9,6 +9,7 @@ _CHECKS = {
     "strategies": answers.without_a_first_tree,
     "cases": answers.on_known_cases,
     "thresholds": answers.with_many_thresholds,
+    "ensembles": answers.with_several_trees,
     "refusals": answers.refusals,
     "time_limit": limits.time_limit,
     "memory_limit": limits.memory_limit,

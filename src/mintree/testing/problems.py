@@ -89,6 +89,16 @@ def chequered(number: int, rows: int = 24) -> Dataset:
     return Dataset.from_arrays(np.column_stack([x, y]), np.where(y, x < low, x >= high))
 
 
+def voted_table(seed: int) -> Dataset:
+    """Three stumps decide the class, but for a few rows. So a vote is often smaller than a tree."""
+    random = np.random.default_rng(seed)
+    matrix = random.permutation(list(product((0, 1), (0, 1), (0, 1, 2))))
+    votes = (matrix > [0, 0, random.integers(2)]) ^ (random.random(3) < 0.5)
+    return Dataset.from_arrays(
+        matrix, ((votes.sum(axis=1) > 1) ^ (random.random(len(matrix)) < 0.1)).astype(int)
+    )
+
+
 def _on_a_table(goal: Goal, seed: int) -> Problem:
     data = random_table(seed, columns=4, conflicts=not goal.is_perfect)
     if goal.weighted:

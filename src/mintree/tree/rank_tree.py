@@ -1,6 +1,6 @@
 """The tree that a solver returns: it speaks of column numbers, ranks and class numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -47,3 +47,7 @@ class RankEnsemble:
 
 
 RankModel = RankTree | RankEnsemble
+
+
+def each_tree(model: RankModel, change: Callable[[RankTree], RankTree]) -> RankModel:
+    return RankEnsemble(tuple(map(change, model.trees))) if isinstance(model, RankEnsemble) else change(model)
