@@ -11,9 +11,11 @@ import pytest
 
 import mintree
 
-SOLVING = "solve MinTreeClassifier MinTreeClassifierCV Result Tree get_solver Problem Dataset Goal Limits"
+SOLVING = (
+    "solve MinTreeClassifier MinTreeClassifierCV Result Tree Ensemble get_solver Problem Dataset Goal Limits"
+)
 ERRORS = "InputError CheckError SolverCrash Interrupted"
-OWN_SOLVER = "Solver DecisionSolver Run RankTree Budget Option Library Objective"
+OWN_SOLVER = "Solver DecisionSolver Run RankTree RankEnsemble Budget Option Library Objective"
 MANUAL = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
 

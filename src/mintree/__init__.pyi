@@ -18,6 +18,8 @@ from .solving.registry import get_solver as get_solver
 from .solving.run import Run as Run
 from .solving.solver import Library as Library
 from .solving.solver import Solver as Solver
+from .tree.ensemble import Ensemble as Ensemble
+from .tree.rank_tree import RankEnsemble as RankEnsemble
 from .tree.rank_tree import RankTree as RankTree
 from .tree.tree import Tree as Tree
 

@@ -32,6 +32,7 @@ def solve(
     sample_weight: ArrayLike | None = None,
     class_weight: str | Mapping[Any, float] | None = None,
     min_leaf: int | None = None,
+    trees: int = 1,
     certify: bool = False,
     time_limit: float = Limits.seconds,
     memory_limit: float = Limits.memory_mb,
@@ -57,6 +58,7 @@ def solve(
         lambda_=lambda_,
         class_weight=as_text(class_weight),
         min_leaf=min_leaf,
+        trees=trees,
         certify=certify,
     )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)

@@ -19,7 +19,11 @@ _RULES = (
 _RESULTS = (
     ("time", "Time to a proof", "Median seconds; a dash means that at most half were solved."),
     ("objective", "Objective of the best tree", "Means; a dash means that a run found no tree."),
-    ("accuracy", "Held-out accuracy", "In percent: the mean over the folds, and their standard deviation."),
+    (
+        "accuracy",
+        "Held-out accuracy",
+        "In percent: the mean over the folds or samples, and their standard deviation.",
+    ),
 )
 _TESTED = {"time": "the geometric mean, with an unsolved instance at twice the limit", "accuracy": "the mean"}
 

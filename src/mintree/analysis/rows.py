@@ -82,7 +82,8 @@ def _sample(run: Record) -> dict[str, Any]:
         rows = f"{sample.rows} rows" if sample.rows else f"{sample.percent or 100}%"
     elif match := _SAMPLE_NAME.fullmatch(run.instance):  # older records have only the name
         dataset, rows = match[1], match[2] + (" rows" if match[3] else "%")
-    parts = [rows, columns and f"{columns} columns", run.held_out and f"{run.held_out.folds} folds"]
+    folds = run.held_out.folds if run.held_out else 0
+    parts = [rows, columns and f"{columns} columns", f"{folds} folds" * (folds > 1)]
     words = ", ".join(part for part in parts if part)
     return {"dataset": dataset, "sample": words, "sample_rows": rows, "sample_columns": columns}
 

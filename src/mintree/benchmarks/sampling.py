@@ -16,14 +16,22 @@ _WARM_UP = 64
 
 def sample(data: Dataset, percent: int, seed: int) -> Dataset:
     """`percent` of the rows, rounded down."""
+    return sample_rows(data, rows_in(data, percent), seed)
+
+
+def rows_in(data: Dataset, percent: int) -> int:
     if not 1 <= percent <= 100:
         raise InputError(f"the percent must be from 1 to 100, not {percent}")
     if len(data) * percent < 100:
         raise InputError(f"{percent} percent of {len(data)} rows is less than one row")
-    return sample_rows(data, len(data) * percent // 100, seed)
+    return len(data) * percent // 100
 
 
 def sample_rows(data: Dataset, wanted: int, seed: int) -> Dataset:
+    return data.take(sampled_rows(data, wanted, seed))
+
+
+def sampled_rows(data: Dataset, wanted: int, seed: int) -> list[int]:
     """That many rows, in their order (Knuth's selection sampling)."""
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must be from 0 to {MAX_SEED}, not {seed}")
@@ -33,7 +41,7 @@ def sample_rows(data: Dataset, wanted: int, seed: int) -> Dataset:
     for row, draw in zip(range(len(data)), draws(seed), strict=False):
         if draw % (len(data) - row) < wanted - len(taken):
             taken.append(row)
-    return data.take(taken)
+    return taken
 
 
 def sample_columns(data: Dataset, wanted: int, seed: int) -> Dataset:

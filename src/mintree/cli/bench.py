@@ -41,6 +41,7 @@ def bench(
     lambda_: Annotated[str | None, _flag("--lambda", "L,L", "The price of a level, or of a cut.")] = None,
     min_leaf: Annotated[str | None, _flag("--min-leaf", "N,N", "The fewest rows in a leaf.")] = None,
     class_weight: Annotated[list[str] | None, _flag("--class-weight", "WEIGHTS", _CLASS_WEIGHT)] = None,
+    trees: Annotated[str | None, _flag("--trees", "L,L", "The trees that vote.")] = None,
     certify: Annotated[bool | None, _flag("--certify/--no-certify", None, "Verify certificates.")] = None,
     time_limit: Annotated[float | None, _flag("--time-limit", "S", "Seconds for each run.")] = None,
     memory_limit: Annotated[float | None, _flag("--memory-limit", "MB", "Megabytes for each run.")] = None,
@@ -76,6 +77,7 @@ def bench(
         | {"folds": folds},
         solvers=solver or (),
         goal=_lists(int, max_size=max_size, max_depth=max_depth, max_errors=max_errors, min_leaf=min_leaf)
+        | _lists(int, trees=trees)
         | _lists(float, **{"lambda": lambda_})
         | {"objective": objective, "class_weight": class_weight or None, "certify": certify},
         limits={"seconds": time_limit, "memory_mb": memory_limit, "check_seconds": check_limit}

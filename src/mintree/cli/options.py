@@ -39,6 +39,9 @@ Lambda = Annotated[
     typer.Option("--lambda", metavar="L", help="The price of a cut for sparse, of a level for regularized."),
 ]
 MinLeaf = Annotated[int | None, typer.Option("--min-leaf", metavar="N", help="The fewest rows in a leaf.")]
+Trees = Annotated[
+    int, typer.Option("--trees", metavar="L", help="An odd number of trees that vote; for two classes.")
+]
 ClassWeight = Annotated[
     str | None, typer.Option("--class-weight", metavar="WEIGHTS", help="balanced, or pairs such as 1=5,0=1.")
 ]

@@ -29,9 +29,11 @@ def describe(result: Result, problem: Problem, limits: Limits) -> str:
 def _finding(result: Result, goal: Goal) -> str:
     if result.status == "infeasible":
         return result.message
-    if result.tree is None:
-        return "no tree found, and none ruled out"
+    if result.model is None:
+        return f"no {goal.sought} found, and none ruled out"
     measures = f"size {result.size}, depth {result.depth}, errors {result.errors}"
+    if result.ensemble:
+        measures = f"{goal.trees} trees, total {measures}"
     is_shown = goal.is_whole and goal.aim.quantity in goal.aim.minds
     return measures if is_shown else f"objective {_number(result.objective)}, {measures}"
 
@@ -73,7 +75,11 @@ def _way_out(problem: Problem) -> str:
     if (unavoidable := math.ceil(table.unavoidable_errors * table.unit)) > (goal.max_errors or 0):
         if problem.data.merged:
             return "Keep codes apart with --categorical COLUMN, or go on with --conflicts majority."
+        if goal.trees > 1:
+            return "Go on with --conflicts majority."
         return f"Go on with --conflicts majority, or allow those errors with --max-errors {unavoidable}."
+    if goal.trees > 1:
+        return "Raise --max-size, which limits the cuts of all the trees together."
     return "For the most accurate tree within --max-size or --max-depth, use --objective errors."
 
 

@@ -14,7 +14,7 @@ import typer
 from mintree.cli.data_options import notify
 from mintree.errors import InputError
 from mintree.files import atomic_path, check_writable, write_text
-from mintree.tree.tree import Tree
+from mintree.tree.ensemble import Model
 
 Rules = Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")]
 RulesFor = Annotated[str | None, typer.Option(metavar="CLASS", help="Print the rules of one class: its DNF.")]
@@ -77,14 +77,14 @@ class Outputs:
 
             check_picture_path(self.plot)
 
-    def save(self, tree: Tree | None, certificate: bytes | None = None) -> None:
+    def save(self, tree: Model | None, certificate: bytes | None = None) -> None:
         """Write every file that can be written, and only then report those that failed."""
         files: list[tuple[Path | None, str, Any, Callable[[Any, Path], object]]] = [
-            (self.out, "tree", tree, Tree.save),
+            (self.out, "tree", tree, lambda model, path: model.save(path)),
             (self.dot, "tree", tree, _write_dot),
             (self.sql, "tree", tree, _write_sql),
             (self.certificate, "certificate", certificate, _write_bytes),
-            (self.plot, "tree", tree, Tree.plot),  # the slowest, so the last
+            (self.plot, "tree", tree, lambda model, path: model.plot(path)),  # the slowest, so the last
         ]
         failures = []
         for path, noun, content, write in files:
@@ -100,11 +100,11 @@ class Outputs:
             raise InputError("; ".join(failures))
 
 
-def _write_dot(tree: Tree, path: Path) -> None:
+def _write_dot(tree: Model, path: Path) -> None:
     write_text(path, tree.to_dot() + "\n")
 
 
-def _write_sql(tree: Tree, path: Path) -> None:
+def _write_sql(tree: Model, path: Path) -> None:
     write_text(path, tree.to_sql() + "\n")
 
 

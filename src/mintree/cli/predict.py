@@ -18,8 +18,9 @@ from mintree.reading.notation.numerals import is_number
 from mintree.reading.notation.words import is_filler
 from mintree.reading.options import Doubt
 from mintree.reading.table import Cells, count_of, listing
+from mintree.tree import storage
 from mintree.tree.conditions import quote
-from mintree.tree.tree import Tree
+from mintree.tree.ensemble import Ensemble, Model
 
 TreeArgument = Annotated[
     Path, typer.Argument(metavar="TREE.json", help="What `solve --out` saved, or `solve --json` printed.")
@@ -42,7 +43,7 @@ def predict(
         check_paths({"--out": out}, read)
     if out is not None and out.suffix.lower() in (".xlsx", ".parquet", ".tsv", ".gz"):
         raise InputError(f"--out writes CSV, so {out} would be misnamed")
-    tree = Tree.load(tree_file)
+    tree = storage.load(tree_file)
     options, needed = reading.for_tree(tree.reading or {}), {feature.column for feature in tree.features}
     table = read_cells(source, options, needed, notify)
     with naming(source):
@@ -51,7 +52,8 @@ def predict(
         values, complete = match(named, tree.features, tree.used_features, options, notify)
     used = {tree.features[place].column: tree.features[place].kind for place in sorted(tree.used_features)}
     columns = listing(f"{name!r} ({kind})" for name, kind in used.items())
-    notify(f"Read {count_of(table.row_count, 'row')}. The tree uses {columns or 'no column'}.")
+    noun = "ensemble" if isinstance(tree, Ensemble) else "tree"
+    notify(f"Read {count_of(table.row_count, 'row')}. The {noun} uses {columns or 'no column'}.")
     if not complete.all():
         notify(f"Left the prediction empty for {count_of(int(sum(~complete)), 'row')} with a missing value.")
     names = [str(label) if out or str(label).isprintable() else quote(label) for label in tree.classes]
@@ -66,7 +68,7 @@ def predict(
         notify(f"Wrote {out}")
 
 
-def _check_positions(table: Cells, tree: Tree) -> None:
+def _check_positions(table: Cells, tree: Model) -> None:
     """Without a header, one column less, such as the class column, would shift the names of the others."""
     if not table.has_header:
         for name in dict.fromkeys(feature.column for feature in tree.features):

@@ -4,7 +4,7 @@ import typer
 
 from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql
 from mintree.cli.predict import TreeArgument
-from mintree.tree.tree import Tree
+from mintree.tree import storage
 
 
 def show(
@@ -18,6 +18,6 @@ def show(
     """Print, draw or export a saved tree."""
     outputs = Outputs(dot=dot, sql=sql, plot=plot)
     outputs.check(str(tree_file))
-    tree = Tree.load(tree_file)
+    tree = storage.load(tree_file)
     outputs.save(tree)
     typer.echo("\n".join(tree.rules(rules_for)) if rules or rules_for is not None else tree.to_text())

@@ -37,6 +37,7 @@ def solve(
     lambda_: options.Lambda = None,
     min_leaf: options.MinLeaf = None,
     class_weight: options.ClassWeight = None,
+    trees: options.Trees = 1,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
     rules: Rules = False,
     rules_for: RulesFor = None,
@@ -59,6 +60,7 @@ def solve(
         lambda_=lambda_,
         min_leaf=min_leaf,
         class_weight=class_weight,
+        trees=trees,
         certify=certificate is not None,
     )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
@@ -80,14 +82,14 @@ def solve(
     try:
         if as_json:
             typer.echo(deep_json.dumps(result.to_dict()))
-        elif result.tree is not None:
-            typer.echo("\n".join(result.tree.rules(rules_for)) if as_rules else result.tree.to_text())
+        elif (model := result.model) is not None:
+            typer.echo("\n".join(model.rules(rules_for)) if as_rules else model.to_text())
             typer.echo()
         if not as_json or result.status != "optimal":
             typer.echo(outcome.describe(result, problem, limits), err=as_json)
         advise(result, goal, source, reading, out)
     finally:  # a reader that closes the pipe early must not cost the files
-        outputs.save(result.tree, result.certificate)
+        outputs.save(result.model, result.certificate)
     if result.ended == "interrupted":
         raise typer.Exit(INTERRUPTED)
 

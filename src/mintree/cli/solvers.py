@@ -23,6 +23,7 @@ _KINDS = {
     "--max-errors": Goal(max_errors=1),
     "--min-leaf": Goal(min_leaf=2),
     "--weights": Goal(weighted=True),
+    "--trees": Goal(trees=3),
     "--certificate": Goal(certify=True),
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_matrix, issparse
+from scipy.sparse import csr_matrix, hstack, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets
@@ -15,13 +15,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mintree.api import column_names
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.estimator.leaves import route_unseen_gaps, with_heaviest_labels
+from mintree.estimator.leaves import route_unseen_gaps, route_unseen_gaps_of_all, with_heaviest_labels
 from mintree.problem.class_weight import as_text, row_weights
 from mintree.problem.limits import Limits
 from mintree.reading.frames import to_dataset
 from mintree.reading.limits import check_shape
 from mintree.reading.options import DateOrder, Missing, ReadOptions
 from mintree.tree.check import recounted
+from mintree.tree.ensemble import Ensemble, Model, trees_of
 from mintree.tree.shares import importances, leaf_shares
 from mintree.tree.tree import Cut, Tree
 
@@ -42,48 +43,59 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     _column_labels: list[Any] | None = None  # a frame's, if they are not text
 
     def predict(self, X: ArrayLike) -> NDArray:
-        leaves = self.apply(X)
-        return self.classes_[self.tree_.node_labels[leaves]]
+        values = self._values(X)
+        return self.classes_[self._model.labels(values)]
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """For each row, the weighted shares of `classes_` among the training rows in its leaf."""
-        leaves = self.apply(X)
-        return leaf_shares(self.tree_, leaves)
+        """For each row, the weighted shares of `classes_` among the training rows in its leaf.
+
+        With several trees, the shares of their votes.
+        """
+        values = self._values(X)
+        if isinstance(model := self._model, Ensemble):
+            return model.votes(values) / len(model.trees)
+        return leaf_shares(model, model.apply(values))
 
     def apply(self, X: ArrayLike) -> NDArray[np.intp]:
-        """Each row's leaf, as a position in `tree_.nodes`."""
-        check_is_fitted(self)
-        return self.tree_.apply(self.tree_.values_of(self._frame(X, reset=False)))
+        """Each row's leaf, as a position in `tree_.nodes`. With several trees, a column for each."""
+        values = self._values(X)
+        if isinstance(model := self._model, Ensemble):
+            return np.column_stack([tree.apply(values) for tree in model.trees])
+        return model.apply(values)
 
     def decision_path(self, X: ArrayLike) -> csr_matrix:
-        """Rows x nodes, with a 1 for each node of `tree_.nodes` that the row passes."""
-        at = self.apply(X)
-        parents = np.full(len(self.tree_.nodes), -1)
-        for position, node in enumerate(self.tree_.nodes):
-            if isinstance(node, Cut):
-                parents[[node.left, node.right]] = position
-        shape, rows, steps = (len(at), len(parents)), np.arange(len(at)), []
-        while len(rows):
-            steps.append((rows, at))
-            rows, at = rows[at > 0], parents[at[at > 0]]
-        passed = np.concatenate(steps, axis=1)
-        return csr_matrix((np.ones(passed.shape[1], dtype=np.intp), passed), shape)
+        """Rows x nodes, with a 1 for each node of `tree_.nodes` that the row passes.
+
+        With several trees, the nodes of each follow those of the one before.
+        """
+        values = self._values(X)
+        return hstack([_passed(tree, tree.apply(values)) for tree in trees_of(self._model)], format="csr")
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        """Each column's share of the fall in Gini impurity."""
+        """Each column's share of the fall in Gini impurity; with several trees, its mean over them."""
         check_is_fitted(self)
-        shares = importances(self.tree_)
-        return np.array([shares.get(name, 0.0) for name in self._names])
+        each = [importances(tree) for tree in trees_of(self._model)]
+        sums = np.array([sum(shares.get(name, 0.0) for shares in each) for name in self._names])
+        return sums / (sum(any(shares.values()) for shares in each) or 1)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "tree_")  # scikit-learn's own guess would take `lambda_` for a fitted value
+        # scikit-learn's own guess would take `lambda_` for a fitted value
+        return hasattr(self, "tree_") or hasattr(self, "ensemble_")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.missing == "value"
         tags.input_tags.sparse = True
         return tags
+
+    @property
+    def _model(self) -> Model:
+        return self.ensemble_ if hasattr(self, "ensemble_") else self.tree_
+
+    def _values(self, X: ArrayLike) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        return self._model.values_of(self._frame(X, reset=False))
 
     @property
     def _limits(self) -> Limits:
@@ -94,7 +106,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         return list(getattr(self, "feature_names_in_", (f"x{n}" for n in range(self.n_features_in_))))
 
     def _training_data(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Dataset:
-        self.__dict__.pop("tree_", None)  # a failed fit must not leave the old tree beside new columns
+        for fitted in ("tree_", "ensemble_"):  # a failed fit must not leave the old one beside new columns
+            self.__dict__.pop(fitted, None)
         if self.missing not in ("error", "value"):
             raise InputError(f"missing must be 'error' or 'value', not {self.missing!r}")
         labels = validate_data(self, y=y)
@@ -129,6 +142,11 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         self.tree_ = route_unseen_gaps(tree) if self.missing == "value" else tree
         return tree
 
+    def _adopt_ensemble(self, ensemble: Ensemble, data: Dataset) -> None:
+        """A leaf keeps its class even against most of its rows, since the other trees outvote it there."""
+        ensemble = Ensemble(tuple(recounted(tree, data, None) for tree in ensemble.trees))
+        self.ensemble_: Ensemble = route_unseen_gaps_of_all(ensemble) if self.missing == "value" else ensemble
+
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         """`X` under the column names of `fit`, since scikit-learn matches columns by position."""
         is_frame = isinstance(X, pd.DataFrame)
@@ -156,6 +174,20 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         if list(range(len(known))) in (known, given):
             return X
         raise InputError(f"X has no column {next(x for x in known if x not in given)!r}, as in `fit`")
+
+
+def _passed(tree: Tree, at: NDArray[np.intp]) -> csr_matrix:
+    """Rows x nodes, for rows that end at these leaves."""
+    parents = np.full(len(tree.nodes), -1)
+    for position, node in enumerate(tree.nodes):
+        if isinstance(node, Cut):
+            parents[[node.left, node.right]] = position
+    shape, rows, steps = (len(at), len(parents)), np.arange(len(at)), []
+    while len(rows):
+        steps.append((rows, at))
+        rows, at = rows[at > 0], parents[at[at > 0]]
+    passed = np.concatenate(steps, axis=1)
+    return csr_matrix((np.ones(passed.shape[1], dtype=np.intp), passed), shape)
 
 
 def _holds_text(cells: NDArray) -> bool:

@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from mintree.problem.result import Result
 from mintree.search.costs import CostTable
 from mintree.search.local import LocalSearch
 from mintree.solving.run import Run
-from mintree.tree.rank_tree import RankTree
+from mintree.tree.rank_tree import RankEnsemble, RankTree
 from mintree.tree.thresholds import place_thresholds
 
 _SECONDS = 0.4  # beyond the time limit
@@ -35,8 +34,9 @@ def with_greedy_tree(result: Result, problem: Problem) -> Result:
     wanted = max(_SAMPLE_CELLS // max(len(data.features), 1), 100, run.goal.least_leaf)
     rows = np.random.default_rng(0).permutation(len(data))[:wanted]
     sample = data.take(np.union1d(rows, [data.unranked.weights.argmax()]))  # so that it has some weight
-    grown = place_thresholds(_greedy(sample.table, run, 0, math.inf), sample)
-    return replace(result, tree=narrowed(problem, run.limits.memory_bytes).widened(grown))
+    grown = RankEnsemble.around(_greedy(sample.table, run, 0, math.inf), run.goal.trees, len(data.classes))
+    narrowing = narrowed(problem, run.limits.memory_bytes)
+    return result.with_trees([narrowing.widened(place_thresholds(tree, sample)) for tree in grown.trees])
 
 
 def _greedy(table: RankedTable, run: Run, enough: int, seconds: float) -> RankTree:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.tree.ensemble import Ensemble
 from mintree.tree.exports import row_counts
 from mintree.tree.shares import leaf_weights
 from mintree.tree.tree import Cut, Leaf, Tree
@@ -42,6 +43,15 @@ def without_light_leaves(tree: Tree, values: NDArray, weights: NDArray, least: f
             nodes[parent] = cut._replace(right=len(nodes))
         nodes.append(node)
     return replace(tree, nodes=tuple(nodes))
+
+
+def route_unseen_gaps_of_all(ensemble: Ensemble) -> Ensemble:
+    """Each tree adds features after those of the others, and all end up with the same."""
+    features, trees = ensemble.features, []
+    for tree in ensemble.trees:
+        trees.append(route_unseen_gaps(replace(tree, features=features)))
+        features = trees[-1].features
+    return Ensemble(tuple(replace(tree, features=features) for tree in trees))
 
 
 def route_unseen_gaps(tree: Tree) -> Tree:

@@ -29,6 +29,7 @@ from mintree.reading.options import DateOrder, Missing
 from mintree.solving import registry
 from mintree.solving.solver import Solver
 from mintree.tree.check import Measures, wrong_rows
+from mintree.tree.ensemble import trees_of
 from mintree.tree.tree import Tree
 
 
@@ -47,6 +48,8 @@ class MinTreeClassifier(TreeClassifier):
         The most cuts, cuts on one path, and wrong training rows (for "size" and "depth"; None means 0).
     lambda_ : float or None
         "sparse" minimises errors / rows + lambda_ * cuts, and "regularized" errors / rows + lambda_ * depth.
+    trees : int
+        An odd number of trees that vote, with the fewest cuts in total; for two classes and a perfect fit.
     min_samples_leaf : int or float
         The fewest training rows in a leaf, whatever their weights; or below 1, their share.
     min_weight_fraction_leaf : float
@@ -66,7 +69,7 @@ class MinTreeClassifier(TreeClassifier):
 
     Attributes
     ----------
-    tree_ : Tree
+    tree_ : Tree; or with several trees, ensemble_ : Ensemble
     status_ : "optimal", or "feasible" if not proven best; docs/python.md explains "pruned" and "unknown"
     objective_, lower_bound_ : the objective that the search reached, and the proven bound on it
     feature_importances_ : each column's share of the fall in Gini impurity
@@ -75,7 +78,9 @@ class MinTreeClassifier(TreeClassifier):
 
     status_: str
     objective_: float | None
-    min_weight_fraction_leaf: float = 0.0  # for pickles of release 0.1.0
+    # Earlier pickles lack these.
+    min_weight_fraction_leaf: float = 0.0
+    trees: int = 1
 
     def __init__(
         self,
@@ -86,6 +91,7 @@ class MinTreeClassifier(TreeClassifier):
         max_depth: int | None = None,
         max_errors: int | None = None,
         lambda_: float | None = None,
+        trees: int = 1,
         min_samples_leaf: int = 1,
         min_weight_fraction_leaf: float = 0.0,
         class_weight: ClassWeight = None,
@@ -103,6 +109,7 @@ class MinTreeClassifier(TreeClassifier):
         self.max_depth = max_depth
         self.max_errors = max_errors
         self.lambda_ = lambda_
+        self.trees = trees
         self.min_samples_leaf = min_samples_leaf
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.class_weight = class_weight
@@ -125,21 +132,27 @@ class MinTreeClassifier(TreeClassifier):
             max_depth=self.max_depth,
             max_errors=self.max_errors,
             lambda_=self.lambda_,
+            trees=self.trees,
             **self._constraints(data),
         )
+        if share and goal.trees > 1:
+            raise InputError("min_weight_fraction_leaf prunes a single tree, so it does not go with trees")
         solver, asked, limits = as_solver(self.solver), Problem(data, goal), self._limits
         result = _fit(solver, asked, limits)
-        if result.tree is None:
-            raise InputError(_why_no_tree(result))
-        self._adopt(result.tree, data, goal.class_weight)
+        if result.tree:
+            self._adopt(result.tree, data, goal.class_weight)
+        elif result.ensemble:
+            self._adopt_ensemble(result.ensemble, data)
+        else:
+            raise InputError(_why_no_tree(result, goal))
         self.status_ = result.status
         self.objective_ = None if result.objective is None else as_asked(result.objective, asked)
         self.lower_bound_ = as_asked(result.lower_bound or 0, asked)
-        if share:
+        if share and result.tree:
             self._prune(result.tree, asked)
-        warn_of_noise(replace(result, tree=self.tree_), goal)
+        warn_of_noise(result.with_trees(trees_of(self._model)), goal)
         if cause := _cause(result):
-            warnings.warn(f"{_shortfall(result)}, but {cause}.", ConvergenceWarning, stacklevel=2)
+            warnings.warn(f"{_shortfall(result, goal)}, but {cause}.", ConvergenceWarning, stacklevel=2)
         return self
 
     def _prune(self, tree: Tree, asked: Problem) -> None:
@@ -178,8 +191,8 @@ def _fit(solver: Solver, asked: Problem, limits: Limits) -> Result:
     result = solver.solve(problem, replace(limits, seconds=seconds))
     if result.status == "unknown" and result.ended in _LIMITS:
         result = with_greedy_tree(result, problem)
-    if narrowing and result.tree:
-        result = replace(result, tree=narrowing.widened(result.tree))
+    if narrowing and result.model:
+        result = result.with_trees([narrowing.widened(tree) for tree in result.trees])
     if not (narrowing and narrowing.rare):
         return result
     # Rows that differ only in rare categories were overruled too, so the tree may not even be perfect.
@@ -204,19 +217,21 @@ def _overruled(problem: Problem, check_time: Callable[[], None]) -> Problem:
     return Problem(overruled, replace(goal, class_weight=None))
 
 
-def _shortfall(result: Result) -> str:
+def _shortfall(result: Result, goal: Goal) -> str:
     if result.objective is None:
         return "The tree was grown on a sample, and may err. All rows should have been used"
     return (
-        f"The tree is not proven optimal: its objective is {result.objective:g}, and the lower "
+        f"The {goal.sought} is not proven optimal: its objective is {result.objective:g}, and the lower "
         f"bound {result.lower_bound:g}"
     )
 
 
-def _why_no_tree(result: Result) -> str:
+def _why_no_tree(result: Result, goal: Goal) -> str:
+    if result.status == "infeasible" and goal.trees > 1:
+        return f"{result.message}; raise max_size, which limits the cuts of all the trees together"
     if result.status == "infeasible":
         return (
             f"{result.message}; for the most accurate tree of a given size or depth, use objective='errors'"
         )
     cause = _cause(result) or result.message or "it is not exact; use another solver"
-    return f"{result.solver} found no tree within the constraints: {cause}"
+    return f"{result.solver} found no {goal.sought} within the constraints: {cause}"

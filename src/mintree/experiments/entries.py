@@ -61,6 +61,7 @@ class DataEntry(Samples):
     name: Text | None = None
     read: dict[str, Any] = {}
     parameters: dict[str, Several[Any]] = {}
+    score_rest: bool = False
 
 
 class SolverEntry(Table):
@@ -106,6 +107,7 @@ class GoalEntry(Table):
     lambda_: Several[float] | None = Field(None, alias="lambda")
     min_leaf: Several[Amount] | None = None
     class_weight: Several[str] | None = None
+    trees: Several[Amount] | None = None
     certify: bool = False
 
 

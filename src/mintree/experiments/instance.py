@@ -16,8 +16,9 @@ from mintree.problem.narrowing import narrowed
 from mintree.problem.problem import Problem
 from mintree.reading.limits import MAX_CELLS
 from mintree.records.record import Data, HeldOut, Sample
-from mintree.tree.tree import Tree
+from mintree.tree.ensemble import Model
 
+THE_REST = (1, 1)  # as a fold: the rows that a sample leaves out
 _CELLS_AT_ONCE = 2**21
 
 
@@ -86,12 +87,12 @@ class Instance:
         self.rows.facts  # noqa: B018
         return replace(self, source=self.rows)
 
-    def score(self, tree: Tree | None) -> HeldOut | None:
+    def score(self, model: Model | None) -> HeldOut | None:
         if self.fold is None or (test := self.rows.held_out) is None:
             return None
         accuracy = None
-        if tree is not None and (test.weights is None or test.weights.any()):
-            accuracy = float(np.average(tree.labels(test.values) == test.labels, weights=test.weights))
+        if model is not None and (test.weights is None or test.weights.any()):
+            accuracy = float(np.average(model.labels(test.values) == test.labels, weights=test.weights))
         return HeldOut(fold=self.fold[0], folds=self.fold[1], rows=len(test), accuracy=accuracy)
 
 

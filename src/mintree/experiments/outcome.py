@@ -22,7 +22,7 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
     return Record.model_validate(
         {
             **result.to_dict(),
-            **({"tree": None} if (result.depth or 0) > _DEEPEST_TREE else {}),
+            **({"tree": None, "trees": None} if (result.depth or 0) > _DEEPEST_TREE else {}),
             **job.naming(),
             **job.setup(),
             **usage._asdict(),
@@ -30,7 +30,7 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             "stats": {str(counter): _finite(value) for counter, value in result.stats.items()},
             "message": str(result.message),
             "data": job.instance.rows.facts,
-            "held_out": job.instance.score(result.tree),
+            "held_out": job.instance.score(result.model),
             "versions": versions(type(job.solver)),
             "commit": commit(),
             "source_sha256": job.source_sha256,

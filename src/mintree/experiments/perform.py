@@ -44,6 +44,8 @@ def perform(job: Job) -> Steps:
         return unstarted(job, **job.solver.fields(job))
     if not accepts(job.solver, job.goal):
         return unstarted(job, ended="unsupported", message=f"{job.solver.name} does not support {job.goal}")
+    if not job.goal.takes_classes(classes := len(job.instance.load().classes)):
+        return unstarted(job, ended="unsupported", message=f"an ensemble needs two classes, not {classes}")
     progress, meter = Progress(nothing(job), job.limits.seconds), LoadMeter()
     seconds = job.solver_seconds + (_SHORT_GRACE_SECONDS if _must_be_killed(job) else _GRACE_SECONDS)
     with (

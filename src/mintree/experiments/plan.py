@@ -118,6 +118,12 @@ def _paired(
             for class_weight in {goal.class_weight for _, goal, _ in found} - {None}:
                 with at(instance.name):
                     row_weights(instance.load(), class_weight)
+            if not all(
+                goal.trees == 1 or goal.takes_classes(len(instance.load().classes)) for _, goal, _ in found
+            ):
+                notify_once(
+                    f"recorded as unsupported (ensembles need two classes): {instance.sample.dataset}"
+                )
         yield instance, found
 
 

@@ -21,7 +21,7 @@ from mintree.solving.solver import Solver
 
 _Amount = Annotated[float, Field(ge=0)]
 _GOAL_COLUMNS = {"goal": "objective", "lambda": "lambda_"} | {
-    name: name for name in ("max_size", "max_depth", "max_errors", "min_leaf")
+    name: name for name in ("max_size", "max_depth", "max_errors", "min_leaf", "trees")
 }
 
 
@@ -43,6 +43,7 @@ class _Row(BaseModel):
     max_depth: int | None = None
     max_errors: int | None = None
     min_leaf: int | None = None
+    trees: int = 1
     lambda_: float | None = Field(None, alias="lambda")
 
     @model_validator(mode="after")
@@ -59,7 +60,7 @@ class _Row(BaseModel):
 
 
 class Published(Solver):
-    handles = (ANY_OBJECTIVE, "weights", *(constraint.keyword for constraint in CONSTRAINTS))
+    handles = (ANY_OBJECTIVE, "weights", "trees", *(constraint.keyword for constraint in CONSTRAINTS))
 
     def __init__(self, path: Path, source: str) -> None:
         self.path, self.source = path, source

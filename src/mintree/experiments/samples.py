@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
-from mintree.benchmarks.sampling import assign_folds, sample, sample_columns, sample_rows
+import numpy as np
+
+from mintree.benchmarks.sampling import assign_folds, rows_in, sample_columns, sampled_rows
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.experiments.entries import DataEntry, Samples
-from mintree.experiments.instance import Instance, Rows
+from mintree.experiments.instance import THE_REST, Instance, Rows
 from mintree.experiments.study import at
 from mintree.experiments.tables import require_known, suite_of
 from mintree.reading.options import Notify
@@ -27,6 +29,7 @@ class Sampling:
         self._datasets = [name for name in self.known if name in (flags.datasets or [name])]
         self._columns: Sequence[int | None] = flags.columns or entry.columns or [None]
         self._folds = flags.folds or entry.folds
+        self._scores_rest = entry.score_rest and not self._folds
         sizes = flags if flags.percents or flags.rows else entry
         self._rows = sizes.rows or []
         self._percents = sizes.percents or (() if self._rows else suite.percents)
@@ -48,9 +51,11 @@ class Sampling:
             for (title, size), columns, fold in itertools.product(self._sizes(name), self._columns, folds):
                 title += f"/{columns}cols" * bool(columns) + (f"/fold{fold[0]}of{fold[1]}" if fold else "")
                 part = size.model_copy(update={"columns": columns})
-                yield Instance(
-                    title, part, partial(self._take, title, part, fold), fold, goal, self._is_custom
+                take, held_out = (
+                    partial(self._take, title, part, fold),
+                    THE_REST if self._scores_rest else fold,
                 )
+                yield Instance(title, part, take, held_out, goal, self._is_custom)
 
     def _seeds_for(self, percent: int) -> Sequence[int]:
         return self._seeds if percent < 100 or self._suite.is_generated or self._is_random else [0]
@@ -68,12 +73,13 @@ class Sampling:
         with at(self.key):
             data = _whole(self._suite.load, part.dataset, *[part.seed] * self._suite.is_generated)
             with at(title):
-                if part.rows:
-                    data = sample_rows(data, part.rows, part.seed)
-                elif part.percent and part.percent < 100:
-                    data = sample(data, part.percent, part.seed)
                 if part.columns:
                     data = sample_columns(data, part.columns, part.seed)
+                if part.rows or (part.percent or 100) < 100:
+                    taken = sampled_rows(data, part.rows or rows_in(data, part.percent or 100), part.seed)
+                    if self._scores_rest and len(taken) < len(data):
+                        return Rows(data.take(taken), data.take(np.delete(np.arange(len(data)), taken)))
+                    data = data.take(taken)
                 if fold is None:
                     return Rows(data)
                 is_held_out = assign_folds(data, fold[1], part.seed) == fold[0] - 1

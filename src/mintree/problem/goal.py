@@ -87,6 +87,9 @@ class Goal:
         by_budgets = {ANY_OBJECTIVE, *(f"max_{measure}" for measure in self.aim.minds)}
         return self.needs.issubset(claims) and (self.aim.name in claims or by_budgets.issubset(claims))
 
+    def takes_classes(self, count: int) -> bool:
+        return self.trees == 1 or count <= 2
+
     @property
     def has_weights(self) -> bool:
         return self.weighted or self.class_weight is not None

@@ -20,7 +20,7 @@ class Problem:
     def __post_init__(self) -> None:
         if self.goal.weighted != (weighted := self.data.weights is not None):
             object.__setattr__(self, "goal", replace(self.goal, weighted=weighted))
-        if self.goal.trees > 1 and (classes := len(self.data.classes)) > 2:
+        if not self.goal.takes_classes(classes := len(self.data.classes)):
             raise InputError(Keyword("trees"), f" needs two classes, and the table has {classes}")
 
     @cached_property

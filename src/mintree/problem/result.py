@@ -1,9 +1,10 @@
 """What a solver answers."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
-from mintree.tree.ensemble import Ensemble, Model
+from mintree.tree.ensemble import Ensemble, Model, model_of, trees_of
 from mintree.tree.tree import Tree
 
 FORMAT = 1
@@ -35,7 +36,12 @@ class Result:
     @property
     def trees(self) -> list[Tree]:
         """The trees that vote, or the single tree, or none."""
-        return list(self.ensemble.trees) if self.ensemble else [self.tree] if self.tree else []
+        return [] if self.model is None else list(trees_of(self.model))
+
+    def with_trees(self, trees: Sequence[Tree]) -> Self:
+        if isinstance(model := model_of(trees), Ensemble):
+            return replace(self, tree=None, ensemble=model)
+        return replace(self, tree=model, ensemble=None)
 
     @property
     def size(self) -> int | None:

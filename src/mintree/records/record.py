@@ -66,7 +66,7 @@ class Sample(Part):
 
 class HeldOut(Part):
     fold: int  # from 1
-    folds: int
+    folds: int  # 1 stands for the rows that a sample leaves out
     rows: int
     accuracy: float | None  # None without a tree
 
@@ -120,6 +120,7 @@ class Record(Part):
     ended: Ended
     message: str
     tree: Any = None
+    trees: list[Any] | None = Field(None, exclude_if=lambda trees: trees is None)
     trace: list[Point] = []
     held_out: HeldOut | None = None
     certificate: Check | None = None

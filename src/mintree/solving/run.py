@@ -19,7 +19,7 @@ from mintree.problem.result import Ending, Result, Status
 from mintree.search.exits import check_exit
 from mintree.solving.events import BoundProven, Counted, Event, Listener, Remarked, Timing, TreeFound
 from mintree.tree.check import Measures, recounted, smallest_leaf, wrong_rows
-from mintree.tree.ensemble import Ensemble, Model
+from mintree.tree.ensemble import Ensemble, Model, model_of
 from mintree.tree.rank_tree import RankEnsemble, RankModel, RankTree
 from mintree.tree.thresholds import place_thresholds
 from mintree.tree.tree import Tree
@@ -104,7 +104,7 @@ class Run:
         """
         data, searched = self.problem.data, self.problem.searched
         trees = [place_thresholds(tree, searched, self._check_grace) for tree in self._voters(candidate)]
-        model = _model_of(trees)
+        model = model_of(trees)
         measures = Measures(
             model.size, model.depth, int(self._rows.weights[wrong := wrong_rows(model, searched)].sum())
         )
@@ -114,7 +114,7 @@ class Run:
                 weights = row_weights(data, self.goal.class_weight)
                 trees, wrong = [recounted(tree, data, weights) for tree in trees], wrong_rows(model, data)
             self._model, self._wrong_rows, self.best_tree, self.best = (
-                _model_of([self._narrowing.widened(tree) for tree in trees]),
+                model_of([self._narrowing.widened(tree) for tree in trees]),
                 int(wrong.sum()),
                 candidate if isinstance(candidate, RankTree) else None,
                 measures,
@@ -238,10 +238,6 @@ class Run:
         _tell(self.listeners, event)
         if self.on_progress:
             self.on_progress(self.result("running"))
-
-
-def _model_of(trees: list[Tree]) -> Model:
-    return Ensemble(tuple(trees)) if len(trees) > 1 else trees[0]
 
 
 def _tell(listeners: list[Listener], event: Event) -> None:

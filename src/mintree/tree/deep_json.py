@@ -8,9 +8,9 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 
 
 def dumps(value: Any) -> str:
-    """As `json.dumps`, for dicts with text keys that are nested to any depth."""
+    """As `json.dumps`, for dicts with text keys, and lists of them, that are nested to any depth."""
     parts: list[str] = []
-    waiting: list[tuple[str, Any]] = [("", value)]  # text to write, then a value unless the text is "}"
+    waiting: list[tuple[str, Any]] = [("", value)]  # text to write, then a value unless the text closes one
     while waiting:
         before, item = waiting.pop()
         parts.append(before)
@@ -20,13 +20,15 @@ def dumps(value: Any) -> str:
                 (f"{start}{json.dumps(key)}: ", item[key]) for start, key in zip(starts, item, strict=True)
             ]
             waiting += [("}", None), *reversed(members)]
-        elif before != "}":
+        elif isinstance(item, list) and item and isinstance(item[0], dict):
+            waiting += [("]", None), *((", ", member) for member in item[:0:-1]), ("[", item[0])]
+        elif before not in ("}", "]"):
             parts.append(json.dumps(item, allow_nan=False))
     return "".join(parts)
 
 
 def loads(text: str) -> Any:
-    """As `json.loads`, for objects that are nested to any depth."""
+    """As `json.loads`, for objects and lists that are nested to any depth."""
     try:
         return json.loads(text)
     except RecursionError:
@@ -40,24 +42,29 @@ class _Reader:
     def document(self) -> dict[str, Any]:
         self._expect("{")
         root: dict[str, Any] = {}
-        unfinished = [root]
+        unfinished: list[Any] = [root]
         while unfinished:
             members = unfinished[-1]
-            if self._take("}"):
+            if self._take("]" if isinstance(members, list) else "}"):
                 unfinished.pop()
                 continue
             if members:
                 self._expect(",")
-            key = str(self._flat_value())
-            self._expect(":")
-            if self._take("{"):
-                members[key] = {}
-                unfinished.append(members[key])
+            if isinstance(members, list):
+                members.append(value := self._begun_value())
             else:
-                members[key] = self._flat_value()
+                key = str(self._flat_value())
+                self._expect(":")
+                members[key] = value = self._begun_value()
+            if isinstance(value, dict | list):
+                unfinished.append(value)
         if self._text[self._position :].strip():
             raise json.JSONDecodeError("Extra data", self._text, self._position)
         return root
+
+    def _begun_value(self) -> Any:
+        """An object or a list is still empty."""
+        return {} if self._take("{") else [] if self._take("[") else self._flat_value()
 
     def _skip_space(self) -> None:
         if space := _SPACE.match(self._text, self._position):

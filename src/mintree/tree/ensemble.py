@@ -1,13 +1,18 @@
 """Several trees that vote. See docs/ensembles.md."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Feature, Label
 from mintree.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,6 +23,15 @@ class Ensemble:
 
     def __repr__(self) -> str:
         return f"<Ensemble of {len(self.trees)} trees and size {self.size}>"
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def _repr_svg_(self) -> str | None:
+        """The picture that notebooks show."""
+        from mintree.tree.picture import preview
+
+        return preview(self)
 
     @property
     def size(self) -> int:
@@ -41,6 +55,14 @@ class Ensemble:
     def reading(self) -> dict[str, str | int] | None:
         return self.trees[0].reading
 
+    @property
+    def used_features(self) -> frozenset[int]:
+        return frozenset(feature for tree in self.trees for feature in tree.used_features)
+
+    def values_of(self, X: Any) -> NDArray[np.float64]:
+        """The rows as `votes` and `labels` take them."""
+        return self.trees[0]._read(X, self.used_features)
+
     def votes(self, values: NDArray[np.float64]) -> NDArray[np.intp]:
         """For each row and class, the number of trees that give the row this class."""
         counts = np.zeros((len(values), len(self.classes)), dtype=np.intp)
@@ -52,9 +74,62 @@ class Ensemble:
         """Each row's class, as a position in `classes`."""
         return self.votes(values).argmax(axis=1)
 
+    def predict(self, X: Any) -> NDArray:
+        """Each row's class. A DataFrame's columns are matched by name, an array's by position."""
+        return self.trees[0].class_array[self.labels(self.values_of(X))]
+
+    def to_text(self) -> str:
+        """Each tree under its number."""
+        numbered = enumerate(self.trees, start=1)
+        return "\n\n".join(f"tree {number} of {len(self.trees)}\n{tree}" for number, tree in numbered)
+
+    def to_dot(self) -> str:
+        """The trees in Graphviz's language, each in a box."""
+        from mintree.tree.exports import vote_to_dot
+
+        return vote_to_dot(self.trees)
+
+    def to_sql(self) -> str:
+        """A CASE expression that counts the votes, and gives each row's class."""
+        from mintree.tree.sql import vote_to_sql
+
+        return vote_to_sql(self.trees)
+
+    def rules(self, label: Label | None = None) -> list[str]:
+        """The rules of each tree, after its number. A row meets one rule of each, which casts one vote."""
+        numbered = enumerate(self.trees, start=1)
+        return [f"tree {number}: {rule}" for number, tree in numbered for rule in tree.rules(label)]
+
+    def plot(self, path: str | Path | None = None) -> "Figure":
+        """Draw the trees side by side with matplotlib, and save the picture if `path` is given."""
+        from mintree.tree.picture import plot
+
+        return plot(self, path)
+
+    def save(self, path: str | Path) -> None:
+        """Write the file that `Ensemble.load` and `mintree predict` read."""
+        from mintree.tree.storage import save
+
+        save(self, path)
+
+    @staticmethod
+    def load(path: str | Path) -> "Ensemble":
+        """Read a saved ensemble, or the one in what `solve --json` printed."""
+        from mintree.tree.storage import load_as
+
+        return load_as(Ensemble, path)
+
     def to_nested(self) -> list[dict[str, Any]]:
         """The form that `solve --json` prints."""
         return [tree.to_nested() for tree in self.trees]
 
 
 Model = Tree | Ensemble
+
+
+def model_of(trees: Sequence[Tree]) -> Model:
+    return Ensemble(tuple(trees)) if len(trees) > 1 else trees[0]
+
+
+def trees_of(model: Model) -> tuple[Tree, ...]:
+    return model.trees if isinstance(model, Ensemble) else (model,)

@@ -1,6 +1,7 @@
 """A tree as indented text, as if-then rules and as DOT."""
 
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mintree.data.dataset import Label
@@ -9,6 +10,7 @@ from mintree.tree.conditions import Choice, Condition, branches, quote
 from mintree.tree.tree import Cut, Leaf, Tree
 
 _MOST_LEVELS = 50  # in one part of the text, whose indents would otherwise grow with the square of the depth
+_DOT_START = ("digraph tree {", '  node [shape=box, fontname="Helvetica"];', '  edge [fontname="Helvetica"];')
 
 
 class Question(NamedTuple):
@@ -95,17 +97,30 @@ def to_rules(tree: Tree, label: Label | None = None) -> list[str]:
 
 
 def to_dot(tree: Tree) -> str:
-    lines = ["digraph tree {", '  node [shape=box, fontname="Helvetica"];', '  edge [fontname="Helvetica"];']
+    return "\n".join([*_DOT_START, *_dot_lines(tree), "}"])
+
+
+def vote_to_dot(trees: Sequence[Tree]) -> str:
+    lines = list(_DOT_START)
+    for number, tree in enumerate(trees, start=1):
+        lines += [f"  subgraph cluster_{number} {{", f'    label="tree {number}"; fontname="Helvetica";']
+        lines += [*(f"  {line}" for line in _dot_lines(tree, f"t{number}_")), "  }"]
+    return "\n".join([*lines, "}"])
+
+
+def _dot_lines(tree: Tree, prefix: str = "") -> list[str]:
+    lines = []
     for position, (node, rows) in enumerate(zip(tree.nodes, row_counts(tree), strict=True)):
+        name = f"{prefix}{position}"
         if isinstance(node, Leaf):
             label = _dot_label(quote(tree.classes[node.label]), rows_text(rows, node))
-            lines.append(f"  {position} [label={label}, style=rounded];")
+            lines.append(f"  {name} [label={label}, style=rounded];")
         else:
             asked = question(tree, node)
-            lines.append(f"  {position} [label={_dot_label(str(asked.condition), rows_text(rows, node))}];")
-            lines.append(f'  {position} -> {asked.yes} [label="yes"];')
-            lines.append(f'  {position} -> {asked.no} [label="no"];')
-    return "\n".join([*lines, "}"])
+            lines.append(f"  {name} [label={_dot_label(str(asked.condition), rows_text(rows, node))}];")
+            lines.append(f'  {name} -> {prefix}{asked.yes} [label="yes"];')
+            lines.append(f'  {name} -> {prefix}{asked.no} [label="no"];')
+    return lines
 
 
 def _dot_label(*lines: str) -> str:

@@ -5,12 +5,14 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mintree.errors import InputError
 from mintree.files import atomic_path, check_writable
 from mintree.tree.conditions import Choice, Condition, quote
+from mintree.tree.ensemble import Model, trees_of
 from mintree.tree.exports import question, row_counts, rows_text
 from mintree.tree.tree import Cut, Leaf, Tree
 
@@ -35,7 +37,7 @@ def check_picture_path(path: str | Path) -> None:
     check_writable(path)
 
 
-def plot(tree: Tree, path: str | Path | None = None) -> "Figure":
+def plot(tree: Model, path: str | Path | None = None) -> "Figure":
     if tree.size > MAX_CUTS:
         raise InputError(
             f"a picture holds up to {MAX_CUTS} cuts, not {tree.size}; use the tree's text or DOT"
@@ -52,7 +54,7 @@ def plot(tree: Tree, path: str | Path | None = None) -> "Figure":
     return figure
 
 
-def preview(tree: Tree) -> str | None:
+def preview(tree: Model) -> str | None:
     """SVG, unless the tree is too large to take in at a glance."""
     if tree.size > _MAX_PREVIEW_CUTS:
         return None
@@ -61,15 +63,16 @@ def preview(tree: Tree) -> str | None:
 
 
 @contextmanager
-def _drawing(tree: Tree) -> Iterator[tuple["Figure", set[str]]]:
+def _drawing(model: Model) -> Iterator[tuple["Figure", set[str]]]:
     """The figure, with its style in force, and the letters that no font has."""
     import matplotlib
 
-    labels = [_label(tree, node, rows) for node, rows in zip(tree.nodes, row_counts(tree), strict=True)]
-    fonts, undrawable = _fonts(set("".join(labels)) - {"\n"})
+    trees = trees_of(model)
+    labels = [list(map(partial(_label, tree), tree.nodes, row_counts(tree))) for tree in trees]
+    fonts, undrawable = _fonts(set("".join(map("".join, labels))) - {"\n"})
     with matplotlib.rc_context(_STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield _draw(tree, labels), undrawable
+        yield _draw(trees, labels), undrawable
 
 
 def _render(figure: "Figure", extension: str) -> bytes:
@@ -131,7 +134,7 @@ def _wrapped(text: str) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-def _draw(tree: Tree, labels: list[str]) -> "Figure":
+def _draw(trees: tuple[Tree, ...], labels: list[list[str]]) -> "Figure":
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
@@ -139,11 +142,37 @@ def _draw(tree: Tree, labels: list[str]) -> "Figure":
     renderer = FigureCanvasAgg(figure).get_renderer()
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
+    spans: list[_Span] = []
+    for number, (tree, own) in enumerate(zip(trees, labels, strict=True), start=1):
+        start = spans[-1].right + 3 * _GAP if spans else None
+        spans.append(_draw_tree(axes, renderer, tree, own, start, f"tree {number}" * (len(trees) > 1)))
+    left, right = spans[0].left - _MARGIN, spans[-1].right + _MARGIN
+    bottom, top = min(span.bottom for span in spans) - _MARGIN, _MARGIN + 2 * _FONT_SIZE * (len(trees) > 1)
+    axes.set(xlim=(left, right), ylim=(bottom, top))
+    figure.set_size_inches((right - left) / 72, (top - bottom) / 72)
+    return figure
+
+
+class _Span(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+
+
+def _draw_tree(
+    axes: "Axes", renderer: Any, tree: Tree, labels: list[str], start: float | None, title: str
+) -> _Span:
+    """Its left end is at `start`, if that is given."""
     boxes = [_box(axes, tree, node, label) for node, label in zip(tree.nodes, labels, strict=True)]
     extents = [box.get_window_extent(renderer) for box in boxes]
     widths = [extent.width * 72 / _DPI + 2 * _PADDING for extent in extents]
     heights = [extent.height * 72 / _DPI + 2 * _PADDING for extent in extents]
     places = _places(tree, widths, heights)
+    if start is not None:
+        shift = start - min(x - width / 2 for (x, _), width in zip(places, widths, strict=True))
+        places = [(x + shift, y) for x, y in places]
+    if title:
+        axes.text(places[0][0], _GAP, title, ha="center", fontsize=_FONT_SIZE, color="0.25")
     for box, place in zip(boxes, places, strict=True):
         box.set_position(place)
     for position, node in enumerate(tree.nodes):
@@ -154,10 +183,7 @@ def _draw(tree: Tree, labels: list[str]) -> "Figure":
                 _edge(axes, word, (x, y), end)
     spans = [(x - w / 2, x + w / 2, y - h / 2) for (x, y), w, h in zip(places, widths, heights, strict=True)]
     lefts, rights, bottoms = zip(*spans, strict=True)
-    left, right, bottom = min(lefts) - _MARGIN, max(rights) + _MARGIN, min(bottoms) - _MARGIN
-    axes.set(xlim=(left, right), ylim=(bottom, _MARGIN))
-    figure.set_size_inches((right - left) / 72, (_MARGIN - bottom) / 72)
-    return figure
+    return _Span(min(lefts), max(rights), min(bottoms))
 
 
 def _box(axes: "Axes", tree: Tree, node: Cut | Leaf, label: str) -> "Text":

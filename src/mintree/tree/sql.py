@@ -4,6 +4,7 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mintree.data.dataset import EDGE, Feature, Label
 from mintree.errors import InputError
@@ -46,6 +47,15 @@ def to_sql(tree: Tree) -> str:
             lines.append(f"{when} CASE")
             waiting.append((inner, indent + "  "))
     return "\n".join(lines)
+
+
+def vote_to_sql(trees: Sequence[Tree]) -> str:
+    """Each tree gives 0 or 1, and their sum names the class. A tree's NULL makes the sum NULL too."""
+    classes = trees[0].classes
+    votes = (to_sql(replace(tree, classes=(0, 1))) for tree in trees)
+    winners = (classes[-1 if 2 * count > len(trees) else 0] for count in range(len(trees) + 1))
+    outcomes = [f"  WHEN {count} THEN {_literal(winner)}" for count, winner in enumerate(winners)]
+    return "\n".join(["CASE (", "\n+\n".join(votes), ")", *outcomes, "END"])
 
 
 def _nesting(tree: Tree) -> list[int]:

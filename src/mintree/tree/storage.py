@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, StrictInt, StrictStr, ValidationError
 
@@ -14,10 +14,15 @@ from mintree.files import write_text
 from mintree.reading.options import DateOrder, DecimalMark
 from mintree.tree import deep_json
 from mintree.tree.conditions import BELOW_EDGE, threshold_text
+from mintree.tree.ensemble import Ensemble, Model, model_of
 from mintree.tree.tally import MOST_DENSE, from_held, held
 from mintree.tree.tree import Cut, Leaf, Tree
 
-FORMAT = 2  # only many classes or an origin need it; the rest keep format 1, which every release reads
+# A file has the first format that can hold it, so that earlier releases read it.
+FORMAT = 3  # an ensemble
+_WIDE_FORMAT = 2  # many classes, or an origin
+AnyModel = TypeVar("AnyModel", Tree, Ensemble)
+_CONTENTS = {"nodes", "tree", "trees"}
 _Count = Annotated[int, Field(strict=True, ge=0)]
 _Finite = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _Weight = Annotated[_Finite, Field(ge=0)]
@@ -51,31 +56,41 @@ class _File(BaseModel):
     fine_columns: tuple[StrictStr, ...] = ()
 
 
-def save(tree: Tree, path: str | Path) -> None:
-    is_sparse = len(tree.classes) > MOST_DENSE
-    written = held if is_sparse else list
+def save(model: Model, path: str | Path) -> None:
     lists: dict[str, list[Any]] = {
-        "features": list(map(_feature_entry, tree.features)),
-        "classes": list(tree.classes),
-        "nodes": [
-            node._asdict() if isinstance(node, Cut) else {"label": node.label, "counts": written(node.counts)}
-            for node in tree.nodes
-        ],
+        "features": list(map(_feature_entry, model.features)),
+        "classes": list(model.classes),
     }
+    if isinstance(model, Ensemble):
+        version, own = FORMAT, {"trees": list(map(_own_lists, model.trees))}
+    else:
+        has_origins = any(feature.origin is not None for feature in model.features)
+        version, own = (
+            _WIDE_FORMAT if len(model.classes) > MOST_DENSE or has_origins else 1,
+            _own_lists(model),
+        )
+    parts = [f'"format": {version}']
+    if model.reading:
+        parts.append(f'"reading": {json.dumps(model.reading)}')
+    parts += [
+        f'"{name}": [\n' + ",\n".join(f"  {json.dumps(x)}" for x in items) + "]"
+        for name, items in (lists | own).items()
+    ]
+    write_text(path, "{" + ",\n ".join(parts) + "}\n")
+
+
+def _own_lists(tree: Tree) -> dict[str, list[Any]]:
+    """What the trees of an ensemble do not share."""
+    written = held if len(tree.classes) > MOST_DENSE else list
+    nodes = [
+        node._asdict() if isinstance(node, Cut) else {"label": node.label, "counts": written(node.counts)}
+        for node in tree.nodes
+    ]
     optional: dict[str, list[Any]] = {
         "weights": [written(node.weights) for node in tree.nodes if isinstance(node, Leaf) and node.weights],
         "fine_columns": list(tree.fine_columns),
     }
-    lists |= {name: items for name, items in optional.items() if items}
-    has_origins = any(feature.origin is not None for feature in tree.features)
-    parts = [f'"format": {FORMAT if is_sparse or has_origins else 1}']
-    if tree.reading:
-        parts.append(f'"reading": {json.dumps(tree.reading)}')
-    parts += [
-        f'"{name}": [\n' + ",\n".join(f"  {json.dumps(x)}" for x in items) + "]"
-        for name, items in lists.items()
-    ]
-    write_text(path, "{" + ",\n ".join(parts) + "}\n")
+    return {"nodes": nodes} | {name: items for name, items in optional.items() if items}
 
 
 def _feature_entry(feature: Feature) -> dict[str, Any]:
@@ -83,7 +98,14 @@ def _feature_entry(feature: Feature) -> dict[str, Any]:
     return dict(item for item in asdict(feature).items() if item not in unused)
 
 
-def load(path: str | Path) -> Tree:
+def load_as(kind: type[AnyModel], path: str | Path) -> AnyModel:
+    if isinstance(model := load(path), kind):
+        return model
+    found = "an ensemble" if isinstance(model, Ensemble) else "a single tree"
+    raise InputError(f"{path} holds {found}; {type(model).__name__}.load reads it")
+
+
+def load(path: str | Path) -> Model:
     try:
         content = Path(path).read_bytes()
     except OSError as error:
@@ -99,22 +121,39 @@ def load(path: str | Path) -> Tree:
         raise InputError(f"{path} is damaged, or not a tree file: {error}") from error
 
 
-def _parse(document: Any) -> Tree:
+def _parse(document: Any) -> Model:
     version = document.get("format") if isinstance(document, dict) else None
-    if type(version) is not int or version < 1 or not (version > FORMAT or {"nodes", "tree"} & set(document)):
+    if type(version) is not int or version < 1 or not (version > FORMAT or _CONTENTS & set(document)):
         raise InputError("is not a tree file; `mintree solve --out` writes one")
     if version > FORMAT:
         raise InputError(
             f"has format {version}, newer than this mintree's {FORMAT}; upgrade mintree to read it"
         )
-    if "nodes" not in document and document["tree"] is None:
-        raise InputError(f"holds a result without a tree (its status is {document.get('status')})")
-    file = _File.model_validate(document if "nodes" in document else _flattened(document["tree"]))
+    files = list(map(_File.model_validate, _flat_trees(document)))
     reading = _Reading.model_validate(document.get("reading") or {}).model_dump(exclude_none=True)
-    tree = Tree(_nodes(file), tuple(file.features), tuple(file.classes), reading or None, file.fine_columns)
-    _check_features(tree.features)
-    _check_nodes(tree)
-    return tree
+    features, classes = tuple(files[0].features), tuple(files[0].classes)
+    trees = [Tree(_nodes(file), features, classes, reading or None, file.fine_columns) for file in files]
+    _check_features(features)
+    for tree in trees:
+        _check_nodes(tree)
+    if len(trees) > 1 and len(classes) > 2:
+        raise ValueError(f"an ensemble has two classes, not {len(classes)}")
+    return model_of(trees)
+
+
+def _flat_trees(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each tree as a file of its own would have it."""
+    if "nodes" in document:
+        return [document]
+    if (trees := document.get("trees")) is None:
+        if document.get("tree") is None:
+            raise InputError(f"holds a result without a tree (its status is {document.get('status')})")
+        return _flattened([document["tree"]])
+    if not (isinstance(trees, list) and len(trees) % 2 and all(isinstance(tree, dict) for tree in trees)):
+        raise ValueError("an ensemble is a list of an odd number of trees")
+    if "features" not in document:
+        return _flattened(trees)
+    return [tree | {"features": document["features"], "classes": document.get("classes")} for tree in trees]
 
 
 def _nodes(file: _File) -> tuple[Cut | Leaf, ...]:
@@ -137,10 +176,17 @@ def _tally(amounts: list[Any] | dict[int, Any], classes: int) -> Sequence[Any]:
     return from_held(held(amounts) if isinstance(amounts, list) else amounts, classes)
 
 
-def _flattened(root: Any) -> dict[str, Any]:
+def _flattened(roots: list[Any]) -> list[dict[str, Any]]:
     """From the nested form, which has no row counts and names only the features that it uses."""
     features: dict[Feature, int] = {}
     classes: dict[Label, int] = {}
+    flat = [_flat_nodes(root, features, classes) for root in roots]
+    shared = {"features": list(map(asdict, features)), "classes": list(classes)}
+    return [shared | {"nodes": nodes} for nodes in flat]
+
+
+def _flat_nodes(root: Any, features: dict[Feature, int], classes: dict[Label, int]) -> list[dict[str, Any]]:
+    """New features and classes get the next number."""
     nodes: list[dict[str, Any]] = []
     waiting: list[tuple[Any, dict[str, Any], str]] = [(root, {}, "")]  # a node, its parent, and its side
     try:
@@ -166,7 +212,7 @@ def _flattened(root: Any) -> dict[str, Any]:
             waiting += [(node[side], nodes[-1], side) for side in ("right", "left")]
     except (KeyError, TypeError) as error:
         raise ValueError(f"a node near number {len(nodes)} is neither a cut nor a leaf") from error
-    return {"features": list(map(asdict, features)), "classes": list(classes), "nodes": nodes}
+    return nodes
 
 
 def _check_features(features: tuple[Feature, ...]) -> None:

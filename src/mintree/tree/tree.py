@@ -100,11 +100,13 @@ class Tree:
 
     def values_of(self, X: Any, every_column: bool = False) -> NDArray[np.float64]:
         """The rows as `apply` takes them. Unless `every_column`, only those that are cut on are read."""
+        return self._read(X, None if every_column else self.used_features)
+
+    def _read(self, X: Any, needed: frozenset[int] | None) -> NDArray[np.float64]:
         from mintree.reading.frames import encode
 
         # A tree without counts came from the nested form, which does not tell the order of the columns.
         by_name = not any(isinstance(node, Leaf) and any(node.counts) for node in self.nodes)
-        needed = None if every_column else self.used_features
         return encode(X, self.features, needed=needed, by_name=by_name, reading=self.reading)
 
     def predict(self, X: Any) -> NDArray:
@@ -162,9 +164,9 @@ class Tree:
     @staticmethod
     def load(path: str | Path) -> "Tree":
         """Read a saved tree, or the tree in what `solve --json` printed."""
-        from mintree.tree.storage import load
+        from mintree.tree.storage import load_as
 
-        return load(path)
+        return load_as(Tree, path)
 
     def to_nested(self) -> dict[str, Any]:
         """The form that `solve --json` prints."""
