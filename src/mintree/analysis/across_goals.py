@@ -11,6 +11,7 @@ from mintree.analysis.growth import without_depth
 from mintree.analysis.names import file_name, in_natural_order
 from mintree.analysis.outcomes import principals, supported
 from mintree.analysis.ranks import LEVEL, plot_critical_difference, significance
+from mintree.analysis.votes import ensembles_table
 
 _RULES = (
     "A row has the instances that all of its solvers ran. The best is bold. Brackets count the instances "
@@ -25,10 +26,15 @@ _RESULTS = (
         "In percent: the mean over the folds or samples, and their standard deviation.",
     ),
 )
+_ENSEMBLES = (
+    "On the instances where both optima are proven: how many ensembles are smaller than the single tree, and "
+    "the means of the total size and of the held-out accuracy, in percent."
+)
 _TESTED = {"time": "the geometric mean, with an unsolved instance at twice the limit", "accuracy": "the mean"}
 
 
 def exhibits_across_goals(runs: pd.DataFrame) -> Iterator[Exhibit]:
+    yield Exhibit("ensembles", "Several trees against one", _ENSEMBLES, ensembles_table, runs)
     if (runs := principals(supported(runs))).empty:
         return
     for measure, title, caption in _RESULTS:

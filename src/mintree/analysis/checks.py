@@ -8,11 +8,13 @@ import pandas as pd
 
 from mintree.analysis.outcomes import is_above
 from mintree.analysis.published import GOAL, witty_results
+from mintree.analysis.votes import with_tree_counts
 
 
 def disagreements(runs: pd.DataFrame) -> list[str]:
     """One sentence for each rejected certificate, and for each problem on which claims conflict."""
     claims = pd.concat([runs, _published_claims(runs)], ignore_index=True)
+    claims = pd.concat([claims, *_with_fewer_trees(claims)], ignore_index=True)
     rejected = runs[runs["certificate"] == "rejected"].drop_duplicates("run")
     return [
         *_bounds_above_trees(claims),
@@ -30,6 +32,15 @@ def _published_claims(runs: pd.DataFrame) -> pd.DataFrame:
     claims = known.drop_duplicates("instance")
     size = claims["instance"].map(sizes).astype(float)
     return claims.assign(label="Witty (published)", status="optimal", objective=size, lower_bound=size)
+
+
+def _with_fewer_trees(claims: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Leaves of both classes make an answer one for more trees too. Its bound does not carry over."""
+    counted = with_tree_counts(claims)
+    for asked in counted[counted["trees"] > 1].drop_duplicates("goal").itertuples():
+        fewer = counted[(counted["single_goal"] == asked.single_goal) & (counted["trees"] < asked.trees)]
+        labels = [f"{run.label} (trees {run.trees})" for run in fewer.itertuples()]
+        yield claims.loc[fewer.index].assign(goal=asked.goal, label=labels, lower_bound=0.0)
 
 
 def _conflicts(claims: pd.DataFrame, problem: list[str], bound: str, value: str) -> Iterator[tuple]:
