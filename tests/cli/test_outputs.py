@@ -44,6 +44,7 @@ def test_a_full_disk_on_standard_output(saved):
 
 
 def test_a_limit_on_the_size_of_files(saved, tmp_path):
-    status, said = in_shell('ulimit -f 2; "$@"', "show", saved, "--plot", path := tmp_path / "tree.pdf")
+    limited = 'ulimit -f 2; PYTHONDONTWRITEBYTECODE=1 "$@"'  # Python would cache bytecode that is cut short
+    status, said = in_shell(limited, "show", saved, "--plot", path := tmp_path / "tree.pdf")
     assert (status, said.splitlines()[-1]) == (2, f"error: cannot write {path}: File too large")
     assert [file.name for file in tmp_path.iterdir()] == ["tree.json"]

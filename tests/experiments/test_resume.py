@@ -78,7 +78,10 @@ def test_a_torn_last_line_is_mended(bench, cut, kept):
     assert repetitions(bench) == [0, 1, 2, 3]
 
 
-def test_a_full_disk_stops_the_study_which_then_resumes(bench, capsys):
+def test_a_full_disk_stops_the_study_which_then_resumes(bench, capsys, monkeypatch):
+    # Python would cache bytecode that is cut short, here or in a worker.
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (3000, limits[1]))
     try:
