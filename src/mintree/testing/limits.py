@@ -101,9 +101,10 @@ def _in_child(work: Callable[[Send], tuple[Result, int]], interrupt: bool) -> tu
         seconds=_BRIEF_SECONDS + _SLACK_SECONDS,
         memory_bytes=Limits().memory_bytes,
     ) as child:
+        delay = _BRIEF_SECONDS
         while interrupt and not child.poll():
-            if reports and time.monotonic() > reports[0][1] + _BRIEF_SECONDS:
+            if reports and time.monotonic() > reports[0][1] + delay:
                 os.kill(reports[0][0], signal.SIGINT)
-                break
+                delay += _SLACK_SECONDS / 2  # Python drops an interrupt that lands in a finalizer
             wait([child])
         return child.join()
