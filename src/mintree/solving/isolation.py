@@ -3,9 +3,11 @@
 import os
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 
 from mintree.solving.events import Listener
 from mintree.solving.process.child import Child
+from mintree.solving.process.signals import signals_held
 from mintree.solving.run import Run
 
 _GRACE_SECONDS = 0.1  # for a library that stops at its own time limit to hand over what it has
@@ -19,6 +21,9 @@ def search_in_child(search: Callable[[Run], None], run: Run) -> None:
         run.listeners[:], run.on_progress = [send], None
         search(run)
 
-    with tempfile.TemporaryDirectory(prefix="mintree-", ignore_cleanup_errors=True) as scratch:
+    with ExitStack() as stack:
+        with signals_held():  # or Ctrl-C could come between making the folder and noting it
+            folder = tempfile.TemporaryDirectory(prefix="mintree-", ignore_cleanup_errors=True)
+            scratch = stack.enter_context(folder)
         seconds = run.seconds_left + _GRACE_SECONDS
         Child(work, run.apply, seconds=seconds, memory_bytes=run.limits.memory_bytes).join()
