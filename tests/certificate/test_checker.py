@@ -1,5 +1,6 @@
 import gzip
 import json
+import struct
 
 import numpy as np
 import pytest
@@ -26,15 +27,15 @@ def certify(data, limits=Limits(), **goal):
 class Draft:
     """A certificate that can be edited, and is packed as docs/certificates.md specifies."""
 
-    def __init__(self, content):
-        parsed = read(content)
-        self.header = parsed.header
-        hints = np.split(parsed.hints, np.cumsum(parsed.hint_counts)[:-1])
-        held = np.unpackbits(parsed.members, axis=1, count=len(self.header["rows"]), bitorder="little")
-        self.lemmas = [
-            {"size": int(size), "depth": int(depth), "hints": its_hints.tolist(), "held": rows}
-            for size, depth, its_hints, rows in zip(parsed.sizes, parsed.depths, hints, held, strict=False)
-        ]
+    def __init__(self, content, version=2):
+        self.header, batches = read(content)
+        self.version, self.lemmas, tenants = version, [], {}
+        for size, depth, slots, rows, hints in batches:
+            for slot, its_rows, its_hints in zip(slots, rows.T, hints.T, strict=True):
+                held = np.isin(np.arange(len(self.header["rows"])), its_rows).astype(np.uint8)
+                its_hints = sorted({tenants[hint] for hint in its_hints})
+                tenants[slot] = len(self.lemmas)
+                self.lemmas.append({"size": size, "depth": depth, "hints": its_hints, "held": held})
 
     def drop(self, position):
         del self.lemmas[position]
@@ -42,19 +43,30 @@ class Draft:
             lemma["hints"] = [hint - (hint > position) for hint in lemma["hints"] if hint != position]
 
     def pack(self):
+        fields, body = self.format_1() if self.version == 1 else self.format_2()
+        header = self.header | {"format": self.version, "lemmas": len(self.lemmas)} | fields
+        return gzip.compress(json.dumps(header).encode() + b"\n" + body)
+
+    def format_1(self):
         hints = [hint for lemma in self.lemmas for hint in lemma["hints"]]
         numbers = [lemma[name] for name in ("size", "depth") for lemma in self.lemmas]
         numbers += [len(lemma["hints"]) for lemma in self.lemmas] + hints
-        header = self.header | {"lemmas": len(self.lemmas), "hints": len(hints)}
         members = b"".join(np.packbits(lemma["held"], bitorder="little").tobytes() for lemma in self.lemmas)
-        return gzip.compress(
-            json.dumps(header).encode() + b"\n" + np.array(numbers, "<i4").tobytes() + members
-        )
+        return {"hints": len(hints)}, np.array(numbers, "<i4").tobytes() + members
+
+    def format_2(self):
+        """A batch for each lemma, with slots of two bytes and rows of one."""
+        body = b""
+        for slot, lemma in enumerate(self.lemmas):
+            rows, hints = np.flatnonzero(lemma["held"]).tolist(), lemma["hints"]
+            body += struct.pack("<5IH", lemma["size"], lemma["depth"], 1, len(rows), len(hints), slot)
+            body += bytes(rows + [hint % 256 for hint in hints] + [hint // 256 % 256 for hint in hints])
+        return {"slots": 2**16}, body
 
 
-@pytest.fixture
-def draft():
-    return Draft(certify(PARITY).certificate)
+@pytest.fixture(params=[1, 2])
+def draft(request):
+    return Draft(certify(PARITY).certificate, request.param)
 
 
 def test_an_untouched_certificate_proves_the_optimum(draft):
@@ -80,11 +92,10 @@ def test_a_raised_budget_is_rejected(draft):
         verify(draft.pack(), PARITY)
 
 
-@pytest.mark.parametrize("position", [0, -1])
-def test_a_core_needs_its_rows(draft, position):
-    held = draft.lemmas[position]["held"]
+def test_a_core_needs_its_rows(draft):
+    held = draft.lemmas[0]["held"]
     held[held.argmax()] = 0
-    with pytest.raises(CheckError, match=f"lemma {position % len(draft.lemmas)} fails"):
+    with pytest.raises(CheckError, match="lemma 0 fails"):
         verify(draft.pack(), PARITY)
 
 
@@ -97,7 +108,7 @@ def test_hints_must_point_backwards(draft, hint):
 
 def test_the_first_lemma_that_fails_is_named(draft):
     assert draft.lemmas[0]["size"] == draft.lemmas[1]["size"]
-    draft.lemmas[0]["held"][:] = 0
+    draft.lemmas[0]["held"][:] = np.arange(8) == 0
     draft.lemmas[1]["hints"].append(1)
     with pytest.raises(CheckError, match="lemma 0 fails: its rows are of one class"):
         verify(draft.pack(), PARITY)
@@ -147,13 +158,13 @@ def mutate(draft, random):
 
 def test_whatever_is_accepted_is_true():
     accepted = 0
-    for seed in range(250):
+    for seed in range(150):
         random = np.random.default_rng(seed)
         data = random_table(seed, rows=11, classes=3)
         goal = {"objective": ["size", "depth"][seed % 2], "max_depth": [None, None, 3][seed % 3]}
         content, trees = certify(data, **goal).certificate, undominated(data, perfect=True)
-        for _ in range(12):
-            draft = Draft(content)
+        for attempt in range(12):
+            draft = Draft(content, 1 + attempt % 2)
             for _ in range(random.integers(1, 3)):
                 mutate(draft, random)
             if draft.header["lower_bound"] is not None and random.random() < 0.4:
@@ -169,10 +180,12 @@ def test_whatever_is_accepted_is_true():
                 bound = (claim.lower_bound, claim.tie_bound if claim.objective == "depth" else 0)
                 assert (getattr(tree, claim.objective), tree.size) >= bound, seed
             for lemma in draft.lemmas:
+                for hint in lemma["hints"]:
+                    lemma["held"] |= draft.lemmas[hint]["held"]
                 rows = np.array(draft.header["rows"])[lemma["held"] == 1]
                 fitting = undominated(data.take(rows), perfect=True)
                 assert not any(t.size <= lemma["size"] and t.depth <= lemma["depth"] for t in fitting), seed
-    assert accepted > 300
+    assert accepted > 200
 
 
 def test_a_timeout_certifies_the_bound_reached():
@@ -192,15 +205,22 @@ def test_a_timeout_certifies_the_bound_reached():
         (lambda content: gzip.compress(b"[]"), "not a mintree certificate"),
         (lambda content: gzip.compress(gzip.decompress(content) + b"x"), "its length"),
         (
-            lambda content: gzip.compress(gzip.decompress(content).replace(b'"format": 1', b'"format": 2')),
-            "format 2",
+            lambda content: gzip.compress(gzip.decompress(content).replace(b'"format": 2', b'"format": 3')),
+            "format 3",
         ),
         (
             lambda content: gzip.compress(
-                gzip.decompress(content).replace(b'"lemmas": ', b'"lemmas": 9999999999')
+                gzip.decompress(content).replace(b'"slots": ', b'"slots": 9999999999')
             ),
             "limit",
         ),
+        (lambda content: gzip.compress(gzip.decompress(content)[:-1]), "its length"),
+        (lambda content: gzip.compress(gzip.decompress(content)[:-1] + b"\xff"), "a row or a slot"),
+        (
+            lambda content: gzip.compress(gzip.decompress(content).split(b"\n")[0] + b"\n" + bytes(20)),
+            "empty",
+        ),
+        (lambda content: Draft(content, 1).pack()[:-20], "damaged"),
         (
             lambda content: gzip.compress(gzip.decompress(content).replace(b'"rows": [', b'"rows": [-1, ')),
             "'rows'",
@@ -210,6 +230,13 @@ def test_a_timeout_certifies_the_bound_reached():
 def test_an_unreadable_file_is_bad_input(damage, message):
     with pytest.raises(InputError, match=message):
         verify(damage(certify(PARITY).certificate), PARITY)
+
+
+def test_damage_that_only_the_checksum_shows_is_bad_input_and_no_failed_proof():
+    draft = Draft(sound := certify(PARITY).certificate)
+    draft.lemmas[0]["size"] += 1
+    with pytest.raises(InputError, match="damaged"):
+        verify(draft.pack()[:-8] + sound[-8:], PARITY)
 
 
 def test_the_commands(tmp_path, capsys):

@@ -9,6 +9,7 @@ import pytest
 from mintree.benchmarks.generators import hidden_tree
 from mintree.certificate import verify
 from mintree.data.dataset import Dataset
+from mintree.errors import InputError
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
@@ -173,14 +174,17 @@ def test_full_stores_evict_and_go_on():
     assert tight.stats["evictions"] > roomy.stats["evictions"]
 
 
-def test_a_full_lemma_log_ends_the_search_with_a_certified_bound():
-    data = noise(0, rows=100)
-    result = solve(data, Limits(memory_mb=2), certify=True)
-    assert (result.status, result.ended) == ("feasible", "memory")
-    assert verify(result.certificate, data).lower_bound == result.lower_bound > 2
+def test_a_long_proof_goes_to_the_disk_and_not_to_the_memory(tmp_path, monkeypatch):
+    data = noise(0, rows=76)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    claim = verify(solve(data, Limits(memory_mb=2), certify=True).certificate, data)
+    assert claim.status == "optimal" and claim.lemmas > 30_000 and not any(tmp_path.iterdir())
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "absent"))
+    with pytest.raises(InputError, match=r"lemmas in .*absent: No such file.*TMPDIR"):
+        solve(data, certify=True)
 
 
-def test_without_a_certificate_no_proof_holds_on_to_the_stores():
+def test_without_a_certificate_no_proof_is_kept():
     run = Run("cores", Problem(noise(0, rows=20)), Limits(), None)
     CoresSolver().search(run)
     assert run.status == "optimal" and run.lower_bound > 1 and not run.proofs
@@ -232,7 +236,7 @@ def test_the_worked_example_of_the_docs():
     data = Dataset.from_arrays([[1, 1], [1, 2], [2, 1], [2, 2], [3, 1]], list("ABBAB"))
     search = CoreSearch(data.table, ALL_ON | {"log_lemmas": True}, 1, 2**28)
     lemmas = search.decide(2, 2, ENDLESS, 60).lemmas()
-    core = lemmas.rows[np.unpackbits(lemmas.members[-1], count=5, bitorder="little") == 1]
+    core = lemmas.rows[list(lemmas.batches)[-1].rows[:, -1]]
     assert sorted(core) == [0, 1, 2, 3]
     assert solve(data).size == 3
 

@@ -3,65 +3,94 @@
 import gzip
 import io
 import json
+import struct
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.certificate import format_1
 from mintree.errors import InputError
+from mintree.problem.lemmas import Batch
 
-KIND, FORMAT = "mintree certificate", 1
-MOST_BYTES, MOST_HEADER_BYTES = 2**32, 2**26  # unpacked
+KIND, FORMAT = "mintree certificate", 2
+BATCH_START = struct.Struct("<5I")
+MOST_HEADER_BYTES, MOST_BATCH_NUMBERS = 2**26, 2**24  # unpacked
 
 
 class Certificate(NamedTuple):
     header: dict[str, Any]
-    sizes: NDArray[np.int32]
-    depths: NDArray[np.int32]
-    hint_counts: NDArray[np.int32]
-    hints: NDArray[np.int32]
-    members: NDArray[np.uint8]  # for each lemma, a bitset over header["rows"]
+    batches: Iterator[Batch]  # unpacked one at a time, so damage may show late
 
 
 def read(content: bytes) -> Certificate:
+    file = gzip.GzipFile(fileobj=io.BytesIO(content))
+    with _unpacking():
+        header = _header(json.loads(file.readline(MOST_HEADER_BYTES)))
+        if header["format"] == 1:
+            batches = format_1.batches(header, file.read(format_1.length(header) + 1))
+            return Certificate(header | {"slots": header["lemmas"]}, batches)
+    return Certificate(header, _batches(header, file))
+
+
+def width(end: int) -> int:
+    """The bytes that each number below `end` gets."""
+    return 1 + (end > 2**8) + (end > 2**16) + (end > 2**24)
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
     try:
-        with gzip.open(io.BytesIO(content)) as file:
-            header = _header(json.loads(file.readline(MOST_HEADER_BYTES)))
-            lemmas, width = header["lemmas"], -(-len(header["rows"]) // 8)
-            numbers = 3 * lemmas + header["hints"]
-            length = 4 * numbers + lemmas * width
-            if length > MOST_BYTES:
-                raise InputError(f"the certificate unpacks to {length} bytes; the limit is {MOST_BYTES}")
-            body = file.read(length + 1)
+        yield
     except InputError:
         raise
     except (OSError, EOFError, zlib.error, ValueError, RecursionError) as error:
         raise InputError(f"this is no certificate, or a damaged one: {error}") from error
-    if len(body) != length:
-        raise InputError("the certificate is damaged: its length is not what its header says")
-    sizes, depths, counts, hints = np.split(
-        np.frombuffer(body, "<i4", numbers), [lemmas, 2 * lemmas, 3 * lemmas]
-    )
-    if (counts < 0).any() or counts.sum(dtype=np.int64) != len(hints):
-        raise InputError("the certificate is damaged: its hint counts do not add up")
-    members = np.frombuffer(body, np.uint8, offset=4 * numbers).reshape(lemmas, width)
-    return Certificate(header, sizes, depths, counts, hints, members)
+
+
+def _batches(header: dict[str, Any], file: gzip.GzipFile) -> Iterator[Batch]:
+    def take(length: int) -> bytes:
+        if len(piece := file.read(length)) < length:
+            raise InputError(format_1.WRONG_LENGTH)
+        return piece
+
+    def matrix(height: int, count: int, end: int) -> NDArray[np.uint32]:
+        numbers = np.zeros(height * count, np.uint32)
+        for plane in range(width(end)):
+            numbers |= np.frombuffer(take(len(numbers)), np.uint8).astype(np.uint32) << 8 * plane
+        if (numbers >= end).any():
+            raise InputError("the certificate is damaged: it names a row or a slot that its header lacks")
+        return numbers.reshape(height, count)
+
+    left, slots = header["lemmas"], header["slots"]
+    with _unpacking():
+        while left:
+            size, depth, count, rows, hints = BATCH_START.unpack(take(BATCH_START.size))
+            if not (0 < count <= left and count * (1 + rows + hints) <= MOST_BATCH_NUMBERS):
+                raise InputError("the certificate is damaged: a batch is empty or too large")
+            left -= count
+            kept, held = matrix(1, count, slots)[0], matrix(rows, count, len(header["rows"]))
+            yield Batch(size, depth, kept, held, matrix(hints, count, slots))
+        if file.read(1):
+            raise InputError(format_1.WRONG_LENGTH)
 
 
 def _header(header: Any) -> dict[str, Any]:
     if not isinstance(header, dict) or header.get("kind") != KIND:
         raise InputError("this is not a mintree certificate")
-    if header.get("format") != FORMAT:
+    if header.get("format") not in (1, FORMAT):
         raise InputError(
-            f"the certificate has format {header.get('format')!r}, and this mintree reads {FORMAT}"
+            f"the certificate has format {header.get('format')!r}, and this mintree reads 1 and {FORMAT}"
         )
     forms = {
         "objective": lambda value: value in ("size", "depth"),
         **dict.fromkeys(
             ("max_size", "max_depth", "lower_bound"), lambda value: value is None or _is_count(value)
         ),
-        **dict.fromkeys(("tie_bound", "lemmas", "hints"), _is_count),
+        **dict.fromkeys(("tie_bound", "lemmas", "hints" if header["format"] == 1 else "slots"), _is_count),
         "features": lambda value: isinstance(value, list),
         "rows": lambda value: isinstance(value, list) and all(map(_is_count, value)),
         "tree": lambda value: value is None or (isinstance(value, list) and all(map(_is_node, value))),

@@ -9,7 +9,6 @@ import typer
 
 from mintree import certificate
 from mintree.benchmarks.sources import ReadOptions, load, naming
-from mintree.certificate.read import MOST_BYTES
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, InputError
@@ -18,6 +17,7 @@ from mintree.reading.table import listing
 from mintree.wording import Keyword
 
 GZIP_START = b"\x1f\x8b"
+MOST_BYTES = 2**34
 
 
 @with_read_options()
@@ -79,7 +79,7 @@ def _content(file: Path) -> bytes:
             problem = "is not a file" if file.exists() else "does not exist"
             raise InputError(f"the certificate {file} {problem}")
         if file.stat().st_size > MOST_BYTES:
-            raise InputError(f"the certificate {file} is larger than 4 GB")
+            raise InputError(f"the certificate {file} is larger than 16 GB")
         with file.open("rb") as stream:
             if stream.read(len(GZIP_START)) != GZIP_START:
                 raise InputError(f"{file} is no certificate: it is not a gzip file")

@@ -1,17 +1,26 @@
 """What a search hands over for a certificate."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 
+class Batch(NamedTuple):
+    """Lemmas of one budget, none of which rests on another. The arrays have a column for each."""
+
+    size: int
+    depth: int
+    slots: NDArray[Any]  # where each is kept for later lemmas
+    rows: NDArray[Any]
+    hints: NDArray[Any]  # slots
+
+
 class Lemmas(NamedTuple):
     """Cores with their budgets and hints, the last of which refutes a budget for the whole table."""
 
-    rows: NDArray[np.intp]  # the table's row behind each bit of `members`
-    members: NDArray[np.uint8]  # a bitset for each lemma
-    sizes: NDArray[np.int32]
-    depths: NDArray[np.int32]
-    hint_counts: NDArray[np.int32]
-    hints: NDArray[np.int32]
+    rows: NDArray[np.intp]  # the table's row behind each number in a batch's `rows`
+    total: int
+    slots: int
+    batches: Iterator[Batch]

@@ -1,20 +1,22 @@
 """The core-guided search for perfect trees, a slice of work at a time. See docs/cores.md."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mintree.data.ranks import RankedTable
-from mintree.problem.lemmas import Lemmas
+from mintree.problem.lemmas import Batch, Lemmas
 from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
 from mintree.search.working_set import WorkingSet
 from mintree.tree.rank_tree import RankTree
 
 if TYPE_CHECKING:
-    from mintree.search.native._cores import Prover
+    from mintree.search.native._cores import Proof, Prover, TrimmedProof
 
 MOST_ROWS = 1023  # that the kernel holds in bitsets of fixed width
 FIRST_WORKING_ROWS = 32
@@ -65,7 +67,7 @@ class CoreSearch:
         prover, part = self._prover, self._part
         nodes, refuted = prover.decide(size, depth, work, seconds)
         if refuted:
-            return Refutation(lambda: _lemmas(prover, part, size, depth))
+            return Refutation(partial(_lemmas, prover.proof(size, depth), part.rows[prover.row_order]))
         if nodes is None:
             return None
         tree = part.restore(nodes)
@@ -81,7 +83,15 @@ class CoreSearch:
         self._prover = kernel("cores").prover(part.ranks, part.labels, *self._settings)
 
 
-def _lemmas(prover: "Prover", part: Part, size: int, depth: int) -> Lemmas:
-    *numbers, words = prover.proof(size, depth)
-    members = np.frombuffer(words, np.uint8).reshape(-1, -(-len(part) // 64) * 8)[:, : -(-len(part) // 8)]
-    return Lemmas(part.rows[prover.row_order], members, *(np.frombuffer(each, np.int32) for each in numbers))
+def _lemmas(proof: "Proof", rows: NDArray[np.intp]) -> Lemmas:
+    trimmed = proof.trim()
+    return Lemmas(rows, trimmed.lemmas, trimmed.slots, _batches(trimmed))
+
+
+def _batches(proof: "TrimmedProof") -> Iterator[Batch]:
+    while True:
+        size, depth, *numbers = proof.next_batch()
+        slots, rows, hints = (np.frombuffer(each, np.uint32) for each in numbers)
+        if not len(slots):
+            return
+        yield Batch(size, depth, slots, rows.reshape(-1, len(slots)), hints.reshape(-1, len(slots)))

@@ -4,13 +4,24 @@ from typing import Protocol, type_check_only
 import numpy as np
 from numpy.typing import NDArray
 
+class Proof:
+    def trim(self) -> TrimmedProof: ...
+
+class TrimmedProof:
+    def next_batch(self) -> tuple[int, int, bytes, bytes, bytes]:
+        """The size and the depth, then slots, rows and hints as uint32. After the last, it has no slots."""
+    @property
+    def lemmas(self) -> int: ...
+    @property
+    def slots(self) -> int: ...
+
 class Prover:
     def decide(
         self, size: int, depth: int, work: int, seconds: float, /
     ) -> tuple[list[tuple[int, int]] | None, bool]:
         """A perfect tree in preorder, and whether the budget is refuted. Neither if the work ran out."""
-    def proof(self, size: int, depth: int, /) -> tuple[bytes, bytes, bytes, bytes, bytes]:
-        """The lemmas' sizes, depths, hint counts, hints and rows, for a budget that is refuted."""
+    def proof(self, size: int, depth: int, /) -> Proof:
+        """For a budget that is refuted."""
     @property
     def row_order(self) -> list[int]: ...
     @property

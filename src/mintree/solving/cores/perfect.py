@@ -44,8 +44,7 @@ def search(run: Run, settings: Mapping[str, Setting]) -> None:
             type(run.goal.aim), race.any_objective
         )()
     except MemoryError:
-        holder = "the certificate's lemmas" if run.goal.certify else "the search"
-        raise MemoryError(f"{holder} outgrew the memory limit") from None
+        raise MemoryError("the search outgrew the memory limit") from None
     finally:
         race.publish_counters()
 
@@ -123,7 +122,7 @@ class _Race:
             team_work = (self.exact.work - before) * self.run.limits.usable_threads  # `work` is one thread's
             self.credit += self._local_share() * team_work
             if isinstance(answer, Refutation):
-                if self.goal.certify:  # a proof keeps the stores of its working set alive
+                if self.goal.certify:
                     self.run.proofs[purpose] = answer.lemmas
                 return False
             if answer:

@@ -6,6 +6,7 @@
 #include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
+#include <limits>
 #include <map>
 #include <string>
 
@@ -38,6 +39,31 @@ nb::bytes as_bytes(const std::vector<Number>& numbers) {
   return nb::bytes(numbers.data(), numbers.size() * sizeof(Number));
 }
 
+void bind_proof(nb::module_& module) {
+  nb::register_exception_translator([](const std::exception_ptr& error, void*) {
+    try {
+      std::rethrow_exception(error);
+    } catch (const SpoolFailure& failure) {
+      PyErr_SetString(nb::module_::import_("mintree.errors").attr("InputError").ptr(), failure.what());
+    }
+  });
+  nb::class_<Proof>(module, "Proof")
+      .def(
+          "trim",
+          [](const Proof& proof) {
+            Stop stop = interruptible(std::numeric_limits<double>::infinity());
+            return std::make_unique<TrimmedProof>(proof, stop);
+          },
+          WithoutGil());
+  nb::class_<TrimmedProof>(module, "TrimmedProof")
+      .def_prop_ro("lemmas", &TrimmedProof::lemmas)
+      .def_prop_ro("slots", &TrimmedProof::slots)
+      .def("next_batch", [](TrimmedProof& proof) {
+        const auto [budget, slots, rows, hints] = proof.next_batch();
+        return nb::make_tuple(budget.size, budget.depth, as_bytes(slots), as_bytes(rows), as_bytes(hints));
+      });
+}
+
 void bind_prover(nb::module_& module) {
   module.def("prover", new_prover);
   nb::class_<Prover>(module, "Prover")
@@ -49,12 +75,7 @@ void bind_prover(nb::module_& module) {
             return std::pair{std::move(verdict.tree), verdict.refuted};
           },
           WithoutGil())
-      .def("proof",
-           [](Prover& prover, int size, int depth) {
-             const Proof proof = prover.proof(Budget::of(size, depth));
-             return nb::make_tuple(as_bytes(proof.sizes), as_bytes(proof.depths), as_bytes(proof.hint_counts),
-                                   as_bytes(proof.hints), as_bytes(proof.rows));
-           })
+      .def("proof", [](Prover& prover, int size, int depth) { return prover.proof(Budget::of(size, depth)); })
       .def_prop_ro("row_order", &Prover::row_order)
       .def_prop_ro("others_are_idle", &Prover::others_are_idle)
       .def_prop_ro("work", &Prover::work)
@@ -95,6 +116,7 @@ void bind_local_search(nb::module_& module) {
 
 MINTREE_KERNEL(module) {
   mintree::translate_stops();
+  mintree::cores::bind_proof(module);
   mintree::cores::bind_prover(module);
   mintree::cores::bind_local_search(module);
 }

@@ -1,96 +1,71 @@
 // The log behind a certificate: each core, with the earlier cores that it follows from.
 #pragma once
 
-#include <algorithm>
+#include <bit>
 #include <cstdint>
-#include <deque>
-#include <functional>
-#include <map>
-#include <new>
 #include <span>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "cores/budget.hpp"
 #include "cores/fact.hpp"
+#include "cores/spool.hpp"
 
 namespace mintree::cores {
 
-// Lemmas by rising budget, so the last is the conclusion. Hints are positions in this order.
-struct Proof {
-  std::vector<std::int32_t> sizes, depths, hint_counts, hints;
-  std::vector<Word> rows;  // a bitset per lemma, of words_for(rows of the table) words
+struct Lemma {
+  Budget budget;
+  std::vector<LemmaId> hints;
+  std::vector<std::uint32_t> row_steps;  // from the last row down to the one before it, and so on to 0
 };
 
+// One thread's lemmas. An id is above those of its hints, whichever thread logged them (Lamport's clock),
+// and its remainder names the thread. So threads share nothing, and their logs still merge into one order.
 class LemmaLog {
  public:
-  LemmaLog(int rows, int thread, int threads, std::int64_t bytes)
-      : width_(words_for(rows)), thread_(thread), threads_(threads), bytes_left_(bytes) {}
+  LemmaLog(int thread, int threads) : threads_(threads), last_(thread) {}
 
-  [[gnu::noinline]] LemmaId add(std::span<const Word> rows, Budget budget,
-                                const std::vector<LemmaId>& hints) {
-    const std::size_t id = lemmas_.size() * threads_ + thread_;
-    bytes_left_ -= sizeof(Lemma) + width_ * sizeof(Word) + hints.size() * sizeof(LemmaId);
-    if (bytes_left_ < 0 || id >= kNoLemma) throw std::bad_alloc();
-    for (const Word word : rows.first(width_)) rows_.push_back(word);
-    for (const LemmaId hint : hints) hints_.push_back(hint);
-    lemmas_.push_back({budget, hints_.size()});
-    return id;
+  [[gnu::noinline]] LemmaId add(std::span<const Word> rows, Budget budget, std::span<const LemmaId> hints) {
+    std::uint64_t id = std::uint64_t{last_} + threads_;
+    for (const LemmaId hint : hints)
+      if (hint >= id) id += ((hint - id) / threads_ + 1) * threads_;
+    if (id >= kNoLemma) throw SpoolFailure("the proof has too many lemmas for a certificate");
+    spool_.push_record(rows.size() * kWordBits + hints.size() + 4, [&](auto&& push) {
+      int before = 0;  // differences are small, and so take few bytes
+      for (int i = 0; i < std::ssize(rows); ++i)
+        for (Word rest = rows[i]; rest; rest &= rest - 1) {
+          const int row = i * kWordBits + std::countr_zero(rest);
+          push(row - std::exchange(before, row));
+        }
+      for (const LemmaId hint : hints) push(id - hint);
+      push(hints.size());
+      push(budget.depth);
+      push(budget.size);
+      push(id - last_);
+    });
+    return last_ = id;
   }
 
-  // Only the lemmas that `conclusion` rests on, from the logs of all threads.
-  static Proof trim(const std::vector<const LemmaLog*>& logs, LemmaId conclusion) {
-    const auto log_of = [&](LemmaId id) -> const LemmaLog& { return *logs[id % logs.size()]; };
-    std::size_t ids = 0;
-    for (const LemmaLog* log : logs) ids = std::max(ids, log->lemmas_.size() * logs.size());
-    std::vector<std::int32_t> position(ids, -1);
-    std::map<Budget, std::vector<LemmaId>, std::greater<>> needed{
-        {log_of(conclusion).at(conclusion).budget, {conclusion}}};
-    for (auto& [budget, group] :
-         needed) {  // hints have smaller budgets, so they land in groups still to come
-      std::ranges::sort(group);
-      for (const LemmaId id : group)
-        log_of(id).each_hint(id, [&](LemmaId hint) {
-          if (std::exchange(position[hint], 0) < 0) needed[log_of(hint).at(hint).budget].push_back(hint);
-        });
+  // The rest is for a copy, which is read from the last lemma to the first.
+
+  // Moves on to the lemma `id`, which the log has, and which is below the one before.
+  void read(LemmaId id, Lemma& lemma) {
+    for (bool is_found = false; !is_found; last_ -= spool_.pop()) {
+      if (!spool_.open_record()) throw std::logic_error("a hint is missing from the log of lemmas");
+      is_found = last_ == id;
     }
-    Proof proof;
-    for (auto group = needed.rbegin(); group != needed.rend(); ++group)
-      for (const LemmaId id : group->second) {
-        position[id] = proof.sizes.size();
-        proof.sizes.push_back(group->first.size);
-        proof.depths.push_back(group->first.depth);
-        log_of(id).append_rows(id, proof.rows);
-        const std::size_t before = proof.hints.size();
-        log_of(id).each_hint(id, [&](LemmaId hint) { proof.hints.push_back(position[hint]); });
-        proof.hint_counts.push_back(proof.hints.size() - before);
-      }
-    return proof;
+    lemma.budget.size = spool_.pop();
+    lemma.budget.depth = spool_.pop();
+    lemma.hints.resize(spool_.pop());
+    for (LemmaId& hint : lemma.hints) hint = id - spool_.pop();
+    for (lemma.row_steps.clear(); spool_.record_has_more();) lemma.row_steps.push_back(spool_.pop());
   }
 
  private:
-  struct Lemma {
-    Budget budget;
-    std::size_t hints_end;
-  };
-
-  const Lemma& at(LemmaId id) const { return lemmas_[id / threads_]; }
-
-  void append_rows(LemmaId id, std::vector<Word>& to) const {
-    for (std::size_t i = 0; i < width_; ++i) to.push_back(rows_[id / threads_ * width_ + i]);
-  }
-
-  void each_hint(LemmaId id, auto&& visit) const {
-    const std::size_t index = id / threads_, begin = index ? lemmas_[index - 1].hints_end : 0;
-    std::for_each(hints_.begin() + begin, hints_.begin() + lemmas_[index].hints_end, visit);
-  }
-
-  std::size_t width_;
-  unsigned thread_, threads_;
-  std::int64_t bytes_left_;
-  std::deque<Lemma> lemmas_;
-  std::deque<Word> rows_;
-  std::deque<LemmaId> hints_;
+  unsigned threads_;
+  LemmaId last_;
+  Spool spool_;
 };
 
 }  // namespace mintree::cores

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "cores/proof.hpp"
 #include "cores/row_order.hpp"
 #include "cores/search.hpp"
 #include "cores/team.hpp"
@@ -32,7 +33,7 @@ class Prover {
   virtual bool others_are_idle() const = 0;
   virtual Verdict decide_part(std::span<const int> rows, Budget budget, std::int64_t work, Stop& stop) = 0;
 
-  // For a budget that `decide` has refuted. Bit i of a lemma's rows stands for `row_order()[i]`.
+  // For a budget that `decide` has refuted. Row i of a lemma stands for `row_order()[i]`.
   virtual Proof proof(Budget budget) = 0;
   virtual const std::vector<int>& row_order() const = 0;
 
@@ -75,11 +76,9 @@ class ProverOfWidth final : public Prover {
 
   Proof proof(Budget budget) override {
     team_.dismiss();
-    std::vector<const LemmaLog*> logs;
-    logs.reserve(searches_.size());
-    for (const auto& search : searches_) logs.push_back(&search->log());
-    const LemmaId conclusion = conclusions_.at(budget);
-    return conclusion == kNoLemma ? Proof{} : LemmaLog::trim(logs, conclusion);
+    Proof proof{.logs = {}, .conclusion = conclusions_.at(budget)};
+    for (const auto& search : searches_) proof.logs.push_back(search->log());
+    return proof;
   }
 
   const std::vector<int>& row_order() const override { return order_; }

@@ -45,8 +45,8 @@ class alignas(kApartBytes) Search {
         thread_(thread),
         floor_tests_(data),
         one_cut_(data),
-        account_{.bytes_left = on_.log_lemmas ? bytes / 4 : bytes},
-        log_(data.rows(), thread, exchange.threads(), bytes - account_.bytes_left),
+        account_{.bytes_left = bytes},
+        log_(thread, exchange.threads()),
         scratch_(std::max(data.rows(), data.count()) + kTestsPerStep),
         box_(data.stride() + 1),  // never null, even with no columns
         question_cost_(1 + data.stride() * data.all().width() / 512 +

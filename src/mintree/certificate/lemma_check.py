@@ -1,0 +1,118 @@
+"""Checks the lemmas of a certificate.
+
+A lemma says: no tree of at most `size` cuts and `depth` levels gets right all of its rows and of its hints'.
+Take such a tree with the fewest cuts. Its root parts the rows, and shares the other cuts between the two
+sides. The lemma holds if, for every cut and every share, one side has too many classes for its share, or
+holds a hint for it.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mintree.certificate.read import Certificate
+from mintree.data.dataset import Dataset
+from mintree.errors import CheckError, InputError
+from mintree.problem.lemmas import Batch
+
+CELLS_AT_ONCE = 2**20
+MOST_SLOT_BYTES = 2**34
+
+
+def tightest(size: int, depth: int) -> tuple[int, int]:
+    """The least numbers that allow the same trees."""
+    return min(size, _full_size(depth)), min(size, depth)
+
+
+def _full_size(depth: int) -> int:
+    return 2 ** min(depth, 32) - 1  # more levels have room for any size that a lemma or a table can have
+
+
+class LemmaCheck:
+    """A row set lies on one side of a cut exactly if its box does, so each lemma is reduced to its box.
+
+    Each column appears twice, the second time with its order reversed. A box is then its lowest rank in each.
+    """
+
+    def __init__(self, certificate: Certificate, data: Dataset) -> None:
+        self.batches, slots = certificate.batches, certificate.header["slots"]
+        rows = np.array(certificate.header["rows"], dtype=np.intp)
+        self.top, self.table_rows, self.labels, self.checked = len(rows), len(data), data.labels[rows], 0
+        up = np.array([np.searchsorted(np.sort(column), column) for column in data.values[rows].T])
+        up = up.reshape(len(data.features), len(rows)).T
+        self.ranks = np.hstack([up, self.top - 1 - up]).astype(np.min_scalar_type(self.top), order="C")
+        if (needed := slots * (8 + self.ranks.shape[1] * self.ranks.itemsize)) > MOST_SLOT_BYTES:
+            raise InputError(f"the certificate's slots take {needed} bytes; the limit is {MOST_SLOT_BYTES}")
+        self.boxes = np.zeros((slots, self.ranks.shape[1]), self.ranks.dtype)
+        self.sizes, self.depths = np.zeros((2, slots), np.uint32)  # 0 in an empty slot
+
+    def budgets(self) -> set[tuple[int, int]]:
+        """Those of the lemmas, all of which hold."""
+        budgets = set()
+        for batch in self.batches:
+            for piece in self._pieces(batch):
+                self.boxes[piece.slots] = self._checked_boxes(piece)
+                self.sizes[piece.slots], self.depths[piece.slots] = piece.size, piece.depth
+                self.checked += len(piece.slots)
+            budgets.add((batch.size, batch.depth))
+        return budgets
+
+    def _pieces(self, batch: Batch) -> Iterator[Batch]:
+        step = max(1, CELLS_AT_ONCE // (1 + (len(batch.rows) + len(batch.hints)) * self.ranks.shape[1]))
+        return (_part(batch, slice(at, at + step)) for at in range(0, len(batch.slots), step))
+
+    def _checked_boxes(self, batch: Batch) -> NDArray[Any]:
+        def require(holds: Any, failure: str) -> None:
+            if not np.all(holds):
+                at = int(np.argmin(np.reshape(holds, (len(np.atleast_1d(holds)), -1)).all(axis=1)))
+                if at:
+                    self._checked_boxes(_part(batch, slice(at)))  # an earlier lemma may fail a later test
+                raise CheckError(f"lemma {self.checked + at} fails: {failure}")
+
+        size, depth, _, rows, hints = batch
+        require(0 < depth <= size <= _full_size(depth), f"{size} cuts in {depth} levels are no budget")
+        hint_sizes, hint_depths = self.sizes.take(hints), self.depths.take(hints)
+        require(hint_sizes.all(axis=0), "a hint is not an earlier lemma")
+        labels = self.labels.take(rows)
+        require((labels != labels[:1]).any(axis=0), "its rows are of one class")
+        class_starts, hint_boxes = self._class_starts(rows, labels), self.boxes.take(hints, axis=0)
+        box: NDArray[Any] = np.minimum(class_starts[0], hint_boxes.min(axis=0, initial=self.top))
+
+        def last_hard_rest(cuts: int) -> NDArray[Any]:
+            """Per direction, the highest rank from which on the rows need more than `cuts`, or the lowest."""
+            least_size, least_depth = tightest(cuts, depth - 1)
+            serves = (hint_sizes >= least_size) & (hint_depths >= least_depth)
+            some = serves.any(axis=1)
+            reach: NDArray[Any] = (hint_boxes[some] * serves[some, :, None]).max(axis=0, initial=0)
+            if least_size + 1 < len(class_starts):
+                last_start = np.minimum(class_starts[least_size + 1], self.top - 1)
+                reach = np.maximum(reach, self._mirror(last_start))
+            return np.maximum(reach, box, out=reach)
+
+        # With both directions of each column, the prefix may be taken to have the smaller share. A share
+        # that leaves the rest more cuts than its depth has room for allows no further tree.
+        shares = range(max(0, size - 1 - _full_size(depth - 1)), (size - 1) // 2 + 1)
+        require(len(shares) <= self.table_rows, f"{size} cuts are more than the table could need")
+        for small in shares:
+            closed = self._mirror(last_hard_rest(small)) <= last_hard_rest(size - 1 - small)
+            require(closed, f"a cut with {small} and {size - 1 - small} cuts below it is not refuted")
+        return box
+
+    def _class_starts(self, rows: NDArray[Any], labels: NDArray[Any]) -> Any:
+        """Entry n is the rank at which a prefix has met n + 1 classes, or `top` if it never does."""
+        ranks, top = self.ranks.take(rows, axis=0), self.ranks.dtype.type(self.top)
+        starts = [
+            np.maximum(ranks, ((labels != label) * top)[:, :, None]).min(axis=0)
+            for label in np.flatnonzero(np.bincount(labels.ravel()))
+        ]
+        return [np.minimum(*starts), np.maximum(*starts)] if len(starts) == 2 else np.sort(starts, axis=0)
+
+    def _mirror(self, ranks: NDArray[Any]) -> NDArray[Any]:
+        """The same places, as ranks in the opposite directions."""
+        return self.top - 1 - np.roll(ranks, ranks.shape[1] // 2, axis=1)
+
+
+def _part(batch: Batch, lemmas: slice) -> Batch:
+    return batch._replace(slots=batch.slots[lemmas], rows=batch.rows[:, lemmas], hints=batch.hints[:, lemmas])
