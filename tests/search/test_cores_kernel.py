@@ -15,6 +15,7 @@ from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
+from mintree.search.part import Part, distinct_rows
 from mintree.solvers.cores import CoresSolver
 from mintree.solving.cores.perfect import OPTIONS
 from mintree.solving.run import Run
@@ -216,6 +217,38 @@ def test_local_search_keeps_its_tree_perfect_and_shrinks_it(has_prover):
     assert greedy.errors == shrunk.errors == best().errors == 0
     assert shrunk.size < 0.9 * greedy.size
     assert best().depth <= shrunk.depth - 2
+
+
+def squeezed(data, work, enough=0):
+    whole = Part(data.table, distinct_rows(data.table))
+    squeeze = kernel("cores").Squeeze(whole.ranks, whole.labels)
+    squeeze.start(greedy := kernel("cores").LocalSearch(whole.ranks, whole.labels, None, 60).best)
+    squeeze.improve(work, enough, 60)
+    return len(greedy) // 2, measure(place_thresholds(whole.restore(squeeze.best), data), data)
+
+
+def test_the_squeeze_gives_perfect_trees_and_mostly_the_smallest():
+    excesses = []
+    for seed in range(150):
+        data = random_table(seed, rows=14, columns=4, values=5, classes=4)
+        if data.table.class_count > 1:
+            found = squeezed(data, 2000)[1]
+            assert found.errors == 0, seed
+            excesses.append(found.size - optimum(data, Goal())[0])
+    assert min(excesses) == 0 and np.count_nonzero(excesses) < 15
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(200, 4), (257, 17), (700, 3)])
+def test_the_squeeze_shrinks_a_large_tree_until_it_is_small_enough(rows, columns):
+    greedy, found = squeezed(data := noise(3, rows, columns, classes=3), 100_000)
+    assert found.errors == 0 and found.size < 0.92 * greedy
+    assert squeezed(data, ENDLESS, greedy - 1)[1].size >= greedy - 3
+
+
+@pytest.mark.parametrize("name", ["deepest", "squeeze", "leap"])
+def test_a_switch_has_a_counter_and_keeps_the_optimum(name):
+    on, off = (solve(noise(1, rows=70), switches={name: setting}) for setting in (True, False))
+    assert on.size == off.size and on.stats[name] > off.stats[name] == 0
 
 
 def test_the_time_limit_leaves_a_perfect_tree_and_a_bound():

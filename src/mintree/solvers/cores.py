@@ -21,6 +21,7 @@ class CoresSolver(Solver):
     def load(self) -> None:
         super().load()
         kernel("cores")
+        kernel("boxes")
         kernel("bins")
         kernel("bitsets")
         kernel("local")

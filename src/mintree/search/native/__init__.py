@@ -12,13 +12,15 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from mintree.search.native._cpu import has_avx2
 
 if TYPE_CHECKING:
-    from mintree.search.native import _bitsets, _cores, _local, _witness
+    from mintree.search.native import _bitsets, _boxes, _cores, _local, _witness
 
 TOO_DEEP = "the search went too deep for its thread's stack"  # what a kernel's RecursionError says
 
 
 @overload
 def kernel(name: Literal["cores"]) -> "_cores.Module": ...
+@overload
+def kernel(name: Literal["boxes"]) -> "_boxes.Module": ...
 @overload
 def kernel(name: Literal["witness"]) -> "_witness.Module": ...
 @overload

@@ -1,4 +1,4 @@
-// The Python face of the core-guided search and of the local search; search/cores.py drives them.
+// The Python face of the core-guided search and of the local searches; search/cores.py drives them.
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -13,6 +13,7 @@
 #include "common/python.hpp"
 #include "cores/local_search.hpp"
 #include "cores/prover.hpp"
+#include "cores/squeeze.hpp"
 
 namespace mintree::cores {
 namespace {
@@ -27,6 +28,7 @@ std::unique_ptr<Prover> new_prover(const Matrix& ranks, const Vector& labels,
                           .reach = on.at("reach"),
                           .pooling = on.at("pooling"),
                           .interior = on.at("interior"),
+                          .deepest = on.at("deepest"),
                           .liked_rows = on.at("liked_rows"),
                           .class_bound = on.at("class_bound"),
                           .log_lemmas = on.at("log_lemmas")};
@@ -88,8 +90,24 @@ void bind_prover(nb::module_& module) {
       });
 }
 
-void bind_local_search(nb::module_& module) {
-  nb::class_<LocalSearch>(module, "LocalSearch")
+template <class Searcher>
+nb::class_<Searcher> bind_shrinking(nb::module_& module, const char* name) {
+  return nb::class_<Searcher>(module, name)
+      .def("start", &Searcher::start)
+      .def(
+          "improve",
+          [](Searcher& search, std::int64_t work, int enough, double seconds) {
+            Stop stop = interruptible(seconds);
+            search.improve(work, enough, stop);
+          },
+          WithoutGil())
+      .def_prop_ro("best", &Searcher::best)
+      .def_prop_ro("size", [](const Searcher& search) { return search.best().size() / 2; })
+      .def_prop_ro("moves", &Searcher::moves);
+}
+
+void bind_local_searches(nb::module_& module) {
+  bind_shrinking<LocalSearch>(module, "LocalSearch")
       .def(
           "__init__",
           [](LocalSearch* self, const Matrix& ranks, const Vector& labels, Prover* whole, double seconds) {
@@ -99,16 +117,11 @@ void bind_local_search(nb::module_& module) {
           },
           nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::keep_alive<1, 4>())
       .def("limit_depth", &LocalSearch::limit_depth)
-      .def(
-          "improve",
-          [](LocalSearch& search, std::int64_t work, int enough, double seconds) {
-            Stop stop = interruptible(seconds);
-            search.improve(work, enough, stop);
-          },
-          WithoutGil())
-      .def_prop_ro("best", &LocalSearch::best)
-      .def_prop_ro("improvements", &LocalSearch::improvements)
-      .def_prop_ro("moves", &LocalSearch::moves);
+      .def_prop_ro("improvements", &LocalSearch::improvements);
+  bind_shrinking<Squeeze>(module, "Squeeze")
+      .def("__init__", [](Squeeze* self, const Matrix& ranks,
+                          const Vector& labels) { new (self) Squeeze(to_table(ranks, labels)); })
+      .def_ro_static("most_rows", &Squeeze::kMostRows);
 }
 
 }  // namespace
@@ -118,5 +131,5 @@ MINTREE_KERNEL(module) {
   mintree::translate_stops();
   mintree::cores::bind_proof(module);
   mintree::cores::bind_prover(module);
-  mintree::cores::bind_local_search(module);
+  mintree::cores::bind_local_searches(module);
 }

@@ -70,9 +70,9 @@ class CoreStore {
   void add(const Core& core, const Rank* box) {
     const auto place = sieve_.add();
     if (!place) return;
-    if (place->slot == 0) open(place->block);
+    if (place->block == blocks_.size()) add_block();
     Block& block = blocks_[place->block];
-    block.cores.push_back(core);
+    block.cores[place->slot] = core;
     data_.copy(block.boxes.get() + std::size_t{place->slot} * data_.stride(), box);
     data_.each_above_zero(box, [&](int direction) {
       for (int test = tests_.of(direction, box[direction]), first = tests_.first(direction); test >= first;)
@@ -83,34 +83,39 @@ class CoreStore {
   // From the newest block that has a core within `s`, the one with the fewest rows outside `in_cores`.
   // No row of `s` lies below `floor`.
   Found find(const Set& s, const Rank* floor, const Set& in_cores, std::size_t* scratch) const {
-    int count = 0;
-    data_.each_above_zero(floor,
-                          [&](int direction) { scratch[count++] = tests_.of(direction, floor[direction]); });
-    Found found;
+    Found best;
     int least = std::numeric_limits<int>::max();
-    sieve_.each_passing(scratch, count, [&](int at, std::size_t slot) {
-      const Block& block = blocks_[at];
-      const Core& core = block.cores[slot];
-      if (!core.rows.within(s)) return false;
-      const int extra = (core.rows - in_cores).count();
-      if (extra <= least) found = {&core, block.boxes.get() + slot * data_.stride()};
+    each_candidate(floor, scratch, [&](const Found& found) {
+      if (!found.core->rows.within(s)) return false;
+      const int extra = (found.core->rows - in_cores).count();
+      if (extra <= least) best = found;
       least = std::min(least, extra);
       return true;
     });
-    return found;
+    return best;
+  }
+
+  // Visits the cores that may lie above `floor`, newest block first, and stops after a block in which `visit`
+  // said true.
+  void each_candidate(const Rank* floor, std::size_t* scratch, auto&& visit) const {
+    int count = 0;
+    data_.each_above_zero(floor,
+                          [&](int direction) { scratch[count++] = tests_.of(direction, floor[direction]); });
+    sieve_.each_passing(scratch, count, [&](int at, std::size_t slot) {
+      const Block& block = blocks_[at];
+      return visit(Found{&block.cores[slot], block.boxes.get() + slot * data_.stride()});
+    });
   }
 
  private:
   struct Block {
-    std::vector<Core> cores;
+    std::unique_ptr<Core[]> cores;
     std::unique_ptr<Rank[]> boxes;
   };
 
-  [[gnu::noinline]] void open(std::size_t block) {
-    if (block == blocks_.size())
-      blocks_.push_back({{}, std::unique_ptr<Rank[]>(new Rank[std::size_t{kBlockSets} * data_.stride()])});
-    blocks_[block].cores.clear();
-    blocks_[block].cores.reserve(kBlockSets);
+  [[gnu::noinline]] void add_block() {
+    blocks_.push_back({std::make_unique<Core[]>(kBlockSets),
+                       std::unique_ptr<Rank[]>(new Rank[std::size_t{kBlockSets} * data_.stride()])});
   }
 
   const Directions<Width>& data_;

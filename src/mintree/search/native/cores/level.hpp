@@ -7,6 +7,7 @@
 
 #include "cores/budget.hpp"
 #include "cores/core_store.hpp"
+#include "cores/deepest.hpp"
 #include "cores/recent.hpp"
 #include "cores/tree_store.hpp"
 
@@ -33,7 +34,8 @@ struct Level {
         pure_reach(box),
         fit_end(box),
         reach(box),
-        small_reach(box) {
+        small_reach(box),
+        deepest(data.stride()) {
     account.bytes_left -= recent.bytes();
   }
 
@@ -46,6 +48,7 @@ struct Level {
   // Room for a Step. Budgets fall from a step to those below it, so a level has one step at a time.
   Ranks floor;  // the cuts that led to its set, as the lowest rank that they leave in each direction
   Ranks box, pure_end, pure_reach, fit_end, reach, small_reach;
+  Deepest<Width> deepest;
   std::vector<std::int64_t> order;
   std::vector<LemmaId> hints;
 };

@@ -22,11 +22,19 @@ class LocalSearch {
         greedy_(table_),
         refit_(table_, whole, greedy_, random_),
         rows_(in_given_order(table_)) {
-    greedy_.grow(rows_, 0, random_, stop, best_);
+    Tree greedy;
+    greedy_.grow(rows_, 0, random_, stop, greedy);
+    start(greedy);
+  }
+  LocalSearch(const LocalSearch&) = delete;  // its parts refer to each other
+
+  // Goes on from a perfect tree that has no empty leaf. Not under a depth limit.
+  void start(const Tree& perfect) {
+    best_ = perfect;
+    tree_.clear();
     append(best_, tree_);
     count_rows(tree_, rows_);
   }
-  LocalSearch(const LocalSearch&) = delete;  // its parts refer to each other
 
   // Cuts below `depth` cost extra, which pulls the tree up within it.
   void limit_depth(int depth) {

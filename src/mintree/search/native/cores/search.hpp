@@ -62,7 +62,7 @@ class alignas(kApartBytes) Search {
     in_team_ = in_team;
     const auto write_floor = [&](Rank* floor) { data_.lowest(s, floor); };
     try {
-      return *ask_any(s, write_floor, level(budget), data_.count(), data_.none(), false).fact;
+      return *ask_any(s, write_floor, level(budget), data_.count(), data_.none(), {}).fact;
     } catch (const Paused&) {
       return std::nullopt;
     }
@@ -86,24 +86,31 @@ class alignas(kApartBytes) Search {
 
   // As `ask`, for a set that has a row.
   Answer ask_any(const Set& s, auto&& write_floor, Level<Width>& level, int direction, const Set& in_cores,
-                 bool may_defer) {
-    if (!is_pure(s)) return ask(s, write_floor, level, direction, in_cores, may_defer);
+                 Manner manner) {
+    if (!is_pure(s)) return ask(s, write_floor, level, direction, in_cores, manner);
     leaf_.fits = true;
     leaf_.rows = data_.class_of(s.first());
     return {.fact = &leaf_};
   }
 
-  // For a set of several classes. With `may_defer`, the answer is empty if another thread is working on it.
-  // `write_floor` fills in ranks that no row of `s` lies below, if the stores are needed.
+  // For a set of several classes. `write_floor` fills in ranks that no row of `s` lies below, if the stores
+  // are needed.
   [[gnu::always_inline]] Answer ask(const Set& s, auto&& write_floor, Level<Width>& level, int direction,
-                                    const Set& in_cores, bool may_defer) {
+                                    const Set& in_cores, Manner manner) {
     if (on_.recent)
       if (const Answer answer = level.recent.find(s, direction); answer.fact) {
         count(kRecent);
         return answer;
       }
     if (level.budget.size > 1) write_floor(level.floor.data());
-    return ask_anew(s, level, direction, in_cores, may_defer);
+    return ask_anew(s, level, direction, in_cores, manner);
+  }
+
+  // Fills the step's `deepest` from the cores of `below`. Returns whether it has seen all that lie within
+  // `s`.
+  bool survey(Level<Width>& level, Level<Width>& below, int enough) {
+    if (is_shared(below)) read_news();
+    return level.deepest.survey(below.cores, level.floor.data(), enough, scratch_.data());
   }
 
   // Only when a step reaches it: a large budget has many splits, and each takes memory.
@@ -155,14 +162,14 @@ class alignas(kApartBytes) Search {
   }
 
   MINTREE_HOT Answer ask_anew(const Set& s, Level<Width>& level, int direction, const Set& in_cores,
-                              bool may_defer) {
+                              Manner manner) {
     Fact<Width> fact;
-    const Rank* box = flat_if_fixed([&] { return find_out(s, level, in_cores, may_defer, fact); });
+    const Rank* box = flat_if_fixed([&] { return find_out(s, level, in_cores, manner, fact); });
     return box ? level.recent.add(fact, box, direction) : Answer{};
   }
 
   // Returns the box of `out`, which means nothing for a tree, or null if the question is put off.
-  const Rank* find_out(const Set& s, Level<Width>& level, const Set& in_cores, bool may_defer,
+  const Rank* find_out(const Set& s, Level<Width>& level, const Set& in_cores, Manner manner,
                        Fact<Width>& out) {
     questions_ += question_cost_;
     stop_->tick(question_cost_);
@@ -174,10 +181,15 @@ class alignas(kApartBytes) Search {
       return box_of(out);
     }
     if (is_shared(level)) read_news();
-    if (const Rank* box = look_up(s, level, in_cores, out)) return box;
+    if (const Rank* box = manner.skips_cores ? nullptr : find_core(s, level, in_cores, out)) return box;
+    if (const auto* tree = level.trees.find(s, scratch_.data())) {
+      count(kTreeStore);
+      out = {.fits = true, .rows = tree->right, .root = tree->root};
+      return box_of(out);
+    }
     if (!is_shared(level)) return expand(s, level, out);
     const Claim claim = exchange_.claim(s, level.budget);
-    if (may_defer && claim.was_taken()) {
+    if (manner.may_defer && claim.was_taken()) {
       count(kDeferred);
       return nullptr;
     }
@@ -208,17 +220,12 @@ class alignas(kApartBytes) Search {
     return true;
   }
 
-  const Rank* look_up(const Set& s, Level<Width>& level, const Set& in_cores, Fact<Width>& out) {
+  const Rank* find_core(const Set& s, Level<Width>& level, const Set& in_cores, Fact<Width>& out) {
     if (const auto [core, box] = level.cores.find(s, level.floor.data(), in_cores, scratch_.data()); core) {
       count(kCoreStore);
       counters_[kLikedRows] += core->rows.within(in_cores);
       out = {.fits = false, .rows = core->rows, .root = {}, .lemma = core->lemma};
       return box;
-    }
-    if (const auto* tree = level.trees.find(s, scratch_.data())) {
-      count(kTreeStore);
-      out = {.fits = true, .rows = tree->right, .root = tree->root};
-      return box_of(out);
     }
     return nullptr;
   }

@@ -1,4 +1,4 @@
-// The switches and counters of the core-guided search. solvers/cores_perfect.py describes each.
+// The switches and counters of the core-guided search. docs/cores.md describes each.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@ namespace mintree::cores {
 
 struct Switches {
   bool core_store = true, tree_store = true, recent = true, reach = true, pooling = true, interior = true,
-       liked_rows = true, class_bound = true;
+       deepest = true, liked_rows = true, class_bound = true;
   bool log_lemmas = false;
 };
 
@@ -21,6 +21,7 @@ enum Counter {
   kReach,
   kPooling,
   kInterior,
+  kDeepest,
   kLikedRows,
   kClassBound,
   kEvictions,
@@ -29,8 +30,8 @@ enum Counter {
 };
 
 inline constexpr std::array<const char*, kCounterCount> kCounterNames = {
-    "nodes",   "one_cuts", "core_store", "tree_store",  "recent",    "reach",
-    "pooling", "interior", "liked_rows", "class_bound", "evictions", "deferred"};
+    "nodes",    "one_cuts", "core_store", "tree_store",  "recent",    "reach",   "pooling",
+    "interior", "deepest",  "liked_rows", "class_bound", "evictions", "deferred"};
 
 using Counters = std::array<std::int64_t, kCounterCount>;
 

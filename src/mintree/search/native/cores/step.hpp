@@ -12,6 +12,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include "cores/level.hpp"
 #include "cores/settings.hpp"
@@ -21,12 +23,19 @@ namespace mintree::cores {
 template <int Width>
 class Search;
 
+// How a step asks a question.
+struct Manner {
+  bool may_defer = false;    // the answer is empty if another thread is working on it
+  bool skips_cores = false;  // the step has seen that no stored core answers it
+};
+
 template <int Width>
 class Step {
   using Set = Rows<Width>;
   using Rank = typename Directions<Width>::Rank;
   using Answer = typename Recent<Width>::Answer;
   static constexpr int kLeastInteriorBudget = 3;  // below it, a rest costs no more than the interior
+  static constexpr int kCoresForLeafSplit = 20, kCoresForSplit = 100;  // that a survey looks at
   enum class Outcome { kClosed, kSolved, kDeferred };
 
  public:
@@ -75,18 +84,18 @@ class Step {
   bool try_leaf_prefixes() {
     auto& order = level_.order;
     order.clear();
-    Set interior = s_;
+    survey(kCoresForLeafSplit);
     data_.each_below(level_.box.data(), level_.pure_end.data(), [&](int direction) {
+      if (rest_is_open(direction)) use_deepest(direction);
+    });
+    data_.each_below(level_.reach.data(), level_.pure_end.data(), [&](int direction) {
       const Set prefix = data_.prefix(s_, direction, level_.pure_end[direction]);
-      interior -= prefix;
       order.push_back(std::int64_t{prefix.count()} << 32 | direction);
     });
-    if (on_.interior && level_.budget.size >= kLeastInteriorBudget && order.size() > 1 &&
-        interior_fails(interior))
-      order.clear();
     // The smallest rest first: it is the likeliest to fit, and else its core reaches furthest.
     const auto try_each = [&](bool may_defer) {
       for (auto end = order.end(); end != order.begin();) {
+        if (interior_fails({order.begin(), end})) break;
         std::iter_swap(std::max_element(order.begin(), end), end - 1);
         const Outcome outcome = try_rest(static_cast<std::int32_t>(end[-1]), may_defer);
         if (outcome == Outcome::kSolved) return true;
@@ -105,17 +114,22 @@ class Step {
     return false;
   }
 
-  // S without all its one-class prefixes lies within each of their rests, so one core there refutes them all.
-  bool interior_fails(const Set& interior) {
+  // S without some one-class prefixes lies within each of their rests, so one core there refutes them all.
+  bool interior_fails(std::span<const std::int64_t> open) {
+    if (!on_.interior || level_.budget.size < kLeastInteriorBudget || open.size() < 2) return false;
+    Set interior = s_;
+    for (const std::int32_t direction : open)
+      interior -= data_.prefix(s_, direction, level_.pure_end[direction]);
     if (!interior.any() || interior.within(data_.class_of(interior.first()))) return false;
     const auto write_floor = [&](Rank* floor) {
       data_.copy(floor, level_.floor.data());
-      for (const std::int32_t direction : level_.order) floor[direction] = level_.pure_end[direction];
+      for (const std::int32_t direction : open) floor[direction] = level_.pure_end[direction];
     };
-    const Answer answer = search_.ask(interior, write_floor, large(), data_.count(), in_cores_, false);
+    const Answer answer = search_.ask(interior, write_floor, large(), data_.count(), in_cores_,
+                                      {.skips_cores = has_seen_cores_});
     if (answer.fact->fits) return false;
     search_.count(kInterior);
-    keep(answer);
+    keep(answer.fact->rows, answer.fact->lemma);
     data_.raise(level_.reach.data(), answer.box);
     return true;
   }
@@ -124,8 +138,13 @@ class Step {
     // The large cores so far were found at larger budgets, so they serve either side of this split.
     data_.copy(level_.small_reach.data(), on_.pooling ? level_.reach.data() : level_.box.data());
     const int step = &small() == &large() ? 2 : 1;  // with equal sides, downwards repeats upwards
+    bool is_surveyed = false;
     for (bool may_defer = search_.is_shared(large());; may_defer = false) {
       for (int direction = 0; direction < data_.count(); direction += step) {
+        if (is_open(direction)) {
+          if (!std::exchange(is_surveyed, true)) survey(kCoresForSplit);
+          use_deepest(direction);
+        }
         if (!is_open(direction)) {
           search_.count(kPooling);
         } else if (try_direction(direction, may_defer) == Outcome::kSolved) {
@@ -134,6 +153,20 @@ class Step {
       }
       if (!may_defer) return false;
     }
+  }
+
+  void survey(int enough) {
+    level_.deepest.clear();
+    has_seen_cores_ = on_.deepest && large().budget.size > 1 && search_.survey(level_, large(), enough);
+  }
+
+  void use_deepest(int direction) {
+    const Rank depth = level_.deepest.depth(direction);
+    if (depth <= level_.reach[direction] || depth < level_.fit_end[direction]) return;
+    const auto [core, box] = level_.deepest.core(direction);
+    if (!core->rows.within(s_)) return;
+    search_.count(kDeepest);
+    keep_large(core->rows, core->lemma, box, direction);
   }
 
   // A small core's highest rank is the top less its lowest rank in the opposite direction.
@@ -149,7 +182,7 @@ class Step {
       const int end = std::max(level_.fit_end[direction], level_.reach[direction]);
       const Answer answer =
           search_.ask(data_.prefix(s_, direction, end + 1), floor_of_prefix(direction, end + 1), small(),
-                      direction, in_cores_, may_defer);
+                      direction, in_cores_, {.may_defer = may_defer});
       if (!answer.fact) return Outcome::kDeferred;
       if (answer.fact->fits) {
         const Set wrong = s_ - answer.fact->rows;
@@ -170,13 +203,10 @@ class Step {
     const int end = level_.fit_end[direction];
     const Answer answer =
         search_.ask_any(s_ - data_.prefix(s_, direction, end), floor_of_rest(direction, end), large(),
-                        direction ^ 1, in_cores_, may_defer);
+                        direction ^ 1, in_cores_, {may_defer, has_seen_cores_});
     if (!answer.fact) return Outcome::kDeferred;
     if (answer.fact->fits) return solved(direction, end, answer.fact->rows);
-    keep(answer);
-    level_.reach[direction] = answer.box[direction];
-    if (on_.reach) data_.raise(level_.reach.data(), answer.box);
-    if (on_.pooling && split_ > 0) data_.raise(level_.small_reach.data(), answer.box);
+    keep_large(answer.fact->rows, answer.fact->lemma, answer.box, direction);
     return Outcome::kClosed;
   }
 
@@ -184,15 +214,22 @@ class Step {
     const Set side = data_.prefix(data_.all(), direction, end);
     right_in_rest -= side;
     const Answer left =
-        search_.ask_any(s_ & side, floor_of_prefix(direction, end), small(), direction, in_cores_, false);
+        search_.ask_any(s_ & side, floor_of_prefix(direction, end), small(), direction, in_cores_, {});
     out_.rows = right_in_rest | (left.fact->rows & side);
     out_.fits = true;
     out_.root = {direction, end, split_};
     return Outcome::kSolved;
   }
 
+  void keep_large(const Set& rows, LemmaId lemma, const Rank* box, int direction) {
+    keep(rows, lemma);
+    level_.reach[direction] = std::max(level_.reach[direction], box[direction]);
+    if (on_.reach) data_.raise(level_.reach.data(), box);
+    if (on_.pooling && split_ > 0) data_.raise(level_.small_reach.data(), box);
+  }
+
   void keep_small(const Answer& answer, int direction) {
-    keep(answer);
+    keep(answer.fact->rows, answer.fact->lemma);
     if (on_.pooling) {
       data_.raise(level_.small_reach.data(), answer.box);
     } else {
@@ -200,10 +237,10 @@ class Step {
     }
   }
 
-  void keep(const Answer& answer) {
-    core_ |= answer.fact->rows;
-    if (on_.liked_rows) in_cores_ |= answer.fact->rows;
-    if (on_.log_lemmas && answer.fact->lemma != kNoLemma) add_hint(answer.fact->lemma);
+  void keep(const Set& rows, LemmaId lemma) {
+    core_ |= rows;
+    if (on_.liked_rows) in_cores_ |= rows;
+    if (on_.log_lemmas && lemma != kNoLemma) add_hint(lemma);
   }
   [[gnu::noinline]] void add_hint(LemmaId lemma) { level_.hints.push_back(lemma); }
 
@@ -234,6 +271,7 @@ class Step {
   Set core_;
   Fact<Width>& out_;
   int split_ = 0;
+  bool has_seen_cores_ = false;  // all that the large side has within S
 };
 
 }  // namespace mintree::cores

@@ -1,0 +1,170 @@
+// A rising bound on the leaves of one class.
+//
+// Each leaf of a perfect tree is a pure box. Give the rows weights: if no pure box holds a k-th of the total,
+// then k leaves cannot hold all rows. Any weights will do, so only a window of the rows has them. After each
+// round, the window drops the rows that got no weight, and takes in those that its boxes cover least.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "boxes/round.hpp"
+
+namespace mintree::boxes {
+
+class ClassLeaves {
+ public:
+  // `rows` are those of the class, the likeliest to need a leaf first.
+  ClassLeaves(const Table& table, const std::vector<int>& rows) : table_(table) {
+    for (const int row : rows) {
+      const double handicap =
+          kHandicap * static_cast<double>(waiting_.size()) / static_cast<double>(rows.size());
+      waiting_.push_back({.number = row, .handicap = handicap, .cover = handicap});
+    }
+  }
+  ClassLeaves(const ClassLeaves&) = delete;  // its parts refer to each other
+
+  int bound() const { return bound_; }
+  std::int64_t spent() const { return effort_.spent; }
+
+  void advance(Stop& stop) {
+    effort_.stop = &stop;
+    if (!round_) {
+      take_waiting(1);
+      round_ = std::make_unique<Round>(open(rows_), std::vector{1.0}, random_, effort_);
+    }
+    if (round_->improve()) return;
+    prove();
+    next_round();
+  }
+
+ private:
+  // Measured on tables of 500 to 5,000 rows.
+  static constexpr double kHandicap = 0.3, kLightWeight = 0.05, kDecay = 0.9, kGrowth = 0.3, kKeptPrice = 0.5;
+  static constexpr double kLongestStride = 0.7;
+  static constexpr int kLeastGrowth = 4, kGone = -1;
+
+  struct Row {
+    int number;
+    double handicap, cover;  // cover: the handicap, and the shares of the boxes that could take it
+  };
+
+  // Proofs get a third of the effort. Each aims most of the way to what the weights promise.
+  void prove() {
+    const std::int64_t start = effort_.spent, end = start + (start - proving_) / 2 - proving_;
+    while (bound_ + 0.01 < round_->promise() && end - effort_.spent >= 2 * too_little_) {
+      const std::int64_t allowed = end - effort_.spent;
+      const int leaves = bound_ + static_cast<int>((round_->promise() - bound_) * stride_);
+      const Sweep sweep = round_->refute(leaves, allowed);
+      if (!sweep.found.empty()) continue;
+      if (!sweep.is_complete) {
+        if (leaves == bound_) too_little_ = std::max<std::int64_t>(1, allowed);
+        stride_ /= 2;
+        break;
+      }
+      bound_ = leaves + 1;
+      stride_ = std::min(kLongestStride, 1.5 * stride_);
+    }
+    proving_ += effort_.spent - start;
+  }
+
+  Window open(std::span<const Row> rows) {
+    effort_.spend(1 + std::int64_t{table_.rows} * table_.columns / 6);
+    std::vector<int> numbers;
+    for (const Row& row : rows) numbers.push_back(row.number);
+    return {table_, numbers};
+  }
+
+  void take_waiting(int count) {
+    rows_.insert(rows_.end(), waiting_.begin(), waiting_.begin() + count);
+    waiting_.erase(waiting_.begin(), waiting_.begin() + count);
+  }
+
+  void next_round() {
+    CoverProgram& program = round_->program();
+    program.solve(effort_);
+    const int rated = sort_waiting();
+    std::vector<double> weights;
+    std::vector<int> positions;
+    for (int at = 0; Row row : std::exchange(rows_, {})) {
+      const double weight = round_->weights()[at];
+      const bool stays = program.prices()[at++] > CoverProgram::kNegligible || weight > kLightWeight;
+      positions.push_back(stays ? std::ssize(rows_) : kGone);
+      if (stays) weights.push_back(weight);
+      row.cover = 1 + row.handicap;
+      (stays ? rows_ : waiting_).push_back(row);
+    }
+    const int kept = std::ssize(rows_);
+    take_waiting(std::min({rated, kMostRows - kept, kLeastGrowth + static_cast<int>(kept * kGrowth)}));
+    weights.resize(rows_.size());
+
+    const std::vector<Set> boxes = dear_boxes(positions);
+    round_ = std::make_unique<Round>(open(rows_), weights, random_, effort_);
+    std::vector<double> newest_first(rows_.size());
+    for (int at = 0; double& weight : newest_first) weight = (at++ >= kept) + random_.fraction();
+    HeavyBoxes filler(round_->window(), newest_first, effort_);
+    for (const Set& box : boxes) round_->program().add(filler.fill(box));
+  }
+
+  // The boxes that are worth taking to the next window, in which the rows have new `positions`.
+  std::vector<Set> dear_boxes(const std::vector<int>& positions) const {
+    std::vector<Set> boxes;
+    const auto carry = [&](const Set& box) {
+      Set moved;
+      box.each([&](int row) {
+        if (positions[row] != kGone) moved.add(positions[row]);
+      });
+      if (moved.any() && std::ranges::find(boxes, moved) == boxes.end()) boxes.push_back(moved);
+    };
+    const CoverProgram& program = round_->program();
+    program.each_in_use([&](const Set& box, double) { carry(box); });
+    for (const Set& box : program.boxes())
+      if (program.price(box) > kKeptPrice) carry(box);
+    return boxes;
+  }
+
+  // Rates the rows that seem least covered, and returns how many. The others move up, to have their turn.
+  int sort_waiting() {
+    const int rated = std::min<int>(kMostRows, std::ssize(waiting_));
+    std::ranges::stable_sort(waiting_, {}, &Row::cover);
+    if (rated) rate(std::span(waiting_).first(rated));
+    std::ranges::stable_sort(std::span(waiting_).first(rated), {}, &Row::cover);
+    for (Row& row : std::span(waiting_).subspan(rated)) row.cover *= kDecay;
+    return rated;
+  }
+
+  void rate(std::span<Row> rows) {
+    const Window &window = round_->window(), others = open(rows);
+    for (Row& row : rows) row.cover = row.handicap;
+    round_->program().each_in_use([&](const Set& members, double share) {
+      const Box box = window.box_of(members);
+      Set fitting = others.all();
+      int rival = 0;
+      for (; rival < window.all_rivals() && fitting.any(); ++rival) {
+        Set spoilers = fitting;
+        const Place* point = others.places(others.size() + rival);
+        const auto keep_spoilers = [&](int direction) {
+          return (spoilers -= others.before(others.cut(direction, point[direction]))).any();
+        };
+        if (window.each_way_out(window.places(window.size() + rival), box.data(), keep_spoilers))
+          fitting -= spoilers;
+      }
+      effort_.spend(rival);
+      fitting.each([&](int row) { rows[row].cover += share; });
+    });
+  }
+
+  const Table& table_;
+  std::vector<Row> rows_, waiting_;  // in the window, and not
+  std::unique_ptr<Round> round_;
+  Random random_;
+  Effort effort_;
+  std::int64_t proving_ = 0, too_little_ = 0;  // effort spent on proofs; effort at which the last gave up
+  double stride_ = kLongestStride;
+  int bound_ = 1;
+};
+
+}  // namespace mintree::boxes

@@ -1,0 +1,41 @@
+"""A bound on the size of a perfect tree from the pure boxes that its leaves are. It serves large tables."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from mintree.problem.objectives import FewestCuts
+from mintree.search.native import kernel
+from mintree.search.part import Part
+from mintree.solving.run import Run
+
+if TYPE_CHECKING:
+    from mintree.search.native import _boxes
+
+_TURN = 50_000
+_MOST_CELLS = 2**24  # of the table, times its classes: each class keeps a copy, at two bytes a cell
+
+
+class BoxBound:
+    least_turn = _TURN
+
+    def __init__(self, run: Run, whole: Part, is_on: bool) -> None:
+        self._run, self._whole = run, whole
+        is_small = whole.ranks.size * run.table.class_count <= _MOST_CELLS
+        # A certificate holds cores only.
+        self.is_on = is_on and is_small and type(run.goal.aim) is FewestCuts and not run.goal.certify
+        self.work = self.least_size = self.steps = 0
+
+    def take_turn(self, credit: float) -> int:
+        """Returns the work that it took, which may be more than the credit."""
+        work = 0
+        try:
+            work = self._kernel.advance(min(int(credit), _TURN), self._run.seconds_left)
+        finally:
+            self.work += work
+            self.least_size, self.steps = self._kernel.least_size, self._kernel.steps
+            self._run.prove(self.least_size)
+        return work
+
+    @cached_property
+    def _kernel(self) -> "_boxes.BoxBound":
+        return kernel("boxes").BoxBound(self._whole.ranks, self._whole.labels)

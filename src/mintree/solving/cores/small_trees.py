@@ -1,0 +1,84 @@
+"""The local searches for a small perfect tree. They give trees, and never bounds."""
+
+from collections.abc import Callable, Mapping
+
+from mintree.problem.objectives import LeastDepth
+from mintree.search.cores import CoreSearch
+from mintree.search.native import kernel
+from mintree.solving.run import Run
+from mintree.tree.rank_tree import RankTree
+
+NO_LIMIT = 2**31 - 1
+_LEAST_TURN = 1_000
+_MOST_TURN = 100_000  # so that a better tree is reported soon after it is found
+_ANNEALING_SHARE = 0.3
+_MOST_SQUEEZED_BITS = 2**25  # rows times cuts; the squeeze keeps six times as many
+
+
+class SmallTrees:
+    """Annealing and the squeeze take turns, and each goes on from the other's tree if that is smaller."""
+
+    def __init__(
+        self, run: Run, exact: CoreSearch, switches: Mapping[str, bool], offer: Callable[[RankTree], None]
+    ) -> None:
+        self._run, self._whole, self._offer = run, exact.whole, offer
+        self.is_on = switches["shrink"]
+        self.work = self.work_at_last_gain = 0
+        native, whole = kernel("cores"), exact.whole
+        self._annealing = native.LocalSearch(whole.ranks, whole.labels, exact.whole_prover, run.seconds_left)
+        self._squeeze = None
+        limits_depth = run.goal.max_depth is not None or isinstance(run.goal.aim, LeastDepth)
+        is_small = len(whole) <= min(
+            native.Squeeze.most_rows, _MOST_SQUEEZED_BITS // (1 + self._annealing.size)
+        )
+        if self.is_on and switches["squeeze"] and is_small and not limits_depth:
+            self._squeeze = native.Squeeze(whole.ranks, whole.labels)
+            self._squeeze.start(self._annealing.best)
+
+    @property
+    def counters(self) -> dict[str, int]:
+        return {"shrink": self._annealing.moves, "squeeze": self._squeeze.moves if self._squeeze else 0}
+
+    @property
+    def least_turn(self) -> int:
+        """Checking a tree takes time too, so a large one is reported less often."""
+        size = self._run.best.size if self._run.best else 0
+        return max(_LEAST_TURN, size * min(size, 1000))
+
+    def take_turn(self, credit: float) -> int:
+        """Returns how much of the credit it took."""
+        work = min(int(credit), max(_MOST_TURN, self.least_turn))
+        self.work += work
+        before = self._annealing.improvements, self._annealing.size
+        try:
+            self._improve(work)
+        finally:
+            if (self._annealing.improvements, self._annealing.size) != before:
+                self.work_at_last_gain = self.work
+                self.offer_best()
+        return work
+
+    def offer_best(self) -> None:
+        run = self._run
+        self._offer(self._whole.restore(self._annealing.best))
+        if isinstance(run.goal.aim, LeastDepth) and not run.is_settled:
+            one_level_less = min(run.upper_bound - 1, run.goal.max_depth or NO_LIMIT)
+            self.aim_at(int(max(one_level_less, run.lower_bound)))
+
+    def aim_at(self, depth: int) -> None:
+        self._annealing.limit_depth(min(depth, NO_LIMIT))
+
+    def _improve(self, work: int) -> None:
+        run, annealing, squeeze = self._run, self._annealing, self._squeeze
+        enough = run.tie_bound if run.goal.aim.breaks_ties else int(run.lower_bound)
+        annealing_work = int(work * _ANNEALING_SHARE) if squeeze else work
+        annealing.improve(annealing_work, enough, run.seconds_left)
+        if not squeeze:
+            return
+        if annealing.size < squeeze.size:
+            squeeze.start(annealing.best)
+        try:
+            squeeze.improve(work - annealing_work, enough, run.seconds_left)
+        finally:
+            if squeeze.size < annealing.size:
+                annealing.start(squeeze.best)
