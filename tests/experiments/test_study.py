@@ -3,6 +3,7 @@
 import pytest
 from benching import STRIPES
 
+from mintree import Goal
 from mintree.cli import main
 from mintree.experiments.plan import Overrides, plan
 from mintree.solving.registry import get_solver
@@ -160,7 +161,7 @@ def test_the_ready_made_studies_have_the_labels_of_the_figures():
 @pytest.mark.parametrize("name", ["witness", "cores"])
 def test_leave_one_out_turns_each_switch_off_alone(name):
     defaults = get_solver(name).settings
-    switches = [row.name for row in get_solver(name).options if row.for_perfect is not False]
+    switches = [row.name for row in get_solver(name).options if row.matters_for(Goal())]
     expected = {f"{name}:{key}=off": defaults | {key: False} for key in switches if defaults.get(key) is True}
     found = jobs("leave-one-out", solvers=[name], samples={"seeds": [0], "datasets": ["tae"]})
     assert {job.label: job.solver.settings for job in found} == {name: defaults} | expected

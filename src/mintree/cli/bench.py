@@ -12,7 +12,7 @@ from mintree.errors import InputError
 from mintree.reading.options import DEFAULTS, ReadOptions
 from mintree.wording import Keyword
 
-_EXPERIMENT = "A TOML file, or ablation, leave-one-out, strategies or head-to-head. Default: demo."
+_EXPERIMENT = "A TOML file, or a study such as head-to-head, ablation or ensembles. Default: demo."
 _CLASS_WEIGHT = "balanced, or pairs such as 1=5,0=1; repeatable."
 _SUITE = "demo, thesis, thesis-multiclass, hidden-tree or exact-cover."
 

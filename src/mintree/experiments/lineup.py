@@ -10,6 +10,7 @@ from mintree.experiments.entries import SolverEntry
 from mintree.experiments.published import Published
 from mintree.experiments.source import class_files, listed_files, program_files
 from mintree.experiments.study import at, combinations
+from mintree.problem.options import Option
 from mintree.problem.spec import parse_spec, spell, with_settings
 from mintree.reading.options import Notify
 from mintree.solvers.program import USUAL_CLAIMS, Program
@@ -22,7 +23,7 @@ class Contender(NamedTuple):
     solver: Solver
     key: str = ""  # of its entry in the study
     optional: bool = False
-    for_perfect: bool | None = None  # as in the Option of the switch that it lacks
+    lacks: Option | None = None  # the switch that is left out
     seed: int | None = None
     sources: tuple[Path, ...] = ()  # those that the study lists
 
@@ -102,7 +103,7 @@ def _expand(entry: SolverEntry, seed: int | None, key: str, folder: Path) -> Ite
                     with_settings(parse_spec(entry.solver or "")[0], parse_spec(solver.spec)[1] | off)
                 )
                 label = with_settings(whole.label, off)
-                yield whole._replace(label=label, solver=lesser, for_perfect=switch.for_perfect)
+                yield whole._replace(label=label, solver=lesser, lacks=switch)
 
 
 def _solver(

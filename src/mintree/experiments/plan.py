@@ -130,7 +130,7 @@ def _paired(
 def _entrants(contenders: list[Contender], goal: Goal, notify: Notify) -> list[tuple[Contender, Goal]]:
     """A solver that cannot certify runs without. A switch is not left out where it has no effect."""
     plain = replace(goal, certify=False)
-    entrants = [one for one in contenders if one.for_perfect in (None, goal.is_perfect)]
+    entrants = [one for one in contenders if not one.lacks or one.lacks.matters_for(goal)]
     if not entrants:
         raise InputError(f"the study has no solver left for {plain}")
     unable = [one for one in entrants if not accepts(one.solver, plain)]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mintree.errors import InputError
+from mintree.problem.goal import Goal
 
 Setting = bool | int | float | str
 _SWITCH_WORDS = {"on": True, "true": True, "off": False, "false": False}
@@ -21,6 +22,7 @@ class Option:
     least: int = 0  # for a whole number
     for_perfect: bool | None = None  # set if it matters only for perfect trees, or only for the others
     is_risky: bool = False  # only its default is known to give right answers, so random tests leave it alone
+    for_ensembles: bool | None = None  # set if it matters only for several trees, or only for one
 
     @property
     def is_switch(self) -> bool:
@@ -35,6 +37,9 @@ class Option:
         if isinstance(self.default, float):
             return "a finite number"
         return ", ".join(self.choices) or "a name"
+
+    def matters_for(self, goal: Goal) -> bool:
+        return self.for_perfect in (None, goal.is_perfect) and self.for_ensembles in (None, goal.trees > 1)
 
     def parse(self, value: object) -> Setting:
         text = str(value).strip()

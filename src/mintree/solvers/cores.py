@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mintree.problem.goal import ANY_OBJECTIVE
 from mintree.search.native import kernel
-from mintree.solving.cores import errors, perfect
+from mintree.solving.cores import errors, perfect, votes
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 
@@ -12,19 +12,38 @@ from mintree.solving.solver import Solver
 class CoresSolver(Solver):
     """Core-guided search, with local search for a good tree in the meantime."""
 
-    handles = (ANY_OBJECTIVE, "max_size", "max_depth", "max_errors", "certify", "weights", "min_leaf")
+    handles = (
+        ANY_OBJECTIVE,
+        "max_size",
+        "max_depth",
+        "max_errors",
+        "certify",
+        "weights",
+        "min_leaf",
+        "trees",
+    )
     options = (
-        *(replace(option, for_perfect=True) for option in perfect.OPTIONS),
+        *(
+            replace(
+                option,
+                for_perfect=True,
+                for_ensembles=None if option.name in votes.SHARED_SWITCHES else False,
+            )
+            for option in perfect.OPTIONS
+        ),
         *(replace(option, for_perfect=False) for option in errors.OPTIONS),
+        *(replace(option, for_ensembles=True) for option in votes.OPTIONS),
     )
 
     def load(self) -> None:
         super().load()
         kernel("cores")
         kernel("boxes")
+        kernel("ensembles")
         kernel("bins")
         kernel("bitsets")
         kernel("local")
 
     def search(self, run: Run) -> None:
-        (perfect if run.goal.is_perfect and run.goal.least_leaf == 1 else errors).search(run, self.settings)
+        single = perfect if run.goal.is_perfect and run.goal.least_leaf == 1 else errors
+        (votes if run.goal.trees > 1 else single).search(run, self.settings)

@@ -3,18 +3,20 @@
 from typing import ClassVar
 
 from mintree.data.shape import shape
+from mintree.errors import InputError
 from mintree.problem.budget import Budget
-from mintree.problem.goal import ANY_OBJECTIVE
+from mintree.problem.goal import ANY_OBJECTIVE, Goal
 from mintree.problem.options import Option, Setting
+from mintree.problem.spec import parse_spec
 from mintree.search.native import kernel
 from mintree.search.pair_bound import pair_bound
 from mintree.search.reductions import REDUCTION_RULES, reduce
 from mintree.solving.decision import DecisionSolver
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
-from mintree.solving.strategies import STRATEGY, Decide
+from mintree.solving.strategies import STRATEGY, DecideModel
 from mintree.tree.check import Measures
-from mintree.tree.rank_tree import RankTree
+from mintree.tree.rank_tree import RankEnsemble, RankModel, RankTree, each_tree
 
 SWITCHES = (
     Option("dirty_priority", True, "branch on the misclassified row with the fewest refinements"),
@@ -28,8 +30,18 @@ SWITCHES = (
     Option("pair_bound", True, "start from the bound of an LP over pairs of rows"),
     Option("threshold_constraints", True, "prune when a narrower threshold would do the same"),
     Option("dirty_constraints", True, "prune when a cut could sit lower; unused under a depth limit"),
-    Option("subset_cache", True, "prune when the rows of a leaf are known to need too many cuts"),
-    Option("pair_packing", False, "prune when too many pairs of rows each need a cut of their own"),
+    Option(
+        "subset_cache",
+        True,
+        "prune when the rows of a leaf are known to need too many cuts",
+        for_ensembles=False,
+    ),
+    Option(
+        "pair_packing",
+        False,
+        "prune when too many pairs of rows each need a cut of their own",
+        for_ensembles=False,
+    ),
 )
 
 # What each of the thesis's versions adds to the one before.
@@ -40,6 +52,10 @@ _VERSIONS = {
     "imp3": ("improvement_bound", "pair_bound"),
     "imp4": ("threshold_constraints", "dirty_constraints"),
     "final": ("subset_cache",),
+}
+_NOT_FOR_ENSEMBLES = {
+    "subset_cache": "a tree of an ensemble need not get all rows of a leaf right",
+    "pair_packing": "it packs the pairs that share a leaf of a single tree",
 }
 _LP_SHARE = 0.2  # of the time left; the search can reach any bound without the LP
 _MOST_SHAPE_WORK = 2**26  # measuring a table compares every two rows
@@ -57,7 +73,7 @@ def _presets() -> dict[str, dict[str, Setting]]:
 class WitnessSolver(DecisionSolver):
     """The witness-tree search of Staus (2024), which grows a tree by correcting one row at a time."""
 
-    handles = (ANY_OBJECTIVE, "max_size", "max_depth", "weights")
+    handles = (ANY_OBJECTIVE, "max_size", "max_depth", "weights", "trees")
     options = (Option("preset", "final", "a version from the thesis", tuple(_VERSIONS)), STRATEGY, *SWITCHES)
     presets: ClassVar[dict[str, dict[str, Setting]]] = _presets()
     libraries = (*DecisionSolver.libraries, Library("highspy", "highspy"), Library("scipy.spatial", "scipy"))
@@ -66,8 +82,17 @@ class WitnessSolver(DecisionSolver):
         super().load()
         kernel("witness")
 
-    def decider(self, run: Run) -> Decide:
+    def prepare(self, goal: Goal) -> None:
+        """For an ensemble, a preset goes without the switches that are refused here when named."""
+        for name, reason in _NOT_FOR_ENSEMBLES.items():
+            if goal.trees > 1 and self.settings[name] and name in parse_spec(self.spec)[1]:
+                raise InputError(f"{name} does not apply to several trees: {reason}")
+        super().prepare(goal)
+
+    def decider(self, run: Run) -> DecideModel:
         on = {switch.name: bool(self.settings[switch.name]) for switch in SWITCHES}
+        if run.goal.trees > 1:
+            on |= dict.fromkeys(_NOT_FOR_ENSEMBLES, False)
         reduced = reduce(run.table, [rule for rule in REDUCTION_RULES if on[rule]], run.check_time)
         table = reduced.table
         run.stats |= {"nodes": 0} | reduced.counters
@@ -82,13 +107,18 @@ class WitnessSolver(DecisionSolver):
             table.ranks, table.labels, on, run.limits.memory_bytes, run.seconds_left
         )
 
-        def decide(budget: Budget) -> RankTree | None:
-            if budget.size < least_size:
-                return None
+        def ask(budget: Budget) -> RankModel | None:
+            if run.goal.trees > 1:
+                trees = engine.decide_vote(budget.size, run.goal.trees, run.seconds_left)
+                return RankEnsemble(tuple(map(RankTree.from_preorder, trees))) if trees else None
+            nodes = engine.decide(budget.size, budget.depth, run.seconds_left)
+            return RankTree.from_preorder(nodes) if nodes else None
+
+        def decide(budget: Budget) -> RankModel | None:
             try:
-                nodes = engine.decide(budget.size, budget.depth, run.seconds_left)
+                found = ask(budget) if budget.size >= least_size else None
             finally:
                 run.stats |= engine.counters()
-            return None if nodes is None else reduced.restore(RankTree.from_preorder(nodes))
+            return each_tree(found, reduced.restore) if found else None
 
         return decide

@@ -7,6 +7,7 @@ from typing import ClassVar
 from mintree.problem.options import Option
 from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, is_quick, stoppable_tree, warm_up
 from mintree.solving.run import Run
+from mintree.solving.single_first import offer_single_trees
 from mintree.solving.solver import Library, Solver
 from mintree.solving.strategies import STRATEGY, DecideModel, Minimise, optimise
 
@@ -31,6 +32,8 @@ class DecisionSolver(Solver):
 
     def search(self, run: Run) -> None:
         run.offer(greedy_tree(run.table, run.goal) if is_quick(run.table) else stoppable_tree(run))
+        if run.goal.trees > 1:
+            offer_single_trees(run, self.search)
         decider = cache(partial(self.decider, run))  # not set up if the greedy tree settles the goal
         strategy = str(self.settings.get("strategy", "ascending"))
         optimise(run, lambda budget: decider()(budget), strategy, self.minimiser(run))

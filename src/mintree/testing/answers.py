@@ -74,7 +74,7 @@ def with_several_trees(solver: Solver) -> None:
         goal = Goal(trees=5 if seed % 4 == 3 else 3, max_size=random.choice((None, None, 3, 4)))
         data = voted_table(seed) if seed % 3 else random_table(seed, classes=2)
         if accepts(solver, goal):
-            check_solve(_varied(solver, random), Problem(data, goal))
+            check_solve(_varied(solver, random, goal.trees), Problem(data, goal))
 
 
 def refusals(solver: Solver) -> None:
@@ -138,12 +138,13 @@ def _fault(result: Result, problem: Problem, best: tuple[float, int] | None) -> 
     return None
 
 
-def _varied(solver: Solver, random: Random) -> Solver:
+def _varied(solver: Solver, random: Random, trees: int = 1) -> Solver:
     """Half of the switches and choices are set at random, but none that the solver's spec sets."""
     drawn: dict[str, Setting] = {
         option.name: random.choice(option.choices or ("on", "off"))
         for option in solver.options
         if (option.is_switch or option.choices) and not option.is_risky and random.random() < 0.5
+        if option.for_ensembles in (None, trees > 1)
     }
     return type(solver)(**(drawn | parse_spec(solver.spec)[1]))
 

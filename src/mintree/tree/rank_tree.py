@@ -38,8 +38,12 @@ class RankEnsemble:
 
     @classmethod
     def around(cls, tree: RankTree, trees: int, classes: int = 2) -> Self:
-        """Votes as `tree` does: the other trees are leaves, half of them for each class."""
-        return cls((tree, *(RankTree.leaf(place % classes) for place in range(trees - 1))))
+        return cls((tree,)).padded(trees, classes)
+
+    def padded(self, trees: int, classes: int = 2) -> Self:
+        """Votes alike, with this many trees: the added ones are leaves, half of them for each class."""
+        leaves = (RankTree.leaf(place % classes) for place in range(trees - len(self.trees)))
+        return type(self)((*self.trees, *leaves))
 
     @property
     def size(self) -> int:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from mintree.search.native._cpu import has_avx2
 
 if TYPE_CHECKING:
-    from mintree.search.native import _bitsets, _boxes, _cores, _local, _witness
+    from mintree.search.native import _bitsets, _boxes, _cores, _ensembles, _local, _witness
 
 TOO_DEEP = "the search went too deep for its thread's stack"  # what a kernel's RecursionError says
 
@@ -21,6 +21,8 @@ TOO_DEEP = "the search went too deep for its thread's stack"  # what a kernel's 
 def kernel(name: Literal["cores"]) -> "_cores.Module": ...
 @overload
 def kernel(name: Literal["boxes"]) -> "_boxes.Module": ...
+@overload
+def kernel(name: Literal["ensembles"]) -> "_ensembles.Module": ...
 @overload
 def kernel(name: Literal["witness"]) -> "_witness.Module": ...
 @overload

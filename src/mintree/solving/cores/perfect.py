@@ -60,7 +60,7 @@ class _Race:
         self.fewest_cuts = run.table.class_count - 1  # each class needs a leaf
         run.prove(run.value(Measures(self.fewest_cuts, self.fewest_cuts.bit_length(), 0)))
         switches["log_lemmas"] = run.goal.certify
-        self.exact = CoreSearch(run.table, switches, run.limits.usable_threads, _store_bytes(run))
+        self.exact = CoreSearch(run.table, switches, run.limits.usable_threads, store_bytes(run))
         self.trees = SmallTrees(run, self.exact, switches, self._offer)
         self.boxes = BoxBound(run, self.exact.whole, switches["boxes"])
         self.exact_work = self.leaps = 0
@@ -168,7 +168,7 @@ class _Race:
         self.run.offer(tree)
 
 
-def _store_bytes(run: Run) -> int:
+def store_bytes(run: Run) -> int:
     """The limit, less room for the interpreter and for the copies of the table."""
     reserve = min(run.limits.memory_bytes // 2, 150 * 2**20 + 8 * run.table.ranks.nbytes)
     return (run.limits.memory_bytes - reserve) * 7 // 8

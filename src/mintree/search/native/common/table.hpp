@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,20 @@ struct Table {
 
   int rank(int row, int column) const { return ranks[static_cast<std::size_t>(row) * columns + column]; }
 };
+
+inline Table take(const Table& table, std::span<const int> rows) {
+  Table part{.rows = static_cast<int>(rows.size()),
+             .columns = table.columns,
+             .classes = table.classes,
+             .ranks = {},
+             .labels = {}};
+  for (const int row : rows) {
+    const auto ranks = table.ranks.begin() + static_cast<std::ptrdiff_t>(row) * table.columns;
+    part.ranks.insert(part.ranks.end(), ranks, ranks + table.columns);
+    part.labels.push_back(table.labels[row]);
+  }
+  return part;
+}
 
 // In preorder. A cut is (column, rank), and sends ranks up to its own left; a leaf is (kLeaf, class).
 using Node = std::pair<int, int>;

@@ -14,7 +14,7 @@
 #include <string>
 
 #include "common/python.hpp"
-#include "witness/search.hpp"
+#include "witness/vote_search.hpp"
 
 namespace mintree::witness {
 namespace {
@@ -27,6 +27,7 @@ class Engine {
  public:
   virtual ~Engine() = default;
   virtual std::optional<Tree> decide(int max_size, std::optional<int> max_depth, double seconds) = 0;
+  virtual std::optional<std::vector<Tree>> decide_vote(int max_size, int trees, double seconds) = 0;
   virtual Counts counters() const = 0;
 };
 
@@ -41,6 +42,13 @@ class EngineOfWidth final : public Engine {
     context_.stop = interruptible(seconds);
     if (!search_.solve(context_.sides.all(), max_size, max_depth.value_or(kAnyDepth))) return std::nullopt;
     return search_.tree().to_preorder();
+  }
+
+  std::optional<std::vector<Tree>> decide_vote(int max_size, int trees, double seconds) override {
+    context_.stop = interruptible(seconds);
+    VoteSearch<Width> search(context_, trees);
+    if (!search.solve(max_size)) return std::nullopt;
+    return search.trees();
   }
 
   Counts counters() const override {
@@ -115,6 +123,8 @@ MINTREE_KERNEL(module) {
   translate_stops();
   nb::class_<Engine>(module, "Engine")
       .def("decide", &Engine::decide, "max_size"_a, "max_depth"_a.none(), "seconds"_a,
+           nb::call_guard<nb::gil_scoped_release>())
+      .def("decide_vote", &Engine::decide_vote, "max_size"_a, "trees"_a, "seconds"_a,
            nb::call_guard<nb::gil_scoped_release>())
       .def("counters", &Engine::counters);
   module.def("start", &witness::start, "ranks"_a, "labels"_a, "switches"_a, "memory_bytes"_a, "seconds"_a);

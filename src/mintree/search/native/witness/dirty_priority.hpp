@@ -9,6 +9,19 @@
 
 namespace mintree::witness {
 
+// For a row in `leaf`. Stops counting at `enough`.
+template <int Width>
+std::int64_t count_refinements(const Sides<Width>& sides, const WitnessTree<Width>& tree, int row, int leaf,
+                               int depth, std::int64_t enough) {
+  std::int64_t count = 0;
+  for (int vertex = leaf; vertex != kNone && count < enough && tree.depth_allows_cut_above(vertex, depth--);
+       vertex = tree[vertex].parent) {
+    for (int block = 0; block < sides.blocks(); ++block)
+      count += tree.lowest(vertex)[block].excess_over(sides.keys(row)[block]);
+  }
+  return count;
+}
+
 template <int Width>
 int row_with_fewest_refinements(const Sides<Width>& sides, const WitnessTree<Width>& tree,
                                 const Rows<Width>& dirty, Stop& stop) {
@@ -18,13 +31,7 @@ int row_with_fewest_refinements(const Sides<Width>& sides, const WitnessTree<Wid
     if (!tree.is_leaf(place.vertex)) return place.rows.any();
     place.rows.each([&](int row) {
       if constexpr (Width == kAnyWidth) stop.tick(1 + place.depth * sides.blocks() / 256);
-      std::int64_t count = 0;
-      for (int vertex = place.vertex, depth = place.depth;
-           vertex != kNone && count < fewest && tree.depth_allows_cut_above(vertex, depth--);
-           vertex = tree[vertex].parent) {
-        for (int block = 0; block < sides.blocks(); ++block)
-          count += tree.lowest(vertex)[block].excess_over(sides.keys(row)[block]);
-      }
+      const std::int64_t count = count_refinements(sides, tree, row, place.vertex, place.depth, fewest);
       if (count < fewest) {
         fewest = count;
         best = row;

@@ -47,18 +47,23 @@ class Refinements {
 
   // Turns the tree into the next child of the deepest open node that has one, and sets its dirty rows.
   bool advance(Set& dirty) {
-    while (open_ > 0) {
-      OpenNode& node = nodes_[open_ - 1];
+    while (open_ > 0)
+      if (next_child(dirty)) return true;
+    return false;
+  }
+
+  // Likewise, but for the deepest open node only. If it has no further child, it is closed.
+  bool next_child(Set& dirty) {
+    OpenNode& node = nodes_[open_ - 1];
+    do {
       if (next_threshold(node) || next_side(node)) {
         const Set& taken = tree_.newest_cut().taken_rows;
         dirty = (node.dirty - taken) | (taken - sides_.class_of(node.row));
         return true;
       }
-      if (!next_vertex(node)) {
-        constraints_.unwatch_from(node.first_watched);
-        --open_;
-      }
-    }
+    } while (next_vertex(node));
+    constraints_.unwatch_from(node.first_watched);
+    --open_;
     return false;
   }
 

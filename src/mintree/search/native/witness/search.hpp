@@ -36,6 +36,16 @@ struct Context {
 };
 
 template <int Width>
+Pair starting_pair(Context<Width>& context, Counters& counters, const Rows<Width>& rows) {
+  const Pair any{0, rows.first(), kNone};
+  if (!context.settings.starting_pair) return any;
+  const auto closest = close_pairs(context.sides, rows, 1, context.stop);
+  if (closest.empty()) return any;
+  counters.starting_pair_cuts = closest.front().cuts;
+  return closest.front();
+}
+
+template <int Width>
 class Search {
  public:
   using Set = Rows<Width>;
@@ -53,7 +63,7 @@ class Search {
   const WitnessTree<Width>& tree() const { return tree_; }
 
   bool solve(const Set& rows, int max_size, int max_depth) {
-    const Pair start = starting_pair(rows);
+    const Pair start = starting_pair(context_, counters_, rows);
     max_size_ = std::min(max_size, rows.count() - 1);
     tree_.reset(rows, start.first, max_size_, max_depth);
     refinements_.reset(max_size_);
@@ -70,15 +80,6 @@ class Search {
   }
 
  private:
-  Pair starting_pair(const Set& rows) {
-    const Pair any{0, rows.first(), kNone};
-    if (!context_.settings.starting_pair) return any;
-    const auto closest = close_pairs(sides_, rows, 1, context_.stop);
-    if (closest.empty()) return any;
-    counters_.starting_pair_cuts = closest.front().cuts;
-    return closest.front();
-  }
-
   int choose(const Set& dirty) {
     if (!context_.settings.dirty_priority) return dirty.first();
     const int row = row_with_fewest_refinements(sides_, tree_, dirty, context_.stop);

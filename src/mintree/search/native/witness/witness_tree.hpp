@@ -127,13 +127,15 @@ class WitnessTree {
     }
   }
 
-  Tree to_preorder() const {
+  // With two classes, the first leaf may have the one that its witness lacks.
+  Tree to_preorder(bool flips_first_leaf = false) const {
     Tree nodes;
     for (std::vector<int> waiting{root_}; !waiting.empty();) {
       const Vertex& vertex = vertices_[waiting.back()];
-      const bool leaf = is_leaf(waiting.back());
+      const bool leaf = is_leaf(waiting.back()), flips = flips_first_leaf && waiting.back() == 0;
       waiting.pop_back();
-      nodes.push_back(leaf ? Node{kLeaf, sides_.label(vertex.witness)} : sides_.cut(vertex.side, vertex.key));
+      nodes.push_back(leaf ? Node{kLeaf, sides_.label(vertex.witness) ^ flips}
+                           : sides_.cut(vertex.side, vertex.key));
       if (leaf) continue;
       waiting.push_back(vertex.side % 2 ? vertex.taken : vertex.rest);
       waiting.push_back(vertex.side % 2 ? vertex.rest : vertex.taken);

@@ -1,0 +1,36 @@
+// What the two halves of the core-guided search share: the table, the switches, the counters and the clock.
+#pragma once
+
+#include <cstdint>
+
+#include "ensembles/open_cuts.hpp"
+
+namespace mintree::ensembles {
+
+struct Switches {
+  bool core_store, tree_store, pooling, interior, liked_rows, vote_store, lookahead;
+};
+
+struct Counters {
+  std::int64_t nodes = 0, tree_nodes = 0, core_store = 0, tree_store = 0, interior = 0, vote_store = 0,
+               lookahead = 0;
+};
+
+template <int Width>
+struct Context {
+  Context(const Table& rows, Switches switches, std::size_t memory, Stop first_stop)
+      : stop(std::move(first_stop)), table(rows, memory / 2, stop), on(switches), store_bytes(memory / 2) {}
+
+  OpenCuts<Width> all_cuts() { return {table, shelves, on.pooling}; }
+
+  void tick() { stop.tick(table.blocks() + table.none().width() / 4); }
+
+  Stop stop;
+  Directions<Width> table;
+  Switches on;
+  std::int64_t store_bytes;  // that are left
+  Counters counters;
+  Shelves<Width> shelves;
+};
+
+}  // namespace mintree::ensembles

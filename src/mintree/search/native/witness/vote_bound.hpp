@@ -1,0 +1,67 @@
+// The improvement bound for an ensemble. Whatever a later refinement of a tree corrects, some widest
+// refinement of today's tree corrects too. So the largest of those must add up to the votes that are missing.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <vector>
+
+#include "witness/witness_tree.hpp"
+
+namespace mintree::witness {
+
+template <int Width>
+class VoteBound {
+ public:
+  using Block = typename Sides<Width>::Block;
+
+  explicit VoteBound(const Sides<Width>& sides) : sides_(sides) {}
+
+  void reset(int most_cuts) { gains_.assign(most_cuts, 0); }
+
+  // `rows` are dirty rows of one class that this tree gets wrong.
+  void add(const WitnessTree<Width>& tree, const Rows<Width>& rows) {
+    if (gains_.empty()) return;
+    own_.assign(gains_.size(), 0);
+    tree.walk({tree.root(), 0, rows}, [&](const auto& place) {
+      if (place.rows.count() <= own_.back()) return false;
+      const Rows<Width>& taken = tree[place.vertex].taken_rows;
+      if (tree.is_leaf(place.vertex) || (place.rows.meets(taken) && !place.rows.within(taken)))
+        add_widest_cuts(place.rows, tree.lowest(place.vertex));  // else the child's cuts take more
+      return true;
+    });
+    for (int left = rows.count(); const int gain : own_) {  // a tree has one vote for each row
+      keep(gains_, std::min(gain, left));
+      left -= gain;
+    }
+  }
+
+  // One more than the most, if those do not suffice.
+  int cuts_to_gain(int votes) const {
+    int cuts = 0;
+    while (votes > 0 && cuts < std::ssize(gains_)) votes -= gains_[cuts++];
+    return cuts + (votes > 0);
+  }
+
+ private:
+  void add_widest_cuts(const Rows<Width>& rows, const Block* lowest) {
+    for (int block = 0; block < sides_.blocks(); ++block) {
+      Block sizes;
+      rows.each([&](int row) { sizes.count(sides_.keys(row)[block] < lowest[block]); });
+      if (sizes.largest() <= own_.back()) continue;
+      for (int lane = 0; lane < Block::kCount; ++lane) keep(own_, sizes.keys[lane]);
+    }
+  }
+
+  static void keep(std::vector<int>& largest, int gain) {
+    if (gain <= largest.back()) return;
+    largest.pop_back();
+    largest.insert(std::ranges::upper_bound(largest, gain, std::greater{}), gain);
+  }
+
+  const Sides<Width>& sides_;
+  std::vector<int> gains_, own_;  // of all trees and of one, the largest first
+};
+
+}  // namespace mintree::witness

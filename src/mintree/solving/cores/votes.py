@@ -1,0 +1,34 @@
+"""What `cores` does for ensembles: it finds the best single tree, and then tries each size below that."""
+
+from collections.abc import Mapping
+
+from mintree.problem.options import Option, Setting
+from mintree.search.votes import VoteSearch, shares
+from mintree.solving.cores import perfect
+from mintree.solving.run import Run
+from mintree.solving.single_first import offer_single_trees
+
+OPTIONS = (
+    Option("vote_store", True, "keep why each unfinished ensemble fails, to refute the harder ones"),
+    Option(
+        "lookahead", True, "test the rows that can afford no further wrong vote against each tree to come"
+    ),
+)
+SHARED_SWITCHES = ("core_store", "tree_store", "pooling", "interior", "liked_rows", "working_set")
+
+
+def search(run: Run, settings: Mapping[str, Setting]) -> None:
+    """Settle a goal with several trees."""
+    on = {option.name: bool(settings[option.name]) for option in OPTIONS}
+    on |= {name: bool(settings[name]) for name in SHARED_SWITCHES}
+    offer_single_trees(run, lambda single: perfect.search(single, settings))
+    exact = VoteSearch(run.table, on, perfect.store_bytes(run), lambda: run.seconds_left)
+    try:
+        while not run.is_settled:
+            size = int(run.lower_bound)
+            if found := next(filter(None, map(exact.decide, shares(size, run.goal.trees))), None):
+                run.offer(found.padded(run.goal.trees))
+            else:
+                run.prove(size + 1)
+    finally:
+        run.stats |= exact.counters
