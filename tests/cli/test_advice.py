@@ -32,3 +32,7 @@ def test_a_clean_table_gets_no_advice(table, capsys):
 def test_python_warns_too():
     with pytest.warns(UserWarning, match="fits noise"):
         mintree.solve(NOISY.values, NOISY.labels, solver="cart")
+
+
+def test_the_single_leaves_of_an_ensemble_are_no_sign_of_noise(recwarn):
+    assert mintree.solve([[0], [1]], [0, 1], trees=99).size == 1 and not recwarn

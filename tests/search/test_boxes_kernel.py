@@ -16,6 +16,8 @@ from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
 from mintree.solvers.cores import CoresSolver
 from mintree.solving.cores import perfect
+from mintree.solving.cores.box_bound import BoxBound
+from mintree.solving.run import Run
 from mintree.testing.exhaustive import optimum, random_table
 
 
@@ -91,3 +93,9 @@ def test_it_rules_out_a_size_that_the_exact_search_cannot_reach(settings, goal, 
     problem = Problem(noise(0, 400, 3, 100), Goal(max_size=40, **goal))
     result = CoresSolver(**settings).solve(problem, Limits(seconds=60 if is_used else 0.3))
     assert (result.status == "infeasible", result.stats["boxes"] > 0) == (is_used, is_used)
+
+
+@pytest.mark.parametrize(("classes", "is_on"), [(2, True), (500, False)])
+def test_it_is_left_out_where_its_copies_would_break_the_memory_limit(classes, is_on):
+    run = Run("cores", Problem(noise(0, 4000, 2, 1000, classes)), Limits(memory_mb=200))
+    assert BoxBound(run, Part(run.table, distinct_rows(run.table)), True).is_on == is_on

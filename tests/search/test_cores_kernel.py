@@ -1,5 +1,6 @@
 """The core-guided search against exhaustive search, under random switches, widths and threads."""
 
+import gc
 import time
 
 import numpy as np
@@ -189,6 +190,17 @@ def test_without_a_certificate_no_proof_is_kept():
     run = Run("cores", Problem(noise(0, rows=20)), Limits(), None)
     CoresSolver().search(run)
     assert run.status == "optimal" and run.lower_bound > 1 and not run.proofs
+
+
+@pytest.mark.parametrize("rows", [30, 300])
+def test_a_search_is_freed_as_it_ends(rows):
+    gc.collect()
+    gc.disable()
+    try:
+        solve(noise(0, rows), Limits(seconds=0.1))
+        assert not any(isinstance(each, CoreSearch) for each in gc.get_objects())
+    finally:
+        gc.enable()
 
 
 def test_one_thread_repeats_exactly():

@@ -14,7 +14,8 @@ def sign_of_noise(result: Result, goal: Goal) -> str:
     """In words, or empty. A clean table needs a few tiny leaves at most, for the rows on its borders."""
     if not goal.is_perfect or goal.certify or result.model is None:
         return ""
-    rows = [sum(node.counts) for tree in result.trees for node in tree.nodes if isinstance(node, Leaf)]
+    nodes = [node for tree in result.trees if tree.size for node in tree.nodes]
+    rows = [sum(node.counts) for node in nodes if isinstance(node, Leaf)]
     tiny = sum(count <= _TINY for count in rows)
     has_wide_gap = 2 * (result.lower_bound or 0) <= (result.objective or 0)
     if tiny < max(_MANY * (1 if has_wide_gap else 2), len(rows) / 4):

@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from mintree.problem.objectives import FewestCuts
 from mintree.search.native import kernel
 from mintree.search.part import Part
@@ -12,7 +14,8 @@ if TYPE_CHECKING:
     from mintree.search.native import _boxes
 
 _TURN = 50_000
-_MOST_CELLS = 2**24  # of the table, times its classes: each class keeps a copy, at two bytes a cell
+_WINDOW_ROWS = 255
+_MOST_BYTES = 2**28
 
 
 class BoxBound:
@@ -20,7 +23,7 @@ class BoxBound:
 
     def __init__(self, run: Run, whole: Part, is_on: bool) -> None:
         self._run, self._whole = run, whole
-        is_small = whole.ranks.size * run.table.class_count <= _MOST_CELLS
+        is_small = _bytes_needed(whole) <= min(_MOST_BYTES, run.limits.memory_bytes // 10)
         # A certificate holds cores only.
         self.is_on = is_on and is_small and type(run.goal.aim) is FewestCuts and not run.goal.certify
         self.work = self.least_size = self.steps = 0
@@ -39,3 +42,11 @@ class BoxBound:
     @cached_property
     def _kernel(self) -> "_boxes.BoxBound":
         return kernel("boxes").BoxBound(self._whole.ranks, self._whole.labels)
+
+
+def _bytes_needed(whole: Part) -> int:
+    """Each class keeps the table in bytes, a row set for each cut of its window, and a square matrix."""
+    rows, columns = whole.ranks.shape
+    windows = np.minimum(np.bincount(whole.labels), _WINDOW_ROWS)
+    of_classes = rows * (2 * columns + 40) + 128 * columns * (windows + 1) + 8 * windows**2
+    return int(of_classes.sum() + 2 * of_classes.max())  # one class at a time opens further windows

@@ -61,11 +61,11 @@ class _Race:
         run.prove(run.value(Measures(self.fewest_cuts, self.fewest_cuts.bit_length(), 0)))
         switches["log_lemmas"] = run.goal.certify
         self.exact = CoreSearch(run.table, switches, run.limits.usable_threads, store_bytes(run))
-        self.trees = SmallTrees(run, self.exact, switches, self._offer)
+        self.trees = SmallTrees(run, self.exact, switches)
         self.boxes = BoxBound(run, self.exact.whole, switches["boxes"])
         self.exact_work = self.leaps = 0
         self.credits: dict[SmallTrees | BoxBound, float] = {self.trees: 0, self.boxes: 0}  # work that is owed
-        self.trees.offer_best()
+        self._offer_news()
 
     def least_size(self) -> None:
         depth = self.goal.max_depth
@@ -130,7 +130,10 @@ class _Race:
             self.run.check_time()
             due = next((job for job, credit in self.credits.items() if credit >= job.least_turn), None)
             if due and not self.exact.others_are_idle:
-                self.credits[due] -= due.take_turn(self.credits[due])
+                try:
+                    self.credits[due] -= due.take_turn(self.credits[due])
+                finally:
+                    self._offer_news()
             elif isinstance(answer := self._search_exactly(size, depth), Refutation):
                 if self.goal.certify:
                     self.run.proofs[purpose] = answer.lemmas
@@ -162,6 +165,14 @@ class _Race:
             return 10 * despair, 7 * despair
         has_lost = self.boxes.work > PATIENCE / 2 and self.boxes.least_size < 0.75 * lower
         return 0.2 + 2 * despair, (0.2 if has_lost else 1.5) * despair
+
+    def _offer_news(self) -> None:
+        if not (tree := self.trees.news()):
+            return
+        self._offer(tree)
+        if isinstance(self.goal.aim, LeastDepth) and not self.run.is_settled:
+            one_level_less = min(self.run.upper_bound - 1, self.goal.max_depth or NO_LIMIT)
+            self.trees.aim_at(int(max(one_level_less, self.run.lower_bound)))
 
     def _offer(self, tree: RankTree) -> None:
         self.publish_counters()

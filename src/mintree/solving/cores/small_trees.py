@@ -1,6 +1,6 @@
 """The local searches for a small perfect tree. They give trees, and never bounds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from mintree.problem.objectives import LeastDepth
 from mintree.search.cores import CoreSearch
@@ -18,10 +18,8 @@ _MOST_SQUEEZED_BITS = 2**25  # rows times cuts; the squeeze keeps six times as m
 class SmallTrees:
     """Annealing and the squeeze take turns, and each goes on from the other's tree if that is smaller."""
 
-    def __init__(
-        self, run: Run, exact: CoreSearch, switches: Mapping[str, bool], offer: Callable[[RankTree], None]
-    ) -> None:
-        self._run, self._whole, self._offer = run, exact.whole, offer
+    def __init__(self, run: Run, exact: CoreSearch, switches: Mapping[str, bool]) -> None:
+        self._run, self._whole, self._told = run, exact.whole, (-1, -1)
         self.is_on = switches["shrink"]
         self.work = self.work_at_last_gain = 0
         native, whole = kernel("cores"), exact.whole
@@ -46,24 +44,18 @@ class SmallTrees:
         return max(_LEAST_TURN, size * min(size, 1000))
 
     def take_turn(self, credit: float) -> int:
-        """Returns how much of the credit it took."""
+        """Returns how much of the credit it took. A better tree waits in `news`, even after a timeout."""
         work = min(int(credit), max(_MOST_TURN, self.least_turn))
         self.work += work
-        before = self._annealing.improvements, self._annealing.size
-        try:
-            self._improve(work)
-        finally:
-            if (self._annealing.improvements, self._annealing.size) != before:
-                self.work_at_last_gain = self.work
-                self.offer_best()
+        self._improve(work)
         return work
 
-    def offer_best(self) -> None:
-        run = self._run
-        self._offer(self._whole.restore(self._annealing.best))
-        if isinstance(run.goal.aim, LeastDepth) and not run.is_settled:
-            one_level_less = min(run.upper_bound - 1, run.goal.max_depth or NO_LIMIT)
-            self.aim_at(int(max(one_level_less, run.lower_bound)))
+    def news(self) -> RankTree | None:
+        """The best tree, if it has changed since the last call."""
+        if (state := (self._annealing.improvements, self._annealing.size)) == self._told:
+            return None
+        self._told, self.work_at_last_gain = state, self.work
+        return self._whole.restore(self._annealing.best)
 
     def aim_at(self, depth: int) -> None:
         self._annealing.limit_depth(min(depth, NO_LIMIT))
