@@ -74,8 +74,8 @@ class OpenCuts {
       });
       const auto low = low_[block].at, end = end_[block].at;
       // With no row outside, only the upper end moves, which `reopen` relies on.
-      const auto new_low = (from <= low) & (to > low) & (to < Block::kBeyond) ? to : low;
-      const auto new_end = (to >= end) & (from < end) ? from : end;
+      const auto new_low = ((from <= low) & (to > low) & (to < Block::kBeyond)) ? to : low;
+      const auto new_end = ((to >= end) & (from < end)) ? from : end;
       if (pooling_) {
         low_[block].at = new_low;
         end_[block].at = new_end;

@@ -45,6 +45,7 @@ class VoteSearch {
   // After `solve` has returned true.
   std::vector<Tree> trees() const {
     std::vector<Tree> trees;
+    trees.reserve(voters_.size());
     for (const Voter& voter : voters_) trees.push_back(voter.tree.to_preorder(voter.dissents));
     return trees;
   }
