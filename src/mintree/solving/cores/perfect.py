@@ -155,10 +155,10 @@ class _Race:
     def _shares(self) -> tuple[float, float]:
         """Work for local search and for boxes per unit of exact work: little while a proof looks near."""
         lower, upper = self.run.lower_bound, self.run.upper_bound
-        if lower >= 0.75 * upper:
-            is_gaining = self.trees.work < 4 * self.trees.work_at_last_gain + PATIENCE / 40
-            return 0.2 if is_gaining else 0.05, 0
         despair = min(1.0, self.exact_work / PATIENCE)
+        if lower >= 0.75 * upper:  # the exact search may take as long to find the last tree as to prove it
+            is_gaining = self.trees.work < 4 * self.trees.work_at_last_gain + PATIENCE / 40
+            return (0.2 if is_gaining else 0.05) + 0.25 * despair, 0
         if upper - lower <= FAR:
             return 0.2 + despair, 0
         if self.boxes.least_size >= lower:  # the exact search has been overtaken
