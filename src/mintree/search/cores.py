@@ -23,7 +23,7 @@ FIRST_WORKING_ROWS = 32
 
 
 class Refutation(NamedTuple):
-    lemmas: Callable[[], Lemmas]  # needs the switch log_lemmas
+    lemmas: Callable[[], Lemmas] | None = None  # with the switch log_lemmas
 
 
 class CoreSearch:
@@ -33,6 +33,7 @@ class CoreSearch:
         self, table: RankedTable, switches: Mapping[str, bool], threads: int, memory_bytes: int
     ) -> None:
         self._settings = (dict(switches), threads, memory_bytes)
+        self._logs_lemmas = switches["log_lemmas"]
         self._retired: Counter[str] = Counter(working_set=0)
         self._retired_work = 0
         self.whole = Part(table, distinct_rows(table))
@@ -66,6 +67,8 @@ class CoreSearch:
         """A perfect tree within the budget, a proof that there is none, or None if it needs more calls."""
         prover, part = self._prover, self._part
         nodes, refuted = prover.decide(size, depth, work, seconds)
+        if refuted and not self._logs_lemmas:
+            return Refutation()
         if refuted:
             return Refutation(partial(_lemmas, prover.proof(size, depth), part.rows[prover.row_order]))
         if nodes is None:

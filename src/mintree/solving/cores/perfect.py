@@ -135,7 +135,7 @@ class _Race:
                 finally:
                     self._offer_news()
             elif isinstance(answer := self._search_exactly(size, depth), Refutation):
-                if self.goal.certify:
+                if answer.lemmas:
                     self.run.proofs[purpose] = answer.lemmas
                 return False
             elif answer:

@@ -1,12 +1,16 @@
 """The local searches for a small perfect tree. They give trees, and never bounds."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from mintree.problem.objectives import LeastDepth
 from mintree.search.cores import CoreSearch
 from mintree.search.native import kernel
 from mintree.solving.run import Run
 from mintree.tree.rank_tree import RankTree
+
+if TYPE_CHECKING:
+    from mintree.search.native import _cores
 
 NO_LIMIT = 2**31 - 1
 _LEAST_TURN = 1_000
@@ -24,14 +28,12 @@ class SmallTrees:
         self.work = self.work_at_last_gain = 0
         native, whole = kernel("cores"), exact.whole
         self._annealing = native.LocalSearch(whole.ranks, whole.labels, exact.whole_prover, run.seconds_left)
-        self._squeeze = None
+        self._squeeze: _cores.Squeeze | None = None  # made at the first turn, which most runs never reach
         limits_depth = run.goal.max_depth is not None or isinstance(run.goal.aim, LeastDepth)
         is_small = len(whole) <= min(
             native.Squeeze.most_rows, _MOST_SQUEEZED_BITS // (1 + self._annealing.size)
         )
-        if self.is_on and switches["squeeze"] and is_small and not limits_depth:
-            self._squeeze = native.Squeeze(whole.ranks, whole.labels)
-            self._squeeze.start(self._annealing.best)
+        self._may_squeeze = switches["squeeze"] and is_small and not limits_depth
 
     @property
     def counters(self) -> dict[str, int]:
@@ -61,6 +63,9 @@ class SmallTrees:
         self._annealing.limit_depth(min(depth, NO_LIMIT))
 
     def _improve(self, work: int) -> None:
+        if self._may_squeeze and not self._squeeze:
+            self._squeeze = kernel("cores").Squeeze(self._whole.ranks, self._whole.labels)
+            self._squeeze.start(self._annealing.best)
         run, annealing, squeeze = self._run, self._annealing, self._squeeze
         enough = run.tie_bound if run.goal.aim.breaks_ties else int(run.lower_bound)
         annealing_work = int(work * _ANNEALING_SHARE) if squeeze else work
