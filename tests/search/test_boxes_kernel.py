@@ -19,6 +19,7 @@ from mintree.solving.cores import perfect
 from mintree.solving.cores.box_bound import BoxBound
 from mintree.solving.run import Run
 from mintree.testing.exhaustive import optimum, random_table
+from tests.search.noisy_tables import noise
 
 
 def least_size(data, work):
@@ -41,12 +42,6 @@ def fractional_leaves(values, labels):
     covers = [boxes[~boxes[:, labels != label].any(axis=1)][:, labels == label] for label in set(labels)]
     programs = [linprog(np.ones(len(each)), -1.0 * each.T, -np.ones(each.shape[1])) for each in covers]
     return sum(math.ceil(program.fun - 1e-6) for program in programs)
-
-
-def noise(seed, rows, columns, values, classes=2):
-    random = np.random.default_rng(seed)
-    matrix = np.unique(random.integers(0, values, (rows, columns)), axis=0)
-    return Dataset.from_arrays(matrix, random.integers(0, classes, len(matrix)))
 
 
 def test_it_is_never_above_the_optimum():

@@ -24,6 +24,7 @@ from mintree.testing.exhaustive import optimum, random_table, undominated
 from mintree.tree.check import measure
 from mintree.tree.rank_tree import RankTree
 from mintree.tree.thresholds import place_thresholds
+from tests.search.noisy_tables import noise
 
 ALL_ON = {option.name: True for option in OPTIONS}
 ENDLESS = 2**60
@@ -31,12 +32,6 @@ ENDLESS = 2**60
 
 def random_switches(random):
     return {name: bool(random.random() < 0.7) for name in ALL_ON}
-
-
-def noise(seed, rows, columns=4, values=50, classes=2):
-    random = np.random.default_rng(seed)
-    matrix = np.unique(random.integers(0, values, (rows, columns)), axis=0)
-    return Dataset.from_arrays(matrix, random.integers(0, classes, len(matrix)))
 
 
 def solve(data, limits=Limits(), switches=ALL_ON, **goal):

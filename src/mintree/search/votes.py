@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from mintree.data.ranks import RankedTable
+from mintree.search.cores import FIRST_WORKING_ROWS
 from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
 from mintree.search.working_set import WorkingSet
 from mintree.tree.rank_tree import RankEnsemble
-
-FIRST_WORKING_ROWS = 32
 
 
 def shares(size: int, trees: int) -> Iterator[tuple[int, ...]]:

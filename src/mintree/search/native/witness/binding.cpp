@@ -5,7 +5,6 @@
 #include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
 #include <bit>
 #include <map>
 #include <memory>
@@ -13,6 +12,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "common/nearness.hpp"
 #include "common/python.hpp"
 #include "witness/vote_search.hpp"
 
@@ -76,11 +76,7 @@ class EngineOfWidth final : public Engine {
 
 bool masks_fit(const Table& table, const Settings& settings) {
   std::size_t keys = 0;
-  for (int column = 0; column < table.columns; ++column) {
-    int top = 0;
-    for (int row = 0; row < table.rows; ++row) top = std::max(top, table.rank(row, column));
-    keys += top + 1;
-  }
+  for (const int top : top_ranks(table)) keys += top + 1;
   return 2 * keys * std::bit_ceil<std::size_t>(words_for(table.rows)) * sizeof(Word) <=
          settings.memory_for_masks();
 }
