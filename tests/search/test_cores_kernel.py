@@ -58,6 +58,43 @@ def test_each_budget_is_decided_as_exhaustive_search_does(block):
                 assert isinstance(answer, Refutation), seed
 
 
+def least_size(data, rows):
+    part = Dataset.from_arrays(data.values[rows], data.labels[rows])
+    return optimum(part, Goal())[0] if len(set(data.labels[rows])) > 1 else 0
+
+
+def test_a_limit_on_the_roots_sides_is_decided_as_exhaustive_search_does_and_spoils_no_other_answer():
+    outcomes = set()
+    for seed in range(120):
+        random = np.random.default_rng(seed)
+        data = random_table(seed, rows=13, columns=3, values=4, classes=3)
+        if data.table.class_count == 1:
+            continue
+        cuts = [column <= value for column in data.values.T for value in np.unique(column)[:-1]]
+        sides = {(least_size(data, left), least_size(data, ~left)) for left in cuts}
+        least = 1 + min(map(sum, sides))
+        search = CoreSearch(data.table, random_switches(random) | {"log_lemmas": True}, 1, 2**28)
+        for size, side in random.integers([least - 1, 0], [least + 2, least], (6, 2)).tolist():
+            answer = search.decide(size, size, ENDLESS, 60, side)
+            if any(sum(pair) < size and max(pair) <= side for pair in sides):
+                found = measure(place_thresholds(answer, data), data)
+                assert found.errors == 0 and found.size <= min(size, 2 * side + 1), seed
+            elif least > side:  # or else a whole tree fits one side
+                assert answer == Refutation(lemmas=None), seed
+            outcomes.add((type(answer), size >= least))
+        assert search.decide(least, least, ENDLESS, 60).size == least, seed
+    assert outcomes == {(RankTree, True), (Refutation, True), (Refutation, False)}
+
+
+@pytest.mark.parametrize("goal", [{}, {"max_depth": 6}, {"max_size": 40}], ids=str)
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_scout_leaves_a_certificate_valid(goal, threads):
+    data = noise(1, rows=70)
+    result = solve(data, Limits(threads=threads), {"shrink": False}, certify=True, **goal)
+    assert verify(result.certificate, data).status == "optimal"
+    assert result.stats["scout"] or goal or threads > 1
+
+
 @pytest.mark.parametrize("objective", ["size", "depth"])
 def test_optima_and_their_certificates(objective):
     for seed in range(300):
@@ -252,7 +289,7 @@ def test_the_squeeze_shrinks_a_large_tree_until_it_is_small_enough(rows, columns
     assert squeezed(data, ENDLESS, greedy - 1)[1].size >= greedy - 3
 
 
-@pytest.mark.parametrize("name", ["deepest", "squeeze", "leap"])
+@pytest.mark.parametrize("name", ["deepest", "squeeze", "scout"])
 def test_a_switch_has_a_counter_and_keeps_the_optimum(name):
     on, off = (solve(noise(1, rows=70), switches={name: setting}) for setting in (True, False))
     assert on.size == off.size and on.stats[name] > off.stats[name] == 0

@@ -63,11 +63,16 @@ class CoreSearch:
         total.update(self._prover.counters)
         return dict(total)
 
-    def decide(self, size: int, depth: int, work: int, seconds: float) -> RankTree | Refutation | None:
-        """A perfect tree within the budget, a proof that there is none, or None if it needs more calls."""
+    def decide(
+        self, size: int, depth: int, work: int, seconds: float, most_side: int | None = None
+    ) -> RankTree | Refutation | None:
+        """A perfect tree within the budget, a proof that there is none, or None if it needs more calls.
+
+        `most_side` limits the cuts on either side of the root. No certificate can speak of such a budget.
+        """
         prover, part = self._prover, self._part
-        nodes, refuted = prover.decide(size, depth, work, seconds)
-        if refuted and not self._logs_lemmas:
+        nodes, refuted = prover.decide(size, depth, work, seconds, size if most_side is None else most_side)
+        if refuted and not (self._logs_lemmas and most_side is None):
             return Refutation()
         if refuted:
             return Refutation(partial(_lemmas, prover.proof(size, depth), part.rows[prover.row_order]))

@@ -17,7 +17,7 @@ class TrimmedProof:
 
 class Prover:
     def decide(
-        self, size: int, depth: int, work: int, seconds: float, /
+        self, size: int, depth: int, work: int, seconds: float, most_side: int = ..., /
     ) -> tuple[list[tuple[int, int]] | None, bool]:
         """A perfect tree in preorder, and whether the budget is refuted. Neither if the work ran out."""
     def proof(self, size: int, depth: int, /) -> Proof:

@@ -1,7 +1,7 @@
-"""What `cores` does for perfect trees: exact search and boxes raise the bound, local search lowers the tree.
+"""What `cores` does for perfect trees: exact search and boxes raise the bound, and the rest lower the tree.
 
 They take turns by counted work rather than by the clock, so that a run on one thread repeats exactly.
-Further threads do exact search only, and go on with it during the turns of the others.
+Further threads do exact search and scout only, and go on with that during the turns of the others.
 """
 
 from collections.abc import Mapping
@@ -11,6 +11,7 @@ from mintree.problem.objectives import FewestCuts, LeastDepth
 from mintree.problem.options import Option, Setting
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.solving.cores.box_bound import BoxBound
+from mintree.solving.cores.scout import Scout
 from mintree.solving.cores.small_trees import NO_LIMIT, SmallTrees
 from mintree.solving.run import Run
 from mintree.solving.strategies import optimise
@@ -29,16 +30,15 @@ OPTIONS = (
     Option("class_bound", True, "refute a budget with fewer leaves than the set has classes"),
     Option("shrink", True, "improve the greedy tree by local search"),
     Option("squeeze", True, "let local search also drop a cut, and then mend the errors"),
-    Option("leap", True, "near the best tree, ask about the size below it and skip the smaller ones"),
+    Option("scout", True, "look for a smaller tree among those with a balanced root first"),
     Option("boxes", True, "while the gap is wide, bound the leaves by covering rows with pure boxes"),
     Option("working_set", True, "on a tall table, search some rows and add those that go wrong"),
 )
 
-WORK_PER_SECOND = 2_000_000  # roughly
 LEAST_SLICE = 8_000
 PATIENCE = 2_000_000  # after this much work, a wide gap is unlikely to close
+SCOUTS_SHARE = 400  # at a gap of one cut
 FAR = 12  # cuts, each of which takes about twice as long as the last
-LONGEST_LEAP = 3
 
 
 def search(run: Run, settings: Mapping[str, Setting]) -> None:
@@ -56,15 +56,17 @@ def search(run: Run, settings: Mapping[str, Setting]) -> None:
 
 class _Race:
     def __init__(self, run: Run, switches: dict[str, bool]) -> None:
-        self.run, self.goal, self.may_leap = run, run.goal, switches["leap"]
+        self.run, self.goal = run, run.goal
         self.fewest_cuts = run.table.class_count - 1  # each class needs a leaf
         run.prove(run.value(Measures(self.fewest_cuts, self.fewest_cuts.bit_length(), 0)))
         switches["log_lemmas"] = run.goal.certify
         self.exact = CoreSearch(run.table, switches, run.limits.usable_threads, store_bytes(run))
         self.trees = SmallTrees(run, self.exact, switches)
         self.boxes = BoxBound(run, self.exact.whole, switches["boxes"])
-        self.exact_work = self.leaps = 0
-        self.credits: dict[SmallTrees | BoxBound, float] = {self.trees: 0, self.boxes: 0}  # work that is owed
+        self.scout = Scout(run, self.exact, switches["scout"] and isinstance(run.goal.aim, FewestCuts))
+        self.exact_work = 0
+        jobs: list[SmallTrees | BoxBound | Scout] = [self.trees, self.boxes, self.scout]
+        self.credits = dict.fromkeys(jobs, 0.0)  # work that is owed
         self._offer_news()
 
     def least_size(self) -> None:
@@ -75,7 +77,7 @@ class _Race:
             if not self.run.best and not self._fits(self._most_cuts(depth), depth, "bound"):
                 self.run.refute()
         while not self.run.is_settled:
-            size = self._next_size()
+            size = int(self.run.lower_bound)
             if not self._fits(size, size if depth is None else depth, "bound"):
                 self.run.prove(size + 1)
 
@@ -103,7 +105,7 @@ class _Race:
 
     def publish_counters(self) -> None:
         self.run.stats |= self.exact.counters | self.trees.counters
-        self.run.stats |= {"leap": self.leaps, "boxes": self.boxes.steps}
+        self.run.stats |= {"scout": self.scout.answers, "boxes": self.boxes.steps}
 
     def _most_cuts(self, depth: int) -> int:
         """A size that does not bind is given as the full tree's, which the kernel need not share out."""
@@ -111,16 +113,6 @@ class _Race:
         if self.goal.max_size is not None and self.goal.max_size < useful:
             return self.goal.max_size
         return 2**depth - 1 if depth < 31 else useful
-
-    def _next_size(self) -> int:
-        """A leap that runs out of time leaves a weaker bound, so it needs a limit with room to spare."""
-        lower, gap = int(self.run.lower_bound), self.run.upper_bound - self.run.lower_bound
-        if not (self.may_leap and 1 < gap <= LONGEST_LEAP):
-            return lower
-        if self.exact_work * 3**gap > self.run.limits.seconds * WORK_PER_SECOND:
-            return lower
-        self.leaps += 1
-        return int(self.run.upper_bound) - 1
 
     def _fits(self, size: int, depth: int, purpose: str) -> bool:
         """Whether a tree fits the budget. The run gets the tree, or else the proof for this `purpose`."""
@@ -148,7 +140,7 @@ class _Race:
         answer = self.exact.decide(size, min(depth, size), work, self.run.seconds_left)
         self.exact_work += self.exact.work - before
         team_work = (self.exact.work - before) * self.run.limits.usable_threads  # `work` is one thread's
-        for job, share in zip(self.credits, self._shares(), strict=True):
+        for job, share in zip(self.credits, (*self._shares(), self._scouts_share()), strict=True):
             self.credits[job] += job.is_on * share * team_work
         return answer
 
@@ -166,7 +158,14 @@ class _Race:
         has_lost = self.boxes.work > PATIENCE / 2 and self.boxes.least_size < 0.75 * lower
         return 0.2 + 2 * despair, (0.2 if has_lost else 1.5) * despair
 
+    def _scouts_share(self) -> float:
+        """Near the best tree the scout goes first, as a proof would have to ask all that it does anyway."""
+        gap = max(1, self.run.upper_bound - self.run.lower_bound)
+        return SCOUTS_SHARE / gap**2 / self.run.limits.usable_threads  # all threads work for it
+
     def _offer_news(self) -> None:
+        if scouted := self.scout.news():
+            self._offer(scouted)
         if not (tree := self.trees.news()):
             return
         self._offer(tree)

@@ -71,12 +71,12 @@ void bind_prover(nb::module_& module) {
   nb::class_<Prover>(module, "Prover")
       .def(
           "decide",
-          [](Prover& prover, int size, int depth, std::int64_t work, double seconds) {
+          [](Prover& prover, int size, int depth, std::int64_t work, double seconds, int most_side) {
             Stop stop = interruptible(seconds);
-            Verdict verdict = prover.decide(Budget::of(size, depth), work, stop);
+            Verdict verdict = prover.decide(Budget::of(size, depth).with_sides(most_side), work, stop);
             return std::pair{std::move(verdict.tree), verdict.refuted};
           },
-          WithoutGil())
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg() = Budget::kAnySide, WithoutGil())
       .def("proof", [](Prover& prover, int size, int depth) { return prover.proof(Budget::of(size, depth)); })
       .def_prop_ro("row_order", &Prover::row_order)
       .def_prop_ro("others_are_idle", &Prover::others_are_idle)
