@@ -42,10 +42,12 @@ class LemmaCheck:
         self.top, self.table_rows, self.labels, self.checked = len(rows), len(data), data.labels[rows], 0
         up = np.array([np.searchsorted(np.sort(column), column) for column in data.values[rows].T])
         up = up.reshape(len(data.features), len(rows)).T
-        self.ranks = np.hstack([up, self.top - 1 - up]).astype(np.min_scalar_type(self.top), order="C")
+        # A last row and a last box stand for "none": they change no least rank, and no highest box.
+        ranks = np.pad(np.hstack([up, self.top - 1 - up]), [(0, 1), (0, 0)], constant_values=self.top)
+        self.ranks, self.no_slot = ranks.astype(np.min_scalar_type(self.top), order="C"), slots
         if (needed := slots * (8 + self.ranks.shape[1] * self.ranks.itemsize)) > MOST_SLOT_BYTES:
             raise InputError(f"the certificate's slots take {needed} bytes; the limit is {MOST_SLOT_BYTES}")
-        self.boxes = np.zeros((slots, self.ranks.shape[1]), self.ranks.dtype)
+        self.boxes = np.zeros((slots + 1, self.ranks.shape[1]), self.ranks.dtype)
         self.sizes, self.depths = np.zeros((2, slots), np.uint32)  # 0 in an empty slot
 
     def budgets(self) -> set[tuple[int, int]]:
@@ -60,7 +62,8 @@ class LemmaCheck:
         return budgets
 
     def _pieces(self, batch: Batch) -> Iterator[Batch]:
-        step = max(1, CELLS_AT_ONCE // (1 + (len(batch.rows) + len(batch.hints)) * self.ranks.shape[1]))
+        boxes = len(batch.rows) + len(batch.hints) + batch.size  # that a lemma's check holds at once
+        step = max(1, CELLS_AT_ONCE // (1 + boxes * self.ranks.shape[1]))
         return (_part(batch, slice(at, at + step)) for at in range(0, len(batch.slots), step))
 
     def _checked_boxes(self, batch: Batch) -> NDArray[Any]:
@@ -80,31 +83,36 @@ class LemmaCheck:
         class_starts, hint_boxes = self._class_starts(rows, labels), self.boxes.take(hints, axis=0)
         box: NDArray[Any] = np.minimum(class_starts[0], hint_boxes.min(axis=0, initial=self.top))
 
-        def last_hard_rest(cuts: int) -> NDArray[Any]:
-            """Per direction, the highest rank from which on the rows need more than `cuts`, or the lowest."""
-            least_size, least_depth = tightest(cuts, depth - 1)
-            serves = (hint_sizes >= least_size) & (hint_depths >= least_depth)
-            some = serves.any(axis=1)
-            reach: NDArray[Any] = (hint_boxes[some] * serves[some, :, None]).max(axis=0, initial=0)
-            if least_size + 1 < len(class_starts):
-                last_start = np.minimum(class_starts[least_size + 1], self.top - 1)
-                reach = np.maximum(reach, self._mirror(last_start))
-            return np.maximum(reach, box, out=reach)
-
         # With both directions of each column, the prefix may be taken to have the smaller share. A share
         # that leaves the rest more cuts than its depth has room for allows no further tree.
         shares = range(max(0, size - 1 - _full_size(depth - 1)), (size - 1) // 2 + 1)
         require(len(shares) <= self.table_rows, f"{size} cuts are more than the table could need")
+
+        # Per direction, the highest rank from which on the rows need more than so many cuts, or the lowest.
+        # What needs more than some cuts needs more than fewer, so each hint is used once.
+        last_hard_rest, reach, unused = {}, box, np.ones(hints.shape, bool)
+        for cuts in range(size - 1 - shares.start, shares.start - 1, -1):
+            least_size, least_depth = tightest(cuts, depth - 1)
+            serves = unused & (hint_sizes >= least_size) & (hint_depths >= least_depth)
+            if (some := serves.any(axis=1)).any():
+                unused ^= serves
+                serving = np.where(serves[some], hints[some], self.no_slot)
+                reach = np.maximum(reach, self.boxes.take(serving, axis=0).max(axis=0))
+            if least_size + 1 < len(class_starts):
+                reach = np.maximum(
+                    reach, self._mirror(np.minimum(class_starts[least_size + 1], self.top - 1))
+                )
+            last_hard_rest[cuts] = reach
+
         for small in shares:
-            closed = self._mirror(last_hard_rest(small)) <= last_hard_rest(size - 1 - small)
+            closed = self._mirror(last_hard_rest[small]) <= last_hard_rest[size - 1 - small]
             require(closed, f"a cut with {small} and {size - 1 - small} cuts below it is not refuted")
         return box
 
     def _class_starts(self, rows: NDArray[Any], labels: NDArray[Any]) -> Any:
         """Entry n is the rank at which a prefix has met n + 1 classes, or `top` if it never does."""
-        ranks, top = self.ranks.take(rows, axis=0), self.ranks.dtype.type(self.top)
         starts = [
-            np.maximum(ranks, ((labels != label) * top)[:, :, None]).min(axis=0)
+            self.ranks.take(np.where(labels == label, rows, self.top), axis=0).min(axis=0)
             for label in np.flatnonzero(np.bincount(labels.ravel()))
         ]
         return [np.minimum(*starts), np.maximum(*starts)] if len(starts) == 2 else np.sort(starts, axis=0)
