@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -50,6 +50,11 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
 def write_text(path: str | Path, text: str) -> None:
     with atomic_path(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def write_pieces(path: str | Path, pieces: Iterable[bytes]) -> None:
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        file.writelines(pieces)
 
 
 def _is_stream(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """`mintree solve`, called in this process."""
 
+import errno
 import json
 from pathlib import Path
 
@@ -107,9 +108,25 @@ def test_each_file_holds_the_printed_tree(solve):
     assert Path("tree.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_certificate_passes_verify(solve):
-    solve("xor.csv --certificate xor.proof")
+@pytest.mark.parametrize("solver", ["cores", "scripted_solvers.WrappedCores"])
+def test_a_certificate_passes_verify(solve, solver):
+    solve(f"xor.csv --certificate xor.proof --solver {solver}")
     assert main(["verify", "xor.proof", "xor.csv"]) == 0
+
+
+def test_a_certificate_goes_to_its_file_piece_by_piece_and_a_failure_costs_nothing_else(solve, monkeypatch):
+    def fill_the_disk(*arguments):
+        yield bytes(2**20)
+        sizes.extend(path.stat().st_size for path in Path().glob(".*.proof"))
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    sizes = []
+    monkeypatch.setattr("mintree.certificate.write.certificate", fill_the_disk)
+    Path("xor.proof").write_text("older")
+    out, err = solve("xor.csv --certificate xor.proof --out tree.json", status=2)
+    assert sizes == [2**20] and "cannot write xor.proof: No space left" in err
+    assert "optimal" in out and mintree.Tree.load("tree.json").size == 3
+    assert [path.read_text() for path in Path().glob("*.proof")] == ["older"]
 
 
 def test_a_file_that_fails_does_not_cost_the_others(solve, monkeypatch):

@@ -172,10 +172,15 @@ def test_certificates_are_verified_and_other_solvers_run_without(bench):
     assert (other["status"], other["goal"]["certify"], other["certificate"]) == ("optimal", False, None)
 
 
+def test_a_solver_with_its_own_solve_has_its_certificate_verified(bench):
+    assert bench.run("--solver", "scripted_solvers.WrappedCores", "--certify") == 0
+    assert bench.records()[0]["certificate"]["verified"] is True
+
+
 @pytest.mark.parametrize("weaken", [False, True], ids=["garbage", "a weaker claim"])
 def test_a_certificate_that_does_not_prove_the_record_is_rejected(bench, monkeypatch, weaken):
     def forge(data, claim, *rest):
-        return certificate(data, claim | {"lower_bound": 1}, *rest) if weaken else b"trust me"
+        return certificate(data, claim | {"lower_bound": 1}, *rest) if weaken else [b"trust me"]
 
     monkeypatch.setattr("mintree.certificate.write.certificate", forge)
     assert bench.run("--solver", "cores", "--certify") == 0

@@ -3,7 +3,7 @@
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -35,8 +35,11 @@ class Claim:
         return "optimal" if (self.lower_bound, self.tie_bound) == (self.depth, self.size) else "feasible"
 
 
-def verify(content: bytes, data: Dataset) -> Claim:
-    """Raises CheckError at the first step that fails, and InputError if `content` is no certificate."""
+def verify(content: bytes | BinaryIO, data: Dataset) -> Claim:
+    """Raises CheckError at the first step that fails, and InputError if `content` is no certificate.
+
+    An open file is read piece by piece, so it may be larger than the memory.
+    """
     certificate = read(content)
     header = certificate.header
     if header["features"] != [feature.column for feature in data.features]:

@@ -7,7 +7,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +26,9 @@ class Certificate(NamedTuple):
     batches: Iterator[Batch]  # unpacked one at a time, so damage may show late
 
 
-def read(content: bytes) -> Certificate:
-    file = gzip.GzipFile(fileobj=io.BytesIO(content))
+def read(content: bytes | BinaryIO) -> Certificate:
+    stream = io.BytesIO(content) if isinstance(content, bytes | bytearray | memoryview) else content
+    file = gzip.GzipFile(fileobj=stream, mode="rb")
     with _unpacking():
         header = _header(json.loads(file.readline(MOST_HEADER_BYTES)))
         if header["format"] == 1:

@@ -1,9 +1,8 @@
 """Writes a certificate. Nothing here has to be trusted: the checker reads only the file and the data."""
 
-import gzip
-import io
 import json
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,13 @@ from mintree.data.dataset import Dataset
 from mintree.problem.lemmas import Lemmas
 from mintree.tree.tree import Cut, Tree
 
+_AS_GZIP = 16 + zlib.MAX_WBITS
+
 
 def certificate(
     data: Dataset, claim: Mapping[str, Any], tree: Tree | None, proofs: Sequence[Lemmas]
-) -> bytes:
-    """`claim` has the header's fields from `objective` to `tie_bound`."""
+) -> Iterator[bytes]:
+    """The file, piece by piece. `claim` has the header's fields from `objective` to `tie_bound`."""
     rows = list(dict.fromkeys(row for proof in proofs for row in proof.rows.tolist()))
     position = {row: at for at, row in enumerate(rows)}
     slots = max((proof.slots for proof in proofs), default=0)  # one proof is done before the next begins
@@ -32,16 +33,16 @@ def certificate(
         "lemmas": sum(proof.total for proof in proofs),
         "slots": slots,
     }
-    content = io.BytesIO()
-    with gzip.GzipFile(fileobj=content, mode="wb", compresslevel=1, mtime=0) as file:
-        file.write(json.dumps(header).encode() + b"\n")
-        for proof in proofs:
-            positions = np.array([position[row] for row in proof.rows.tolist()], np.uint32)
-            for size, depth, its_slots, its_rows, hints in proof.batches:
-                file.write(BATCH_START.pack(size, depth, len(its_slots), len(its_rows), len(hints)))
-                file.write(_planes(its_slots, slots) + _planes(positions[its_rows], len(rows)))
-                file.write(_planes(hints, slots))
-    return content.getvalue()
+    # Lemmas seldom repeat, so a search for matches would double the time and save a tenth of the bytes.
+    packer = zlib.compressobj(wbits=_AS_GZIP, strategy=zlib.Z_HUFFMAN_ONLY)
+    yield packer.compress(json.dumps(header).encode() + b"\n")
+    for proof in proofs:
+        positions = np.array([position[row] for row in proof.rows.tolist()], np.uint32)
+        for size, depth, its_slots, its_rows, hints in proof.batches:
+            start = BATCH_START.pack(size, depth, len(its_slots), len(its_rows), len(hints))
+            arrays = _planes(its_slots, slots), _planes(positions[its_rows], len(rows)), _planes(hints, slots)
+            yield packer.compress(b"".join([start, *arrays]))
+    yield packer.flush()
 
 
 def _nodes(tree: Tree) -> list[list[Any]]:

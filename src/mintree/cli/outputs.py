@@ -3,7 +3,7 @@
 import ctypes
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ import typer
 
 from mintree.cli.data_options import notify
 from mintree.errors import InputError
-from mintree.files import atomic_path, check_writable, write_text
+from mintree.files import check_writable, write_pieces, write_text
 from mintree.tree.ensemble import Model
 
 Rules = Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")]
@@ -77,14 +77,14 @@ class Outputs:
 
             check_picture_path(self.plot)
 
-    def save(self, tree: Model | None, certificate: bytes | None = None) -> None:
+    def save(self, tree: Model | None, certificate: Iterable[bytes] | None = None) -> None:
         """Write every file that can be written, and only then report those that failed."""
         files: list[tuple[Path | None, str, Any, Callable[[Any, Path], object]]] = [
             (self.out, "tree", tree, lambda model, path: model.save(path)),
             (self.dot, "tree", tree, _write_dot),
             (self.sql, "tree", tree, _write_sql),
-            (self.certificate, "certificate", certificate, _write_bytes),
-            (self.plot, "tree", tree, lambda model, path: model.plot(path)),  # the slowest, so the last
+            (self.plot, "tree", tree, lambda model, path: model.plot(path)),  # the slow ones come last
+            (self.certificate, "certificate", certificate, lambda pieces, path: write_pieces(path, pieces)),
         ]
         failures = []
         for path, noun, content, write in files:
@@ -106,8 +106,3 @@ def _write_dot(tree: Model, path: Path) -> None:
 
 def _write_sql(tree: Model, path: Path) -> None:
     write_text(path, tree.to_sql() + "\n")
-
-
-def _write_bytes(content: bytes, path: Path) -> None:
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(content)

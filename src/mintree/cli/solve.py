@@ -1,5 +1,6 @@
 """`mintree solve`: from a table to its best tree."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,7 @@ from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving import registry
-from mintree.solving.solver import Solver
+from mintree.solving.solver import Solver, certificate_pieces, keeps_run_to_itself
 from mintree.tree import deep_json
 
 
@@ -77,7 +78,7 @@ def solve(
         solver.prepare(goal)
         problem = Problem(load(source, reading, notify), goal)
         _check_class(rules_for, problem.data)
-        result = _search(solver, problem, limits)
+        result, proof = _search(solver, problem, limits)
 
     try:
         if as_json:
@@ -89,7 +90,7 @@ def solve(
             typer.echo(outcome.describe(result, problem, limits), err=as_json)
         advise(result, goal, source, reading, out)
     finally:  # a reader that closes the pipe early must not cost the files
-        outputs.save(result.model, result.certificate)
+        outputs.save(result.model, proof)
     if result.ended == "interrupted":
         raise typer.Exit(INTERRUPTED)
 
@@ -102,9 +103,14 @@ def _check_class(name: str | None, data: Dataset) -> None:
         )
 
 
-def _search(solver: Solver, problem: Problem, limits: Limits) -> Result:
+def _search(solver: Solver, problem: Problem, limits: Limits) -> tuple[Result, Iterable[bytes] | None]:
+    """The result, and the pieces of its certificate."""
     with outcome.live_bounds(problem.goal, limits) as on_progress:
         try:
-            return solver.solve(problem, limits, on_progress)
+            if problem.goal.certify and not keeps_run_to_itself(solver):
+                run = solver.start_run(problem, limits, on_progress)
+                return (result := solver.finish_run(run, pack=False)), certificate_pieces(run, result)
+            result = solver.solve(problem, limits, on_progress)
         except Interrupted as stop:
-            return stop.result
+            result = stop.result
+    return result, None if result.certificate is None else [result.certificate]

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 
@@ -17,7 +17,6 @@ from mintree.reading.table import listing
 from mintree.wording import Keyword
 
 GZIP_START = b"\x1f\x8b"
-MOST_BYTES = 2**34
 
 
 @with_read_options()
@@ -28,21 +27,22 @@ def verify(
     reading: ReadOptions,
 ) -> None:
     """Check a certificate against the data, and print what it proves."""
-    content = _content(file)
-    data = None
-    try:
-        data = load(source, reading, notify)
-        with naming(str(file)):
-            claim = certificate.verify(content, data)
-    except (CheckError, InputError) as error:
-        if not (found := _as_released(content, source, reading)):
-            raise
-        claim, data = found[0], _if_nothing_merged(found[1], data, error)
+    with _opened(file) as content:
+        data = None
+        try:
+            data = load(source, reading, notify)
+            with naming(str(file)):
+                claim = certificate.verify(content, data)
+        except (CheckError, InputError) as error:
+            content.seek(0)
+            if not (found := _as_released(content, source, reading)):
+                raise
+            claim, data = found[0], _if_nothing_merged(found[1], data, error)
     typer.echo("\n".join(_sentences(claim, len(data))))
 
 
 def _as_released(
-    content: bytes, source: str, reading: ReadOptions
+    content: BinaryIO, source: str, reading: ReadOptions
 ) -> tuple[certificate.Claim, Dataset] | None:
     """Release 0.1.0 read some columns otherwise, and its certificates speak of that reading."""
     if reading.old_kinds or source == "-" or not Path(source).is_file():
@@ -72,18 +72,16 @@ def _if_nothing_merged(old: Dataset, data: Dataset | None, error: Exception) -> 
     return old
 
 
-def _content(file: Path) -> bytes:
-    """A large file of another kind is refused before it is read."""
+def _opened(file: Path) -> BinaryIO:
+    """A file of another kind is refused before the data is read."""
     try:
         if not file.is_file():
             problem = "is not a file" if file.exists() else "does not exist"
             raise InputError(f"the certificate {file} {problem}")
-        if file.stat().st_size > MOST_BYTES:
-            raise InputError(f"the certificate {file} is larger than 16 GB")
         with file.open("rb") as stream:
             if stream.read(len(GZIP_START)) != GZIP_START:
                 raise InputError(f"{file} is no certificate: it is not a gzip file")
-        return file.read_bytes()
+        return file.open("rb")
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from error
 

@@ -47,8 +47,8 @@ class Job:
 
     @property
     def solver_seconds(self) -> float:
-        """Writing a certificate may take as long again as the search."""
-        return self.limits.seconds * (2 if self.goal.certify else 1)
+        """Writing a certificate may take as long again as each thread's search."""
+        return self.limits.seconds * (1 + self.limits.threads * self.goal.certify)
 
     @property
     def worst_seconds(self) -> float:

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Generator
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -15,16 +16,18 @@ from mintree.experiments.outcome import Outcome, explain, log_of, nothing, recor
 from mintree.experiments.progress import Progress, Relay, Started
 from mintree.experiments.published import Published
 from mintree.experiments.verification import check_certificate
+from mintree.files import write_pieces
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.solving.events import Counted
 from mintree.solving.process.child import Child
 from mintree.solving.process.inside import Send
 from mintree.solving.process.output import Output
-from mintree.solving.solver import Solver, accepts
+from mintree.solving.solver import accepts, certificate_pieces, keeps_run_to_itself
 
 Steps = Generator[Child, None, Outcome]  # yields each child that must end before it can go on
 
+_CERTIFICATE = "run.proof"  # in the scratch folder
 _GRACE_SECONDS = 0.5  # for a solver that keeps its own deadline to hand over its counters
 _SHORT_GRACE_SECONDS = 0.2  # for one that is not expected to
 _COUNTER_SECONDS = 0.05
@@ -46,12 +49,14 @@ def perform(job: Job) -> Steps:
         return unstarted(job, ended="unsupported", message=f"{job.solver.name} does not support {job.goal}")
     if not job.goal.takes_classes(classes := len(job.instance.load().classes)):
         return unstarted(job, ended="unsupported", message=f"an ensemble needs two classes, not {classes}")
+    with tempfile.TemporaryDirectory(prefix="mintree-", ignore_cleanup_errors=True) as scratch:
+        return (yield from _solve_and_check(job, Path(scratch)))
+
+
+def _solve_and_check(job: Job, scratch: Path) -> Steps:
     progress, meter = Progress(nothing(job), job.limits.seconds), LoadMeter()
     seconds = job.solver_seconds + (_SHORT_GRACE_SECONDS if _must_be_killed(job) else _GRACE_SECONDS)
-    with (
-        tempfile.TemporaryDirectory(prefix="mintree-", ignore_cleanup_errors=True) as scratch,
-        Output() as output,
-    ):
+    with Output() as output:
         child: Child = Child(
             lambda send: _solve(job, scratch, send),
             lambda report: child.allow(seconds) if isinstance(report, Started) else progress.note(report),
@@ -62,9 +67,9 @@ def perform(job: Job) -> Steps:
         with child:
             yield child
     changes: dict[str, Any] = {"load": meter.load(child.usage.cpu_seconds)}
-    failure = None
+    failure = final = None
     try:
-        result = progress.accept(child.join())
+        result = progress.accept(final := child.join())
     except Exception as error:
         failure, (ended, message) = error, explain(error)
         if ended == "crash" and output.last_line:
@@ -72,28 +77,34 @@ def perform(job: Job) -> Steps:
         result = progress.salvage(child.usage.wall_seconds)
         changes |= {"ended": ended, "message": message}
     record = record_of(job, result, child.usage, trace=progress.trace, **changes)
-    if result.certificate is not None:
-        record.certificate = yield from check_certificate(job, result, result.certificate)
+    if result is final and (scratch / _CERTIFICATE).exists():
+        record.certificate = yield from check_certificate(job, result, scratch / _CERTIFICATE)
     return Outcome(record, log_of(record, output.text, failure))
 
 
-def _solve(job: Job, scratch: str, send: Send) -> Result:
+def _solve(job: Job, scratch: Path, send: Send) -> Result:
     """Temporary files go to `scratch`, as a killed solver cannot remove its own."""
-    tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = scratch
+    tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = str(scratch)
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(job.limits.threads)))
     if job.limits.threads > 1:
         threadpool_limits(job.limits.threads)
     problem, relay = Problem(job.instance.load(), job.goal), Relay(send)
-    if type(job.solver).solve is not Solver.solve:  # a user's own, which keeps its run to itself
+    if keeps_run_to_itself(job.solver):
         send(Started())
-        return job.solver.solve(problem, job.limits, relay.send_state)
+        result = job.solver.solve(problem, job.limits, relay.send_state)
+        if result.certificate is not None:
+            write_pieces(scratch / _CERTIFICATE, [result.certificate])
+        return result
     run = job.solver.start_run(problem, job.limits)
     send(Started())
     # Our own solvers hand over their counters themselves, unless they must be killed. A user's may crash.
     pause = 0 if _must_be_killed(job) else _COUNTER_SECONDS if job.source_sha256 else None
     run.listeners.append(partial(relay.pass_on, run, pause))
     try:  # this process can be killed, and a second fork would count as the solver's time
-        return job.solver.finish_run(run, isolate=not _must_be_killed(job))
+        result = job.solver.finish_run(run, isolate=not _must_be_killed(job), pack=False)
+        if job.goal.certify:
+            write_pieces(scratch / _CERTIFICATE, certificate_pieces(run, result))
+        return result
     except Exception:
         for counter in run.stats.items():
             send(Counted(*counter))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Generator
 from dataclasses import asdict
+from pathlib import Path
 
 from mintree.errors import CheckError, InputError
 from mintree.experiments.job import Job
@@ -12,7 +13,7 @@ from mintree.records.record import Check
 from mintree.solving.process.child import Child
 
 
-def check_certificate(job: Job, result: Result, certificate: bytes) -> Generator[Child, None, Check]:
+def check_certificate(job: Job, result: Result, certificate: Path) -> Generator[Child, None, Check]:
     with Child(
         lambda send: _verify(job, result, certificate),
         lambda message: None,
@@ -27,17 +28,17 @@ def check_certificate(job: Job, result: Result, certificate: bytes) -> Generator
         if isinstance(error, CheckError | InputError):
             outcome, message = "rejected", str(error)
     verified = {"verified": True, "rejected": False}.get(outcome)
-    return Check(
-        verified=verified, outcome=outcome, message=message, bytes=len(certificate), check_seconds=seconds
-    )
+    size = certificate.stat().st_size
+    return Check(verified=verified, outcome=outcome, message=message, bytes=size, check_seconds=seconds)
 
 
-def _verify(job: Job, result: Result, certificate: bytes) -> float:
+def _verify(job: Job, result: Result, certificate: Path) -> float:
     """The seconds of the check. A sound certificate of some other claim does not pass."""
     from mintree.certificate import verify
 
     start = time.perf_counter()
-    claim = verify(certificate, job.instance.load())
+    with certificate.open("rb") as content:
+        claim = verify(content, job.instance.load())
     recorded = asdict(job.goal) | {"lower_bound": result.lower_bound, "size": result.size}
     for name in ("objective", "max_size", "max_depth", "lower_bound", "size"):
         if getattr(claim, name) != recorded[name]:

@@ -1,7 +1,8 @@
 """The interface that every solver has."""
 
+import io
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
@@ -127,12 +128,19 @@ class Solver(ABC):
         self.prepare(problem.goal)
         return Run(self.spec, problem, limits, on_progress)
 
-    def finish_run(self, run: Run, isolate: bool = True) -> Result:
-        """A caller that is itself a child process under hard limits need not `isolate` the search."""
+    def finish_run(self, run: Run, isolate: bool = True, pack: bool = True) -> Result:
+        """A caller that is itself a child process under hard limits need not `isolate` the search.
+
+        Without `pack`, the certificate is left for `certificate_pieces`.
+        """
         try:
             with searching():
                 result = run.result(self._search_to_the_end(run, isolate and self.isolated))
-                return _certified(result, run) if run.goal.certify else result
+            if not (run.goal.certify and pack):
+                return result
+            content = io.BytesIO()  # unlike a join, it holds the bytes only once
+            content.writelines(certificate_pieces(run, result))
+            return replace(result, certificate=content.getvalue())
         except KeyboardInterrupt:
             raise Interrupted(run.result("interrupted")) from None
 
@@ -173,13 +181,19 @@ def accepting(goal: Goal) -> list[str]:
     return [name for name, path in catalogue.BUILT_IN.items() if accepts(resolve_name(path), goal)]
 
 
-def _certified(result: Result, run: Run) -> Result:
+def keeps_run_to_itself(solver: Solver) -> bool:
+    """Whether it is a user's own with its own `solve`, which `start_run` and `finish_run` would pass by."""
+    return type(solver).solve is not Solver.solve
+
+
+def certificate_pieces(run: Run, result: Result) -> Iterator[bytes]:
+    """The certificate of a finished run. It is packed only as it is read, and so need not fit in memory."""
     from mintree.certificate.write import certificate
 
     claim = {name: getattr(run.goal, name) for name in ("objective", "max_size", "max_depth")}
     claim |= {"lower_bound": result.lower_bound, "tie_bound": run.tie_bound}
-    proofs = [lemmas() for lemmas in run.proofs.values()]
-    return replace(result, certificate=certificate(run.problem.data, claim, result.tree, proofs))
+    with searching():
+        yield from certificate(run.problem.data, claim, result.tree, [pack() for pack in run.proofs.values()])
 
 
 def _settle_the_obvious(run: Run) -> None:
