@@ -1,6 +1,7 @@
 """No finished run is lost or repeated, and no process lives on."""
 
 import gzip
+import json
 import os
 import resource
 import signal
@@ -106,6 +107,18 @@ def test_retry_makes_only_the_failed_runs_again(bench, monkeypatch):
     assert endings == {"finish": "finished", "fail": "finished", "die": "crash"} and bench.lines() == 3
     assert [record["settings"]["then"] for record in bench.records() if record in before] == ["finish"]
     assert (bench.out / "replaced.jsonl").read_text().count("\n") == 2
+
+
+def test_retry_starved_makes_only_the_runs_that_waited_again_and_keeps_their_records(bench):
+    flags = *unruly(), "--repetitions", 3
+    bench.run(*flags)
+    waits = zip(bench.records(), (0.05, 0.5, None), strict=True)
+    before = [record | {"wall_seconds": 1.0, "waited_seconds": wait} for record, wait in waits]
+    bench.file.write_text("".join(json.dumps(record) + "\n" for record in before))
+    assert bench.run(*flags, "--retry") == 0 and bench.records() == before
+    assert bench.run(*flags, "--retry-starved") == 0 and repetitions(bench) == [0, 1, 2]
+    assert [record in bench.records() for record in before] == [True, False, True]
+    assert json.loads((bench.out / "replaced.jsonl").read_text()) == before[1]
 
 
 def test_kill_9_loses_and_repeats_nothing(bench):

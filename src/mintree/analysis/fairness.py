@@ -5,11 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from mintree.analysis.outcomes import goal_of, labels_of, measured_here, on_common_instances
-from mintree.records.record import FAILED, PROVEN
+from mintree.records.record import FAILED, LONG_WAIT, PROVEN
 
 _ENDINGS = {"memory": "ran out of memory", "crash": "crashed", "error": "failed"}
-_LONG_WAIT = 0.1  # of a run's wall time
-_NOTICEABLE_WAIT = 0.01  # seconds; even an idle machine makes a new process wait for less
 _MANY = 0.1  # of a label's runs
 _LOW_CPU = 0.8  # of CPU time to wall time, for records that do not say how long they waited
 _ENOUGH_SECONDS = 5  # of wall time, for that ratio to be more than the cost of starting processes
@@ -22,16 +20,12 @@ def caveats(runs: pd.DataFrame) -> list[str]:
     return [caveat for check in checks for caveat in check(runs)]
 
 
-def is_starved(runs: pd.DataFrame) -> pd.Series:
-    return runs["waited_seconds"] > (_LONG_WAIT * runs["wall_seconds"]).clip(lower=_NOTICEABLE_WAIT)
-
-
 def starvation(runs: pd.DataFrame) -> Iterator[str]:
-    starved = is_starved(runs)[runs["waited_seconds"].notna()]
+    starved = runs["starved"][runs["waited_seconds"].notna()]
     if (shares := starved.groupby(runs["label"]).mean()).max() >= _MANY:
         yield (
             f"The machine was loaded, so times are too high: {starved.sum()} of {len(starved)} runs were "
-            f"starved, that is, waited for a core over {_LONG_WAIT:.0%} of their time. The worst hit "
+            f"starved, that is, waited for a core over {LONG_WAIT:.0%} of their time. The worst hit "
             f"is {shares.idxmax()}, with {shares.max():.0%} of its runs."
         )
     older = runs[runs["waited_seconds"].isna()]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.fairness import cpu_to_wall, is_starved
+from mintree.analysis.fairness import cpu_to_wall
 from mintree.analysis.names import in_natural_order, natural
 from mintree.analysis.outcomes import goal_of, is_above, only, per_label, variants
 from mintree.analysis.published import witty_results
@@ -82,7 +82,7 @@ def endings(runs: pd.DataFrame) -> pd.DataFrame:
     table["CPU/wall"] = cpu_to_wall(runs)
     table["peak_MB"] = labels["peak_memory_mb"].max().round()
     if runs["waited_seconds"].notna().any():
-        table["starved"] = is_starved(runs).groupby(runs["label"]).sum()
+        table["starved"] = runs["starved"].groupby(runs["label"]).sum()
         table["load"] = labels["load"].mean().round(2)
     return table.rename_axis("solver").reset_index()
 

@@ -41,6 +41,7 @@ def flatten(run: Record) -> dict[str, Any]:
         "fold": run.held_out and run.held_out.fold,
         "accuracy": run.held_out and run.held_out.accuracy,
         "certify": bool(run.goal.get("certify")),
+        "starved": run.is_starved,
         "certificate": _VERDICTS[check.verified] if check else "none",
         "certificate_bytes": check and check.bytes,
         "check_seconds": check and check.check_seconds,

@@ -52,6 +52,7 @@ def bench(
     scheduler: Annotated[str | None, _flag("--scheduler", "ADDRESS", "Send the runs to Dask.")] = None,
     reuse: Annotated[list[Path] | None, _flag("--reuse", "DIR", "Copy its equal runs; repeatable.")] = None,
     retry: Annotated[bool, _flag("--retry", None, "Make the failed runs again.")] = False,
+    retry_starved: Annotated[bool, _flag("--retry-starved", None, "Repeat runs that lacked a core.")] = False,
     dry_run: Annotated[bool, _flag("--dry-run", None, "Only count the runs and their worst time.")] = False,
     no_report: Annotated[bool, _flag("--no-report", None, "Only write runs.jsonl.")] = False,
     reading: ReadOptions = DEFAULTS,
@@ -59,6 +60,7 @@ def bench(
     """Race solvers on many instances, and write a report. The same command again resumes."""
     from mintree.cli.conduct import Conductor
     from mintree.experiments.plan import Overrides, plan
+    from mintree.experiments.resume import Retry
 
     if out is None and not dry_run:
         raise InputError("give --out DIR, the folder for the records and the report")
@@ -85,7 +87,7 @@ def bench(
         repetitions=repetitions,
     )
     study = plan(experiment, flags, notify, check_suites=not dry_run)
-    conductor = Conductor(study, reuse or (), retry, jobs, scheduler)
+    conductor = Conductor(study, reuse or (), Retry(retry, retry_starved), jobs, scheduler)
     if dry_run or out is None:
         conductor.forecast(out)
     else:

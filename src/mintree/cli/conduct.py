@@ -11,14 +11,14 @@ from mintree.experiments.job import Job
 from mintree.experiments.journal import Journal
 from mintree.experiments.local import run_locally
 from mintree.experiments.published import Published
-from mintree.experiments.resume import agenda
+from mintree.experiments.resume import Retry, agenda
 
 
 @dataclass(frozen=True)
 class Conductor:
     jobs: Sequence[Job]
     reuse: Sequence[Path]
-    retry: bool
+    retry: Retry
     at_once: int
     scheduler: str | None
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from mintree.errors import InputError
 from mintree.experiments.environment import commit
@@ -27,7 +28,19 @@ class Agenda:
     changed: set[str] = field(default_factory=set)  # instances whose records are all of other rows
 
 
-def agenda(jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = (), retry: bool = False) -> Agenda:
+class Retry(NamedTuple):
+    """Which runs to make again, though they have a record."""
+
+    failed: bool = False
+    starved: bool = False
+
+
+_NO_RETRY = Retry()
+
+
+def agenda(
+    jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = (), retry: Retry = _NO_RETRY
+) -> Agenda:
     for folder in reuse:
         if not record_files(folder):
             raise InputError(f"cannot reuse {folder}: it has no {FILE_NAME}")
@@ -68,12 +81,12 @@ def agenda(jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = (), re
     return plan
 
 
-def _is_outdated(record: Record, job: Job, retry: bool) -> bool:
+def _is_outdated(record: Record, job: Job, retry: Retry) -> bool:
     if record.source_sha256 not in (None, job.source_sha256):  # release 0.1.0 noted no source
         return True
     if record.ended == "unsupported":
-        return (retry or job.source_sha256 is not None) and accepts(job.solver, job.goal)
-    return retry and record.ended in ("crash", "error")
+        return (retry.failed or job.source_sha256 is not None) and accepts(job.solver, job.goal)
+    return (retry.failed and record.ended in ("crash", "error")) or (retry.starved and record.is_starved)
 
 
 def _interleave(jobs: list[Job]) -> None:

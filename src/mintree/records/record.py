@@ -14,6 +14,8 @@ FORMAT = 1
 Ended = Literal["finished", "timeout", "memory", "crash", "error", "unsupported"]
 PROVEN = ("optimal", "infeasible")
 FAILED = ("crash", "error", "unsupported")
+LONG_WAIT = 0.1  # of a run's wall time
+_NOTICEABLE_WAIT = 0.01  # seconds; even an idle machine makes a new process wait for less
 _GOAL_DEFAULTS = {field.name.rstrip("_"): field.default for field in fields(Goal) if field.init}
 
 
@@ -140,6 +142,13 @@ class Record(Part):
         BeforeValidator(lambda machine: machine or None),
         WrapSerializer(lambda machine, dump: dump(machine) or {}),
     ]
+
+    @property
+    def is_starved(self) -> bool:
+        """Whether it waited for a core so long that its time says little."""
+        if self.waited_seconds is None or self.wall_seconds is None:
+            return False
+        return self.waited_seconds > max(LONG_WAIT * self.wall_seconds, _NOTICEABLE_WAIT)
 
     @property
     def question(self) -> str:
