@@ -40,7 +40,7 @@ class Tally:
         plan = self._plan
         self._console.print(f"{len(plan.pending)} runs to make; {plan.done} done, {len(plan.copies)} reused")
         if plan.replaced:
-            cause = "had failed, or their solver's source has changed"
+            cause = "had failed or lacked a core, or their solver's source has changed"
             self._console.print(f"{len(plan.replaced)} earlier runs {cause}; they are now in {REPLACED_NAME}")
         if plan.older:
             self._console.print(f"{plan.older} of those done were made by another commit of mintree")
