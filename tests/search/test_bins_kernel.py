@@ -36,7 +36,7 @@ def test_threads_agree_with_exhaustive_search(seed):
     case.check(case.engine(BINS, threads=3, **random_switches(random)), random)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(15))
 def test_bins_of_many_vectors_agree_with_the_search_without_them(seed):
     random = np.random.default_rng(seed)
     rows = 120

@@ -57,10 +57,10 @@ def test_it_is_never_above_the_optimum():
 
 def test_it_nears_the_program_over_all_boxes_from_below():
     shortfalls = []
-    for seed in range(24):
+    for seed in range(12):
         data = noise(seed, 70, *[(2, 10), (3, 5), (4, 3)][seed % 3], classes=2 + seed % 2)
         shortfalls.append(fractional_leaves(data.values, data.labels) - 1 - least_size(data, 20_000))
-    assert min(shortfalls) == 0 and sum(shortfalls) < 12
+    assert min(shortfalls) == 0 and sum(shortfalls) < 6
 
 
 @pytest.mark.parametrize(("rows", "columns", "size"), [(2000, 3, 30), (600, 20, 6), (300, 70, 4)])

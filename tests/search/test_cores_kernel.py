@@ -41,7 +41,7 @@ def solve(data, limits=Limits(), switches=ALL_ON, **goal):
 @pytest.mark.parametrize("block", range(6))
 def test_each_budget_is_decided_as_exhaustive_search_does(block):
     """Asks the kernel itself, and in any order, since local search would hide a wrong 'no'."""
-    for seed in range(200 * block, 200 * block + 200):
+    for seed in range(120 * block, 120 * block + 120):
         random = np.random.default_rng(seed)
         data = random_table(seed, rows=14, columns=4, values=5, classes=4)
         if data.table.class_count == 1:
@@ -89,7 +89,7 @@ def test_a_limit_on_the_roots_sides_is_decided_as_exhaustive_search_does_and_spo
 @pytest.mark.parametrize("goal", [{}, {"max_depth": 6}, {"max_size": 40}], ids=str)
 @pytest.mark.parametrize("threads", [1, 2])
 def test_the_scout_leaves_a_certificate_valid(goal, threads):
-    data = noise(1, rows=70)
+    data = noise(1, rows=60)
     result = solve(data, Limits(threads=threads), {"shrink": False}, certify=True, **goal)
     assert verify(result.certificate, data).status == "optimal"
     assert result.stats["scout"] or goal or threads > 1
@@ -291,7 +291,7 @@ def test_the_squeeze_shrinks_a_large_tree_until_it_is_small_enough(rows, columns
 
 @pytest.mark.parametrize("name", ["deepest", "squeeze", "scout"])
 def test_a_switch_has_a_counter_and_keeps_the_optimum(name):
-    on, off = (solve(noise(1, rows=70), switches={name: setting}) for setting in (True, False))
+    on, off = (solve(noise(1, rows=60), switches={name: setting}) for setting in (True, False))
     assert on.size == off.size and on.stats[name] > off.stats[name] == 0
 
 

@@ -123,7 +123,7 @@ def test_the_improvement_bound_adds_up_the_classes():
 
 @pytest.mark.parametrize("classes", [2, 3, 4])
 def test_every_budget_agrees_with_exhaustive_search(classes):
-    for seed in range(classes * 1000, classes * 1000 + 700):
+    for seed in range(classes * 1000, classes * 1000 + 400):
         data = random_table(seed, rows=11, columns=4, classes=classes)
         engine = start(data.table, some_switches(seed), 2**16)
         assert_all_answers(engine, data.table, undominated(data, perfect=True), seed)

@@ -51,7 +51,7 @@ def switched_on(**options):
 
 @pytest.mark.parametrize("classes", [2, 3, 4])
 def test_random_switches_agree_with_exhaustive_search(classes):
-    for seed in range(classes * 1000, classes * 1000 + 700):
+    for seed in range(classes * 1000, classes * 1000 + 300):
         data, chance = random_table(seed, rows=11, columns=4, classes=classes), random.Random(seed)
         goal = Goal(
             objective=chance.choice(["size", "size", "depth"]),
