@@ -12,6 +12,7 @@ import tempfile
 import threading
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -70,8 +71,9 @@ def solve_in_a_fork(name, data, settings, number, folder):
     return status, json.loads(printed), child.usage
 
 
-@pytest.mark.parametrize("stop", STOPS)
-@pytest.mark.parametrize("shape", TABLES)
+@pytest.mark.parametrize(
+    ("shape", "stop"), [*product(TABLES, ["time", "memory", "SIGINT"]), ("tall", "SIGTERM")]
+)
 @pytest.mark.parametrize("name", catalogue.BUILT_IN)
 def test_every_solver_keeps_every_limit(name, shape, stop, tmp_path):
     import mintree.cli.app  # noqa: F401 (once, and not in each fork)

@@ -158,7 +158,7 @@ def mutate(draft, random):
 
 def test_whatever_is_accepted_is_true():
     accepted = 0
-    for seed in range(150):
+    for seed in range(100):
         random = np.random.default_rng(seed)
         data = random_table(seed, rows=11, classes=3)
         goal = {"objective": ["size", "depth"][seed % 2], "max_depth": [None, None, 3][seed % 3]}

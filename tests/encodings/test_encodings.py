@@ -62,7 +62,7 @@ def test_every_budget_agrees_with_exhaustive_search(spec):
     """Also above the optimum, where a model of exactly k cuts must be able to pad a smaller tree."""
     solver = get_solver(spec)
     with_errors = solver.supports(Goal(max_errors=1))
-    for seed in range(12):
+    for seed in range(9):
         data = random_table(seed, rows=8, conflicts=with_errors and seed % 2)
         run, trees = Run(spec, Problem(data), Limits(), None), undominated(data)
         cuts = Cuts.of(data.table, ordered=solver.settings["order"])

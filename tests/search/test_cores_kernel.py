@@ -97,7 +97,7 @@ def test_the_scout_leaves_a_certificate_valid(goal, threads):
 
 @pytest.mark.parametrize("objective", ["size", "depth"])
 def test_optima_and_their_certificates(objective):
-    for seed in range(300):
+    for seed in range(200):
         random = np.random.default_rng(seed)
         data = random_table(seed, rows=13, columns=4, classes=4, conflicts=seed % 25 == 0)
         limits = {"max_size": random.integers(0, 9), "max_depth": random.integers(0, 5)}

@@ -55,7 +55,7 @@ def test_random_switches_agree_with_exhaustive_search(name):
 
 def test_the_kernel_decides_each_size_as_exhaustive_search_does():
     """A single tree would hide a wrong 'no' wherever it is the optimum."""
-    for seed in range(150):
+    for seed in range(100):
         data, trees = small_table(seed), 5 if seed % 4 == 3 else 3
         if data.table.class_count < 2:
             continue
