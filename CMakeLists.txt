@@ -25,8 +25,8 @@ set(FAST -O2)
 set(QUICK -Og -DMINTREE_QUICK_BUILD)  # quick to compile
 if(MINTREE_SANITIZE)
   set(CHECKS -fsanitize=${MINTREE_SANITIZE} -fno-sanitize-recover=all)
-  # Cheaper to compile, and a wild pointer is still caught where it is used. Checks are inlined, which
-  # doubles the tests' speed, only in short functions: in long ones that slows the compiler more.
+  # Cheaper to compile, and a wild pointer is still caught where it is used. Inlined checks run faster
+  # but compile slower, so only short functions get them.
   list(APPEND CHECKS -fno-sanitize=null,object-size,pointer-overflow,vptr
     --param=asan-instrumentation-with-call-threshold=200)
   set(FAST ${QUICK} -g1 -UNDEBUG ${CHECKS})

@@ -39,6 +39,8 @@ STOPS = {
     "SIGINT": ({"time_limit": 600}, signal.SIGINT),
     "SIGTERM": ({"time_limit": 600}, signal.SIGTERM),
 }
+# Both signals stop a run in the same way, so one table is enough for the second.
+CASES = [(shape, stop) for shape, stop in product(TABLES, STOPS) if stop != "SIGTERM" or shape == "tall"]
 
 
 @cache
@@ -71,9 +73,7 @@ def solve_in_a_fork(name, data, settings, number, folder):
     return status, json.loads(printed), child.usage
 
 
-@pytest.mark.parametrize(
-    ("shape", "stop"), [*product(TABLES, ["time", "memory", "SIGINT"]), ("tall", "SIGTERM")]
-)
+@pytest.mark.parametrize(("shape", "stop"), CASES)
 @pytest.mark.parametrize("name", catalogue.BUILT_IN)
 def test_every_solver_keeps_every_limit(name, shape, stop, tmp_path):
     import mintree.cli.app  # noqa: F401 (once, and not in each fork)

@@ -86,12 +86,16 @@ def test_the_two_searches_agree_on_larger_tables(trees):
 
 @pytest.mark.parametrize("rows", [64, 65, 129, 253, 254])
 @pytest.mark.parametrize(
-    ("name", "switches"),
-    [("cores", {}), ("cores", {"working_set": False}), ("witness", {"pair_bound": False})],
+    ("name", "switches", "columns"),
+    [("cores", {}, 18), ("cores", {"working_set": False}, 18), ("witness", {"pair_bound": False}, 5)],
 )
-def test_every_width_of_row_set(rows, name, switches):
-    columns = 18 if name == "cores" or rows == 65 else 5  # witness takes seconds on tall and wide tables
+def test_every_width_of_row_set(rows, name, switches, columns):
     result = solve(name, voted(rows, rows, columns=columns, values=1000, flips=0), switches)
+    assert (result.status, result.size) == ("optimal", 3)
+
+
+def test_witness_on_a_wide_table():
+    result = solve("witness", voted(65, 65, columns=18, values=1000, flips=0), {"pair_bound": False})
     assert (result.status, result.size) == ("optimal", 3)
 
 
