@@ -96,7 +96,7 @@ def test_a_full_disk_stops_the_study_which_then_resumes(bench, capsys, monkeypat
     assert repetitions(bench) == list(range(6))
 
 
-def test_retry_makes_only_the_failed_runs_again(bench, monkeypatch):
+def test_retry_makes_only_the_failed_runs_again(bench, monkeypatch, capsys):
     flags = *unruly(), *unruly("fail"), *unruly("die")
     bench.run(*flags)
     before = bench.records()
@@ -107,9 +107,10 @@ def test_retry_makes_only_the_failed_runs_again(bench, monkeypatch):
     assert endings == {"finish": "finished", "fail": "finished", "die": "crash"} and bench.lines() == 3
     assert [record["settings"]["then"] for record in bench.records() if record in before] == ["finish"]
     assert (bench.out / "replaced.jsonl").read_text().count("\n") == 2
+    assert capsys.readouterr().err.count(" had failed\n") == 2
 
 
-def test_retry_starved_makes_only_the_runs_that_waited_again_and_keeps_their_records(bench):
+def test_retry_starved_makes_only_the_runs_that_waited_again_and_keeps_their_records(bench, capsys):
     flags = *unruly(), "--repetitions", 3
     bench.run(*flags)
     waits = zip(bench.records(), (0.05, 0.5, None), strict=True)
@@ -119,6 +120,7 @@ def test_retry_starved_makes_only_the_runs_that_waited_again_and_keeps_their_rec
     assert bench.run(*flags, "--retry-starved") == 0 and repetitions(bench) == [0, 1, 2]
     assert [record in bench.records() for record in before] == [True, False, True]
     assert json.loads((bench.out / "replaced.jsonl").read_text()) == before[1]
+    assert "Moved 1 earlier run to replaced.jsonl, as the machine was busy" in capsys.readouterr().err
 
 
 def test_kill_9_loses_and_repeats_nothing(bench):

@@ -128,12 +128,13 @@ def test_what_a_program_has_not_claimed_is_refused_until_it_does(bench):
     assert (record["label"], record["objective"], bench.lines()) == ("mine", 1, 2)
 
 
-def test_only_an_edit_runs_a_program_again(bench):
+def test_only_an_edit_runs_a_program_again(bench, capsys):
     first, _ = race(bench, say(lower_bound=1), 'echo >> "$1"', words=["calls"])
     assert race(bench, say(lower_bound=1), 'echo >> "$1"', words=["calls"])[0] == first
     assert race(bench, say(lower_bound=2), words=["calls"])[0]["lower_bound"] == 2
     assert bench.lines() == 1
     assert json.loads((bench.out / "replaced.jsonl").read_text()) == first
+    assert "as the source of mine has changed" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from mintree.experiments.journal import Journal
 from mintree.experiments.outcome import Outcome
 from mintree.experiments.resume import Agenda
-from mintree.reading.table import listing
+from mintree.reading.table import count_of, listing
 from mintree.records.file import REPLACED_NAME
 
 _REDRAW_SECONDS = 0.25
@@ -39,9 +39,8 @@ class Tally:
     def __enter__(self) -> Self:
         plan = self._plan
         self._console.print(f"{len(plan.pending)} runs to make; {plan.done} done, {len(plan.copies)} reused")
-        if plan.replaced:
-            cause = "had failed or lacked a core, or their solver's source has changed"
-            self._console.print(f"{len(plan.replaced)} earlier runs {cause}; they are now in {REPLACED_NAME}")
+        for cause, count in Counter(plan.replaced.values()).items():
+            self._console.print(f"Moved {count_of(count, 'earlier run')} to {REPLACED_NAME}, as {cause}")
         if plan.older:
             self._console.print(f"{plan.older} of those done were made by another commit of mintree")
         if plan.foreign:

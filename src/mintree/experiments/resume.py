@@ -21,7 +21,7 @@ from mintree.solving.solver import accepts
 class Agenda:
     pending: list[Job] = field(default_factory=list)
     copies: list[Record] = field(default_factory=list)  # equal runs found under another name or folder
-    replaced: set[int] = field(default_factory=set)  # places, among the folder's records, of outdated ones
+    replaced: dict[int, str] = field(default_factory=dict)  # why, by place among the folder's records
     done: int = 0
     older: int = 0  # of those done, by another commit of mintree
     foreign: int = 0  # records in the folder that belong to no job of this study
@@ -36,6 +36,7 @@ class Retry(NamedTuple):
 
 
 _NO_RETRY = Retry()
+_CHANGED = "the source of {} has changed"
 
 
 def agenda(
@@ -56,10 +57,11 @@ def agenda(
     plan = Agenda()
     for job in jobs:  # with nothing to compare, the data need not be loaded
         equal = known.get(identity(job.solver, job.instance.sha256, job.setup()), []) if known else []
-        usable = {place: record for place, record in equal if not _is_outdated(record, job, retry)}
+        outdated = {place: why for place, record in equal if (why := _why_outdated(record, job, retry))}
+        usable = {place: record for place, record in equal if place not in outdated}
         names = job.instance.name, job.label
         present = {place for place, one in equal if place < len(own) and (one.instance, one.label) == names}
-        plan.replaced |= present - usable.keys()
+        plan.replaced |= {place: why for place, why in outdated.items() if place in present}
         if kept := present & usable.keys():
             plan.done += 1
             plan.older += own[min(kept)].commit != commit() and not isinstance(job.solver, Published)
@@ -70,7 +72,7 @@ def agenda(
     imported = {job.label: job.source_sha256 for job in jobs if isinstance(job.solver, Published)}
     for place, record in enumerate(own):  # a corrected file may have lost a row, or changed its limit
         if record.measured_elsewhere and imported.get(record.label) not in (None, record.source_sha256):
-            plan.replaced.add(place)
+            plan.replaced[place] = _CHANGED.format(record.label)
     plan.foreign = len(own) - plan.done - len(plan.replaced)
     recorded = defaultdict(set)
     for record in own:
@@ -81,12 +83,15 @@ def agenda(
     return plan
 
 
-def _is_outdated(record: Record, job: Job, retry: Retry) -> bool:
+def _why_outdated(record: Record, job: Job, retry: Retry) -> str | None:
     if record.source_sha256 not in (None, job.source_sha256):  # release 0.1.0 noted no source
-        return True
+        return _CHANGED.format(job.label)
     if record.ended == "unsupported":
-        return (retry.failed or job.source_sha256 is not None) and accepts(job.solver, job.goal)
-    return (retry.failed and record.ended in ("crash", "error")) or (retry.starved and record.is_starved)
+        is_due = (retry.failed or job.source_sha256 is not None) and accepts(job.solver, job.goal)
+        return f"{job.label} now takes the goal" if is_due else None
+    if retry.failed and record.ended in ("crash", "error"):
+        return f"{job.label} had failed"
+    return "the machine was busy" if retry.starved and record.is_starved else None
 
 
 def _interleave(jobs: list[Job]) -> None:
