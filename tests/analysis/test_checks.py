@@ -69,7 +69,7 @@ def test_compatible_claims_pass(load, records):
         (record("b", certificate={"verified": None}), "check did not finish: 1 of b."),
         (record("b", waited_seconds=0.2), "1 of 1 runs were starved"),
         (record("b", **IMPORTED), "are unchecked: Table 2 for b (measured elsewhere)."),
-        (record("b", our_variant="forks"), "not the published methods: forks for b."),
+        (record("b", our_variant="with our forks"), "not the published methods: b ran with our forks."),
     ],
 )
 def test_an_uneven_race_is_pointed_out(load, other, caveat):

@@ -41,7 +41,7 @@ def starvation(runs: pd.DataFrame) -> Iterator[str]:
 def origins(runs: pd.DataFrame) -> Iterator[str]:
     if sources := _who_has(runs[runs["measured_elsewhere"] != ""], "measured_elsewhere"):
         yield f"Imported results, whose times are another machine's and whose trees are unchecked: {sources}."
-    if changes := _who_has(runs[runs["our_variant"] != ""], "our_variant"):
+    if changes := _who_has(runs[runs["our_variant"] != ""], "our_variant", "{labels} ran {value}"):
         yield f"Variants of mintree's own, and not the published methods: {changes}."
 
 
@@ -112,6 +112,8 @@ def _counts(runs: pd.DataFrame) -> str:
     )
 
 
-def _who_has(runs: pd.DataFrame, column: str) -> str:
+def _who_has(runs: pd.DataFrame, column: str, phrase: str = "{value} for {labels}") -> str:
     groups = runs.groupby(column, sort=False)
-    return "; ".join(f"{value} for {', '.join(labels_of(group))}" for value, group in groups)
+    return "; ".join(
+        phrase.format(value=value, labels=", ".join(labels_of(group))) for value, group in groups
+    )
