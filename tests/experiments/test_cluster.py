@@ -75,7 +75,7 @@ def test_a_study_survives_a_killed_worker_and_leaves_nothing_running(bench, clus
 
 
 def test_a_scheduler_that_is_not_there(bench, monkeypatch, capsys):
-    monkeypatch.setattr("mintree.experiments.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("mintree.experiments.run.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         assert bench.run(*unruly(), "--scheduler", f"tcp://127.0.0.1:{unused.getsockname()[1]}") == 2

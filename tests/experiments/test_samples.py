@@ -11,8 +11,8 @@ from benching import STRIPES
 
 from mintree.benchmarks.suites import get_suite
 from mintree.errors import InputError
-from mintree.experiments.plan import Overrides, plan
-from mintree.experiments.resume import agenda
+from mintree.experiments.plan.expand import Overrides, plan
+from mintree.experiments.plan.resume import agenda
 
 
 def jobs(*files, solvers=("cores",), **flags):
@@ -84,7 +84,7 @@ def test_weights_are_part_of_the_data_and_of_the_goal(tmp_path):
 )
 def test_a_suite_fills_what_the_goal_leaves_open(monkeypatch, goal, expected):
     suite = replace(get_suite("demo", {}), goals={"iris": {"objective": "sparse", "lambda": 0.02}})
-    monkeypatch.setattr("mintree.experiments.tables.get_suite", lambda *_: suite)
+    monkeypatch.setattr("mintree.experiments.plan.tables.get_suite", lambda *_: suite)
     samples = {"datasets": ["iris", "wine"], "percents": [100]}
     assert [
         str(job.goal) for job in jobs(solvers=["unruly.Versatile"], samples=samples, goal=goal)

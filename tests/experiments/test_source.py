@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from mintree.experiments.source import class_files
+from mintree.experiments.plan.source_hash import class_files
 
 SOLVER = """
 from mintree import Solver

@@ -5,7 +5,7 @@ from benching import STRIPES
 
 from mintree import Goal
 from mintree.cli import main
-from mintree.experiments.plan import Overrides, plan
+from mintree.experiments.plan.expand import Overrides, plan
 from mintree.solving.registry import get_solver
 from mintree.solving.solver import Library
 

@@ -8,7 +8,7 @@ import pytest
 import mintree
 from mintree.cli import main
 from mintree.data import coded
-from mintree.experiments.instance import Rows
+from mintree.experiments.plan.instance import Rows
 from mintree.problem import narrowing
 from mintree.problem.goal import Goal
 from mintree.problem.problem import Problem

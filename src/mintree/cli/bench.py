@@ -59,8 +59,8 @@ def bench(
 ) -> None:
     """Race solvers on many instances, and write a report. The same command again resumes."""
     from mintree.cli.conduct import Conductor
-    from mintree.experiments.plan import Overrides, plan
-    from mintree.experiments.resume import Retry
+    from mintree.experiments.plan.expand import Overrides, plan
+    from mintree.experiments.plan.resume import Retry
 
     if out is None and not dry_run:
         raise InputError("give --out DIR, the folder for the records and the report")

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from mintree.cli.data_options import notify
 from mintree.cli.tally import Tally, duration
-from mintree.experiments.cluster import run_on_cluster
-from mintree.experiments.job import Job
-from mintree.experiments.journal import Journal
-from mintree.experiments.local import run_locally
-from mintree.experiments.published import Published
-from mintree.experiments.resume import Retry, agenda
+from mintree.experiments.plan.job import Job
+from mintree.experiments.plan.published import Published
+from mintree.experiments.plan.resume import Retry, agenda
+from mintree.experiments.run.cluster import run_on_cluster
+from mintree.experiments.run.journal import Journal
+from mintree.experiments.run.local import run_locally
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from mintree.experiments.journal import Journal
-from mintree.experiments.outcome import Outcome
-from mintree.experiments.resume import Agenda
+from mintree.experiments.plan.resume import Agenda
+from mintree.experiments.run.journal import Journal
+from mintree.experiments.run.outcome import Outcome
 from mintree.reading.table import count_of, listing
 from mintree.records.file import REPLACED_NAME
 

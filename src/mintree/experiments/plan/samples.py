@@ -10,10 +10,10 @@ import numpy as np
 from mintree.benchmarks.sampling import assign_folds, rows_in, sample_columns, sampled_rows
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.experiments.entries import DataEntry, Samples
-from mintree.experiments.instance import THE_REST, Instance, Rows
-from mintree.experiments.study import at
-from mintree.experiments.tables import require_known, suite_of
+from mintree.experiments.plan.instance import THE_REST, Instance, Rows
+from mintree.experiments.plan.schema import DataEntry, Samples
+from mintree.experiments.plan.study_file import at
+from mintree.experiments.plan.tables import require_known, suite_of
 from mintree.reading.options import Notify
 from mintree.records.record import Sample
 

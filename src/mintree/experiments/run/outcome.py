@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from mintree.errors import SolverCrash
 from mintree.experiments.environment import commit, machine, versions
-from mintree.experiments.job import Job
+from mintree.experiments.plan.job import Job
 from mintree.problem.result import Result
 from mintree.records.record import Record, Wording
 from mintree.solving.process.child import Usage

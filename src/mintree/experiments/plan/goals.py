@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from mintree.experiments.entries import GoalEntry
-from mintree.experiments.study import at, combinations, override
+from mintree.experiments.plan.schema import GoalEntry
+from mintree.experiments.plan.study_file import at, combinations, override
 from mintree.problem.goal import Goal
 
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from mintree.experiments.instance import Instance
+from mintree.experiments.plan.instance import Instance
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.spec import spell

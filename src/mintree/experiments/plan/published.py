@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from mintree.errors import InputError
-from mintree.experiments.job import Job
-from mintree.experiments.study import describe
+from mintree.experiments.plan.job import Job
+from mintree.experiments.plan.study_file import describe
 from mintree.problem.constraints import CONSTRAINTS
 from mintree.problem.goal import ANY_OBJECTIVE
 from mintree.reading.options import Notify

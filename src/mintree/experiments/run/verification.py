@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from mintree.errors import CheckError, InputError
-from mintree.experiments.job import Job
-from mintree.experiments.outcome import explain
+from mintree.experiments.plan.job import Job
+from mintree.experiments.run.outcome import explain
 from mintree.problem.result import Result
 from mintree.records.record import Check
 from mintree.solving.process.child import Child

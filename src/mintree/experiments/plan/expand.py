@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from mintree.errors import InputError
-from mintree.experiments.entries import DataEntry, LimitsEntry, Samples
-from mintree.experiments.goals import Goals
-from mintree.experiments.instance import Instance
-from mintree.experiments.job import Job
-from mintree.experiments.lineup import Contender, lineup
-from mintree.experiments.published import Published
-from mintree.experiments.samples import instances, samplings
-from mintree.experiments.source import class_files, sha256_of
-from mintree.experiments.study import READY_MADE, at, find_study, override, read_study
+from mintree.experiments.plan.goals import Goals
+from mintree.experiments.plan.instance import Instance
+from mintree.experiments.plan.job import Job
+from mintree.experiments.plan.published import Published
+from mintree.experiments.plan.samples import instances, samplings
+from mintree.experiments.plan.schema import DataEntry, LimitsEntry, Samples
+from mintree.experiments.plan.solvers import Contender, lineup
+from mintree.experiments.plan.source_hash import class_files, sha256_of
+from mintree.experiments.plan.study_file import READY_MADE, at, find_study, override, read_study
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from threadpoolctl import threadpool_limits
 
-from mintree.experiments.job import Job
-from mintree.experiments.outcome import Outcome
-from mintree.experiments.perform import Steps, load_libraries, perform
+from mintree.experiments.plan.job import Job
+from mintree.experiments.run.outcome import Outcome
+from mintree.experiments.run.perform import Steps, load_libraries, perform
 from mintree.solving.process.child import Child, wait
 
 OnOutcome = Callable[[Outcome], None]

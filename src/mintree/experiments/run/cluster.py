@@ -9,9 +9,9 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from mintree.errors import InputError
-from mintree.experiments.job import Job
-from mintree.experiments.local import OnOutcome, run_locally
-from mintree.experiments.outcome import Outcome, unstarted
+from mintree.experiments.plan.job import Job
+from mintree.experiments.run.local import OnOutcome, run_locally
+from mintree.experiments.run.outcome import Outcome, unstarted
 
 CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 5

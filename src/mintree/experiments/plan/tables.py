@@ -13,8 +13,8 @@ from pydantic import TypeAdapter, ValidationError
 from mintree.benchmarks.suites import Suite, get_suite
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.experiments.entries import DataEntry
-from mintree.experiments.study import combinations, describe
+from mintree.experiments.plan.schema import DataEntry
+from mintree.experiments.plan.study_file import combinations, describe
 from mintree.reading.options import Notify
 
 if TYPE_CHECKING:

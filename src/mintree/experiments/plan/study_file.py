@@ -14,10 +14,10 @@ from pydantic import (
 )
 
 from mintree.errors import InputError
-from mintree.experiments.entries import DataEntry, GoalEntry, LimitsEntry, SolverEntry, Study, TableT
+from mintree.experiments.plan.schema import DataEntry, GoalEntry, LimitsEntry, SolverEntry, Study, TableT
 from mintree.wording import FrontEnd, Keyword
 
-READY_MADE = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
+READY_MADE = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("studies/*.toml"))}
 
 
 MOST_COMBINATIONS = 100_000  # in one grid

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from mintree.errors import InputError
 from mintree.experiments.environment import commit
-from mintree.experiments.job import SETUP, Job, identity
-from mintree.experiments.published import Published
+from mintree.experiments.plan.job import SETUP, Job, identity
+from mintree.experiments.plan.published import Published
 from mintree.records.file import FILE_NAME, read_records, record_files
 from mintree.records.record import Record
 from mintree.solving.solver import accepts

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mintree.errors import InputError
-from mintree.experiments.entries import SolverEntry
-from mintree.experiments.published import Published
-from mintree.experiments.source import class_files, listed_files, program_files
-from mintree.experiments.study import at, combinations
+from mintree.experiments.plan.published import Published
+from mintree.experiments.plan.schema import SolverEntry
+from mintree.experiments.plan.source_hash import class_files, listed_files, program_files
+from mintree.experiments.plan.study_file import at, combinations
 from mintree.problem.options import Option
 from mintree.problem.spec import parse_spec, spell, with_settings
 from mintree.reading.options import Notify

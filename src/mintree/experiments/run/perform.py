@@ -11,11 +11,11 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from mintree.experiments.environment import LoadMeter
-from mintree.experiments.job import Job
-from mintree.experiments.outcome import Outcome, explain, log_of, nothing, record_of, unstarted
-from mintree.experiments.progress import Progress, Relay, Started
-from mintree.experiments.published import Published
-from mintree.experiments.verification import check_certificate
+from mintree.experiments.plan.job import Job
+from mintree.experiments.plan.published import Published
+from mintree.experiments.run.event_stream import Progress, Relay, Started
+from mintree.experiments.run.outcome import Outcome, explain, log_of, nothing, record_of, unstarted
+from mintree.experiments.run.verification import check_certificate
 from mintree.files import write_pieces
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result

@@ -1,0 +1,1 @@
+"""Expands a study into jobs, and decides which of them still need to run."""

@@ -1,0 +1,1 @@
+"""Runs jobs under their limits, locally or on a cluster, and writes their records."""
