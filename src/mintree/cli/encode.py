@@ -13,8 +13,8 @@ from mintree.errors import InputError
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
+from mintree.solvers.models.base import WritingSolver
 from mintree.solving import registry
-from mintree.solving.model import WritingSolver
 from mintree.solving.solver import accepting, accepts
 
 

@@ -2,10 +2,10 @@
 
 from mintree.encodings.cuts import Cuts
 from mintree.problem.budget import Budget
-from mintree.solving.direct import seconds_for_library, settle_single_leaf, widest_budget
+from mintree.solvers.direct import seconds_for_library, settle_single_leaf, widest_budget
+from mintree.solvers.models.base import build
+from mintree.solvers.models.pulp_backend import BACKEND, PULP, require_backend, solve_program
 from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, warm_up
-from mintree.solving.model import build
-from mintree.solving.pulp_backend import BACKEND, PULP, require_backend, solve_program
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 from mintree.tree.check import Measures

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mintree.problem.options import Option
-from mintree.solving.direct import DirectSolver, Fit
+from mintree.solvers.direct import DirectSolver, Fit
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree

@@ -9,8 +9,8 @@ from mintree.errors import SolverCrash
 from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
+from mintree.solvers.models.base import LAZY, ORDER, OWN_MODEL, REDUCE, WritingSolver, build
 from mintree.solving.greedy import SCIKIT_LEARN
-from mintree.solving.model import LAZY, ORDER, OWN_MODEL, REDUCE, WritingSolver, build
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY, Minimise

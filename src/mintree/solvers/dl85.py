@@ -6,7 +6,7 @@ from typing import Any
 from mintree.encodings.matrix import CutMatrix, Opened
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solving.direct import DirectSolver, Fit, cut_matrix
+from mintree.solvers.direct import DirectSolver, Fit, cut_matrix
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree

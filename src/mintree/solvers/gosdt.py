@@ -8,7 +8,7 @@ from mintree.encodings.matrix import CutMatrix, Opened
 from mintree.errors import SolverCrash
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solving.direct import DirectSolver, Fit, cut_matrix
+from mintree.solvers.direct import DirectSolver, Fit, cut_matrix
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree

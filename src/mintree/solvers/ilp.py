@@ -8,9 +8,9 @@ from mintree.encodings.topologies import templates
 from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
+from mintree.solvers.models.base import LAZY, ORDER, OWN_MODEL, REDUCE, WritingSolver, build
+from mintree.solvers.models.pulp_backend import BACKEND, PULP, require_backend, solve_program
 from mintree.solving.greedy import SCIKIT_LEARN
-from mintree.solving.model import LAZY, ORDER, OWN_MODEL, REDUCE, WritingSolver, build
-from mintree.solving.pulp_backend import BACKEND, PULP, require_backend, solve_program
 from mintree.solving.run import Run
 from mintree.solving.strategies import STRATEGY
 from mintree.tree.rank_tree import RankTree

@@ -4,9 +4,9 @@ from mintree.encodings.cuts import Cuts
 from mintree.encodings.paths import ForkPaths, Paths, StepPaths
 from mintree.problem.budget import Budget
 from mintree.problem.options import Option
-from mintree.solving.model import presets_without
+from mintree.solvers.models.base import presets_without
+from mintree.solvers.models.sat import SatSolver
 from mintree.solving.run import Run
-from mintree.solving.sat import SatSolver
 from mintree.tree.rank_tree import RankTree
 
 

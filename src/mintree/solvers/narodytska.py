@@ -1,7 +1,7 @@
 """The solver on the encoding DT1."""
 
 from mintree.encodings.dt1 import Dt1
-from mintree.solving.sat import SatSolver
+from mintree.solvers.models.sat import SatSolver
 
 
 class NarodytskaSolver(SatSolver):

@@ -14,9 +14,9 @@ from mintree.errors import SolverCrash
 from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solving.direct import cut_matrix, fit_once, settle_single_leaf, size_is_free
+from mintree.solvers.direct import cut_matrix, fit_once, settle_single_leaf, size_is_free
+from mintree.solvers.models.base import LAZY, PRESET, REDUCE, ModelSolver, build, presets_without
 from mintree.solving.greedy import SCIKIT_LEARN
-from mintree.solving.model import LAZY, PRESET, REDUCE, ModelSolver, build, presets_without
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY

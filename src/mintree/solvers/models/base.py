@@ -22,8 +22,8 @@ from mintree.problem.limits import Limits
 from mintree.problem.options import Option, Setting
 from mintree.problem.problem import Problem
 from mintree.search.reductions import REDUCTION_RULES, reduce
+from mintree.solvers.models.lazy_rows import lazily
 from mintree.solving.decision import DecisionSolver
-from mintree.solving.lazy_rows import lazily
 from mintree.solving.run import OnProgress, Run
 from mintree.solving.strategies import DecideModel
 from mintree.tree.rank_tree import RankModel, each_tree

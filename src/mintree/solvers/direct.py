@@ -9,7 +9,7 @@ from mintree.encodings.cuts import Cuts
 from mintree.encodings.matrix import CutMatrix
 from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
-from mintree.solving.model import build
+from mintree.solvers.models.base import build
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 from mintree.tree.check import Measures

@@ -9,8 +9,8 @@ from mintree.encodings.sat import SatEncoding
 from mintree.errors import InputError, SolverCrash
 from mintree.problem.budget import Budget
 from mintree.problem.options import Option
+from mintree.solvers.models.base import LAZY, ORDER, PRESET, REDUCE, WritingSolver, build, presets_without
 from mintree.solving.greedy import SCIKIT_LEARN
-from mintree.solving.model import LAZY, ORDER, PRESET, REDUCE, WritingSolver, build, presets_without
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY
