@@ -14,9 +14,8 @@ from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
-from mintree.solvers.cores import CoresSolver
-from mintree.solving.cores import perfect
-from mintree.solving.cores.box_bound import BoxBound
+from mintree.solvers.cores import CoresSolver, perfect
+from mintree.solvers.cores.box_bound import BoxBound
 from mintree.solving.run import Run
 from mintree.testing.exhaustive import optimum, random_table
 from tests.search.noisy_tables import noise

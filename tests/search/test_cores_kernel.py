@@ -18,7 +18,7 @@ from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
 from mintree.solvers.cores import CoresSolver
-from mintree.solving.cores.perfect import OPTIONS
+from mintree.solvers.cores.perfect import OPTIONS
 from mintree.solving.run import Run
 from mintree.testing.exhaustive import optimum, random_table, undominated
 from mintree.tree.check import measure

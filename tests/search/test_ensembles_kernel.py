@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from mintree import Dataset, Goal, InputError, Limits, Problem, get_solver
-from mintree.search.votes import VoteSearch, shares
+from mintree.search.ensembles import VoteSearch, shares
+from mintree.solvers.cores import ensembles, perfect
 from mintree.solvers.witness import SWITCHES
-from mintree.solving.cores import perfect, votes
 from mintree.testing.exhaustive import random_table
 from mintree.testing.exhaustive_votes import fewest_cuts
 from mintree.tree.check import wrong_rows
@@ -16,7 +16,7 @@ from mintree.tree.ensemble import model_of
 from mintree.tree.thresholds import place_thresholds
 
 OPTIONS = {
-    "cores": [*perfect.OPTIONS, *votes.OPTIONS],
+    "cores": [*perfect.OPTIONS, *ensembles.OPTIONS],
     "witness": [switch for switch in SWITCHES if switch.for_ensembles is not False],
 }
 

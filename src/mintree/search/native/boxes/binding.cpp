@@ -1,4 +1,4 @@
-// The Python face of the bound by pure boxes; solving/cores/box_bound.py drives it.
+// The Python face of the bound by pure boxes; solvers/cores/box_bound.py drives it.
 #include <algorithm>
 #include <cstdint>
 #include <deque>

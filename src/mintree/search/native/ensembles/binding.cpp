@@ -1,4 +1,4 @@
-// The Python face of the core-guided search for ensembles; solving/cores/votes.py drives it.
+// The Python face of the core-guided search for ensembles; solvers/cores/ensembles.py drives it.
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>

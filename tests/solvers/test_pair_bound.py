@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 from mintree.data.ranks import RankedTable
-from mintree.search.pair_bound import pair_bound
+from mintree.solvers.witness.pair_bound import pair_bound
 from mintree.testing.exhaustive import optimum, random_table
 
 

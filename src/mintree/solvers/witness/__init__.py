@@ -9,8 +9,8 @@ from mintree.problem.goal import ANY_OBJECTIVE, Goal
 from mintree.problem.options import Option, Setting
 from mintree.problem.spec import parse_spec
 from mintree.search.native import kernel
-from mintree.search.pair_bound import pair_bound
 from mintree.search.reductions import REDUCTION_RULES, reduce
+from mintree.solvers.witness.pair_bound import pair_bound
 from mintree.solving.decision import DecisionSolver
 from mintree.solving.run import Run
 from mintree.solving.solver import Library

@@ -10,9 +10,9 @@ from itertools import count
 from mintree.problem.objectives import FewestCuts, LeastDepth
 from mintree.problem.options import Option, Setting
 from mintree.search.cores import CoreSearch, Refutation
-from mintree.solving.cores.box_bound import BoxBound
-from mintree.solving.cores.scout import Scout
-from mintree.solving.cores.small_trees import NO_LIMIT, SmallTrees
+from mintree.solvers.cores.box_bound import BoxBound
+from mintree.solvers.cores.scout import Scout
+from mintree.solvers.cores.small_trees import NO_LIMIT, SmallTrees
 from mintree.solving.run import Run
 from mintree.solving.strategies import optimise
 from mintree.tree.check import Measures

@@ -13,8 +13,7 @@ from mintree import Dataset, Goal, Limits, Problem, solve
 from mintree.benchmarks.generators import hidden_tree
 from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch
-from mintree.solvers.cores import CoresSolver
-from mintree.solving.cores import errors, side_jobs
+from mintree.solvers.cores import CoresSolver, errors, side_jobs
 from mintree.testing.exhaustive import optimum, random_table
 
 
@@ -54,7 +53,7 @@ def eager_side_jobs(monkeypatch):
         return until(self, is_done, *jobs)
 
     monkeypatch.setattr(side_jobs.SideJobs, "until", eagerly)
-    monkeypatch.setattr("mintree.search.parts_bound._FEWEST_ROWS", 2)
+    monkeypatch.setattr("mintree.solvers.cores.parts_bound._FEWEST_ROWS", 2)
 
 
 @pytest.mark.parametrize("objective", ["size", "depth", "errors", "regularized", "sparse"])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mintree.problem.goal import ANY_OBJECTIVE
 from mintree.search.native import kernel
-from mintree.solving.cores import errors, perfect, votes
+from mintree.solvers.cores import ensembles, errors, perfect
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 
@@ -27,12 +27,12 @@ class CoresSolver(Solver):
             replace(
                 option,
                 for_perfect=True,
-                for_ensembles=None if option.name in votes.SHARED_SWITCHES else False,
+                for_ensembles=None if option.name in ensembles.SHARED_SWITCHES else False,
             )
             for option in perfect.OPTIONS
         ),
         *(replace(option, for_perfect=False) for option in errors.OPTIONS),
-        *(replace(option, for_ensembles=True) for option in votes.OPTIONS),
+        *(replace(option, for_ensembles=True) for option in ensembles.OPTIONS),
     )
 
     def load(self) -> None:
@@ -46,4 +46,4 @@ class CoresSolver(Solver):
 
     def search(self, run: Run) -> None:
         single = perfect if run.goal.is_perfect and run.goal.least_leaf == 1 else errors
-        (votes if run.goal.trees > 1 else single).search(run, self.settings)
+        (ensembles if run.goal.trees > 1 else single).search(run, self.settings)

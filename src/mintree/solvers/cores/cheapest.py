@@ -6,9 +6,9 @@ from itertools import islice
 
 from mintree.errors import CheckError
 from mintree.problem.budget import Budget
-from mintree.search import polish
-from mintree.search.parts_bound import rising_bounds
-from mintree.solving.cores.engines import Engines
+from mintree.solvers.cores import polish
+from mintree.solvers.cores.engines import Engines
+from mintree.solvers.cores.parts_bound import rising_bounds
 from mintree.tree.rank_tree import RankTree
 
 QUICK_LEVELS = 5  # up to here, exact search has good trees sooner than greedy growth has any

@@ -11,8 +11,8 @@ import numpy as np
 from mintree.problem.budget import Budget
 from mintree.problem.options import Option, Setting
 from mintree.search.fewest_errors import KERNELS
-from mintree.solving.cores.cheapest import QUICK_LEVELS, Cheapest
-from mintree.solving.cores.engines import Engines
+from mintree.solvers.cores.cheapest import QUICK_LEVELS, Cheapest
+from mintree.solvers.cores.engines import Engines
 from mintree.solving.run import Run
 from mintree.solving.strategies import optimise, widest_budget
 from mintree.tree.check import Measures

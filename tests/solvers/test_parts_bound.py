@@ -3,9 +3,9 @@ from search.exhaustive_costs import UNLIMITED, random_case
 
 from mintree.benchmarks.generators import hidden_tree
 from mintree.problem.budget import Budget
-from mintree.search import parts_bound
 from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch, Means
+from mintree.solvers.cores import parts_bound
 from mintree.tree.rank_tree import RankTree
 
 MEANS = Means({}, 2**28, lambda: 60)

@@ -10,7 +10,7 @@ from mintree.problem.options import Setting
 from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch, Means
 from mintree.search.local import LocalSearch
-from mintree.solving.cores.side_jobs import SideJobs
+from mintree.solvers.cores.side_jobs import SideJobs
 from mintree.solving.run import Run
 from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankTree

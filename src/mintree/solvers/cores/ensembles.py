@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from mintree.problem.options import Option, Setting
-from mintree.search.votes import VoteSearch, shares
-from mintree.solving.cores import perfect
+from mintree.search.ensembles import VoteSearch, shares
+from mintree.solvers.cores import perfect
 from mintree.solving.run import Run
 from mintree.solving.single_first import offer_single_trees
 
