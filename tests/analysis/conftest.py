@@ -2,7 +2,7 @@ import pytest
 from made_up_records import write_study
 
 from mintree import analysis
-from mintree.analysis import report
+from mintree.analysis.report import write as report
 from mintree.paper_style import render
 
 

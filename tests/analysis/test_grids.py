@@ -2,7 +2,7 @@ import pytest
 from made_up_records import in_fold, record, treeless
 
 from mintree import analysis
-from mintree.analysis.grids import results_table, unfinished_table
+from mintree.analysis.tables.results import results_table, unfinished_table
 
 
 def rows(table):

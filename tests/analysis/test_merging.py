@@ -2,7 +2,7 @@ import pytest
 from made_up_records import MACHINE, record
 
 from mintree import analysis
-from mintree.analysis.looks import assign_looks
+from mintree.analysis.runs.line_styles import assign_looks
 from mintree.errors import InputError
 from mintree.paper_style import look_of
 

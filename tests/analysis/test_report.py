@@ -6,8 +6,8 @@ import pytest
 from made_up_records import record, treeless, write_study
 
 from mintree import analysis
-from mintree.analysis.contents import exhibits
-from mintree.analysis.markup import Table
+from mintree.analysis.report.one_goal import exhibits
+from mintree.analysis.tables.table import Table
 from mintree.cli import main
 from mintree.paper_style import render
 
@@ -97,7 +97,7 @@ def test_small_studies_get_a_report(load, tmp_path, records):
 
 
 def test_a_figure_has_three_formats_and_fixed_bytes(load, tmp_path, monkeypatch, only_exhibits):
-    monkeypatch.setattr("mintree.analysis.report.render", render)
+    monkeypatch.setattr("mintree.analysis.report.write.render", render)
     only_exhibits("heat_map")
     runs = load([record(seconds=None)])
     for out in ("one", "two"):

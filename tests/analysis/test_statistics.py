@@ -2,7 +2,7 @@ import pytest
 from made_up_records import record, treeless
 
 from mintree import analysis
-from mintree.analysis.thesis_figures import describe, thesis_figures
+from mintree.analysis.report.thesis import describe, thesis_figures
 
 
 def race(label, times, nodes=None, **fields):

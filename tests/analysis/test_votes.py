@@ -4,7 +4,7 @@ import pytest
 from made_up_records import record
 
 from mintree.analysis import disagreements, load_runs
-from mintree.analysis.votes import ensembles_table
+from mintree.analysis.tables.ensembles import ensembles_table
 
 
 @pytest.fixture

@@ -1,18 +1,18 @@
 """Records in, tables and figures out. It runs no solver. See docs/reports.md."""
 
-from mintree.analysis.anytime import plot_anytime, primal_integrals
 from mintree.analysis.checks import disagreements
-from mintree.analysis.curves import plot_performance_profile, plot_solved_over_time
 from mintree.analysis.fairness import caveats
-from mintree.analysis.grids import results
-from mintree.analysis.growth import plot_scaling, scaling
-from mintree.analysis.heat_maps import plot_heat_map, plot_time_map
-from mintree.analysis.inventory import bounds, data_table, reduction_table
-from mintree.analysis.plots import plot_option_effects, plot_scatter, plot_time_against_optimum
-from mintree.analysis.ranks import plot_critical_difference, significance
-from mintree.analysis.report import Report, write_report
-from mintree.analysis.runs import load_runs
-from mintree.analysis.statistics import option_effects, pairwise, summary
+from mintree.analysis.figures.anytime import plot_anytime, primal_integrals
+from mintree.analysis.figures.critical_difference import plot_critical_difference, significance
+from mintree.analysis.figures.heat_maps import plot_heat_map, plot_time_map
+from mintree.analysis.figures.scaling import plot_scaling, scaling
+from mintree.analysis.figures.scatter import plot_option_effects, plot_scatter, plot_time_against_optimum
+from mintree.analysis.figures.solved import plot_performance_profile, plot_solved_over_time
+from mintree.analysis.report.write import Report, write_report
+from mintree.analysis.runs.load import load_runs
+from mintree.analysis.tables.diagnostics import bounds, data_table, reduction_table
+from mintree.analysis.tables.results import results
+from mintree.analysis.tables.speed import option_effects, pairwise, summary
 from mintree.paper_style import save_figure
 
 __all__ = [

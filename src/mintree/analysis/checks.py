@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import pandas as pd
 
-from mintree.analysis.outcomes import is_above
-from mintree.analysis.published import GOAL, witty_results
-from mintree.analysis.votes import with_tree_counts
+from mintree.analysis.runs.outcomes import is_above
+from mintree.analysis.runs.witty import GOAL, witty_results
+from mintree.analysis.tables.ensembles import with_tree_counts
 
 
 def disagreements(runs: pd.DataFrame) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from mintree.analysis.outcomes import goal_of, labels_of, measured_here, on_common_instances
+from mintree.analysis.runs.outcomes import goal_of, labels_of, measured_here, on_common_instances
 from mintree.records.record import FAILED, LONG_WAIT, PROVEN
 
 _ENDINGS = {"memory": "ran out of memory", "crash": "crashed", "error": "failed"}

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from mintree.analysis import drawing
-from mintree.analysis.outcomes import (
+from mintree.analysis.figures import axes as drawing
+from mintree.analysis.runs.outcomes import (
     RESOLUTION,
     NothingToShow,
     finite_limits,
@@ -19,7 +19,7 @@ from mintree.analysis.outcomes import (
     per_label,
     supported,
 )
-from mintree.analysis.statistics import estimate, mean_and_interval
+from mintree.analysis.tables.speed import estimate, mean_and_interval
 from mintree.paper_style import look_of
 
 _SECONDS, _PRIMAL, _PROVEN = range(3)  # the columns of a history

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from mintree.analysis.fairness import cpu_to_wall
-from mintree.analysis.names import in_natural_order, natural
-from mintree.analysis.outcomes import goal_of, is_above, only, per_label, variants
-from mintree.analysis.published import witty_results
-from mintree.analysis.rows import SHAPE
+from mintree.analysis.runs.flatten import SHAPE
+from mintree.analysis.runs.names import in_natural_order, natural
+from mintree.analysis.runs.outcomes import goal_of, is_above, only, per_label, variants
+from mintree.analysis.runs.witty import witty_results
 from mintree.records.record import FAILED, PROVEN
 
 

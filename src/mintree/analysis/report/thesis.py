@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.outcomes import goal_of, on_common_instances, only, per_label, solving_times
-from mintree.analysis.published import GOAL
-from mintree.analysis.statistics import pairwise
+from mintree.analysis.runs.outcomes import goal_of, on_common_instances, only, per_label, solving_times
+from mintree.analysis.runs.witty import GOAL
+from mintree.analysis.tables.speed import pairwise
 
 # For each of the thesis's versions, the labels and solver specs that play it, the likeliest first.
 _FINAL = ("witness", "final", "ascending", "witness:preset=final", "witness:strategy=ascending")

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mintree.analysis import drawing
-from mintree.analysis.names import for_readers
-from mintree.analysis.outcomes import NothingToShow, finite_limits, goal_of, run_times, supported
+from mintree.analysis.figures import axes as drawing
+from mintree.analysis.runs.names import for_readers
+from mintree.analysis.runs.outcomes import NothingToShow, finite_limits, goal_of, run_times, supported
 from mintree.errors import InputError
 from mintree.paper_style import look_of
 

@@ -13,9 +13,9 @@ from matplotlib.ticker import MaxNLocator
 from scipy.stats import wilcoxon
 from statsmodels.stats.multitest import multipletests
 
-from mintree.analysis import drawing
-from mintree.analysis.measures import MEASURES, PROBLEM, by_problem
-from mintree.analysis.outcomes import NothingToShow, finite_limits, measured_here, per_label
+from mintree.analysis.figures import axes as drawing
+from mintree.analysis.runs.measures import MEASURES, PROBLEM, by_problem
+from mintree.analysis.runs.outcomes import NothingToShow, finite_limits, measured_here, per_label
 from mintree.paper_style import look_of
 
 LEVEL = 0.05

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.names import OURS, in_natural_order
+from mintree.analysis.runs.names import OURS, in_natural_order
 from mintree.errors import InputError
 
 RESOLUTION = 1e-4  # seconds; ratios of shorter times would measure noise

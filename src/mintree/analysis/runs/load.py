@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from mintree.analysis.looks import USUAL_LOOKS, assign_looks
-from mintree.analysis.names import ELSEWHERE, in_natural_order, natural
-from mintree.analysis.rows import COUNTERS, flatten, printable
+from mintree.analysis.runs.flatten import COUNTERS, flatten, printable
+from mintree.analysis.runs.line_styles import USUAL_LOOKS, assign_looks
+from mintree.analysis.runs.names import ELSEWHERE, in_natural_order, natural
 from mintree.errors import InputError
 from mintree.problem.spec import with_settings
 from mintree.records import file as records

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mintree.analysis.outcomes import NothingToShow
+from mintree.analysis.runs.outcomes import NothingToShow
 
 _TREES = r", trees (\d+)"
 

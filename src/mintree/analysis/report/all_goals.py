@@ -5,13 +5,13 @@ from functools import partial
 
 import pandas as pd
 
-from mintree.analysis.contents import Exhibit, scaling_exhibits
-from mintree.analysis.grids import results_table
-from mintree.analysis.growth import without_depth
-from mintree.analysis.names import file_name, in_natural_order
-from mintree.analysis.outcomes import principals, supported
-from mintree.analysis.ranks import LEVEL, plot_critical_difference, significance
-from mintree.analysis.votes import ensembles_table
+from mintree.analysis.figures.critical_difference import LEVEL, plot_critical_difference, significance
+from mintree.analysis.figures.scaling import without_depth
+from mintree.analysis.report.one_goal import Exhibit, scaling_exhibits
+from mintree.analysis.runs.names import file_name, in_natural_order
+from mintree.analysis.runs.outcomes import principals, supported
+from mintree.analysis.tables.ensembles import ensembles_table
+from mintree.analysis.tables.results import results_table
 
 _RULES = (
     "A row has the instances that all of its solvers ran. The best is bold. Brackets count the instances "

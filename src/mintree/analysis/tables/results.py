@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.inventory import bounds
-from mintree.analysis.markup import Table, number
-from mintree.analysis.measures import MEASURES, PROBLEM, by_problem
-from mintree.analysis.names import in_natural_order, natural
-from mintree.analysis.outcomes import NothingToShow, goal_of
+from mintree.analysis.runs.measures import MEASURES, PROBLEM, by_problem
+from mintree.analysis.runs.names import in_natural_order, natural
+from mintree.analysis.runs.outcomes import NothingToShow, goal_of
+from mintree.analysis.tables.diagnostics import bounds
+from mintree.analysis.tables.table import Table, number
 
 NO_ANSWER = "\N{EN DASH}"
 _ROW = PROBLEM[:3]

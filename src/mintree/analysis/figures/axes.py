@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
 
-from mintree.analysis.names import for_readers
-from mintree.analysis.outcomes import NothingToShow, supported
+from mintree.analysis.runs.names import for_readers
+from mintree.analysis.runs.outcomes import NothingToShow, supported
 from mintree.paper_style import WIDTH, paper_style
 
 _P = ParamSpec("_P")

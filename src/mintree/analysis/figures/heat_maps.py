@@ -8,8 +8,8 @@ import seaborn as sns
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from mintree.analysis import drawing
-from mintree.analysis.outcomes import (
+from mintree.analysis.figures import axes as drawing
+from mintree.analysis.runs.outcomes import (
     NothingToShow,
     finite_limits,
     medians,

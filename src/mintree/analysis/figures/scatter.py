@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mintree.analysis import drawing
-from mintree.analysis.inventory import bounds
-from mintree.analysis.names import for_readers, shown_labels
-from mintree.analysis.outcomes import NothingToShow, only, per_label, solving_times
-from mintree.analysis.statistics import option_effects
+from mintree.analysis.figures import axes as drawing
+from mintree.analysis.runs.names import for_readers, shown_labels
+from mintree.analysis.runs.outcomes import NothingToShow, only, per_label, solving_times
+from mintree.analysis.tables.diagnostics import bounds
+from mintree.analysis.tables.speed import option_effects
 from mintree.paper_style import look_of, paper_style
 
 _OTHER_COSTS = (("CPU_ratio", "CPU time", "|"), ("nodes_ratio", "search nodes", "x"))

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.outcomes import medians, only, per_instance, per_label, solving_times, variants
+from mintree.analysis.runs.outcomes import medians, only, per_instance, per_label, solving_times, variants
 
 RESAMPLES = 2000
 Pair = tuple[str, str]

@@ -9,19 +9,20 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mintree.analysis import inventory, statistics
-from mintree.analysis.across_goals import exhibits_across_goals
 from mintree.analysis.checks import disagreements
-from mintree.analysis.contents import Exhibit, exhibits
-from mintree.analysis.drawing import wrap
 from mintree.analysis.fairness import caveats, origins, starvation
-from mintree.analysis.folder import ReportFolder
-from mintree.analysis.markup import Table
-from mintree.analysis.names import file_name, for_readers, natural
-from mintree.analysis.outcomes import NothingToShow
-from mintree.analysis.pages import PAGES, Chapter, Entry, render_page
-from mintree.analysis.published import GOAL, witty_results
-from mintree.analysis.runs import Folders, load_runs
+from mintree.analysis.figures.axes import wrap
+from mintree.analysis.report.all_goals import exhibits_across_goals
+from mintree.analysis.report.folder import ReportFolder
+from mintree.analysis.report.one_goal import Exhibit, exhibits
+from mintree.analysis.report.pages import PAGES, Chapter, Entry, render_page
+from mintree.analysis.runs.load import Folders, load_runs
+from mintree.analysis.runs.names import file_name, for_readers, natural
+from mintree.analysis.runs.outcomes import NothingToShow
+from mintree.analysis.runs.witty import GOAL, witty_results
+from mintree.analysis.tables import diagnostics as inventory
+from mintree.analysis.tables import speed as statistics
+from mintree.analysis.tables.table import Table
 from mintree.errors import InputError
 from mintree.paper_style import FORMATS, paper_style, render
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mintree.analysis.outcomes import NothingToShow, labels_of, measured_here, run_times, supported
+from mintree.analysis.runs.outcomes import NothingToShow, labels_of, measured_here, run_times, supported
 from mintree.errors import InputError
 
 PROBLEM = ["dataset", "sample", "goal", "instance"]

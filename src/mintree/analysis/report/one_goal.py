@@ -7,11 +7,18 @@ from typing import NamedTuple
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mintree.analysis import anytime, curves, grids, growth, heat_maps, inventory, outcomes, plots, statistics
-from mintree.analysis.markup import Table
-from mintree.analysis.names import file_name
-from mintree.analysis.outcomes import CROWD, on_common_instances, only
-from mintree.analysis.thesis_figures import describe, thesis_figures
+from mintree.analysis.figures import anytime, heat_maps
+from mintree.analysis.figures import scaling as growth
+from mintree.analysis.figures import scatter as plots
+from mintree.analysis.figures import solved as curves
+from mintree.analysis.report.thesis import describe, thesis_figures
+from mintree.analysis.runs import outcomes
+from mintree.analysis.runs.names import file_name
+from mintree.analysis.runs.outcomes import CROWD, on_common_instances, only
+from mintree.analysis.tables import diagnostics as inventory
+from mintree.analysis.tables import results as grids
+from mintree.analysis.tables import speed as statistics
+from mintree.analysis.tables.table import Table
 
 _INTERVALS = "Brackets hold 95% bootstrap intervals over data sets."
 _PAR2 = "PAR2 is the mean time in seconds, with an unsolved instance at twice the limit."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mintree.analysis.markup import Table, escape_markdown
+from mintree.analysis.tables.table import Table, escape_markdown
 
 PAGES = ("index.html", "report.md")
 
@@ -26,7 +26,7 @@ class Chapter(NamedTuple):
 
 def render_page(name: str, disagreements: list[str], chapters: list[Chapter]) -> str:
     environment = Environment(
-        loader=PackageLoader("mintree.analysis"),
+        loader=PackageLoader("mintree.analysis.report"),
         autoescape=name.endswith(".html"),
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from mintree.analysis import drawing, published
-from mintree.analysis.outcomes import (
+from mintree.analysis.figures import axes as drawing
+from mintree.analysis.runs import witty as published
+from mintree.analysis.runs.outcomes import (
     NothingToShow,
     folded_variants,
     on_common_instances,

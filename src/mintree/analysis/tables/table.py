@@ -12,7 +12,7 @@ import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 from tabulate import tabulate
 
-from mintree.analysis.names import in_natural_order
+from mintree.analysis.runs.names import in_natural_order
 
 _LONG = 45  # rows that no longer fit a page
 _WIDE = 36  # characters, above which a cell of LaTeX is wrapped
