@@ -1,7 +1,7 @@
 """A validated table: finite float64 features and a class for each row."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -17,6 +17,26 @@ Label = str | int | float | bool
 Kind = Literal["number", "date", "time", "ordered", "category"]
 Side = Literal["left", "right"]
 EDGE = float(np.finfo(np.float64).max)  # stands for a missing number; no real value may equal it
+
+Case = Literal["fold", "keep"]
+DecimalMark = Literal["point", "comma"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+ShortTimes = Literal["hm", "ms"]
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a column's training cells were read, so that new ones are read alike. None: they did not show."""
+
+    missing: tuple[str, ...] = ()  # the cells that mean "missing", besides the usual ones
+    case: Case = "keep"  # with "fold", letter case and runs of spaces do not tell categories apart
+    case_is_given: bool = False  # if the user did not ask to fold, only plain words are folded
+    decimal: DecimalMark | None = None
+    unit: str = ""  # a currency, or %
+    dates: DateOrder | None = None
+    years_from: int | None = None  # two-digit years lie in the hundred years from this one
+    times: ShortTimes | None = None  # what 3:45 means: hours and minutes, or minutes and seconds
+    time_parts: int | None = None  # without `times`: 2 if the times were written like 3:45, or 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +54,7 @@ class Feature:
     missing: Side | None = None  # where cuts send a missing value
     levels: tuple[str, ...] = ()
     origin: int | None = None  # the midnight that dates count from, if from 1970 a float would merge some
+    notation: Notation = field(default=Notation(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False)

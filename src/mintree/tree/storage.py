@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, StrictInt, StrictStr, ValidationError
 
-from mintree.data.dataset import EDGE, Feature, Label
+from mintree.data.dataset import EDGE, Feature, Label, Notation
 from mintree.errors import InputError
 from mintree.files import write_text
 from mintree.reading.options import DateOrder, DecimalMark
@@ -94,7 +94,7 @@ def _own_lists(tree: Tree) -> dict[str, list[Any]]:
 
 
 def _feature_entry(feature: Feature) -> dict[str, Any]:
-    unused = (("levels", ()), ("origin", None))
+    unused = (("levels", ()), ("origin", None), ("notation", asdict(Notation())))
     return dict(item for item in asdict(feature).items() if item not in unused)
 
 
