@@ -6,7 +6,6 @@ import sys
 import time
 
 from mintree import Option, RankTree, Solver
-from mintree.solvers.cores import CoresSolver
 from mintree.solving.greedy import greedy_tree
 
 
@@ -37,8 +36,3 @@ class Noisy(Solver):
         os.write(1, b"from the descriptor\n")
         ctypes.CDLL(None).puts(b"from C")
         run.offer(RankTree.cut(0, 0, RankTree.leaf(0), RankTree.leaf(1)))
-
-
-class WrappedCores(CoresSolver):
-    def solve(self, *arguments):
-        return super().solve(*arguments)

@@ -45,6 +45,7 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
 
 def test_a_solver_can_be_written_from_the_public_names_alone():
     class Stumps(mintree.DecisionSolver):
+        handles = ("errors", "max_size")
         options = (mintree.Option("column", 0, "the column to cut"),)
 
         @classmethod

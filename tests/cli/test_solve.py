@@ -108,9 +108,8 @@ def test_each_file_holds_the_printed_tree(solve):
     assert Path("tree.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("solver", ["cores", "scripted_solvers.WrappedCores"])
-def test_a_certificate_passes_verify(solve, solver):
-    solve(f"xor.csv --certificate xor.proof --solver {solver}")
+def test_a_certificate_passes_verify(solve):
+    solve("xor.csv --certificate xor.proof")
     assert main(["verify", "xor.proof", "xor.csv"]) == 0
 
 

@@ -2,7 +2,6 @@
 
 import socket
 import tempfile
-from dataclasses import replace
 
 import pytest
 from benching import unruly
@@ -29,11 +28,6 @@ class KilledWhileSolving(Unruly):
             self.hang(run)
 
 
-class OwnSolve(Unruly):
-    def solve(self, problem, limits, on_progress=None):
-        return replace(super().solve(problem, limits, on_progress), stats={"own": 1})
-
-
 class Improving(Unruly):
     handles = ("errors", "max_size")
 
@@ -41,14 +35,6 @@ class Improving(Unruly):
         run.offer(RankTree.cut(0, 0, RankTree.leaf(0), RankTree.leaf(1)))
         run.prove(1)
         self.die(run)
-
-
-def test_a_solver_may_override_solve(bench, monkeypatch):
-    monkeypatch.setattr("unruly.OwnSolve", OwnSolve, raising=False)
-    assert bench.run(*unruly("finish", "OwnSolve"), *unruly("die", "OwnSolve")) == 0
-    runs = {record["ended"]: record for record in bench.records()}
-    assert (runs["finished"]["stats"], len(runs["finished"]["trace"])) == ({"own": 1}, 3)
-    assert (runs["crash"]["size"], runs["crash"]["lower_bound"]) == (3, 1)
 
 
 def test_a_run_that_dies_keeps_the_last_of_its_trees_whole(bench, monkeypatch):
@@ -170,11 +156,6 @@ def test_certificates_are_verified_and_other_solvers_run_without(bench):
     cores, other = sorted(bench.records(), key=lambda record: record["label"])
     assert cores["certificate"]["verified"] is True and cores["certificate"]["bytes"] > 0
     assert (other["status"], other["goal"]["certify"], other["certificate"]) == ("optimal", False, None)
-
-
-def test_a_solver_with_its_own_solve_has_its_certificate_verified(bench):
-    assert bench.run("--solver", "scripted_solvers.WrappedCores", "--certify") == 0
-    assert bench.records()[0]["certificate"]["verified"] is True
 
 
 @pytest.mark.parametrize("weaken", [False, True], ids=["garbage", "a weaker claim"])

@@ -105,6 +105,6 @@ def test_a_supports_that_says_yes_to_everything_is_not_given_a_new_objective():
         def search(self, run):
             pytest.fail("searched")
 
-    assert accepts(Eager, Goal(objective="regularized", lambda_=0.1))
+    assert accepts(Eager, Goal()) and not accepts(Eager, Goal(objective="regularized", lambda_=0.1))
     with pytest.raises(InputError, match=r"does not support.*solvers that do: cores"):
         mintree.solve(*XOR, solver=Eager(), objective=minding(("size",)))

@@ -56,27 +56,7 @@ class Stump(Solver):
         run.refute("no stump fits")
 
 
-class Homely(Halving):
-    """Its own names mean something else in later releases, and its `supports` needs the instance."""
+class ClaimingHalving(Halving):
+    """The manual's solver of release 0.2.0, which is also the first one after its upgrade step."""
 
-    def handles(self, goal):
-        return goal.objective != "errors"
-
-    def accepts(self, rows, size):
-        return len(rows) > size
-
-    @property
-    def given(self):
-        return sorted(self.settings)
-
-    def supports(self, goal):
-        return self.handles(goal) and not goal.max_errors and self.given == ["strategy"]
-
-
-class Plain(Solver):
-    """Has no `supports`, so it takes only the smallest perfect tree."""
-
-    handles = ()
-
-    def search(self, run):
-        run.message = f"{len(self.handles)} files are open"
+    handles = ("any_objective", "max_size", "max_depth")

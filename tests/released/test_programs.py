@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from released.own_solvers import Halving, Homely, Plain, Stump
+from released.own_solvers import ClaimingHalving, Halving, Stump
 
 import mintree
 from mintree.cli import main
@@ -58,18 +58,18 @@ print(exact_cover(size=2, triples=4, seed=0).planted)
 
 @pytest.mark.parametrize("strategy", ["ascending", "descending", "binary"])
 def test_the_manuals_solver(strategy):
-    solver = f"released.own_solvers.Halving:strategy={strategy}"
+    solver = f"released.own_solvers.ClaimingHalving:strategy={strategy}"
     result = mintree.solve(*XOR, solver=solver, objective="depth")
     assert (result.status, result.depth, result.size) == ("optimal", 2, 3)
     assert result.stats["nodes"] > 0
     with pytest.raises(mintree.InputError, match="does not support"):
-        mintree.solve(*XOR, solver=Halving(), max_errors=1)
+        mintree.solve(*XOR, solver=ClaimingHalving(), max_errors=1)
 
 
 def test_the_conformance_suite_keeps_its_checks():
     old = {"exhaustive", "strategies", "cases", "refusals", "time_limit", "memory_limit", "ctrl_c"}
     assert old <= set(CHECKS)
-    check("released.own_solvers.Halving", "cases", "refusals")
+    check("released.own_solvers.ClaimingHalving", "cases", "refusals")
 
 
 def test_an_isolated_solver_reports_in_every_way():
@@ -82,13 +82,26 @@ def test_an_isolated_solver_reports_in_every_way():
     assert (refuted.status, refuted.message, refuted.stats["stumps"]) == ("infeasible", "no stump fits", 2)
 
 
-def test_a_solvers_own_names_keep_their_meaning():
-    assert mintree.solve(*XOR, solver=Homely(), objective="depth").objective == 2
-    assert mintree.solve(*XOR, solver=Plain()).message == "0 files are open"
-    check("released.own_solvers.Homely", "refusals")
+def test_a_solver_that_claims_only_through_supports_is_told_what_it_lacks():
+    assert mintree.solve(*XOR, solver=Halving()).objective == 3
+    with pytest.raises(mintree.InputError, match=r"its `handles` is \('size', 'max_size'\)"):
+        mintree.solve(*XOR, solver=Halving(), objective="depth")
 
 
-@pytest.mark.parametrize("solver", [Halving, Homely, Plain])
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"handles": lambda self, goal: True}, "handles must be a tuple"),
+        ({"handles": "errors"}, "handles must be a tuple"),
+        ({"solve": lambda self, *arguments: None}, "override search"),
+    ],
+)
+def test_a_solver_that_redefines_the_interface_is_an_error(members, message):
+    with pytest.raises(mintree.InputError, match=message):
+        type("Mine", (Halving,), members)
+
+
+@pytest.mark.parametrize("solver", [Halving, ClaimingHalving])
 @pytest.mark.parametrize(
     "need",
     [

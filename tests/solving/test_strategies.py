@@ -68,9 +68,7 @@ def oracle(run):
 
 
 class Oracle(DecisionSolver):
-    @classmethod
-    def supports(cls, goal):
-        return True
+    handles = ("any_objective", "max_size", "max_depth", "max_errors")
 
     def decider(self, run):
         return oracle(run)
@@ -78,7 +76,7 @@ class Oracle(DecisionSolver):
 
 class OracleWithoutGreedyStart(Solver):
     options = (STRATEGY,)
-    supports = Oracle.supports
+    handles = Oracle.handles
 
     def search(self, run):
         optimise(run, oracle(run), self.settings["strategy"])

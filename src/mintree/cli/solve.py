@@ -18,7 +18,7 @@ from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving import registry
-from mintree.solving.solver import Solver, certificate_pieces, keeps_run_to_itself
+from mintree.solving.solver import Solver, certificate_pieces
 from mintree.tree import deep_json
 
 
@@ -107,10 +107,10 @@ def _search(solver: Solver, problem: Problem, limits: Limits) -> tuple[Result, I
     """The result, and the pieces of its certificate."""
     with outcome.live_bounds(problem.goal, limits) as on_progress:
         try:
-            if problem.goal.certify and not keeps_run_to_itself(solver):
+            if problem.goal.certify:
                 run = solver.start_run(problem, limits, on_progress)
                 return (result := solver.finish_run(run, pack=False)), certificate_pieces(run, result)
             result = solver.solve(problem, limits, on_progress)
         except Interrupted as stop:
             result = stop.result
-    return result, None if result.certificate is None else [result.certificate]
+    return result, None

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 
 from mintree.errors import InputError
@@ -117,14 +116,6 @@ class Goal:
     def is_perfect(self) -> bool:
         """Whether the tree must get every row right."""
         return not self.counts_errors and not self.max_errors
-
-    @property
-    def involves_depth(self) -> bool:
-        return self.max_depth is not None or "depth" in self.aim.minds
-
-    @property
-    def price_of_depth(self) -> Fraction:
-        return Fraction(self.value(Measures(0, 1, 0), 1) if self.counts_errors else 0)
 
     def allows(self, tree: Measures) -> bool:
         """Whether the measures keep their limits. The least leaf is not among them."""

@@ -24,24 +24,20 @@ from mintree.solving.isolation import search_in_child
 from mintree.solving.run import OnProgress, Run
 from mintree.tree.rank_tree import RankTree
 
-# All that a goal could need when `supports` was the only way to claim it. This list must never grow.
-_CLAIMED_BY_SUPPORTS = {
-    "size",
-    "depth",
-    "errors",
-    "regularized",
-    "max_size",
-    "max_depth",
-    "max_errors",
-    "certify",
-}
-
 
 class Library(NamedTuple):
-    """An outside library that a solver needs."""
+    """An outside library that a solver needs.
+
+    Parameters
+    ----------
+    module : str
+        The module to import, such as ``"pysat.solvers"``.
+    distribution : str
+        Its name for pip, such as ``"python-sat"``.
+    """
 
     module: str
-    distribution: str  # its name for pip
+    distribution: str
 
     @property
     def is_installed(self) -> bool:
@@ -49,7 +45,7 @@ class Library(NamedTuple):
 
 
 def install_command(libraries: Iterable[Library]) -> str:
-    """What installs those that are missing; empty if none is."""
+    """The pip command for the libraries that are missing; empty if none is."""
     missing = [library.distribution for library in libraries if not library.is_installed]
     return f"pip install {' '.join(missing)}" if missing else ""
 
@@ -60,14 +56,54 @@ def require_libraries(name: str, libraries: Iterable[Library]) -> None:
 
 
 class Solver(ABC):
-    """Subclasses write `search`. A solver keeps no state between calls of `solve`."""
+    """The base class of all solvers. A subclass writes `search`, and keeps no state between runs.
 
-    handles: ClassVar[Collection[str]] = ("size", "max_size")  # objectives and needs; all else is refused
+    Parameters
+    ----------
+    **options
+        Values for the solver's `options`, as Python values or as text.
+
+    Attributes
+    ----------
+    handles : collection of str
+        The objectives and constraints that the solver claims. Any other goal is refused.
+    options : tuple of Option
+        What a user can set. The values are in `settings`.
+    presets : dict
+        For each value of an option named ``preset``, the settings that it stands for.
+    libraries : tuple of Library
+        Imported before the clock starts.
+    exact : bool
+        Whether the solver proves its answer, given enough time.
+    isolated : bool
+        Whether to search in a child process that is killed at a limit, for code that cannot be interrupted.
+
+    Examples
+    --------
+    >>> import mintree
+    >>> class FirstColumn(mintree.Solver):
+    ...     exact = False
+    ...     def search(self, run):
+    ...         run.offer(mintree.RankTree.cut(0, 0, mintree.RankTree.leaf(0), mintree.RankTree.leaf(1)))
+    >>> mintree.solve([[0], [1]], ["no", "yes"], solver=FirstColumn()).size
+    1
+    """
+
+    handles: ClassVar[Collection[str]] = ("size", "max_size")
     options: ClassVar[tuple[Option, ...]] = ()
-    presets: ClassVar[dict[str, dict[str, Setting]]] = {}  # the settings that the option `preset` stands for
+    presets: ClassVar[dict[str, dict[str, Setting]]] = {}
     libraries: ClassVar[tuple[Library, ...]] = ()
-    exact: ClassVar[bool] = True  # given the time, it proves its answer
-    isolated: ClassVar[bool] = False  # search in a child process, for code that cannot be interrupted
+    exact: ClassVar[bool] = True
+    isolated: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if isinstance(cls.handles, str) or not isinstance(cls.handles, Collection):
+            raise InputError(
+                f'{cls.__name__}.handles must be a tuple of claims, such as ("size", "max_size")'
+            )
+        if cls.solve is not Solver.solve:
+            raise InputError(f"{cls.__name__} overrides solve, which studies do not call; override search")
 
     def __init__(self, /, **options: object) -> None:
         self.name = catalogue.name_of(type(self))
@@ -91,13 +127,13 @@ class Solver(ABC):
         vars(self).update(state, settings=self.settings | state.get("settings", {}))
 
     def our_variant(self, goal: Goal) -> str | None:
-        """For a solver named after others' work: where these settings depart from it. Reports say so."""
+        """How these settings depart from the published method that the solver is named after, for reports."""
         return None
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
         """Override this to refuse some of what `handles` claims, such as the depths above a cap."""
-        return goal.is_within(claims(cls))
+        return goal.is_within(cls.handles)
 
     def load(self) -> None:
         """Import what `search` needs, so that imports are not timed."""
@@ -111,7 +147,10 @@ class Solver(ABC):
         """Raise InputError unless this solver can run here, and on this goal."""
         if not accepts(self, goal):
             able = ", ".join(accepting(goal)) or "none"
-            raise InputError(f"{self.name} does not support this problem ({goal}); solvers that do: {able}")
+            refusal = f"{self.name} does not support this problem ({goal})"
+            if self.name not in catalogue.BUILT_IN and not goal.is_within(self.handles):
+                refusal += f", as its `handles` is {tuple(self.handles)}"
+            raise InputError(f"{refusal}; solvers that do: {able}")
         self.load()
 
     @abstractmethod
@@ -121,6 +160,22 @@ class Solver(ABC):
     def solve(
         self, problem: Problem, limits: Limits = Limits(), on_progress: OnProgress | None = None
     ) -> Result:
+        """Search for the best tree.
+
+        Parameters
+        ----------
+        problem : Problem
+            The table and the goal.
+        limits : Limits, optional
+            The time, memory and threads that the search may use.
+        on_progress : callable, optional
+            Called with a `Result` for each better tree or bound.
+
+        Returns
+        -------
+        Result
+            The best tree and the proven bound, also if a limit ended the search.
+        """
         return self.finish_run(self.start_run(problem, limits, on_progress))
 
     def start_run(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
@@ -146,9 +201,12 @@ class Solver(ABC):
 
     def _search_to_the_end(self, run: Run, isolate: bool) -> Ending:
         try:
-            _settle_the_obvious(run)
+            _settle_trivial_cases(run)
             if not run.is_settled:
-                search_in_child(self.search, run) if isolate else self.search(run)
+                if isolate:
+                    search_in_child(self.search, run)
+                else:
+                    self.search(run)
         except TimeoutError:
             return "timeout"
         except MemoryError as error:
@@ -161,29 +219,17 @@ class Solver(ABC):
         return "finished"
 
 
-def claims(solver: Solver | type[Solver]) -> Collection[str]:
-    """What it `handles`. A solver from before that name had a meaning may use it for something else."""
-    named = solver.handles if isinstance(solver.handles, Collection) else ()
-    are_claims = named and not isinstance(named, str) and all(isinstance(one, str) for one in named)
-    return named if are_claims else Solver.handles
-
-
 def accepts(solver: Solver | type[Solver], goal: Goal) -> bool:
-    """Whether the solver is given this goal. A `supports` cannot vouch for a need that it never knew.
+    """Whether the solver is given this goal. Its `supports` can narrow its `handles`, but never widen it.
 
-    This is no method, so that no subclass overrides it by chance.
+    This is not a method, so that no subclass can override it.
     """
-    return goal.is_within({*claims(solver), *_CLAIMED_BY_SUPPORTS}) and solver.supports(goal)
+    return goal.is_within(solver.handles) and solver.supports(goal)
 
 
 def accepting(goal: Goal) -> list[str]:
     """The built-in solvers that can take `goal`."""
     return [name for name, path in catalogue.BUILT_IN.items() if accepts(resolve_name(path), goal)]
-
-
-def keeps_run_to_itself(solver: Solver) -> bool:
-    """Whether it is a user's own with its own `solve`, which `start_run` and `finish_run` would pass by."""
-    return type(solver).solve is not Solver.solve
 
 
 def certificate_pieces(run: Run, result: Result) -> Iterator[bytes]:
@@ -196,8 +242,8 @@ def certificate_pieces(run: Run, result: Result) -> Iterator[bytes]:
         yield from certificate(run.problem.data, claim, result.tree, [pack() for pack in run.proofs.values()])
 
 
-def _settle_the_obvious(run: Run) -> None:
-    """Spare every solver the single leaf, and rows that contradict each other."""
+def _settle_trivial_cases(run: Run) -> None:
+    """Try the single leaf, and refute a goal that contradictory rows or `min_leaf` rule out."""
     run.offer(RankTree.leaf(run.problem.searched.unranked.commonest_label))  # ranking may take all the time
     run.limits.check_room_for(*run.problem.searched.values.shape)
     table, goal = run.table, run.goal

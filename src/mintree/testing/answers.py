@@ -19,7 +19,7 @@ from mintree.problem.result import Result
 from mintree.problem.spec import parse_spec
 from mintree.solving.decision import DecisionSolver
 from mintree.solving.run import Run
-from mintree.solving.solver import Solver, accepts, claims
+from mintree.solving.solver import Solver, accepts
 from mintree.solving.strategies import STRATEGIES, optimise
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import exact_weights, optimum, random_table
@@ -41,8 +41,8 @@ def without_a_first_tree(solver: Solver) -> None:
     if not isinstance(solver, DecisionSolver):
         return
     for number, (random, problem) in enumerate(random_problems(solver, first_seed=1000)):
-        if ANY_OBJECTIVE in claims(solver) and not problem.goal.is_within(
-            {*claims(solver)} - {problem.goal.aim.name}
+        if ANY_OBJECTIVE in solver.handles and not problem.goal.is_within(
+            {*solver.handles} - {problem.goal.aim.name}
         ):
             continue  # it takes this objective by another way than its decider
         strategy = list(STRATEGIES)[number % len(STRATEGIES)]

@@ -23,7 +23,7 @@ from mintree.solving.events import Counted
 from mintree.solving.process.child import Child
 from mintree.solving.process.inside import Send
 from mintree.solving.process.output import Output
-from mintree.solving.solver import accepts, certificate_pieces, keeps_run_to_itself
+from mintree.solving.solver import accepts, certificate_pieces
 
 Steps = Generator[Child, None, Outcome]  # yields each child that must end before it can go on
 
@@ -89,12 +89,6 @@ def _solve(job: Job, scratch: Path, send: Send) -> Result:
     if job.limits.threads > 1:
         threadpool_limits(job.limits.threads)
     problem, relay = Problem(job.instance.load(), job.goal), Relay(send)
-    if keeps_run_to_itself(job.solver):
-        send(Started())
-        result = job.solver.solve(problem, job.limits, relay.send_state)
-        if result.certificate is not None:
-            write_pieces(scratch / _CERTIFICATE, [result.certificate])
-        return result
     run = job.solver.start_run(problem, job.limits)
     send(Started())
     # Our own solvers hand over their counters themselves, unless they must be killed. A user's may crash.
