@@ -1,16 +1,16 @@
-"""Import paths of release 0.1.0 that have moved. Programs import the first two, and pickles name the rest.
+"""Opens pickles of earlier releases, which name classes and functions by modules that no longer exist.
 
-The packages that held them call `keep_old_paths`, so `import mintree` pays nothing.
+`pickle` imports each module that a file names, so an old module needs a stand-in in `sys.modules`. Its
+parent package calls `keep_old_paths` to put it there, which costs `import mintree` nothing.
 """
 
 import sys
 from importlib import import_module
 from types import ModuleType
 
-# Old module: where to find its names, and those names. Going through `mintree` lets them move again.
+# For each old module: the module that has its names now, and those names.
 _MOVED = {
-    "mintree.data.exact_cover": ("mintree.benchmarks.exact_cover", "ExactCover cover_table exact_cover"),
-    "mintree.data.generators": ("mintree.benchmarks.generators", "hidden_tree"),
+    # Release 0.1.0
     "mintree.solvers.base": ("mintree", "Library Solver"),
     "mintree.solvers.options": ("mintree", "Option"),
     "mintree.solvers.problem": ("mintree", "Goal Limits Problem"),
@@ -18,26 +18,28 @@ _MOVED = {
     "mintree.solvers.result": ("mintree", "Interrupted Result"),
     "mintree.solvers.run": ("mintree", "Run"),
     "mintree.solvers.strategies": ("mintree", "Budget DecisionSolver"),
+    # Release 0.2.0
+    "mintree.benchmarks.exact_cover": ("mintree.data.exact_cover", "ExactCover cover_table exact_cover"),
+    "mintree.benchmarks.generators": ("mintree.data.generators", "hidden_tree"),
 }
 
 
 class _OldModule(ModuleType):
-    """Imports the new home only when a name is asked for."""
+    """Imports the new module only when one of its names is asked for."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._home, names = _MOVED[name]
-        self.__all__ = names.split()
+        self._names = names.split()
 
     def __getattr__(self, name: str) -> object:
-        if name not in self.__all__:
+        if name not in self._names:
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
         return getattr(import_module(self._home), name)
 
 
 def keep_old_paths(package: str) -> None:
+    """Register the stand-ins for the old modules of `package`."""
     for path in _MOVED:
-        parent, _, child = path.rpartition(".")
-        if parent == package:
+        if path.rpartition(".")[0] == package:
             sys.modules[path] = _OldModule(path)
-            setattr(sys.modules[package], child, sys.modules[path])

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import mintree
-from mintree.benchmarks.generators import hidden_tree
 from mintree.cli import main
+from mintree.data.generators import hidden_tree
 
 NOISY = hidden_tree(300, 2, 1, 0, noise=0.2)
 

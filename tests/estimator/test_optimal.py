@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
 
 from mintree import Goal, MinTreeClassifier, Solver, Tree, get_solver
-from mintree.benchmarks.generators import hidden_tree
+from mintree.data.generators import hidden_tree
 from mintree.solving import registry
 from mintree.solving.solver import accepts
 

@@ -10,8 +10,8 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mintree import MinTreeClassifier, MinTreeClassifierCV
-from mintree.benchmarks.generators import hidden_tree
 from mintree.cli import main
+from mintree.data.generators import hidden_tree
 
 NOISY = hidden_tree(120, 2, 2, 0, classes=3, noise=0.1)
 

@@ -7,9 +7,9 @@ import pytest
 from sklearn import metrics
 from sklearn.tree import DecisionTreeClassifier
 
-from mintree.benchmarks.generators import hidden_tree
 from mintree.benchmarks.sampling import assign_folds
 from mintree.cli import main
+from mintree.data.generators import hidden_tree
 from mintree.frontier.choice import Score, choose
 from mintree.frontier.metrics import metric_named
 from mintree.frontier.points import Frontier, goal_for

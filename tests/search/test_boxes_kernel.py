@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from mintree.benchmarks.generators import hidden_tree
 from mintree.data.dataset import Dataset
+from mintree.data.generators import hidden_tree
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem

@@ -7,9 +7,9 @@ import numpy as np
 import psutil
 import pytest
 
-from mintree.benchmarks.generators import hidden_tree
 from mintree.certificate import verify
 from mintree.data.dataset import Dataset
+from mintree.data.generators import hidden_tree
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits

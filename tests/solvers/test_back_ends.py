@@ -13,7 +13,7 @@ from ortools.sat.python import cp_model
 from pysat.solvers import Solver, SolverNames
 
 from mintree import Dataset, Goal, InputError, Limits, Problem, SolverCrash, get_solver
-from mintree.benchmarks.generators import hidden_tree
+from mintree.data.generators import hidden_tree
 from mintree.records.variants import released_variant
 from mintree.solvers import streed
 from mintree.testing.cases import CASES

@@ -1,8 +1,8 @@
 import pytest
 
 from mintree.benchmarks import thesis
-from mintree.benchmarks.generators import hidden_tree
 from mintree.data.dataset import Dataset
+from mintree.data.generators import hidden_tree
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem

@@ -10,7 +10,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from mintree import Dataset, Goal, Limits, Problem, solve
-from mintree.benchmarks.generators import hidden_tree
+from mintree.data.generators import hidden_tree
 from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch
 from mintree.solvers.cores import CoresSolver, errors, side_jobs

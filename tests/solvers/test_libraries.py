@@ -3,7 +3,7 @@
 import pytest
 
 from mintree import Goal, Limits, Problem, get_solver
-from mintree.benchmarks.generators import hidden_tree
+from mintree.data.generators import hidden_tree
 from mintree.solvers import streed
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import optimum, random_table

@@ -1,7 +1,7 @@
 import numpy as np
 from search.exhaustive_costs import UNLIMITED, random_case
 
-from mintree.benchmarks.generators import hidden_tree
+from mintree.data.generators import hidden_tree
 from mintree.problem.budget import Budget
 from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch, Means

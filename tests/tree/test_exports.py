@@ -16,7 +16,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mintree.benchmarks.generators import hidden_tree
+from mintree.data.generators import hidden_tree
 from mintree.errors import InputError
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import ReadOptions

@@ -14,8 +14,8 @@ from tree.test_exports import NAMES, random_case, random_tree
 from tree.test_storage import chain
 
 import mintree
-from mintree.benchmarks.generators import hidden_tree
 from mintree.data.dataset import Dataset, Feature
+from mintree.data.generators import hidden_tree
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
 from mintree.reading.frames import to_dataset

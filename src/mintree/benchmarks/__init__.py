@@ -1,1 +1,5 @@
-"""Suites, samples, generators and downloads, and the names by which DATA asks for them."""
+"""The benchmark suites: their data sets, downloads and samples."""
+
+from mintree._moved import keep_old_paths
+
+keep_old_paths(__name__)

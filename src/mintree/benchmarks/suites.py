@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from mintree.benchmarks import text_suites, thesis
-from mintree.benchmarks.exact_cover import cover_table
-from mintree.benchmarks.generators import hidden_tree
 from mintree.data.dataset import Dataset
+from mintree.data.exact_cover import cover_table
+from mintree.data.generators import hidden_tree
 from mintree.errors import InputError
 
 Grid = Mapping[str, Sequence[Any]]

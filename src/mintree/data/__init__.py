@@ -1,5 +1,1 @@
-"""The Dataset, and its ranks."""
-
-from mintree._moved import keep_old_paths
-
-keep_old_paths(__name__)
+"""The Dataset and its ranks, and generators of tables with a known answer."""

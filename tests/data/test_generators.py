@@ -3,8 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from mintree.benchmarks.exact_cover import exact_cover
-from mintree.benchmarks.generators import hidden_tree
+from mintree.data.exact_cover import exact_cover
+from mintree.data.generators import hidden_tree
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
 from mintree.problem.problem import Problem

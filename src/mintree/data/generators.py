@@ -1,4 +1,4 @@
-"""Tables with a known answer, labelled by a hidden tree."""
+"""Generates tables that are labelled by a hidden tree, so that a good answer is known."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,13 +6,35 @@ from numpy.typing import NDArray
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 
+_LEFT_SHARE = 0.35, 0.65  # a cut falls near the middle of its leaf, so that neither side is tiny
+
 
 def hidden_tree(
     rows: int, columns: int, cuts: int, seed: int, classes: int = 2, noise: float = 0.0
 ) -> Dataset:
-    """Uniform columns, labelled by a random tree of exactly `cuts` cuts.
+    """Draw a table of uniform columns, and label it by a random tree.
 
-    Then `round(noise * rows)` rows get another class, so some tree of that size makes that many errors.
+    Parameters
+    ----------
+    rows, columns : int
+        The shape of the table.
+    cuts : int
+        The size of the hidden tree. A smaller tree may fit the table too.
+    seed : int
+        The same seed gives the same table.
+    classes : int, default 2
+        The number of classes.
+    noise : float, default 0
+        The share of rows that then get another class. The hidden tree makes ``round(noise * rows)`` errors.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> hidden_tree(rows=100, columns=3, cuts=4, seed=0).values.shape
+    (100, 3)
     """
     if columns < 1 or not 0 <= cuts < rows:
         raise InputError(f"a hidden tree of {cuts} cuts needs a column or more, and more rows than cuts")
@@ -25,8 +47,8 @@ def hidden_tree(
     for cut in range(1, cuts + 1):
         leaf = leaves.pop(_large_leaf(leaves, random))
         leaf = leaf[np.argsort(values[leaf, random.integers(columns)])]
-        parts = np.split(leaf, [round(len(leaf) * random.uniform(0.35, 0.65))])
-        # One part changes class, so that no cut is idle. The first cuts bring in a new class each.
+        parts = np.split(leaf, [round(len(leaf) * random.uniform(*_LEFT_SHARE))])
+        # One part changes class, so that every cut matters. The first cuts each add a new class.
         other = (labels[leaf[0]] + random.integers(1, classes)) % classes
         labels[parts[random.integers(2)]] = cut if cut < classes else other
         leaves += parts
@@ -36,6 +58,6 @@ def hidden_tree(
 
 
 def _large_leaf(leaves: list[NDArray[np.intp]], random: np.random.Generator) -> int:
-    """Any leaf with over half the rows of the largest: that varies the shape, and leaves none tiny."""
+    """Pick a leaf with over half the rows of the largest. The shape then varies, but no leaf is tiny."""
     sizes = np.array([len(leaf) for leaf in leaves])
     return int(random.choice(np.flatnonzero(2 * sizes > sizes.max())))

@@ -8,26 +8,40 @@ depth n exists exactly if n triples cover them.
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb
+from typing import Any
 
 import numpy as np
 
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.tree.tree import Cut, Tree
 
 Triple = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class ExactCover:
-    size: int  # the triples in a cover; the elements are 0 to 3 * size - 1
+    """An instance of exact cover by 3-sets, with the proof of its answer.
+
+    Attributes
+    ----------
+    size : int
+        The number of triples in a cover. The elements are 0 to ``3 * size - 1``.
+    triples : tuple of tuple of int
+        The triples to choose from.
+    planted : tuple of tuple of int
+        A cover, if the instance has one.
+    obstacle : frozenset of int
+        If it has none: an odd number of elements, of which every triple holds none or two.
+    """
+
+    size: int
     triples: tuple[Triple, ...]
-    planted: tuple[Triple, ...] = ()  # of a yes instance: a cover
-    # Of a no instance: an odd number of elements, of which every triple holds none or two.
+    planted: tuple[Triple, ...] = ()
     obstacle: frozenset[int] = frozenset()
 
     @cached_property
     def data(self) -> Dataset:
+        """The instance as a table, with a row for each element and a column for each triple."""
         rows = 3 * self.size + 1
         values = np.zeros((rows, len(self.triples)))
         for column, triple in enumerate(self.triples):
@@ -35,10 +49,21 @@ class ExactCover:
         names = ["set_" + "_".join(map(str, triple)) for triple in self.triples]
         return Dataset.from_arrays(values, (np.arange(rows) < rows - 1).astype(int), names)
 
-    def cover(self, tree: Tree) -> tuple[Triple, ...] | None:
-        """The triples on the path of the row of zeros, or None if they are no exact cover."""
+    def cover(self, tree: Any) -> tuple[Triple, ...] | None:
+        """Read an exact cover from a tree.
+
+        Parameters
+        ----------
+        tree : Tree
+            A tree for `data`.
+
+        Returns
+        -------
+        tuple of tuple of int, or None
+            The triples on the path of the row of zeros, or None if they are not an exact cover.
+        """
         path, node = [], tree.nodes[0]
-        while isinstance(node, Cut):
+        while hasattr(node, "feature"):  # a cut; this package lies below tree/, and cannot import it
             path.append(self.triples[node.feature])
             node = tree.nodes[node.left]
         covered = sorted(element for triple in path for element in triple)
@@ -46,13 +71,34 @@ class ExactCover:
 
 
 def exact_cover(size: int, triples: int, seed: int, solvable: bool = True) -> ExactCover:
-    """A random instance with that many distinct triples. They leave no element out."""
+    """Draw an instance of exact cover by 3-sets, in which every element is in some triple.
+
+    Parameters
+    ----------
+    size : int
+        The number of triples in a cover, 2 or more.
+    triples : int
+        The number of distinct triples to choose from.
+    seed : int
+        The same seed gives the same instance.
+    solvable : bool, default True
+        Whether the instance has a cover.
+
+    Returns
+    -------
+    ExactCover
+
+    Examples
+    --------
+    >>> exact_cover(size=2, triples=4, seed=0).planted
+    ((2, 3, 5), (0, 1, 4))
+    """
     if size < 2 or seed < 0:
         raise InputError("an exact cover needs a size of 2 or more, and a seed of 0 or more")
     random = np.random.default_rng(seed)
     start: list[list[int]] = random.permutation(3 * size).reshape(size, 3).tolist()
     planted = tuple(tuple(sorted(triple)) for triple in start) if solvable else ()
-    obstacle = frozenset() if solvable else _spoil(start)
+    obstacle = frozenset() if solvable else _plant_obstacle(start)
     others = 3 * size - len(obstacle)
     most = comb(others, 3) + comb(len(obstacle), 2) * others
     if not len(start) <= triples <= most:
@@ -66,11 +112,11 @@ def exact_cover(size: int, triples: int, seed: int, solvable: bool = True) -> Ex
 
 
 def cover_table(size: int, triples: int, seed: int, solvable: bool = True) -> Dataset:
-    """Only the table, for a suite."""
+    """Return the table of `exact_cover` with the same arguments."""
     return exact_cover(size, triples, seed, solvable).data
 
 
-def _spoil(cover: list[list[int]]) -> frozenset[int]:
+def _plant_obstacle(cover: list[list[int]]) -> frozenset[int]:
     """Replace the last triple by two that overlap, and return an obstacle of about half the elements."""
     pairs = [element for triple in cover[: 3 * len(cover) // 4] for element in triple[:2]]
     odd_one, *rest = cover.pop()
