@@ -21,10 +21,10 @@ def test_trees_keep_their_budget_and_mostly_reach_the_optimum():
         case, random = random_case(seed, rows=18), np.random.default_rng(seed)
         size, depth = int(random.choice([0, 2, 3, 5, UNLIMITED])), int(random.choice([1, 2, 3, UNLIMITED]))
         search = local_search(case)
-        greedy = search.grow(LEAF, size, depth, 0, UNLIMITED, 60)
+        greedy = search.grow(LEAF, size, depth, 0, UNLIMITED, 60)[0]
         first, last = (
             case.measure(tree, case.rows)
-            for tree in (greedy, search.improve(greedy, size, depth, 0, 300, 60))
+            for tree in (greedy, search.improve(greedy, size, depth, 0, 300, 60)[0])
         )
         assert max(first.size, last.size) <= size and max(first.depth, last.depth) <= depth
         assert case.cheapest(case.rows, size, depth)[0] <= last.cost <= first.cost
@@ -41,16 +41,16 @@ def test_the_greedy_tree_is_no_worse_than_scikit_learns(size):
             values, values[:, :3].sum(axis=1) + random.normal(0, 0.3, 600) > 1.5, random.integers(1, 99, 600)
         )
         theirs = DecisionTreeClassifier(max_leaf_nodes=size + 1).fit(case.ranks, case.labels, case.weights)
-        ours = case.measure(local_search(case).grow(LEAF, size, size, 0, UNLIMITED, 60), case.rows)
+        ours = case.measure(local_search(case).grow(LEAF, size, size, 0, UNLIMITED, 60)[0], case.rows)
         assert ours.cost <= case.weights[theirs.predict(case.ranks) != case.labels].sum()
 
 
 def test_with_enough_it_keeps_the_fewest_cuts():
     case = Case.of(np.arange(12)[:, None], [0, 0, 0, 1, 0, 0, 1, 1, 1, 1, 1, 1])
-    trees = [local_search(case).grow(LEAF, 9, 9, enough, UNLIMITED, 60) for enough in (0, 1, 5)]
+    trees = [local_search(case).grow(LEAF, 9, 9, enough, UNLIMITED, 60)[0] for enough in (0, 1, 5)]
     assert [case.measure(tree, case.rows)[:2] for tree in trees] == [(0, 3), (1, 1), (5, 0)]
 
 
 def test_without_time_it_gives_the_tree_that_it_has():
     case = Case.of(np.arange(20_000)[:, None], np.arange(20_000) // 3000 % 2)
-    assert len(local_search(case).grow(LEAF, 9, 9, 0, 9, 0)) == 1
+    assert len(local_search(case).grow(LEAF, 9, 9, 0, 9, 0)[0]) == 1

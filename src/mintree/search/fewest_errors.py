@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mintree.search.native._bitsets import Engine
 
 KERNELS = ("bins", "bitsets")
+SWITCHES = ("depth_two", "neighbour_bound", "tolerance", "similarity_bound", "cousin_bound", "error_cache")
 _MOST_CUTS_A_COLUMN = {True: 36, False: 20}  # for bitsets, by whether there are just two classes
 _FEW_CUTS = 400  # bitsets bounds a price or a size far better, which outweighs its slower levels up to here
 _BYTES_A_PAIR_OF_CUTS = 200  # for each class
@@ -35,9 +36,10 @@ class Means(NamedTuple):
 class ErrorSearch:
     """One table's exact search. It keeps what it learns from question to question."""
 
-    def __init__(self, table: CostTable, means: Means, on_poll: Callable[[], None] | None = None) -> None:
-        """`on_poll` borrows the thread about every 20 ms. It may raise, but not ask this search anything."""
-        self.table, self._means, self._on_poll = table, means, on_poll
+    def __init__(self, table: CostTable, means: Means, on_work: Callable[[], None] | None = None) -> None:
+        """`on_work` borrows the thread at fixed steps of `work`. It may raise, but not use this search."""
+        self.table, self._means, self._on_work = table, means, on_work
+        self.work = 0  # counted by the kernel over all questions, in units of roughly a microsecond
         self._all = np.arange(len(table), dtype=np.int32)
 
     @cached_property
@@ -88,16 +90,17 @@ class ErrorSearch:
             if on_tree and best and best is not told:
                 on_tree(told := best)
 
-        def poll() -> None:
+        def poll(work: int) -> None:
+            self.work = work_before + work
             tell()
-            if self._on_poll:
-                self._on_poll()
+            if self._on_work:
+                self._on_work()
 
         question = self._all if rows is None else rows, budget.size, budget.levels, below, enough
-        engine = self._engine
+        engine, work_before = self._engine, self.work
         seconds = min(most_seconds, share_of_time * self._means.seconds_left())
         try:
-            engine.minimise(*question, keep, on_bound, seconds, poll)
+            self.work = work_before + engine.minimise(*question, keep, on_bound, seconds, poll)
         finally:
             tell()
         return best

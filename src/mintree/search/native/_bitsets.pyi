@@ -28,8 +28,9 @@ class Engine:
         on_tree: Callable[[list[tuple[int, int]]], object],
         on_bound: Callable[[int], object] | None,
         seconds: float,
-        on_poll: Callable[[], object] | None = None,
-    ) -> None: ...
+        on_work: Callable[[int], object] | None = None,
+    ) -> int:
+        """Returns the work that it counted. `on_work` gets the count so far, at fixed steps of it."""
     def counters(self) -> dict[str, int]: ...
 
 @type_check_only

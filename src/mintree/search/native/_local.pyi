@@ -20,10 +20,12 @@ class Search:
     ) -> None: ...
     def grow(
         self, seed: Sequence[_Node], size: int, depth: int, enough: int, most_cuts: int, seconds: float, /
-    ) -> list[_Node]: ...
+    ) -> tuple[list[_Node], int]:
+        """A tree in preorder, and the work that was counted."""
     def improve(
         self, tree: Sequence[_Node], size: int, depth: int, enough: int, moves: int, seconds: float, /
-    ) -> list[_Node]: ...
+    ) -> tuple[list[_Node], int]:
+        """A tree in preorder, and the work that was counted."""
 
 @type_check_only
 class Module(Protocol):

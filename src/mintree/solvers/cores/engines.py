@@ -8,7 +8,7 @@ from functools import cached_property
 from mintree.problem.budget import Budget
 from mintree.problem.options import Setting
 from mintree.search.costs import CostTable
-from mintree.search.fewest_errors import ErrorSearch, Means
+from mintree.search.fewest_errors import SWITCHES, ErrorSearch, Means
 from mintree.search.local import LocalSearch
 from mintree.solvers.cores.side_jobs import SideJobs
 from mintree.solving.run import Run
@@ -28,7 +28,7 @@ class Engines:
             0, math.ceil((self.table.cut_cost - price * self.table.error_cost) * len(self.table))
         )
         self.enough = (run.max_errors or run.table.unavoidable_errors) * self.table.error_cost
-        switches = {name: value for name, value in settings.items() if isinstance(value, bool)}
+        switches = {name: bool(settings[name]) for name in SWITCHES}
         memory_bytes = run.limits.memory_bytes // 2  # the rest is for the interpreter, the data and side jobs
         threads, kernel = run.limits.usable_threads, str(settings["kernel"])
         self.means = Means(switches, memory_bytes, lambda: run.seconds_left, threads, kernel)

@@ -1,4 +1,4 @@
-// Runs one job on several threads, while the calling thread watches the clock and passes on their news.
+// Runs one job on several threads, while the calling thread watches the clock and passes on their results.
 #pragma once
 
 #include <atomic>
@@ -29,7 +29,7 @@ class Crew {
     try {
       while (!crew.wait()) {
         relay();
-        stop.check();
+        stop.tick(kWaitMicroseconds);  // the jobs have worked for that long
       }
     } catch (const Stopped&) {
       crew.fail();
@@ -44,6 +44,8 @@ class Crew {
   ~Crew() { join(); }
 
  private:
+  static constexpr int kWaitMicroseconds = 5000;
+
   Crew() = default;
 
   void work(int thread, const Job& job) {
@@ -69,8 +71,9 @@ class Crew {
   // Whether all jobs have ended. The system's clock is the one whose waits the thread sanitizer knows.
   bool wait() {
     std::unique_lock lock(mutex_);
-    return changed_.wait_until(lock, std::chrono::system_clock::now() + std::chrono::milliseconds(5),
-                               [this] { return ended_ == threads_.size(); });
+    return changed_.wait_until(
+        lock, std::chrono::system_clock::now() + std::chrono::microseconds(kWaitMicroseconds),
+        [this] { return ended_ == threads_.size(); });
   }
 
   void join() {

@@ -2,12 +2,6 @@
 //   Engine(Problem, const Settings&),  void minimise(const Question&, Stop&),  Tally counters() const.
 #pragma once
 
-#include <nanobind/stl/function.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -37,10 +31,11 @@ void construct_minimiser(Engine* engine, const Matrix& ranks, const Vector& labe
                       Settings{memory_bytes, std::max(threads, 1), std::move(switches)});
 }
 
+// Returns the work that it counted.
 template <class Engine>
-void ask_minimiser(Engine& engine, const Vector& rows, int size, int depth, Cost below, Cost enough,
-                   std::function<void(const Tree&)> on_tree, std::function<void(Cost)> on_bound,
-                   double seconds, const std::function<void()>& on_poll) {
+std::int64_t ask_minimiser(Engine& engine, const Vector& rows, int size, int depth, Cost below, Cost enough,
+                           std::function<void(const Tree&)> on_tree, std::function<void(Cost)> on_bound,
+                           double seconds, std::function<void(std::int64_t)> on_work) {
   const Question question{.rows = {rows.data(), rows.size()},
                           .budget = Budget::of(size, depth),
                           .below = std::min(below, kEndless),
@@ -48,9 +43,10 @@ void ask_minimiser(Engine& engine, const Vector& rows, int size, int depth, Cost
                           .on_tree = std::move(on_tree),
                           .on_bound = std::move(on_bound)};
   const nb::gil_scoped_release released;
-  Stop stop = interruptible(seconds, on_poll);
+  Stop stop = interruptible(seconds, std::move(on_work));
   stop.check();
   engine.minimise(question, stop);
+  return stop.work();
 }
 
 template <class Engine>
@@ -61,7 +57,7 @@ void bind_minimiser(const nb::module_& module) {
       .def("__init__", construct_minimiser<Engine>, "ranks"_a, "labels"_a, "weights"_a, "counts"_a,
            "min_leaf"_a, "error_cost"_a, "cut_cost"_a, "memory_bytes"_a, "threads"_a, "switches"_a)
       .def("minimise", ask_minimiser<Engine>, "rows"_a, "size"_a, "depth"_a, "below"_a, "enough"_a,
-           "on_tree"_a, "on_bound"_a.none(), "seconds"_a, "on_poll"_a.none() = nb::none())
+           "on_tree"_a, "on_bound"_a.none(), "seconds"_a, "on_work"_a.none() = nb::none())
       .def("counters", &Engine::counters);
 }
 

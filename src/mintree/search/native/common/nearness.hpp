@@ -1,4 +1,4 @@
-// Which rows lie near other classes. They are the ones that make a perfect tree large.
+// Orders rows by their distance to other classes. The nearest are the ones that make a perfect tree large.
 #pragma once
 
 #include <algorithm>
@@ -12,14 +12,6 @@
 #include "common/table.hpp"
 
 namespace mintree {
-
-inline std::vector<int> top_ranks(const Table& table) {
-  std::vector<int> tops(table.columns);
-  for (int row = 0; row < table.rows; ++row)
-    for (int column = 0; column < table.columns; ++column)
-      tops[column] = std::max(tops[column], table.rank(row, column));
-  return tops;
-}
 
 // By the distance to the nearest few rows of other classes. Large tables are compared with a sample.
 inline std::vector<int> near_other_classes_first(const Table& table) {
@@ -47,8 +39,7 @@ inline std::vector<int> near_other_classes_first(const Table& table) {
     }
     totals.push_back(std::accumulate(nearest.begin(), nearest.end(), std::int64_t{0}));
   }
-  std::vector<int> order(table.rows);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = all_rows(table);
   std::ranges::stable_sort(order, {}, [&](int row) { return totals[row]; });
   return order;
 }

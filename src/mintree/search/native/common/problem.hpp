@@ -1,4 +1,4 @@
-// What the kernels for the cheapest tree are given, and what they are asked.
+// The input of the kernels that minimise a cost: the problem, the settings and one question.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -46,8 +48,16 @@ struct Settings {
   int threads = 1;
   std::map<std::string, int> switches;
 
-  // A kernel ignores the switches that it does not know, so both kernels take the same ones.
+  // Both kernels take the same switches, though each reads only its own. Any other name is a mistake.
   int get(const std::string& name, int otherwise = 1) const {
+    static const std::set<std::string> known{
+        "depth_two",    "neighbour_bound", "tolerance", "similarity_bound",
+        "cousin_bound", "error_cache",     "bins"};
+    const auto check = [](const std::string& given) {
+      if (!known.contains(given)) throw std::invalid_argument("the kernels have no switch " + given);
+    };
+    check(name);
+    for (const auto& given : switches) check(given.first);
     const auto found = switches.find(name);
     return found == switches.end() ? otherwise : found->second;
   }

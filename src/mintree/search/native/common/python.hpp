@@ -1,8 +1,15 @@
-// What the bindings share: arrays in, Ctrl-C, and a stopped search as Python's TimeoutError.
+// Helpers for the kernels' Python bindings: they convert arrays, watch for Ctrl-C, and translate exceptions.
 #pragma once
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <exception>
@@ -20,6 +27,7 @@
 namespace mintree {
 
 namespace nb = nanobind;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 using Matrix = nb::ndarray<const std::int32_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Vector = nb::ndarray<const std::int32_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
@@ -33,14 +41,13 @@ inline Table to_table(const Matrix& ranks, const Vector& labels) {
 }
 
 // For a search that runs without the GIL: stops after `seconds`, on Ctrl-C, or when Python is exiting.
-// `on_poll` lends the thread to Python about every 20 ms, and may raise too.
-inline Stop interruptible(double seconds, const std::function<void()>& on_poll = {}) {
-  return Stop(seconds, [on_poll] {
+inline Stop interruptible(double seconds, std::function<void(std::int64_t)> on_work = {}) {
+  const auto poll = [] {
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     nb::module_::import_("mintree.search.exits").attr("check_exit")();
-    if (on_poll) on_poll();
-  });
+  };
+  return Stop(seconds, poll, std::move(on_work));
 }
 
 inline void translate_stops() {

@@ -1,5 +1,5 @@
-// Numbers side by side in a vector register, as wide as this build allows, through the vector types of GCC
-// and Clang.
+// Vector instructions on as many numbers (lanes) as this build allows, through the vector types of GCC and
+// Clang.
 #pragma once
 
 #include <algorithm>
@@ -55,6 +55,36 @@ struct Simd {
     Lane lowest = static_cast<Lane>(-1);
     for (const Lane lane : lanes) lowest = std::min(lowest, lane);
     return lowest;
+  }
+
+  // Of unsigned lanes.
+  static int largest(Vector vector) {
+#ifdef __AVX2__
+    if constexpr (sizeof(Lane) == 1) {  // the processor finds minima of 16-bit lanes only
+      const auto flipped = __m256i(~vector);
+      const __m128i half =
+          _mm_min_epu8(_mm256_castsi256_si128(flipped), _mm256_extracti128_si256(flipped, 1));
+      return 255 - (_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu8(half, _mm_srli_epi16(half, 8)))) & 255);
+    }
+#endif
+    Lane highest = 0;
+    for (int lane = 0; lane < kLanes; ++lane) highest = std::max(highest, Lane{vector[lane]});
+    return highest;
+  }
+
+  // The sum of a - b over the unsigned lanes in which a is larger.
+  static std::int64_t total_excess(Vector a, Vector b) {
+    const Vector gaps = max(a, b) - b;
+#ifdef __AVX2__
+    if constexpr (sizeof(Lane) == 1) {
+      const __m256i sums = _mm256_sad_epu8(__m256i(gaps), _mm256_setzero_si256());
+      const __m128i half = _mm256_castsi256_si128(sums) + _mm256_extracti128_si256(sums, 1);
+      return half[0] + half[1];
+    }
+#endif
+    std::int64_t total = 0;
+    for (int lane = 0; lane < kLanes; ++lane) total += gaps[lane];
+    return total;
   }
 
   // Bit i tells whether a comparison holds in lane i.

@@ -1,8 +1,10 @@
-// What every kernel takes and returns: a table of ranks, and a tree over them.
+// The input and the output of every kernel: a table of ranks, and a tree over them.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -16,6 +18,21 @@ struct Table {
 
   int rank(int row, int column) const { return ranks[static_cast<std::size_t>(row) * columns + column]; }
 };
+
+// The highest rank of each column.
+inline std::vector<int> top_ranks(const Table& table) {
+  std::vector<int> tops(table.columns);
+  for (int row = 0; row < table.rows; ++row)
+    for (int column = 0; column < table.columns; ++column)
+      tops[column] = std::max(tops[column], table.rank(row, column));
+  return tops;
+}
+
+inline std::vector<int> all_rows(const Table& table) {
+  std::vector<int> rows(table.rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
 
 inline Table take(const Table& table, std::span<const int> rows) {
   Table part{.rows = static_cast<int>(rows.size()),

@@ -18,8 +18,6 @@
 namespace mintree::cores {
 namespace {
 
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-
 std::unique_ptr<Prover> new_prover(const Matrix& ranks, const Vector& labels,
                                    const std::map<std::string, bool>& on, int threads, std::int64_t bytes) {
   const Switches switches{.core_store = on.at("core_store"),

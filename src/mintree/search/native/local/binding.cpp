@@ -1,6 +1,5 @@
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/vector.h>
-
+// The Python binding of the greedy trees and the local search for trees with errors; search/local.py wraps
+// it.
 #include <utility>
 
 #include "common/minimiser.hpp"
@@ -17,11 +16,14 @@ void construct(Search* search, const Matrix& ranks, const Vector& labels, const 
   new (search) Search(to_problem(ranks, labels, weights, counts, min_leaf, error_cost, cut_cost));
 }
 
+// Returns the tree, and the work that it counted.
 template <auto kMethod>
-Tree call(Search& search, const Tree& tree, int size, int depth, Cost enough, int effort, double seconds) {
+std::pair<Tree, std::int64_t> call(Search& search, const Tree& tree, int size, int depth, Cost enough,
+                                   int effort, double seconds) {
   const nb::gil_scoped_release released;
   Stop stop = interruptible(seconds);
-  return (search.*kMethod)(tree, {Budget::of(size, depth), enough}, effort, stop);
+  Tree found = (search.*kMethod)(tree, {Budget::of(size, depth), enough}, effort, stop);
+  return {std::move(found), stop.work()};
 }
 
 }  // namespace
