@@ -1,9 +1,13 @@
+import copy
+import functools
 import gzip
 import json
+import math
+import operator
 import sys
 
 import pytest
-from made_up_records import record, write_study
+from made_up_records import in_fold, record, write_study
 
 from mintree import analysis
 from mintree.errors import InputError
@@ -81,3 +85,34 @@ def test_an_objective_that_a_record_names_is_not_imported(tmp_path):
     [run] = read_records(write_study(tmp_path, [record(goal={"objective": "this.Width"}, wording=wording)]))
     assert (run.question, run.wording.title) == ("objective this.Width", "Least width")
     assert "this" not in sys.modules
+
+
+def numbers_in(part, path=()):
+    if isinstance(part, dict | list):
+        for key, value in part.items() if isinstance(part, dict) else enumerate(part):
+            yield from numbers_in(value, (*path, key))
+    elif type(part) in (int, float):
+        yield path
+
+
+@pytest.mark.parametrize(
+    "number", [math.nan, math.inf, -math.inf, 10**400], ids=["nan", "inf", "-inf", "huge"]
+)
+def test_no_field_takes_a_number_that_is_not_finite(tmp_path, number):
+    trace = [{"seconds": 0.5, "objective": 4, "lower_bound": 1}]
+    check = {"verified": True, "bytes": 9, "check_seconds": 0.1}
+    whole = in_fold(
+        "a", "x", 1, trace=trace, certificate=check, seed=1, load=0.1, check_limit=5, settings={"k": 1}
+    )
+    for *parents, last in list(numbers_in(whole))[1:]:  # the first is the format
+        damaged = copy.deepcopy(whole)
+        functools.reduce(operator.getitem, parents, damaged)[last] = number
+        place = ".".join(map(str, [*parents, last]))
+        with pytest.raises(InputError, match=f"runs.jsonl, line 2: {place}: input should be"):
+            read_records(write_study(tmp_path, [whole, damaged]))
+
+
+def test_a_counter_that_is_not_finite_is_read_as_missing(tmp_path):
+    stats = {"rate": math.nan, "nodes": 10**400, "each": [1, {"gap": math.inf}]}
+    [run] = read_records(write_study(tmp_path, [record(stats=stats)]))
+    assert run.stats == {"rate": None, "nodes": None, "each": [1, {"gap": None}]}

@@ -109,7 +109,7 @@ def test_placeholders_give_the_rows_the_goal_and_the_limits(bench):
     record, log = race(bench, *lines, words=words, keys=keys, flags=("--class-weight", "a=2.5"))
     rows, weights = "x,class\n0,0\n1,1\n2,0\n3,1\n", "2.5\n1\n2.5\n1\n"
     assert rows + weights + "-d=1 -1 60 5 0.5\n{data} ${HOME} $(id)\n" in log
-    assert (record["objective"], record["seed"], record["wording"]["is_whole"]) == (2, 5, False)
+    assert (record["objective"], record["seed"], record["wording"]["is_whole"]) == (2.5, 5, False)
 
 
 def test_categories_and_gaps_reach_a_program_as_moderate_numbers(bench):

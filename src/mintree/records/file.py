@@ -1,4 +1,4 @@
-"""The records of a study: one JSON object a line, described in docs/records.md."""
+"""Reads the records of a study: one JSON object a line, as docs/records.md describes."""
 
 import gzip
 import itertools
@@ -13,8 +13,8 @@ from pydantic import ValidationError
 from mintree.errors import InputError
 from mintree.files import atomic_path
 from mintree.problem.objectives import BUILT_IN
+from mintree.records.migration import from_format_1
 from mintree.records.record import FORMAT, Record, Wording
-from mintree.records.variants import released_variant
 
 FILE_NAME = "runs.jsonl"
 REPLACED_NAME = "replaced.jsonl"
@@ -53,7 +53,9 @@ def _entries(path: Path) -> Iterator[tuple[bytes, Record]]:
             yield line, _parse(json.loads(line))
         except ValidationError as error:
             fault = error.errors()[0]
-            cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}"
+            cause = (
+                f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ').lower()}"
+            )
             raise InputError(f"{path}, line {number}: {cause}") from None
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
@@ -72,15 +74,13 @@ def _lines(path: Path) -> Iterator[bytes]:
 
 def _parse(fields: Any) -> Record:
     version = fields.get("format") if isinstance(fields, dict) else None
-    if not isinstance(version, int):
+    if not isinstance(version, int) or version < 1:
         raise InputError("not a record of a run (it has no format number)")
     if version > FORMAT:
         raise InputError(f"the record has format {version}; this mintree reads up to {FORMAT}, so upgrade")
-    if "wording" not in fields and isinstance(goal := fields.get("goal"), dict):  # as in release 0.1.0
+    if "wording" not in fields and isinstance(goal := fields.get("goal"), dict):  # the earliest lack it
         if (name := str(goal.get("objective", "size"))) not in BUILT_IN:
             raise InputError(f"goal: unknown objective {name!r}")
         fields["wording"] = Wording.of(BUILT_IN[name])
     record = Record.model_validate(fields)
-    if "our_variant" in fields or record.measured_elsewhere:
-        return record
-    return record.model_copy(update={"our_variant": released_variant(record.solver_name, record.settings)})
+    return from_format_1(record) if version == 1 else record

@@ -1,49 +1,82 @@
 """The record of one run, as its writer, a resumed study and a report all see it. See docs/records.md."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, WrapSerializer
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WrapSerializer
 
 from mintree.problem.constraints import CONSTRAINTS
 from mintree.problem.goal import Goal
 from mintree.problem.objective import Objective
 from mintree.problem.result import Status
 
-FORMAT = 1
+FORMAT = 2
 Ended = Literal["finished", "timeout", "memory", "crash", "error", "unsupported"]
 PROVEN = ("optimal", "infeasible")
 FAILED = ("crash", "error", "unsupported")
 LONG_WAIT = 0.1  # of a run's wall time
 _NOTICEABLE_WAIT = 0.01  # seconds; even an idle machine makes a new process wait for less
 _GOAL_DEFAULTS = {field.name.rstrip("_"): field.default for field in fields(Goal) if field.init}
+_LARGEST = 1e300  # a float has room for a report's sums of such numbers
+_LARGEST_COUNT = 2**63 - 1  # what a column of whole numbers holds
+
+
+def _is_out_of_range(value: object) -> bool:
+    return isinstance(value, int | float) and not abs(value) <= _LARGEST  # NaN fails every comparison
+
+
+def _in_range(value: object) -> object:
+    if _is_out_of_range(value):
+        raise ValueError(f"input should be a finite number, no larger than {_LARGEST:g}")
+    return value
+
+
+def _plain_counter(value: Any) -> Any:
+    """A solver may note anything. A number that no report can use becomes null, and the run still counts."""
+    if getattr(value, "ndim", None) == 0:  # one of numpy's numbers
+        value = value.item()
+    if isinstance(value, dict):
+        return {str(name): _plain_counter(part) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain_counter(part) for part in value]
+    return None if _is_out_of_range(value) else value
+
+
+_IN_RANGE = BeforeValidator(_in_range)
+Number = Annotated[int | float, _IN_RANGE]
+Amount = Annotated[float, Field(ge=0), _IN_RANGE]
+Limit = Annotated[float, Field(gt=0), _IN_RANGE]
+Count = Annotated[int, Field(ge=0, le=_LARGEST_COUNT)]
+Seed = Annotated[int, _IN_RANGE]
+Scalar = Annotated[bool | int | float | str | None, _IN_RANGE]
 
 
 class Part(BaseModel):
-    model_config = ConfigDict(extra="allow")  # the fields of a later release survive a copy
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False)  # a later release's fields survive a copy
 
 
 class Limits(Part):
-    seconds: PositiveFloat
-    memory_mb: PositiveFloat
-    threads: int
+    seconds: Limit
+    memory_mb: Limit
+    threads: Count
 
 
 class Machine(Part):
     cpu: str
-    cores: int | None
-    memory_mb: int | float
+    cores: Count | None
+    memory_mb: Number
     system: str
 
 
 class Data(Part):
     sha256: str
-    n: int
-    d: int
-    c: int
-    delta: int | None = Field(None, exclude_if=lambda delta: delta is None)
-    D: int
-    classes: int
+    n: Count
+    d: Count
+    c: Count
+    delta: Count | None = Field(None, exclude_if=lambda delta: delta is None)
+    D: Count
+    classes: Count
 
 
 class Check(Part):
@@ -52,33 +85,33 @@ class Check(Part):
     verified: bool | None  # None if the check did not finish
     outcome: str = ""
     message: str = ""
-    bytes: int | None = None
-    check_seconds: float | None = None
+    bytes: Count | None = None
+    check_seconds: Amount | None = None
 
 
 class Sample(Part):
     """The part of a data set that an instance is. It has either `percent` or `rows`."""
 
     dataset: str
-    percent: int | None = None
-    rows: int | None = None
-    columns: int | None = None
-    seed: int = 0
+    percent: Count | None = None
+    rows: Count | None = None
+    columns: Count | None = None
+    seed: Seed = 0
 
 
 class HeldOut(Part):
-    fold: int  # from 1
-    folds: int  # 1 stands for the rows that a sample leaves out
-    rows: int
-    accuracy: float | None  # None without a tree
+    fold: Count  # from 1
+    folds: Count  # 1 stands for the rows that a sample leaves out
+    rows: Count
+    accuracy: Annotated[float, Field(ge=0, le=1)] | None  # None without a tree
 
 
 class Point(Part):
     """An improvement of the tree or of the bound."""
 
-    seconds: float
-    objective: int | float | None
-    lower_bound: int | float | None
+    seconds: Amount
+    objective: Number | None
+    lower_bound: Number | None
 
 
 class Wording(Part):
@@ -104,21 +137,22 @@ class Record(Part):
     solver: str
     solver_name: str
     our_variant: str | None = None
-    settings: dict[str, bool | int | float | str | None]
-    goal: dict[str, bool | int | float | str | None]
+    settings: dict[str, Scalar]
+    goal: dict[str, Scalar]
     wording: Wording
     limits: Limits
-    check_limit: float | None = None
-    repetition: int
-    seed: int | None = None
+    check_limit: Amount | None = None
+    repetition: Count
+    seed: Seed | None = None
     data: Data
+    anytime: bool = False  # the solver reports trees as it finds them, so the trace is its own progress
     status: Status
-    objective: int | float | None
-    lower_bound: int | float | None
-    size: int | None
-    depth: int | None
-    errors: int | None
-    stats: dict[str, Any]  # a solver may note anything
+    objective: Number | None
+    lower_bound: Number | None
+    size: Count | None
+    depth: Count | None
+    errors: Count | None
+    stats: Annotated[dict[Any, Any], AfterValidator(_plain_counter)]
     ended: Ended
     message: str
     tree: Any = None
@@ -127,16 +161,18 @@ class Record(Part):
     held_out: HeldOut | None = None
     certificate: Check | None = None
     log: str | None = None
-    seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)]
-    wall_seconds: float | None
-    cpu_seconds: float | None
-    peak_memory_mb: float | None
-    waited_seconds: float | None = None
-    load: float | None = None
+    seconds: Amount
+    wall_seconds: Amount | None
+    cpu_seconds: Amount | None
+    peak_memory_mb: Amount | None
+    waited_seconds: Amount | None = None
+    load: Amount | None = None
     measured_elsewhere: str | None = None
     source_sha256: str | None = None
     versions: dict[str, str | None]
+    program_version: str | None = None  # of an outside program
     commit: str | None = None
+    node: str | None = None  # the host name of the machine that ran it
     machine: Annotated[  # in a file, an unknown machine is {}
         Machine | None,
         BeforeValidator(lambda machine: machine or None),
@@ -156,6 +192,11 @@ class Record(Part):
         parts = {"objective": self.goal.get("objective", "size")} | without_defaults(self.goal)
         words = {name.replace("_", "-"): value for name, value in parts.items() if name != "certify"}
         return ", ".join(name if value is True else f"{name} {value}" for name, value in words.items())
+
+
+def improves_over_time(trace: Sequence[Point]) -> bool:
+    """Whether a trace has a tree and later a better one, which shows that its solver reports as it goes."""
+    return len({point.objective for point in trace} - {None}) > 1
 
 
 def without_defaults(goal: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from mintree.encodings.cuts import Cuts
 from mintree.problem.budget import Budget
+from mintree.problem.goal import Goal
 from mintree.solvers.direct import seconds_for_library, settle_single_leaf, widest_budget
 from mintree.solvers.models.base import build
 from mintree.solvers.models.pulp_backend import BACKEND, PULP, require_backend, solve_program
@@ -18,6 +19,9 @@ class AghaeiSolver(Solver):
     libraries = (SCIKIT_LEARN, PULP)
     options = (BACKEND,)
     isolated = True
+
+    def is_anytime(self, goal: Goal) -> bool:
+        return False
 
     def load(self) -> None:
         super().load()

@@ -1,5 +1,6 @@
 """scikit-learn's greedy tree as a solver: the baseline that proves nothing."""
 
+from mintree.problem.goal import Goal
 from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, warm_up
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
@@ -12,6 +13,9 @@ class CartSolver(Solver):
     libraries = (SCIKIT_LEARN,)
     exact = False
     isolated = True
+
+    def is_anytime(self, goal: Goal) -> bool:
+        return False
 
     def load(self) -> None:
         super().load()

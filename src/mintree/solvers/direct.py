@@ -33,6 +33,9 @@ class DirectSolver(Solver):
     def supports(cls, goal: Goal) -> bool:
         return super().supports(goal) and size_is_free(goal)
 
+    def is_anytime(self, goal: Goal) -> bool:
+        return False
+
     @abstractmethod
     def fitter(self, run: Run) -> Fit:
         """Prepare the library's input."""

@@ -36,9 +36,16 @@ class _ProgramRun(Run):
     files: Path
     rows: Table
 
+    @property
+    def is_settled(self) -> bool:
+        """A program never learns of the fallback leaf, so only a tree of its own can settle its run."""
+        return self._meets_bounds(self._best_offered and self._best_offered.measures)
+
 
 class Program(Solver):
     """It runs in `folder`. The process of a study's run holds it to the limits, and removes its files."""
+
+    skips_impossible_goals = False  # that proof would not be the program's
 
     def __init__(
         self, command: Sequence[str], folder: Path, claims: Collection[str], options: Mapping[str, Setting]

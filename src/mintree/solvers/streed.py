@@ -71,6 +71,9 @@ class StreedSolver(ModelSolver):
         is_bounded = self.settings["sparse_bounds"] or goal.aim.price_per_cut(1) is None
         return None if is_bounded else "without its lower bounds"
 
+    def is_anytime(self, goal: Goal) -> bool:
+        return not goal.counts_errors  # for those it is called once
+
     def search(self, run: Run) -> None:
         if not run.goal.counts_errors:
             with suppress(_BeyondDepthCap):

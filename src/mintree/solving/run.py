@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from mintree.data.ranks import RankedTable
 from mintree.errors import CheckError
@@ -25,6 +25,15 @@ from mintree.tree.thresholds import place_thresholds
 from mintree.tree.tree import Tree
 
 OnProgress = Callable[[Result], None]
+_LARGEST_BOUND = 1e300  # results hold floats
+
+
+class _Found(NamedTuple):
+    """A tree or an ensemble that has passed its check."""
+
+    measures: Measures
+    model: Model
+    wrong_rows: int
 
 
 class Run:
@@ -48,14 +57,15 @@ class Run:
         self._rows = self.problem.searched.unranked
         self.max_errors = int((self.goal.max_errors or 0) // self._rows.unit)  # in the table's units
         self.on_progress = on_progress
+        self.shows_fallback = True  # whether a result may hold the fallback tree while that is unproven
         self.listeners: list[Listener] = []
         self.best: Measures | None = None
         self.best_tree: RankTree | None = None  # None while the best is an ensemble
         self.lower_bound: Value = 0
         self.tie_bound = 0  # if the objective breaks ties: no tree of value `lower_bound` has fewer cuts
         self.proofs: dict[str, Callable[[], Lemmas]] = {}  # what a certificate of the bounds needs
-        self._model: Model | None = None
-        self._wrong_rows: int | None = None
+        self._best_found: _Found | None = None
+        self._best_offered: _Found | None = None  # by the solver, so never the fallback tree
         self._stats = _Counters(self.listeners)
         self._timing = Timing("", None)
         self._message = ""
@@ -87,13 +97,14 @@ class Run:
 
     @property
     def is_settled(self) -> bool:
-        return (self.lower_bound, self.tie_bound) >= self.standing(self.best)
+        return self._meets_bounds(self.best)
 
     @property
     def status(self) -> Status:
         """On the whole table, also where the search leaves rare categories out."""
-        is_proven = self._narrowing.bounds(self.lower_bound, self.tie_bound) >= self.standing(self.best)
-        if self.best is None:
+        answer = self._answer and self._answer.measures
+        is_proven = self._narrowing.bounds(self.lower_bound, self.tie_bound) >= self.standing(answer)
+        if answer is None:
             return "infeasible" if is_proven else "unknown"
         return "optimal" if is_proven else "feasible"
 
@@ -102,25 +113,50 @@ class Run:
 
         Where the goal has several trees, their vote is measured, and a single tree gets leaves beside it.
         """
+        measures, found = self._check(candidate, self._best_offered)
+        if found:
+            self._best_offered = found
+            self._keep_if_best(candidate, found)
+            self._improved(TreeFound(candidate))
+        return measures
+
+    def offer_fallback(self, tree: RankTree) -> None:
+        """Like `offer`, for a tree that is not the solver's work. It is no event."""
+        if found := self._check(tree, self._best_found)[1]:
+            self._keep_if_best(tree, found)
+            self._improved(None)
+
+    def _check(self, candidate: RankModel, to_beat: _Found | None) -> tuple[Measures, _Found | None]:
+        """The candidate's measures, and its model if it meets the constraints and beats `to_beat`."""
         data, searched = self.problem.data, self.problem.searched
         trees = [place_thresholds(tree, searched, self._check_grace) for tree in self._voters(candidate)]
         model = model_of(trees)
         measures = Measures(
             model.size, model.depth, int(self._rows.weights[wrong := wrong_rows(model, searched)].sum())
         )
-        is_better = not self.best or self._order(measures) < self._order(self.best)
-        if is_better and all(self.allows(tree, measures) for tree in trees):
-            if len(searched) < len(data):
-                weights = row_weights(data, self.goal.class_weight)
-                trees, wrong = [recounted(tree, data, weights) for tree in trees], wrong_rows(model, data)
-            self._model, self._wrong_rows, self.best_tree, self.best = (
-                model_of([self._narrowing.widened(tree) for tree in trees]),
-                int(wrong.sum()),
-                candidate if isinstance(candidate, RankTree) else None,
-                measures,
-            )
-            self._improved(TreeFound(candidate))
-        return measures
+        is_better = not to_beat or self._order(measures) < self._order(to_beat.measures)
+        if not (is_better and all(self.allows(tree, measures) for tree in trees)):
+            return measures, None
+        if len(searched) < len(data):
+            weights = row_weights(data, self.goal.class_weight)
+            trees, wrong = [recounted(tree, data, weights) for tree in trees], wrong_rows(model, data)
+        model = model_of([self._narrowing.widened(tree) for tree in trees])
+        return measures, _Found(measures, model, int(wrong.sum()))
+
+    def _keep_if_best(self, candidate: RankModel, found: _Found) -> None:
+        if not self.best or self._order(found.measures) < self._order(self.best):
+            self._best_found, self.best = found, found.measures
+            self.best_tree = candidate if isinstance(candidate, RankTree) else None
+
+    def _meets_bounds(self, tree: Measures | None) -> bool:
+        return (self.lower_bound, self.tie_bound) >= self.standing(tree)
+
+    @property
+    def _answer(self) -> _Found | None:
+        """What a result holds."""
+        offered = self._best_offered
+        is_fallback_proven = self.is_settled and not self._meets_bounds(offered and offered.measures)
+        return self._best_found if self.shows_fallback or is_fallback_proven else offered
 
     def _voters(self, candidate: RankModel) -> tuple[RankTree, ...]:
         if isinstance(candidate, RankTree):
@@ -131,6 +167,10 @@ class Run:
 
     def prove(self, lower_bound: Value, tie_bound: int = 0) -> None:
         """Report that no tree within the constraints has an objective below `lower_bound`."""
+        for bound in (lower_bound, tie_bound):
+            if not (bound <= _LARGEST_BOUND or bound == math.inf):  # NaN fails every comparison
+                fault = "is not a number" if bound != bound else f"is larger than {_LARGEST_BOUND:g}"
+                raise CheckError(f"{self._solver} claims a bound that {fault}")
         if not (self.best or self.goal.counts_errors):  # no tree within the limits may reach the bound
             limits = self.goal.max_size, self.goal.max_depth
             size, depth = (len(self._rows) if most is None else most for most in limits)
@@ -190,7 +230,8 @@ class Run:
                 _tell(self.listeners, event)
 
     def result(self, ended: Ending) -> Result:
-        narrowing, message = self._narrowing, self.message
+        narrowing, message, answer = self._narrowing, self.message, self._answer
+        measures, model, errors = answer or (None, None, None)
         if self.best is None and self.is_settled:
             message = message or f"no {self.goal.sought} meets the constraints ({self.goal})"
             if narrowing.kept is not None and len(narrowing.kept) < len(narrowing.whole.data.features):
@@ -200,11 +241,11 @@ class Run:
         return Result(
             solver=self._solver,
             status=self.status,
-            objective=self._plain(self.upper_bound),
+            objective=self._plain(self.standing(measures)[0]),
             lower_bound=self._plain(narrowing.bounds(self.lower_bound, self.tie_bound)[0]),
-            tree=self._model if isinstance(self._model, Tree) else None,
-            ensemble=self._model if isinstance(self._model, Ensemble) else None,
-            errors=self._wrong_rows,
+            tree=model if isinstance(model, Tree) else None,
+            ensemble=model if isinstance(model, Ensemble) else None,
+            errors=errors,
             seconds=time.perf_counter() - self._start,
             stats=self._timing.added_to(self._stats),
             ended="finished" if self.is_settled and ended in ("timeout", "memory") else ended,
@@ -229,13 +270,14 @@ class Run:
             return None
         return int(value) if self.goal.is_whole else float(value)
 
-    def _improved(self, event: Event) -> None:
+    def _improved(self, event: Event | None) -> None:
         if self.best and (self.lower_bound, self.tie_bound) > (self.upper_bound, self.best.size):
             tree = f"its tree of size {self.best.size} and value {float(self.upper_bound):.12g}"
             raise CheckError(
                 f"{self._solver} claims the bound {float(self.lower_bound):.12g}, which {tree} refutes"
             )
-        _tell(self.listeners, event)
+        if event:
+            _tell(self.listeners, event)
         if self.on_progress:
             self.on_progress(self.result("running"))
 

@@ -77,6 +77,8 @@ class Solver(ABC):
         Whether the solver proves its answer, given enough time.
     isolated : bool
         Whether to search in a child process that is killed at a limit, for code that cannot be interrupted.
+    skips_impossible_goals : bool
+        Whether mintree itself refutes a goal that the rows rule out, as when they contradict each other.
 
     Examples
     --------
@@ -95,6 +97,7 @@ class Solver(ABC):
     libraries: ClassVar[tuple[Library, ...]] = ()
     exact: ClassVar[bool] = True
     isolated: ClassVar[bool] = False
+    skips_impossible_goals: ClassVar[bool] = True
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -129,6 +132,10 @@ class Solver(ABC):
     def our_variant(self, goal: Goal) -> str | None:
         """How these settings depart from the published method that the solver is named after, for reports."""
         return None
+
+    def is_anytime(self, goal: Goal) -> bool | None:
+        """Whether it reports trees as it finds them. With None, each run's trace decides."""
+        return True if self.name in catalogue.BUILT_IN else None
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
@@ -201,7 +208,11 @@ class Solver(ABC):
 
     def _search_to_the_end(self, run: Run, isolate: bool) -> Ending:
         try:
-            _settle_trivial_cases(run)
+            rows = run.problem.searched
+            run.offer_fallback(RankTree.leaf(rows.unranked.commonest_label))  # ranking may take all the time
+            run.limits.check_room_for(*rows.values.shape)
+            if self.skips_impossible_goals:
+                _refute_if_impossible(run)
             if not run.is_settled:
                 if isolate:
                     search_in_child(self.search, run)
@@ -242,10 +253,8 @@ def certificate_pieces(run: Run, result: Result) -> Iterator[bytes]:
         yield from certificate(run.problem.data, claim, result.tree, [pack() for pack in run.proofs.values()])
 
 
-def _settle_trivial_cases(run: Run) -> None:
-    """Try the single leaf, and refute a goal that contradictory rows or `min_leaf` rule out."""
-    run.offer(RankTree.leaf(run.problem.searched.unranked.commonest_label))  # ranking may take all the time
-    run.limits.check_room_for(*run.problem.searched.values.shape)
+def _refute_if_impossible(run: Run) -> None:
+    """Refute a goal that contradictory rows or `min_leaf` rule out."""
     table, goal = run.table, run.goal
     if goal.least_leaf > len(table):
         run.refute(f"the table has {len(table)} rows, too few for a leaf of {goal.least_leaf}")

@@ -42,7 +42,7 @@ class Journal:
         with self._explained("; the runs so far are kept, and the same command resumes"):
             if log is not None:
                 record.log = self._write_log(record, log)
-            line = json.dumps(record.model_dump(), separators=(",", ":"), default=_plain).encode() + b"\n"
+            line = json.dumps(record.model_dump(), separators=(",", ":"), default=str).encode() + b"\n"
             while line:  # a write that is cut short leaves a torn line, which the next start drops
                 line = line[self._file.write(line) :]
             if time.monotonic() - self._synced > _SYNC_SECONDS:
@@ -97,8 +97,3 @@ class Journal:
             yield
         except OSError as error:
             raise InputError(f"cannot write {self._path}: {error.strerror or error}{advice}") from error
-
-
-def _plain(value: object) -> object:
-    """A solver's counters may be numpy's numbers, or anything else."""
-    return value.item() if hasattr(value, "item") and not getattr(value, "ndim", 0) else str(value)

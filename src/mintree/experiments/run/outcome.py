@@ -1,13 +1,12 @@
 """What is kept of a run: its record and its log."""
 
-import math
 from typing import Any, NamedTuple
 
 from mintree.errors import SolverCrash
 from mintree.experiments.environment import commit, machine, versions
 from mintree.experiments.plan.job import Job
 from mintree.problem.result import Result
-from mintree.records.record import Record, Wording
+from mintree.records.record import Record, Wording, improves_over_time
 from mintree.solving.process.child import Usage
 
 _DEEPEST_TREE = 200  # most JSON readers recurse, and one record must not make a whole file unreadable
@@ -19,6 +18,7 @@ class Outcome(NamedTuple):
 
 
 def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
+    anytime = job.solver.is_anytime(job.goal)
     return Record.model_validate(
         {
             **result.to_dict(),
@@ -27,7 +27,7 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             **job.setup(),
             **usage._asdict(),
             "wording": Wording.of(type(job.goal.aim)).model_copy(update={"is_whole": job.goal.is_whole}),
-            "stats": {str(counter): _finite(value) for counter, value in result.stats.items()},
+            "anytime": improves_over_time(changes.get("trace", ())) if anytime is None else anytime,
             "message": str(result.message),
             "data": job.instance.rows.facts,
             "held_out": job.instance.score(result.model),
@@ -39,11 +39,6 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             **changes,
         }
     )
-
-
-def _finite(counter: object) -> object:
-    """JSON has no NaN and no infinity."""
-    return None if isinstance(counter, float) and not math.isfinite(counter) else counter
 
 
 def unstarted(job: Job, **changes: Any) -> Outcome:

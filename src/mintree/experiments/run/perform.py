@@ -90,6 +90,7 @@ def _solve(job: Job, scratch: Path, send: Send) -> Result:
         threadpool_limits(job.limits.threads)
     problem, relay = Problem(job.instance.load(), job.goal), Relay(send)
     run = job.solver.start_run(problem, job.limits)
+    run.shows_fallback = False  # a record holds only what its solver gave
     send(Started())
     # Our own solvers hand over their counters themselves, unless they must be killed. A user's may crash.
     pause = 0 if _must_be_killed(job) else _COUNTER_SECONDS if job.source_sha256 else None
