@@ -24,9 +24,9 @@ from mintree.cli import solve as command
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
+from mintree.process.child import Child
 from mintree.reading.frames import to_dataset
 from mintree.solving import catalogue, registry
-from mintree.solving.process.child import Child
 from mintree.solving.solver import Solver, accepts, install_command
 from mintree.tree.rank_tree import LEAF, RankTree
 

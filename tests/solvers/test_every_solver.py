@@ -4,8 +4,8 @@ import pytest
 
 from mintree.problem.goal import Goal
 from mintree.problem.problem import Problem
+from mintree.process.child import Child
 from mintree.solving import registry
-from mintree.solving.process.child import Child
 from mintree.solving.solver import accepts
 from mintree.testing import CHECKS, check
 from mintree.testing.cases import CASES

@@ -12,7 +12,7 @@ from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, SolverCrash
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
-from mintree.solving.process.child import Child
+from mintree.process.child import Child
 
 STRIPES = Problem(Dataset.from_arrays([[0], [1], [2], [3]], [0, 1, 0, 1]))
 STATS = {"first": 1, "second": 2, "nodes": 3}

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from mintree.problem.narrowing import narrowed
 from mintree.problem.problem import Problem
+from mintree.process.child import Child
 from mintree.solving.greedy import grow
-from mintree.solving.process.child import Child
 from mintree.tree.rank_tree import RankTree
 
 _QUICK = 200_000  # cells x sizes: a fit that takes about as long as starting a process

@@ -17,7 +17,7 @@ from mintree.problem.objectives import BUILT_IN
 from mintree.problem.options import Setting
 from mintree.problem.problem import Problem
 from mintree.problem.spec import spell, with_settings
-from mintree.solving.process.child import cause_of_death
+from mintree.process.child import cause_of_death
 from mintree.solving.protocol import Answers, Table, number_text
 from mintree.solving.run import OnProgress, Run
 from mintree.solving.solver import Solver

@@ -5,9 +5,9 @@ import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from mintree.process.child import Child
+from mintree.process.signals import signals_held
 from mintree.solving.events import Listener
-from mintree.solving.process.child import Child
-from mintree.solving.process.signals import signals_held
 from mintree.solving.run import Run
 
 _GRACE_SECONDS = 0.1  # for a library that stops at its own time limit to hand over what it has

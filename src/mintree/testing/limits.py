@@ -20,8 +20,8 @@ from mintree.problem.limits import Limits
 from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
-from mintree.solving.process.child import Child, wait
-from mintree.solving.process.inside import Send
+from mintree.process.child import Child, wait
+from mintree.process.inside import Send
 from mintree.solving.solver import Solver, accepts
 from mintree.tree.check import Measures
 

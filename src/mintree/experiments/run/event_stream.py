@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from mintree.problem.result import Result
+from mintree.process.inside import Send
 from mintree.records.record import PROVEN, Point
 from mintree.records.trace import thinned
 from mintree.solving.events import BoundProven, Counted, Event, Remarked, Timing, TreeFound
-from mintree.solving.process.inside import Send
 from mintree.solving.run import Run
 from mintree.tree.tree import Cut, Leaf, Tree
 

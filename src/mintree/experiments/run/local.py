@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from mintree.experiments.plan.job import Job
 from mintree.experiments.run.outcome import Outcome
 from mintree.experiments.run.perform import Steps, load_libraries, perform
-from mintree.solving.process.child import Child, wait
+from mintree.process.child import Child, wait
 
 OnOutcome = Callable[[Outcome], None]
 

@@ -6,8 +6,8 @@ from mintree.errors import SolverCrash
 from mintree.experiments.environment import commit, machine, versions
 from mintree.experiments.plan.job import Job
 from mintree.problem.result import Result
+from mintree.process.child import Usage
 from mintree.records.record import Record, Wording, improves_over_time
-from mintree.solving.process.child import Usage
 
 _DEEPEST_TREE = 200  # most JSON readers recurse, and one record must not make a whole file unreadable
 

@@ -19,10 +19,10 @@ from mintree.experiments.run.verification import check_certificate
 from mintree.files import write_pieces
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
+from mintree.process.child import Child
+from mintree.process.inside import Send
+from mintree.process.output import Output
 from mintree.solving.events import Counted
-from mintree.solving.process.child import Child
-from mintree.solving.process.inside import Send
-from mintree.solving.process.output import Output
 from mintree.solving.solver import accepts, certificate_pieces
 
 Steps = Generator[Child, None, Outcome]  # yields each child that must end before it can go on

@@ -9,8 +9,8 @@ from mintree.errors import CheckError, InputError
 from mintree.experiments.plan.job import Job
 from mintree.experiments.run.outcome import explain
 from mintree.problem.result import Result
+from mintree.process.child import Child
 from mintree.records.record import Check
-from mintree.solving.process.child import Child
 
 
 def check_certificate(job: Job, result: Result, certificate: Path) -> Generator[Child, None, Check]:

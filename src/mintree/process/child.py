@@ -23,11 +23,11 @@ from multiprocessing import connection
 from typing import Any, NamedTuple, NoReturn, Self
 
 from mintree.errors import SolverCrash
+from mintree.process.family import Family
+from mintree.process.inside import MAXRSS_UNIT, Send, Work, redirect_streams, serve
+from mintree.process.output import Output
+from mintree.process.signals import signals_held
 from mintree.search.exits import check_exit
-from mintree.solving.process.family import Family
-from mintree.solving.process.inside import MAXRSS_UNIT, Send, Work, redirect_streams, serve
-from mintree.solving.process.output import Output
-from mintree.solving.process.signals import signals_held
 
 _TICK_SECONDS = 0.02
 _LONGEST_STALL = struct.pack("ll", 1, 0)  # a second: a child that freezes in mid-message must not outlast it
