@@ -16,7 +16,7 @@ from mintree.experiments.plan.resume import agenda
 
 
 def jobs(*files, solvers=("cores",), **flags):
-    return plan(None, Overrides(files=list(map(str, files)), solvers=solvers, **flags), print)
+    return plan(None, Overrides(files=list(map(str, files)), solvers=solvers, **flags), print).jobs
 
 
 def names(*files):

@@ -25,7 +25,7 @@ def study(tmp_path):
 
 
 def jobs(experiment, notify=print, **flags):
-    return plan(experiment, Overrides(**flags), notify)
+    return plan(experiment, Overrides(**flags), notify).jobs
 
 
 def labels(jobs):

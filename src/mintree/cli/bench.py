@@ -1,5 +1,6 @@
 """mintree bench: run a study, record each run, and write the report."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -50,6 +51,11 @@ def bench(
     repetitions: Annotated[int | None, _flag("--repetitions", "N", "How often to make each run.")] = None,
     jobs: Annotated[int, _flag("--jobs", "N", "Runs at once on this machine. Default: 1.")] = 1,
     scheduler: Annotated[str | None, _flag("--scheduler", "ADDRESS", "Send the runs to Dask.")] = None,
+    slurm: Annotated[int | None, _flag("--slurm", "N", "Keep N Slurm jobs, each making runs.")] = None,
+    slurm_minutes: Annotated[int | None, _flag("--slurm-minutes", "M", "The time of each Slurm job.")] = None,
+    sbatch: Annotated[str, _flag("--sbatch", "OPTIONS", "For sbatch, such as '-p long -A lab'.")] = "",
+    shard: Annotated[str | None, _flag("--shard", "I/N", "Make only part I of N, for a job array.")] = None,
+    copy_data: Annotated[bool, _flag("--copy-data", None, "Save your tables with the study.")] = False,
     reuse: Annotated[list[Path] | None, _flag("--reuse", "DIR", "Copy its equal runs; repeatable.")] = None,
     retry: Annotated[bool, _flag("--retry", None, "Make the failed runs again.")] = False,
     retry_starved: Annotated[bool, _flag("--retry-starved", None, "Repeat runs that lacked a core.")] = False,
@@ -58,9 +64,11 @@ def bench(
     reading: ReadOptions = DEFAULTS,
 ) -> None:
     """Race solvers on many instances, and write a report. The same command again resumes."""
-    from mintree.cli.conduct import Conductor
+    from mintree.cli.bench_runner import Runner
     from mintree.experiments.plan.expand import Overrides, plan
     from mintree.experiments.plan.resume import Retry
+    from mintree.experiments.run.shards import Shard
+    from mintree.experiments.run.slurm import SlurmOptions
 
     if out is None and not dry_run:
         raise InputError("give --out DIR, the folder for the records and the report")
@@ -68,12 +76,21 @@ def bench(
         raise InputError(f"--jobs must be 1 or more, not {jobs}")
     if scheduler is not None and jobs > 1:
         raise InputError("--jobs does not go with --scheduler: the workers' threads decide that")
+    if slurm is None and (slurm_minutes is not None or sbatch):
+        raise InputError("--slurm-minutes and --sbatch go with --slurm")
+    if slurm is not None and (slurm < 1 or jobs > 1 or scheduler is not None):
+        raise InputError("--slurm takes 1 or more Slurm jobs, and goes with neither --jobs nor --scheduler")
+    try:
+        slurm_options = SlurmOptions(slurm, slurm_minutes, shlex.split(sbatch)) if slurm else None
+    except ValueError as error:
+        raise InputError(f"--sbatch: {str(error).lower()}") from None
+    own_shard = None if shard is None else Shard.parse(shard)
     if reading != DEFAULTS and not data:
         raise InputError("the flags for reading data go with --data; in a study, use the key read")
     flags = Overrides(
         suite=suite,
         files=data or (),
-        read=asdict(reading),
+        read={key: value for key, value in asdict(reading).items() if value != getattr(DEFAULTS, key)},
         samples=_lists(str, datasets=datasets)
         | _lists(int, percents=percents, rows=rows, columns=columns, seeds=seeds)
         | {"folds": folds},
@@ -86,15 +103,23 @@ def bench(
         | _lists(int, threads=threads),
         repetitions=repetitions,
     )
-    study = plan(experiment, flags, notify, check_suites=not dry_run)
-    conductor = Conductor(study, reuse or (), Retry(retry, retry_starved), jobs, scheduler)
+    runner = Runner(
+        plan=plan(experiment, flags, notify, check_suites=not dry_run),
+        reuse=reuse or (),
+        retry=Retry(retry, retry_starved),
+        shard=own_shard,
+        at_once=jobs,
+        scheduler=scheduler,
+        slurm=slurm_options,
+    )
     if dry_run or out is None:
-        conductor.forecast(out)
+        runner.forecast(out)
     else:
-        conductor.run(out, with_report=not no_report)
+        runner.run(out, with_report=not no_report, copy_data=copy_data)
 
 
 def _lists(kind: Callable[[str], Any], **flags: str | None) -> dict[str, Any]:
+    """Split each flag at its commas, and convert the parts to `kind`."""
     lists = {}
     for name, text in flags.items():
         try:

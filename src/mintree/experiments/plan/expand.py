@@ -1,6 +1,7 @@
-"""Expands a study, and the flags that override it, into jobs. Every mistake shows here, before any run."""
+"""Expands a study and its flags into jobs. It reports every mistake before any run starts."""
 
 import math
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,10 +15,10 @@ from mintree.experiments.plan.instance import Instance
 from mintree.experiments.plan.job import Job
 from mintree.experiments.plan.published import Published
 from mintree.experiments.plan.samples import instances, samplings
-from mintree.experiments.plan.schema import DataEntry, LimitsEntry, Samples
-from mintree.experiments.plan.solvers import Contender, lineup
+from mintree.experiments.plan.schema import DataEntry, LimitsEntry, Samples, SolverEntry, Study
+from mintree.experiments.plan.solvers import LabelledSolver, labelled_solvers
 from mintree.experiments.plan.source_hash import class_files, sha256_of
-from mintree.experiments.plan.study_file import READY_MADE, at, find_study, override, read_study
+from mintree.experiments.plan.study_file import READY_MADE, errors_at, find_study, override, read_study
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
@@ -27,7 +28,7 @@ from mintree.wording import FrontEnd, Message
 
 MOST_RUNS = 5_000_000
 
-_Pair = tuple[Contender, Goal, str | None]  # with the hash of their source
+_Pair = tuple[LabelledSolver, Goal, str | None]  # with the hash of their source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,14 +45,39 @@ class Overrides:
     repetitions: int | None = None
 
 
-def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites: bool = False) -> list[Job]:
-    """Without an experiment, the demo is the study that the flags change.
+@dataclass(frozen=True)
+class Plan:
+    """The jobs of a study, and what is needed to save that study."""
 
-    A user's own tables are always read to check them, and those of suites if `check_suites` is set.
+    jobs: list[Job]
+    study: Study  # with the flags applied: it gives the same jobs without any
+    file: Path  # that the study was read from; the solvers' paths are relative to its folder
+    data_folder: Path  # to which the tables' paths are relative
+    classes: set[type]  # of the solvers and objectives
+
+
+def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites: bool = False) -> Plan:
+    """Expand a study into one job for each run.
+
+    Parameters
+    ----------
+    experiment : str or None
+        A study file, or the name of a ready-made study. None is the demo.
+    flags : Overrides
+    notify : callable
+        Is told how tables were read, and which solvers are left out.
+    check_suites : bool, default False
+        Whether to read the suites' tables now, to check them. The user's own tables always are.
+
+    Returns
+    -------
+    Plan
     """
     origin = experiment or "demo"
     path = find_study(experiment) if experiment else READY_MADE["demo"]
     study = read_study(path)
+    if str(path.parent.resolve()) not in sys.path:  # last, so that no file beside the study hides a library
+        sys.path.append(str(path.parent.resolve()))
     own_data = [("", DataEntry(suite=flags.suite))] if flags.suite else []
     own_data += [("", DataEntry(file=file, read=flags.read)) for file in flags.files]
     if own_data and not experiment and (flags.files or flags.suite != "demo"):
@@ -67,9 +93,10 @@ def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites:
 
     runs_each = sum(one.count() for one in data) * goals.count() * len(limits.threads) * repetitions
     entries = [] if flags.solvers and not experiment else study.solvers
-    _refuse_huge(runs_each * (1 if flags.solvers else sum(entry.count() for entry in entries)))
-    contenders = lineup(entries, flags.solvers, origin, path.parent, notify)
-    _refuse_huge(runs_each * len(contenders))
+    chosen = list(dict.fromkeys(flags.solvers or study.select or ()))
+    _refuse_huge(runs_each * (1 if chosen else sum(entry.count() for entry in entries)))
+    solvers = labelled_solvers(entries, chosen, origin, path.parent, notify)
+    _refuse_huge(runs_each * len(solvers))
 
     each = [Limits(seconds=limits.seconds, memory_mb=limits.memory_mb, threads=n) for n in limits.threads]
     jobs = [
@@ -84,12 +111,29 @@ def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites:
             one.seed,
             source_sha256,
         )
-        for instance, pairs in _paired(instances(data), goals, contenders, notify, check_suites)
+        for instance, pairs in _paired(instances(data), goals, solvers, notify, check_suites)
         for one, goal, source_sha256 in pairs
         for per_run in each
         for repetition in range(repetitions)
     ]
-    return _without_unpublished(jobs, notify)
+    changes = {"data": [one.entry for one in data if one.count()], "goal": goals.entries}
+    study = study.model_copy(update=changes | {"limits": limits, "repetitions": repetitions})
+    classes = {type(one.solver) for one in solvers} | {type(goal.aim) for goal in {job.goal for job in jobs}}
+    return Plan(
+        _without_unpublished(jobs, notify),
+        _with_only(study, chosen, solvers) if chosen else study,
+        path,
+        Path() if own_data else path.parent,
+        classes,
+    )
+
+
+def _with_only(study: Study, chosen: list[str], solvers: list[LabelledSolver]) -> Study:
+    """Drop the solver entries from which nothing is chosen, so that their files are not saved."""
+    if used := [entry for entry in study.solvers if any(one.entry is entry for one in solvers)]:
+        return study.model_copy(update={"solvers": used, "select": chosen})
+    entries = [SolverEntry(solver=spec, label=spec) for spec in chosen]
+    return study.model_copy(update={"solvers": entries, "select": None})
 
 
 def _refuse_huge(runs: int) -> None:
@@ -99,16 +143,17 @@ def _refuse_huge(runs: int) -> None:
 
 
 def _paired(
-    instances: list[Instance], goals: Goals, contenders: list[Contender], notify: Notify, check_suites: bool
+    instances: list[Instance], goals: Goals, solvers: list[LabelledSolver], notify: Notify, check_suites: bool
 ) -> Iterator[tuple[Instance, list[_Pair]]]:
+    """Yield each instance with the solvers and goals to run on it."""
     notify_once, hash_once = cache(notify), cache(sha256_of)
 
     @cache
     def pairs(suggested: tuple[tuple[str, Any], ...], weighted: bool) -> list[_Pair]:
         return [
-            (one, goal, hash_once(class_files(type(goal.aim)).union(one.files())))
-            for asked in dict.fromkeys(goals.of(dict(suggested), weighted))
-            for one, goal in _entrants(contenders, asked, notify_once)
+            (one, goal, hash_once(frozenset([*class_files(type(goal.aim)), *one.files()])))
+            for asked in dict.fromkeys(goals.expand(dict(suggested), weighted))
+            for one, goal in _solvers_for(solvers, asked, notify_once)
         ]
 
     for instance in instances:
@@ -116,7 +161,7 @@ def _paired(
         if check_suites or instance.is_custom:  # a missing file must show now, not hours into the study
             instance.sha256  # noqa: B018 (it is kept, so that resuming need not read the table again)
             for class_weight in {goal.class_weight for _, goal, _ in found} - {None}:
-                with at(instance.name):
+                with errors_at(instance.name):
                     row_weights(instance.load(), class_weight)
             if not all(
                 goal.trees == 1 or goal.takes_classes(len(instance.load().classes)) for _, goal, _ in found
@@ -127,23 +172,29 @@ def _paired(
         yield instance, found
 
 
-def _entrants(contenders: list[Contender], goal: Goal, notify: Notify) -> list[tuple[Contender, Goal]]:
-    """A solver that cannot certify runs without. A switch is not left out where it has no effect."""
+def _solvers_for(
+    solvers: list[LabelledSolver], goal: Goal, notify: Notify
+) -> list[tuple[LabelledSolver, Goal]]:
+    """Pair the goal with each solver, but skip one whose only change is a switch that has no effect on it.
+
+    A solver that cannot write a certificate gets the goal without one.
+    """
     plain = replace(goal, certify=False)
-    entrants = [one for one in contenders if not one.lacks or one.lacks.matters_for(goal)]
-    if not entrants:
+    relevant = [one for one in solvers if not one.switch_off or one.switch_off.matters_for(goal)]
+    if not relevant:
         raise InputError(f"the study has no solver left for {plain}")
-    unable = [one for one in entrants if not accepts(one.solver, plain)]
-    if len(unable) == len(entrants):
+    unable = [one for one in relevant if not accepts(one.solver, plain)]
+    if len(unable) == len(relevant):
         unable[0].solver.prepare(plain)  # raises, and names the solvers that can
     if unable:
         notify(f"recorded as unsupported ({plain}): {', '.join(dict.fromkeys(one.label for one in unable))}")
-    if goal.certify and not any(accepts(one.solver, goal) for one in entrants):
+    if goal.certify and not any(accepts(one.solver, goal) for one in relevant):
         notify(f"no solver of this study can certify its answer ({plain})")
-    return [(one, goal if accepts(one.solver, goal) else plain) for one in entrants]
+    return [(one, goal if accepts(one.solver, goal) else plain) for one in relevant]
 
 
 def _without_unpublished(jobs: list[Job], notify: Notify) -> list[Job]:
+    """Drop the jobs of published results whose file has no row for them."""
     ours: list[Job] = []
     theirs: dict[Published, list[Job]] = defaultdict(list)
     for job in jobs:

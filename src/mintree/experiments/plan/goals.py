@@ -1,37 +1,51 @@
-"""The goals of a study, as its flags change them and a suite completes them."""
+"""Expands a study's goal entries into goals, with the flags applied and a suite's values filled in."""
 
 import math
 from collections.abc import Mapping
 from typing import Any
 
 from mintree.experiments.plan.schema import GoalEntry
-from mintree.experiments.plan.study_file import at, combinations, override
+from mintree.experiments.plan.study_file import combinations, errors_at, override
 from mintree.problem.goal import Goal
 
 
 class Goals:
+    """The goals of a study, which can be counted before any is made.
+
+    Parameters
+    ----------
+    entries : list of GoalEntry
+        The study's.
+    flags : dict
+        The keys that the command line overrides.
+    origin : str
+        The study's name, for messages.
+    """
+
     def __init__(self, entries: list[GoalEntry], flags: dict[str, Any], origin: str) -> None:
-        if flags.get(
-            "objective"
-        ):  # a new objective starts afresh: the old one's constraints need not suit it
+        if flags.get("objective"):  # the old objective's constraints need not suit the new one
             entries = [GoalEntry.model_validate({"certify": all(entry.certify for entry in entries)})]
-        is_changed = any(value is not None for value in flags.values())
+        self.entries = [override(entry, flags) for entry in entries]
         self._grids: list[tuple[str, dict[str, list[Any]]]] = []
-        for place, entry in enumerate(entries, start=1):
-            axes = override(entry, flags).model_dump(exclude_none=True)
-            key = "" if is_changed else f"{origin}: goal" + f"[{place}]" * (len(entries) > 1)
-            self._grids.append((key, axes | {"certify": [axes["certify"]]}))
+        for place, entry in enumerate(self.entries, start=1):
+            key = f"{origin}: goal[{place}]" if len(entries) > 1 else f"{origin}: goal"
+            if any(value is not None for value in flags.values()):
+                key = ""  # a mistake may be the flag's
+            self._grids.append((key, entry.model_dump(exclude_none=True) | {"certify": [entry.certify]}))
 
     def count(self) -> int:
-        return sum(math.prod(map(len, axes.values())) for _, axes in self._grids)
+        """Return the number of goals."""
+        return sum(math.prod(map(len, grid.values())) for _, grid in self._grids)
 
-    def of(self, suggested: Mapping[str, Any], weighted: bool) -> list[Goal]:
-        """A suite's `suggested` values fill what is left open, unless they are for another objective."""
-        filling = {"lambda_" if key == "lambda" else key: value for key, value in suggested.items()}
+    def expand(self, suggested: Mapping[str, Any], weighted: bool) -> list[Goal]:
+        """Make the goals. A suite's `suggested` values fill the open keys, unless its objective differs."""
+        defaults = {"lambda_" if key == "lambda" else key: value for key, value in suggested.items()}
         goals = []
-        for key, axes in self._grids:
-            with at(key):
-                for point in combinations(axes):
-                    named = {part["objective"] for part in (filling, point) if "objective" in part}
-                    goals.append(Goal(**(filling if len(named) < 2 else {}) | point, weighted=weighted))
+        for key, grid in self._grids:
+            with errors_at(key):
+                for point in combinations(grid):
+                    objectives = {part["objective"] for part in (defaults, point) if "objective" in part}
+                    goals.append(
+                        Goal(**(point if len(objectives) > 1 else defaults | point), weighted=weighted)
+                    )
         return goals

@@ -12,6 +12,7 @@ from mintree.errors import InputError
 from mintree.experiments.environment import commit
 from mintree.experiments.plan.job import SETUP, Job, identity
 from mintree.experiments.plan.published import Published
+from mintree.problem.goal import Goal
 from mintree.records.file import FILE_NAME, read_records, record_files
 from mintree.records.record import Record
 from mintree.solving.solver import accepts
@@ -19,11 +20,15 @@ from mintree.solving.solver import accepts
 
 @dataclass
 class Agenda:
+    """What is left to do for a study, given the records in its folder."""
+
     pending: list[Job] = field(default_factory=list)
     copies: list[Record] = field(default_factory=list)  # equal runs found under another name or folder
-    replaced: dict[int, str] = field(default_factory=dict)  # why, by place among the folder's records
+    replaced: dict[int, str] = field(
+        default_factory=dict
+    )  # outdated records' positions, each with the reason
     done: int = 0
-    older: int = 0  # of those done, by another commit of mintree
+    older: int = 0  # how many of the done runs another commit of mintree made
     foreign: int = 0  # records in the folder that belong to no job of this study
     changed: set[str] = field(default_factory=set)  # instances whose records are all of other rows
 
@@ -42,6 +47,21 @@ _CHANGED = "the source of {} has changed"
 def agenda(
     jobs: Sequence[Job], out: Path | None, reuse: Sequence[Path] = (), retry: Retry = _NO_RETRY
 ) -> Agenda:
+    """Match a study's jobs with the records that exist.
+
+    Parameters
+    ----------
+    jobs : sequence of Job
+    out : Path or None
+        The study's folder.
+    reuse : sequence of Path
+        Other folders, whose records may be copied.
+    retry : Retry
+
+    Returns
+    -------
+    Agenda
+    """
     for folder in reuse:
         if not record_files(folder):
             raise InputError(f"cannot reuse {folder}: it has no {FILE_NAME}")
@@ -100,11 +120,19 @@ def _interleave(jobs: list[Job]) -> None:
     A set's runs stay together too, so that it is read once.
     """
     chance = random.Random(0).random
-    lot: dict[object, float] = defaultdict(chance)
-    question = cache(lambda goal: replace(goal, certify=False))
+    rank: dict[object, float] = defaultdict(chance)
 
-    def turn(job: Job) -> tuple[float, ...]:
-        race = job.instance, question(job.goal), job.repetition
-        return lot[job.instance.sample.dataset], lot[job.instance], lot[race], chance()
+    def position(job: Job) -> tuple[float, ...]:
+        return rank[job.instance.sample.dataset], rank[job.instance], rank[comparison(job)], chance()
 
-    jobs.sort(key=turn)
+    jobs.sort(key=position)
+
+
+def comparison(job: Job) -> tuple[object, ...]:
+    """Return a key that is equal for the runs that a report compares with each other."""
+    return job.instance, _without_certificate(job.goal), job.repetition
+
+
+@cache
+def _without_certificate(goal: Goal) -> Goal:
+    return replace(goal, certify=False)

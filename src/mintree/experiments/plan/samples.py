@@ -1,4 +1,4 @@
-"""Turns a study's data entries into instances: samples of rows and of columns, and folds."""
+"""Expands a study's data entries into instances: samples of rows and of columns, and folds."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +12,7 @@ from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.experiments.plan.instance import THE_REST, Instance, Rows
 from mintree.experiments.plan.schema import DataEntry, Samples
-from mintree.experiments.plan.study_file import at
+from mintree.experiments.plan.study_file import errors_at
 from mintree.experiments.plan.tables import require_known, suite_of
 from mintree.reading.options import Notify
 from mintree.records.record import Sample
@@ -22,24 +22,30 @@ class Sampling:
     """The instances of one entry, which can be counted before any is made. `flags` override the entry."""
 
     def __init__(self, key: str, entry: DataEntry, folder: Path, flags: Samples, notify: Notify) -> None:
-        with at(key):
+        with errors_at(key):
             self._suite = suite = suite_of(entry, folder, notify)
         self.key = key
         self.known = entry.datasets or suite.datasets
         self._datasets = [name for name in self.known if name in (flags.datasets or [name])]
-        self._columns: Sequence[int | None] = flags.columns or entry.columns or [None]
-        self._folds = flags.folds or entry.folds
+        changes = flags.model_dump(exclude_none=True)
+        if flags.datasets:
+            changes["datasets"] = self._datasets
+        if flags.percents or flags.rows:  # either flag replaces both kinds of size
+            changes |= {"percents": flags.percents, "rows": flags.rows}
+        self.entry = entry = entry.model_copy(update=changes)
+        self._columns: Sequence[int | None] = entry.columns or [None]
+        self._folds = entry.folds
         self._scores_rest = entry.score_rest and not self._folds
-        sizes = flags if flags.percents or flags.rows else entry
-        self._rows = sizes.rows or []
-        self._percents = sizes.percents or (() if self._rows else suite.percents)
-        self._seeds = flags.seeds or entry.seeds or suite.seeds
+        self._rows = entry.rows or []
+        self._percents = entry.percents or (() if self._rows else suite.percents)
+        self._seeds = entry.seeds or suite.seeds
         self._is_random = bool(self._folds or any(self._columns))
         self._is_custom = bool(entry.file or entry.parameters or self._rows or self._is_random)
         if self._is_random and not self._rows:
             self._percents = self._percents or (100,)
 
     def count(self) -> int:
+        """Return the number of instances."""
         samples = sum(len(self._seeds_for(percent)) for percent in self._percents)
         samples += len(self._rows) * len(self._seeds)
         return len(self._datasets) * max(samples, 1) * len(self._columns) * (self._folds or 1)
@@ -49,12 +55,13 @@ class Sampling:
         for name in self._datasets:
             goal = self._suite.goals.get(name, {})
             for (title, size), columns, fold in itertools.product(self._sizes(name), self._columns, folds):
-                title += f"/{columns}cols" * bool(columns) + (f"/fold{fold[0]}of{fold[1]}" if fold else "")
+                if columns:
+                    title += f"/{columns}cols"
+                if fold:
+                    title += f"/fold{fold[0]}of{fold[1]}"
                 part = size.model_copy(update={"columns": columns})
-                take, held_out = (
-                    partial(self._take, title, part, fold),
-                    THE_REST if self._scores_rest else fold,
-                )
+                take = partial(self._take, title, part, fold)
+                held_out = THE_REST if self._scores_rest else fold
                 yield Instance(title, part, take, held_out, goal, self._is_custom)
 
     def _seeds_for(self, percent: int) -> Sequence[int]:
@@ -70,9 +77,10 @@ class Sampling:
             yield f"{name}/{rows}rows/{seed}", Sample(dataset=name, rows=rows, seed=seed)
 
     def _take(self, title: str, part: Sample, fold: tuple[int, int] | None) -> Rows:
-        with at(self.key):
-            data = _whole(self._suite.load, part.dataset, *[part.seed] * self._suite.is_generated)
-            with at(title):
+        with errors_at(self.key):
+            seed = [part.seed] if self._suite.is_generated else []
+            data = _whole(self._suite.load, part.dataset, *seed)
+            with errors_at(title):
                 if part.columns:
                     data = sample_columns(data, part.columns, part.seed)
                 if part.rows or (part.percent or 100) < 100:
@@ -89,22 +97,24 @@ class Sampling:
 def samplings(
     entries: Sequence[tuple[str, DataEntry]], folder: Path, flags: Samples, notify: Notify
 ) -> list[Sampling]:
-    """Each entry comes with its key."""
+    """Make a Sampling of each entry, which comes with its key in the study."""
     found = [Sampling(key, entry, folder, flags, notify) for key, entry in entries]
     require_known(flags.datasets or [], [name for one in found for name in one.known], "--datasets")
     return found
 
 
 def instances(samplings: Sequence[Sampling]) -> list[Instance]:
+    """List the instances of all samplings, whose names must differ."""
     found: dict[str, Instance] = {}
     for sampling in samplings:
         for instance in sampling:
             if found.setdefault(instance.name, instance) is not instance:
-                with at(sampling.key):
+                with errors_at(sampling.key):
                     raise InputError(f"two instances are called {instance.name}; give each file its own name")
     return list(found.values())
 
 
 @lru_cache(maxsize=1)
 def _whole(load: Callable[..., Dataset], *name_and_seed: object) -> Dataset:
+    """Load a data set, and keep the last one for its next sample."""
     return load(*name_and_seed)

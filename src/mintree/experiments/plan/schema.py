@@ -1,4 +1,4 @@
-"""The tables and keys of a study's file. See docs/experiments.md."""
+"""The schema of a study file: its tables, keys and allowed values. See docs/experiments.md."""
 
 import math
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -26,7 +26,7 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 
 T = TypeVar("T")
-Several = Annotated[
+OneOrMore = Annotated[
     list[T],
     Field(min_length=1),
     BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
@@ -35,8 +35,8 @@ Several = Annotated[
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
-Amount = Annotated[int, Field(ge=1)]
-Positive = Annotated[float, Field(gt=0)]
+PositiveInt = Annotated[int, Field(ge=1)]
+PositiveFloat = Annotated[float, Field(gt=0)]
 
 
 class Table(BaseModel):
@@ -47,12 +47,14 @@ TableT = TypeVar("TableT", bound=Table)
 
 
 class Samples(Table):
-    datasets: Several[Text] | None = None
-    percents: Several[Annotated[int, Field(ge=1, le=100)]] | None = None
-    rows: Several[Amount] | None = None
-    columns: Several[Amount] | None = None
+    """The keys of a data entry that flags can override."""
+
+    datasets: OneOrMore[Text] | None = None
+    percents: OneOrMore[Annotated[int, Field(ge=1, le=100)]] | None = None
+    rows: OneOrMore[PositiveInt] | None = None
+    columns: OneOrMore[PositiveInt] | None = None
     folds: Annotated[int, Field(ge=2)] | None = None
-    seeds: Several[Seed] | None = None
+    seeds: OneOrMore[Seed] | None = None
 
 
 class DataEntry(Samples):
@@ -60,7 +62,7 @@ class DataEntry(Samples):
     file: Text | None = None
     name: Text | None = None
     read: dict[str, Any] = {}
-    parameters: dict[str, Several[Any]] = {}
+    parameters: dict[str, OneOrMore[Any]] = {}
     score_rest: bool = False
 
 
@@ -70,10 +72,10 @@ class SolverEntry(Table):
     results: Text | None = None
     label: Text | None = None
     options: dict[str, Any] = {}
-    grid: dict[str, Several[Any]] = {}
-    seeds: Several[Seed] | None = None
-    sources: Several[Text] | None = None
-    handles: Several[Text] | None = None
+    grid: dict[str, OneOrMore[Any]] = {}
+    seeds: OneOrMore[Seed] | None = None
+    sources: OneOrMore[Text] | None = None
+    handles: OneOrMore[Text] | None = None
     source: Text | None = None
     leave_one_out: bool = False
     optional: bool = False
@@ -88,7 +90,7 @@ class SolverEntry(Table):
         return self
 
     def count(self) -> int:
-        """Its solvers, but for those that `leave_one_out` adds."""
+        """Return the number of solvers, not counting those that `leave_one_out` adds."""
         return math.prod(map(len, self.grid.values())) * len(self.seeds or [0])
 
 
@@ -100,28 +102,29 @@ _SOLVER_KEYS = {
 
 
 class GoalEntry(Table):
-    objective: Several[str] | None = None
-    max_size: Several[Count] | None = None
-    max_depth: Several[Count] | None = None
-    max_errors: Several[Count] | None = None
-    lambda_: Several[float] | None = Field(None, alias="lambda")
-    min_leaf: Several[Amount] | None = None
-    class_weight: Several[str] | None = None
-    trees: Several[Amount] | None = None
+    objective: OneOrMore[str] | None = None
+    max_size: OneOrMore[Count] | None = None
+    max_depth: OneOrMore[Count] | None = None
+    max_errors: OneOrMore[Count] | None = None
+    lambda_: OneOrMore[float] | None = Field(None, alias="lambda")
+    min_leaf: OneOrMore[PositiveInt] | None = None
+    class_weight: OneOrMore[str] | None = None
+    trees: OneOrMore[PositiveInt] | None = None
     certify: bool = False
 
 
 class LimitsEntry(Table):
-    seconds: Positive = Limits().seconds
-    memory_mb: Positive = Limits().memory_mb
-    threads: Several[Annotated[int, Field(ge=1, le=MOST_THREADS)]] = [1]
-    check_seconds: Positive = 600.0
+    seconds: PositiveFloat = Limits().seconds
+    memory_mb: PositiveFloat = Limits().memory_mb
+    threads: OneOrMore[Annotated[int, Field(ge=1, le=MOST_THREADS)]] = [1]
+    check_seconds: PositiveFloat = 600.0
 
 
 class Study(Table):
     format: Literal[1] = 1
-    data: Several[DataEntry]
-    solvers: Several[SolverEntry]
-    goal: Several[GoalEntry] = [GoalEntry.model_validate({})]
+    data: OneOrMore[DataEntry]
+    solvers: OneOrMore[SolverEntry]
+    select: OneOrMore[Text] | None = None
+    goal: OneOrMore[GoalEntry] = [GoalEntry.model_validate({})]
     limits: LimitsEntry = LimitsEntry()
     repetitions: Annotated[int, Field(ge=1, le=10_000)] = 1

@@ -1,7 +1,6 @@
-"""A hash of the user's own code behind a run, so that an edit does not go unnoticed."""
+"""Finds and hashes the user's own code behind a run, so that a resumed study notices an edit."""
 
 import ast
-import glob
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,11 +11,12 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 from mintree.errors import InputError
+from mintree.experiments.plan.study_file import matching_files
 from mintree.solvers.program import Program
 
 
 def sha256_of(files: Iterable[Path]) -> str | None:
-    """Of the contents alone, so that a study may move. None without files."""
+    """Hash the files' contents but not their paths, so that a study may move. Without files, return None."""
     digests = set()
     for path in files:
         try:
@@ -28,15 +28,15 @@ def sha256_of(files: Iterable[Path]) -> str | None:
 
 
 def listed_files(patterns: Sequence[str], folder: Path) -> Iterator[Path]:
+    """Yield the files of an entry's `sources`."""
     for pattern in patterns:
-        matches = [folder / match for match in glob.glob(pattern, root_dir=folder, recursive=True)]  # noqa: PTH207
-        if not (files := [path for path in matches if path.is_file()]):
+        if not (files := matching_files(pattern, folder)):
             raise InputError(f"no file matches {pattern}")
         yield from files
 
 
 def program_files(program: Program) -> list[Path]:
-    """The executable. One from outside the study's folder may be an interpreter, so its script counts too."""
+    """Return the executable and, if that may be an interpreter, its first argument that is a file."""
     files = [program.executable]
     if not program.command[0].startswith("./") or "bin" in program.executable.parts[-2:]:
         with suppress(OSError, StopIteration):  # a word may be too long for a path
@@ -44,25 +44,39 @@ def program_files(program: Program) -> list[Path]:
     return files
 
 
+def script_files(script: Path) -> list[Path]:
+    """Return a file and, if it is Python, the modules that it imports from its folder."""
+    files: dict[Path, Path] = {}
+    _follow(script, script.parent, None, files)
+    return list(files)
+
+
 @cache
-def class_files(kind: type) -> frozenset[Path]:
-    """The modules of a class and its bases, with those that they import from the same place."""
-    files: set[Path] = set()
+def class_files(kind: type) -> dict[Path, Path]:
+    """Find the modules of a class and its bases, and those that they import from the same place.
+
+    Returns
+    -------
+    dict
+        Each module's file, with the folder of `sys.path` in which it was found.
+    """
+    files: dict[Path, Path] = {}
     for name in {base.__module__ for base in kind.__mro__}:
         top, file = name.partition(".")[0], getattr(sys.modules.get(name), "__file__", None)
         if file and top != "mintree" and top not in sys.stdlib_module_names:
             root = Path(file).parents[name.count(".") + (Path(file).stem == "__init__")]
             _follow(Path(file), root, top if root.name.endswith("-packages") else None, files)
-    return frozenset(files)
+    return files
 
 
-def _follow(file: Path, root: Path, only: str | None, files: set[Path]) -> None:
-    """Among installed packages, the others are libraries, so `only` one is followed."""
+def _follow(file: Path, root: Path, only: str | None, files: dict[Path, Path]) -> None:
+    """Add `file` and its imports from `root` to `files`. Among installed packages, follow `only` its own."""
     if file in files or not file.is_file():
         return
-    files.add(file)
+    files[file] = root
     for name in _imports(file, package=".".join(file.relative_to(root).parent.parts)):
-        if name.partition(".")[0] == (only or name.partition(".")[0]) != "mintree":
+        top = name.partition(".")[0]
+        if top != "mintree" and only in (None, top):
             stem = root.joinpath(*name.split("."))
             for path in (stem / "__init__.py", *(Path(f"{stem}{suffix}") for suffix in all_suffixes())):
                 _follow(path, root, only, files)

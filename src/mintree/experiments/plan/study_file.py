@@ -1,6 +1,7 @@
-"""Reads a study, lets flags override it, and words each mistake with its key."""
+"""Reads a study file, applies flags to its tables, and reports each mistake with its key."""
 
 import difflib
+import glob
 import itertools
 import math
 import tomllib
@@ -9,17 +10,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 
 from mintree.errors import InputError
 from mintree.experiments.plan.schema import DataEntry, GoalEntry, LimitsEntry, SolverEntry, Study, TableT
 from mintree.wording import FrontEnd, Keyword
 
 READY_MADE = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("studies/*.toml"))}
-
-
+SAVED_PREFIX, VERSIONS_NAME = "study-", "versions.txt"  # a saved study's folder, and a file in it
 MOST_COMBINATIONS = 100_000  # in one grid
 _FLAGS = {"seconds": "time_limit", "memory_mb": "memory_limit", "check_seconds": "check_limit"}
 
@@ -32,7 +30,7 @@ _KEYS = sorted(
 
 
 def find_study(name: str) -> Path:
-    """A file, or else a ready-made study."""
+    """Return the file `name`, or else the ready-made study of that name."""
     if Path(name).is_file():
         return Path(name)
     if name not in READY_MADE:
@@ -41,6 +39,7 @@ def find_study(name: str) -> Path:
 
 
 def read_study(path: Path) -> Study:
+    """Read and validate a study file."""
     try:
         content = tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
@@ -56,7 +55,7 @@ def read_study(path: Path) -> Study:
 
 
 def override(table: TableT, flags: dict[str, Any]) -> TableT:
-    """`flags` has the table's keys, and None for those that are not given."""
+    """Return the table with `flags` applied. They have its keys, and None where a flag is not given."""
     given = {key: value for key, value in flags.items() if value is not None}
     try:
         return table.model_validate(table.model_dump(by_alias=True) | given)
@@ -66,14 +65,27 @@ def override(table: TableT, flags: dict[str, Any]) -> TableT:
         raise InputError(Keyword(_FLAGS.get(key, key)), f": {describe(mistake)}") from error
 
 
+def matching_files(pattern: str, folder: Path) -> list[Path]:
+    """Return the files that a glob matches in `folder`. A wildcard does not enter a saved study."""
+
+    def is_saved_study(path: Path) -> bool:
+        is_wild = path.name.startswith(SAVED_PREFIX) and path.name not in Path(pattern).parts
+        return is_wild and (folder / path / VERSIONS_NAME).exists()
+
+    matches = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (it may be absolute)
+    paths = (folder / match for match in matches if not any(map(is_saved_study, Path(match).parents)))
+    return sorted(filter(Path.is_file, paths))
+
+
 def combinations(grid: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    """Return every way to pick one value for each key."""
     if (count := math.prod(map(len, grid.values()))) > MOST_COMBINATIONS:
         raise InputError(f"the lists make {count:,} combinations, and the limit is {MOST_COMBINATIONS:,}")
     return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
 
 
 def describe(mistake: Any) -> str:
-    """One of pydantic's errors, in a user's words."""
+    """Put one of pydantic's errors into a user's words."""
     if mistake["type"] == "extra_forbidden":
         key = str(mistake["loc"][-1])
         close = difflib.get_close_matches(key, [known for known in _KEYS if known != key], n=1)
@@ -89,7 +101,7 @@ def describe(mistake: Any) -> str:
 
 
 def _key(location: tuple[int | str, ...], content: Any) -> str:
-    """Such as solvers[2].label, counted from 1. A lone value that stands for a list has no number."""
+    """Write a key such as solvers[2].label, counted from 1. A lone value in place of a list has no number."""
     key = ""
     for step in location:
         if isinstance(step, str):
@@ -102,8 +114,8 @@ def _key(location: tuple[int | str, ...], content: Any) -> str:
 
 
 @contextmanager
-def at(key: str) -> Iterator[None]:
-    """Put the key of the study, if there is one, before any complaint from the block."""
+def errors_at(key: str) -> Iterator[None]:
+    """Begin the message of any InputError from the block with `key`, unless that is empty."""
     try:
         yield
     except InputError as error:

@@ -1,4 +1,4 @@
-"""The tables that a study's data entry names: a suite, a file, a folder or a glob."""
+"""Finds the tables that a study's data entry names: a suite, a file, a folder or a glob."""
 
 import glob
 import os
@@ -14,7 +14,7 @@ from mintree.benchmarks.suites import Suite, get_suite
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.experiments.plan.schema import DataEntry
-from mintree.experiments.plan.study_file import combinations, describe
+from mintree.experiments.plan.study_file import combinations, describe, matching_files
 from mintree.reading.options import Notify
 
 if TYPE_CHECKING:
@@ -24,23 +24,26 @@ SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".arff")  # of the tables in a 
 
 
 def suite_of(entry: DataEntry, folder: Path, notify: Notify) -> Suite:
-    """Files are relative to `folder`."""
+    """Return the entry's data sets as a suite. Its files are relative to `folder`."""
     if entry.file is not None:
         if entry.suite or entry.parameters:
             raise InputError("suite and parameters do not go with file")
-        suite = _own_suite(_sources(entry.file, entry.name, folder, notify), _options(entry.read), notify)
+        suite = _own_suite(
+            table_sources(entry.file, entry.name, folder, notify), _options(entry.read), notify
+        )
     elif entry.suite is None:
         raise InputError("give either suite or file")
     elif entry.name or entry.read:
         raise InputError("name and read go with file, not with suite")
     else:
-        combinations(entry.parameters)
+        combinations(entry.parameters)  # refuses too many
         suite = get_suite(entry.suite, entry.parameters)
     require_known(entry.datasets or [], suite.datasets, "datasets")
     return suite
 
 
 def require_known(names: Sequence[str], known: Sequence[str], key: str) -> None:
+    """Refuse a name that is not among the `known` data sets."""
     for name in names:
         if name not in known:
             raise InputError(f"{key}: there is no set {name!r}; use {', '.join(known)}")
@@ -60,8 +63,8 @@ def _own_suite(sources: dict[str, str], options: "ReadOptions", notify: Notify) 
     return Suite(tuple(sources), (), (0,), read if can_reread else cache(read))
 
 
-def _sources(file: str, name: str | None, folder: Path, notify: Notify) -> dict[str, str]:
-    """Each set's name, and its DATA."""
+def table_sources(file: str, name: str | None, folder: Path, notify: Notify) -> dict[str, str]:
+    """Map the name of each data set that `file` stands for to its path, or to its DATA such as pmlb:NAME."""
     pattern = Path(file).expanduser()
     path = folder / pattern
     if path.is_dir():
@@ -70,10 +73,10 @@ def _sources(file: str, name: str | None, folder: Path, notify: Notify) -> dict[
         if not paths:
             raise InputError(f"the folder {path} has no {', '.join(SUFFIXES)} file; a glob takes any files")
         if others := sorted({one.name for one in found} - {one.name for one in paths}):
-            notify(f"{path}: not taken as tables: {', '.join(others[:5])}{', ...' * (len(others) > 5)}")
+            shown = [*others[:5], "..."] if len(others) > 5 else others
+            notify(f"{path}: not taken as tables: {', '.join(shown)}")
     elif not path.exists() and glob.escape(file) != file:
-        matches = glob.glob(str(pattern), root_dir=folder, recursive=True)  # noqa: PTH207 (it may be absolute)
-        if not (paths := sorted(filter(_is_visible_file, (folder / match for match in matches)))):
+        if not (paths := list(filter(_is_visible_file, matching_files(str(pattern), folder)))):
             raise InputError(f"no file matches {path}")
     elif path.exists() or (":" not in file and path.suffix):
         return {name or _stem(Path(path.name)): str(path)}
@@ -84,15 +87,14 @@ def _sources(file: str, name: str | None, folder: Path, notify: Notify) -> dict[
     top = os.path.commonpath([one.parent for one in paths])
     sources: dict[str, str] = {}
     for one in paths:
-        if (other := sources.setdefault(title := _stem(Path(os.path.relpath(one, top))), str(one))) != str(
-            one
-        ):
+        title = _stem(Path(os.path.relpath(one, top)))
+        if (other := sources.setdefault(title, str(one))) != str(one):
             raise InputError(f"{other} and {one} would both be called {title}; rename one, or use a glob")
     return sources
 
 
 def _is_visible_file(path: Path) -> bool:
-    return path.is_file() and not path.name.startswith((".", "~$"))  # the second is Excel's lock
+    return path.is_file() and not path.name.startswith((".", "~$"))  # Excel's lock files begin with ~$
 
 
 def _stem(path: Path) -> str:

@@ -22,7 +22,8 @@ _LOCK_SECONDS = 1.0  # the children of a killed runner hold its lock for a momen
 class Journal:
     """Holds the folder's lock while it is open. The system releases that however the process ends."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, lock_seconds: float = _LOCK_SECONDS) -> None:
+        self._lock_seconds = lock_seconds
         self.folder, self._path = folder, folder / FILE_NAME
         self._synced = time.monotonic()
         with self._explained():
@@ -56,7 +57,7 @@ class Journal:
             self._open()  # the file is a new one
 
     def _open(self) -> None:
-        deadline = time.monotonic() + _LOCK_SECONDS
+        deadline = time.monotonic() + self._lock_seconds
         while time.monotonic() < deadline:
             with suppress(BlockingIOError), ExitStack() as undo:
                 self._file = undo.enter_context(self._path.open("a+b", buffering=0))

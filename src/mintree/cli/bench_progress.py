@@ -17,7 +17,9 @@ _REDRAW_SECONDS = 0.25
 _LINE_SECONDS = 30
 
 
-class Tally:
+class StudyProgress:
+    """Appends each outcome to the journal, counts it, and reports failed runs at once."""
+
     def __init__(self, plan: Agenda, journal: Journal) -> None:
         self._plan, self._journal = plan, journal
         self._outcomes: Counter[str] = Counter()
@@ -92,6 +94,7 @@ class Tally:
 
 
 def duration(seconds: float) -> str:
+    """Write a time in the largest unit of which it has two or more."""
     for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"{seconds / length:,.1f} {unit}"

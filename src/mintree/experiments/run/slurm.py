@@ -1,0 +1,170 @@
+"""Keeps Dask workers running as Slurm jobs, and replaces each job that expires or is killed.
+
+dask-jobqueue provides the scheduler and the job script, and reads the site's settings. Its own scaling
+does not notice a job that ends before its worker has connected, so the jobs are counted with squeue.
+"""
+
+import math
+import os
+import secrets
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mintree.errors import InputError
+from mintree.experiments.plan.job import Job
+from mintree.experiments.run.cluster import NEEDS_DASK
+from mintree.reading.options import Notify
+
+_WORKER_MB = 1024  # for the worker and its libraries, on top of a run's memory limit
+_STARTUP_SECONDS = 30  # for a worker to start and connect
+_DEFAULT_MINUTES = 60
+_DEFAULT_RUNS_A_JOB = 10  # of the longest run. An expiring job then wastes at most a tenth of its time
+_ALLOWED_DEATHS = 10  # of the workers of one run, before it counts as a crash. Most are mere expiries
+_FAILED_ROUNDS = 3  # of jobs that all end without a worker, before the study stops
+
+
+@dataclass(frozen=True)
+class SlurmOptions:
+    """How many Slurm jobs to keep, their time limit, and further options for sbatch."""
+
+    jobs: int
+    minutes: int | None = None
+    sbatch: Sequence[str] = ()
+
+
+class SlurmJobs:
+    """The Slurm jobs of one study. They share a job name that no other study has."""
+
+    def __init__(self, cluster: Any, options: SlurmOptions, folder: Path, notify: Notify) -> None:
+        self.cluster, self._options, self._folder, self._notify = cluster, options, folder, notify
+        self._name = f"--job-name=mintree-{secrets.token_hex(4)}"
+        self._submitted_in_vain = 0  # since a worker was last seen
+        self._said: set[str] = set()
+
+    def renew(self, workers: int, runs_left: int) -> None:
+        """Submit the jobs that are missing, given the connected workers and the unfinished runs."""
+        try:
+            states = _call("squeue", "--noheader", "--format=%T (%r)", self._name.replace("job-", ""))
+        except InputError as error:  # a busy controller must not end a long study
+            if not self._said:
+                raise
+            self._say(str(error))
+            return
+        if workers:
+            self._submitted_in_vain = 0
+        elif states:
+            self._say(f"The Slurm jobs are {', '.join(sorted(set(states)))}".replace(" (None)", ""))
+        for queued in range(len(states), min(self._options.jobs, runs_left)):
+            if self._submitted_in_vain >= _FAILED_ROUNDS * self._options.jobs:
+                if queued:
+                    return
+                raise InputError(f"the Slurm jobs end before their workers connect; see {self._folder}")
+            try:
+                self._submit()
+            except InputError as error:  # such as a limit on a user's jobs
+                if not queued:
+                    raise
+                self._say(str(error))
+                return
+
+    def cancel(self) -> None:
+        """Cancel all jobs. Should that fail, their workers still exit once the scheduler is gone."""
+        with suppress(InputError):
+            _call("scancel", self._name.replace("job-", ""))
+
+    def _submit(self) -> None:
+        keys = f"{self._folder}/.dask-jobqueue"  # dask-jobqueue does not quote their paths
+        script = self.cluster.job_script().replace(keys, shlex.quote(keys))
+        log = f"--output={str(self._folder).replace('%', '%%')}/%j.log"
+        _call("sbatch", log, *self._options.sbatch, self._name, script=script)
+        self._submitted_in_vain += 1
+        self._say(f"The Slurm jobs are called {self._name.partition('=')[2]}, and log to {self._folder}")
+
+    def _say(self, remark: str) -> None:
+        if remark not in self._said:
+            self._said.add(remark)
+            self._notify(remark)
+
+
+@contextmanager
+def slurm_jobs(jobs: Sequence[Job], options: SlurmOptions, out: Path, notify: Notify) -> Iterator[SlurmJobs]:
+    """Start a Dask scheduler for workers that each make one run at a time.
+
+    Parameters
+    ----------
+    jobs : sequence of Job
+        The runs to make. Each Slurm job gets the cores, memory and time that the largest needs.
+    options : SlurmOptions
+    out : Path
+        The study's folder, which the nodes must see.
+    notify : callable
+
+    Yields
+    ------
+    SlurmJobs
+        No job is submitted until `renew` is called. All are cancelled on exit.
+    """
+    minutes = _job_minutes(max(job.worst_seconds for job in jobs), options.minutes)
+    if not shutil.which("sbatch"):
+        raise InputError("--slurm needs Slurm's command sbatch, which is not on the PATH")
+    try:
+        import cryptography  # noqa: F401
+        import dask
+        from dask_jobqueue import SLURMCluster
+    except ImportError as error:
+        raise InputError(NEEDS_DASK) from error
+    (folder := out.resolve() / "slurm").mkdir(exist_ok=True)
+    site = dask.config.get("jobqueue.slurm")
+    no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    worker_flags = "--name $SLURM_JOB_ID --memory-limit 0 --no-dashboard --dashboard-address 127.0.0.1:0"
+    # A worker finds the user's classes where the runner did.
+    path = f"export PYTHONPATH={shlex.quote(os.pathsep.join(map(os.path.abspath, sys.path)))}"
+    settings = {"allowed-failures": _ALLOWED_DEATHS, "worker-saturation": 1.0}  # no run waits on a worker
+    with (
+        dask.config.set({f"distributed.scheduler.{key}": value for key, value in settings.items()}),
+        SLURMCluster(
+            cores=1,
+            processes=1,
+            nanny=False,
+            job_cpu=max(job.limits.threads for job in jobs),
+            memory=f"{math.ceil(max(job.limits.memory_mb for job in jobs)) + _WORKER_MB}MiB",
+            walltime=str(minutes),
+            python=site["python"] or shlex.quote(sys.executable),
+            job_script_prologue=[path, *site["job-script-prologue"]],
+            worker_extra_args=[worker_flags, *site["worker-extra-args"]],
+            scheduler_options=no_dashboard | site["scheduler-options"],
+            security=True,  # Dask runs any code that it is sent, and a cluster has other users
+            shared_temp_directory=str(folder),
+            silence_logs="critical",
+        ) as cluster,
+    ):
+        submitted = SlurmJobs(cluster, options, folder, notify)
+        try:
+            yield submitted
+        finally:
+            submitted.cancel()
+
+
+def _job_minutes(longest_run: float, given: int | None) -> int:
+    if given is None:
+        return max(_DEFAULT_MINUTES, math.ceil(_DEFAULT_RUNS_A_JOB * longest_run / 60))
+    if given < (least := math.ceil((longest_run + _STARTUP_SECONDS) / 60)):
+        raise InputError(
+            f"a run may take {longest_run:g} seconds, so --slurm-minutes must be {least} or more"
+        )
+    return given
+
+
+def _call(*command: str, script: str = "") -> list[str]:
+    """Run a command of Slurm, and return the lines that it prints."""
+    done = subprocess.run(command, input=script, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise InputError(f"{command[0]} failed: {' '.join(done.stderr.split())}")
+    return done.stdout.splitlines()
