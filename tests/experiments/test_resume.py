@@ -83,6 +83,8 @@ def test_a_full_disk_stops_the_study_which_then_resumes(bench, capsys, monkeypat
     # Python would cache bytecode that is cut short, here or in a worker.
     monkeypatch.setattr("sys.dont_write_bytecode", True)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    assert bench.run(*unruly(), "--repetitions", 6) == 0  # saves the study, which is larger than the limit
+    bench.file.unlink()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (3000, limits[1]))
     try:

@@ -71,6 +71,7 @@ def test_a_record_has_the_answer_the_setup_and_the_cost(bench, capfd):
     assert 0 < record["seconds"] < record["wall_seconds"]
     assert record["cpu_seconds"] > 0 and 0 <= record["peak_memory_mb"] < 100
     assert {"mintree", "python"} <= record["versions"].keys()
+    assert record["node"] == socket.gethostname()
     assert socket.gethostname() not in record["machine"].values()
     assert str(bench.out.parent) not in bench.file.read_text()
     assert "noise" not in capfd.readouterr().out

@@ -26,15 +26,8 @@ def queued(comment):
 def test_a_killed_job_is_renewed_and_no_run_is_lost_or_doubled(bench):
     bench.out = bench.out.with_name("my 100% study")
     bench.file = bench.out / "runs.jsonl"
-    study = (
-        *unruly("hang", "Isolated", bench.pids),
-        "--solver",
-        "cores",
-        "--repetitions",
-        2,
-        "--time-limit",
-        4,
-    )
+    study = [*unruly("hang", "Isolated", bench.pids), "--solver", "cores"]
+    study += ["--repetitions", 2, "--time-limit", 4]
     with bench.start(*study, "--slurm", 1, "--sbatch", "--comment killed", stderr=subprocess.PIPE) as runner:
         try:
             eventually(bench.pids.exists, seconds=120)

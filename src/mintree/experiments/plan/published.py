@@ -104,7 +104,7 @@ class Published(Solver):
         bound = {"optimal": row.objective, "infeasible": None}.get(row.status, row.lower_bound or 0)
         return {
             **row.model_dump(include={"objective", "size", "depth", "errors"}),
-            **dict.fromkeys(("wall_seconds", "cpu_seconds", "peak_memory_mb", "machine", "commit")),
+            **dict.fromkeys(("wall_seconds", "cpu_seconds", "peak_memory_mb", "machine", "node", "commit")),
             "status": row.status if is_proven else "unknown" if row.objective is None else "feasible",
             "lower_bound": bound,
             "seconds": job.limits.seconds if row.seconds is None else row.seconds,

@@ -51,7 +51,7 @@ def save_study(plan: Plan, out: Path, copy_data: bool, notify: Notify) -> None:
         names = (out / f"{SAVED_PREFIX}{number}" for number in itertools.count(1))
         _write(contents, target := next(name for name in names if not os.path.lexists(name)))
     except OSError as error:
-        raise InputError(f"cannot save the study in {out}: {error}") from error
+        raise InputError(f"cannot save the study in {out}: {error.strerror or error}") from error
     notify(f"The study is saved as {target / study_file}")
     for remark in dict.fromkeys(left_out):
         notify(f"  without {remark}")

@@ -93,7 +93,8 @@ def _collect(future: Any, job: Job) -> Outcome:
 
     error = future.exception()
     if isinstance(error, KilledWorker):
-        return unstarted(job, ended="crash", message="every worker that took this run died", machine=None)
+        message = "every worker that took this run died"
+        return unstarted(job, ended="crash", message=message, machine=None, node=None)
     if error:  # a solver's own failures are in its record, so this is the cluster's
         raise InputError(
             f"the cluster cannot run {job.label} ({type(error).__name__}: {error}). "

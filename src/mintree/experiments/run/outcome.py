@@ -1,5 +1,6 @@
 """What is kept of a run: its record and its log."""
 
+import socket
 from typing import Any, NamedTuple
 
 from mintree.errors import SolverCrash
@@ -36,6 +37,7 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             "source_sha256": job.source_sha256,
             "our_variant": job.solver.our_variant(job.goal),
             "machine": machine(),
+            "node": socket.gethostname(),
             **changes,
         }
     )
