@@ -16,12 +16,13 @@ SOLVING = (
 )
 ERRORS = "InputError CheckError SolverCrash Interrupted"
 OWN_SOLVER = "Solver DecisionSolver Run RankTree RankEnsemble Budget Option Library Objective"
+OWN_ENCODING = "ModelSolver Cuts solve_cnf"
 MANUAL = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
 
 
 def test_the_public_names():
-    assert sorted(mintree.__all__) == sorted(f"{SOLVING} {ERRORS} {OWN_SOLVER}".split())
+    assert sorted(mintree.__all__) == sorted(f"{SOLVING} {ERRORS} {OWN_SOLVER} {OWN_ENCODING}".split())
     for name in mintree.__all__:
         assert getattr(mintree, name).__name__ == name
         assert name in dir(mintree)

@@ -1,5 +1,6 @@
 from .api import solve as solve
 from .data.dataset import Dataset as Dataset
+from .encodings.cuts import Cuts as Cuts
 from .errors import CheckError as CheckError
 from .errors import InputError as InputError
 from .errors import SolverCrash as SolverCrash
@@ -13,6 +14,8 @@ from .problem.options import Option as Option
 from .problem.problem import Problem as Problem
 from .problem.result import Interrupted as Interrupted
 from .problem.result import Result as Result
+from .solvers.models.base import ModelSolver as ModelSolver
+from .solvers.models.sat_backend import solve_cnf as solve_cnf
 from .solving.decision import DecisionSolver as DecisionSolver
 from .solving.registry import get_solver as get_solver
 from .solving.run import Run as Run

@@ -1,7 +1,8 @@
 import pytest
 from highspy import Highs, HighsModelStatus
 from ortools.sat.python import cp_model
-from pysat.formula import CNF
+from pysat.examples.rc2 import RC2
+from pysat.formula import CNF, WCNF
 from pysat.solvers import Solver
 
 from mintree.cli import main
@@ -55,12 +56,36 @@ def test_an_outside_solver_reads_the_file(spec, name, solve, stripes, tmp_path):
         assert solve(out) == fits
 
 
+@pytest.mark.parametrize(("spec", "start"), [("maxsat", "h 1 0\n"), ("maxsat:wcnf=old", "p wcnf ")])
+def test_the_least_cost_of_the_wcnf_is_the_fewest_errors(spec, start, stripes, tmp_path):
+    out = tmp_path / "model.wcnf"
+    for depth, errors in [("1", 1), ("2", 0)]:
+        assert main(["encode", stripes, "--solver", spec, "--out", str(out), "--max-depth", depth]) == 0
+        assert out.read_text().startswith(start)
+        with RC2(WCNF(from_file=str(out))) as backend:
+            assert backend.compute() and backend.cost == errors
+
+
+@pytest.mark.parametrize("flags", ["--solver janota --size 1", "--solver maxsat --max-depth 1"])
+def test_no_file_leaves_out_categories(flags, tmp_path, capsys):
+    rows = (f"kind {kind},{kind % 2}\n" for kind in range(300) for _ in range(3 + (kind < 9)))
+    (table := tmp_path / "kinds.csv").write_text("kind,target\n" + "".join(rows))
+    words = ["--out", str(tmp_path / "model"), "--categorical", "kind", "--memory-limit", "1"]
+    assert main(["encode", str(table), *words, *flags.split()]) == 2
+    assert "too many categories" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
         ("--solver cart --size 2", "use narodytska, janota, cpsat, ilp"),
         ("--solver janota --size 2 --max-errors 1", "use cpsat, ilp"),
         ("--solver janota --size 2 --max-depth 0", "nothing to encode"),
+        ("--solver janota", "needs --size"),
+        ("--solver maxsat", "needs --max-depth"),
+        ("--solver maxsat --max-depth 2 --size 2", "neither the size"),
+        ("--solver maxsat --max-depth 0", "nothing to encode"),
+        ("--solver maxsat --max-depth 2 --memory-limit 0.001", "would take about"),
         ("--solver janota --size 3 --memory-limit 0.001", "would take about"),
     ],
 )

@@ -48,7 +48,7 @@ def solvers(
 
 def _summary(name: str, solver: type[Solver]) -> Iterator[str]:
     purpose = inspect.cleandoc(solver.__doc__ or "").partition("\n")[0]
-    yield _wrap(name, purpose + " The default." * (name == registry.DEFAULT))
+    yield _wrap(name, f"{purpose} The default." if name == registry.DEFAULT else purpose)
     kinds = [kind for kind, goal in _KINDS.items() if accepts(solver, goal)]
     yield _wrap("", f"supports: {', '.join(kinds) or 'only special goals'}")
     if solver.options:

@@ -1,1 +1,1 @@
-"""SAT, CP-SAT and ILP models: data in, a model and its decoder out."""
+"""SAT, MaxSAT, CP-SAT and ILP models of a tree, each with the decoder of its solutions."""

@@ -1,4 +1,4 @@
-"""What all encodings share: the question that they put, and what a solver needs to know of them."""
+"""The base classes of all encodings, and the budget that each is built for, called its question."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -8,7 +8,7 @@ from mintree.problem.budget import Budget
 
 
 def of_exact_size(budget: Budget, cuts: Cuts) -> Budget:
-    """A model's trees have exactly as many cuts as its question. This one has a tree if `budget` has any.
+    """The question for a model of exactly that many cuts, which has a tree if any tree fits `budget`.
 
     A tree without useless vertices repeats no cut on a path, and has a row in each leaf. It grows by one
     vertex if a leaf above the last level takes a cut that its path lacks, and keeps its class on both
@@ -19,7 +19,7 @@ def of_exact_size(budget: Budget, cuts: Cuts) -> Budget:
 
 
 class Encoding(ABC):
-    """A model of one question, and the way from its solutions to trees. It solves nothing."""
+    """A model of one question, with the decoder of its solutions. It does not solve."""
 
     def __init__(self, cuts: Cuts, question: Budget) -> None:
         self.cuts, self.question = cuts, question

@@ -15,7 +15,7 @@ from mintree.encodings.slots import assemble, slots_for, vertices_for
 from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
-_BYTES_PER_CLAUSE = 400
+_BYTES_PER_CLAUSE = 400  # in the model and CP-SAT's copy together
 
 
 class _CpFormula(Formula):
@@ -67,28 +67,30 @@ class CpEncoding(WritableEncoding):
 
 
 class SlotModel(CpEncoding):
-    def __init__(self, cuts: Cuts, question: Budget, least_leaf: int = 1) -> None:
+    """A single tree; slots.py explains the slots."""
+
+    def __init__(self, cuts: Cuts, question: Budget, min_leaf: int = 1) -> None:
         super().__init__(cuts, question)
         formula, size = self._formula, question.size
         self._choice = CutChoice(formula, cuts, np.full(size, TRUE, dtype=np.int32))
         self._label = formula.variables(2 * size, len(cuts.classes))  # the slot is a leaf of this class
-        self._sits = np.full((size, 2 * size), FALSE, dtype=np.int32)  # the vertex is in the slot
+        self._in_slot = np.full((size, 2 * size), FALSE, dtype=np.int32)  # the vertex is in the slot
         self._form_a_tree()
-        self._vertices, self._slots = np.nonzero(self._sits != FALSE)
-        self._seats = self._sits[self._vertices, self._slots, None]
+        self._vertices, self._slots = np.nonzero(self._in_slot != FALSE)
+        self._placements = self._in_slot[self._vertices, self._slots, None]
         if question.levels < size:
             self._limit_depth()
         self._wrong = np.full(cuts.rows, FALSE, dtype=np.int32)
-        affordable = cuts.weights <= question.errors
-        self._wrong[affordable] = formula.variables(int(affordable.sum()))
+        may_be_wrong = cuts.weights <= question.errors
+        self._wrong[may_be_wrong] = formula.variables(int(may_be_wrong.sum()))
         self._classify(at_slot := self._route_rows())
-        filled = self._mark_filled_slots(at_slot).tolist() if least_leaf > 1 else []
+        filled = self._mark_filled_slots(at_slot).tolist() if min_leaf > 1 else []
         self.model = self._translate()
         for literal, rows in zip(filled, at_slot, strict=False):
-            self._require(rows, cuts.counts, least_leaf, int(cuts.counts.sum()), given=[literal])
-        if affordable.any():
+            self._require(rows, cuts.counts, min_leaf, int(cuts.counts.sum()), given=[literal])
+        if may_be_wrong.any():
             most = min(question.errors, int(cuts.weights.sum()))
-            self._require(self._wrong[affordable], cuts.weights[affordable], 0, most)
+            self._require(self._wrong[may_be_wrong], cuts.weights[may_be_wrong], 0, most)
 
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
@@ -98,9 +100,9 @@ class SlotModel(CpEncoding):
 
     def decode(self, solution: list[int]) -> RankTree:
         values = self._formula.values(np.flatnonzero(solution) + 1)
-        seats = {slot: vertex for vertex, slot in np.argwhere(values[self._sits]).tolist()}
+        placements = {slot: vertex for vertex, slot in np.argwhere(values[self._in_slot]).tolist()}
         labels = dict(enumerate(values[self._label].argmax(axis=1).tolist()))
-        return assemble(self.cuts, self._choice.decode(values).tolist(), seats, labels)
+        return assemble(self.cuts, self._choice.decode(values).tolist(), placements, labels)
 
     def minimise_errors(self) -> None:
         counted, objective = self._wrong != FALSE, self.model.proto.objective
@@ -108,21 +110,21 @@ class SlotModel(CpEncoding):
         objective.coeffs.extend(self.cuts.weights[counted].tolist())
 
     def _form_a_tree(self) -> None:
-        formula, sits, size = self._formula, self._sits, self.question.size
+        formula, in_slot, size = self._formula, self._in_slot, self.question.size
         for vertex in range(1, size):
             slots = slots_for(vertex)
-            sits[vertex, slots] = formula.variables(len(slots))
-            formula.exactly_one(sits[vertex, slots])
+            in_slot[vertex, slots] = formula.variables(len(slots))
+            formula.exactly_one(in_slot[vertex, slots])
             if vertex > 1:  # breadth-first order: the previous vertex has an earlier slot
                 for slot in slots:
-                    formula.add(-sits[vertex, slot], any_of=sits[vertex - 1, :slot])
+                    formula.add(-in_slot[vertex, slot], any_of=in_slot[vertex - 1, :slot])
         for slot in range(2 * size):
-            formula.exactly_one(np.append(sits[vertices_for(slot, size), slot], self._label[slot]))
+            formula.exactly_one(np.append(in_slot[vertices_for(slot, size), slot], self._label[slot]))
 
     def _limit_depth(self) -> None:
         level = self._formula.variables(self.question.size, self.question.levels + 1)
         self._formula.add(level[0, 0])
-        self._formula.add(-self._seats, -level[self._slots // 2, :-1], level[self._vertices, 1:])
+        self._formula.add(-self._placements, -level[self._slots // 2, :-1], level[self._vertices, 1:])
         self._formula.add(-level[:, -1])
 
     def _route_rows(self) -> Literals:
@@ -132,7 +134,7 @@ class SlotModel(CpEncoding):
         at_vertex = np.vstack([np.full(rows, TRUE, dtype=np.int32), formula.variables(size - 1, rows)])
         sides = np.stack([-goes_right, goes_right], axis=1)
         at_slot = formula.conjunction(at_vertex[:, None], sides).reshape(2 * size, rows)
-        formula.equate_or(at_vertex[self._vertices], at_slot[self._slots], given=self._seats)
+        formula.equate_or(at_vertex[self._vertices], at_slot[self._slots], given=self._placements)
         return at_slot
 
     def _classify(self, at_slot: Literals) -> None:
@@ -144,7 +146,7 @@ class SlotModel(CpEncoding):
                 self._formula.add(-is_leaf[::2], -is_leaf[1::2])
 
     def _mark_filled_slots(self, at_slot: Literals) -> Literals:
-        """For each slot: a row gets there, so it needs at least the rows of a least leaf.
+        """For each slot: a row gets there, so it needs at least `min_leaf` rows.
 
         An empty slot is allowed, since its parent is dropped from the tree. So a smaller tree can still be
         padded to this size, by repeating the cut above a leaf.

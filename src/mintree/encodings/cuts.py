@@ -15,23 +15,43 @@ MIXED = -1
 
 @dataclass(frozen=True, eq=False)
 class Cuts:
-    """Cuts are numbered by column, then threshold. Of those that part the rows alike, one is kept.
+    """A table's distinct rows, and the cuts that a model chooses from. `len` gives the number of cuts.
+
+    Cuts are numbered by column, then threshold. Of those that part the rows alike, one is kept.
 
     A chain is a run of cuts whose order a model may use: a row that one cut sends left is sent left by all
     later ones. Either each column is a chain, or each cut is its own, which gives the published models.
+
+    Attributes
+    ----------
+    ranks : ndarray of shape (rows, columns)
+        Each value's rank in its column.
+    labels : ndarray of shape (rows,)
+        Each row's class, as a position in `classes`.
+    weights : ndarray of shape (rows,)
+        The errors that a row counts for, all its copies together, in the table's units.
+    counts : ndarray of shape (rows,)
+        How often each row occurs.
+    classes : ndarray
+        The classes that occur.
+    columns, thresholds : ndarray of shape (cuts,)
+        A cut sends a row left if its rank in that column is at most that threshold.
+    firsts : ndarray of shape (chains,)
+        The first cut of each chain.
     """
 
-    ranks: NDArray[np.int32]  # rows x columns
-    labels: NDArray[np.intp]  # positions in `classes`
-    weights: NDArray[np.int64]  # of all the copies of each row, in the table's units
-    counts: NDArray[np.intp]  # how often each row occurs
+    ranks: NDArray[np.int32]
+    labels: NDArray[np.intp]
+    weights: NDArray[np.int64]
+    counts: NDArray[np.intp]
     classes: NDArray[np.int32]
-    columns: NDArray[np.intp]  # of each cut
+    columns: NDArray[np.intp]
     thresholds: NDArray[np.intp]
-    firsts: NDArray[np.intp]  # the first cut of each chain
+    firsts: NDArray[np.intp]
 
     @classmethod
     def of(cls, table: RankedTable, *, ordered: bool, merged: bool = True) -> Self:
+        """`ordered` makes each column a chain, and `merged` keeps equal rows of one class once."""
         classes, labels = np.unique(table.labels, return_inverse=True)
         keys = table.groups * len(classes) + labels if merged else np.arange(len(table))
         _, rows, row_of, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
@@ -75,7 +95,7 @@ class Cuts:
         return np.where(places <= self.lasts, places, none), np.where(places > self.firsts, places - 1, none)
 
     def goes_right(self) -> NDArray[np.bool_]:
-        """Rows x cuts."""
+        """For each row and cut, whether the cut sends the row right."""
         return self.ranks[:, self.columns] > self.thresholds
 
     def sole_classes(self) -> NDArray[np.intp]:
@@ -88,24 +108,28 @@ class Cuts:
         return np.where(pure, [left[self.columns], right[self.columns]], MIXED)
 
     def leaf(self, label: int | np.integer) -> RankTree:
+        """A leaf whose class is numbered as in `labels`."""
         return RankTree.leaf(self.classes[label])
 
     def vertex(self, cut: int | np.integer, left: RankTree, right: RankTree) -> RankTree:
+        """A tree with the cut of this number at its root."""
         return RankTree.cut(self.columns[cut], self.thresholds[cut], left, right)
 
 
 def _distinct_cuts(ranks: NDArray[np.int32]) -> NDArray[np.intp]:
     """The columns and thresholds. A hash of a side suggests an equal or mirrored cut; the rows confirm it."""
-    marks = np.random.default_rng(0).integers(2**64, size=len(ranks), dtype=np.uint64)
+    row_hashes = np.random.default_rng(0).integers(2**64, size=len(ranks), dtype=np.uint64)
     seen: dict[int, tuple[int, int]] = {}
     kept = []
     for column, values in enumerate(ranks.T):
         sums = np.zeros(values.max() + 1, dtype=np.uint64)
-        np.add.at(sums, values, marks)
+        np.add.at(sums, values, row_hashes)
         left = sums.cumsum()
         for threshold, key in enumerate(np.minimum(left, left[-1] - left)[:-1].tolist()):
-            twin = seen.setdefault(key, (column, threshold))
-            if twin[0] == column or not _part_alike(values <= threshold, ranks[:, twin[0]] <= twin[1]):
+            earlier = seen.setdefault(key, (column, threshold))
+            if earlier[0] == column or not _part_alike(
+                values <= threshold, ranks[:, earlier[0]] <= earlier[1]
+            ):
                 kept.append((column, threshold))
     return np.array(kept, dtype=np.intp).reshape(-1, 2).T
 

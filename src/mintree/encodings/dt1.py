@@ -22,9 +22,8 @@ class Dt1(SatEncoding):
     def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
         self.nodes = 2 * question.size + 1
-        self.leaf = np.append(
-            np.array([TRUE, FALSE], dtype=np.int32), self.formula.variables(self.nodes - 1)
-        )  # v; 1
+        unused_and_root = np.array([TRUE, FALSE], dtype=np.int32)
+        self.leaf = np.append(unused_and_root, self.formula.variables(self.nodes - 1))  # v; 1
         # Each possible edge: a node, and the pair that may be its children.
         self._parents, self._pairs = np.array(
             [(node, pair) for pair in range(1, question.size + 1) for node in range(pair, 2 * pair)]
@@ -120,8 +119,8 @@ class Dt1(SatEncoding):
 
     def _classify(self) -> None:
         nothing = np.full_like(self.choice.left, FALSE)
-        bars_left = self._inherit(nothing, self.choice.left)  # d0; 7
-        bars_right = self._inherit(self.choice.right, nothing)  # d1; 8
-        follow_order(self.formula, self.cuts, bars_left, bars_right)
-        barred = np.concatenate(by_row(self.cuts, bars_left[2:], bars_right[2:]), axis=-1)
-        self.formula.add(-self.leaf[2:, None], self.label[2:, self.cuts.labels], any_of=barred)  # 12, 13
+        excludes_left = self._inherit(nothing, self.choice.left)  # d0; 7
+        excludes_right = self._inherit(self.choice.right, nothing)  # d1; 8
+        follow_order(self.formula, self.cuts, excludes_left, excludes_right)
+        excluded = np.concatenate(by_row(self.cuts, excludes_left[2:], excludes_right[2:]), axis=-1)
+        self.formula.add(-self.leaf[2:, None], self.label[2:, self.cuts.labels], any_of=excluded)  # 12, 13

@@ -17,7 +17,7 @@ from mintree.tree.rank_tree import RankTree
 class FlowProgram(Encoding):
     """Its trees have at most the question's size. It minimises errors and cuts at the given prices."""
 
-    def __init__(self, cuts: Cuts, question: Budget, per_error: int, per_cut: float) -> None:
+    def __init__(self, cuts: Cuts, question: Budget, per_error: int, per_cut: int) -> None:
         super().__init__(cuts, question)
         self.problem = pulp.LpProblem("flow")
         inner, vertices = range(1, 2**question.levels), range(1, 2 ** (question.levels + 1))

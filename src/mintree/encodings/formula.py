@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,11 +10,13 @@ Literals = NDArray[np.int32]
 Values = NDArray[np.bool_]  # indexed by literal: negative ones count from the end
 
 TRUE, FALSE = 1, -1
-_MOST_PAIRWISE = 6
+_MOST_PAIRWISE = 6  # literals; up to here, pairwise at-most-one is no larger than a counter
 _CHUNK = 2**14  # clauses turned into Python lists at once
 
 
 class Formula:
+    """A formula in conjunctive normal form. Variable 1 is the constant TRUE."""
+
     def __init__(self) -> None:
         self.variable_count = 1  # TRUE
         self._blocks: list[Literals] = []
@@ -86,12 +87,7 @@ class Formula:
 
     def values(self, true_literals: ArrayLike) -> Values:
         """A solution in the form that decoders index. Variables that it leaves out are false."""
-        given = np.asarray(true_literals)
+        given = np.asarray(true_literals, dtype=np.intp)
         positive = np.zeros(self.variable_count + 1, dtype=bool)
         positive[given[given > 0]] = True
         return np.concatenate([positive, ~positive[:0:-1]])
-
-    def write_dimacs(self, path: Path) -> None:
-        with path.open("w", encoding="ascii") as file:
-            file.write(f"p cnf {self.variable_count} {len(self)}\n")
-            file.writelines(f"{' '.join(map(str, clause))} 0\n" for clause in self)

@@ -14,7 +14,7 @@ from mintree.encodings.topologies import Template
 from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
-BYTES_PER_TERM = 250
+BYTES_PER_TERM = 250  # of a constraint, in PuLP and the back end together
 
 Variables = list[pulp.LpVariable]
 
@@ -44,10 +44,10 @@ class Program(WritableEncoding):
         """From the values that a back end has left in the variables."""
         tested = [np.flatnonzero(chosen(left))[-1] for left in self._left]
         labels = {slot: int(np.argmax(chosen(classes))) for slot, classes in self._label.items()}
-        return assemble(self.cuts, tested, self._seats(), labels)
+        return assemble(self.cuts, tested, self._placements(), labels)
 
     @abstractmethod
-    def _seats(self) -> dict[int, int]:
+    def _placements(self) -> dict[int, int]:
         """The vertex in each slot that has one."""
 
     def _binaries(self, name: str, indices: Iterable[int]) -> Variables:
@@ -76,7 +76,7 @@ class Program(WritableEncoding):
                 self.problem += own + siblings <= 1
 
     def _turns(self, row: int) -> list[pulp.LpAffineExpression]:
-        """For each slot: 1 if the cut above it sends the row its way."""
+        """For each slot: 1 if the cut above it sends the row towards it."""
         return [
             pulp.LpAffineExpression([(left[cut], sign) for cut in self._nearest[row]], constant=constant)
             for left in self._left
@@ -89,34 +89,34 @@ class ShapeProgram(Program):
 
     def __init__(self, cuts: Cuts, question: Budget, shape: Template) -> None:
         super().__init__(cuts, question)
-        self._seated: dict[int, int] = {}
-        ways = self._lay_out(shape)
-        for way in ways:
-            self._choose_label(way[-1])
+        self._vertex_in: dict[int, int] = {}
+        paths = self._lay_out(shape)
+        for path in paths:
+            self._choose_label(path[-1])
         for row, label in enumerate(cuts.labels.tolist()):
             turns = self._turns(row)
-            for way in ways:
-                away = pulp.lpSum(turns[slot ^ 1] for slot in way)
-                self.problem += away + self._label[way[-1]][label] + self._wrong[row] >= 1
+            for path in paths:
+                away = pulp.lpSum(turns[slot ^ 1] for slot in path)
+                self.problem += away + self._label[path[-1]][label] + self._wrong[row] >= 1
 
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         per_row = (question.levels // 2 + 1) * len(cuts.firsts) + 8
         return (question.size + 1) * (cuts.rows * per_row + 10 * len(cuts)) * BYTES_PER_TERM
 
-    def _seats(self) -> dict[int, int]:
-        return self._seated
+    def _placements(self) -> dict[int, int]:
+        return self._vertex_in
 
     def _lay_out(self, shape: Template) -> list[list[int]]:
-        """Seat the vertices, and return the slots on the way to each leaf."""
-        ways, queue = [], [(shape, list[int]())]
-        for subtree, way in queue:
+        """Place the vertices, and return the slots on the path to each leaf."""
+        paths, queue = [], [(shape, list[int]())]
+        for subtree, path in queue:
             if isinstance(subtree, int):
-                ways.append(way)
+                paths.append(path)
                 continue
-            vertex = self._seated.setdefault(way[-1], len(self._seated) + 1) if way else 0
-            queue += [(child, [*way, 2 * vertex + side]) for side, child in enumerate(subtree)]
-        return ways
+            vertex = self._vertex_in.setdefault(path[-1], len(self._vertex_in) + 1) if path else 0
+            queue += [(child, [*path, 2 * vertex + side]) for side, child in enumerate(subtree)]
+        return paths
 
 
 class SlotProgram(Program):
@@ -124,12 +124,12 @@ class SlotProgram(Program):
 
     def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
-        self._sits: dict[tuple[int, int], pulp.LpVariable] = {}
+        self._in_slot: dict[tuple[int, int], pulp.LpVariable] = {}
         for vertex in range(1, question.size):
-            self._seat(vertex)
+            self._place(vertex)
         for slot in range(2 * question.size):
             self._choose_label(
-                slot, (self._sits[vertex, slot] for vertex in vertices_for(slot, question.size))
+                slot, (self._in_slot[vertex, slot] for vertex in vertices_for(slot, question.size))
             )
         if question.levels < question.size:
             self._limit_depth()
@@ -141,30 +141,32 @@ class SlotProgram(Program):
         per_row = len(cuts.firsts) + 4 * question.size + 2 * len(cuts.classes) + 20
         return question.size * (cuts.rows * per_row + 10 * len(cuts) + question.size**2) * BYTES_PER_TERM
 
-    def _seats(self) -> dict[int, int]:
-        return {slot: vertex for (vertex, slot), sits in self._sits.items() if chosen([sits])[0]}
+    def _placements(self) -> dict[int, int]:
+        return {slot: vertex for (vertex, slot), in_slot in self._in_slot.items() if chosen([in_slot])[0]}
 
-    def _seat(self, vertex: int) -> None:
+    def _place(self, vertex: int) -> None:
         slots = slots_for(vertex)
         choices = self._binaries(f"sits_{vertex}", slots)
         self.problem += pulp.lpSum(choices) == 1
-        for slot, sits in zip(slots, choices, strict=True):
-            self._sits[vertex, slot] = sits
+        for slot, in_slot in zip(slots, choices, strict=True):
+            self._in_slot[vertex, slot] = in_slot
             if vertex > 1:  # breadth-first order: the previous vertex has an earlier slot
-                earlier = (self._sits[vertex - 1, other] for other in slots_for(vertex - 1) if other < slot)
-                self.problem += sits <= pulp.lpSum(earlier)
+                earlier = (
+                    self._in_slot[vertex - 1, other] for other in slots_for(vertex - 1) if other < slot
+                )
+                self.problem += in_slot <= pulp.lpSum(earlier)
 
     def _limit_depth(self) -> None:
         depth = self.question.levels
         level = [self.problem.add_variable(f"level_{vertex}", 1, depth) for vertex in range(len(self._left))]
-        for (vertex, slot), sits in self._sits.items():
-            self.problem += level[vertex] >= level[slot // 2] + 1 - depth * (1 - sits)
+        for (vertex, slot), in_slot in self._in_slot.items():
+            self.problem += level[vertex] >= level[slot // 2] + 1 - depth * (1 - in_slot)
 
     def _route(self, row: int, label: int) -> None:
         flow = [self.problem.add_variable(f"flow_{row}_{slot}", 0, 1) for slot in self._label]
         self.problem += flow[0] + flow[1] == 1
-        for (vertex, slot), sits in self._sits.items():
-            self.problem += flow[2 * vertex] + flow[2 * vertex + 1] >= flow[slot] + sits - 1
+        for (vertex, slot), in_slot in self._in_slot.items():
+            self.problem += flow[2 * vertex] + flow[2 * vertex + 1] >= flow[slot] + in_slot - 1
         for slot, turn in enumerate(self._turns(row)):
             self.problem += flow[slot] <= turn
             others = self._label[slot][:label] + self._label[slot][label + 1 :]
@@ -172,4 +174,5 @@ class SlotProgram(Program):
 
 
 def chosen(variables: Variables) -> list[bool]:
+    """Which of these binary variables the solution sets to 1."""
     return [(variable.value() or 0) > 0.5 for variable in variables]

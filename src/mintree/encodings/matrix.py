@@ -15,7 +15,7 @@ Opened = int | tuple[int, Any, Any]
 
 
 class CutMatrix(Encoding):
-    """No column equals another, or its complement."""
+    """No column equals another column or its complement."""
 
     def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)

@@ -24,14 +24,16 @@ class Paths(SatEncoding):
         super().__init__(cuts, question)
         paths, steps = question.size + 1, question.levels
         self.turns_right = self.formula.variables(paths, steps)
-        self.ended = self._between(FALSE, paths, TRUE)  # before the step
-        self._shared = self._between(TRUE, paths - 1, FALSE)  # the step's vertex is also the next path's
+        self.ended = self._step_literals(FALSE, paths, TRUE)  # before the step
+        self._shared = self._step_literals(
+            TRUE, paths - 1, FALSE
+        )  # the step's vertex is also the next path's
         self._form_a_tree()
         self.label = self.formula.one_of(paths, len(cuts.classes))
-        barred = self._choose_cuts()
+        excluded = self._choose_cuts()
         follows = self.formula.variables(paths, cuts.rows)
-        self.formula.add(follows, any_of=barred)
-        self.formula.add(-follows[..., None], -barred)
+        self.formula.add(follows, any_of=excluded)
+        self.formula.add(-follows[..., None], -excluded)
         self.formula.add(-follows, self.label[:, cuts.labels])
         self.formula.add(any_of=follows.T)
         if question.is_minimal:
@@ -54,9 +56,11 @@ class Paths(SatEncoding):
         literals, first = [], 0
         for turns, size in frontier(template):
             for path in range(first, first + size + 1):
-                literals += [self.turns_right[path, step] * (2 * side - 1) for step, side in enumerate(turns)]
+                for step, side in enumerate(turns):
+                    literals.append(self.turns_right[path, step] if side else -self.turns_right[path, step])
                 literals += [*-self.ended[path, 1 : len(turns)]]
-                literals.append(self.ended[path, len(turns)] * (-1 if size else 1))
+                is_leaf = self.ended[path, len(turns)]
+                literals.append(-is_leaf if size else is_leaf)
             first += size + 1
         return [int(literal) for literal in literals if literal != TRUE]
 
@@ -74,7 +78,7 @@ class Paths(SatEncoding):
             left_siblings.append(tree)
         return left_siblings[0]
 
-    def _between(self, first: int, count: int, last: int) -> Literals:
+    def _step_literals(self, first: int, count: int, last: int) -> Literals:
         """Literals for each step and one more, of which the first and the last are known."""
         inner = self.formula.variables(count, self.question.levels - 1)
         return np.pad(inner, ((0, 0), (1, 1)), constant_values=((0, 0), (first, last)))
@@ -108,7 +112,7 @@ class Paths(SatEncoding):
 
 
 class StepPaths(Paths):
-    """Each step of each path has a cut, and a path bars sides of cuts."""
+    """Each step of each path has a cut, and a path excludes the rows on the other side of each."""
 
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
@@ -123,10 +127,10 @@ class StepPaths(Paths):
         for side in (choice.left, choice.right) if len(self.cuts.links) else (choice.left,):
             self.formula.equate_or(side[:-1], side[1:], given=self._shared[:, :-1, None])
         self.formula.at_most_one(choice.define_tests().swapaxes(1, 2))  # a path repeats no cut
-        bars_left = self._at_some_step(choice.left, self.turns_right)
-        bars_right = self._at_some_step(choice.right, -self.turns_right)
-        follow_order(self.formula, self.cuts, bars_left, bars_right)
-        return np.concatenate(by_row(self.cuts, bars_left, bars_right), axis=-1)
+        excludes_left = self._at_some_step(choice.left, self.turns_right)
+        excludes_right = self._at_some_step(choice.right, -self.turns_right)
+        follow_order(self.formula, self.cuts, excludes_left, excludes_right)
+        return np.concatenate(by_row(self.cuts, excludes_left, excludes_right), axis=-1)
 
     def _at_some_step(self, side: Literals, turns_away: Literals) -> Literals:
         """For each path and cut: some step sends this side of the cut one way, and takes the other."""
@@ -160,12 +164,12 @@ class ForkPaths(Paths):
         self._choice = CutChoice(formula, self.cuts, np.full(paths - 1, TRUE, dtype=np.int32))
         self._forks = formula.conjunction(self._shared[:, :-1], -self._shared[:, 1:])
         goes_right = self._choice.route_rows()[:, None]
-        strays = formula.variables(paths, steps, self.cuts.rows)  # the step sends the row the other way
-        formula.add(-self.ended[:, :-1, None], -strays)
-        formula.equate_or(strays[:-1], strays[1:], given=self._shared[:, 1:, None])
-        formula.equate_or(strays[:-1], goes_right, given=self._forks[..., None])
-        formula.equate_or(strays[1:], -goes_right, given=self._forks[..., None])
-        return strays.swapaxes(1, 2)
+        turns_away = formula.variables(paths, steps, self.cuts.rows)  # the step sends the row the other way
+        formula.add(-self.ended[:, :-1, None], -turns_away)
+        formula.equate_or(turns_away[:-1], turns_away[1:], given=self._shared[:, 1:, None])
+        formula.equate_or(turns_away[:-1], goes_right, given=self._forks[..., None])
+        formula.equate_or(turns_away[1:], -goes_right, given=self._forks[..., None])
+        return turns_away.swapaxes(1, 2)
 
     def _pure_side(self, side: int, pure: NDArray[np.bool_]) -> tuple[slice, list[Literals]]:
         paths = slice(side, self.question.size + side)

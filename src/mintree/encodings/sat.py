@@ -1,4 +1,4 @@
-"""What the two SAT encodings share."""
+"""The base of the SAT encodings of a perfect tree with a given number of cuts."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mintree.encodings.base import WritableEncoding
 from mintree.encodings.cuts import Cuts
+from mintree.encodings.dimacs import write_cnf
 from mintree.encodings.formula import Formula, Values
 from mintree.encodings.topologies import Template, templates
 from mintree.problem.budget import Budget
@@ -39,4 +40,4 @@ class SatEncoding(WritableEncoding):
         return self.formula.variable_count, len(self.formula)
 
     def write(self, path: Path) -> None:
-        self.formula.write_dimacs(path)
+        write_cnf(path, self.formula, *self.dimensions())

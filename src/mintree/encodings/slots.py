@@ -20,13 +20,13 @@ def vertices_for(slot: int, size: int) -> range:
 
 
 def assemble(
-    cuts: Cuts, tested: Sequence[int], seats: Mapping[int, int], labels: Mapping[int, int]
+    cuts: Cuts, tested: Sequence[int], placements: Mapping[int, int], labels: Mapping[int, int]
 ) -> RankTree:
     """From each vertex's cut, the vertex in each slot that has one, and the class of the other slots."""
     trees: dict[int, RankTree] = {}
     for vertex in reversed(range(len(tested))):
         left, right = (
-            trees.pop(seats[slot]) if slot in seats else cuts.leaf(labels[slot])
+            trees.pop(placements[slot]) if slot in placements else cuts.leaf(labels[slot])
             for slot in (2 * vertex, 2 * vertex + 1)
         )
         trees[vertex] = cuts.vertex(tested[vertex], left, right)

@@ -25,7 +25,7 @@ def templates(size: int, levels: int, depth: int) -> Iterator[Template]:
 
 
 def frontier(template: Template, turns: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], int]]:
-    """From left to right, the way to each open subtree (0 turns left, 1 right) and its number of cuts."""
+    """From left to right, the turns to each open subtree (0 turns left, 1 right) and its number of cuts."""
     if isinstance(template, int):
         yield turns, template
     else:

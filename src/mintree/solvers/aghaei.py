@@ -1,12 +1,16 @@
 """The solver on the flow model of Aghaei, Gómez and Vayanos."""
 
+import math
+from fractions import Fraction
+
 from mintree.encodings.cuts import Cuts
 from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
-from mintree.solvers.direct import seconds_for_library, settle_single_leaf, widest_budget
+from mintree.solvers.direct import seconds_for_library, settle_single_leaf, widest_question
 from mintree.solvers.models.base import build
-from mintree.solvers.models.pulp_backend import BACKEND, PULP, require_backend, solve_program
-from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, warm_up
+from mintree.solvers.models.pulp_backend import BACKEND, PULP, NoAnswer, minimise, require_backend
+from mintree.solving.decision import offer_greedy_tree
+from mintree.solving.greedy import SCIKIT_LEARN, warm_up
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 from mintree.tree.check import Measures
@@ -31,15 +35,19 @@ class AghaeiSolver(Solver):
     def search(self, run: Run) -> None:
         """One program answers for the errors within a given depth. Otherwise the depth rises until a deeper
         tree, which has more cuts than that depth, cannot be better."""
-        run.offer(greedy_tree(run.table, run.goal))
+        offer_greedy_tree(run)
         if settle_single_leaf(run):
             return
         cuts = Cuts.of(run.table, ordered=False)
-        widest = widest_budget(cuts, run.goal)
+        widest = widest_question(cuts, run)
         errors = run.table.total_weight if run.goal.counts_errors else run.max_errors
         is_direct = run.goal.counts_errors and run.goal.max_depth is not None
         for depth in range(widest.levels if is_direct else 1, widest.levels + 1):
-            self._offer_best(cuts, Budget.tight(widest.size, depth, errors), run)
+            try:
+                self._offer_best(cuts, Budget.tight(widest.size, depth, errors), run)
+            except NoAnswer as stop:
+                run.message = str(stop)
+                return
             deeper = Measures(depth + 1, depth + 1, run.table.unavoidable_errors)
             run.prove(min(run.upper_bound, run.value(deeper)))
             if run.is_settled:
@@ -47,16 +55,38 @@ class AghaeiSolver(Solver):
         run.prove(run.upper_bound)
 
     def _offer_best(self, cuts: Cuts, question: Budget, run: Run) -> None:
+        """Returns once it is proven that no tree within `question` beats the run's best."""
         from mintree.encodings.flow import FlowProgram
 
-        per_error, per_cut = 0, 1.0
+        per_error, per_cut = 0, 1
         if run.goal.counts_errors:
-            per_error, per_cut = 1, float(run.goal.aim.price_per_cut(run.table.total_weight) or 0)
+            price = run.goal.aim.price_per_cut(run.table.total_weight) or Fraction(0)
+            largest = max(question.size, run.best.size if run.best else 0)
+            per_cut, per_error = simplest_price(price, largest).as_integer_ratio()
         program = build(FlowProgram, cuts, question, run, per_error, per_cut)
-        limits = {"threads": run.limits.threads, "timeLimit": seconds_for_library(run), "gapRel": 0}
+
+        def best_cost() -> int | None:
+            return run.best and per_error * run.best.errors + per_cut * run.best.size
+
         with run.timing("solve_seconds"):
-            is_solved, finished = solve_program(program.problem, str(self.settings["backend"]), **limits)
-        if is_solved:
-            run.offer(program.decode())
-        if not finished:
-            raise TimeoutError
+            minimise(
+                program.problem,
+                str(self.settings["backend"]),
+                run.limits.threads,
+                seconds_for_library(run),
+                on_solution=lambda: run.offer(program.decode()),
+                best_cost=best_cost,
+            )
+
+
+def simplest_price(price: Fraction, largest_size: int) -> Fraction:
+    """A price per cut, with a small denominator, that ranks all trees up to this size as `price` does.
+
+    The costs are then small whole numbers, so no tolerance of a back end can make two of them a tie. Two
+    trees change places only at a price of (difference in errors) / (difference in size). So any price between
+    the two nearest such fractions will do, and their mediant is the simplest.
+    """
+    sizes = range(1, largest_size + 1)
+    below = max(Fraction(math.floor(price * size), size) for size in sizes)
+    above = min(Fraction(math.ceil(price * size), size) for size in sizes)
+    return Fraction(below.numerator + above.numerator, below.denominator + above.denominator)

@@ -60,7 +60,8 @@ class CpSatSolver(WritingSolver):
         return self._solve(self.build_whole(cuts, question, run), run)
 
     def minimiser(self, run: Run) -> Minimise | None:
-        """Weights leave too many numbers of errors to ask about, and a price per cut asks for each size."""
+        """CP-SAT minimises the errors itself where asking would take too many questions: with weights, or
+        with a price per cut, which needs the fewest errors for each size."""
         if not run.goal.has_weights and run.goal.aim.price_per_cut(1) is None:
             return None
         return partial(self._minimise, run)
@@ -74,7 +75,7 @@ class CpSatSolver(WritingSolver):
 
         run.count("questions")
         with run.timing("encode_seconds"):
-            cuts, question = self._pose(run.table, budget)
+            cuts, question = self._question(run.table, budget)
         if question.size:
             encoded = self.build_whole(cuts, question, run)
             encoded.minimise_errors()

@@ -1,10 +1,11 @@
-"""What the rivals share that optimise in one call of their library, as its authors would make it."""
+"""The base of the rivals that optimise in one call of an outside library."""
 
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Collection
 from typing import ClassVar, TypeVar
 
+from mintree.encodings.base import of_exact_size
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.matrix import CutMatrix
 from mintree.problem.budget import Budget
@@ -12,6 +13,7 @@ from mintree.problem.goal import Goal
 from mintree.solvers.models.base import build
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
+from mintree.solving.strategies import widest_budget
 from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankTree
 
@@ -20,7 +22,7 @@ Fit = Callable[[float], tuple[RankTree | None, bool]]
 AnyMatrix = TypeVar("AnyMatrix", bound=CutMatrix)
 
 _SHARE_OF_TIME = 0.95  # a library reports a tree only on returning, so it has to stop before it is stopped
-_MOST_SECONDS = 1e6
+_MOST_SECONDS = 1e6  # stands for no limit, and fits every library's number type
 
 
 class DirectSolver(Solver):
@@ -53,7 +55,7 @@ def size_is_free(goal: Goal) -> bool:
 
 
 def settle_single_leaf(run: Run) -> bool:
-    """Libraries fail on a table or a goal that allows no cut. The run has already tried the leaf."""
+    """Whether the run is settled without a search. Libraries fail on a table or a goal that allows no cut."""
     least = Measures(1, 1, run.table.unavoidable_errors)
     if 0 in (run.goal.max_depth, run.goal.max_size) or run.value(least) >= run.upper_bound:
         run.prove(run.upper_bound)
@@ -62,13 +64,12 @@ def settle_single_leaf(run: Run) -> bool:
 
 def cut_matrix(kind: type[AnyMatrix], run: Run) -> AnyMatrix:
     cuts = Cuts.of(run.table, ordered=False, merged=False)
-    return build(kind, cuts, widest_budget(cuts, run.goal), run)
+    return build(kind, cuts, widest_question(cuts, run), run)
 
 
-def widest_budget(cuts: Cuts, goal: Goal) -> Budget:
-    """The goal's limits, cut down to what the table can use."""
-    size, depth = min(goal.max_size or cuts.rows, cuts.rows - 1), min(goal.max_depth or len(cuts), len(cuts))
-    return Budget.tight(size, depth)
+def widest_question(cuts: Cuts, run: Run) -> Budget:
+    """The goal's limits, cut down to what the table's rows and cuts can use."""
+    return of_exact_size(widest_budget(run), cuts)
 
 
 def seconds_for_library(run: Run) -> float:

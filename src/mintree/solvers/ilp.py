@@ -9,7 +9,7 @@ from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
 from mintree.solvers.models.base import LAZY, ORDER, OWN_MODEL, REDUCE, WritingSolver, build
-from mintree.solvers.models.pulp_backend import BACKEND, PULP, require_backend, solve_program
+from mintree.solvers.models.pulp_backend import BACKEND, PULP, find_solution, require_backend
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.run import Run
 from mintree.solving.strategies import STRATEGY
@@ -58,7 +58,5 @@ class IlpSolver(WritingSolver):
 
     def _solve(self, program: "Program", run: Run) -> RankTree | None:
         with run.timing("solve_seconds"):
-            is_solved, _ = solve_program(
-                program.problem, str(self.settings["backend"]), threads=run.limits.threads
-            )
+            is_solved = find_solution(program.problem, str(self.settings["backend"]), run.limits.threads)
         return program.decode() if is_solved else None

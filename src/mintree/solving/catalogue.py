@@ -1,4 +1,4 @@
-"""The solvers that have a short name. Each loads on first use, so a missing library costs only its own."""
+"""The names of the built-in solvers. Each loads on first use, so a missing library affects no other."""
 
 DEFAULT = "cores"
 BUILT_IN = {
@@ -9,6 +9,7 @@ BUILT_IN = {
     "cpsat": "mintree.solvers.cpsat.CpSatSolver",
     "ilp": "mintree.solvers.ilp.IlpSolver",
     "aghaei": "mintree.solvers.aghaei.AghaeiSolver",
+    "maxsat": "mintree.solvers.maxsat.MaxSatSolver",
     "cart": "mintree.solvers.cart.CartSolver",
     "streed": "mintree.solvers.streed.StreedSolver",
     "contree": "mintree.solvers.contree.ContreeSolver",

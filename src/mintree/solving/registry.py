@@ -21,7 +21,23 @@ def solver_class(name: str) -> type[Solver]:
 
 
 def get_solver(spec: str = DEFAULT) -> Solver:
-    """The solver written as `NAME` or `NAME:key=value,key=value`."""
+    """Make a solver from its name and options.
+
+    Parameters
+    ----------
+    spec : str, default="cores"
+        ``NAME`` or ``NAME:key=value,key=value``. The name is built in, an entry point, or
+        ``package.module.Class``.
+
+    Returns
+    -------
+    Solver
+
+    Examples
+    --------
+    >>> get_solver("janota:lazy=off").settings["lazy"]
+    False
+    """
     name, options = parse_spec(spec)
     solver = solver_class(name)
     with loading(f"the solver {name!r}", solver.__module__):

@@ -1,4 +1,4 @@
-"""Optimisation on top of one question: is there a tree within this budget?
+"""Optimises an objective by repeatedly asking whether some tree fits a budget.
 
 The objective says which budgets decide it. Within each, the three strategies (Staus 2024, section 8.1) differ
 only in which size, or number of errors, they ask about next.
@@ -33,7 +33,10 @@ Minimise = Callable[[Budget, Callable[[int], None]], None]
 
 
 def widest_budget(run: Run, limited: bool = True) -> Budget:
-    """More cuts would leave a leaf empty or too small; or, if `limited`, break the goal's limits."""
+    """The largest budget worth asking about: more cuts would leave a leaf empty or too small.
+
+    If `limited`, it also keeps the goal's limits on size and depth.
+    """
     useful = min(int(run.table.groups.max()), len(run.table) // run.goal.least_leaf - 1)
     size, depth = (run.goal.max_size, run.goal.max_depth) if limited else (None, None)
     return Budget.tight(useful if size is None else min(useful, size), depth)
@@ -47,18 +50,21 @@ def optimise(run: Run, decide: DecideModel, strategy: str, minimise: Minimise | 
     least = Measures(cuts, cuts.bit_length(), table.unavoidable_errors)
     widest = widest_budget(run)
     budgets = chain(goal.aim.budgets(least, widest, run.value), [(None, widest)])
-    for (corner, budget), (next_corner, _) in pairwise(budgets):
-        if run.is_settled or not corner:
+    for (floor, budget), (next_floor, _) in pairwise(budgets):
+        if run.is_settled or not floor:
             break
-        _Stage(run, corner, budget, next_corner).search(decide, STRATEGIES[strategy], minimise)
+        _BudgetSearch(run, floor, budget, next_floor).search(decide, STRATEGIES[strategy], minimise)
     run.prove(*run.standing(run.best))
 
 
-class _Stage:
-    """The search within one of the objective's budgets. It minimises one measure: the errors, or the size."""
+class _BudgetSearch:
+    """The search within one of the objective's budgets. It minimises one measure: the errors, or the size.
 
-    def __init__(self, run: Run, corner: Measures, budget: Budget, next_corner: Measures | None) -> None:
-        self.run, self.corner, self.budget, self.next_corner = run, corner, budget, next_corner
+    `floor` has the least measures of the trees that this budget adds, and `next_floor` those of the next.
+    """
+
+    def __init__(self, run: Run, floor: Measures, budget: Budget, next_floor: Measures | None) -> None:
+        self.run, self.floor, self.budget, self.next_floor = run, floor, budget, next_floor
         self.by_errors = run.goal.counts_errors
 
     def search(self, decide: DecideModel, pick: Callable[[int, int], int], minimise: Minimise | None) -> None:
@@ -70,14 +76,14 @@ class _Stage:
                 break
             if not self._fits(decide, self._budget_at(asked := pick(low, high), low)):
                 low = asked + 1
-        self.run.prove(*min(map(self.run.standing, (self.run.best, self.next_corner))))
+        self.run.prove(*min(map(self.run.standing, (self.run.best, self.next_floor))))
 
     def prove(self, low: int) -> None:
-        """Earlier budgets are done with, and no later one beats the next one's corner."""
-        self.run.prove(*min(map(self.run.standing, (self.run.best, self._tree_at(low), self.next_corner))))
+        """Report a bound within this budget. Earlier budgets are done, and later ones have a floor."""
+        self.run.prove(*min(map(self.run.standing, (self.run.best, self._tree_at(low), self.next_floor))))
 
     def _tree_at(self, amount: int) -> Measures:
-        return self.corner._replace(errors=amount) if self.by_errors else self.corner._replace(size=amount)
+        return self.floor._replace(errors=amount) if self.by_errors else self.floor._replace(size=amount)
 
     def _budget_at(self, amount: int, low: int) -> Budget:
         if self.by_errors:
@@ -85,8 +91,8 @@ class _Stage:
         return Budget(amount, self.budget.depth, self.run.max_errors, least_size=low)
 
     def _first_to_reach(self, standing: tuple[object, int]) -> int:
-        """The least amount of the measure at which a tree stands no better, or the most + 1."""
-        low = self.corner.errors if self.by_errors else self.corner.size
+        """The least size or errors at which a tree is no better than `standing`, or the most + 1."""
+        low = self.floor.errors if self.by_errors else self.floor.size
         amounts = range(low, (self.run.table.total_weight if self.by_errors else self.budget.size) + 1)
         return low + bisect_left(
             amounts, True, key=lambda at: self.run.standing(self._tree_at(at)) >= standing

@@ -19,25 +19,27 @@ from mintree.files import atomic_path
 from mintree.problem.budget import Budget
 from mintree.problem.goal import ANY_OBJECTIVE, Goal
 from mintree.problem.limits import Limits
+from mintree.problem.narrowing import narrowed
 from mintree.problem.options import Option, Setting
 from mintree.problem.problem import Problem
 from mintree.search.reductions import REDUCTION_RULES, reduce
 from mintree.solvers.models.lazy_rows import lazily
 from mintree.solving.decision import DecisionSolver
 from mintree.solving.run import OnProgress, Run
-from mintree.solving.strategies import DecideModel
+from mintree.solving.strategies import STRATEGY, DecideModel
 from mintree.tree.rank_tree import RankModel, each_tree
 
 REDUCE = Option(
-    "reduce", True, "apply the thesis's reduction rules first; for a single perfect tree with no least leaf"
+    "reduce", True, "apply the thesis's reduction rules first; for a single perfect tree without min_leaf"
 )
 LAZY = Option(
-    "lazy", True, "add rows to the model only as counterexamples; for perfect trees with no least leaf"
+    "lazy", True, "add rows to the model only as counterexamples; for perfect trees without min_leaf"
 )
 PRESET = Option("preset", "ours", "published switches off all that we added", ("ours", "published"))
 ORDER = Option("order", True, "encode the order of each column's thresholds, not each cut on its own")
 
 OWN_MODEL = "a model of our own"
+NOTHING_TO_ENCODE = "there is nothing to encode: the only tree to consider is a single leaf"
 
 AnyEncoding = TypeVar("AnyEncoding", bound=Encoding)
 
@@ -47,15 +49,44 @@ def presets_without(switches: tuple[str, ...]) -> dict[str, dict[str, Setting]]:
 
 
 class ModelSolver(DecisionSolver):
-    """Subclasses write `answer`, and have the options `reduce` and `lazy`."""
+    """The base class of solvers that encode each budget as a model. A subclass writes `answer`.
 
+    The search runs in a child process, which is killed at a limit. See docs/models.md for an example.
+
+    Parameters
+    ----------
+    strategy : {"ascending", "descending", "binary"}, default="ascending"
+        The order in which budgets are tried.
+    reduce : bool, default=True
+        Apply the reduction rules to the table first.
+    lazy : bool, default=True
+        Start from one row per class, and add rows only when a tree gets them wrong.
+    """
+
+    options: ClassVar[tuple[Option, ...]] = (STRATEGY, REDUCE, LAZY)
     handles: ClassVar[Collection[str]] = (ANY_OBJECTIVE, "max_size", "max_depth")
-    our_switches: ClassVar[tuple[str, ...]] = ()  # those that the published model lacks
+    our_switches: ClassVar[tuple[str, ...]] = ()  # the options that the published model lacks
     isolated = True
 
     @abstractmethod
     def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankModel | None:
-        """A tree, or None if the back end has proven that there is none."""
+        """Build a model, and solve it without a time limit.
+
+        Parameters
+        ----------
+        cuts : Cuts
+            The rows to classify, and the cuts to choose from.
+        question : Budget
+            The model may ask for at most `size` cuts, or for exactly that many if it allows useless ones.
+            `levels` limits the depth. `errors` is 0 unless the solver claims ``max_errors``.
+        run : Run
+            For counters and timings.
+
+        Returns
+        -------
+        RankTree or None
+            A tree made with `cuts.vertex` and `cuts.leaf`, or None if it is proven that there is none.
+        """
 
     def start_run(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
         run = super().start_run(problem, limits, on_progress)
@@ -65,7 +96,7 @@ class ModelSolver(DecisionSolver):
     def decider(self, run: Run) -> DecideModel:
         def ask(table: RankedTable, budget: Budget) -> RankModel | None:
             with run.timing("encode_seconds"):
-                cuts, question = self._pose(table, budget)
+                cuts, question = self._question(table, budget)
             if self.settings.get("order"):
                 run.stats["ordered_cuts"] = len(cuts.links)
             return self.answer(cuts, question, run) if question.size else None
@@ -76,32 +107,37 @@ class ModelSolver(DecisionSolver):
         if reduced.counters:
             run.stats.update(reduced.counters)
             run.stats.update({f"reduced_{name}": value for name, value in shape(reduced.table).items()})
-        decide = lazily(reduced.table, ask, run) if self.settings["lazy"] else partial(ask, reduced.table)
-        return lambda budget: (model := decide(budget)) and each_tree(model, reduced.restore)
+        decide = lazily(reduced.table, ask, run) if self.settings.get("lazy") else partial(ask, reduced.table)
+
+        def decide_on_whole_table(budget: Budget) -> RankModel | None:
+            model = decide(budget)
+            return None if model is None else each_tree(model, reduced.restore)
+
+        return decide_on_whole_table
 
     def our_variant(self, goal: Goal) -> str | None:
         ours = [name for name in self.our_switches if self.settings.get(name)]
         return f"with our {', '.join(ours)}" if ours else None
 
     def _rules(self, goal: Goal) -> tuple[str, ...]:
-        """The thesis proves them for a single tree."""
-        return REDUCTION_RULES if self.settings["reduce"] and goal.trees == 1 else ()
+        """The reduction rules to apply. The thesis proves them only for a single tree."""
+        return REDUCTION_RULES if self.settings.get("reduce") and goal.trees == 1 else ()
 
-    def _pose(self, table: RankedTable, budget: Budget) -> tuple[Cuts, Budget]:
+    def _question(self, table: RankedTable, budget: Budget) -> tuple[Cuts, Budget]:
         cuts = Cuts.of(table, ordered=bool(self.settings.get("order")))
         return cuts, of_exact_size(budget, cuts)
 
 
 class WritingSolver(ModelSolver):
-    """A solver whose model outside solvers can read."""
+    """A model solver whose model can be written to a file, for `mintree encode`."""
 
     @abstractmethod
     def encoding(self) -> type[WritableEncoding]:
-        """The model that holds a whole question."""
+        """The encoding that covers all shapes of tree in one model."""
 
     def load(self) -> None:
         super().load()
-        self.encoding()  # which may import its module
+        self.encoding()  # imports its module before the clock starts
 
     def build_whole(self, cuts: Cuts, question: Budget, run: Run) -> WritableEncoding:
         return build(self.encoding(), cuts, question, run)
@@ -109,21 +145,28 @@ class WritingSolver(ModelSolver):
     def write_model(self, problem: Problem, limits: Limits, path: Path) -> tuple[int, int]:
         """Write a model that has a solution exactly if some tree meets the constraints, which must include
         `max_size`. It holds every row and shape. Returns its numbers of variables and constraints."""
+        require_whole_table(problem, limits)
         goal = problem.goal
         run = self.start_run(problem, limits)
         budget = Budget(goal.max_size or 0, goal.max_depth, run.max_errors, least_size=0)
         table = reduce(run.table, self._rules(goal)).table if _can_drop_rows(goal) else run.table
-        cuts, question = self._pose(table, budget)
+        cuts, question = self._question(table, budget)
         if not question.size or len(cuts.classes) < 2:
-            raise InputError("there is nothing to encode: only a single leaf is in question")
+            raise InputError(NOTHING_TO_ENCODE)
         model = self.build_whole(cuts, question, run)
         with atomic_path(path) as scratch:
             model.write(scratch)
         return model.dimensions()
 
 
+def require_whole_table(problem: Problem, limits: Limits) -> None:
+    """A search may leave out rare categories and say so in its result, but a file could not say so."""
+    if columns := narrowed(problem, limits.memory_bytes).columns:
+        raise MemoryError(f"the column {columns[0]!r} has too many categories for the memory limit")
+
+
 def _can_drop_rows(goal: Goal) -> bool:
-    """Reductions and the working set drop rows and cuts that matter to errors and to a least leaf."""
+    """Reductions and the working set drop rows and cuts that matter to errors and to `min_leaf`."""
     return goal.is_perfect and goal.least_leaf == 1
 
 

@@ -1,4 +1,4 @@
-"""Puts a model's questions to a working set of rows."""
+"""The option `lazy`: a model holds only some rows, and gains those that its tree gets wrong."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,18 +11,18 @@ from mintree.solving.run import Run
 from mintree.solving.strategies import DecideModel
 from mintree.tree.rank_tree import RankModel, each_tree
 
-_GROWTH = 0.15  # of the set, per round: each round costs a search from scratch
+_GROWTH = 0.15  # the share by which the working set grows; each round costs a search from scratch
 
 
 def lazily(
     table: RankedTable, answer: Callable[[RankedTable, Budget], RankModel | None], run: Run
 ) -> DecideModel:
-    """For perfect trees only."""
+    """Decide budgets for the whole table by asking `answer` about a working set. For perfect trees only."""
     working = WorkingSet(table, random_rows=0, growth=lambda rows: 1 + int(_GROWTH * rows))
     refuted: list[Budget] = []
 
     def decide(budget: Budget) -> RankModel | None:
-        # A bound that holds for the table need not hold for the set, so trust only the set's own.
+        # A lower bound for the table need not hold for the working set, so use only the set's own.
         sizes = [known.size + 1 for known in refuted if known.depth is None or known.depth >= budget.levels]
         budget = replace(budget, least_size=max([table.class_count - 1, *sizes]))
         while True:
