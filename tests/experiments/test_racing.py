@@ -1,5 +1,6 @@
 """The tutorial for researchers, as it is written, and the shipped example."""
 
+import os
 import re
 import sys
 from collections import defaultdict
@@ -13,16 +14,19 @@ from mintree.records.file import read_records
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_tutorial_races_a_script_and_a_class(tmp_path, monkeypatch):
+def test_the_tutorial_races_a_program_and_a_class(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     text = (ROOT / "docs/racing.md").read_text()
     for name, content in re.findall(r"Save \w+ as\s`(.+?)`.*?```\w+\n(.*?)```", text, re.DOTALL):
         Path(name).write_text(content)
-    Path("greedy.sh").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     Path("tables").mkdir()
     load_iris(as_frame=True).frame[::8].to_csv("tables/iris.csv", index=False)
-    assert main(["bench", "race.toml", "--out", "race", "--folds", "2", "--no-report"]) == 0
+    assert (
+        main(["bench", "race.toml", "--out", "race", "--folds", "2", "--time-limit", "30", "--no-report"])
+        == 0
+    )
     races = defaultdict(dict)
     for run in read_records("race"):
         assert run.ended == "finished" and 0.3 < run.held_out.accuracy <= 1
@@ -38,3 +42,4 @@ def test_the_example_program_proves_what_cores_does(tmp_path):
     assert main(["bench", study, "--rows", "20", "--out", str(tmp_path), "--no-report"]) == 0
     first, second = ((run.status, run.depth, run.size) for run in read_records(tmp_path))
     assert first == second and first[0] == "optimal"
+    assert {run.program_version for run in read_records(tmp_path)} == {"deepening 1.0", None}

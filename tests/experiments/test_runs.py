@@ -41,7 +41,7 @@ def test_a_run_that_dies_keeps_the_last_of_its_trees_whole(bench, monkeypatch):
     monkeypatch.setattr("unruly.Improving", Improving, raising=False)
     assert bench.run("--solver", "unruly.Improving", "--objective", "errors", "--max-size", 1) == 0
     [record] = bench.records()
-    assert (record["ended"], [at["objective"] for at in record["trace"]][:2]) == ("crash", [2, 1])
+    assert (record["ended"], [at["objective"] for at in record["trace"]]) == ("crash", [1, 1])
     assert record["tree"] == {
         "feature": "x",
         "threshold": 0.5,

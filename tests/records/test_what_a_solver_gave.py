@@ -14,13 +14,20 @@ SKEWED = "x,target\n0,a\n1,a\n2,a\n3,b\n"
 
 class Scripted(Solver):
     handles = ("errors", "max_depth")
-    options = (Option("does", "nothing", "", ("nothing", "leaf", "worse", "proof", "both", "nan", "huge")),)
+    options = (
+        Option(
+            "does", "nothing", "", ("nothing", "leaf", "worse", "proof", "both", "nan", "huge", "announce")
+        ),
+    )
 
     def search(self, run):
         does = self.settings["does"]
+        if does == "announce":
+            for errors in (3, 0):
+                run.announce(errors)
         if does in ("worse", "both"):
             run.offer(RankTree.leaf(1))
-        if does in ("leaf", "both"):
+        if does in ("leaf", "both", "announce"):
             run.offer(RankTree.leaf(0))
         run.prove({"proof": run.upper_bound, "nan": math.nan, "huge": 10**400}.get(does, 0))
 
@@ -44,6 +51,7 @@ def record_of(folder, entry, table=SKEWED, goal=ERRORS):
         ("leaf", "feasible", [1], False),
         ("worse", "feasible", [3], False),
         ("both", "feasible", [3, 1], True),
+        ("announce", "feasible", [3, 1], True),
         ("proof", "optimal", [1], False),
     ],
 )

@@ -14,7 +14,7 @@ from pysat.solvers import Solver, SolverNames
 
 from mintree import Dataset, Goal, InputError, Limits, Problem, SolverCrash, get_solver
 from mintree.data.generators import hidden_tree
-from mintree.records.variants import released_variant
+from mintree.records.migration import released_variant
 from mintree.solvers import streed
 from mintree.testing.cases import CASES
 

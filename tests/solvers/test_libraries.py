@@ -1,10 +1,15 @@
 """The rivals that optimise in one call of their library."""
 
-import pytest
+import time
 
-from mintree import Goal, Limits, Problem, get_solver
+import numpy as np
+import pytest
+from benching import Bench
+
+from mintree import Dataset, Goal, Limits, Problem, RankTree, get_solver
 from mintree.data.generators import hidden_tree
 from mintree.solvers import streed
+from mintree.solvers.direct import DirectSolver
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import optimum, random_table
 
@@ -43,3 +48,43 @@ def test_streed_proves_under_sparse_only_what_no_deeper_tree_can_beat(monkeypatc
     result = installed("streed").solve(Problem(CASES["deeper than three"].data, goal))
     assert (result.status, result.lower_bound) == ("feasible", 0.03)
     assert "deeper than 2" in result.message
+
+
+@pytest.mark.parametrize("depth", [254, 255, 256, 10**30])
+@pytest.mark.parametrize("name", ["gosdt", "contree-anytime", "dl85", "cart"])
+def test_a_library_takes_any_depth(name, depth):
+    rows = np.arange(300)  # with fewer cuts, the table would cap the depth
+    kind = {"objective": "sparse", "lambda_": 0.2} if name == "gosdt" else {"objective": "errors"}
+    problem = Problem(Dataset.from_arrays(rows[:, None], rows < 150), Goal(max_depth=depth, **kind))
+    result = installed(name).solve(problem)
+    assert (result.status, result.errors) == ("optimal", 0)
+
+
+@pytest.mark.parametrize(("whole", "limit"), [(False, 0.2), (True, 1.9)])
+def test_a_library_that_used_up_its_time_is_not_believed(whole, limit):
+    class Boasting(DirectSolver):
+        isolated, counts_whole_seconds = False, whole
+
+        def fitter(self, run):
+            def fit(seconds):
+                time.sleep(int(seconds) if whole else seconds)
+                return RankTree.leaf(run.table.commonest_label), True
+
+            return fit
+
+    problem = Problem(Dataset.from_arrays([[0], [1]], ["a", "b"]), Goal(objective="errors", max_depth=1))
+    result = Boasting().solve(problem, Limits(seconds=limit))
+    assert (result.status, result.ended, result.lower_bound) == ("feasible", "timeout", 0)
+
+
+def test_the_anytime_contree_reports_before_its_end(tmp_path):
+    installed("contree-anytime")
+    bench, data = Bench(tmp_path), hidden_tree(300, 5, 20, 0, noise=0.3)
+    table = np.column_stack([data.values, data.labels])
+    np.savetxt(bench.data, table, fmt="%.6g", delimiter=",", header="a,b,c,d,e,target", comments="")
+    goal = "--objective", "errors", "--max-depth", 5
+    assert bench.run("--solver", "contree-anytime", *goal, "--time-limit", 2) == 0
+    [record] = bench.records()
+    values = [point["objective"] for point in record["trace"]]
+    assert record["anytime"] and record["ended"] == "timeout"
+    assert len(values) > 1 and values == sorted(values, reverse=True) and values[-1] == record["errors"]

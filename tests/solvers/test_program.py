@@ -108,7 +108,7 @@ def test_placeholders_give_the_rows_the_goal_and_the_limits(bench):
     lines = 'cat "$1" "$2"', 'echo "$3"; echo "$4"', say(tree=STUMP)
     record, log = race(bench, *lines, words=words, keys=keys, flags=("--class-weight", "a=2.5"))
     rows, weights = "x,class\n0,0\n1,1\n2,0\n3,1\n", "2.5\n1\n2.5\n1\n"
-    assert rows + weights + "-d=1 -1 60 5 0.5\n{data} ${HOME} $(id)\n" in log
+    assert rows + weights + "-d=1 -1 57 5 0.5\n{data} ${HOME} $(id)\n" in log
     assert (record["objective"], record["seed"], record["wording"]["is_whole"]) == (2.5, 5, False)
 
 
@@ -154,3 +154,37 @@ def test_only_an_edit_runs_a_program_again(bench, capsys):
 def test_a_mistake_shows_before_any_run(bench, capsys, keys, message):
     assert bench.study(f"[[solvers]]\n{keys}") == 2
     assert message in capsys.readouterr().err and not bench.out.exists()
+
+
+@pytest.mark.parametrize(("limit", "given"), [(1, "0.95"), (2.5, "2.375"), (10, "9"), (600, "570")])
+def test_a_program_is_given_a_little_less_than_its_limit(bench, limit, given):
+    _, log = race(bench, 'echo "given $1"', words=["{seconds}"], flags=("--time-limit", limit))
+    assert f"given {given}" in log.splitlines()
+
+
+@pytest.mark.parametrize(
+    "number", ["NaN", "Infinity", "1e400", "1e305", str(10**400)], ids=lambda text: text[:8]
+)
+@pytest.mark.parametrize(
+    "answer",
+    [
+        '{"lower_bound": %s}',
+        '{"lower_bound": 1, "tie_bound": %s}',
+        '{"tree": {"feature": %s, "threshold": 0, "left": {"class": 0}, "right": {"class": 1}}}',
+    ],
+    ids=["bound", "tie", "feature"],
+)
+def test_a_number_that_is_not_finite_is_an_error(bench, answer, number):
+    record, _ = race(bench, f"echo '{answer % number}'")
+    assert (record["ended"], record["status"], record["lower_bound"]) == ("error", "unknown", 0)
+    assert record["message"].startswith("CheckError")
+
+
+@pytest.mark.parametrize("version", ["'v 2'", "['printf', 'v 2\\nmore']"])
+def test_a_record_has_the_programs_version(bench, version):
+    assert race(bench, say(tree=PERFECT), keys=f"version = {version}")[0]["program_version"] == "v 2"
+
+
+def test_a_failing_command_for_the_version_is_refused(bench, capsys):
+    assert bench.study("[[solvers]]\ncommand = ['true']\nversion = ['false']") != 0
+    assert "the command for its version failed" in capsys.readouterr().err

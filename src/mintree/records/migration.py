@@ -1,5 +1,7 @@
 """Brings a record of format 1 up to date as it is read. The stored file stays as it is."""
 
+from collections.abc import Mapping
+
 from mintree.records.record import FORMAT, Point, Record, improves_over_time
 
 _OUR_SWITCHES = {
@@ -16,17 +18,18 @@ def from_format_1(record: Record) -> Record:
     record = record.model_copy(update={"format": FORMAT})
     if record.measured_elsewhere:
         return record
-    if "our_variant" not in record.model_fields_set:  # the earliest records lack it
-        record.our_variant = _our_variant(record)
+    if "our_variant" not in record.model_fields_set:
+        record.our_variant = released_variant(record.solver_name, record.settings)
     _remove_fallback_leaf(record)
     record.anytime = _is_anytime(record)
     return record
 
 
-def _our_variant(record: Record) -> str | None:
-    if record.solver_name in ("cpsat", "ilp"):
+def released_variant(solver_name: str, settings: Mapping[str, object]) -> str | None:
+    """What was ours in a rival, for the earliest records, which do not say so themselves."""
+    if solver_name in ("cpsat", "ilp"):
         return "a model of our own"
-    ours = [name for name in _OUR_SWITCHES.get(record.solver_name, ()) if record.settings.get(name)]
+    ours = [name for name in _OUR_SWITCHES.get(solver_name, ()) if settings.get(name)]
     return f"with our {', '.join(ours)}" if ours else None
 
 

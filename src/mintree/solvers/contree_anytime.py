@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mintree.problem.goal import Goal
 from mintree.problem.options import Option
 from mintree.solvers.direct import DirectSolver, Fit
 from mintree.solving.run import Run
@@ -18,6 +19,9 @@ class AnytimeContreeSolver(DirectSolver):
     libraries = (Library("pytrees", "pytrees-rs"),)
     options = (Option("gini", False, "try columns and thresholds in the order of their Gini index"),)
 
+    def is_anytime(self, goal: Goal) -> bool:
+        return True
+
     def fitter(self, run: Run) -> Fit:
         return partial(self._fit, run)
 
@@ -27,10 +31,12 @@ class AnytimeContreeSolver(DirectSolver):
         model = ConTreeClassifier(
             max_depth=min(run.goal.max_depth or 0, len(run.table) - 1),
             max_time=seconds,
-            use_lds=True,
             sort_by_heuristic=self.settings["gini"],
         )
-        model.fit(run.table.ranks.astype(np.float64), run.table.labels)
+        # During the search it tells each better tree's errors, but not the tree. Fetching that by a second
+        # search would delay both the curve and the proof. The status that it tells meanwhile is not final.
+        rows = run.table.ranks.astype(np.float64)
+        model.fit_anytime(rows, run.table.labels, lambda errors, _seconds, _status: run.announce(errors))
         return _to_rank_tree(model.tree_, 0, model.classes_), model.status_ == "optimal"
 
 

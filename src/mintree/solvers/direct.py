@@ -21,7 +21,7 @@ from mintree.tree.rank_tree import RankTree
 Fit = Callable[[float], tuple[RankTree | None, bool]]
 AnyMatrix = TypeVar("AnyMatrix", bound=CutMatrix)
 
-_SHARE_OF_TIME = 0.95  # a library reports a tree only on returning, so it has to stop before it is stopped
+SHARE_OF_TIME = 0.95  # a library reports a tree only on returning, so it has to stop before it is stopped
 _MOST_SECONDS = 1e6  # stands for no limit, and fits every library's number type
 
 
@@ -30,6 +30,8 @@ class DirectSolver(Solver):
 
     handles: ClassVar[Collection[str]] = ("errors", "max_size", "max_depth")
     isolated = True
+    counts_whole_seconds: ClassVar[bool] = False
+    depth_cap: ClassVar[int | None] = None  # the largest limit on the depth that the library takes
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
@@ -44,7 +46,8 @@ class DirectSolver(Solver):
 
     def search(self, run: Run) -> None:
         if not settle_single_leaf(run):
-            fit_once(run, self.fitter(run))
+            is_capped = self.depth_cap is not None and (run.goal.max_depth or 0) > self.depth_cap
+            fit_once(run, self.fitter(run), self.depth_cap if is_capped else None, self.counts_whole_seconds)
 
 
 def size_is_free(goal: Goal) -> bool:
@@ -73,13 +76,18 @@ def widest_question(cuts: Cuts, run: Run) -> Budget:
 
 
 def seconds_for_library(run: Run) -> float:
-    return min(run.seconds_left * _SHARE_OF_TIME, _MOST_SECONDS)
+    return min(run.seconds_left * SHARE_OF_TIME, _MOST_SECONDS)
 
 
-def fit_once(run: Run, fit: Fit, depth_cap: int | None = None) -> None:
-    """A finished call proves its tree, as far as no tree beyond the library's `depth_cap` could beat it."""
+def fit_once(run: Run, fit: Fit, depth_cap: int | None = None, whole_seconds: bool = False) -> None:
+    """A finished call proves its tree, as far as no tree beyond the library's `depth_cap` could beat it.
+
+    A call that lasts until its time limit proves nothing, whatever the library says.
+    """
     with run.timing("solve_seconds"):
         seconds, start = seconds_for_library(run), time.perf_counter()
+        if whole_seconds:
+            seconds = max(1, int(seconds))  # 0 would mean no limit
         tree, finished = fit(seconds)
         in_time = time.perf_counter() - start < seconds
     found = tree and run.offer(tree)

@@ -16,6 +16,7 @@ class Dl85Solver(DirectSolver):
     """pydl8.5, given every cut: the fewest errors within a depth."""
 
     libraries = (Library("pydl85", "pydl8.5"),)
+    counts_whole_seconds = True
     options = (
         Option("gain", False, "try columns in the order of their information gain"),
         Option(
@@ -37,7 +38,7 @@ class Dl85Solver(DirectSolver):
 
         model = DL85Classifier(
             max_depth=encoded.question.levels,
-            time_limit=max(1, int(seconds)),  # whole seconds, and 0 is no limit
+            time_limit=int(seconds),
             desc=self.settings["gain"],
             depth_two_special_algo=self.settings["depth_two"],
         )

@@ -13,12 +13,16 @@ from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
 
+_DEPTH_CAP = 254  # it adds 1 to the limit, and keeps that in a byte
+
 
 class GosdtSolver(DirectSolver):
     """GOSDT, given every cut: the objective sparse."""
 
     handles = ("sparse", "max_size", "max_depth")
     libraries = (Library("gosdt", "gosdt"),)
+    counts_whole_seconds = True
+    depth_cap = _DEPTH_CAP
     options = (Option("similar_support", True, "bound a cut by its neighbours in the table"),)
 
     def fitter(self, run: Run) -> Fit:
@@ -30,8 +34,8 @@ class GosdtSolver(DirectSolver):
         model = GOSDTClassifier(
             regularization=float(goal.aim.price_per_cut(1) or 0),
             allow_small_reg=True,  # else it raises lambda to 1 / rows
-            depth_budget=goal.max_depth and encoded.question.levels,
-            time_limit=max(1, int(seconds)),  # whole seconds, and 0 is no limit
+            depth_budget=None if goal.max_depth is None else min(encoded.question.levels, _DEPTH_CAP),
+            time_limit=int(seconds),
             similar_support=bool(self.settings["similar_support"]),
         )
         try:

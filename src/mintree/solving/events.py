@@ -1,4 +1,7 @@
-"""What a solver reports. A run is a stream of these, in its own process and through a pipe alike."""
+"""The events by which a run reports its progress.
+
+They are the only messages that a search sends from a child process, be it to `solve` or to a study's runner.
+"""
 
 import math
 import time
@@ -9,13 +12,35 @@ from mintree.problem.objective import Value
 from mintree.tree.rank_tree import RankModel
 
 
+class Snapshot(NamedTuple):
+    """Where a run stands after an event, in the terms of its result."""
+
+    seconds: float
+    objective: float | None
+    lower_bound: float | None
+    is_proven: bool
+    counters: dict[str, float]
+
+
+class Started(NamedTuple):
+    """The solver's clock has started."""
+
+
 class TreeFound(NamedTuple):
     tree: RankModel
+    snapshot: Snapshot
+
+
+class TreeAnnounced(NamedTuple):
+    """A library says that it has a better tree, but hands it over only at its end."""
+
+    snapshot: Snapshot
 
 
 class BoundProven(NamedTuple):
     lower_bound: Value  # infinite if no tree meets the constraints
-    tie_bound: int = 0
+    tie_bound: int
+    snapshot: Snapshot
 
 
 class Counted(NamedTuple):
@@ -24,13 +49,13 @@ class Counted(NamedTuple):
 
 
 class Timing(NamedTuple):
-    """Seconds are being added to a counter. They still are if the solver is killed before it says stop."""
+    """A counter of seconds has started or stopped. If the solver is killed, it counts until then."""
 
     counter: str
     since: float | None  # by time.monotonic; None stops the clock
 
     def added_to(self, counters: dict[str, float], most: float = math.inf) -> dict[str, float]:
-        """`most` is the length of a run that has been killed."""
+        """The counters with the seconds so far. `most` is the length of a run that has been killed."""
         if self.since is None:
             return dict(counters)
         seconds = counters.get(self.counter, 0) + time.monotonic() - self.since
@@ -41,5 +66,5 @@ class Remarked(NamedTuple):
     message: str
 
 
-Event = TreeFound | BoundProven | Counted | Timing | Remarked
+Event = Started | TreeFound | TreeAnnounced | BoundProven | Counted | Timing | Remarked
 Listener = Callable[[Event], object]

@@ -17,7 +17,9 @@ def search_in_child(search: Callable[[Run], None], run: Run) -> None:
     """Like `search(run)`. Each event reaches `run` as it happens, so killing the child loses none."""
 
     def work(send: Listener) -> None:
-        tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = scratch  # a killed child tidies nothing
+        tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = (
+            scratch  # a killed child cannot clean up
+        )
         run.listeners[:], run.on_progress = [send], None
         search(run)
 

@@ -1,4 +1,4 @@
-"""One search in progress: its clock, and what its events have established."""
+"""One search in progress: its clock, its best tree and its proven bound. It checks what a solver reports."""
 
 import math
 import time
@@ -17,7 +17,17 @@ from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
 from mintree.problem.result import Ending, Result, Status
 from mintree.search.exits import check_exit
-from mintree.solving.events import BoundProven, Counted, Event, Listener, Remarked, Timing, TreeFound
+from mintree.solving.events import (
+    BoundProven,
+    Counted,
+    Event,
+    Listener,
+    Remarked,
+    Snapshot,
+    Timing,
+    TreeAnnounced,
+    TreeFound,
+)
 from mintree.tree.check import Measures, recounted, smallest_leaf, wrong_rows
 from mintree.tree.ensemble import Ensemble, Model, model_of
 from mintree.tree.rank_tree import RankEnsemble, RankModel, RankTree
@@ -39,7 +49,7 @@ class _Found(NamedTuple):
 class Run:
     """A solver reports through `offer`, `prove` and `refute`; the status follows from those alone.
 
-    Each report that is news goes to the `listeners` as an event, which another run can `apply`.
+    Each report that improves on the run goes to the `listeners` as an event, which another run can `apply`.
     """
 
     def __init__(
@@ -48,12 +58,8 @@ class Run:
         self._start = time.perf_counter()
         self._check_grace = watch(time.monotonic() + limits.seconds)
         self._narrowing = narrowed(problem, limits.memory_bytes)
-        self._solver, self.problem, self.goal, self.limits = (
-            solver,
-            self._narrowing.problem,
-            problem.goal,
-            limits,
-        )
+        self._solver, self.limits = solver, limits
+        self.problem, self.goal = self._narrowing.problem, problem.goal
         self._rows = self.problem.searched.unranked
         self.max_errors = int((self.goal.max_errors or 0) // self._rows.unit)  # in the table's units
         self.on_progress = on_progress
@@ -89,7 +95,9 @@ class Run:
 
     def standing(self, tree: Measures | None) -> tuple[Value, int]:
         """What the two bounds must reach for this tree to be optimal."""
-        return (math.inf, 0) if tree is None else (self.value(tree), tree.size * self.goal.aim.breaks_ties)
+        if tree is None:
+            return math.inf, 0
+        return self.value(tree), tree.size if self.goal.aim.breaks_ties else 0
 
     @property
     def upper_bound(self) -> Value:
@@ -117,11 +125,20 @@ class Run:
         if found:
             self._best_offered = found
             self._keep_if_best(candidate, found)
-            self._improved(TreeFound(candidate))
+            self._improved(TreeFound(candidate, self._snapshot()))
         return measures
 
-    def offer_fallback(self, tree: RankTree) -> None:
-        """Like `offer`, for a tree that is not the solver's work. It is no event."""
+    def announce(self, errors: int) -> None:
+        """Report the errors of a tree that will be offered later, under the objective `errors`.
+
+        This only dates the tree in a study's trace. It changes neither the best tree nor the status.
+        """
+        objective = self._plain(self.value(Measures(0, 0, errors)))
+        _tell(self.listeners, TreeAnnounced(self._snapshot()._replace(objective=objective)))
+
+    def offer_fallback_leaf(self) -> None:
+        """Offer the best single leaf. It is not the solver's work, so listeners do not hear of it."""
+        tree = RankTree.leaf(self._rows.commonest_label)
         if found := self._check(tree, self._best_found)[1]:
             self._keep_if_best(tree, found)
             self._improved(None)
@@ -178,7 +195,7 @@ class Run:
                 lower_bound = math.inf
         if (lower_bound, tie_bound) > (self.lower_bound, self.tie_bound):
             self.lower_bound, self.tie_bound = lower_bound, tie_bound
-            self._improved(BoundProven(lower_bound, tie_bound))
+            self._improved(BoundProven(lower_bound, tie_bound, self._snapshot()))
 
     def refute(self, message: str = "") -> None:
         """Report that no tree meets the constraints."""
@@ -228,29 +245,41 @@ class Run:
             case Timing():
                 self._timing = event
                 _tell(self.listeners, event)
+            case TreeAnnounced():
+                _tell(self.listeners, event)
 
     def result(self, ended: Ending) -> Result:
-        narrowing, message, answer = self._narrowing, self.message, self._answer
-        measures, model, errors = answer or (None, None, None)
+        narrowing, message, now = self._narrowing, self.message, self._snapshot()
+        _, model, errors = self._answer or (None, None, None)
         if self.best is None and self.is_settled:
             message = message or f"no {self.goal.sought} meets the constraints ({self.goal})"
             if narrowing.kept is not None and len(narrowing.kept) < len(narrowing.whole.data.features):
                 message = f"without rare categories, {message}"
-        if columns := narrowing.columns * (self.status != "optimal"):
+        columns = () if self.status == "optimal" else narrowing.columns
+        if columns:
             message = "; ".join(filter(None, (str(narrowing), message)))
         return Result(
             solver=self._solver,
             status=self.status,
-            objective=self._plain(self.standing(measures)[0]),
-            lower_bound=self._plain(narrowing.bounds(self.lower_bound, self.tie_bound)[0]),
+            objective=now.objective,
+            lower_bound=now.lower_bound,
             tree=model if isinstance(model, Tree) else None,
             ensemble=model if isinstance(model, Ensemble) else None,
             errors=errors,
-            seconds=time.perf_counter() - self._start,
+            seconds=now.seconds,
             stats=self._timing.added_to(self._stats),
             ended="finished" if self.is_settled and ended in ("timeout", "memory") else ended,
             message=message,
             narrowed=columns,
+        )
+
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(
+            seconds=time.perf_counter() - self._start,
+            objective=self._plain(self.standing(self._answer and self._answer.measures)[0]),
+            lower_bound=self._plain(self._narrowing.bounds(self.lower_bound, self.tie_bound)[0]),
+            is_proven=self.status in ("optimal", "infeasible"),
+            counters=dict(self._stats),
         )
 
     def _weighted(self, tree: Measures) -> Measures:

@@ -22,7 +22,6 @@ from mintree.search.native import TOO_DEEP
 from mintree.solving import catalogue
 from mintree.solving.isolation import search_in_child
 from mintree.solving.run import OnProgress, Run
-from mintree.tree.rank_tree import RankTree
 
 
 class Library(NamedTuple):
@@ -208,9 +207,8 @@ class Solver(ABC):
 
     def _search_to_the_end(self, run: Run, isolate: bool) -> Ending:
         try:
-            rows = run.problem.searched
-            run.offer_fallback(RankTree.leaf(rows.unranked.commonest_label))  # ranking may take all the time
-            run.limits.check_room_for(*rows.values.shape)
+            run.offer_fallback_leaf()  # first, as ranking the table may take all the time
+            run.limits.check_room_for(*run.problem.searched.values.shape)
             if self.skips_impossible_goals:
                 _refute_if_impossible(run)
             if not run.is_settled:

@@ -76,6 +76,7 @@ class SolverEntry(Table):
     seeds: OneOrMore[Seed] | None = None
     sources: OneOrMore[Text] | None = None
     handles: OneOrMore[Text] | None = None
+    version: Text | Annotated[list[str], Field(min_length=1)] | None = None
     source: Text | None = None
     leave_one_out: bool = False
     optional: bool = False
@@ -96,7 +97,7 @@ class SolverEntry(Table):
 
 _SOLVER_KEYS = {
     "solver": ("options", "grid", "seeds", "sources", "optional", "leave_one_out"),
-    "command": ("options", "grid", "seeds", "sources", "optional", "handles"),
+    "command": ("options", "grid", "seeds", "sources", "optional", "handles", "version"),
     "results": ("source",),
 }
 

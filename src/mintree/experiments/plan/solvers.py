@@ -131,7 +131,8 @@ def _solver(
 ) -> Solver:
     if entry.command:
         with errors_at(f"{key}.command"):
-            return Program(entry.command, folder, entry.handles or USUAL_CLAIMS, entry.options | point | seed)
+            options = entry.options | point | seed
+            return Program(entry.command, folder, entry.handles or USUAL_CLAIMS, options, entry.version)
     spec = entry.solver or ""
     with errors_at(f"{key}.solver"):
         solver = get_solver(spec)

@@ -1,4 +1,4 @@
-"""What is kept of a run: its record and its log."""
+"""Makes the record and the log of a run."""
 
 import socket
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from mintree.experiments.plan.job import Job
 from mintree.problem.result import Result
 from mintree.process.child import Usage
 from mintree.records.record import Record, Wording, improves_over_time
+from mintree.solvers.program import Program
 
 _DEEPEST_TREE = 200  # most JSON readers recurse, and one record must not make a whole file unreadable
 
@@ -33,6 +34,7 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             "data": job.instance.rows.facts,
             "held_out": job.instance.score(result.model),
             "versions": versions(type(job.solver)),
+            "program_version": job.solver.version if isinstance(job.solver, Program) else None,
             "commit": commit(),
             "source_sha256": job.source_sha256,
             "our_variant": job.solver.our_variant(job.goal),
@@ -44,8 +46,8 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
 
 
 def unstarted(job: Job, **changes: Any) -> Outcome:
-    """For a job that gave no sign of life here."""
-    return Outcome(record_of(job, nothing(job), Usage(0.0, 0.0, 0.0), **changes))
+    """The outcome of a job whose solver was not started, or whose worker died."""
+    return Outcome(record_of(job, empty_result(job), Usage(0.0, 0.0, 0.0), **changes))
 
 
 def log_of(record: Record, printed: str, error: Exception | None) -> str:
@@ -64,7 +66,7 @@ def explain(error: Exception) -> tuple[str, str]:
     return "error", f"{type(error).__name__}: {error}"
 
 
-def nothing(job: Job) -> Result:
+def empty_result(job: Job) -> Result:
     return Result(
         solver=job.solver.spec,
         status="unknown",

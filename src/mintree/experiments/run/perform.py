@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Generator
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from mintree.experiments.environment import LoadMeter
 from mintree.experiments.plan.job import Job
 from mintree.experiments.plan.published import Published
-from mintree.experiments.run.event_stream import Progress, Relay, Started
-from mintree.experiments.run.outcome import Outcome, explain, log_of, nothing, record_of, unstarted
+from mintree.experiments.run.event_stream import Progress, with_fewer_counts
+from mintree.experiments.run.outcome import Outcome, explain, log_of, record_of, unstarted
 from mintree.experiments.run.verification import check_certificate
 from mintree.files import write_pieces
 from mintree.problem.problem import Problem
@@ -22,7 +21,7 @@ from mintree.problem.result import Result
 from mintree.process.child import Child
 from mintree.process.inside import Send
 from mintree.process.output import Output
-from mintree.solving.events import Counted
+from mintree.solving.events import Counted, Event, Started
 from mintree.solving.solver import accepts, certificate_pieces
 
 Steps = Generator[Child, None, Outcome]  # yields each child that must end before it can go on
@@ -30,8 +29,8 @@ Steps = Generator[Child, None, Outcome]  # yields each child that must end befor
 _CERTIFICATE = "run.proof"  # in the scratch folder
 _GRACE_SECONDS = 0.5  # for a solver that keeps its own deadline to hand over its counters
 _SHORT_GRACE_SECONDS = 0.2  # for one that is not expected to
-_COUNTER_SECONDS = 0.05
-_SETUP_SECONDS = 60  # more, until its clock starts: a program's files are written first
+_COUNTER_SECONDS = 0.05  # between two reports of a counter
+_SETUP_SECONDS = 60  # allowed before the solver's clock starts, as for writing a program's files
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -54,12 +53,18 @@ def perform(job: Job) -> Steps:
 
 
 def _solve_and_check(job: Job, scratch: Path) -> Steps:
-    progress, meter = Progress(nothing(job), job.limits.seconds), LoadMeter()
+    progress, meter = Progress(job), LoadMeter()
     seconds = job.solver_seconds + (_SHORT_GRACE_SECONDS if _must_be_killed(job) else _GRACE_SECONDS)
+
+    def on_event(event: Event) -> None:
+        if isinstance(event, Started):
+            child.allow(seconds)
+        progress.note(event)
+
     with Output() as output:
         child: Child = Child(
             lambda send: _solve(job, scratch, send),
-            lambda report: child.allow(seconds) if isinstance(report, Started) else progress.note(report),
+            on_event,
             seconds=seconds + _SETUP_SECONDS,
             memory_bytes=job.limits.memory_bytes,
             output=output,
@@ -76,7 +81,7 @@ def _solve_and_check(job: Job, scratch: Path) -> Steps:
             message += f"; its last output: {output.last_line}"
         result = progress.salvage(child.usage.wall_seconds)
         changes |= {"ended": ended, "message": message}
-    record = record_of(job, result, child.usage, trace=progress.trace, **changes)
+    record = record_of(job, result, child.usage, trace=progress.trace(result), **changes)
     if result is final and (scratch / _CERTIFICATE).exists():
         record.certificate = yield from check_certificate(job, result, scratch / _CERTIFICATE)
     return Outcome(record, log_of(record, output.text, failure))
@@ -88,13 +93,10 @@ def _solve(job: Job, scratch: Path, send: Send) -> Result:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(job.limits.threads)))
     if job.limits.threads > 1:
         threadpool_limits(job.limits.threads)
-    problem, relay = Problem(job.instance.load(), job.goal), Relay(send)
-    run = job.solver.start_run(problem, job.limits)
+    run = job.solver.start_run(Problem(job.instance.load(), job.goal), job.limits)
     run.shows_fallback = False  # a record holds only what its solver gave
     send(Started())
-    # Our own solvers hand over their counters themselves, unless they must be killed. A user's may crash.
-    pause = 0 if _must_be_killed(job) else _COUNTER_SECONDS if job.source_sha256 else None
-    run.listeners.append(partial(relay.pass_on, run, pause))
+    run.listeners.append(with_fewer_counts(send, _counter_pause(job)))
     try:  # this process can be killed, and a second fork would count as the solver's time
         result = job.solver.finish_run(run, isolate=not _must_be_killed(job), pack=False)
         if job.goal.certify:
@@ -104,6 +106,13 @@ def _solve(job: Job, scratch: Path, send: Send) -> Result:
         for counter in run.stats.items():
             send(Counted(*counter))
         raise
+
+
+def _counter_pause(job: Job) -> float | None:
+    """A solver hands over its counters as it returns. One that is killed cannot, and a user's may crash."""
+    if _must_be_killed(job):
+        return 0
+    return _COUNTER_SECONDS if job.source_sha256 else None
 
 
 def _must_be_killed(job: Job) -> bool:

@@ -1,4 +1,4 @@
-"""What an outside program reads and prints. See docs/programs.md."""
+"""Writes the table that an outside program reads, and turns the lines that it prints into reports."""
 
 import csv
 import math
@@ -32,7 +32,7 @@ class Table:
             names = [f"x{column}" for column in range(len(names))]
         self._columns = {name: column for column, name in enumerate(names)}
         self._labels = {str(label): label for label in range(len(data.classes))}
-        self._values = _with_moderate_edges(data)
+        self._values = _with_missing_near_others(data)
         self._distinct: dict[int, NDArray[np.float64]] = {}
 
     def write(self, path: Path) -> None:
@@ -95,7 +95,7 @@ class Answers:
         self.count = 0
 
     def take(self, line: str) -> bool:
-        """False if the line is no answer."""
+        """Report the line to the run, or return False if it is not an answer."""
         try:
             fields = deep_json.loads(line)
         except (ValueError, RecursionError):
@@ -143,11 +143,11 @@ def number_text(number: float) -> str:
     return repr(number).removesuffix(".0")
 
 
-def _with_moderate_edges(data: Dataset) -> NDArray[np.float64]:
-    """A missing number lies just beyond its column's others, where a program's sums cannot overflow."""
-    gappy = [column for column, feature in enumerate(data.features) if feature.missing]
-    values = data.values.copy() if gappy else data.values
-    for column in gappy:
+def _with_missing_near_others(data: Dataset) -> NDArray[np.float64]:
+    """Moves missing numbers from ±EDGE to just beyond their column's others, so that no sum overflows."""
+    with_missing = [column for column, feature in enumerate(data.features) if feature.missing]
+    values = data.values.copy() if with_missing else data.values
+    for column in with_missing:
         cells = values[:, column]
         beyond = min(EDGE, 2 * float(np.abs(cells[np.abs(cells) < EDGE]).max(initial=0)) + 1)
         cells.clip(-beyond, beyond, out=cells)

@@ -1,11 +1,13 @@
-"""An outside program as a solver of a study. See docs/programs.md."""
+"""Runs an outside program as a solver of a study. See docs/programs.md."""
 
+import math
 import re
 import shlex
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from mintree.errors import InputError, SolverCrash
@@ -18,7 +20,8 @@ from mintree.problem.options import Setting
 from mintree.problem.problem import Problem
 from mintree.problem.spec import spell, with_settings
 from mintree.process.child import cause_of_death
-from mintree.solving.protocol import Answers, Table, number_text
+from mintree.solvers.direct import SHARE_OF_TIME
+from mintree.solvers.program.protocol import Answers, Table, number_text
 from mintree.solving.run import OnProgress, Run
 from mintree.solving.solver import Solver
 
@@ -30,6 +33,8 @@ PLACEHOLDERS = (
 )
 _PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|(?<!\$)\{([A-Za-z_]\w*)\}")  # {{name}} and ${name} are none
 _NO_LIMIT = -1
+_LEAST_ROUNDED_LIMIT = 10  # seconds; from here on, rounding down leaves a program at least 90% of its limit
+_VERSION_SECONDS = 30
 
 
 class _ProgramRun(Run):
@@ -48,9 +53,15 @@ class Program(Solver):
     skips_impossible_goals = False  # that proof would not be the program's
 
     def __init__(
-        self, command: Sequence[str], folder: Path, claims: Collection[str], options: Mapping[str, Setting]
+        self,
+        command: Sequence[str],
+        folder: Path,
+        claims: Collection[str],
+        options: Mapping[str, Setting],
+        version: str | Sequence[str] | None = None,
     ) -> None:
         self.command, self.folder = tuple(command), folder.resolve()
+        self._version = version  # the text, or a command that prints it
         self.handles = claims  # type: ignore[misc]
         self.name, self.given = "program", dict(options)
         self.spec = with_settings(shlex.join(command), options)
@@ -71,7 +82,7 @@ class Program(Solver):
             raise InputError(f"{name} cannot be an option, as mintree fills it in")
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Program, (self.command, self.folder, self.handles, self.given)
+        return Program, (self.command, self.folder, self.handles, self.given, self._version)
 
     def supports(self, goal: Goal) -> bool:  # type: ignore[override]
         return not goal.certify and goal.is_within(self.handles)
@@ -86,9 +97,27 @@ class Program(Solver):
         advice = f"allow it with chmod +x {shlex.quote(name)}" if "/" in name else f"write ./{name}"
         raise InputError(f"cannot run {name!r}; {advice}")
 
+    @cached_property
+    def version(self) -> str | None:
+        """As the study gives it, or the first line that its command prints."""
+        if self._version is None or isinstance(self._version, str):
+            return self._version
+        try:
+            printed = subprocess.check_output(
+                self._version,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.STDOUT,
+                errors="backslashreplace",
+                timeout=_VERSION_SECONDS,
+            )
+        except (OSError, subprocess.SubprocessError) as error:
+            raise InputError(f"the command for its version failed: {error}") from error
+        return printed.strip().partition("\n")[0].strip()
+
     def load(self) -> None:
         super().load()
-        self.executable  # noqa: B018 (it raises)
+        _ = self.executable, self.version  # either raises if the study is wrong about it
 
     def start_run(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
         """The files are written before the clock starts."""
@@ -132,6 +161,12 @@ class Program(Solver):
             raise SolverCrash(f"cannot start {words[0]}: {error.strerror}; {advice}") from error
 
 
+def _seconds_for_program(limit: float) -> float:
+    """A little less than the limit, so that it can stop and print its tree. Some take whole seconds only."""
+    seconds = limit * SHARE_OF_TIME
+    return math.floor(seconds) if limit >= _LEAST_ROUNDED_LIMIT else float(f"{seconds:.4g}")
+
+
 def _placeholders(run: _ProgramRun) -> dict[str, str]:
     goal, limits = run.goal, run.limits
     numbers = {
@@ -140,7 +175,7 @@ def _placeholders(run: _ProgramRun) -> dict[str, str]:
         "max_errors": None if goal.counts_errors else goal.max_errors or 0,
         "min_leaf": goal.least_leaf,
         "lambda": goal.lambda_ or 0,
-        "seconds": limits.seconds,
+        "seconds": _seconds_for_program(limits.seconds),
         "memory_mb": limits.memory_mb,
         "threads": limits.threads,
         "seed": 0,
