@@ -32,6 +32,7 @@ def solve(
     sample_weight: ArrayLike | None = None,
     class_weight: str | Mapping[Any, float] | None = None,
     min_leaf: int | None = None,
+    min_leaf_share: float | None = None,
     trees: int = 1,
     certify: bool = False,
     time_limit: float = Limits.seconds,
@@ -58,6 +59,7 @@ def solve(
         lambda_=lambda_,
         class_weight=as_text(class_weight),
         min_leaf=min_leaf,
+        min_leaf_share=min_leaf_share,
         trees=trees,
         certify=certify,
     )

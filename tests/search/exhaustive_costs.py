@@ -19,7 +19,7 @@ class Measured(NamedTuple):
 
 @dataclass(eq=False)
 class Case:
-    """An engine's first seven arguments."""
+    """An engine's table, least leaf and prices."""
 
     ranks: np.ndarray
     labels: np.ndarray
@@ -28,6 +28,7 @@ class Case:
     min_leaf: int = 1
     error_cost: int = 1
     cut_cost: int = 0
+    min_weight: int = 0
 
     @classmethod
     def of(cls, values, labels, weights=1, counts=1, **prices):
@@ -41,10 +42,13 @@ class Case:
     def rows(self):
         return np.arange(len(self.labels), dtype=np.int32)
 
-    def engine(self, module, memory_bytes=2**28, threads=1, **switches):
+    @property
+    def arguments(self):
         table = self.ranks, self.labels, self.weights, self.counts
-        prices = self.min_leaf, self.error_cost, self.cut_cost
-        return module.Engine(*table, *prices, memory_bytes, threads, switches)
+        return *table, (self.min_leaf, self.min_weight), self.error_cost, self.cut_cost
+
+    def engine(self, module, memory_bytes=2**28, threads=1, **switches):
+        return module.Engine(*self.arguments, memory_bytes, threads, switches)
 
     def cheapest(self, rows, size, depth):
         """The least cost, and the fewest cuts at that cost. A lone leaf is allowed however few its rows."""
@@ -59,6 +63,7 @@ class Case:
             column, value = next(nodes)
             if column < 0:
                 assert is_root or self.counts[rows].sum() >= self.min_leaf
+                assert is_root or self.weights[rows].sum() >= self.min_weight
                 wrong = self.weights[rows][self.labels[rows] != value]
                 return Measured(self.error_cost * int(wrong.sum()), 0, 0)
             goes_left = self.ranks[rows, column] <= value
@@ -125,7 +130,8 @@ class Case:
 
         @cache
         def fills_leaf(rows):
-            return rows and sum(counts[row] for row in members(rows)) >= self.min_leaf
+            is_heavy = sum(self._weighted_labels[row][1] for row in members(rows)) >= self.min_weight
+            return rows and is_heavy and sum(counts[row] for row in members(rows)) >= self.min_leaf
 
         @cache
         def trees(rows):
@@ -171,6 +177,6 @@ def random_case(seed, rows=24, columns=4, values=4, classes=4):
     cut_cost = int(error_cost * weights.mean() * random.choice([0, 0, 0, 0.1, 0.5, 1, 1.6]))
     min_leaf = int(random.choice([1, 1, 1, 2, 3, 5]))
     labels += random.integers(2)  # a class without rows
-    return Case.of(
-        matrix, labels, weights, counts, min_leaf=min_leaf, error_cost=error_cost, cut_cost=cut_cost
-    )
+    min_weight = int(weights.mean() * random.choice([0, 0, 0, 0, 1.5, 4]))
+    prices = {"error_cost": error_cost, "cut_cost": cut_cost}
+    return Case.of(matrix, labels, weights, counts, min_leaf=min_leaf, min_weight=min_weight, **prices)

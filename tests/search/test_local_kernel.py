@@ -11,8 +11,7 @@ LEAF = [(-1, 0)]
 
 
 def local_search(case):
-    table = case.ranks, case.labels, case.weights, case.counts
-    return kernel("local").Search(*table, case.min_leaf, case.error_cost, case.cut_cost)
+    return kernel("local").Search(*case.arguments)
 
 
 def test_trees_keep_their_budget_and_mostly_reach_the_optimum():

@@ -32,7 +32,8 @@ def random_goal(objective, random):
         [None, None, "balanced"][random.integers(3)],
     )
     given = {"max_size": size, "max_depth": depth, "min_leaf": min_leaf, "class_weight": class_weight}
-    return Goal(objective=objective, **given | settings)
+    share = [None, None, None, 0.1, 0.25][random.integers(5)]
+    return Goal(objective=objective, min_leaf_share=share, **given | settings)
 
 
 def random_weights(data, random):
@@ -99,6 +100,28 @@ def test_a_row_of_weight_zero_is_no_conflict_but_fills_a_leaf():
     result = solve([[0], [0], [1], [1]], list("abbb"), sample_weight=[1, 0, 1, 0], min_leaf=2)
     assert (result.status, result.size, result.errors) == ("optimal", 1, 1)
     assert solve([[0], [0], [1]], list("abb"), sample_weight=[1, 0, 1]).errors == 1
+
+
+@pytest.mark.parametrize("least", [{"min_leaf_share": 0.3}, {"min_leaf": 3}])
+def test_a_least_weight_is_part_of_the_search(least):
+    X, y = [[v] for v in (1, 2, 4, 6, 9, 12, 15, 19, 24, 30)], [0, 0] + [1] * 8
+    result = solve(X, y, objective="errors", max_depth=1, **least)
+    assert (result.status, result.objective) == ("optimal", 1)
+
+
+@pytest.mark.parametrize(("share", "rows"), [(0.1, 30), (1 / 11, 33), (0.07, 300 // 7)])
+def test_a_leaf_may_have_exactly_its_share(share, rows):
+    X, y = np.sqrt(np.arange(rows))[:, None], np.arange(rows) < 3
+    assert solve(X, y, min_leaf_share=share).objective == 1
+    assert solve(X, y, min_leaf_share=share + 0.002).status == "infeasible"
+
+
+@pytest.mark.parametrize("limit", [{"max_depth": 1}, {"max_size": 1}, {"max_depth": 9}])
+def test_a_large_least_leaf_keeps_the_search_small(limit):
+    random = np.random.default_rng(0)
+    X, y = random.random((500, 20)), random.integers(2, size=500)
+    result = solve(X, y, objective="errors", min_leaf=170, time_limit=20, **limit)
+    assert result.status == "optimal" and result.stats["nodes"] < 10
 
 
 def test_a_least_leaf_above_the_rows_is_infeasible():

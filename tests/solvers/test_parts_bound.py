@@ -16,7 +16,7 @@ def test_no_bound_exceeds_the_optimum(monkeypatch):
     positive = 0
     for seed in range(100):
         case, random = random_case(seed), np.random.default_rng(seed)
-        table = CostTable(*(getattr(case, name) for name in CostTable.__dataclass_fields__))
+        table = CostTable(*case.arguments)
         budget = Budget.tight(int(random.choice([1, 2, 3, UNLIMITED])), int(random.choice([1, 2, UNLIMITED])))
         bounds = list(parts_bound.rising_bounds(table, budget, RankTree.leaf(0), MEANS))
         assert bounds == sorted(bounds)

@@ -17,7 +17,9 @@ def advise(result: Result, goal: Goal, source: str, reading: ReadOptions, out: P
         return
     reading = replace(reading, conflicts=DEFAULTS.conflicts)  # only a perfect tree needs rows overruled
     settings = {name: value for name, value in asdict(reading).items() if value != getattr(DEFAULTS, name)}
-    settings |= {name: getattr(goal, name) for name in ("max_depth", "min_leaf", "class_weight")}
+    settings |= {
+        name: getattr(goal, name) for name in ("max_depth", "min_leaf", "min_leaf_share", "class_weight")
+    }
     words = ["mintree", "frontier", f"./{source}" if source.startswith("-") and source != "-" else source]
     for name, given in (settings | {"folds": 5, "out": out or "tree.json"}).items():
         for value in given if isinstance(given, tuple) else [given] * (given is not None):

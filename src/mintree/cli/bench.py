@@ -41,6 +41,7 @@ def bench(
     max_errors: Annotated[str | None, _flag("--max-errors", "E,E", "The most wrong rows.")] = None,
     lambda_: Annotated[str | None, _flag("--lambda", "L,L", "The price of a level, or of a cut.")] = None,
     min_leaf: Annotated[str | None, _flag("--min-leaf", "N,N", "The fewest rows in a leaf.")] = None,
+    min_leaf_share: Annotated[str | None, _flag("--min-leaf-share", "F,F", "A leaf's least weight.")] = None,
     class_weight: Annotated[list[str] | None, _flag("--class-weight", "WEIGHTS", _CLASS_WEIGHT)] = None,
     trees: Annotated[str | None, _flag("--trees", "L,L", "The trees that vote.")] = None,
     certify: Annotated[bool | None, _flag("--certify/--no-certify", None, "Verify certificates.")] = None,
@@ -97,7 +98,7 @@ def bench(
         solvers=solver or (),
         goal=_lists(int, max_size=max_size, max_depth=max_depth, max_errors=max_errors, min_leaf=min_leaf)
         | _lists(int, trees=trees)
-        | _lists(float, **{"lambda": lambda_})
+        | _lists(float, min_leaf_share=min_leaf_share, **{"lambda": lambda_})
         | {"objective": objective, "class_weight": class_weight or None, "certify": certify},
         limits={"seconds": time_limit, "memory_mb": memory_limit, "check_seconds": check_limit}
         | _lists(int, threads=threads),

@@ -29,6 +29,7 @@ def frontier(
     max_size: Annotated[int, typer.Option(metavar="K", help="The largest size to try.")] = 8,
     max_depth: options.MaxDepth = None,
     min_leaf: options.MinLeaf = None,
+    min_leaf_share: options.MinLeafShare = None,
     class_weight: options.ClassWeight = None,
     folds: Annotated[
         int | None, typer.Option(metavar="N", help="Cross-validate and choose a size, beside scikit-learn's.")
@@ -56,7 +57,13 @@ def frontier(
     ] = None,
 ) -> None:
     """Find the fewest errors for each size of tree, and with --folds the size that predicts best."""
-    goal = goal_for(max_size, max_depth=max_depth, min_leaf=min_leaf, class_weight=class_weight)
+    goal = goal_for(
+        max_size,
+        max_depth=max_depth,
+        min_leaf=min_leaf,
+        min_leaf_share=min_leaf_share,
+        class_weight=class_weight,
+    )
     if folds is None and (out or metric or rule):
         folds = _DEFAULT_FOLDS
     metric = metric_named(metric or "accuracy").name

@@ -39,6 +39,10 @@ Lambda = Annotated[
     typer.Option("--lambda", metavar="L", help="The price of a cut for sparse, of a level for regularized."),
 ]
 MinLeaf = Annotated[int | None, typer.Option("--min-leaf", metavar="N", help="The fewest rows in a leaf.")]
+MinLeafShare = Annotated[
+    float | None,
+    typer.Option("--min-leaf-share", metavar="F", help="A leaf's least share of the total weight."),
+]
 Trees = Annotated[
     int, typer.Option("--trees", metavar="L", help="An odd number of trees that vote; for two classes.")
 ]

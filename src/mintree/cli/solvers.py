@@ -22,6 +22,7 @@ _KINDS = {
     "--max-depth": Goal(max_depth=2),
     "--max-errors": Goal(max_errors=1),
     "--min-leaf": Goal(min_leaf=2),
+    "--min-leaf-share": Goal(min_leaf_share=0.1),
     "--weights": Goal(weighted=True),
     "--trees": Goal(trees=3),
     "--certificate": Goal(certify=True),

@@ -40,5 +40,5 @@ def with_greedy_tree(result: Result, problem: Problem) -> Result:
 
 
 def _greedy(table: RankedTable, run: Run, enough: int, seconds: float) -> RankTree:
-    search = LocalSearch(CostTable.of(table, run.goal.least_leaf), lambda: seconds)
+    search = LocalSearch(CostTable.of(table, run.goal), lambda: seconds)
     return search.greedy(Budget.tight(run.goal.max_size, run.goal.max_depth), enough)

@@ -14,6 +14,7 @@ from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
+from mintree.search.costs import MinLeaf
 from mintree.solving.run import OnProgress, Run
 from mintree.solving.solver import Solver
 from mintree.tree.check import recounted
@@ -62,7 +63,7 @@ class Frontier:
         self._weights = row_weights(data, goal.class_weight)
         table = self.problem.data.compact.ranked(check_time)
         self._floor = as_asked(float(table.unavoidable_errors * table.unit), self._asked)
-        most = min(int(table.groups.max()), len(table) // goal.least_leaf - 1)
+        most = min(int(table.groups.max()), MinLeaf.of(table, goal).most_leaves(table) - 1)
         self.max_size = min(Budget.tight(goal.max_size, goal.max_depth).size, most)
         self._trees: dict[int, Point] = {}  # by the cuts that they have
         self._bounds: dict[int, float] = {}

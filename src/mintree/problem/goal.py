@@ -1,7 +1,9 @@
 """What a solver is asked."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 from mintree.errors import InputError
@@ -28,6 +30,7 @@ class Goal:
     lambda_: float | None = None
     certify: bool = False  # the result must come with a certificate
     min_leaf: int | None = None  # rows, whatever their weights
+    min_leaf_share: float | None = None  # the least weight of a leaf, as a share of the table's
     class_weight: str | None = None  # a mapping is taken too
     weighted: bool = False  # the rows have weights of their own; a Problem sets it
     trees: int = 1  # that vote by majority; the size is their total
@@ -49,8 +52,9 @@ class Goal:
             raise InputError(f"the objective {self.objective} needs ", *limits, " or both")
         if self.certify and not (self.is_perfect and self.aim.has_certificates):
             raise InputError("a certificate covers perfect trees only, of the least size or depth")
-        if self.certify and (self.has_weights or self.least_leaf > 1):
-            raise InputError("a certificate covers neither weights nor ", Keyword("min_leaf"))
+        if self.certify and (self.has_weights or self.limits_leaves):
+            leaf = "min_leaf_share" if self.min_leaf_share else "min_leaf"
+            raise InputError("a certificate covers neither weights nor ", Keyword(leaf))
 
     def _check_ensemble(self) -> None:
         if self.trees % 2 == 0 or self.trees > MOST_TREES:
@@ -70,7 +74,7 @@ class Goal:
         return objective_class(name)(**settings | ({} if self.lambda_ is None else {"lambda_": self.lambda_}))
 
     @property
-    def constraints(self) -> dict[Constraint, int]:
+    def constraints(self) -> dict[Constraint, float]:
         values = {constraint: getattr(self, constraint.keyword) for constraint in CONSTRAINTS}
         return {constraint: value for constraint, value in values.items() if value is not None}
 
@@ -101,6 +105,17 @@ class Goal:
     @property
     def least_leaf(self) -> int:
         return self.min_leaf or 1
+
+    def least_leaf_weight(self, total_weight: int) -> int:
+        """The least weight of a leaf, in the whole units in which the table weighs `total_weight`."""
+        share = self.min_leaf_share or 0
+        simple = Fraction(share).limit_denominator(10**9)  # 0.1 of 30 rows is 3, though the float is larger
+        return math.ceil(total_weight * (simple if float(simple) == share else Fraction(share)))
+
+    @property
+    def limits_leaves(self) -> bool:
+        """Whether a leaf needs more than one row of any weight."""
+        return self.least_leaf > 1 or bool(self.min_leaf_share)
 
     @property
     def is_whole(self) -> bool:

@@ -10,9 +10,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.ranks import RankedTable, sum_by
+from mintree.problem.goal import Goal
 from mintree.tree.rank_tree import LEAF, RankTree
 
 MOST_COST = 2**60 - 1  # the kernels count in 64 bits, and add a few costs
+
+
+class MinLeaf(NamedTuple):
+    """The least that a leaf must hold."""
+
+    rows: int = 1
+    weight: int = 0
+
+    @classmethod
+    def of(cls, table: RankedTable, goal: Goal) -> Self:
+        """The kernels are quicker without a least weight, so rows stand for it wherever they can."""
+        rows, weight = goal.least_leaf, goal.least_leaf_weight(table.total_weight)
+        rows = max(rows, -(-weight // int(table.weights.max())))
+        return cls(rows, weight if weight > rows * int(table.weights.min()) else 0)
+
+    def most_leaves(self, table: RankedTable) -> int:
+        by_rows = len(table) // self.rows
+        return min(by_rows, table.total_weight // self.weight) if self.weight else by_rows
 
 
 class Subtree(NamedTuple):
@@ -32,12 +51,12 @@ class CostTable:
     labels: NDArray[np.int32]
     weights: NDArray[np.int64]
     counts: NDArray[np.int32]  # the training rows that each row stands for
-    min_leaf: int
+    min_leaf: MinLeaf
     error_cost: int
     cut_cost: int
 
     @classmethod
-    def of(cls, table: RankedTable, min_leaf: int = 1, price: Fraction | int = 0) -> Self:
+    def of(cls, table: RankedTable, goal: Goal = Goal(), price: Fraction | int = 0) -> Self:
         """`price` is that of a cut, in units of weight. It must be one that `can_price` takes.
 
         One with too many digits is rounded to a whole cost: down, unless it would then reach a price at
@@ -45,7 +64,11 @@ class CostTable:
         """
         error_cost = min(price.denominator, int(MOST_COST // _dearest(table, price)))
         cut_cost, tie = math.floor(price * error_cost), Fraction(price).limit_denominator(len(table))
-        costs = min_leaf, error_cost, cut_cost + (Fraction(cut_cost, error_cost) <= tie < price)
+        costs = (
+            MinLeaf.of(table, goal),
+            error_cost,
+            cut_cost + (Fraction(cut_cost, error_cost) <= tie < price),
+        )
         if 3 * int(table.groups.max()) > 2 * len(
             table
         ):  # weights slow the bounds, so a few repeats stay apart
@@ -64,7 +87,7 @@ class CostTable:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def arguments(self) -> tuple[NDArray, NDArray, NDArray, NDArray, int, int, int]:
+    def arguments(self) -> tuple[NDArray, NDArray, NDArray, NDArray, MinLeaf, int, int]:
         """What each kernel's constructor begins with."""
         arrays = self.ranks, self.labels, self.weights, self.counts
         return *arrays, self.min_leaf, self.error_cost, self.cut_cost
@@ -78,7 +101,7 @@ class CostTable:
             self,
             ranks=RankedTable.from_values(self.ranks[rows], rows).ranks,
             **{name: getattr(self, name)[rows] for name in ("labels", "weights", "counts")},
-            min_leaf=1,
+            min_leaf=MinLeaf(),
             cut_cost=self.cut_cost * len(rows) // len(self),
         )
 

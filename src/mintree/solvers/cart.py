@@ -9,7 +9,7 @@ from mintree.solving.solver import Solver
 class CartSolver(Solver):
     """scikit-learn's greedy tree; not exact."""
 
-    handles = ("size", "errors", "max_size", "max_depth", "weights", "min_leaf")
+    handles = ("size", "errors", "max_size", "max_depth", "weights", "min_leaf", "min_leaf_share")
     libraries = (SCIKIT_LEARN,)
     exact = False
     isolated = True

@@ -36,13 +36,18 @@ def stoppable_tree(run: Run) -> RankTree:
     """Like `greedy_tree`, as far as it has grown when the time is up."""
     goal = run.goal
     with searching():
-        search = LocalSearch(CostTable.of(run.table, goal.least_leaf), lambda: run.seconds_left)
+        search = LocalSearch(CostTable.of(run.table, goal), lambda: run.seconds_left)
         return search.greedy(Budget.tight(goal.max_size, goal.max_depth), run.max_errors)
 
 
 def greedy_tree(table: RankedTable, goal: Goal) -> RankTree:
     """Grown within the goal's size and depth, so it may have too many errors."""
     return grow(table, goal)(len(table))
+
+
+def _least_share(table: RankedTable, goal: Goal) -> float:
+    """Half a unit below the least weight, so that scikit-learn's rounding neither adds nor loses a cut."""
+    return max(0, goal.least_leaf_weight(table.total_weight) - 0.5) / table.total_weight
 
 
 def grow(table: RankedTable, goal: Goal) -> Callable[[int], RankTree]:
@@ -52,13 +57,14 @@ def grow(table: RankedTable, goal: Goal) -> Callable[[int], RankTree]:
     """
     from sklearn.tree import DecisionTreeClassifier
 
-    if goal.max_size == 0 or goal.max_depth == 0 or not table.ranks.size:
+    if goal.max_size == 0 or goal.max_depth == 0 or _least_share(table, goal) > 0.5 or not table.ranks.size:
         return lambda _: RankTree.leaf(table.commonest_label)
     # scikit-learn casts to float32, which merges close values but keeps ranks apart.
     model = DecisionTreeClassifier(
         max_depth=goal.max_depth and min(goal.max_depth, len(table)),
         max_leaf_nodes=goal.max_size and min(goal.max_size, len(table)) + 1,
         min_samples_leaf=goal.least_leaf,
+        min_weight_fraction_leaf=_least_share(table, goal),
         random_state=0,
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # about many classes

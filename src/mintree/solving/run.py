@@ -289,6 +289,9 @@ class Run:
     def allows(self, tree: Tree, measures: Measures) -> bool:
         if self.goal.least_leaf > 1 and smallest_leaf(tree, self.problem.data) < self.goal.least_leaf:
             return False
+        least_weight = self.goal.least_leaf_weight(self._rows.total_weight)
+        if least_weight and smallest_leaf(tree, self.problem.searched, self._rows.weights) < least_weight:
+            return False
         return self.goal.allows(self._weighted(measures))
 
     def _order(self, tree: Measures) -> tuple[Value, int, int]:

@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 from mintree.errors import CheckError
 from mintree.problem.budget import Budget
 from mintree.problem.options import Option
+from mintree.search.costs import MinLeaf
 from mintree.solving.run import Run
 from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankModel, RankTree
@@ -37,7 +38,7 @@ def widest_budget(run: Run, limited: bool = True) -> Budget:
 
     If `limited`, it also keeps the goal's limits on size and depth.
     """
-    useful = min(int(run.table.groups.max()), len(run.table) // run.goal.least_leaf - 1)
+    useful = min(int(run.table.groups.max()), MinLeaf.of(run.table, run.goal).most_leaves(run.table) - 1)
     size, depth = (run.goal.max_size, run.goal.max_depth) if limited else (None, None)
     return Budget.tight(useful if size is None else min(useful, size), depth)
 

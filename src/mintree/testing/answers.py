@@ -126,6 +126,10 @@ def _fault(result: Result, problem: Problem, best: tuple[float, int] | None) -> 
         measures = Measures(tree.size, tree.depth, sum(compress(weights, wrong_rows(tree, problem.data))))
         if result.tree and goal.least_leaf > 1 and smallest_leaf(result.tree, problem.data) < goal.least_leaf:
             return f"the tree has a leaf of fewer than {goal.least_leaf} rows"
+        if result.tree and (share := goal.min_leaf_share):
+            leaves = result.tree.apply(problem.data.values)
+            if float(min(sum(compress(weights, leaves == leaf)) for leaf in leaves) / sum(weights)) < share:
+                return f"the tree has a leaf with less than {share} of the weight"
         if not goal.allows(measures) or float(goal.value(measures, sum(weights))) != result.objective:
             return f"the tree ({measures}) breaks a constraint, or its objective is not {result.objective}"
     if (math.inf if result.lower_bound is None else result.lower_bound) > value:

@@ -64,17 +64,18 @@ def _enumerator(data: Dataset, goal: Goal) -> Callable[[int], set[Measures]]:
     labels, weights = data.labels.tolist(), exact_weights(data, goal)
     scale = math.lcm(*(weight.denominator for weight in weights))
     weights = [int(weight * scale) for weight in weights]  # sums of fractions are slow
+    least_weight = Fraction(goal.min_leaf_share or 0).limit_denominator(10**6) * sum(weights)
     lefts = {
         frozenset(np.flatnonzero(column <= value).tolist()) for column in data.values.T for value in column
     }
 
     @cache
     def trees(rows: frozenset[int], depth: int) -> list[tuple[int, int, int]]:
-        if len(rows) < goal.least_leaf:
-            return []
         by_class = [0] * len(data.classes)
         for row in rows:
             by_class[labels[row]] += weights[row]
+        if len(rows) < goal.least_leaf or sum(by_class) < least_weight:
+            return []
         if not (errors := sum(by_class) - max(by_class)):
             return [(0, 0, 0)]
         found = set() if goal.is_perfect else {(0, 0, errors)}

@@ -36,12 +36,14 @@ def goals(random: Random) -> list[Goal]:
 
 
 def enriched(goal: Goal, random: Random) -> list[Goal]:
-    """With weights, with a least leaf, and with both."""
+    """With weights, with a least leaf by rows or by weight, and with mixtures of those."""
     if goal.certify:
         return []
     by_class = replace(goal, class_weight="balanced", weighted=random.random() < 0.5)
     weighed = by_class if random.random() < 0.3 else replace(goal, weighted=True)
-    return [weighed, *(replace(one, min_leaf=random.randint(2, 3)) for one in (goal, weighed))]
+    by_rows = [replace(one, min_leaf=random.randint(2, 3)) for one in (goal, weighed)]
+    by_weight = replace(random.choice((goal, weighed, by_rows[1])), min_leaf_share=random.choice((0.1, 0.25)))
+    return [weighed, *by_rows, by_weight]
 
 
 def random_problems(solver: Solver, first_seed: int) -> Iterator[tuple[Random, Problem]]:

@@ -27,8 +27,9 @@ def measure(tree: Model, data: Dataset) -> Measures:
     return Measures(tree.size, tree.depth, int(np.count_nonzero(wrong_rows(tree, data))))
 
 
-def smallest_leaf(tree: Tree, data: Dataset) -> int:
-    rows = np.bincount(tree.apply(data.values), minlength=len(tree.nodes))
+def smallest_leaf(tree: Tree, data: Dataset, weights: NDArray[np.int64] | None = None) -> int:
+    """The fewest rows in a leaf; or, given whole weights, the least weight."""
+    rows = np.bincount(tree.apply(data.values), weights, minlength=len(tree.nodes))
     return min(int(rows[position]) for position, node in enumerate(tree.nodes) if isinstance(node, Leaf))
 
 

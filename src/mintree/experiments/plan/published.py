@@ -21,7 +21,7 @@ from mintree.solving.solver import Solver
 
 _Amount = Annotated[float, Field(ge=0)]
 _GOAL_COLUMNS = {"goal": "objective", "lambda": "lambda_"} | {
-    name: name for name in ("max_size", "max_depth", "max_errors", "min_leaf", "trees")
+    name: name for name in ("max_size", "max_depth", "max_errors", "min_leaf", "min_leaf_share", "trees")
 }
 
 
@@ -43,6 +43,7 @@ class _Row(BaseModel):
     max_depth: int | None = None
     max_errors: int | None = None
     min_leaf: int | None = None
+    min_leaf_share: float | None = None
     trees: int = 1
     lambda_: float | None = Field(None, alias="lambda")
 

@@ -109,6 +109,7 @@ class GoalEntry(Table):
     max_errors: OneOrMore[Count] | None = None
     lambda_: OneOrMore[float] | None = Field(None, alias="lambda")
     min_leaf: OneOrMore[PositiveInt] | None = None
+    min_leaf_share: OneOrMore[float] | None = None
     class_weight: OneOrMore[str] | None = None
     trees: OneOrMore[PositiveInt] | None = None
     certify: bool = False

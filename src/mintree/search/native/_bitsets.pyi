@@ -11,7 +11,7 @@ class Engine:
         labels: NDArray[np.int32],
         weights: NDArray[np.int64],
         counts: NDArray[np.int32],
-        min_leaf: int,
+        min_leaf: tuple[int, int],
         error_cost: int,
         cut_cost: int,
         memory_bytes: int,

@@ -13,7 +13,7 @@ class Search:
         labels: NDArray[np.int32],
         weights: NDArray[np.int64],
         counts: NDArray[np.int32],
-        min_leaf: int,
+        min_leaf: tuple[int, int],
         error_cost: int,
         cut_cost: int,
         /,

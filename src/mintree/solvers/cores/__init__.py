@@ -20,6 +20,7 @@ class CoresSolver(Solver):
         "certify",
         "weights",
         "min_leaf",
+        "min_leaf_share",
         "trees",
     )
     options = (
@@ -45,5 +46,5 @@ class CoresSolver(Solver):
         kernel("local")
 
     def search(self, run: Run) -> None:
-        single = perfect if run.goal.is_perfect and run.goal.least_leaf == 1 else errors
+        single = perfect if run.goal.is_perfect and not run.goal.limits_leaves else errors
         (ensembles if run.goal.trees > 1 else single).search(run, self.settings)

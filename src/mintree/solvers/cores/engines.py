@@ -22,7 +22,7 @@ class Engines:
         price = run.goal.aim.price_per_cut(run.table.total_weight)
         self.is_priced = price is not None and CostTable.can_price(run.table, price)
         price = price if price and self.is_priced else Fraction(0)
-        self.table = CostTable.of(run.table, run.goal.least_leaf, price)
+        self.table = CostTable.of(run.table, run.goal, price)
         # The most that a price which was rounded up adds to a tree's cost.
         self.surcharge = max(
             0, math.ceil((self.table.cut_cost - price * self.table.error_cost) * len(self.table))

@@ -145,6 +145,10 @@ class _Questions:
         self.run.prove(min(self.run.upper_bound, self.run.value(Measures(0, 0, errors))))
 
     def _loosened(self, budget: Budget) -> Budget:
-        """A limit that no useful tree exceeds is dropped, which spares sharing it out at each cut."""
+        """A size limit that no useful tree exceeds is dropped, which spares sharing it out at each cut.
+
+        Under a least leaf the depth stays. The kernels bound a cut by trees with smaller leaves, which could
+        otherwise grow without end.
+        """
         size, depth = (None if most >= self.most_useful else most for most in (budget.size, budget.levels))
-        return Budget.tight(size, depth)
+        return Budget.tight(size, budget.levels if self.goal.limits_leaves else depth)

@@ -29,7 +29,7 @@ USUAL_CLAIMS = ("size", "depth", "errors", "regularized", "max_size", "max_depth
 _CLAIMS = (*BUILT_IN, *(constraint.keyword for constraint in CONSTRAINTS), "weights")
 PLACEHOLDERS = (
     *("data", "weights", "objective", "max_size", "max_depth", "max_errors", "min_leaf", "lambda"),
-    *("seconds", "memory_mb", "threads", "seed"),
+    *("min_leaf_share", "seconds", "memory_mb", "threads", "seed"),
 )
 _PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|(?<!\$)\{([A-Za-z_]\w*)\}")  # {{name}} and ${name} are none
 _NO_LIMIT = -1
@@ -174,6 +174,7 @@ def _placeholders(run: _ProgramRun) -> dict[str, str]:
         "max_depth": goal.max_depth,
         "max_errors": None if goal.counts_errors else goal.max_errors or 0,
         "min_leaf": goal.least_leaf,
+        "min_leaf_share": goal.min_leaf_share or 0,
         "lambda": goal.lambda_ or 0,
         "seconds": _seconds_for_program(limits.seconds),
         "memory_mb": limits.memory_mb,

@@ -53,7 +53,7 @@ struct Aim {
 
 struct Ask {
   Budget budget;
-  int least = 1;  // the least leaf
+  MinLeaf least;
   Aim aim;
   bool rough = false;  // weights may be rounded, which leaves the bound a little short of the bar
 };

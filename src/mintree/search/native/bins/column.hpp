@@ -12,12 +12,12 @@ namespace mintree::bins {
 
 class Column {
  public:
-  int index;                  // in the view
-  int favourite = 0;          // the position to try first
-  double purity = -1;         // by Gini's measure, at the favourite. It only guides; no proof rests on it.
-  std::vector<Cost> weights;  // before each position, as a cost
-  std::vector<std::int64_t> counts;  // the same, under a least leaf
-  std::vector<Cost> leaves[2];       // the cost of a leaf on either side of each position, once asked for
+  int index;                    // in the view
+  int favourite = 0;            // the position to try first
+  double purity = -1;           // by Gini's measure, at the favourite. It only guides; no proof rests on it.
+  std::vector<Cost> weights;    // before each position, as a cost
+  std::vector<Amount> amounts;  // before each position, under a least leaf
+  std::vector<Cost> leaves[2];  // the cost of a leaf on either side of each position, once asked for
 
   Column(const Problem& problem, const View& view, int column) : index(column), items_(view.by_rank(column)) {
     constexpr int kLooks = 64;
@@ -33,13 +33,13 @@ class Column {
       }
       if (at < view.size()) consider(view, at, left, weight);
     }
-    if (problem.min_leaf > 1) counts.resize(items_.size() + 1);
-    for (std::size_t at = 1; at < counts.size(); ++at)
-      counts[at] = counts[at - 1] + view.rows[items_[at - 1].row].count;
+    if (problem.min_leaf.binds()) amounts.resize(items_.size() + 1);
+    for (std::size_t at = 1; at < amounts.size(); ++at)
+      amounts[at] = amounts[at - 1] + problem.amount(view.rows[items_[at - 1].row].id);
   }
 
   int size() const { return static_cast<int>(items_.size()); }
-  std::int64_t count(int from, int to) const { return counts.empty() ? 0 : counts[to] - counts[from]; }
+  Amount amount(int from, int to) const { return amounts.empty() ? Amount{} : amounts[to] - amounts[from]; }
 
   // The nearest position from `at` on, and up to `at`, that parts no equal values. Both ends count.
   int cut_from(int at) const {

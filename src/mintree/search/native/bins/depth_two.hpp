@@ -22,7 +22,7 @@ class DepthTwo {
             Counters& counters, Stop& stop) {
     prices_ = {problem.error_cost << shift, problem.cut_cost};
     rounding_ = shift ? prices_.error * view.size() : 0;
-    counted_ = problem.min_leaf > 1;
+    counted_ = problem.min_leaf.binds();
     share_ = switches.tolerance ? kStumpShare : 0;
     grid_.load(view, shift, counted_, balance_.start(view.sorted.size()), switches.bins, bytes, stop);
     for (Stump<Lane>& stump : stumps_) stump.load(grid_, prices_, counters);
@@ -126,7 +126,7 @@ class DepthTwo {
       const Mark low{0, 0, may_cut[kRight] ? stump_low_ : leaf_cost_, 0, 0};
       Mark high = weighed(last, grid_.layout.total);
       high.left = may_cut[kLeft] ? stump_low_ : leaf_cost_;
-      count_ = high.count;
+      if (counted_) whole_ = amount(high);
       const auto waiting = std::ssize(gaps_);
       bisect_stations(low, high, turn == 0 ? favourite.station : 0);
       if (turn > 0 && grid_.keeps(column_)) continue;
@@ -153,6 +153,13 @@ class DepthTwo {
     return {index, 0, 0, static_cast<Cost>(weight) * prices_.error, static_cast<std::int64_t>(count)};
   }
 
+  Amount amount(const Mark& mark) const { return {mark.count, mark.weight / prices_.error}; }
+
+  // Whether the rows before `left`, and those after `right`, are each enough for a leaf.
+  bool fills_leaves(const Mark& left, const Mark& right) const {
+    return least_.is_met_by(amount(left)) && least_.is_met_by(whole_ - amount(right));
+  }
+
   bool rules_out(Cost sides) {
     if (sides + prices_.cut < bar_) return false;
     low_ = std::min(low_, sides + prices_.cut);
@@ -161,7 +168,7 @@ class DepthTwo {
 
   bool is_closed(const Mark& low, const Mark& high) {
     if (is_settled() || (low.weight == high.weight && low.count == high.count)) return true;
-    if (least_ > 1 && (high.count < least_ || count_ - low.count < least_)) return true;
+    if (least_.binds() && !fills_leaves(high, low)) return true;
     return rules_out(std::max(low.left + high.right, high.left + low.right - (high.weight - low.weight)));
   }
 
@@ -225,28 +232,30 @@ class DepthTwo {
   void probe(const Mark& low, Mark& middle, const Mark& high, const Vector* slab, int at, int station) {
     grid_.tick(1 + static_cast<int>(grid_.classes.size() * grid_.layout.vectors / 512));
     Stump<Lane>&left = stumps_[kLeft], &right = stumps_[kRight];
-    const auto relax = [&](std::int64_t left_least, std::int64_t right_least) {
-      left.relax({slab, grid_.nothing(), at, kLeft}, static_cast<int>(std::max<std::int64_t>(1, left_least)),
-                 may_cut_[kLeft]);
-      right.relax({grid_.total(), slab, at, kRight}, static_cast<int>(std::max<std::int64_t>(1, right_least)),
-                  may_cut_[kRight]);
+    const auto relax = [&](MinLeaf left_least, MinLeaf right_least) {
+      left.relax({slab, grid_.nothing(), at, kLeft}, left_least, may_cut_[kLeft]);
+      right.relax({grid_.total(), slab, at, kRight}, right_least, may_cut_[kRight]);
     };
-    relax(least_ - (high.count - middle.count), least_ - (middle.count - low.count));
+    if (least_.binds()) {
+      relax(least_.lowered_by(amount(high) - amount(middle)),
+            least_.lowered_by(amount(middle) - amount(low)));
+    } else {
+      relax({}, {});
+    }
     Cost room = bar_ - prices_.cut;
     left.refine({.limit = room - high.right, .need = room - right.cost(), .share = share_});
     right.refine({.limit = room - low.left, .need = room - left.low(), .share = share_});
     middle.left = std::max(low.left, left.low());
     middle.right = std::max(high.right, right.low());
-    if (least_ > 1) {
-      if (middle.count < least_ || count_ - middle.count < least_ || rules_out(middle.left + middle.right))
-        return;
+    if (least_.binds()) {
+      if (!fills_leaves(middle, middle) || rules_out(middle.left + middle.right)) return;
       relax(least_, least_);
     }
     left.refine({.limit = room - std::max(middle.right, right.low())});
     right.refine({.limit = room - std::max(middle.left, left.low())});
     const Cost left_low = std::max(middle.left, left.low()), right_low = std::max(middle.right, right.low());
     low_ = std::min(low_, left_low + right_low + prices_.cut);
-    if (least_ <= 1) middle.left = left_low, middle.right = right_low;
+    if (!least_.binds()) middle.left = left_low, middle.right = right_low;
     if (const Cost cost = left.cost() + right.cost() + prices_.cut; cost < best_.cost) {
       offer({cost, grid_.view().cut(column_, at), {left.locate(), right.locate()}});
       favourites_[grid_.side()] = {column_, station};
@@ -264,12 +273,12 @@ class DepthTwo {
   std::array<Favourite, 2> favourites_;
 
   Aim aim_;
-  int least_ = 1;
+  MinLeaf least_;
   Plan best_;
   Cost bar_ = 0, known_ = 0;
   Cost low_ = 0;  // the least bound of all that was ruled out
   Cost stump_low_ = 0, leaf_cost_ = 0;
-  std::int64_t count_ = 0;
+  Amount whole_;
   std::array<bool, 2> may_cut_{};
   std::vector<Gap> gaps_;
 

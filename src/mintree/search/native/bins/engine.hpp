@@ -29,7 +29,6 @@ class Engine {
     if (settings.memory_bytes < per_thread) throw std::bad_alloc();
     const std::size_t threads =
         std::clamp<std::size_t>(settings.memory_bytes / (2 * per_thread + 1), 1, settings.threads);
-    problem_.min_leaf = std::max(problem_.min_leaf, 1);
     reduce_weights();
     while (searches_.size() < threads)
       searches_.emplace_back(problem_, switches_, settings.memory_bytes / threads - per_thread);
@@ -55,7 +54,7 @@ class Engine {
     // Without a least leaf, a row of no weight changes nothing.
     std::vector<int> rows;
     for (const int row : question.rows)
-      if (problem_.weights[row] || problem_.min_leaf > 1) rows.push_back(row);
+      if (problem_.weights[row] || problem_.min_leaf.rows > 1) rows.push_back(row);
     const View view(problem_.table, equal_rows_.describe(rows), stop);
     Report report(problem_, question, std::move(rows));
     try {
@@ -72,11 +71,10 @@ class Engine {
   void reduce_weights() {
     std::int64_t divisor = 0;
     for (const std::int64_t weight : problem_.weights) divisor = divisor == 1 ? 1 : std::gcd(divisor, weight);
-    if (!problem_.error_cost) std::ranges::fill(problem_.weights, 0);
-    problem_.error_cost = std::max<Cost>(problem_.error_cost, 1);
     if (divisor <= 1) return;
     for (std::int64_t& weight : problem_.weights) weight /= divisor;
     problem_.error_cost *= divisor;
+    problem_.min_leaf.weight = (problem_.min_leaf.weight + divisor - 1) / divisor;
   }
 
   // The budgets to solve in turn. Each takes a fraction of the next one's time, and its tree wins a tie.

@@ -48,7 +48,7 @@ class Memory {
     // The dearer a search would be, the further back it pays to look.
     const std::size_t entries = ask.budget.depth < 2 ? 32 : ask.budget.depth == 2 ? 192 : 2048;
     // Only bounds without a least leaf carry over to other sets.
-    answer.low = stores_[{ask.budget, 1}].similarity_bound(
+    answer.low = stores_[{ask.budget, MinLeaf{}}].similarity_bound(
         set, answer.low, ask.aim.bar(answer.cost), entries,
         [&](const Word* words, Cost enough) { return cost_outside(words, set, enough); });
     counters_.similarity_bound += answer.meets(ask.aim);
@@ -75,7 +75,7 @@ class Memory {
 
   bool keeps(const Ask& ask) const {
     return (switches_.error_cache || switches_.similarity_bound) &&
-           (ask.least == 1 || ask.least == problem_.min_leaf);
+           (!ask.least.binds() || ask.least == problem_.min_leaf);
   }
 
   // Of the rows that `words` holds and `set` lacks; or any cost of at least `enough`.
@@ -98,7 +98,7 @@ class Memory {
   const Problem& problem_;
   const Switches& switches_;
   Counters& counters_;
-  std::map<std::pair<Budget, int>, Store> stores_;
+  std::map<std::pair<Budget, MinLeaf>, Store> stores_;
   std::size_t most_bytes_, bytes_ = 0;
   bool is_plain_;
 };

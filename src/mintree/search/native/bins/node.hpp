@@ -97,7 +97,7 @@ class Node {
       if (!window.is_empty()) {
         range->is_taken = true;
         // Under a least leaf, the new mark holds only within the window.
-        if (ask.least > 1 && window != cuts) low_ = std::min(low_, room + cut_cost_);
+        if (ask.least.binds() && window != cuts) low_ = std::min(low_, room + cut_cost_);
         const Cost guess =
             std::min({range->low.guess, range->high.guess, range->is_untried() ? first_guess_ : kEndless});
         return Probe{*range, window, choose(*range, window), guess};
@@ -153,7 +153,7 @@ class Node {
     if (range.is_untried() && column.favourite >= window.first && column.favourite <= window.last)
       return column.favourite;
     // Beside a leaf, the cut that gives the leaf the most rows bounds the other side for the whole window.
-    if (ask.least <= 1 && range.line->is_leaf(kLeft) != range.line->is_leaf(kRight))
+    if (!ask.least.binds() && range.line->is_leaf(kLeft) != range.line->is_leaf(kRight))
       return range.line->is_leaf(kLeft) ? window.last : window.first;
     const int middle = (window.first + window.last) / 2;
     const int before = column.cut_until(middle), after = column.cut_from(middle);

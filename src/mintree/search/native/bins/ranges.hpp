@@ -54,12 +54,12 @@ struct Range {
   }
 
   // The cuts that leave enough rows on both sides.
-  Window cuts(int least) const {
+  Window cuts(MinLeaf least) const {
     const int size = column().size();
-    if (least <= 1) return snap(low.at + 1, high.at - 1);
+    if (!least.binds()) return snap(low.at + 1, high.at - 1);
     return narrow(
-        {low.at + 1, high.at - 1}, [&](int at) { return column().count(0, at) < least; },
-        [&](int at) { return column().count(at, size) < least; });
+        {low.at + 1, high.at - 1}, [&](int at) { return !least.is_met_by(column().amount(0, at)); },
+        [&](int at) { return !least.is_met_by(column().amount(at, size)); });
   }
 
   // Those of `window` whose sides together could cost less than `room`.

@@ -91,7 +91,8 @@ class Search {
     const Cost leaf = unnamed_weight(view.class_weights, 0) * problem_.error_cost,
                floor = view.floor * problem_.error_cost;
     if (leaf <= answer.cost) answer = {answer.low, leaf};
-    const bool can_cut = view.width() && ask.budget.size && (ask.least <= 1 || view.count / 2 >= ask.least);
+    const bool can_cut =
+        view.width() && ask.budget.size && ask.least.fits_twice_in({view.count, view.weight});
     const Cost unnamed = unnamed_weight(view.class_weights, ask.budget.size) * problem_.error_cost;
     answer.low =
         std::max(answer.low, can_cut ? std::min(leaf, std::max(floor, unnamed) + problem_.cut_cost) : leaf);

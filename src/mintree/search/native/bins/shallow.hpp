@@ -28,14 +28,15 @@ class Shallow {
       is_loaded = true;
       solver.solve(column, at, side, ask, answer, stop);
     };
-    const std::int64_t count = problem_.min_leaf > 1 ? view_->count : 0;
+    const std::int64_t count = problem_.min_leaf.binds() ? view_->count : 0;
     const auto largest =
         std::max<std::uint64_t>({static_cast<std::uint64_t>(view_->weight), static_cast<std::uint64_t>(count),
                                  view_->rows.size(), 2 * view_->class_weights.size()});
     if (largest <= UINT16_MAX) return run(short_, has_narrow_, 0);
     if (largest <= UINT32_MAX) return run(medium_, has_narrow_, 0);
-    // Lighter rows never raise a tree's cost, so bounds hold for weights that are rounded down.
-    if (ask.rough && count <= UINT32_MAX)
+    // Lighter rows never raise a tree's cost, so bounds hold for weights that are rounded down. But they
+    // may no longer reach a leaf's least weight.
+    if (ask.rough && !problem_.min_leaf.weight && count <= UINT32_MAX)
       return run(medium_, has_narrow_, static_cast<int>(std::bit_width(largest)) - 32);
     run(wide_, has_wide_, 0);
   }

@@ -51,7 +51,7 @@ class Stump {
   Cost low() const { return cost_of(hoped_); }
 
   // Scores every edge, and bounds every bin. Without `may_cut` there is only the leaf.
-  void relax(Part part, int least, bool may_cut) {
+  void relax(Part part, MinLeaf least, bool may_cut) {
     part_ = part;
     least_ = least;
     weigh();
@@ -59,9 +59,9 @@ class Stump {
     inside_ = {};
     if (!may_cut || leaf_cost() <= prices_.cut) return;
     grid_->work.swept += (4 + 2 * present_) * vectors_;
-    if (least <= 1) return present_ == 2 ? sweep<true, false>() : sweep<false, false>();
+    if (!least.binds()) return present_ == 2 ? sweep<true, false>() : sweep<false, false>();
     count_ = read(count_plane_, grid_->layout.total);
-    if (count_ / 2 >= static_cast<std::uint64_t>(least)) sweep<false, true>();
+    if (least.fits_twice_in(amount(count_, weight_))) sweep<false, true>();
   }
 
   // Reads rows until the bound meets the aim.
@@ -149,12 +149,13 @@ class Stump {
   void sweep() {
     const Class top = classes_[0], second = classes_[1];
     const Vector top_weight = L::all(top.weight), second_weight = L::all(second.weight);
-    const Vector least = L::all(least_), most = L::all(count_ - least_);
+    const Vector least = L::all(least_.rows), most = L::all(count_ - least_.rows);
+    const Vector lightest = L::all(least_.weight), heaviest = L::all(weight_ - least_.weight);
     const Class *const others = &classes_[2], *const end = &classes_[present_];
     const Vector* const inner = inner_.data();
     Vector *const hopes = hopes_.data(), *const reaches = reaches_.data();
     struct Edges {
-      Vector top_before, top_after, rest_before, rest_after, count;
+      Vector top_before, top_after, rest_before, rest_after, count, weight;
     };
     const auto edges_at = [&, part = part_](std::size_t address) {
       const auto load = [&](std::size_t plane) {
@@ -162,10 +163,15 @@ class Stump {
                L::load(L::scalars(part.minus + plane) + address);
       };
       const Vector first = load(top.plane), next = load(second.plane);
-      Edges edges{first, top_weight - first, next, second_weight - next,
-                  kCounted ? load(count_plane_) : Vector{}};
+      Edges edges{first,
+                  top_weight - first,
+                  next,
+                  second_weight - next,
+                  kCounted ? load(count_plane_) : Vector{},
+                  first + next};
       for (const Class* rest = others; !kTwoClasses && rest != end; ++rest) {
         const Vector before = load(rest->plane);
+        if constexpr (kCounted) edges.weight += before;
         edges.rest_before = L::max(edges.rest_before, before);
         edges.rest_after = L::max(edges.rest_after, L::all(rest->weight) - before);
       }
@@ -181,8 +187,9 @@ class Stump {
                            next.rest_before + (kTwoClasses ? here.top_after : after)) &
                     inner[i];
       if constexpr (kCounted) {
-        reach &= L::ones_if((here.count >= least) & (here.count <= most));
-        hope &= L::ones_if((next.count >= least) & (here.count <= most));
+        const auto fills_right = (here.count <= most) & (here.weight <= heaviest);
+        reach &= L::ones_if((here.count >= least) & (here.weight >= lightest) & fills_right);
+        hope &= L::ones_if((next.count >= least) & (next.weight >= lightest) & fills_right);
       }
       reached = L::max(reached, reaches[i] = reach);
       hoped = L::max(hoped, hopes[i] = hope);
@@ -222,6 +229,20 @@ class Stump {
     return unread;
   }
 
+  static Amount amount(Lane count, Lane weight) {
+    return {static_cast<std::int64_t>(count), static_cast<std::int64_t>(weight)};
+  }
+
+  Amount before(int address) const {
+    Lane weight = 0;
+    for (int i = 0; i < present_; ++i) weight += read(classes_[i].plane, address);
+    return amount(read(count_plane_, address), weight);
+  }
+
+  bool fills_leaves(Amount left) const {
+    return least_.is_met_by(left) && least_.is_met_by(amount(count_, weight_) - left);
+  }
+
   Lane right_at_edge(Inside inside) const {
     return read(inside.left->plane, inside.address) + inside.right->weight -
            read(inside.right->plane, inside.address);
@@ -233,8 +254,8 @@ class Stump {
     const auto [column, begin, end] = grid_->layout.spans[inside.address];
     grid_->tick(1 + (end - begin) / 512);
     grid_->work.read += 100 + 12 * (end - begin) / L::kLanes;
-    if (least_ > 1 && (read(count_plane_, inside.address) < static_cast<Lane>(least_) ||
-                       read(count_plane_, next_lane(inside.address)) > count_ - least_))
+    if (least_.binds() &&
+        !(fills_leaves(before(inside.address)) && fills_leaves(before(next_lane(inside.address)))))
       return walk(inside).first;
     const auto strip = grid_->strips[column];
     const Lane* const positions = part_.at ? grid_->positions(inside.address) : strip.tags;
@@ -262,16 +283,17 @@ class Stump {
     const auto [tags, weights, cuttable] = grid_->strips[column];
     const Lane* const positions = part_.at ? grid_->positions(inside.address) : tags;
     const auto items = grid_->view().by_rank(column);
-    Lane right = right_at_edge(inside), count = least_ > 1 ? read(count_plane_, inside.address) : 0;
-    const Lane least = least_ > 1 ? least_ : 0, most = least_ > 1 ? count_ - least : -1;
+    Lane right = right_at_edge(inside);
+    const bool binds = least_.binds();
+    Amount left = binds ? before(inside.address) : Amount{};
     std::pair<Lane, int> best{0, 0};
     for (int i = begin; i < end; ++i) {
       const bool is_here = ((tags[i] & 1) == grid_->side()) &
                            ((positions[i] >= static_cast<Lane>(part_.at)) == (part_.side == kRight));
       const Lane label = tags[i] / 2, weight = is_here ? weights[i] : 0;
       right += (label == inside.left->label ? weight : 0) - (label == inside.right->label ? weight : 0);
-      if (least) count += is_here ? grid_->histogram.rows[items[i].row].count : 0;
-      if ((right & cuttable[i]) > best.first && count >= least && count <= most) best = {right, i + 1};
+      if (binds) left = left + amount(is_here ? grid_->histogram.rows[items[i].row].count : 0, weight);
+      if ((right & cuttable[i]) > best.first && (!binds || fills_leaves(left))) best = {right, i + 1};
     }
     return best;
   }
@@ -285,7 +307,8 @@ class Stump {
   std::vector<Class> classes_;
   Part part_{};
   Inside inside_;  // where `reached_` was found, if not at an edge
-  int least_ = 1, present_ = 0;
+  MinLeaf least_;
+  int present_ = 0;
   Lane weight_ = 0, count_ = 0, heaviest_ = 0;
   Lane reached_ = 0, hoped_ = 0;  // the weight that the best known stump gets right, and that any could
 };

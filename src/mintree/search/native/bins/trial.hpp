@@ -71,12 +71,12 @@ class Trial {
     return room() - range_.bound(far_end(side), other(side));
   }
 
-  int relaxed_least(Side side) const {
+  MinLeaf relaxed_least(Side side) const {
     const int end = far_end(side);
-    const std::int64_t gain = range_.column().count(std::min(probe_.at, end), std::max(probe_.at, end));
-    return static_cast<int>(std::max<std::int64_t>(1, node_.ask.least - gain));
+    return node_.ask.least.lowered_by(
+        range_.column().amount(std::min(probe_.at, end), std::max(probe_.at, end)));
   }
-  bool is_relaxed(Side side) const { return !line_.is_leaf(side) && relaxed_least(side) < node_.ask.least; }
+  bool is_relaxed(Side side) const { return !line_.is_leaf(side) && relaxed_least(side) != node_.ask.least; }
 
   Ask ask_to_bound(Side side) const {
     Aim aim{.limit = limit(side)};

@@ -30,7 +30,8 @@ struct Box {
 // Rows are renumbered by class and weight.
 class Data {
  public:
-  int rows, words, classes, min_leaf;
+  int rows, words, classes;
+  MinLeaf min_leaf;
   Cost error_cost, cut_cost;
   std::vector<Node> cuts;
   std::vector<int> labels, counts;

@@ -43,7 +43,7 @@ class Place {
 
   Key key(Budget budget) const { return {hash_, rows, budget}; }
   bool owns_frame() const { return frame == &own_; }
-  bool is_rough() const { return frame->unit > 1 || data_.min_leaf > 1; }  // a survey gives only bounds
+  bool is_rough() const { return frame->unit > 1 || data_.min_leaf.binds(); }  // a survey gives only bounds
   std::size_t bytes() const { return own_.bytes() + pairs_.bytes(); }
   std::size_t lacking_bytes() const {
     return std::max(Pairs::bytes_for(*frame), pairs_.bytes()) - pairs_.bytes();
@@ -148,12 +148,12 @@ class Place {
 
  private:
   bool fills_leaf(Literal side, int count) const {
-    if (count >= data_.min_leaf || !count) return count;
-    std::int64_t total = 0;
+    if (!count || data_.min_leaf.is_met_by({count, 0})) return count;
+    Amount held;
     for (int i = 0; i < frame->words; ++i)
       each_bit(set[i] & (frame->column(cut_of(side))[i] ^ flip_of(side)), i,
-               [&](int row) { total += frame->counts[row]; });
-    return total >= data_.min_leaf;
+               [&](int row) { held = held + Amount{frame->counts[row], frame->weights[row]}; });
+    return data_.min_leaf.is_met_by(held);
   }
 
   void settle_pairs() {

@@ -30,7 +30,7 @@ struct Shared {
         bytes(settings.memory_bytes - data.bytes()),
         threads(settings.threads),
         depth_two(settings.get("depth_two")),
-        similarity_bound(settings.get("similarity_bound") && problem.min_leaf <= 1),
+        similarity_bound(settings.get("similarity_bound") && !problem.min_leaf.binds()),
         cousin_bound(settings.get("cousin_bound") && similarity_bound),
         error_cache(settings.get("error_cache")),
         cache(bytes / 2, threads > 1) {}

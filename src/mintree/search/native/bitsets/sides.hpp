@@ -76,9 +76,9 @@ struct Bounds {
       const Cost cheapest =
           budget.size ? std::min(leaf, place.survey.errors(side, 1) * unit + data.cut_cost) : leaf;
       ranges[side] = {budget.size > 1 ? std::min(cheapest, floor + 2 * data.cut_cost) : cheapest,
-                      !is_exact            ? kEndless
-                      : data.min_leaf == 1 ? cheapest
-                                           : leaf};
+                      !is_exact                ? kEndless
+                      : !data.min_leaf.binds() ? cheapest
+                                               : leaf};
     }
   }
 

@@ -11,20 +11,21 @@
 namespace mintree {
 
 using WideVector = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using LeafPair = std::pair<std::int64_t, std::int64_t>;  // a leaf's least rows and weight
 
 inline Problem to_problem(const Matrix& ranks, const Vector& labels, const WideVector& weights,
-                          const Vector& counts, int min_leaf, Cost error_cost, Cost cut_cost) {
+                          const Vector& counts, LeafPair min_leaf, Cost error_cost, Cost cut_cost) {
   return {.table = to_table(ranks, labels),
           .weights = {weights.data(), weights.data() + weights.size()},
           .counts = {counts.data(), counts.data() + counts.size()},
-          .min_leaf = min_leaf,
+          .min_leaf = {std::max<std::int64_t>(1, min_leaf.first), min_leaf.second},
           .error_cost = error_cost,
           .cut_cost = cut_cost};
 }
 
 template <class Engine>
 void construct_minimiser(Engine* engine, const Matrix& ranks, const Vector& labels, const WideVector& weights,
-                         const Vector& counts, int min_leaf, Cost error_cost, Cost cut_cost,
+                         const Vector& counts, LeafPair min_leaf, Cost error_cost, Cost cut_cost,
                          std::size_t memory_bytes, int threads, std::map<std::string, int> switches) {
   const nb::gil_scoped_release released;
   new (engine) Engine(to_problem(ranks, labels, weights, counts, min_leaf, error_cost, cut_cost),

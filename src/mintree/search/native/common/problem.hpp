@@ -34,13 +34,39 @@ struct Budget {
   auto operator<=>(const Budget&) const = default;
 };
 
+// How much some rows amount to: the training rows that they stand for, and their weight.
+struct Amount {
+  std::int64_t rows = 0, weight = 0;
+
+  Amount operator+(Amount other) const { return {rows + other.rows, weight + other.weight}; }
+  Amount operator-(Amount other) const { return {rows - other.rows, weight - other.weight}; }
+  auto operator<=>(const Amount&) const = default;
+};
+
+// The least that a leaf must hold. By default that is any one row.
+struct MinLeaf {
+  std::int64_t rows = 1, weight = 0;
+
+  bool binds() const { return rows > 1 || weight > 0; }
+  bool is_met_by(Amount held) const { return held.rows >= rows && held.weight >= weight; }
+  bool fits_twice_in(Amount held) const { return is_met_by({held.rows / 2, held.weight / 2}); }
+
+  // What a leaf must hold now, if it may still gain this much.
+  MinLeaf lowered_by(Amount gain) const {
+    return {std::max<std::int64_t>(1, rows - gain.rows), std::max<std::int64_t>(0, weight - gain.weight)};
+  }
+  auto operator<=>(const MinLeaf&) const = default;
+};
+
 // A tree costs `error_cost` for each unit of weight that it gets wrong, and `cut_cost` for each cut.
 struct Problem {
   Table table;
   std::vector<std::int64_t> weights;
   std::vector<std::int32_t> counts;  // the training rows that each row stands for
-  int min_leaf = 1;                  // the least sum of counts in a leaf
-  Cost error_cost = 1, cut_cost = 0;
+  MinLeaf min_leaf;
+  Cost error_cost = 1, cut_cost = 0;  // the first is positive
+
+  Amount amount(int row) const { return {counts[row], weights[row]}; }
 };
 
 struct Settings {

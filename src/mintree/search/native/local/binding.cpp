@@ -11,7 +11,7 @@ using namespace mintree;
 using namespace mintree::local;
 
 void construct(Search* search, const Matrix& ranks, const Vector& labels, const WideVector& weights,
-               const Vector& counts, int min_leaf, Cost error_cost, Cost cut_cost) {
+               const Vector& counts, LeafPair min_leaf, Cost error_cost, Cost cut_cost) {
   const nb::gil_scoped_release released;
   new (search) Search(to_problem(ranks, labels, weights, counts, min_leaf, error_cost, cut_cost));
 }

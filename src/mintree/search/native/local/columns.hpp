@@ -48,10 +48,10 @@ class Columns {
   }
 
   bool fill_a_leaf(const Rows& rows) const {
-    int held = 0;
-    for (auto row = rows.begin(); row != rows.end() && held < problem.min_leaf; ++row)
-      held += problem.counts[*row];
-    return held >= problem.min_leaf;
+    Amount held;
+    for (auto row = rows.begin(); row != rows.end() && !problem.min_leaf.is_met_by(held); ++row)
+      held = held + problem.amount(*row);
+    return problem.min_leaf.is_met_by(held);
   }
 
   // The best class for these rows, and the weight of the others.
@@ -117,15 +117,18 @@ class Columns {
     for (const Entry entry : entries_) by_class_[label(entry.row)] = 0;
     double weight = 0, squares = 0, most = 0;
     const int end = step > 0 ? static_cast<int>(entries_.size()) : -1;
-    for (int i = first, held = 0; i != end; i += step) {
+    Amount held;
+    for (int i = first; i != end; i += step) {
       const int row = entries_[i].row;
       const auto added = static_cast<double>(problem.weights[row]);
       const auto now = static_cast<double>(by_class_[label(row)] += problem.weights[row]);
       weight += added, squares += added * (2 * now - added), most = std::max(most, now);
-      held += problem.counts[row];
+      held = held + problem.amount(row);
       if (i + step != end && entries_[i + step].rank == entries_[i].rank) continue;
       const double gini = squares / std::max(weight, 1.0);
-      report(i, held < problem.min_leaf ? -1 : criterion == Criterion::kGini ? gini : most + 1e-6 * gini);
+      report(i, !problem.min_leaf.is_met_by(held) ? -1
+                : criterion == Criterion::kGini   ? gini
+                                                  : most + 1e-6 * gini);
     }
   }
 
