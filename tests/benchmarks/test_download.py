@@ -38,8 +38,8 @@ def server(tmp_path, monkeypatch):
         server.promised, server.gone, server.release = CONTENT, [], threading.Event()
         server.release.set()
         address = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr(download, "ADDRESS", f"{address}/")
-        monkeypatch.setattr(text_suites, "ADDRESS", address + "/{github}/{commit}/{path}")
+        monkeypatch.setattr(download, "PMLB_URL", f"{address}/")
+        monkeypatch.setattr(text_suites, "_URL", address + "/{github}/{commit}/{path}")
         monkeypatch.setattr("pmlb.pmlb.GITHUB_URL", f"{address}/newest")
         monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -55,7 +55,7 @@ def cached(tmp_path):
 
 def test_a_file_is_downloaded_once(server, capfd):
     for _ in range(2):
-        assert download.benchmark_file(FILE, SHA256).read_bytes() == CONTENT
+        assert download.pmlb_file(FILE, SHA256).read_bytes() == CONTENT
     assert server.paths == [f"/{FILE}"]
     assert capfd.readouterr().out == ""
 
@@ -63,7 +63,7 @@ def test_a_file_is_downloaded_once(server, capfd):
 def test_a_terminal_shows_a_progress_bar(monkeypatch, capsys):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    download.benchmark_file(FILE, SHA256)
+    download.pmlb_file(FILE, SHA256)
     assert "Downloading iris.tsv.gz" in capsys.readouterr().err
 
 
@@ -75,18 +75,18 @@ def test_a_terminal_shows_a_progress_bar(monkeypatch, capsys):
 def test_a_bad_reply_leaves_nothing_in_the_cache(server, tmp_path, status, body, message):
     server.status, server.body = status, body
     with pytest.raises(InputError, match=message):
-        download.benchmark_file(FILE, SHA256)
+        download.pmlb_file(FILE, SHA256)
     assert cached(tmp_path) == []
     server.status, server.body = 200, CONTENT
-    assert download.benchmark_file(FILE, SHA256).read_bytes() == CONTENT
+    assert download.pmlb_file(FILE, SHA256).read_bytes() == CONTENT
 
 
 def test_a_damaged_cache_is_refilled():
-    download.benchmark_file(FILE, SHA256).write_bytes(b"rot")
-    assert download.benchmark_file(FILE, SHA256).read_bytes() == CONTENT
+    download.pmlb_file(FILE, SHA256).write_bytes(b"rot")
+    assert download.pmlb_file(FILE, SHA256).read_bytes() == CONTENT
 
 
-@pytest.mark.parametrize("fetch", [lambda: download.benchmark_file(FILE, SHA256), lambda: pmlb_frame("iris")])
+@pytest.mark.parametrize("fetch", [lambda: download.pmlb_file(FILE, SHA256), lambda: pmlb_frame("iris")])
 def test_offline_the_message_says_what_to_do(server, fetch):
     server.shutdown()
     server.server_close()
@@ -97,14 +97,14 @@ def test_offline_the_message_says_what_to_do(server, fetch):
 def test_mintree_data_replaces_the_cache_and_is_checked_too(server, tmp_path, monkeypatch):
     monkeypatch.setenv("MINTREE_DATA", str(tmp_path))
     with pytest.raises(InputError, match="No such file"):
-        download.benchmark_file(FILE, SHA256)
+        download.pmlb_file(FILE, SHA256)
     (tmp_path / "iris").mkdir()
     (tmp_path / FILE).write_bytes(CONTENT)
-    assert download.benchmark_file(FILE, SHA256) == tmp_path / FILE
+    assert download.pmlb_file(FILE, SHA256) == tmp_path / FILE
     assert len(pmlb_frame("iris")) == 3
     (tmp_path / FILE).write_bytes(b"other")
     with pytest.raises(InputError, match="wrong SHA-256"):
-        download.benchmark_file(FILE, SHA256)
+        download.pmlb_file(FILE, SHA256)
     with pytest.raises(InputError, match="cannot read"):
         pmlb_frame("iris")
     assert server.paths == []
@@ -149,7 +149,7 @@ def test_a_silent_server_is_given_up(server, monkeypatch):
 
 def test_a_pinned_file_has_a_second_address(server):
     server.gone = [f"/{FILE}"]
-    assert download.benchmark_file(FILE, SHA256).read_bytes() == CONTENT
+    assert download.pmlb_file(FILE, SHA256).read_bytes() == CONTENT
     assert server.paths == [f"/{FILE}", f"/newest/{FILE}"]
 
 

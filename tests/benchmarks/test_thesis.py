@@ -41,7 +41,7 @@ def test_a_recipe_orders_drops_and_encodes_and_keeps_the_last_of_equal_rows(tmp_
     path.write_bytes(gzip.compress("\n".join(rows).replace(" ", "\t").encode()))
     steps = {"row_order": "3|2|1|0", "drop": "id", "one_hot": "colour", "positive": "2"}
     monkeypatch.setitem(thesis.RECIPES, "toy", {"file": "toy", "sha256": "", **steps})
-    monkeypatch.setattr(thesis, "benchmark_file", lambda *_: path)
+    monkeypatch.setattr(thesis, "pmlb_file", lambda *_: path)
     binary, multiclass = thesis.instance("toy/100/5"), thesis.instance("toy/100/5", multiclass=True)
     assert binary.values.tolist() == multiclass.values.tolist() == [[7, 0, 0, 1], [6, 0, 1, 0], [5, 1, 0, 0]]
     assert binary.labels.tolist() == [0, 0, 1]

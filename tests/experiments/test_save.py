@@ -43,7 +43,8 @@ PROJECT = {
     "race/leaf.cfg": "",
     "race/wrap.py": "import answer",
     "race/answer.py": """print('{"tree": {"class": 1}}')""",
-    "race/lab/__init__.py": "",
+    "race/lab/__init__.py": "from lab import setup",
+    "race/lab/setup.py": "",
     "race/lab/mine.py": "from mintree import RankTree, Solver\n"
     "class Mine(Solver):\n"
     "    handles = ('errors', 'max_depth')\n"

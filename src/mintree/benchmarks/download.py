@@ -11,7 +11,7 @@ from pathlib import Path
 from mintree.errors import InputError
 
 # PMLB has since renamed or changed many of these sets, so the commit is pinned.
-ADDRESS = (
+PMLB_URL = (
     "https://raw.githubusercontent.com/EpistasisLab/pmlb/"
     "a70b10fbbe232b942b7a3903483d60c861204a3b/datasets/classification/"
 )
@@ -19,43 +19,47 @@ TIMEOUT_SECONDS = 20
 
 
 def data_folders() -> list[Path]:
-    """The folders that the user has put in place of the cache, separated as in PATH."""
+    """Return the folders of MINTREE_DATA, which replace the cache. They are separated as in PATH."""
     named = os.environ.get("MINTREE_DATA", "")
     folders = [named] if os.path.isdir(named) else named.split(os.pathsep)  # noqa: PTH112
     return [Path(folder).expanduser() for folder in folders if folder]
 
 
 def cache_folder() -> Path:
+    """Return the folder in which downloads are kept."""
     import pooch
 
     return Path(pooch.os_cache("mintree"))
 
 
-def benchmark_file(file: str, sha256: str) -> Path:
-    """The path of `file`, which is relative to ADDRESS, once its content is known to be right."""
+def pmlb_file(file: str, sha256: str) -> Path:
+    """Find or download `file`, which is relative to PMLB_URL, check its hash, and return its path."""
     if places := [folder / file for folder in data_folders()]:
-        return _first_checked(places, ADDRESS + file, sha256, Path.read_bytes)[0]
+        return _first_checked(places, PMLB_URL + file, sha256, Path.read_bytes)[0]
     try:
-        return _download(ADDRESS + file, "thesis", file, sha256)
+        return _download(PMLB_URL + file, "thesis", file, sha256)
     except InputError:
         with suppress(InputError):  # should the commit vanish, PMLB's newest file will do if it is the same
-            return _download(newest_address() + file, "thesis", file, sha256)
+            return _download(newest_pmlb_url() + file, "thesis", file, sha256)
         raise
 
 
-def newest_address() -> str:
-    """Of PMLB's files as they are today."""
+def newest_pmlb_url() -> str:
+    """Return the address of PMLB's current files."""
     from pmlb.pmlb import GITHUB_URL
 
     return f"{GITHUB_URL}/"
 
 
 def suite_content(file: str, url: str, sha256: str) -> bytes:
-    """The checked content of SUITE/NAME.txt. A copy may be gzipped, and in `suites` beside a data folder."""
+    """Find or download SUITE/NAME.txt, check its hash, and return its content.
+
+    A local copy may be gzipped, and may lie in a folder `suites` beside one of MINTREE_DATA.
+    """
     if not (folders := data_folders()):
         return _download(url, "suites", file, sha256).read_bytes()
     folders += [folder.absolute().parent / "suites" for folder in folders]
-    places = [folder / (file + packing) for folder in folders for packing in ("", ".gz")]
+    places = [folder / (file + suffix) for folder in folders for suffix in ("", ".gz")]
     return _first_checked(places, url, sha256, _unpacked)[1]
 
 
@@ -78,12 +82,12 @@ def _first_checked(
     return path, content
 
 
-def _download(url: str, shelf: str, file: str, sha256: str) -> Path:
+def _download(url: str, subfolder: str, file: str, sha256: str) -> Path:
     import pooch
     from requests import RequestException
     from rich.console import Console
 
-    target = cache_folder() / shelf / file
+    target = cache_folder() / subfolder / file
     advice = f"Try again when online, or save it as FOLDER/{file} and set MINTREE_DATA=FOLDER"
     pooch.get_logger().setLevel("WARNING")
     try:
@@ -100,6 +104,7 @@ def _download(url: str, shelf: str, file: str, sha256: str) -> Path:
 
 
 def cause_of(error: Exception) -> str:
+    """Say in a few words why a request failed."""
     from requests.exceptions import ChunkedEncodingError, HTTPError, Timeout
 
     if isinstance(error, HTTPError) and error.response is not None:

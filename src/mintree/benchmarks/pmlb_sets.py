@@ -1,4 +1,4 @@
-"""Any set of the Penn Machine Learning Benchmarks."""
+"""Downloads any data set of the Penn Machine Learning Benchmarks."""
 
 import difflib
 import io
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def pmlb_frame(name: str) -> "DataFrame":
-    """The set as PMLB has it, missing values included. It is downloaded unless it is already on disk."""
+    """Return the data set as PMLB has it, with its missing values. It is downloaded unless it is on disk."""
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise InputError(f"{name!r} is not the name of a PMLB set")
     file = f"{name}/{name}.tsv.gz"
@@ -44,14 +44,14 @@ def _frame(source: Path | io.BytesIO, description: str) -> "DataFrame":
 
 
 def _download(name: str, file: str) -> bytes:
-    """The server decides, as the package's list of names is older than PMLB's files.
+    """Ask the server whether the name exists, since the list in the package `pmlb` is out of date.
 
     A set that PMLB has renamed is still under its old name in the pinned commit.
     """
     import pmlb
     import requests
 
-    for address in (download.newest_address(), download.ADDRESS):
+    for address in (download.newest_pmlb_url(), download.PMLB_URL):
         try:
             reply = requests.get(address + file, timeout=download.TIMEOUT_SECONDS)
             if reply.status_code != requests.codes.not_found:

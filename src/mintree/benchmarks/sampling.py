@@ -11,15 +11,16 @@ from mintree.errors import InputError
 
 MAX_SEED = 2**31 - 1
 _WORD = 2**32 - 1
-_WARM_UP = 64
+_WARM_UP = 64  # draws that the authors' generator discards after seeding
 
 
 def sample(data: Dataset, percent: int, seed: int) -> Dataset:
-    """`percent` of the rows, rounded down."""
-    return sample_rows(data, rows_in(data, percent), seed)
+    """Take `percent` of the rows, rounded down."""
+    return data.take(sampled_rows(data, rows_in(data, percent), seed))
 
 
 def rows_in(data: Dataset, percent: int) -> int:
+    """Return the number of rows in a sample of `percent`."""
     if not 1 <= percent <= 100:
         raise InputError(f"the percent must be from 1 to 100, not {percent}")
     if len(data) * percent < 100:
@@ -27,12 +28,8 @@ def rows_in(data: Dataset, percent: int) -> int:
     return len(data) * percent // 100
 
 
-def sample_rows(data: Dataset, wanted: int, seed: int) -> Dataset:
-    return data.take(sampled_rows(data, wanted, seed))
-
-
 def sampled_rows(data: Dataset, wanted: int, seed: int) -> list[int]:
-    """That many rows, in their order (Knuth's selection sampling)."""
+    """Draw the indices of `wanted` rows, in ascending order, by Knuth's selection sampling."""
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must be from 0 to {MAX_SEED}, not {seed}")
     if wanted > len(data):
@@ -45,7 +42,7 @@ def sampled_rows(data: Dataset, wanted: int, seed: int) -> list[int]:
 
 
 def sample_columns(data: Dataset, wanted: int, seed: int) -> Dataset:
-    """That many of the user's columns, with all their features. A seed's larger samples hold its smaller."""
+    """Take `wanted` columns, each with all its features. A seed's larger samples contain its smaller ones."""
     names = list(dict.fromkeys(feature.column for feature in data.features))
     if wanted > len(names):
         raise InputError(f"cannot take {wanted} of {len(names)} columns")
@@ -55,7 +52,7 @@ def sample_columns(data: Dataset, wanted: int, seed: int) -> Dataset:
 
 
 def assign_folds(data: Dataset, folds: int, seed: int) -> NDArray[np.intp]:
-    """Each row's fold. Classes are dealt out evenly, even those with fewer rows than there are folds."""
+    """Return each row's fold. Every class is spread evenly, even one with fewer rows than there are folds."""
     if not 2 <= folds <= len(data):
         raise InputError(f"folds must be from 2 to the table's {len(data)} rows, not {folds}")
     if seed < 0:
@@ -65,7 +62,7 @@ def assign_folds(data: Dataset, folds: int, seed: int) -> NDArray[np.intp]:
 
 
 def draws(seed: int) -> Iterator[int]:
-    """Numbers from 0 to 2^31 - 2."""
+    """Yield the authors' random numbers, which lie from 0 to 2^31 - 2."""
     halved = (word >> 1 for word in islice(_xorwow(seed), _WARM_UP, None))
     return (draw for draw in halved if draw != MAX_SEED)
 

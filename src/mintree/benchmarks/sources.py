@@ -1,4 +1,4 @@
-"""Every form of DATA: a file, standard input, a bundled set, pmlb:NAME, openml:ID or a benchmark instance."""
+"""Loads DATA: a file, standard input, a bundled set, pmlb:NAME, openml:ID or a benchmark instance."""
 
 import os
 from collections import Counter
@@ -28,7 +28,20 @@ _SUITES = tuple(f"{suite}:" for suite in ("thesis", *text_suites.FILES))
 
 
 def load(source: str, options: ReadOptions = DEFAULTS, notify: Notify = warn_only) -> Dataset:
-    """Read DATA, and tell `notify` what was read."""
+    """Read DATA as a Dataset.
+
+    Parameters
+    ----------
+    source : str
+        DATA, as on the command line.
+    options : ReadOptions, optional
+    notify : callable, optional
+        Is told what was read.
+
+    Returns
+    -------
+    Dataset
+    """
     if _names_an_instance(source) and not _picks_columns(options):
         data, target = _instance(source), "target"  # as published: complete, and without conflicts
     else:
@@ -40,7 +53,7 @@ def load(source: str, options: ReadOptions = DEFAULTS, notify: Notify = warn_onl
 
 
 def read_cells(source: str, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
-    """DATA before its cells are given a meaning. The `expected` names help to find a file's header."""
+    """Read the cells of DATA, without interpreting them. The `expected` names help to find a header."""
     if _names_an_instance(source):
         return _instance_cells(_instance(source))
     if source.startswith("pmlb:"):
@@ -89,7 +102,7 @@ def _instance(source: str) -> Dataset:
 
 
 def _instance_cells(data: Dataset) -> Cells:
-    """Each set of 0/1 features becomes its column of codes again."""
+    """Turn each group of one-hot features back into one column of codes."""
     columns: dict[str, NDArray[np.float64]] = {}
     for feature, values in zip(data.features, data.values.T, strict=True):
         columns[feature.column] = columns.get(feature.column, 0) + values * float(feature.category or 1)
@@ -105,7 +118,7 @@ def _summary(source: str, data: Dataset, target: str) -> str:
     for kind, heading in _HEADINGS.items():
         names = [name for name in kinds if kinds[name] == kind]
         if names:
-            shown = (repr(name) + f" ({sizes[name]:,})" * (kind == "category") for name in names)
+            shown = (f"{name!r} ({sizes[name]:,})" if kind == "category" else repr(name) for name in names)
             lines.append(f"  {heading}: {listing(shown)}")
     counts = np.bincount(data.labels, minlength=len(data.classes))
     classes = (f"{label!r} ({count:,})" for label, count in zip(data.classes, counts, strict=True))

@@ -17,12 +17,14 @@ Grid = Mapping[str, Sequence[Any]]
 
 @dataclass(frozen=True)
 class Suite:
+    """The names of some data sets, their default sample sizes and seeds, and how to load one."""
+
     datasets: tuple[str, ...]
     percents: tuple[int, ...]
     seeds: tuple[int, ...]
     load: Callable[..., Dataset]  # takes a set's name, and a seed too if the suite is generated
     is_generated: bool = False
-    goals: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # a set's own keys of a study's goal
+    goals: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # suggested for each data set
 
 
 def _bundled(name: str) -> Dataset:
@@ -59,7 +61,18 @@ _GENERATED_SEEDS = tuple(range(5))
 
 
 def get_suite(name: str, parameters: Grid) -> Suite:
-    """A generated suite has a set for each combination of its parameters' values."""
+    """Look up a suite.
+
+    Parameters
+    ----------
+    name : str
+    parameters : mapping
+        For a generated suite: lists of values for its generator. Each combination is a data set.
+
+    Returns
+    -------
+    Suite
+    """
     if name in _GENERATORS:
         return _generated(name, parameters)
     if name not in _COLLECTIONS:
@@ -82,8 +95,8 @@ def _generated(suite: str, parameters: Grid) -> Suite:
     sets = {}
     for values in itertools.product(*grid.values()):
         point = dict(zip(grid, values, strict=True))
-        telling = [f"{key}={value}".lower() for key, value in point.items() if [value] != defaults[key]]
-        sets["-".join([suite, *telling])] = point
+        non_default = [f"{key}={value}".lower() for key, value in point.items() if [value] != defaults[key]]
+        sets["-".join([suite, *non_default])] = point
     return Suite(
         tuple(sets), (100,), _GENERATED_SEEDS, lambda name, seed: generate(**sets[name], seed=seed), True
     )

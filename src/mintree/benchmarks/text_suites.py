@@ -1,4 +1,4 @@
-"""The suites `continuous`, `cp4im`, `sparse` and `openml`, whose files are numbers between spaces."""
+"""Loads the suites `continuous`, `cp4im`, `sparse` and `openml`, whose files are space-separated numbers."""
 
 from io import BytesIO
 
@@ -9,7 +9,7 @@ from mintree.benchmarks.facts import read_facts
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 
-ADDRESS = "https://raw.githubusercontent.com/{github}/{commit}/{path}"
+_URL = "https://raw.githubusercontent.com/{github}/{commit}/{path}"
 
 _ROWS = read_facts("suite_files.csv")
 FILES = {
@@ -19,14 +19,15 @@ FILES = {
 
 
 def whole_set(suite: str, name: str) -> Dataset:
+    """Load one data set of a suite."""
     if not (facts := FILES[suite].get(name)):
         raise InputError(f"the suite {suite} has no set {name!r}; it has {', '.join(FILES[suite])}")
-    content = suite_content(f"{suite}/{name}.txt", ADDRESS.format_map(facts), facts["sha256"])
+    content = suite_content(f"{suite}/{name}.txt", _URL.format_map(facts), facts["sha256"])
     cells, target = np.loadtxt(BytesIO(content)), 0 if facts["class_column"] == "first" else -1
     return Dataset.from_arrays(np.delete(cells, target, axis=1), cells[:, target].astype(int))
 
 
 def goals(suite: str) -> dict[str, dict[str, object]]:
-    """For the sets that are published with a price per cut."""
-    priced = {name: facts["lambda"] for name, facts in FILES[suite].items() if facts["lambda"]}
-    return {name: {"objective": "sparse", "lambda": float(price)} for name, price in priced.items()}
+    """Return the goal of each data set that was published with a lambda."""
+    lambdas = {name: facts["lambda"] for name, facts in FILES[suite].items() if facts["lambda"]}
+    return {name: {"objective": "sparse", "lambda": float(text)} for name, text in lambdas.items()}

@@ -1,4 +1,4 @@
-"""The 700 instances of Staus's thesis and of Witty, built from PMLB's files. See facts/README.md."""
+"""Builds the 700 instances of Staus's thesis and of Witty from PMLB's files. See facts/README.md."""
 
 import gzip
 import re
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.benchmarks.download import benchmark_file
+from mintree.benchmarks.download import pmlb_file
 from mintree.benchmarks.facts import read_facts
 from mintree.benchmarks.sampling import sample
 from mintree.data.dataset import Dataset, Feature
@@ -16,25 +16,23 @@ from mintree.errors import InputError
 
 PERCENTS = (20, 50)
 SEEDS = tuple(range(10))
-
-
 RECIPES = {row["dataset"]: row for row in read_facts("datasets.csv")}
 DATASETS = tuple(RECIPES)
 
 
 def instance(name: str, multiclass: bool = False) -> Dataset:
-    """The instance written as set/percent/seed, such as `cleve/20/3`. Percent 100 is the whole set."""
+    """Load the instance SET/PERCENT/SEED, such as `cleve/20/3`. Percent 100 is the whole data set."""
     if not (match := re.fullmatch(r"([^/]+)/([0-9]{1,12})/([0-9]{1,12})", name)):
         raise InputError(f"write a benchmark instance as SET/PERCENT/SEED, such as cleve/20/3, not {name!r}")
     return sample(whole_set(match[1], multiclass), int(match[2]), int(match[3]))
 
 
 def whole_set(name: str, multiclass: bool = False) -> Dataset:
-    """One of the 35 sets. Its classes are 1 (positive) and 0, or with `multiclass` those of its file."""
+    """Load one of the 35 data sets, with the classes 1 (positive) and 0, or with `multiclass` its own."""
     if name not in RECIPES:
         raise InputError(f"the suite thesis has no set {name!r}; it has {', '.join(DATASETS)}")
     recipe = RECIPES[name]
-    with gzip.open(benchmark_file(recipe["file"], recipe["sha256"]), "rt", encoding="utf-8") as file:
+    with gzip.open(pmlb_file(recipe["file"], recipe["sha256"]), "rt", encoding="utf-8") as file:
         header = file.readline().rstrip("\r\n").split("\t")
         cells = np.loadtxt(file, delimiter="\t")
     if recipe["row_order"]:
@@ -69,8 +67,14 @@ def _features(
 
 @cache
 def published() -> list[dict[str, Any]]:
-    """For each instance: its name, dataset, percent, seed, rows, positives and cuts, and Witty's size,
-    seconds and nodes, which are None where Witty did not finish within an hour."""
+    """Read Witty's published results.
+
+    Returns
+    -------
+    list of dict
+        For each instance: its `instance` name, `dataset`, `percent`, `seed`, `rows`, `positives` and `cuts`,
+        and Witty's `size`, `seconds` and `nodes`, which are None if it did not finish within an hour.
+    """
     kinds = {"dataset": str, "seconds": float}
     return [
         {"instance": f"{row['dataset']}/{row['percent']}/{row['seed']}"}

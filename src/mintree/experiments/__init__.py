@@ -1,1 +1,1 @@
-"""Runs solvers on instances under limits, and writes records."""
+"""Studies: plan/ expands one into jobs, and run/ runs those under limits and writes their records."""

@@ -1,4 +1,4 @@
-"""The software and hardware behind a record. Nothing here names a host, a user or a path."""
+"""Describes the software and hardware behind a record, without naming a user or a path."""
 
 import os
 import platform
@@ -17,6 +17,7 @@ from mintree.solving.solver import Solver
 
 @cache
 def versions(solver: type[Solver]) -> dict[str, str]:
+    """Return the versions of Python, mintree, numpy and the solver's libraries."""
     found = {"python": platform.python_version()}
     for distribution in ("mintree", "numpy", *(library.distribution for library in solver.libraries)):
         with suppress(metadata.PackageNotFoundError):
@@ -26,7 +27,7 @@ def versions(solver: type[Solver]) -> dict[str, str]:
 
 @cache
 def commit() -> str | None:
-    """As stamped into a wheel, or else that of the checkout which holds this source."""
+    """Return mintree's commit: the one stamped into its wheel, or else that of its checkout."""
     package = Path(__file__).parents[1]
     with suppress(OSError):
         return (package / "commit.txt").read_text().strip()
@@ -36,6 +37,7 @@ def commit() -> str | None:
 
 @cache
 def machine() -> dict[str, Any]:
+    """Describe this machine's processor, memory and system."""
     return {
         "cpu": _processor() or platform.machine(),
         "cores": os.cpu_count(),
@@ -45,20 +47,23 @@ def machine() -> dict[str, Any]:
 
 
 class LoadMeter:
-    """How busy other processes keep the machine from now on."""
+    """Measures how busy other processes keep the machine, from the moment it is made."""
 
     def __init__(self) -> None:
         self._start = self._busy_and_total()
 
     def load(self, own_seconds: float) -> float:
-        """Their share of all cores' time. The system counts in steps of 10 ms, so a short run's is coarse."""
+        """Return the other processes' share of all cores' time, given the run's own CPU time.
+
+        The system counts in steps of 10 ms, so the figure is coarse for a short run.
+        """
         busy, total = (now - then for now, then in zip(self._busy_and_total(), self._start, strict=True))
         return round(min(1.0, max(0.0, busy - own_seconds) / total), 3) if total > 0 else 0.0
 
     @staticmethod
     def _busy_and_total() -> tuple[float, float]:
         times = psutil.cpu_times()._asdict()
-        total = sum(seconds for kind, seconds in times.items() if "guest" not in kind)  # user includes that
+        total = sum(seconds for kind, seconds in times.items() if "guest" not in kind)  # it is in "user"
         return total - times["idle"] - times.get("iowait", 0.0), total
 
 

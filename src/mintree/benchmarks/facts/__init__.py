@@ -5,4 +5,5 @@ from importlib.resources import files
 
 
 def read_facts(name: str) -> list[dict[str, str]]:
+    """Return the rows of a CSV file in this folder."""
     return list(csv.DictReader((files(__package__) / name).read_text("utf-8").splitlines()))

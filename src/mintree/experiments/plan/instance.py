@@ -1,4 +1,4 @@
-"""A named table of a study. It is loaded when it is needed, and only the last one is kept."""
+"""An instance is a named table of a study. It is loaded on demand, and only the last one stays in memory."""
 
 import hashlib
 import json
@@ -18,24 +18,27 @@ from mintree.reading.limits import MAX_CELLS
 from mintree.records.record import Data, HeldOut, Sample
 from mintree.tree.ensemble import Model
 
-THE_REST = (1, 1)  # as a fold: the rows that a sample leaves out
-_CELLS_AT_ONCE = 2**21
+UNSAMPLED_ROWS = (1, 1)  # in place of a fold: the rows that a sample leaves out are held out
+_CELLS_AT_ONCE = 2**21  # are hashed, so that no copy of a large table is made
 
 
 def _description(feature: Feature) -> tuple[Any, ...]:
-    kind = "number" if feature.kind == "time" else feature.kind  # as release 0.1.0 called durations
+    """Return what the hash takes of a feature. Stored records depend on it, so it must not change."""
+    kind = "number" if feature.kind == "time" else feature.kind  # release 0.1.0 hashed durations so
     origin = () if feature.origin is None else (feature.origin,)
     return feature.column, kind, feature.category, *feature.levels, *origin
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    """The rows that a solver sees, and those on which its tree is scored."""
+
     training: Dataset
     held_out: Dataset | None = None
 
     @cached_property
     def sha256(self) -> str:
-        """Names count too, since a record's tree speaks of them."""
+        """The hash of the cells and of the names, since a record's tree refers to those."""
         features = list(map(_description, self.training.features))
         digest = hashlib.sha256(json.dumps([features, self.training.classes]).encode())
         for part in filter(None, (self.training, self.held_out)):
@@ -48,25 +51,29 @@ class Rows:
 
     @cached_property
     def facts(self) -> Data:
-        copy = Problem(replace(self.training))  # ranking is part of each solver's time
+        """The hash and the shape, for the record."""
+        copy = Problem(replace(self.training))  # ranking the original would save the solver that time
         table = narrowed(copy, Limits().memory_bytes).problem.data.table
         return Data(sha256=self.sha256, **shape(table), classes=table.class_count)
 
 
 @dataclass(frozen=True, eq=False)
 class Instance:
+    """A data set, or a sample or a fold of one, under its name in records."""
+
     name: str
     sample: Sample
     source: Rows | Callable[[], Rows]
-    fold: tuple[int, int] | None = None  # which is held out, from 1, and of how many
+    fold: tuple[int, int] | None = None  # the held-out fold, counted from 1, and the number of folds
     goal: Mapping[str, Any] = field(default_factory=dict)  # the values that its suite suggests
-    is_custom: bool = False  # it rests on a user's files or numbers, which may be wrong
+    is_custom: bool = False  # it comes from a user's files or numbers, and so needs checking
 
     @property
     def rows(self) -> Rows:
         return self.source if isinstance(self.source, Rows) else _take(self)
 
     def load(self) -> Dataset:
+        """Return the training rows."""
         return self.rows.training
 
     @cached_property
@@ -79,15 +86,16 @@ class Instance:
 
     @property
     def has_weights(self) -> bool:
-        """No suite has any, so a dry run needs no download."""
+        """No suite has weights, so a dry run need not download one to find out."""
         return self.is_custom and self._summary[1]
 
     def in_memory(self) -> "Instance":
-        """A copy that holds its rows and their facts, for a run here or on a remote worker."""
+        """Return a copy that holds its rows and their facts, and so can be sent to a worker."""
         self.rows.facts  # noqa: B018
         return replace(self, source=self.rows)
 
     def score(self, model: Model | None) -> HeldOut | None:
+        """Measure the model's accuracy on the held-out rows, if there are any."""
         if self.fold is None or (test := self.rows.held_out) is None:
             return None
         accuracy = None

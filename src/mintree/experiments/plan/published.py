@@ -1,4 +1,4 @@
-"""Results that were measured elsewhere, from a CSV file, as a solver of a study that is never run."""
+"""Reads results that were measured elsewhere from a CSV file, and enters them into a study as a solver."""
 
 import csv
 from collections import defaultdict
@@ -61,6 +61,8 @@ class _Row(BaseModel):
 
 
 class Published(Solver):
+    """A solver that is never run: each of its records comes from a row of the file at `path`."""
+
     handles = (ANY_OBJECTIVE, "weights", "trees", *(constraint.keyword for constraint in CONSTRAINTS))
 
     def __init__(self, path: Path, source: str) -> None:
@@ -79,7 +81,7 @@ class Published(Solver):
         raise InputError(f"the results in {self.path} were measured elsewhere, and cannot be run")
 
     def matching(self, jobs: Sequence[Job], notify: Notify) -> list[Job]:
-        """Of this solver's jobs, one for each row that has any, under the row's own time limit."""
+        """Return one of the `jobs` for each row that fits any, with the row's own time limit."""
         found: dict[int, Job] = {}
         for job in jobs:
             if (row := self._row(job)) is None:
@@ -98,7 +100,7 @@ class Published(Solver):
         return list(found.values())
 
     def fields(self, job: Job) -> dict[str, Any]:
-        """What sets the job's record apart from that of a run which never started."""
+        """Return the fields of the job's record that its row determines."""
         row = self._row(job)
         assert row is not None
         is_proven = row.status in PROVEN

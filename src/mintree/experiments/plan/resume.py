@@ -115,9 +115,9 @@ def _why_outdated(record: Record, job: Job, retry: Retry) -> str | None:
 
 
 def _interleave(jobs: list[Job]) -> None:
-    """Shuffle, but keep the runs that are compared side by side, so that they meet the same load.
+    """Shuffle the jobs, but keep the runs that are compared together, so that they meet the same load.
 
-    A set's runs stay together too, so that it is read once.
+    The runs of a data set stay together too, so that it is read once.
     """
     chance = random.Random(0).random
     rank: dict[object, float] = defaultdict(chance)

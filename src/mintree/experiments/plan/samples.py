@@ -10,7 +10,7 @@ import numpy as np
 from mintree.benchmarks.sampling import assign_folds, rows_in, sample_columns, sampled_rows
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.experiments.plan.instance import THE_REST, Instance, Rows
+from mintree.experiments.plan.instance import UNSAMPLED_ROWS, Instance, Rows
 from mintree.experiments.plan.schema import DataEntry, Samples
 from mintree.experiments.plan.study_file import errors_at
 from mintree.experiments.plan.tables import require_known, suite_of
@@ -39,9 +39,9 @@ class Sampling:
         self._rows = entry.rows or []
         self._percents = entry.percents or (() if self._rows else suite.percents)
         self._seeds = entry.seeds or suite.seeds
-        self._is_random = bool(self._folds or any(self._columns))
-        self._is_custom = bool(entry.file or entry.parameters or self._rows or self._is_random)
-        if self._is_random and not self._rows:
+        self._needs_seed = bool(self._folds or any(self._columns))
+        self._is_custom = bool(entry.file or entry.parameters or self._rows or self._needs_seed)
+        if self._needs_seed and not self._rows:
             self._percents = self._percents or (100,)
 
     def count(self) -> int:
@@ -61,11 +61,11 @@ class Sampling:
                     title += f"/fold{fold[0]}of{fold[1]}"
                 part = size.model_copy(update={"columns": columns})
                 take = partial(self._take, title, part, fold)
-                held_out = THE_REST if self._scores_rest else fold
+                held_out = UNSAMPLED_ROWS if self._scores_rest else fold
                 yield Instance(title, part, take, held_out, goal, self._is_custom)
 
     def _seeds_for(self, percent: int) -> Sequence[int]:
-        return self._seeds if percent < 100 or self._suite.is_generated or self._is_random else [0]
+        return self._seeds if percent < 100 or self._suite.is_generated or self._needs_seed else [0]
 
     def _sizes(self, name: str) -> Iterator[tuple[str, Sample]]:
         if not self._percents and not self._rows:

@@ -22,7 +22,7 @@ from mintree.errors import InputError
 from mintree.experiments.environment import commit
 from mintree.experiments.plan.expand import Plan
 from mintree.experiments.plan.schema import DataEntry, SolverEntry, Study
-from mintree.experiments.plan.source_hash import class_files, listed_files, script_files
+from mintree.experiments.plan.source_hash import class_files, files_to_import, listed_files
 from mintree.experiments.plan.study_file import SAVED_PREFIX, VERSIONS_NAME, read_study
 from mintree.experiments.plan.tables import table_sources
 from mintree.reading.options import Notify
@@ -71,8 +71,7 @@ def _contents(plan: Plan, out: Path, copy_data: bool) -> tuple[Path, _Contents, 
     for kind in plan.classes:
         for file, root in class_files(kind).items():
             if not root.name.endswith("-packages"):  # an installed package is among the versions
-                packages = (root / package / "__init__.py" for package in file.relative_to(root).parents[:-1])
-                contents |= {home / one.relative_to(root): one for one in (file, *packages) if one.is_file()}
+                contents |= {home / one.relative_to(root): one for one in files_to_import(file, root)}
 
     data: list[DataEntry] = []
     copies: dict[Path, Path] = {}
@@ -123,7 +122,9 @@ def _solver_files(entry: SolverEntry, folder: Path) -> Iterator[Path]:
             if (path := Path(word).expanduser()).is_absolute():
                 yield path
             else:
-                yield from (file.relative_to(folder) for file in script_files(folder / path))
+                yield from (
+                    file.relative_to(folder) for file in files_to_import(folder / path, folder / path.parent)
+                )
     for pattern in entry.sources or ():
         for file in listed_files([pattern], folder):
             yield file if Path(pattern).is_absolute() else file.relative_to(folder)

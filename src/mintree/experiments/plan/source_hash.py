@@ -44,10 +44,15 @@ def program_files(program: Program) -> list[Path]:
     return files
 
 
-def script_files(script: Path) -> list[Path]:
-    """Return a file and, if it is Python, the modules that it imports from its folder."""
+def files_to_import(file: Path, root: Path) -> list[Path]:
+    """Return `file` and, if it is Python, all in `root` that importing it runs, such as its packages."""
     files: dict[Path, Path] = {}
-    _follow(script, script.parent, None, files)
+    _follow(file, root, None, files)
+    done: set[Path] = set()
+    while new := files.keys() - done:
+        done |= new
+        for package in {package for one in new for package in one.relative_to(root).parents[:-1]}:
+            _follow(root / package / "__init__.py", root, None, files)
     return list(files)
 
 

@@ -16,7 +16,18 @@ OnOutcome = Callable[[Outcome], None]
 def run_locally(
     jobs: Sequence[Job], at_once: int, on_outcome: OnOutcome, on_tick: Callable[[], None]
 ) -> None:
-    """`on_tick` is called many times a second. If either callback raises, all children are killed."""
+    """Run the jobs in child processes. If a callback raises, all children are killed.
+
+    Parameters
+    ----------
+    jobs : sequence of Job
+    at_once : int
+        The most jobs that run at the same time.
+    on_outcome : callable
+        Is called once for each job.
+    on_tick : callable
+        Is called many times a second.
+    """
     for job in {(job.label, job.goal): job for job in jobs}.values():
         load_libraries(job)
     waiting = list(reversed(jobs))
@@ -34,8 +45,8 @@ def run_locally(
             while waiting or running:
                 while waiting and len(running) < at_once:
                     job = waiting.pop()
-                    is_quick = job.instance is loaded or not running
-                    advance(perform(job.in_memory() if is_quick else _load_beside(running, job)))
+                    can_block = job.instance is loaded or not running
+                    advance(perform(job.in_memory() if can_block else _load_while_watching(running, job)))
                     loaded = job.instance
                 wait(running)
                 for child in [child for child in running if child.poll()]:
@@ -46,9 +57,9 @@ def run_locally(
             steps.close()
 
 
-def _load_beside(children: Collection[Child], job: Job) -> Job:
-    """Limits must hold while a large table is read. The thread that reads it ends before the next fork."""
-    with ThreadPoolExecutor(1) as pool:
+def _load_while_watching(children: Collection[Child], job: Job) -> Job:
+    """Read the job's table in a thread, and meanwhile hold the running children to their limits."""
+    with ThreadPoolExecutor(1) as pool:  # the thread must end before the next fork
         loading = pool.submit(job.in_memory)
         while not loading.done() and (alive := [child for child in children if not child.poll()]):
             wait(alive)

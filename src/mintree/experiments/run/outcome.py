@@ -8,7 +8,7 @@ from mintree.experiments.environment import commit, machine, versions
 from mintree.experiments.plan.job import Job
 from mintree.problem.result import Result
 from mintree.process.child import Usage
-from mintree.records.record import Record, Wording, improves_over_time
+from mintree.records.record import FORMAT, Record, Wording, improves_over_time
 from mintree.solvers.program import Program
 
 _DEEPEST_TREE = 200  # most JSON readers recurse, and one record must not make a whole file unreadable
@@ -24,6 +24,7 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
     return Record.model_validate(
         {
             **result.to_dict(),
+            "format": FORMAT,  # the result has a format of its own
             **({"tree": None, "trees": None} if (result.depth or 0) > _DEEPEST_TREE else {}),
             **job.naming(),
             **job.setup(),

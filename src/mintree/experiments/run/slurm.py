@@ -44,16 +44,17 @@ class SlurmJobs:
 
     def __init__(self, cluster: Any, options: SlurmOptions, folder: Path, notify: Notify) -> None:
         self.cluster, self._options, self._folder, self._notify = cluster, options, folder, notify
-        self._name = f"--job-name=mintree-{secrets.token_hex(4)}"
+        self._name = f"mintree-{secrets.token_hex(4)}"
+        self._has_submitted = False
         self._submitted_in_vain = 0  # since a worker was last seen
         self._said: set[str] = set()
 
     def renew(self, workers: int, runs_left: int) -> None:
         """Submit the jobs that are missing, given the connected workers and the unfinished runs."""
         try:
-            states = _call("squeue", "--noheader", "--format=%T (%r)", self._name.replace("job-", ""))
+            states = _call("squeue", "--all", "--noheader", "--format=%T (%r)", f"--name={self._name}")
         except InputError as error:  # a busy controller must not end a long study
-            if not self._said:
+            if not self._has_submitted:
                 raise
             self._say(str(error))
             return
@@ -61,7 +62,7 @@ class SlurmJobs:
             self._submitted_in_vain = 0
         elif states:
             self._say(f"The Slurm jobs are {', '.join(sorted(set(states)))}".replace(" (None)", ""))
-        for queued in range(len(states), min(self._options.jobs, runs_left)):
+        for queued in range(max(len(states), workers), min(self._options.jobs, runs_left)):
             if self._submitted_in_vain >= _FAILED_ROUNDS * self._options.jobs:
                 if queued:
                     return
@@ -77,15 +78,16 @@ class SlurmJobs:
     def cancel(self) -> None:
         """Cancel all jobs. Should that fail, their workers still exit once the scheduler is gone."""
         with suppress(InputError):
-            _call("scancel", self._name.replace("job-", ""))
+            _call("scancel", f"--name={self._name}")
 
     def _submit(self) -> None:
         keys = f"{self._folder}/.dask-jobqueue"  # dask-jobqueue does not quote their paths
         script = self.cluster.job_script().replace(keys, shlex.quote(keys))
         log = f"--output={str(self._folder).replace('%', '%%')}/%j.log"
-        _call("sbatch", log, *self._options.sbatch, self._name, script=script)
+        _call("sbatch", log, *self._options.sbatch, f"--job-name={self._name}", script=script)
+        self._has_submitted = True
         self._submitted_in_vain += 1
-        self._say(f"The Slurm jobs are called {self._name.partition('=')[2]}, and log to {self._folder}")
+        self._say(f"The Slurm jobs are called {self._name}, and log to {self._folder}")
 
     def _say(self, remark: str) -> None:
         if remark not in self._said:

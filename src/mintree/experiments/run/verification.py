@@ -14,6 +14,7 @@ from mintree.records.record import Check
 
 
 def check_certificate(job: Job, result: Result, certificate: Path) -> Generator[Child, None, Check]:
+    """Yield the checker's process, and return its verdict once that has ended."""
     with Child(
         lambda send: _verify(job, result, certificate),
         lambda message: None,
@@ -33,7 +34,7 @@ def check_certificate(job: Job, result: Result, certificate: Path) -> Generator[
 
 
 def _verify(job: Job, result: Result, certificate: Path) -> float:
-    """The seconds of the check. A sound certificate of some other claim does not pass."""
+    """Check that the certificate proves this very result, and return the seconds that the check took."""
     from mintree.certificate import verify
 
     start = time.perf_counter()
