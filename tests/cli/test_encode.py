@@ -68,7 +68,7 @@ def test_the_least_cost_of_the_wcnf_is_the_fewest_errors(spec, start, stripes, t
 
 @pytest.mark.parametrize("flags", ["--solver janota --size 1", "--solver maxsat --max-depth 1"])
 def test_no_file_leaves_out_categories(flags, tmp_path, capsys):
-    rows = (f"kind {kind},{kind % 2}\n" for kind in range(300) for _ in range(3 + (kind < 9)))
+    rows = (f"kind {kind},{kind % 2}\n" for kind in range(500) for _ in range(3 + (kind < 9)))
     (table := tmp_path / "kinds.csv").write_text("kind,target\n" + "".join(rows))
     words = ["--out", str(tmp_path / "model"), "--categorical", "kind", "--memory-limit", "1"]
     assert main(["encode", str(table), *words, *flags.split()]) == 2
