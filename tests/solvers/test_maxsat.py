@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from mintree.benchmarks.generators import hidden_tree
 from pysat.solvers import Solver
 
 from mintree import Goal, Limits, Problem, SolverCrash, get_solver
+from mintree.data.generators import hidden_tree
 from mintree.solvers.maxsat import MaxSatSolver
 from mintree.testing.exhaustive import optimum
 

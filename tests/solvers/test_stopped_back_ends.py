@@ -6,9 +6,9 @@ from itertools import product
 
 import pulp
 import pytest
-from mintree.benchmarks.generators import hidden_tree
 
 from mintree import Goal, Limits, Problem, SolverCrash, get_solver
+from mintree.data.generators import hidden_tree
 from mintree.solvers.aghaei import simplest_price
 from mintree.solvers.models import pulp_backend
 from mintree.testing import check
