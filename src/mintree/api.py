@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from mintree.data.dataset import DateOrder
 from mintree.errors import InputError
 from mintree.frontier.noise import warn_of_noise
 from mintree.problem.class_weight import as_text
@@ -13,7 +14,7 @@ from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.frames import to_dataset
-from mintree.reading.options import Conflicts, DateOrder, Missing, ReadOptions
+from mintree.reading.options import Conflicts, Missing, ReadOptions
 from mintree.solving import registry
 from mintree.solving.run import OnProgress
 from mintree.solving.solver import Solver

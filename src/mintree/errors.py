@@ -13,6 +13,14 @@ class InputError(ValueError):
         super().__init__(str(self.message))
 
 
+class Doubt(InputError):
+    """The input could mean several things. With `settings`, it is read in the likeliest way."""
+
+    def __init__(self, *parts: object, **settings: object) -> None:
+        super().__init__(*parts)
+        self.settings = settings
+
+
 class CheckError(RuntimeError):
     """A tree, a bound or a certificate failed its check."""
 

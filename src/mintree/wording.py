@@ -3,8 +3,14 @@
 `Message("needs ", Keyword("max_size"))` reads "needs max_size" in Python, and "needs --max-size" in a shell.
 """
 
+import json
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum, auto
+
+ARGUMENTS: ContextVar[Sequence[str]] = ContextVar("arguments", default=("...",))  # of the running command
 
 
 class FrontEnd(Enum):
@@ -43,6 +49,57 @@ class Message:
 
     def __str__(self) -> str:
         return self.worded(FrontEnd.PYTHON)
+
+
+class Notice(Message):
+    """A remark that something was left out or converted, which a caller in Python must hear too."""
+
+
+class Caution(Message):
+    """A remark that the answer may be of less use than it seems."""
+
+    def worded(self, front_end: FrontEnd) -> str:
+        return ("" if front_end is FrontEnd.PYTHON else "warning: ") + super().worded(front_end)
+
+
+class Retry(Message):
+    """The command that failed, with further settings for reading its table."""
+
+    def __init__(self, settings: Mapping[str, object]) -> None:
+        self._settings = settings
+
+    def worded(self, front_end: FrontEnd) -> str:
+        if front_end is FrontEnd.PYTHON:
+            return ""
+        opening = "\nFor the likeliest reading"
+        if front_end is FrontEnd.STUDY:
+            keys = (
+                f"\n  read.{name} = {json.dumps(x, ensure_ascii=False)}" for name, x in self._settings.items()
+            )
+            return f"{opening}, add to its [[data]]:{''.join(keys)}"
+        words = list(ARGUMENTS.get())
+        end = words.index("--") if "--" in words else len(words)
+        words[end:end] = flags(self._settings)
+        return f"{opening}, run:\n  mintree {shlex.join(words)}"
+
+
+def flags(settings: Mapping[str, object]) -> list[str]:
+    """The settings as a command's arguments. A flag is repeated for each item of a tuple."""
+    words = []
+    for name, given in settings.items():
+        for value in given if isinstance(given, tuple) else (given,):
+            if value is not None:
+                words += [Keyword(name).worded(FrontEnd.SHELL), str(value)]
+    return words
+
+
+def listing(words: Iterable[str], most: int = 8) -> str:
+    items = list(words)
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 Part = str | Keyword | Message

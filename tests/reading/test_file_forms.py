@@ -10,8 +10,8 @@ import pytest
 from tabular import classes_of, names_of, reader, workbook
 
 from mintree.benchmarks.sources import load
+from mintree.data import limits
 from mintree.errors import InputError
-from mintree.reading import limits
 
 CLEAN = """income,colour,joined,target
 1250.5,green,2024-01-15,yes

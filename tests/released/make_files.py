@@ -15,10 +15,10 @@ from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
-from mintree.data.exact_cover import exact_cover
 
 import mintree
 from mintree.cli.app import COMMANDS
+from mintree.data.exact_cover import exact_cover
 from mintree.solvers import registry
 
 

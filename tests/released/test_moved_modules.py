@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from mintree._moved import _MOVED
+from mintree.migrations import _MOVED
 
 
 @pytest.mark.parametrize("module", _MOVED)

@@ -1,67 +1,82 @@
-"""Any set of OpenML by its number, through scikit-learn's loader and into its cache."""
+"""Any set of OpenML by its number. The files are kept in scikit-learn's cache, and read as ARFF."""
 
+import gzip
+import hashlib
+import json
 import re
-import socket
-import warnings
+from contextlib import suppress
 from dataclasses import replace
-from http.client import HTTPException
-from typing import Any
-from urllib.error import HTTPError
+from pathlib import Path
+from urllib.parse import quote, urlparse
 
-from mintree.benchmarks.download import TIMEOUT_SECONDS
+from mintree.benchmarks.download import TIMEOUT_SECONDS, cause_of
+from mintree.data import limits
 from mintree.errors import InputError
-from mintree.reading.limits import check_shape
-from mintree.reading.options import Doubt, Notice, Notify
+from mintree.files import atomic_path
+from mintree.reading.content import read_content
+from mintree.reading.options import Notify
 from mintree.reading.table import Cells
-from mintree.reading.typed.tables import cells_of
+from mintree.reading.text import as_utf8
+from mintree.reading.typed.arff import read_arff
+from mintree.wording import Caution
+
+ADDRESS = "https://www.openml.org/api/v1/json/data/"
+_UNKNOWN_SET = (404, 412)  # the statuses with which OpenML says so
 
 
 def openml_cells(number: str, notify: Notify) -> Cells:
     if not re.fullmatch("[1-9][0-9]*", number):
         raise InputError("OpenML's sets go by their number, as in openml:61")
-    bunch = _fetch(int(number), notify)
-    table = cells_of(bunch.frame if bunch.frame is not None else _sparse_frame(bunch))
-    for key in ("row_id_attribute", "ignore_attribute"):
-        if bunch.details.get(key):
-            notify(Notice(f"Left out {bunch.details[key]!r}, as OpenML's description asks."))
-    return replace(table, target=bunch.details.get("default_target_attribute"))
+    facts = json.loads(_file(ADDRESS + number))["data_set_description"]
+    if facts.get("status") != "active":
+        notify(Caution(f"OpenML marks this set as {facts.get('status')}"))
+    table = read_arff(as_utf8(_file(facts["url"], facts["md5_checksum"]), None, notify))
+    listed = (facts.get(key) or [] for key in ("row_id_attribute", "ignore_attribute"))
+    aside = {name for names in listed for name in (names.split(",") if isinstance(names, str) else names)}
+    columns = (replace(c, declared="aside") if c.name in aside else c for c in table.columns)
+    return replace(table.holding(columns), target=facts.get("default_target_attribute"), is_chosen=True)
 
 
-def _fetch(number: int, notify: Notify) -> Any:
-    from sklearn.datasets import fetch_openml
+def _file(url: str, md5: str | None = None) -> bytes:
+    """From the cache, or else downloaded. A file without a checksum is a set's description."""
+    from sklearn.datasets import get_data_home
 
-    advice = "try again when online, or save the set's ARFF file and give its path"
-    usual_timeout = socket.getdefaulttimeout()
-    socket.setdefaulttimeout(TIMEOUT_SECONDS)  # the loader has none of its own
+    steps = [quote(step, safe="%") for step in urlparse(url).path.split("/") if step.strip(".")]
+    cached = Path(get_data_home(), "openml", "openml.org", "/".join(steps) + ".gz")
+    with suppress(InputError):
+        if _is_whole(content := read_content(str(cached)), md5):
+            return content
+    if not _is_whole(content := _download(url), md5):
+        raise InputError("the download from OpenML is damaged; try again later")
+    with suppress(OSError, InputError):  # without a cache, the set is still of use
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(cached) as scratch:
+            scratch.write_bytes(gzip.compress(content, compresslevel=1))
+    return content
+
+
+def _is_whole(content: bytes, md5: str | None) -> bool:
+    if md5:
+        return hashlib.md5(content, usedforsecurity=False).hexdigest() == md5
     try:
-        with warnings.catch_warnings(record=True, action="always") as remarks:
-            # The other parser turns codes into numbers, and a sparse target is left unset where it is 0.
-            bunch = fetch_openml(data_id=number, target_column=None, parser="liac-arff", n_retries=1)
-    except HTTPError as error:
-        raise InputError(f"OpenML answers {error.code} {error.reason}; check the set's number") from error
-    except (OSError, HTTPException) as error:
-        raise InputError(
-            f"cannot get it from OpenML ({getattr(error, 'reason', error)}); {advice}"
-        ) from error
-    except MemoryError:
-        raise
-    except Exception as error:  # the loader passes on whatever its JSON and ARFF readers raise
-        advice = "check its number, or save its ARFF file and give the path"
-        raise InputError(f"scikit-learn cannot load the set ({error}); {advice}") from error
-    finally:
-        socket.setdefaulttimeout(usual_timeout)
-    for remark in remarks:
-        if remark.category is UserWarning and "Retrying" not in str(remark.message):
-            notify(Doubt(str(remark.message)))
-    return bunch
+        return {"url", "md5_checksum"} <= json.loads(content)["data_set_description"].keys()
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False
 
 
-def _sparse_frame(bunch: Any) -> Any:
-    """In a sparse set, the loader gives each category as its position."""
-    import pandas as pd
+def _download(url: str) -> bytes:
+    import requests
 
-    check_shape(*bunch.data.shape)
-    frame = pd.DataFrame(bunch.data.toarray(), columns=bunch.feature_names)
-    for name, categories in (bunch.categories or {}).items():
-        frame[name] = pd.Categorical.from_codes(frame[name].fillna(-1).astype(int), categories)
-    return frame
+    content = bytearray()
+    try:
+        with requests.get(url, timeout=TIMEOUT_SECONDS, stream=True) as reply:
+            if reply.status_code in _UNKNOWN_SET:
+                raise InputError(f"OpenML answers {reply.status_code} {reply.reason}; check the set's number")
+            reply.raise_for_status()
+            for piece in reply.iter_content(2**20):
+                content += piece
+                limits.check_bytes(len(content))
+    except requests.RequestException as error:
+        advice = "try again later, when online, or save the set's ARFF file and give its path"
+        raise InputError(f"cannot get it from OpenML: {cause_of(error)}; {advice}") from error
+    return bytes(content)

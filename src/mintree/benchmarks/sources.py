@@ -2,8 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +16,18 @@ from mintree.benchmarks.pmlb_sets import pmlb_frame
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.reading.column import Column
+from mintree.reading.content import read_content
 from mintree.reading.dataset.assemble import from_cells
+from mintree.reading.doubts import without_doubts
 from mintree.reading.files import read_file
 from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
-from mintree.reading.table import Cells, count_of, listing
-from mintree.reading.typed.tables import BUNDLED, cells_of, read_bundled
+from mintree.reading.table import Cells
+from mintree.reading.typed.tables import cells_of
+from mintree.wording import count_of, listing
 
-__all__ = ["ReadOptions", "load", "naming", "read_cells"]
+__all__ = ["ReadOptions", "Source", "load", "naming"]
+Read = TypeVar("Read")
+BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 _HEADINGS = {"number": "numbers", "date": "dates", "time": "times"}
 _HEADINGS |= {"category": "categories", "ordered": "ordered categories"}
 
@@ -35,6 +42,7 @@ def load(source: str, options: ReadOptions = DEFAULTS, notify: Notify = warn_onl
     source : str
         DATA, as on the command line.
     options : ReadOptions, optional
+        The flags for reading a table.
     notify : callable, optional
         Is told what was read.
 
@@ -42,33 +50,59 @@ def load(source: str, options: ReadOptions = DEFAULTS, notify: Notify = warn_onl
     -------
     Dataset
     """
-    if _names_an_instance(source) and not _picks_columns(options):
-        data, target = _instance(source), "target"  # as published: complete, and without conflicts
-    else:
-        table = read_cells(source, options, [options.target or "target"], notify)
-        with naming(source):
-            data, target = from_cells(table, options, notify)
-    notify(_summary(source, data, target))
-    return data
+    return Source(source).load(options, notify)
 
 
-def read_cells(source: str, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
-    """Read the cells of DATA, without interpreting them. The `expected` names help to find a header."""
-    if _names_an_instance(source):
-        return _instance_cells(_instance(source))
-    if source.startswith("pmlb:"):
-        return cells_of(pmlb_frame(source.removeprefix("pmlb:")))
-    with naming(source):
-        if source.startswith("openml:"):
-            return openml_cells(source.removeprefix("openml:"), notify)
-        if source in BUNDLED and not os.path.isfile(source):  # noqa: PTH113 (Path raises on long names)
-            return read_bundled(source)
-        if source != "-" and not os.path.exists(source):  # noqa: PTH110
+class Source:
+    """DATA, which may be read several times with different options, even from a pipe."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def load(self, options: ReadOptions, notify: Notify) -> Dataset:
+        if _names_an_instance(self.name) and not _picks_columns(options):
+            data, target = _instance(self.name), "target"  # as published: complete, and without conflicts
+        else:
+            data, target = self.read(from_cells, [options.target or "target"], options, notify)
+        notify(_summary(self.name, data, target))
+        return data
+
+    def read(
+        self,
+        interpret: Callable[[Cells, ReadOptions, Notify], Read],
+        expected: Collection[str],
+        options: ReadOptions,
+        notify: Notify,
+    ) -> Read:
+        """What `interpret` makes of the cells. The `expected` names help to find a file's header."""
+
+        def attempt(options: ReadOptions, notify: Notify) -> Read:
+            return interpret(self._cells(options, expected, notify), options, notify)
+
+        with naming(self.name):
+            return without_doubts(attempt, options, notify)
+
+    def _cells(self, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
+        name = self.name
+        if _names_an_instance(name):
+            return _instance_cells(_instance(name))
+        if name.startswith("pmlb:"):
+            return cells_of(pmlb_frame(name.removeprefix("pmlb:")))
+        if name.startswith("openml:"):
+            return openml_cells(name.removeprefix("openml:"), notify)
+        if name in BUNDLED and not os.path.isfile(name):  # noqa: PTH113 (Path raises on long names)
+            return _bundled_cells(name)
+        if name != "-" and not os.path.exists(name):  # noqa: PTH110
             raise InputError(
                 f"there is no such file. DATA is a file, - for standard input, {', '.join(BUNDLED)}, "
                 "pmlb:NAME, openml:ID, SUITE:NAME or thesis:SET/PERCENT/SEED"
             )
-        return read_file(source, options, expected, notify)
+        content = read_content(name) if os.path.isfile(name) else self._piped  # noqa: PTH113
+        return read_file(content, options, expected, notify)
+
+    @cached_property
+    def _piped(self) -> bytes:
+        return read_content(self.name)
 
 
 @contextmanager
@@ -81,7 +115,9 @@ def naming(source: str) -> Iterator[None]:
 
 
 def _picks_columns(options: ReadOptions) -> bool:
-    return any((options.target, options.drop, options.keep, options.categorical, options.weights))
+    return any(
+        (options.target, options.drop, options.keep, options.categorical, options.weights, options.na_values)
+    )
 
 
 def _title(source: str) -> str:
@@ -101,6 +137,15 @@ def _instance(source: str) -> Dataset:
     return thesis.instance(name) if suite == "thesis" else text_suites.whole_set(suite, name)
 
 
+def _bundled_cells(name: str) -> Cells:
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{name}")()
+    target = Column.from_values("target", bunch.target_names[bunch.target].tolist())
+    features = map(Column, map(str, bunch.feature_names), bunch.data.T)
+    return Cells((*features, target), len(bunch.data), is_chosen=True)
+
+
 def _instance_cells(data: Dataset) -> Cells:
     """Turn each group of one-hot features back into one column of codes."""
     columns: dict[str, NDArray[np.float64]] = {}
@@ -108,7 +153,8 @@ def _instance_cells(data: Dataset) -> Cells:
         columns[feature.column] = columns.get(feature.column, 0) + values * float(feature.category or 1)
     coded = {feature.column for feature in data.features if feature.category is not None}
     target = Column.from_values("target", [data.classes[label] for label in data.labels])
-    return Cells((*(Column(name, x, name in coded) for name, x in columns.items()), target), len(data))
+    features = (Column(name, values, name in coded) for name, values in columns.items())
+    return Cells((*features, target), len(data), is_chosen=True)
 
 
 def _summary(source: str, data: Dataset, target: str) -> str:

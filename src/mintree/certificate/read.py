@@ -16,7 +16,7 @@ from mintree.certificate import format_1
 from mintree.errors import InputError
 from mintree.problem.lemmas import Batch
 
-KIND, FORMAT = "mintree certificate", 2
+KIND, FORMAT = "mintree certificate", 3  # format 2 has the same layout, but other reading rules
 BATCH_START = struct.Struct("<5I")
 MOST_HEADER_BYTES, MOST_BATCH_NUMBERS = 2**26, 2**24  # unpacked
 
@@ -82,9 +82,9 @@ def _batches(header: dict[str, Any], file: gzip.GzipFile) -> Iterator[Batch]:
 def _header(header: Any) -> dict[str, Any]:
     if not isinstance(header, dict) or header.get("kind") != KIND:
         raise InputError("this is not a mintree certificate")
-    if header.get("format") not in (1, FORMAT):
+    if header.get("format") not in range(1, FORMAT + 1):
         raise InputError(
-            f"the certificate has format {header.get('format')!r}, and this mintree reads 1 and {FORMAT}"
+            f"the certificate has format {header.get('format')!r}, and this mintree reads 1 to {FORMAT}"
         )
     forms = {
         "objective": lambda value: value in ("size", "depth"),

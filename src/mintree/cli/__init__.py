@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from mintree.errors import CheckError, InputError, SolverCrash
-from mintree.wording import FrontEnd
+from mintree.wording import ARGUMENTS, FrontEnd
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -22,11 +22,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # or the exit, after Ctrl-C too, waits for a sweep of every imported library
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal's encoding lacks
+    ARGUMENTS.set(words := list(sys.argv[1:] if arguments is None else arguments))
     try:
         with _orderly_signals():
             from mintree.cli.app import run  # here, so that Ctrl-C during the imports is quiet too
 
-            run(list(sys.argv[1:] if arguments is None else arguments))
+            run(list(words))
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else FAILED
     except KeyboardInterrupt:

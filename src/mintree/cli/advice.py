@@ -9,7 +9,7 @@ from mintree.frontier.noise import sign_of_noise
 from mintree.problem.goal import Goal
 from mintree.problem.result import Result
 from mintree.reading.options import DEFAULTS, ReadOptions
-from mintree.wording import FrontEnd, Keyword
+from mintree.wording import flags
 
 
 def advise(result: Result, goal: Goal, source: str, reading: ReadOptions, out: Path | None) -> None:
@@ -21,7 +21,5 @@ def advise(result: Result, goal: Goal, source: str, reading: ReadOptions, out: P
         name: getattr(goal, name) for name in ("max_depth", "min_leaf", "min_leaf_share", "class_weight")
     }
     words = ["mintree", "frontier", f"./{source}" if source.startswith("-") and source != "-" else source]
-    for name, given in (settings | {"folds": 5, "out": out or "tree.json"}).items():
-        for value in given if isinstance(given, tuple) else [given] * (given is not None):
-            words += [Keyword(name).worded(FrontEnd.SHELL), str(value)]
+    words += flags(settings | {"folds": 5, "out": out or "tree.json"})
     notify(f"warning: {sign}. To choose its size by cross-validation:\n  {shlex.join(words)}")

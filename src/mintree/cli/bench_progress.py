@@ -10,8 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from mintree.experiments.plan.resume import Agenda
 from mintree.experiments.run.journal import Journal
 from mintree.experiments.run.outcome import Outcome
-from mintree.reading.table import count_of, listing
 from mintree.records.file import REPLACED_NAME
+from mintree.wording import count_of, listing
 
 _REDRAW_SECONDS = 0.25
 _LINE_SECONDS = 30
@@ -49,8 +49,8 @@ class StudyProgress:
             self._console.print(f"The folder also holds {plan.foreign} other records, which stay in it")
         if plan.changed:
             self._console.print(
-                f"The data of {listing(sorted(plan.changed), 3)} has changed, or is now read otherwise. If "
-                "release 0.1.0 began the study, read.old_kinds = true (or --old-kinds) resumes it"
+                f"The table of {listing(sorted(plan.changed), 3)} has changed, or now reads differently. Its "
+                "runs are made again, and the earlier records stay in the folder"
             )
         if self._console.is_terminal:
             self._bar.start()

@@ -73,8 +73,6 @@ def _way_out(problem: Problem) -> str:
     if goal.least_leaf > len(table):
         return "Lower --min-leaf."
     if (unavoidable := math.ceil(table.unavoidable_errors * table.unit)) > (goal.max_errors or 0):
-        if problem.data.merged:
-            return "Keep codes apart with --categorical COLUMN, or go on with --conflicts majority."
         if goal.trees > 1:
             return "Go on with --conflicts majority."
         return f"Go on with --conflicts majority, or allow those errors with --max-errors {unavoidable}."

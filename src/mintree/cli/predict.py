@@ -6,28 +6,30 @@ from typing import Annotated
 
 import numpy as np
 import typer
+from numpy.typing import NDArray
 
-from mintree.benchmarks.sources import ReadOptions, naming, read_cells
+from mintree.benchmarks.sources import ReadOptions, Source
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import check_paths
+from mintree.data.notation.numerals import is_number
+from mintree.data.notation.words import is_filler
 from mintree.errors import InputError
 from mintree.files import atomic_path
-from mintree.reading.columns.choice import tidy
+from mintree.reading.columns.identifiers import without_index
 from mintree.reading.dataset.matching import match
-from mintree.reading.notation.numerals import is_number
-from mintree.reading.notation.words import is_filler
-from mintree.reading.options import Doubt
-from mintree.reading.table import Cells, count_of, listing
+from mintree.reading.options import Notify
+from mintree.reading.table import Cells
 from mintree.tree import storage
 from mintree.tree.conditions import quote
 from mintree.tree.ensemble import Ensemble, Model
+from mintree.wording import Caution, count_of, listing
 
 TreeArgument = Annotated[
     Path, typer.Argument(metavar="TREE.json", help="What `solve --out` saved, or `solve --json` printed.")
 ]
 
 
-@with_read_options(without=("target", "categorical", "drop", "keep", "weights", "conflicts", "old_kinds"))
+@with_read_options(without=("target", "categorical", "drop", "keep", "weights", "conflicts", "totals"))
 def predict(
     tree_file: TreeArgument,
     source: DataArgument,
@@ -44,12 +46,16 @@ def predict(
     if out is not None and out.suffix.lower() in (".xlsx", ".parquet", ".tsv", ".gz"):
         raise InputError(f"--out writes CSV, so {out} would be misnamed")
     tree = storage.load(tree_file)
-    options, needed = reading.for_tree(tree.reading or {}), {feature.column for feature in tree.features}
-    table = read_cells(source, options, needed, notify)
-    with naming(source):
-        named = tidy(table, needed, notify)
+    needed = {feature.column for feature in tree.features}
+
+    def matched(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Cells, NDArray, NDArray]:
+        named = without_index(table, needed, options, notify)
         _check_positions(named, tree)
-        values, complete = match(named, tree.features, tree.used_features, options, notify)
+        return table, *match(named, tree.features, tree.used_features, options, notify)
+
+    table, values, complete = Source(source).read(
+        matched, needed, reading.for_tree(tree.reading or {}), notify
+    )
     used = {tree.features[place].column: tree.features[place].kind for place in sorted(tree.used_features)}
     columns = listing(f"{name!r} ({kind})" for name, kind in used.items())
     noun = "ensemble" if isinstance(tree, Ensemble) else "tree"
@@ -79,7 +85,7 @@ def _warn_of_gaps(table: Cells) -> None:
     """Predictions that are pasted beside such a table would end up in the wrong rows."""
     if table.lines is not None and (gaps := np.diff(table.lines) > 1).any():
         fault = f"line {table.lines[gaps.argmax()] + 1} begins no row and gets no prediction"
-        notify(Doubt(f"{fault}; --out saves each prediction beside its row"))
+        notify(Caution(f"{fault}; --out saves each prediction beside its row"))
 
 
 def _save(table: Cells, predictions: list[str], out: Path) -> None:

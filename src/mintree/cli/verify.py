@@ -1,21 +1,23 @@
 """`mintree verify`: checks a certificate against the data."""
 
-from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
 import typer
 
-from mintree import certificate
-from mintree.benchmarks.sources import ReadOptions, load, naming
+from mintree import certificate, migrations
+from mintree.benchmarks.sources import ReadOptions, Source, naming
+from mintree.certificate.read import read
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, InputError
-from mintree.reading.options import Doubt
-from mintree.reading.table import listing
-from mintree.wording import Keyword
+from mintree.reading.options import Notify
+from mintree.wording import Caution, Part
 
+Checked = tuple[certificate.Claim, Dataset]
 GZIP_START = b"\x1f\x8b"
 
 
@@ -27,49 +29,36 @@ def verify(
     reading: ReadOptions,
 ) -> None:
     """Check a certificate against the data, and print what it proves."""
-    with _opened(file) as content:
-        data = None
-        try:
-            data = load(source, reading, notify)
-            with naming(str(file)):
-                claim = certificate.verify(content, data)
-        except (CheckError, InputError) as error:
-            content.seek(0)
-            if not (found := _as_released(content, source, reading)):
-                raise
-            claim, data = found[0], _if_nothing_merged(found[1], data, error)
+    table = Source(source)
+
+    def check(options: ReadOptions, notify: Notify) -> Checked:
+        data = table.load(options, notify)
+        with _opened(file) as content, naming(str(file)):
+            return certificate.verify(content, data), data
+
+    with _opened(file) as content, naming(str(file)):
+        older_rules = migrations.CERTIFICATE_RULES.get(read(content).header["format"], ())
+    claim, data = _by_first_reading(check, reading, older_rules) if older_rules else check(reading, notify)
     typer.echo("\n".join(_sentences(claim, len(data))))
 
 
-def _as_released(
-    content: BinaryIO, source: str, reading: ReadOptions
-) -> tuple[certificate.Claim, Dataset] | None:
-    """Release 0.1.0 read some columns otherwise, and its certificates speak of that reading."""
-    if reading.old_kinds or source == "-" or not Path(source).is_file():
-        return None
-    try:
-        data = load(source, replace(reading, old_kinds=True), lambda remark: None)
-        return certificate.verify(content, data), data
-    except (CheckError, InputError):
-        return None
-
-
-def _if_nothing_merged(old: Dataset, data: Dataset | None, error: Exception) -> Dataset:
-    holds = "the certificate holds only for the table as release 0.1.0 read it"
-    if data is None:
-        notify(Doubt(f"{holds}. Now: ", error.message if isinstance(error, InputError) else str(error)))
-        return old
-    before, now = (Counter(feature.column for feature in each.features) for each in (old, data))
-    if lost := listing(map(repr, now - before)):
-        raise CheckError(
-            f"{holds}, which merged or dropped different cells of {lost}; --old-kinds reads it so"
-        ) from error
-    changed = {repr(feature.column) for feature in set(data.features) - set(old.features)}
-    cause = f", without the order in {listing(sorted(changed))}, by which a tree may be smaller" * bool(
-        changed
-    )
-    notify(Doubt(f"{holds}{cause} (see ", Keyword("old_kinds"), ")"))
-    return old
+def _by_first_reading(
+    check: Callable[[ReadOptions, Notify], Checked], reading: ReadOptions, older_rules: Sequence[int]
+) -> Checked:
+    """An old certificate holds for today's reading of its table, or else for that of its release."""
+    for rules in (reading.rules, *older_rules):
+        remarks: list[Part] = []
+        with suppress(CheckError, InputError):
+            checked = check(replace(reading, rules=rules), remarks.append)
+            if release := migrations.RELEASE_OF_RULES.get(rules):
+                fault = (
+                    f"the certificate is about the table as release {release} read it, which is shown above"
+                )
+                remarks.append(Caution(f"{fault}. It now reads differently, and may have another optimum"))
+            for remark in remarks:
+                notify(remark)
+            return checked
+    return check(replace(reading, rules=older_rules[0]), notify)  # for its error
 
 
 def _opened(file: Path) -> BinaryIO:

@@ -57,6 +57,13 @@ class Feature:
     notation: Notation = field(default=Notation(), compare=False, repr=False)
 
 
+def notations_of(features: Sequence[Feature]) -> dict[str, dict[str, Any]]:
+    """As files store them: by column, and without what is as by default."""
+    usual, notations = vars(Notation()).items(), {one.column: one.notation for one in features}
+    entries = {name: dict(x for x in vars(one).items() if x not in usual) for name, one in notations.items()}
+    return {name: entry for name, entry in entries.items() if entry}
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     values: NDArray[np.float64]  # rows x features; with very many categories, CodedValues stand for it
@@ -67,7 +74,6 @@ class Dataset:
     origins: NDArray[np.intp] | None = None  # without lines: each row's position before some were dropped
     weights: NDArray[np.float64] | None = None
     reading: dict[str, str | int] | None = None  # the flags for reading that its trees keep
-    merged: str = ""  # in words: different cells that were read as one value, and so made rows conflict
 
     def __post_init__(self) -> None:
         if not len(self.labels):

@@ -13,14 +13,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mintree.api import column_names
-from mintree.data.dataset import Dataset
+from mintree.data.dataset import Dataset, DateOrder
+from mintree.data.limits import check_shape
 from mintree.errors import InputError
 from mintree.estimator.leaves import route_unseen_gaps, route_unseen_gaps_of_all, with_heaviest_labels
 from mintree.problem.class_weight import as_text, row_weights
 from mintree.problem.limits import Limits
 from mintree.reading.frames import to_dataset
-from mintree.reading.limits import check_shape
-from mintree.reading.options import DateOrder, Missing, ReadOptions
+from mintree.reading.options import Missing, ReadOptions
 from mintree.tree.check import recounted
 from mintree.tree.ensemble import Ensemble, Model, trees_of
 from mintree.tree.shares import importances, leaf_shares

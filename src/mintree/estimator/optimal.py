@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from mintree.api import as_solver
+from mintree.data.dataset import DateOrder
 from mintree.errors import InputError
 from mintree.estimator.base import ClassWeight, TreeClassifier
 from mintree.estimator.fallback import with_greedy_tree
@@ -25,7 +26,7 @@ from mintree.problem.limits import Limits, watch
 from mintree.problem.narrowing import narrowed
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
-from mintree.reading.options import DateOrder, Missing
+from mintree.reading.options import Missing
 from mintree.solving import registry
 from mintree.solving.solver import Solver
 from mintree.tree.check import Measures, wrong_rows

@@ -12,7 +12,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
 from mintree.api import as_solver
-from mintree.data.dataset import Dataset
+from mintree.data.dataset import Dataset, DateOrder
 from mintree.errors import InputError
 from mintree.estimator.base import ClassWeight, TreeClassifier
 from mintree.frontier.choice import DEFAULT_RULE, Rule
@@ -20,7 +20,7 @@ from mintree.frontier.folds import Split
 from mintree.frontier.points import goal_for
 from mintree.frontier.study import FrontierStudy, study_frontier
 from mintree.problem.limits import Limits
-from mintree.reading.options import DateOrder, Missing
+from mintree.reading.options import Missing
 from mintree.solving import registry
 from mintree.solving.solver import Solver
 

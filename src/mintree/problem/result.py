@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
+from mintree.data.dataset import notations_of
 from mintree.tree.ensemble import Ensemble, Model, model_of, trees_of
 from mintree.tree.tree import Tree
 
@@ -57,7 +58,9 @@ class Result:
         names += ["stats", "ended", "message"]
         tree = None if self.tree is None else self.tree.to_nested()
         kept: dict[str, Any] = {"trees": self.ensemble.to_nested()} if self.ensemble else {}
-        kept |= {"reading": self.model.reading} if self.model and self.model.reading else {}
+        if self.model:
+            notations = notations_of([self.model.features[at] for at in sorted(self.model.used_features)])
+            kept |= {name: x for name, x in (("reading", self.model.reading), ("notation", notations)) if x}
         return {"format": FORMAT, **{name: getattr(self, name) for name in names}, "tree": tree, **kept}
 
 

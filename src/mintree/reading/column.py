@@ -1,7 +1,8 @@
 """A column as it was found: a name, and cells whose meaning is not settled yet."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -12,9 +13,9 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.data.notation.numerals import SEPARATOR
 from mintree.wording import Part
 
-SEPARATOR = "\0"
 EXACT_INTEGERS = 2**53  # from here on, float64 skips whole numbers
 _START_CELLS, _BATCH_CELLS = 200, 50_000
 
@@ -61,12 +62,9 @@ class Column:
         if all(number is value for number, value in zip(numbers, values, strict=True)):
             return cls(name, stored)
         is_text = is_typed and any(isinstance(value, str) for value in values)
-        return cls(
-            name,
-            SEPARATOR.join(map(exact_text if is_text else cell_text, values)),
-            stored=None if np.isnan(stored).all() else stored,
-            declared="text" if is_text else None,
-        )
+        content = SEPARATOR.join(map(exact_text if is_text else cell_text, values))
+        column = cls(name, content, declared="text" if is_text else None)
+        return column if np.isnan(stored).all() else replace(column, stored=stored)
 
     @property
     def is_written(self) -> bool:
@@ -121,9 +119,38 @@ class Column:
     def cell(self, row: int) -> str:
         return self.spellings[self.factors[1][row]]
 
+    @property
+    def last(self) -> str:
+        return self.content.rpartition(SEPARATOR)[2] if isinstance(self.content, str) else self.cell(-1)
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        if isinstance(self.content, np.ndarray):
+            return replace(self, content=self.content[rows])
+        cells, stored = self.cells(), None if self.stored is None else self.stored[rows]
+        return replace(self, content=SEPARATOR.join(cells[row] for row in rows.tolist()), stored=stored)
+
+    def without(self, values: Collection[str]) -> Self:
+        """With these cells made empty, in any letter case. A number is matched by its value."""
+        keys = set(map(_value_key, values))
+        if self.numbers is not None:
+            is_gone = np.isin(self.numbers, [key for key in keys if isinstance(key, float)])
+            if not is_gone.any():
+                return self
+            if not self.is_written:
+                return replace(self, content=np.where(is_gone, np.nan, self.numbers))
+        is_gone = np.array([_value_key(cell) in keys for cell in self.spellings])[self.factors[1]]
+        cells = ("" if gone else cell for cell, gone in zip(self.cells(), is_gone.tolist(), strict=True))
+        stored = None if self.stored is None else np.where(is_gone, np.nan, self.stored)
+        return replace(self, content=SEPARATOR.join(cells), stored=stored)
+
     def looked_up(self, values: Mapping[str, float | None]) -> NDArray[np.float64]:
         """Each row's value, or NaN if its cell has none."""
         return np.array([values.get(cell) for cell in self.spellings], dtype=np.float64)[self.factors[1]]
+
+
+def _value_key(cell: str) -> str | float:
+    is_number = re.fullmatch(r"-?[0-9]+(?:\.[0-9]+|,[0-9]{1,2})?", cell := cell.strip())
+    return float(cell.replace(",", ".")) if is_number else cell.casefold()
 
 
 def factorized(cells: list[Any]) -> tuple[list[Any], NDArray[np.integer]]:

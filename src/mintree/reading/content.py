@@ -8,8 +8,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import IO
 
+from mintree.data import limits
 from mintree.errors import InputError
-from mintree.reading import limits
 
 
 def read_content(source: str) -> bytes:

@@ -4,9 +4,8 @@ from collections.abc import Collection
 
 from mintree.errors import InputError
 from mintree.reading.cells.delimited import read_delimited
-from mintree.reading.cells.workbook import read_workbook
-from mintree.reading.content import read_content
-from mintree.reading.options import Notify, ReadOptions
+from mintree.reading.cells.totals import without_totals
+from mintree.reading.options import Notify, ReadOptions, TreeOptions
 from mintree.reading.table import Cells
 from mintree.reading.text import as_utf8
 from mintree.reading.typed.arff import is_arff, read_arff
@@ -23,10 +22,11 @@ _UNREAD = {
 }
 
 
-def read_file(source: str, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
-    content = read_content(source)
+def read_file(content: bytes, options: ReadOptions, expected: Collection[str], notify: Notify) -> Cells:
     if content.startswith(b"PK\x03\x04"):
-        return read_workbook(content, options, expected, notify)
+        from mintree.reading.cells.workbook import read_workbook  # openpyxl is slow to import
+
+        return _rows_of(read_workbook(content, options, expected, notify), options, notify)
     if options.sheet is not None:
         raise InputError(Keyword("sheet"), " is for xlsx workbooks, and this file is none")
     if content.startswith(b"PAR1\x15") or (content.startswith(b"PAR1") and content.endswith(b"PAR1")):
@@ -39,4 +39,9 @@ def read_file(source: str, options: ReadOptions, expected: Collection[str], noti
         return read_arff(utf8)
     if not options.delimiter and is_libsvm(utf8):
         return read_libsvm(utf8, expected)
-    return read_delimited(utf8, options, expected, notify)
+    return _rows_of(read_delimited(utf8, options, expected, notify), options, notify)
+
+
+def _rows_of(sheet: Cells, options: ReadOptions, notify: Notify) -> Cells:
+    """A tree gives each row a prediction, so that none moves out of its place."""
+    return sheet if isinstance(options, TreeOptions) else without_totals(sheet, options, notify)

@@ -3,57 +3,56 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset, Feature, Label
+from mintree.data.notation.words import fold_category
 from mintree.errors import InputError
 from mintree.reading.column import Column, factorized
+from mintree.reading.columns.categories import read_categories
 from mintree.reading.columns.choice import assign_roles
 from mintree.reading.columns.classes import check_discrete
-from mintree.reading.columns.doubts import possible_identifiers
+from mintree.reading.columns.identifiers import may_be_identifier
 from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.dataset.assemble import assemble
 from mintree.reading.dataset.matching import match
+from mintree.reading.doubts import without_doubts
 from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
 from mintree.reading.table import Cells
-from mintree.reading.typed.tables import (
-    array_column,
-    as_array,
-    cells_of,
-    is_numeric,
-    objects_of,
-    plain_matrix,
-)
+from mintree.reading.typed import tables
 
 
 def to_dataset(
     X: Any, y: Any, options: ReadOptions = DEFAULTS, notify: Notify = warn_only, *, sample_weight: Any = None
 ) -> Dataset:
     """The classes are y's own values, sorted. An array's columns are called x0, x1 and so on."""
-    picks_columns = options.drop or options.keep or options.categorical or options.weights
-    if picks_columns or options.conflicts != "keep" or (plain := plain_matrix(X)) is None:
-        return _from_cells(cells_of(X), y, options, notify, sample_weight)
+    X, read = tables.as_pandas(X), partial(_from_cells, y, sample_weight)
+    has_settings = options.drop or options.keep or options.categorical or options.weights or options.na_values
+    if has_settings or options.conflicts != "keep" or (plain := tables.plain_matrix(X)) is None:
+        return without_doubts(partial(read, tables.cells_of(X)), options, notify)
     # Finite numbers need no reading. Only the columns that may deserve a remark go the long way.
     names, values = plain
-    suspects = tuple(Column(names[n], values[:, n]) for n in sorted({0, *possible_identifiers(values)}))
-    data = _from_cells(Cells(suspects, len(values)), y, options, notify, sample_weight)
+    some = tuple(Column(x, values[:, n]) for n, x in enumerate(names) if not n or may_be_identifier(x))
+    data = without_doubts(partial(read, Cells(some, len(values), is_chosen=True)), options, notify)
     kept = values if data.origins is None else values[data.origins]
     return replace(data, values=kept, features=tuple(map(Feature, names)))
 
 
-def _from_cells(table: Cells, y: Any, options: ReadOptions, notify: Notify, sample_weight: Any) -> Dataset:
+def _from_cells(y: Any, sample_weight: Any, table: Cells, options: ReadOptions, notify: Notify) -> Dataset:
     roles = assign_roles(table, options, notify, has_classes=False)
     rows = roles.features.row_count
     if sample_weight is not None:
         if roles.weights:
             raise InputError("give either a column of weights or sample_weight, not both")
         weights = np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
-        column = array_column("sample_weight", _one_for_each_row(weights, rows, "sample_weight", "weight"))
-        roles = roles._replace(weights=column)
-    return assemble(ColumnReader(roles.features, options, notify), roles, *_classes(y, rows))
+        weights = _one_for_each_row(weights, rows, "sample_weight", "weight")
+        roles = roles._replace(weights=tables.array_column("sample_weight", weights))
+    reader = ColumnReader(roles.features, options, notify)
+    return assemble(reader, roles, *_classes(reader, tables.as_pandas(y), rows))
 
 
 def encode(
@@ -65,7 +64,10 @@ def encode(
     reading: Mapping[str, Any] | None = None,
 ) -> NDArray[np.float64]:
     """Values for a tree's features, or the `needed` ones. Columns match by name if both sides have names."""
-    table, names = cells_of(X), list(dict.fromkeys(feature.column for feature in features))
+    table, names = (
+        tables.cells_of(X := tables.as_pandas(X)),
+        list(dict.fromkeys(feature.column for feature in features)),
+    )
     labels = list(getattr(X, "columns", ()))
     has_words = any(isinstance(label, str) for label in labels)
     made_from_array = names == [f"x{place}" for place in range(len(names))]
@@ -77,17 +79,19 @@ def encode(
     else:
         raise InputError(f"X has {len(table.columns)} columns, but the tree was made from {len(names)}")
     wanted = range(len(features)) if needed is None else needed
-    return match(table, features, wanted, DEFAULTS.for_tree(reading or {}), notify)[0]
+    options = DEFAULTS.for_tree(reading or {})
+    return without_doubts(partial(match, table, features, wanted), options, notify)[0]
 
 
 def _one_for_each_row(given: Any, rows: int, name: str, noun: str) -> NDArray:
-    array = as_array(objects_of(given) if hasattr(given, "iloc") and not is_numeric(given.dtypes) else given)
+    holds_objects = hasattr(given, "iloc") and not tables.is_numeric(given.dtypes)
+    array = tables.as_array(tables.objects_of(given) if holds_objects else given)
     if array.shape not in ((rows,), (rows, 1)):
         raise InputError(f"{name} must hold one {noun} for each of X's {rows} rows, not shape {array.shape}")
     return array.ravel()
 
 
-def _classes(y: Any, rows: int) -> tuple[Typed, tuple[Label, ...]]:
+def _classes(reader: ColumnReader, y: Any, rows: int) -> tuple[Typed, tuple[Label, ...]]:
     if hasattr(y, "iloc") and y.ndim == 2 and y.shape[1] == 1:
         y = y.iloc[:, 0]
     array = _one_for_each_row(y, rows, "y", "class")
@@ -106,10 +110,11 @@ def _classes(y: Any, rows: int) -> tuple[Typed, tuple[Label, ...]]:
     by_label = {label: position for position, label in enumerate(labels)}
     positions = np.array([by_label.get(value) for value in values], dtype=np.float64)[places]
     # Its cells serve only to name a missing or infinite class.
-    cells = (
-        Column.from_values(name, array.tolist()) if len(present) < len(values) else Column(name, positions)
-    )
-    return Typed(cells, "category", positions), tuple(labels)
+    cells = Column.from_values(name, array.tolist() if len(present) < len(values) else [])
+    if len(present) < len(values) or len({fold_category(str(label)) for label in labels}) == len(labels):
+        return Typed(cells, "category", positions), tuple(labels)
+    typed = read_categories(reader, Column.from_values(name, array.tolist(), is_typed=True))
+    return typed, typed.categories  # with the spellings of one word as one class
 
 
 def _factors(array: NDArray) -> tuple[list[Any], NDArray[np.integer]]:
@@ -118,6 +123,5 @@ def _factors(array: NDArray) -> tuple[list[Any], NDArray[np.integer]]:
         distinct, places = np.unique(array, return_inverse=True)
         return distinct.tolist(), places
     values = array.tolist()
-    return (
-        factorized(values) if set(map(type, values)) in ({str}, {int}) else (values, np.arange(len(values)))
-    )
+    is_hashable = set(map(type, values)) in ({str}, {int})
+    return factorized(values) if is_hashable else (values, np.arange(len(values)))

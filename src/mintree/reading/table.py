@@ -9,19 +9,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.data.notation.words import fold
 from mintree.errors import InputError
 from mintree.reading.column import Column
-from mintree.reading.notation.words import fold
-from mintree.reading.options import Doubt, Notify
-
-
-def listing(words: Iterable[str], most: int = 8) -> str:
-    items = list(words)
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+from mintree.reading.options import Notify
+from mintree.wording import Notice, listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +25,7 @@ class Cells:
     has_header: bool = True  # else the names x0, x1 and so on only tell positions
     target: str | None = None  # the class column, if the source names it
     weights: str | None = None
+    is_chosen: bool = False  # someone chose its columns as features, so none is left out
 
     def place(self, row: int, column: Column) -> str:
         where = f"row {row}" if self.lines is None else f"line {self.lines[row]}"
@@ -57,6 +50,10 @@ class Cells:
             raise InputError("no column is left to cut on")
         return replace(self, columns=chosen)
 
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        lines = None if self.lines is None else self.lines[rows]
+        return replace(self.holding(c.take(rows) for c in self.columns), row_count=len(rows), lines=lines)
+
     def with_distinct_names(self, notify: Notify) -> Self:
         """Call an unnamed column x and its position, and number the repeats of a name."""
         taken, uses, columns = {column.name for column in self.columns}, Counter[str](), []
@@ -66,7 +63,7 @@ class Cells:
                 numbered = (f"{stem}.{number}" for number in count(max(uses[stem], 1)))
                 name = next(free for free in chain([stem], numbered) if free not in taken)
                 fault = f"repeats the name {stem!r}" if column.name else "has no name"
-                notify(Doubt(f"column {position + 1} {fault}, and is called {name!r}"))
+                notify(Notice(f"Column {position + 1} {fault}, and is called {name!r}."))
             taken.add(name)
             uses[stem] += 1
             columns.append(replace(column, name=name))

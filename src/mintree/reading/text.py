@@ -1,4 +1,7 @@
-"""The text that some bytes spell."""
+"""The text that some bytes spell, and its lines."""
+
+import io
+from collections.abc import Iterator
 
 from charset_normalizer import from_bytes
 
@@ -20,6 +23,12 @@ def as_utf8(content: bytes, encoding: str | None, notify: Notify) -> bytes:
             line = content.count(b"\n", 0, zero) + 1
             raise InputError(f"line {line} is not text; save it as CSV, xlsx or Parquet, or give ", ENCODING)
     return content.removesuffix(b"\x1a")  # which ends files from DOS
+
+
+def lines_of(utf8: bytes) -> Iterator[str]:
+    """Each ends in a line feed. Files that were joined may have a byte order mark on any line."""
+    for line in io.TextIOWrapper(io.BytesIO(utf8), "utf-8"):
+        yield line.lstrip("\N{BYTE ORDER MARK}").removesuffix("\n") + "\n"
 
 
 def _as_usual(content: bytes, notify: Notify) -> str:

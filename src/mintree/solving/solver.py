@@ -261,6 +261,6 @@ def _refute_if_impossible(run: Run) -> None:
         least = f"{table.unavoidable_errors} of the {len(table)} rows"
         if goal.has_weights:
             least = f"a weight of {float(table.unavoidable_errors * table.unit):g}"
-        fault = f"{rows} have equal features but different classes; every tree gets at least {least} wrong"
-        merged = run.problem.data.merged
-        run.refute(f"{fault}; {merged}, so if they are codes, make it categorical" if merged else fault)
+        run.refute(
+            f"{rows} have equal features but different classes; every tree gets at least {least} wrong"
+        )

@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, StrictInt, StrictStr, ValidationError
 
-from mintree.data.dataset import EDGE, Feature, Label, Notation
+from mintree.data.dataset import EDGE, DateOrder, DecimalMark, Feature, Label, Notation, notations_of
 from mintree.errors import InputError
 from mintree.files import write_text
-from mintree.reading.options import DateOrder, DecimalMark
 from mintree.tree import deep_json
 from mintree.tree.conditions import BELOW_EDGE, threshold_text
 from mintree.tree.ensemble import Ensemble, Model, model_of
@@ -19,7 +18,8 @@ from mintree.tree.tally import MOST_DENSE, from_held, held
 from mintree.tree.tree import Cut, Leaf, Tree
 
 # A file has the first format that can hold it, so that earlier releases read it.
-FORMAT = 3  # an ensemble
+FORMAT = 4  # the version of the reading rules, and each column's notation
+_ENSEMBLE_FORMAT = 3
 _WIDE_FORMAT = 2  # many classes, or an origin
 AnyModel = TypeVar("AnyModel", Tree, Ensemble)
 _CONTENTS = {"nodes", "tree", "trees"}
@@ -46,6 +46,11 @@ class _Reading(BaseModel):
     header_rows: _Count | None = None
     quote: StrictStr | None = None
     comment: StrictStr | None = None
+    rules: Literal[3] | None = None
+
+
+class _Notations(BaseModel):
+    notation: dict[StrictStr, Notation]
 
 
 class _File(BaseModel):
@@ -62,16 +67,17 @@ def save(model: Model, path: str | Path) -> None:
         "classes": list(model.classes),
     }
     if isinstance(model, Ensemble):
-        version, own = FORMAT, {"trees": list(map(_own_lists, model.trees))}
+        version, own = _ENSEMBLE_FORMAT, {"trees": list(map(_own_lists, model.trees))}
     else:
         has_origins = any(feature.origin is not None for feature in model.features)
         version, own = (
             _WIDE_FORMAT if len(model.classes) > MOST_DENSE or has_origins else 1,
             _own_lists(model),
         )
-    parts = [f'"format": {version}']
-    if model.reading:
-        parts.append(f'"reading": {json.dumps(model.reading)}')
+    head = {"reading": model.reading, "notation": notations_of(model.features)}
+    if head["notation"] or "rules" in (model.reading or {}):
+        version = FORMAT
+    parts = [f'"format": {version}', *(f'"{name}": {json.dumps(x)}' for name, x in head.items() if x)]
     parts += [
         f'"{name}": [\n' + ",\n".join(f"  {json.dumps(x)}" for x in items) + "]"
         for name, items in (lists | own).items()
@@ -94,8 +100,8 @@ def _own_lists(tree: Tree) -> dict[str, list[Any]]:
 
 
 def _feature_entry(feature: Feature) -> dict[str, Any]:
-    unused = (("levels", ()), ("origin", None), ("notation", asdict(Notation())))
-    return dict(item for item in asdict(feature).items() if item not in unused)
+    unused = (("levels", ()), ("origin", None))
+    return dict(item for item in vars(feature).items() if item not in unused and item[0] != "notation")
 
 
 def load_as(kind: type[AnyModel], path: str | Path) -> AnyModel:
@@ -131,7 +137,11 @@ def _parse(document: Any) -> Model:
         )
     files = list(map(_File.model_validate, _flat_trees(document)))
     reading = _Reading.model_validate(document.get("reading") or {}).model_dump(exclude_none=True)
-    features, classes = tuple(files[0].features), tuple(files[0].classes)
+    notations = _Notations.model_validate({"notation": document.get("notation", {})}).notation
+    features = tuple(
+        replace(one, notation=notations.get(one.column, Notation())) for one in files[0].features
+    )
+    classes = tuple(files[0].classes)
     trees = [Tree(_nodes(file), features, classes, reading or None, file.fine_columns) for file in files]
     _check_features(features)
     for tree in trees:

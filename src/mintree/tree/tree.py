@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Feature, Label
-from mintree.reading.notation.words import loose
+from mintree.data.notation.words import loose
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from mintree.data.dataset import Dataset, Feature
+from mintree.data.limits import MAX_CELLS
 from mintree.data.shape import shape
 from mintree.problem.limits import Limits
 from mintree.problem.narrowing import narrowed
 from mintree.problem.problem import Problem
-from mintree.reading.limits import MAX_CELLS
 from mintree.records.record import Data, HeldOut, Sample
 from mintree.tree.ensemble import Model
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from mintree import migrations
 from mintree.benchmarks.suites import Suite, get_suite
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
@@ -104,11 +105,11 @@ def _stem(path: Path) -> str:
 def _options(given: dict[str, Any]) -> "ReadOptions":
     from mintree.reading.options import ReadOptions
 
-    known = [field.name for field in fields(ReadOptions)]
-    if unknown := given.keys() - known:
+    known = [field.name for field in fields(ReadOptions) if field.name != "rules"]
+    if unknown := given.keys() - {*known, *migrations.OLD_READ_KEYS}:
         raise InputError(f"read.{min(unknown)}: unknown key; use {', '.join(known)}")
     try:
-        return TypeAdapter(ReadOptions).validate_python(given)
+        return TypeAdapter(ReadOptions).validate_python(migrations.read_keys(given))
     except ValidationError as error:
         mistake = error.errors()[0]
         raise InputError(

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.data.limits import check_shape
+from mintree.data.notation.numerals import is_plain
+from mintree.data.notation.words import is_filler
 from mintree.reading.cells.header import is_value
 from mintree.reading.column import EXACT_INTEGERS, SEPARATOR, Bulk
-from mintree.reading.limits import check_shape
-from mintree.reading.notation.numerals import is_plain
-from mintree.reading.notation.words import is_filler
 from mintree.reading.table import Cells
 
 LONG_TEXT = 1_000_000  # bytes; a shorter text is read before Arrow would be imported
@@ -56,9 +56,8 @@ class Tail:
 
     def continues(self, first: list[str]) -> bool:
         """Whether the rows are as wide as the table's first, and do not repeat it as a header."""
-        return len(first) == len(self.columns) and (
-            all(map(is_value, first)) or any(map(_lacks, self.columns, first))
-        )
+        is_absent = (_lacks(cells, name.lower()) for cells, name in zip(self.columns, first, strict=False))
+        return len(first) == len(self.columns) and (all(map(is_value, first)) or any(is_absent))
 
     def below(self, table: Cells) -> Cells:
         import pyarrow
@@ -75,9 +74,8 @@ class Tail:
                 parts = [part.to_numpy(zero_copy_only=False) for part in (first, *rest.chunks)]
                 values, gaps = np.concatenate(parts, out=room[place]), first.null_count + rest.null_count
                 values = values if is_whole or _are_exact(values, gaps) else None
-            is_padded = (
-                None if cells.type == "string" and place in (0, len(self.columns) - 1) else self._is_padded
-            )
+            is_at_hand = cells.type == "string" and place in (0, len(self.columns) - 1)
+            is_padded = None if is_at_hand else self._is_padded
             content = Bulk(start, partial(self._text, place, upper), values, is_padded, is_whole)
             columns.append(replace(column, content=content))
         return Cells(tuple(columns), len(lines), lines)
@@ -147,7 +145,7 @@ def _lacks(cells: Any, cell: str) -> bool:
 
     if cells.type != "string":
         return not (is_value(cell) or is_filler(cell)) if cell else not cells.null_count
-    return compute.index(cells, cell).as_py() < 0
+    return compute.index(compute.utf8_lower(cells) if cell else cells, cell).as_py() < 0
 
 
 def _numbers(cells: Any) -> Any:

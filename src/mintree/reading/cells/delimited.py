@@ -9,16 +9,16 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
-from mintree.errors import InputError
+from mintree.data.limits import MAX_COLUMNS, check_shape
+from mintree.data.notation.words import fold
+from mintree.errors import Doubt, InputError
 from mintree.reading.cells import bulk
 from mintree.reading.cells.header import Row, is_value
 from mintree.reading.cells.layout import tabulate
-from mintree.reading.limits import MAX_COLUMNS, check_shape
-from mintree.reading.notation.lines import lines_of
-from mintree.reading.notation.words import fold
-from mintree.reading.options import Doubt, Notify, ReadOptions
+from mintree.reading.options import Notify, ReadOptions
 from mintree.reading.table import Cells
-from mintree.wording import Keyword, Message
+from mintree.reading.text import lines_of
+from mintree.wording import Keyword
 
 _SAMPLE_LINES, _HEAD_LINES = 100, 150
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -35,26 +35,27 @@ def read_delimited(utf8: bytes, options: ReadOptions, expected: Collection[str],
     sample = [line for line in head[(options.header or 1) - 1 :] if not _is_comment(line, options)]
     del sample[_SAMPLE_LINES:]
     named = options.delimiter or (declared and declared[1])
-    delimiter = (
-        _sign("delimiter", named, f"\r\n{quote or ''}") if named else _delimiter(sample, quote, expected)
-    )
+    delimiter = _sign("delimiter", named or _delimiter(sample, quote, expected), f"\r\n{quote or ''}")
     rows = _rows(chain(head, lines), delimiter, quote, options)
     tail = _tail(utf8, head, delimiter, quote, options)
     if not tail:
         check_shape(utf8.rstrip(b"\r\n").count(b"\n") - _SAMPLE_LINES, 1)
-    hints = list(_hints(sample, delimiter, options))
+    if options.quote is None and _has_single_quotes(sample, delimiter):
+        fault = "some cells are in single quotes; if the quote character is ', give "
+        ways = (Keyword("quote", "single"), ", or else ", Keyword("quote", "double"))
+        options.doubt(fault, *ways, quote="single")
     # R quotes its row names, which tells them from the whole part of a number with a decimal comma.
     is_quoted = bool(sample) and sample[-1].startswith('"')
+    hinted = replace(options, delimiter=None if is_quoted else delimiter)
     try:
-        table = tabulate(
-            rows, replace(options, delimiter=None if is_quoted else delimiter), expected, notify, tail
-        )
+        table = tabulate(rows, hinted, expected, notify, tail)
     except InputError as error:
-        raise InputError(error.message, *(Message("; ", hint) for hint in hints)) from error
+        if options.comment is not None or not (signs := [x[0] for x in sample if x.startswith(("#", "%"))]):
+            raise
+        hint = f"; if lines that begin with {signs[0]} are comments, name that sign in "
+        raise Doubt(error.message, hint, Keyword("comment"), comment=signs[0]) from error
     if options.comment is None:
         _refuse_comments(table)
-    if options.quote is None and _has_single_quotes(sample, delimiter):
-        notify(Doubt(hints[0]))
     return replace(table, delimiter=delimiter)
 
 
@@ -82,11 +83,8 @@ def _tail(
 ) -> bulk.Tail | None:
     """The rows below the head, if they are many and can be parted at once."""
     start = sum(map(len, head))
-    if (
-        len(utf8) - start <= bulk.LONG_TEXT
-        or delimiter not in head[-1]
-        or not f"{delimiter}{quote}".isascii()
-    ):
+    is_long = len(utf8) - start > bulk.LONG_TEXT
+    if not (is_long and delimiter in head[-1] and f"{delimiter}{quote}".isascii()):
         return None
     is_in_cell = quote and "".join(head).count(quote) % 2
     if is_in_cell or (options.comment and utf8.find(options.comment.encode(errors="replace"), start) >= 0):
@@ -101,15 +99,6 @@ def _has_single_quotes(sample: list[str], delimiter: str) -> bool:
     return any(re.search(rf"(?:^|{edge}) *'[^']*' *(?:{edge}|$)", line) for line in sample if '"' not in line)
 
 
-def _hints(sample: list[str], delimiter: str, options: ReadOptions) -> Iterator[Message]:
-    if options.quote is None and _has_single_quotes(sample, delimiter):
-        yield Message("if the quote character is ', give ", Keyword("quote", "single"))
-    if options.comment is None and (signs := [line[0] for line in sample if line.startswith(("#", "%"))]):
-        yield Message(
-            f"if lines that begin with {signs[0]} are comments, name that sign in ", Keyword("comment")
-        )
-
-
 def _refuse_comments(table: Cells) -> None:
     """A comment with the right number of delimiters would pass for a row."""
     first = table.columns[0]
@@ -118,10 +107,9 @@ def _refuse_comments(table: Cells) -> None:
         if 2 * sum(map(bool, map(_COMMENT.match, cells))) > len(cells):
             return
         place = table.place(cells.index(found[0]), first)
-        raise InputError(
-            f"{place}: {found[0][:80]!r} looks like a comment; name the sign that begins comment lines in ",
-            Message(Keyword("comment"), " or, if it is data, give ", Keyword("comment", "none")),
-        )
+        fault = f"{place}: {found[0][:80]!r} looks like a comment; name the sign that begins such lines in "
+        ways = (Keyword("comment"), " or, if it is data, give ", Keyword("comment", "none"))
+        raise Doubt(fault, *ways, comment=found[0].split()[0][: 2 if found[0][0] == "/" else 1])
 
 
 def _delimiter(sample: list[str], quote: str | None, expected: Collection[str]) -> str:
@@ -161,9 +149,8 @@ def _rows(
 
     def remembered() -> Iterator[str]:
         for line in lines:
-            taken.append(
-                "\n" if options and options.comment and not taken and _is_comment(line, options) else line
-            )
+            is_comment = options and options.comment and not taken and _is_comment(line, options)
+            taken.append("\n" if is_comment else line)
             yield taken[-1]
 
     parted = partial(csv.reader, delimiter=delimiter, quotechar=quote, skipinitialspace=True)
@@ -179,6 +166,5 @@ def _rows(
             taken.clear()
     except csv.Error as error:
         fault = f"line {number} has a quote that is not closed, or an overlong cell"
-        raise InputError(
-            f"{fault}; if quotes are plain text here, give ", Keyword("quote", "none")
-        ) from error
+        way = "; if quotes are plain text here, give "
+        raise Doubt(fault, way, Keyword("quote", "none"), quote="none") from error

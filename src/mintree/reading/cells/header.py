@@ -5,15 +5,16 @@ from collections.abc import Iterable
 from itertools import filterfalse, islice, pairwise
 from typing import NamedTuple
 
-from mintree.errors import InputError
-from mintree.reading.notation.dates import is_date
-from mintree.reading.notation.numerals import is_number
-from mintree.reading.notation.times import is_time
-from mintree.reading.notation.words import fold, is_filler
-from mintree.reading.options import HEADER, Doubt, Notify
+from mintree.data.notation.dates import is_date
+from mintree.data.notation.numerals import is_number
+from mintree.data.notation.times import is_time
+from mintree.data.notation.words import fold, is_filler
+from mintree.errors import Doubt
+from mintree.reading.options import HEADER, ReadOptions
 from mintree.wording import Keyword, Message
 
 _SAMPLE_COLUMNS = 100
+_MOST_FILES = 5  # that begin within the first rows
 IF_DATA = Message("if it is data, give ", Keyword("header", 0))
 
 
@@ -46,33 +47,45 @@ def first_wide(head: list[Row], rows: int) -> int:
     """Where a header of that many rows begins. Its upper lines may have gaps, or be a single word."""
     start = full = _first_full(head)
     while start and head[start - 1].line == head[start].line - 1:
-        ends_in_data = any(
-            is_value(cell) for row in head[start + rows - 1 : start + rows] for cell in row.cells
-        )
+        ends_in_data = any(any(map(is_value, row.cells)) for row in head[start + rows - 1 : start + rows])
         if not ends_in_data and (head[start - 1].filled == 1 or start + rows - 1 == full):
             break
         start -= 1
     return start
 
 
-def find_start(head: list[Row], expected: set[str], has_subheads: bool) -> tuple[int, bool]:
+def find_start(head: list[Row], expected: set[str], options: ReadOptions) -> tuple[int, bool]:
     """The position of the table's first row, and whether it is a header."""
     start = _first_full(head)
-    verdict = _is_header(head[start], _surely_rows(head[start + 1 :]), expected)
+    below = _surely_rows(head[start + 1 :])
+    others = [row for row in below if not repeats(row, head[start])]
+    # Files that were joined repeat their header now and then. A row of data that recurs does so more often.
+    is_joined = options.is_current and len(below) - len(others) < min(_MOST_FILES, len(head) / 3 - 1)
+    verdict = _is_header(head[start], others if is_joined else below, expected)
     # A header, or a first row of data, may have gaps. Only a lone word is surely a title.
     while not verdict and start and (head[start - 1].filled > 1 or any(map(is_value, head[start - 1].cells))):
         start -= 1
         verdict = _is_header(head[start], head[start + 1 :], expected)
     line = head[start].line
     if verdict is None:
-        if_names = Message("if it is names, give ", Keyword("header", line))
-        raise InputError(f"line {line} could be column names or data; ", if_names, ", and ", IF_DATA)
-    if not (has_subheads or _names_any(head[start], [], expected)):
+        raise _names_or_data(line)
+    if not (options.header_rows or _names_any(head[start], [], expected)):
         for position, row in enumerate(head[start + 1 : start + 3], start + 1):
             if _could_be_names(row, head[position + 1 :], expected):
                 fault = f"the column names could be on line {line} or {row.line}; say which with "
-                raise InputError(fault, HEADER, ", or skip the lower one with ", Keyword("header_rows", 2))
+                skip = Message(", or skip the lower one with ", Keyword("header_rows", 2))
+                raise Doubt(fault, HEADER, skip, header=row.line)
     return start, verdict
+
+
+def repeats(row: Row, header: Row) -> bool:
+    is_alike = row.cells[0].lower() == header.cells[0].lower()  # the quick test comes first
+    return is_alike and [*map(str.lower, row.cells)] == [*map(str.lower, header.cells)]
+
+
+def _names_or_data(line: int) -> Doubt:
+    if_names = Message("if it is names, give ", Keyword("header", line))
+    return Doubt(f"line {line} could be column names or data; ", if_names, ", and ", IF_DATA, header=line)
 
 
 def _surely_rows(below: list[Row]) -> list[Row]:
@@ -92,10 +105,7 @@ def _cells_below(below: list[Row], place: int, most: int | None = None) -> list[
 
 def _names_any(row: Row, below: list[Row], expected: set[str]) -> bool:
     others = [other for other in below if other.cells != row.cells]
-    return any(
-        fold(cell) in expected and cell not in _cells_below(others, place)
-        for place, cell in enumerate(row.cells)
-    )
+    return any(fold(x) in expected and x not in _cells_below(others, n) for n, x in enumerate(row.cells))
 
 
 def _could_be_names(row: Row, below: list[Row], expected: set[str]) -> bool:
@@ -103,9 +113,7 @@ def _could_be_names(row: Row, below: list[Row], expected: set[str]) -> bool:
     if not below or any(map(is_value, row.cells)):
         return False
     columns = ((cell, _cells_below(below, place)) for place, cell in enumerate(row.cells))
-    all_new = all(
-        cell and cell not in cells and 0 < 2 * len(set(cells)) <= len(cells) for cell, cells in columns
-    )
+    all_new = all(x and x not in cells and 0 < 2 * len(set(cells)) <= len(cells) for x, cells in columns)
     return (all_new and len(row.cells) > 1) or _names_any(row, below, expected)
 
 
@@ -126,12 +134,15 @@ def _signs(row: Row, below: list[Row]) -> Counter[str]:
     return signs
 
 
-def remark_on(header: Row, below: list[Row], expected: set[str], notify: Notify) -> None:
-    """Above words alone, a header could as well be one more row of them."""
+def check_header(header: Row, below: list[Row], expected: set[str], options: ReadOptions) -> bool:
+    """Above words alone, a header could as well be one more row of them. True if it surely is not."""
+    below = [row for row in below if not repeats(row, header)]
     signs = _signs(header, below)
-    if not (signs["word over values"] or _names_any(header, below, expected)):
-        kind = Message if signs["word over other categories"] and not signs["word that recurs"] else Doubt
-        notify(kind(f"line {header.line} is taken for the column names; ", IF_DATA))
+    if signs["word over values"] or _names_any(header, below, expected):
+        return True
+    if options.is_current and (signs["word that recurs"] or not signs["word over other categories"]):
+        raise _names_or_data(header.line)
+    return False
 
 
 def looks_like_data(row: Row, below: list[Row]) -> bool:

@@ -8,23 +8,16 @@ from itertools import chain, islice, takewhile
 
 import numpy as np
 
+from mintree.data.limits import check_shape
+from mintree.data.notation.words import fold, is_filler
 from mintree.errors import InputError
 from mintree.reading.cells import bulk, orange
-from mintree.reading.cells.header import (
-    Row,
-    find_start,
-    first_wide,
-    is_value,
-    lacks_corner,
-    looks_like_data,
-    remark_on,
-)
+from mintree.reading.cells import header as names_row
+from mintree.reading.cells.header import Row, is_value
 from mintree.reading.column import Column, joined_columns
-from mintree.reading.limits import check_shape
-from mintree.reading.notation.words import fold, is_filler
-from mintree.reading.options import HEADER, HEADER_ROWS, Doubt, Notify, ReadOptions, TreeOptions
-from mintree.reading.table import Cells, count_of, listing
-from mintree.wording import Keyword, Message
+from mintree.reading.options import HEADER, HEADER_ROWS, Notify, ReadOptions, TreeOptions
+from mintree.reading.table import Cells
+from mintree.wording import Keyword, Message, count_of, listing
 
 _SAMPLE_ROWS, _MOST_NOTES = 100, 20
 _SEE_HEADER = Message(" (see ", HEADER, ").")
@@ -47,22 +40,23 @@ def tabulate(
         raise InputError("the file is empty")
     check_shape(1, max(row.reach for row in head))
     facts = orange.facts_in(head) if header != 0 else []
-    has_row_names = header != 0 and lacks_corner(head[0], head[1:], options.delimiter)
+    has_row_names = header != 0 and names_row.lacks_corner(head[0], head[1:], options.delimiter)
     if has_row_names:
         head[0].cells.insert(0, "")
     if header is not None or facts or has_row_names:
         start, has_header = 0, header != 0
     elif options.header_rows and not isinstance(options, TreeOptions):
-        start, has_header = first_wide(head, options.header_rows), True
+        start, has_header = names_row.first_wide(head, options.header_rows), True
     else:
-        start, has_header = find_start(head, known, bool(options.header_rows))
+        start, has_header = names_row.find_start(head, known, options)
     if start:
         notify(Message(f"Skipped {count_of(start, 'title row')} above line {head[start].line}", _SEE_HEADER))
     first, below = head[start], head[start + has_header :]
     if has_header:
         first, below = (first, below[len(facts) :]) if facts else _parted(first, below, options, notify)
-        if header is None and not (facts or has_row_names or options.header_rows):
-            remark_on(first, below, known, notify)
+        is_guess = header is None and not (facts or has_row_names or options.header_rows)
+        if is_guess and not names_row.check_header(first, below, known, options):
+            notify(Message(f"line {first.line} is taken for the column names; ", names_row.IF_DATA))
     names = _names(first) if has_header else _positions(below, notify)
     body: Iterable[Row] = chain(below, remaining)
     if tail and not (head[-1].line < tail.line and tail.continues(first.cells)):
@@ -74,7 +68,7 @@ def tabulate(
     if has_row_names:
         table = table.holding([replace(table.columns[0], declared="index"), *table.columns[1:]])
     _refuse_second_table(table)
-    return orange.applied(table, facts, notify) if has_header else table
+    return orange.applied(table, facts, options, notify) if has_header else table
 
 
 def _without_notes(rows: Iterable[Row], notify: Notify) -> Iterator[Row]:
@@ -98,12 +92,11 @@ def _parted(top: Row, below: list[Row], options: ReadOptions, notify: Notify) ->
     more = (options.header_rows or 1) - 1
     lower = [row for row in below[:more] if row.line < below[0].line + more]
     if isinstance(options, TreeOptions):  # this table may lack the line of units that the tree's own had
-        lower = list(takewhile(lambda row: not looks_like_data(row, below[more:]), lower))
+        lower = list(takewhile(lambda row: not names_row.looks_like_data(row, below[more:]), lower))
     names = top if options.header else max([top, *lower], key=lambda row: row.filled + (not row.cells[0]))
     if skipped := [row for row in (top, *lower) if row is not names]:
-        kind = Doubt if any(is_value(cell) for row in skipped for cell in row.cells) else Message
         lines = listing(str(row.line) for row in skipped)
-        notify(kind(f"line {lines} is skipped as part of the header (see ", HEADER_ROWS, ")"))
+        notify(Message(f"line {lines} is skipped as part of the header (see ", HEADER_ROWS, ")"))
     return names, below[len(lower) :]
 
 
@@ -120,7 +113,7 @@ def _positions(rows: list[Row], notify: Notify) -> list[str]:
 def _without_repeats(body: Iterable[Row], header: Row, notify: Notify) -> Iterator[Row]:
     repeats = []
     for row in body:
-        if row.cells == header.cells and not all(map(is_value, row.cells)):
+        if names_row.repeats(row, header) and not all(map(is_value, row.cells)):
             repeats.append(str(row.line))
         else:
             yield row

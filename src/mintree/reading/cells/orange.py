@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from mintree.reading.cells.header import Row
-from mintree.reading.options import Notify
+from mintree.reading.options import Notify, ReadOptions
 from mintree.reading.table import Cells
 
 _TYPE = re.compile(r"|c|continuous|d|discrete|s|string|text|t|time|(?P<values>\S+( \S+)+)")
@@ -27,11 +27,13 @@ def facts_in(head: list[Row]) -> list[Row]:
     return facts if is_clear else []
 
 
-def applied(table: Cells, facts: list[Row], notify: Notify) -> Cells:
+def applied(table: Cells, facts: list[Row], options: ReadOptions, notify: Notify) -> Cells:
     names = [column.name for column in table.columns]
     types, roles = ([*(facts[n].cells if n < len(facts) else []), *[""] * len(names)] for n in (0, 1))
-    for place, name in enumerate(names):
-        if (found := _SHORT_FORM.fullmatch(name)) and found[2]:
+    short = {n: found for n, name in enumerate(names) if (found := _SHORT_FORM.fullmatch(name)) and found[2]}
+    # Names such as D#2 or C#jobs are plain, unless one has a role too.
+    if any(found[1] for found in short.values()) or not options.is_current:
+        for place, found in short.items():
             roles[place], types[place], names[place] = found[1], found[2].lower(), found[3]
     if not any(types):
         return table

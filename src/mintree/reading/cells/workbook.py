@@ -1,22 +1,28 @@
 """Reads a sheet of an xlsx workbook."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
-from mintree.errors import InputError
+import openpyxl
+from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
+
+from mintree.data.limits import check_bytes, check_shape
+from mintree.data.notation.words import fold
+from mintree.errors import Doubt, InputError
 from mintree.reading.cells.header import Row
 from mintree.reading.cells.layout import tabulate
 from mintree.reading.column import Column, cell_text
-from mintree.reading.limits import check_bytes, check_shape
-from mintree.reading.notation.words import fold
 from mintree.reading.options import Notify, ReadOptions
-from mintree.reading.table import Cells, listing
-from mintree.wording import Keyword, Message
+from mintree.reading.table import Cells
+from mintree.wording import Keyword, Message, listing
 
 # Strict OOXML differs from the usual kind in these names, and openpyxl knows only the usual ones.
 _STRICT, _USUAL = b"http://purl.oclc.org/ooxml/", b"http://schemas.openxmlformats.org/"
@@ -33,17 +39,30 @@ def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str
         if len(book.worksheets) > 1:
             notify(Message(f"Reading the sheet {sheet.title!r} (see ", Keyword("sheet"), ")."))
         values = _filled_rows(sheet)
+        merged = _merged_ranges(sheet) if options.is_current else []
     width = max(map(len, values.values()), default=0)
     check_shape(len(values), width)
     for row in values.values():
+        if options.is_current:  # a workbook spells a control character like _x000D_
+            row[:] = [unescape(x).replace("\r\n", "\n") if type(x) is str and "_x00" in x else x for x in row]
         row += [None] * (width - len(row))
+    for left, top, _, bottom in merged:  # downwards now, as gaps would mislead the search for the header
+        for line in range(top + 1, min(bottom, top + len(values)) + 1):
+            if top in values and line in values and left < width:
+                values[line][left] = values[top][left]
     rows = (Row(line, list(map(cell_text, row))) for line, row in values.items())
     table = tabulate(rows, replace(options, delimiter=None), expected, notify)
     assert table.lines is not None
-    body = [values[line] for line in table.lines.tolist()]
+    body = {line: values[line] for line in table.lines.tolist()}
+    named = [place for place, column in enumerate(table.columns) if column.name]
+    for left, top, right, bottom in merged:
+        places = [place for place in named if left <= place <= right]
+        lines = (line for line in range(top, min(bottom, top + len(values)) + 1) if line in body)
+        for line, place in product(lines, places if places != named else ()):  # a heading spans all columns
+            body[line][place] = body[line][left]
     columns = []
     for place, column in enumerate(table.columns):
-        typed = Column.from_values(column.name, [row[place] for row in body])
+        typed = Column.from_values(column.name, [row[place] for row in body.values()])
         columns.append(replace(column, content=typed.content, stored=typed.stored))
     if any(column.name and column.is_empty for column in columns):
         with _opened(content, data_only=False) as book:
@@ -55,10 +74,16 @@ def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str
     return table.holding(columns)
 
 
+def _merged_ranges(sheet: Any) -> list[tuple[int, int, int, int]]:
+    """First column, first line, last column and last line. A sheet that is streamed does not list them."""
+    with sheet._get_source() as source:
+        found = re.findall(rb"""[<:]mergeCell ref=["']([A-Z]+[0-9]+:[A-Z]+[0-9]+)""", source.read())
+    ranges = (range_boundaries(cells.decode()) for cells in found)
+    return [(left - 1, top, right - 1, bottom) for left, top, right, bottom in ranges]
+
+
 @contextmanager
 def _opened(content: bytes, data_only: bool) -> Iterator[Any]:
-    import openpyxl
-
     try:
         with warnings.catch_warnings(action="ignore"):  # they concern styles and extensions
             book = openpyxl.load_workbook(_as_usual(content), read_only=True, data_only=data_only)
@@ -107,7 +132,8 @@ def _sheet(sheets: list[Any], wanted: str | None) -> Any:
     tables = [sheet for sheet in visible if len(visible) > 1 and _holds_table(sheet)]
     if len(tables) > 1:
         names = listing(repr(sheet.title) for sheet in tables)
-        raise InputError(f"the sheets {names} hold tables; pick one with ", Keyword("sheet"))
+        fault = f"the sheets {names} hold tables; pick one with "
+        raise Doubt(fault, Keyword("sheet"), sheet=tables[0].title)
     return (tables or visible)[0]
 
 

@@ -1,4 +1,4 @@
-"""A column of numbers, and its decimal mark."""
+"""A column of numbers, with its decimal mark and its unit."""
 
 import operator
 import re
@@ -7,36 +7,54 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.dataset import EDGE
-from mintree.errors import InputError
+from mintree.data.dataset import EDGE, DecimalMark, Notation
+from mintree.data.notation.numerals import SIGNS, is_number, parse_number, plain_numbers, proven_marks
+from mintree.data.notation.words import is_filler
+from mintree.errors import Doubt, InputError
 from mintree.reading.column import EXACT_INTEGERS, SEPARATOR, Column
 from mintree.reading.columns.reader import ColumnReader, Typed, give
-from mintree.reading.notation.numerals import SIGNS, is_number, parse_number, plain_numbers, proven_marks
-from mintree.reading.notation.words import is_filler
-from mintree.reading.options import AS_CATEGORIES, DECIMAL, LEAVE_OUT, DecimalMark
+from mintree.reading.options import DECIMAL, LEAVE_OUT
 from mintree.wording import Message
+
+_SHARE = "share"  # the unit of stored numbers between -1 and 1, which a spreadsheet may show as percentages
 
 
 def read_numbers(reader: ColumnReader, column: Column) -> Typed:
-    if column.numbers is not None and (not column.is_spelled or _surely_has_points(reader, column)):
-        return Typed(column, "number", column.numbers)
+    values, notation = _values(reader, column)
+    trained = reader.notation.unit
+    if not column.is_written and (trained == "%" or reader.table.lines is not None):
+        notation = Notation(unit="" if (np.abs(values) > 1).any() else _SHARE)
+    units = {trained, notation.unit}
+    differ = len(units) > 1 and _SHARE not in units and ("%" in units or "" not in units)
+    if differ and reader.is_for_tree and reader.options.is_current and (sizes := np.nan_to_num(values)).any():
+        place = reader.place(column, column.cell(int(np.abs(sizes).argmax())))
+        raise InputError(f"{place} has another unit than in training ({trained or 'none'}); use that one")
+    return Typed(column, "number", values, notation=notation)
+
+
+def _values(reader: ColumnReader, column: Column) -> tuple[NDArray[np.float64], Notation]:
+    if column.numbers is not None and not column.is_spelled:
+        return column.numbers, Notation()
+    if column.numbers is not None and _surely_has_points(reader, column):
+        has_point = "." in "".join(column.start) or (column.numbers > np.floor(column.numbers)).any()
+        return column.numbers, Notation(decimal="point" if has_point else None)
     if column.stored is not None:  # no decimal mark applies to these
         is_text = np.isnan(column.stored)
         texts = SEPARATOR.join(map(operator.mul, column.cells(), is_text.tolist()))
-        written = read_numbers(reader, Column(column.name, texts)).values
-        return Typed(column, "number", np.where(is_text, written, column.stored))
+        written, notation = _values(reader, Column(column.name, texts))
+        return np.where(is_text, written, column.stored), notation
     text = column.content if isinstance(column.content, str) else SEPARATOR.join(column.cells())
     mark = "point" if column.declared == "number" else _decimal_mark(reader, column, text)
-    values = plain_numbers(text, mark)
+    values, unit = plain_numbers(text, mark or "point"), ""
     if values is None or (np.abs(values) >= EXACT_INTEGERS).any():
-        values = _written_numbers(reader, column, mark)
-    return Typed(column, "number", values)
+        values, unit = _written_numbers(reader, column, mark or "point")
+    return values, Notation(decimal=mark, unit=unit)
 
 
 def _surely_has_points(reader: ColumnReader, column: Column) -> bool:
     """For bare numbers. It spares a long column the search through all of its text."""
-    if reader.options.decimal:
-        return reader.options.decimal == "point"
+    if given := reader.options.decimal or reader.notation.decimal:
+        return given == "point"
     if "point" in proven_marks(SEPARATOR.join(column.start)):
         return True
     if reader.table.delimiter == ",":
@@ -44,54 +62,57 @@ def _surely_has_points(reader: ColumnReader, column: Column) -> bool:
     return not any("." in cell for cell in column.spellings)
 
 
-def _decimal_mark(reader: ColumnReader, column: Column, text: str) -> DecimalMark:
-    """By the flag, else by the column's own numbers, else by the other columns', else by the format."""
+def _decimal_mark(reader: ColumnReader, column: Column, text: str) -> DecimalMark | None:
+    """By the flag, the training, the column's own numbers, the other columns', or else the format."""
     if reader.options.decimal or ("." not in text and "," not in text):
-        return reader.options.decimal or "point"
-    if proven := proven_marks(text):
-        cells = column.cells() if len(proven) > 1 else []
-        return max(sorted(proven), key=lambda mark: sum(bool(parse_number(c, mark)) for c in cells))
-    example = next((c for c in column.cells() if ("." in c or "," in c) and is_number(c)), None)
-    if example is None:
-        return "point"
-    marks: set[DecimalMark | None] = {*reader.proven_marks} or {_usual_mark(text, reader.table.delimiter)}
-    if len(marks) > 1 or (mark := next(iter(marks))) is None:
+        return reader.options.decimal
+    trained, marks = reader.notation.decimal, proven_marks(text)
+    if len(marks) > 1:
+        return max(sorted(marks), key=lambda mark: sum(bool(parse_number(c, mark)) for c in column.spellings))
+    if marks and trained in (None, *marks):
+        return marks.pop()
+    marked = (cell for cell in column.spellings if ("." in cell or "," in cell) and is_number(cell))
+    if (example := next((cell for cell in marked if not proven_marks(cell)), None)) is None:
+        return next(iter(marks), None)  # each cell has only one reading
+    marks = (marks or reader.proven_marks) | ({trained} if trained else set())
+    if len(marks := marks or _usual_marks(text, reader.table.delimiter)) > 1:
         point, comma = (getattr(parse_number(example, mark), "value", example) for mark in SIGNS)
-        fault = f"could be {point} or {comma}; "
-        reader.refuse(column, example, fault, give("decimal", *SIGNS), kind=InputError)
-    if SIGNS[mark][1] in example:
+        likelier = trained or ("comma" if reader.table.delimiter == ";" else "point")
+        fault = (reader.place(column, example), f" could be {point} or {comma}; ", give("decimal", *SIGNS))
+        raise Doubt(*fault, decimal=likelier)
+    if SIGNS[mark := next(iter(marks))][1] in example:
         said = f"Column {column.name!r}: {example!r} is read with a thousands separator (see "
         reader.notify(Message(said, DECIMAL, ")."))
     return mark
 
 
-def _usual_mark(text: str, delimiter: str | None) -> DecimalMark | None:
+def _usual_marks(text: str, delimiter: str | None) -> set[DecimalMark]:
     """For numbers like 1.234 or 1,234. Next to a whole number, or among semicolons, either may be 1234."""
     in_doubt = delimiter == ";" or "," in text or re.search(r"(?:^|\0)-?[0-9]+(?:\0|$)", text)
-    return None if in_doubt and delimiter != "," else "point"
+    return {*SIGNS} if in_doubt and delimiter != "," else {"point"}
 
 
-def _written_numbers(reader: ColumnReader, column: Column, mark: DecimalMark) -> NDArray[np.float64]:
+def _written_numbers(reader: ColumnReader, column: Column, mark: DecimalMark) -> tuple[NDArray, str]:
+    numbers = {cell: parse_number(cell, mark) for cell in column.spellings if not is_filler(cell)}
+    if strays := [cell for cell, number in numbers.items() if not number]:
+        wanted = (f"a number with a decimal {mark}", give("decimal"))
+        reader.refuse_stray(column, strays, *(wanted if is_number(strays[0]) else ("a number",)))
     by_cell = {}
     units: dict[str, str] = {}  # each with its first cell
     large: dict[float, tuple[Decimal, str]] = {}
-    for cell in column.spellings:
-        if is_filler(cell):
-            continue
-        if not (number := parse_number(cell, mark)):
-            wanted = f"a number with a decimal {mark}" if is_number(cell) else "a number"
-            reader.refuse_stray(column, cell, wanted, give("decimal") if is_number(cell) else None)
+    for cell, number in numbers.items():
+        assert number
         by_cell[cell] = value = float(number.value)
         if number.value:
             units.setdefault(number.unit, cell)
         if EXACT_INTEGERS <= abs(value) <= EDGE and not re.search("[eE]", cell):
             exact, twin = large.setdefault(value, (number.value, cell))
             if exact != number.value:
-                fault = f"has too many digits to be told from {twin!r}"
-                reader.refuse(column, cell, f"{fault}; for codes, ", AS_CATEGORIES, ", or ", LEAVE_OUT)
+                fault = f"has too many digits to be told from {twin!r}; "
+                reader.refuse_unfit(column, cell, fault, LEAVE_OUT)
     signs = [unit for unit in units if unit or "%" in units]
     if len(signs) > 1:
-        reader.refuse(column, units[signs[1]], f"has another unit than {units[signs[0]]!r}; use just one")
+        reader.refuse_unfit(column, units[signs[1]], f"has another unit than {units[signs[0]]!r}; use one")
     if signs == ["%"]:
         reader.notify(f"Column {column.name!r}: {units['%']!r} is read as {by_cell[units['%']]}.")
-    return column.looked_up(by_cell)
+    return column.looked_up(by_cell), "".join(signs)

@@ -1,21 +1,24 @@
 """What the readers of all kinds of column share: their result, their settings, and their way to refuse."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.dataset import Kind
-from mintree.errors import InputError
+from mintree.data.dataset import DecimalMark, Kind, Notation
+from mintree.data.notation.numerals import are_numbers, proven_marks
+from mintree.data.notation.words import ERRORS, MISSING, is_filler
+from mintree.errors import Doubt, InputError
 from mintree.reading.column import SEPARATOR, Column
-from mintree.reading.notation.numerals import are_numbers, proven_marks
-from mintree.reading.notation.words import is_filler
-from mintree.reading.options import AS_CATEGORIES, DateOrder, DecimalMark, Notify, ReadOptions, TreeOptions
+from mintree.reading.options import AS_CATEGORIES, Notify, ReadOptions, TreeOptions
 from mintree.reading.table import Cells
 from mintree.wording import Keyword, Message, Part
+
+Advice = tuple[Part, dict[str, Any]]  # in words, and as settings
+_FEW_STRAYS = 3  # different words among numbers, which may all mean "missing"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,7 @@ class Typed:
     kind: Kind
     values: NDArray[np.float64]  # NaN where missing; for any categories, positions in `categories`
     categories: tuple[str, ...] = ()
-    date_order: DateOrder | None = None  # if the dates needed one
+    notation: Notation = field(default_factory=Notation)
     origin: int | None = None  # as in Feature
 
     @cached_property
@@ -35,20 +38,17 @@ class Typed:
     def positions(self) -> dict[str, int]:
         return {category: position for position, category in enumerate(self.categories)}
 
-    def by_spelling(self) -> dict[str, float]:
+    def merged_spellings(self) -> list[tuple[str, str]]:
+        """Pairs of different cells that were read as one value."""
         spellings, positions = self.column.factors
         values = np.empty(len(spellings))
         values[positions] = self.values
-        return dict(zip(spellings, values.tolist(), strict=True))
-
-    def merged_spellings(self) -> list[tuple[str, str]]:
-        """Pairs of different cells that were read as one value."""
         first: dict[float, str] = {}
-        pairs = ((first.setdefault(value, cell), cell) for cell, value in self.by_spelling().items())
+        pairs = zip(map(first.setdefault, values.tolist(), spellings), spellings, strict=True)
         return [(one, other) for one, other in pairs if one != other]
 
 
-class Unfit(InputError):
+class Unfit(Doubt):
     """The cells are not all of the kind that was tried, or would lose something as such."""
 
 
@@ -56,6 +56,14 @@ class ColumnReader:
     def __init__(self, table: Cells, options: ReadOptions, notify: Notify) -> None:
         self.table, self.options, self.notify = table, options, notify
         self.is_for_tree = isinstance(options, TreeOptions)  # then reading it as categories is no way out
+        self.notation = Notation()  # for a tree: that of the column at hand, in training
+        self.missing_words = MISSING if options.is_current else MISSING - ERRORS
+
+    @property
+    def na_values(self) -> tuple[str, ...]:
+        """The cells that the user calls missing."""
+        given = (cell.strip() for entry in self.options.na_values for cell in entry.split(","))
+        return tuple(dict.fromkeys((*self.notation.missing, *given)))
 
     @cached_property
     def proven_marks(self) -> set[DecimalMark]:
@@ -68,56 +76,65 @@ class ColumnReader:
     def has_commas(self) -> bool:
         return any("," in "".join(c.spellings) for c in self.table.columns if c.numbers is None)
 
-    def check(self, column: Column) -> None:
-        if column.fault:
-            raise InputError(f"column {column.name!r}: ", column.fault)
+    def place(self, column: Column, cell: str) -> str:
+        return f"{self.table.place(column.cells().index(cell), column)}: {cell[:80]!r}"
 
-    def refuse(self, column: Column, cell: str, *fault: Part, kind: type[InputError] = Unfit) -> NoReturn:
-        raise kind(f"{self.table.place(column.cells().index(cell), column)}: {cell[:80]!r} ", *fault)
-
-    def refuse_stray(self, column: Column, cell: str, wanted: str, advice: Part | None = None) -> NoReturn:
-        advice = advice or self._advice_on_line(column, cell)
-        fixes = Message("correct the cell", *((", or ", advice) if advice else ()))
+    def refuse_unfit(self, column: Column, cell: str, *fault: Part) -> NoReturn:
         if self.is_for_tree:
-            self.refuse(column, cell, f"is not {wanted}, which the tree needs; ", fixes)
-        fault = f"is not {wanted}, unlike the rest of the column; "
-        self.refuse(column, cell, fault, fixes, ", or ", AS_CATEGORIES)
+            raise InputError(self.place(column, cell), " ", *fault)
+        raise Unfit(self.place(column, cell), " ", *fault, ", or ", AS_CATEGORIES, categorical=(column.name,))
 
-    def refuse_missing(self, typed: Typed, advice: Part) -> NoReturn:
+    def refuse_stray(self, column: Column, strays: list[str], wanted: str, advice: Part = "") -> NoReturn:
+        whose = "which the tree needs" if self.is_for_tree else "unlike the rest of the column"
+        fault = f"is not {wanted}, {whose}; correct the cell"
+        on_line = self._advice_on_line(column, strays[0])
+        are_words = len(strays) <= _FEW_STRAYS and not re.search("[0-9,]", "".join(strays))
+        if on_line and (not are_words or "comment" in on_line[1] or self._begins_with_words()):
+            raise Unfit(self.place(column, strays[0]), f" {fault}, or ", on_line[0], **on_line[1])
+        if are_words:
+            ways = [" ", fault, ", or make it a missing value with ", Keyword("na_values")]
+            ways += [] if self.is_for_tree else [", or ", AS_CATEGORIES]
+            raise Unfit(self.place(column, strays[0]), *ways, na_values=tuple(strays))
+        self.refuse_unfit(column, strays[0], fault, Message(", or ", advice) if advice else "")
+
+    def missing_doubt(self, typed: Typed, advice: Part, **settings: Any) -> Doubt:
         row, count = int(typed.missing.argmax()), int(typed.missing.sum())
         cell = typed.column.cell(row)
         infinite = np.isinf(typed.values[row]) or re.search("inf|∞", cell, re.IGNORECASE)
-        fault = f"{cell!r} is infinite" if infinite else f"the value is missing{f' ({cell!r})' * bool(cell)}"
-        if typed.kind == "category" and cell and not (typed.column.categorical or self.is_for_tree):
+        shown = f" ({cell!r})" if cell else ""
+        fault = f"{cell!r} is infinite" if infinite else f"the value is missing{shown}"
+        is_word = cell in MISSING - ERRORS and cell and not (typed.column.categorical or self.is_for_tree)
+        if typed.kind == "category" and is_word:
             advice = Message(advice, f"; if {cell!r} is a category, ", AS_CATEGORIES)
-        if row == 0 and self._begins_with_gaps() and (on_line := self._advice_on_line(typed.column, cell)):
-            advice = Message(advice, "; or ", on_line)
+        if row == 0 and self._begins_with_words() and (on_line := self._advice_on_line(typed.column, cell)):
+            advice, settings = Message(on_line[0], "; or else ", advice), on_line[1]
         more = f", as in {count - 1:,} more of its rows" if count > 1 else ""
-        raise InputError(f"{self.table.place(row, typed.column)}: {fault}{more}; ", advice)
+        return Doubt(f"{self.table.place(row, typed.column)}: {fault}{more}; ", advice, **settings)
 
-    def _begins_with_gaps(self) -> bool:
-        """Whether the first row is mostly empty, as a line of units is."""
-        return 2 * sum(is_filler(column.start[0]) for column in self.table.columns) > len(self.table.columns)
+    def _begins_with_words(self) -> bool:
+        """Whether the first row has no number, or is mostly empty, as a line of units is."""
+        cells = [column.start[0] for column in self.table.columns]
+        has_numbers = any(are_numbers(column.start, share=0.5) for column in self.table.columns)
+        return 2 * sum(map(is_filler, cells)) > len(cells) or (has_numbers and not are_numbers(cells, 1e-9))
 
-    def _advice_on_line(self, column: Column, cell: str) -> Part | None:
+    def _advice_on_line(self, column: Column, cell: str) -> Advice | None:
         """Perhaps the cell's whole line is no row."""
         if (lines := self.table.lines) is None or column.declared == "number":
             return None
         row = column.cells().index(cell)
-        if self.table.delimiter and self.table.columns[0].cell(row).startswith(("#", "%", "//")):
-            return Message("name the sign that begins comment lines in ", Keyword("comment"))
+        if self.table.delimiter and (sign := re.match("#(?![A-Z])|%|//", self.table.columns[0].cell(row))):
+            return Message("skip comment lines with ", Keyword("comment", sign[0])), {"comment": sign[0]}
         if row:
             return None
+        as_names = Message(Keyword("header", int(lines[0])), " if that line holds the names")
         if not self.table.has_header:
-            return Message("give ", Keyword("header", int(lines[0])), " if that line holds the names")
+            return Message("give ", as_names), {"header": int(lines[0])}
         rows = (self.options.header_rows or 1) + 1
-        return Message(
-            Message("give ", Keyword("header_rows", rows), " if that line belongs to the header"),
-            Message(" (", Keyword("header", int(lines[0])), " if it holds the names)"),
-        )
+        in_header = Message("give ", Keyword("header_rows", rows), " if that line belongs to the header")
+        return Message(in_header, " (", as_names, ")"), {"header_rows": rows}
 
 
-def give(name: str, *values: str) -> Message:
+def give(name: str, *values: object) -> Message:
     ways = [part for value in values or [None] for part in (" or ", Keyword(name, value))]
-    conversion = "with pandas.to_datetime" if name == "dates" else "to numbers"
-    return Message("give ", *ways[1:], in_python=f"convert the column {conversion}")
+    how = {"decimal": "to numbers", "times": "with pandas.to_timedelta"}.get(name, "with pandas.to_datetime")
+    return Message("give ", *ways[1:], in_python=f"convert the column {how}")

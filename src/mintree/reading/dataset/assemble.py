@@ -10,57 +10,37 @@ from numpy.typing import NDArray
 
 from mintree.data import coded
 from mintree.data.dataset import EDGE, Dataset, Feature, Label, Side
+from mintree.data.limits import check_shape
+from mintree.data.notation.numerals import is_number
 from mintree.errors import InputError
 from mintree.reading.column import Column
+from mintree.reading.columns.categories import check_categories
 from mintree.reading.columns.choice import Roles, assign_roles
-from mintree.reading.columns.classes import read_classes, warn_of_twins
-from mintree.reading.columns.doubts import (
-    remark_on_guess,
-    warn_of_class_count,
-    warn_of_column,
-    warn_of_totals,
-)
-from mintree.reading.columns.kinds import read_as, read_column
+from mintree.reading.columns.classes import read_classes
+from mintree.reading.columns.identifiers import check_identifier
+from mintree.reading.columns.kinds import prepared, read_as, read_column
 from mintree.reading.columns.reader import ColumnReader, Typed
-from mintree.reading.dataset.conflicts import merged_cells, settle_conflicts
-from mintree.reading.limits import check_shape
-from mintree.reading.notation.numerals import is_number
-from mintree.reading.options import (
-    AS_CATEGORIES,
-    DROP_ROWS,
-    KEPT,
-    LEAVE_OUT,
-    Doubt,
-    Notice,
-    Notify,
-    ReadOptions,
-)
-from mintree.reading.table import Cells, count_of, listing
-from mintree.wording import Keyword, Message
+from mintree.reading.doubts import each
+from mintree.reading.options import DROP_ROWS, KEPT, LEAVE_OUT, Notify, ReadOptions
+from mintree.reading.table import Cells
+from mintree.wording import Keyword, Message, Notice, count_of, listing
 
 
 def from_cells(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Dataset, str]:
     """The data of a table that holds its own class column, and the name of that column."""
     roles = assign_roles(table, options, notify)
     assert roles.target
-    warn_of_totals(table, next(c for c in table.columns if c.name or not c.is_empty), notify)
-    if roles.is_guess:
-        remark_on_guess(table, roles.target, notify)
     reader = ColumnReader(table.holding([*roles.features.columns, roles.target]), options, notify)
     return assemble(reader, roles, *read_classes(reader, roles.target)), roles.target.name
 
 
 def assemble(reader: ColumnReader, roles: Roles, target: Typed, labels: tuple[Label, ...]) -> Dataset:
-    columns = [read_column(reader, column) for column in roles.features.columns]
+    columns = each(lambda column: _read_feature(reader, column, roles.features), roles.features.columns)
     rows = _usable_rows(reader, columns, target)
     weights = None if roles.weights is None else _weights(reader, roles.weights)[rows]
     used, positions = np.unique(target.values[rows].astype(int), return_inverse=True)
     classes = tuple(labels[position] for position in used)
-    warn_of_twins(target.column.name, classes, reader.notify)
-    warn_of_class_count(target.column.name, len(classes), len(rows), roles.is_guess, reader.notify)
-    for typed in columns:
-        warn_of_column(typed, reader.table.lines is not None, reader.notify)
-    plan = [(typed, feature) for typed in columns for feature in _features(typed, rows)]
+    plan = [(typed, feature) for typed in columns for feature in _features(reader, typed, rows)]
     counts = Counter(feature.column for _, feature in plan if feature.kind == "category")
     to_code = coded.columns_to_code(len(rows), counts)
     width = len(plan) - sum(counts[name] - coded.FEW_CATEGORIES for name in to_code)
@@ -70,26 +50,31 @@ def assemble(reader: ColumnReader, roles: Roles, target: Typed, labels: tuple[La
     # Rows without lines are named by position, which must stay that of the user's table.
     lines = None if reader.table.lines is None else reader.table.lines[rows]
     origins = rows if lines is None and len(rows) < reader.table.row_count else None
-    features, choices = tuple(feature for _, feature in plan), _choices(reader.options, columns)
-    data = Dataset(
-        values, positions.astype(np.int32), features, classes, lines, origins, weights, reading=choices
-    )
-    if merged := merged_cells(data, columns, rows):
-        reader.notify(Doubt(f"{merged}, so that equal rows differ in class; for codes, ", AS_CATEGORIES))
-        data = replace(data, merged=merged)
-    return settle_conflicts(data, reader.options, reader.notify)
+    features = tuple(feature for _, feature in plan)
+    kept = {name: value for name in (*KEPT, "rules") if (value := getattr(reader.options, name))}
+    data = Dataset(values, positions.astype(np.int32), features, classes, lines, origins, weights, kept)
+    if reader.options.conflicts != "majority":
+        return data
+    overruled = np.flatnonzero((majority := data.compact.table.majority_labels) != data.labels)
+    where = f" by the majority of their equals: {data.name_rows(overruled)}" if len(overruled) else ""
+    reader.notify(f"Overruled {count_of(len(overruled), 'row')}{where}.")
+    return replace(data, labels=majority) if len(overruled) else data
 
 
-def _choices(options: ReadOptions, columns: list[Typed]) -> dict[str, str | int] | None:
-    """The flags that a tree keeps, with the order that the dates themselves showed."""
-    orders = {typed.date_order for typed in columns} - {None}
-    settled = replace(options, dates=options.dates or (orders.pop() if len(orders) == 1 else None))
-    return {name: value for name in KEPT if (value := getattr(settled, name))} or None
+def _read_feature(reader: ColumnReader, column: Column, features: Cells) -> Typed:
+    options = reader.options
+    is_open = options.is_current and not column.categorical
+    if is_open and not (options.keep or features.is_chosen):
+        check_identifier(column, features)
+    typed = read_column(reader, prepared(reader, column))
+    if is_open and typed.kind == "category" and not typed.column.categorical and column.declared != "nominal":
+        check_categories(reader, typed)
+    return typed
 
 
 def _weights(reader: ColumnReader, column: Column) -> NDArray[np.float64]:
     """The Dataset refuses those that are missing or negative."""
-    reader.check(column)
+    column = prepared(reader, column)
     for row, cell in enumerate(column.cells() if column.numbers is None else ()):
         if cell and not is_number(cell.strip()):
             raise InputError(f"{reader.table.place(row, column)}: the weight is {cell[:80]!r}, not a number")
@@ -146,12 +131,7 @@ def _usable_rows(reader: ColumnReader, columns: list[Typed], target: Typed) -> N
     gapped = [typed for typed in (*columns, target) if typed.missing.any()]
     policy = reader.options.missing
     if gapped and policy == "error":
-        first = min(gapped, key=lambda typed: typed.missing.argmax())
-        as_value = Message(", or make missing a value of its own with ", Keyword("missing", "value"))
-        advice = Message(DROP_ROWS, "" if first is target else as_value)
-        if first.missing.all():
-            advice = Message("the whole column is empty, so ", LEAVE_OUT)
-        reader.refuse_missing(first, advice)
+        each(lambda typed: _refuse_gaps(reader, typed, typed is target), gapped)
     lacking = np.any([typed.missing for typed in [target, *(gapped if policy == "drop" else [])]], axis=0)
     names = listing(repr(typed.column.name) for typed in (gapped if policy == "drop" else [target]))
     if lacking.all():
@@ -162,16 +142,22 @@ def _usable_rows(reader: ColumnReader, columns: list[Typed], target: Typed) -> N
     return np.flatnonzero(~lacking)
 
 
-def _features(typed: Typed, rows: NDArray[np.intp]) -> Iterator[Feature]:
-    name = typed.column.name
+def _refuse_gaps(reader: ColumnReader, typed: Typed, is_target: bool) -> None:
+    if typed.missing.all() and not is_target:
+        advice = Message("the whole column is empty, so ", LEAVE_OUT)
+        raise reader.missing_doubt(typed, advice, drop=(typed.column.name,))
+    as_value = Message(Keyword("missing", "value"), " makes missing a value of its own, and ")
+    raise reader.missing_doubt(typed, Message("" if is_target else as_value, DROP_ROWS), missing="value")
+
+
+def _features(reader: ColumnReader, typed: Typed, rows: NDArray[np.intp]) -> Iterator[Feature]:
+    name, notation = typed.column.name, replace(typed.notation, missing=reader.na_values)
     gaps = typed.missing if len(rows) == len(typed.values) else typed.missing[rows]
     if typed.kind == "category":
         present = np.unique(typed.values[rows][~gaps]).astype(int)
         categories = [typed.categories[position] for position in present] + [""] * bool(gaps.any())
-        yield from (Feature(name, "category", category) for category in categories)
+        yield from (Feature(name, "category", category, notation=notation) for category in categories)
     else:
         sides: tuple[Side | None, ...] = ("left", "right") if gaps.any() else (None,)
-        yield from (
-            Feature(name, typed.kind, missing=side, levels=typed.categories, origin=typed.origin)
-            for side in sides
-        )
+        for side in sides:
+            yield Feature(name, typed.kind, None, side, typed.categories, typed.origin, notation)

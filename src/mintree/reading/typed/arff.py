@@ -1,24 +1,22 @@
 """Reads ARFF, the format of Weka and OpenML.
 
-liac-arff decodes the rows, dense or sparse, and checks them against the header. It knows neither dates nor
-weights, and only the strictest spelling, so each line reaches it in that spelling.
+The libraries for it know neither dates nor weights, and refuse many files that Weka reads.
 """
 
 import re
 from collections.abc import Iterator
 from datetime import datetime, time
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from mintree.data.limits import check_shape
 from mintree.errors import InputError
 from mintree.reading.column import Column, exact_text, joined_columns
-from mintree.reading.limits import check_shape
-from mintree.reading.notation.lines import lines_of
 from mintree.reading.options import LEAVE_OUT
 from mintree.reading.table import Cells
+from mintree.reading.text import lines_of
 from mintree.wording import Message
 
 _QUOTED = r"""(?<![^\s,{])(?:'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+")"""
@@ -27,6 +25,7 @@ _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _CELL = re.compile(rf",\s*+({_QUOTED}(?=\s*(?:,|$))|[^,]*)")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|[a-z]+)\s*(.*)", re.IGNORECASE)
 _WEIGHT = re.compile(r"(?<=\S)[\s,]*\{\s*([^\s{},]+)\s*\}$")
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
 _JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "H": "%H", "h": "%I"}
 _JAVA_DATE |= {"m": "%M", "s": "%S", "S": "%f", "a": "%p", "Z": "%z", "X": "%z", "z": "%z", "D": "%j"}
 _JAVA_DATE |= {"EEEE": "%A", "E": "%a", "y": "%Y"}
@@ -39,47 +38,40 @@ class _Attribute(NamedTuple):
     kind: str  # one of _KINDS, or the nominal values in braces
     date_format: str
 
+    @property
+    def values(self) -> list[str]:
+        """The nominal values, parted by commas or by spaces. A sparse row leaves out the first."""
+        parts = [_cells(self.kind[1:-1]), _WORD.findall(self.kind[1:-1])][:: 1 if "," in self.kind else -1]
+        return list(map(_value, parts[0] + parts[1])) if self.kind.startswith("{") else []
+
 
 def is_arff(utf8: bytes) -> bool:
     return bool(re.match(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", utf8, re.IGNORECASE))
 
 
 def read_arff(utf8: bytes) -> Cells:
-    import arff
-
     bare = (_COMMENT.sub(r"\1", line) if "%" in line else line for line in lines_of(utf8))
     lines = ((number, line.strip()) for number, line in enumerate(bare, 1) if line.strip())
     attributes = list(_attributes(lines))
+    zeros = [next(iter(attribute.values), "0") for attribute in attributes]
     numbers: list[int] = []
-    weights: list[str] = []
 
-    def rows() -> Iterator[str]:
+    def rows() -> Iterator[list[str]]:
         for number, line in lines:
             weight = _WEIGHT.search(line) if line.endswith("}") else None
             numbers.append(number)
-            weights.append(weight[1] if weight else "1")
-            check_shape(len(numbers), len(attributes))
-            yield _strict_row(line[: weight.start()] if weight else line, len(attributes))
+            check_shape(len(numbers), len(zeros))
+            if len(cells := _row(line[: weight.start()] if weight else line, zeros)) != len(zeros):
+                raise InputError(f"line {number} does not hold one value for each of {len(zeros)} attributes")
+            yield [weight[1] if weight else "1", *cells]
 
-    header = (f"@attribute a{n} {_strict_type(attribute.kind)}" for n, attribute in enumerate(attributes))
-    try:
-        found = arff.load(chain(["@relation r"], header, ["@data"], rows()), return_type=arff.DENSE_GEN)
-        contents = joined_columns((list(map(exact_text, row)) for row in found["data"]), len(attributes))
-    except (arff.ArffException, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(
-            f"line {numbers[-1]}" if numbers else "the header", _fault(error, attributes)
-        ) from error
+    weights, *contents = joined_columns(rows(), 1 + len(zeros))
     if not numbers:
         raise InputError("there are no rows below @data")
-    columns = [
-        _column(attribute, content, numbers) for attribute, content in zip(attributes, contents, strict=True)
-    ]
-    if set(weights) == {"1"}:
+    columns = [_column(*pair, numbers) for pair in zip(attributes, contents, strict=True)]
+    if (weighted := Column(WEIGHTS, weights, declared="number")).spellings == ["1"]:
         return Cells(tuple(columns), len(numbers), np.array(numbers))
-    weighted = (Column(WEIGHTS, "\0".join(weights), declared="number"), *columns)
-    return Cells(weighted, len(numbers), np.array(numbers), weights=WEIGHTS)
+    return Cells((weighted, *columns), len(numbers), np.array(numbers), weights=WEIGHTS)
 
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> Iterator[_Attribute]:
@@ -88,7 +80,7 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> Iterator[_Attribute]:
     for number, line in lines:
         if line.lower().startswith("@data"):
             break
-        start, before = (number, "") if line.startswith("@") else declarations.pop()
+        start, before = (number, "") if line.startswith("@") or not declarations else declarations.pop()
         declarations.append((start, f"{before} {line}".strip()))
     else:
         raise InputError("the ARFF file has no line @data")
@@ -98,57 +90,38 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> Iterator[_Attribute]:
         if line.lower().startswith("@attribute"):
             parts = _ATTRIBUTE.match(line)
             if not parts or not (parts[2].startswith("{") or parts[2].lower() in _KINDS):
-                raise InputError(
-                    f"line {number}: {line[:80]!r} needs a name, then {{values}} or a type such as numeric"
-                )
+                raise InputError(f"line {number}: {line[:80]!r} needs a name, then {{values}} or a type")
             kind = parts[2] if parts[2].startswith("{") else parts[2].lower()
             if not depth:
                 check_shape(1, count := count + 1)
-                yield _Attribute(_unquoted(parts[1]), kind, _unquoted(parts[3]))
+                yield _Attribute(_value(parts[1]), kind, _value(parts[3]))
             depth += kind == "relational"
     if not count:
         raise InputError("the ARFF file has no @attribute")
 
 
-def _unquoted(word: str) -> str:
-    return re.sub(r"\\([\\'\"%])", r"\1", word[1:-1]) if re.fullmatch(_QUOTED, word) else word
-
-
 @lru_cache(2**12)
-def _strict(word: str) -> str:
-    if word in ("?", ""):
-        return "?"
-    if re.fullmatch(_QUOTED, word):  # liac-arff refuses the escapes that it does not know
-        return re.sub(r"\\(.)", lambda sign: sign[0] if sign[1] in "\\'\"%tnr" else "\\" + sign[0], word)
-    return "'" + re.sub(r"['\\]", r"\\\g<0>", word) + "'"
-
-
-def _strict_type(kind: str) -> str:
-    """Numbers stay text for now, as liac-arff would cut 1.5 down to an integer, and round long ones."""
-    if not kind.startswith("{"):
-        return "string"
-    words = _cells(kind[1:-1]) + _WORD.findall(kind[1:-1])
-    return "{" + ",".join(map(_strict, dict.fromkeys(words if "," in kind else words[1:] + words[:1]))) + "}"
+def _value(word: str) -> str:
+    if word.startswith(("'", '"')) and re.fullmatch(_QUOTED, word):
+        return exact_text(re.sub(r"""\\([\\'"%tnr])""", lambda x: _ESCAPES.get(x[1], x[1]), word[1:-1]))
+    return "" if word == "?" else exact_text(word)
 
 
 def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in _CELL.findall("," + line)]
 
 
-def _strict_row(line: str, width: int) -> str:
-    """Commas part the cells or, as in Weka, any run of commas and spaces does."""
+def _row(line: str, zeros: list[str]) -> list[str]:
+    """Commas part the cells or, as in Weka, any run of commas and spaces does. Empty for a broken row."""
     if line.startswith("{") and line.endswith("}"):
-        words = _WORD.findall(line[1:-1])
-        return "{" + ",".join(f"{n} {_strict(x)}" for n, x in zip(words[::2], words[1::2], strict=True)) + "}"
-    if line.count(",") == width - 1 and not re.search(r"""[\s'"{}]""", tight := line.replace(", ", ",")):
-        return tight
-    return ",".join(map(_strict, cells if len(cells := _cells(line)) == width else _WORD.findall(line)))
-
-
-def _fault(error: Exception, attributes: list[_Attribute]) -> str:
-    if value := re.match(r"Data value (.*) not found in nominal", getattr(error, "message", "")):
-        return f": {value[1][:80]!r} is not among the values that its @attribute declares"
-    return f" does not hold one value for each of the {len(attributes)} attributes"
+        words, row = _WORD.findall(line[1:-1]), list(zeros)
+        for place, word in zip(words[::2], words[1::2], strict=False):
+            if len(words) % 2 or not place.isdecimal() or int(place[:9]) >= len(row):
+                return []
+            row[int(place)] = _value(word)
+        return row
+    cells = _cells(line) if re.search(r"""[\s'"]""", line) else line.split(",")
+    return list(map(_value, cells if len(cells) == len(zeros) else _WORD.findall(line)))
 
 
 def _column(attribute: _Attribute, content: str, lines: list[int]) -> Column:
@@ -156,7 +129,12 @@ def _column(attribute: _Attribute, content: str, lines: list[int]) -> Column:
     if kind in ("numeric", "real", "integer"):
         return Column(name, content, declared="number")
     if kind != "date":
-        return Column(name, content, categorical=True, declared="aside" if kind == "relational" else "text")
+        column = Column(name, content, categorical=True, declared="aside" if kind == "relational" else "text")
+        declared = {"", *attribute.values}
+        if attribute.values and (stray := next((x for x in column.spellings if x not in declared), None)):
+            line = lines[column.cells().index(stray)]
+            raise InputError(f"line {line}: {stray[:80]!r} is not among the values of its @attribute")
+        return column
     moments: list[datetime | time | None] = []
     # Java's formats repeat a letter for each digit, and quote the text between them.
     pattern = re.sub(
@@ -166,9 +144,7 @@ def _column(attribute: _Attribute, content: str, lines: list[int]) -> Column:
     )
     for line, cell in zip(lines, Column(name, content).cells(), strict=True):
         try:
-            zoned = (
-                re.sub("(?:UTC|GMT)([+-]?)", lambda zone: zone[1] or "Z", cell) if "%z" in pattern else cell
-            )
+            zoned = re.sub("(?:UTC|GMT)([+-]?)", lambda x: x[1] or "Z", cell) if "%z" in pattern else cell
             is_iso = pattern in ("", "%Y-%m-%d") and (not pattern or ":" in cell)  # Java lets a time follow
             moment = cell and (datetime.fromisoformat(cell) if is_iso else datetime.strptime(zoned, pattern))
         except (ValueError, re.error):

@@ -7,11 +7,11 @@ from itertools import islice
 
 import numpy as np
 
+from mintree.data.limits import check_shape
 from mintree.errors import InputError
 from mintree.reading.column import Column
-from mintree.reading.limits import check_shape
-from mintree.reading.notation.lines import lines_of
 from mintree.reading.table import Cells
+from mintree.reading.text import lines_of
 
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 _ROW = re.compile(rf"{_NUMBER}(?:\s++qid:[0-9]++)?(?:\s++(?:0|[1-9][0-9]*+):(?:{_NUMBER}|nan))*+")
@@ -31,9 +31,7 @@ def read_libsvm(utf8: bytes, expected: Collection[str]) -> Cells:
     rows = {n: row for n, line in enumerate(lines_of(utf8), 1) if (row := line.partition("#")[0].strip())}
     check_shape(len(rows), 1)
     if line := next((n for n, row in rows.items() if not _ROW.fullmatch(row)), None):
-        raise InputError(
-            f"line {line} is not one class and then pairs such as 3:0.5, as LIBSVM's format asks"
-        )
+        raise InputError(f"line {line} is not one class and then pairs such as 3:0.5, as in LIBSVM's format")
     try:
         values, classes = load_svmlight_file(io.BytesIO("\n".join(rows.values()).encode()), zero_based=True)
     except (ValueError, OverflowError) as error:

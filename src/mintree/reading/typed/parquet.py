@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from mintree.data import limits
 from mintree.errors import InputError
-from mintree.reading import limits
-from mintree.reading.options import Notice, Notify
+from mintree.reading.options import Notify
 from mintree.reading.table import Cells
 from mintree.reading.typed.tables import cells_of
+from mintree.wording import Notice
 
 
 def read_parquet(content: bytes, notify: Notify) -> Cells:
@@ -32,5 +33,6 @@ def read_parquet(content: bytes, notify: Notify) -> Cells:
     for name in [name for name in merged if frame[name].dropna().dt.year.between(1678, 2261).all()]:
         frame[name] = finer[name].to_pandas()
         merged.remove(name)
-    table, fault = cells_of(frame), "some of its times differ by less than a microsecond; round them"
+    table = replace(cells_of(frame), is_chosen=False)
+    fault = "some of its times differ by less than a microsecond; round them"
     return table.holding(replace(c, fault=fault) if c.name in merged else c for c in table.columns)

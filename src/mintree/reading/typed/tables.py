@@ -1,4 +1,4 @@
-"""The columns of arrays, DataFrames and the sets that scikit-learn ships."""
+"""The columns of arrays, and of the frames of any library."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,34 +6,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.data import limits
 from mintree.errors import InputError
-from mintree.reading import limits
 from mintree.reading.column import EXACT_INTEGERS, Column, exact_text
 from mintree.reading.table import Cells
 
-BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 
+def as_pandas(X: Any) -> Any:
+    """The frame of any library as pandas', with its types. Anything else stays as it is."""
+    if isinstance(X, np.ndarray | list | tuple) or hasattr(X, "iloc"):
+        return X
+    import narwhals
 
-def read_bundled(name: str) -> Cells:
-    from sklearn import datasets
-
-    bunch = getattr(datasets, f"load_{name}")()
-    target = Column.from_values("target", bunch.target_names[bunch.target].tolist())
-    return Cells((*map(Column, map(str, bunch.feature_names), bunch.data.T), target), len(bunch.data))
+    frame: Any = narwhals.from_native(X, pass_through=True)
+    if not isinstance(frame, narwhals.DataFrame | narwhals.LazyFrame):
+        return X
+    frame = frame.lazy().collect()
+    _check_matrix(frame.shape)
+    table = frame.to_arrow().to_pandas(integer_object_nulls=True)  # as floats, long integers would be rounded
+    for name, kind in frame.schema.items():
+        if kind == narwhals.Enum:
+            table[name] = table[name].cat.set_categories(kind.categories, ordered=True)
+    return table
 
 
 def cells_of(X: Any) -> Cells:
-    if hasattr(X, "iloc") and X.ndim == 2:
+    if hasattr(X := as_pandas(X), "iloc") and X.ndim == 2:
         _check_matrix(X.shape)
-        return Cells(tuple(_series_column(str(name), series) for name, series in X.items()), len(X))
-    if hasattr(X, "to_pandas"):  # polars and pyarrow
-        return cells_of(X.to_pandas())
+        return Cells(tuple(_series_column(str(name), x) for name, x in X.items()), len(X), is_chosen=True)
     if hasattr(X, "toarray"):
         _check_matrix(X.shape)  # before the zeros take memory
         X = X.toarray()
     matrix = as_array(X)
     _check_matrix(matrix.shape)
-    return Cells(tuple(array_column(f"x{n}", cells) for n, cells in enumerate(matrix.T)), len(matrix))
+    columns = tuple(array_column(f"x{n}", cells) for n, cells in enumerate(matrix.T))
+    return Cells(columns, len(matrix), is_chosen=True)
 
 
 def is_numeric(dtype: Any) -> bool:
@@ -49,7 +56,7 @@ def plain_matrix(X: Any) -> tuple[list[str], NDArray[np.float64]] | None:
     else:
         return None
     _check_matrix(X.shape)
-    if len(set(names)) < len(names) or not all(names) or names[0].startswith("Unnamed"):
+    if len(set(names)) < len(names) or not all(names):
         return None
     values = np.array(X, dtype=np.float64, order="F")
     return (names, values) if values.min() > -EXACT_INTEGERS and values.max() < EXACT_INTEGERS else None
@@ -78,21 +85,18 @@ def array_column(name: str, values: NDArray) -> Column:
     if values.dtype.kind == "m":
         seconds = values / np.timedelta64(1, "s")
         are_merged = len(np.unique(seconds)) < len(np.unique(values))
-        fault = "some of its durations are too close to be told apart; round them" * are_merged
+        fault = "some of its durations are too close to be told apart; round them" if are_merged else ""
         return Column(name, seconds, declared="time", fault=fault)
     if values.dtype.kind == "M":
         return Column.from_values(name, values.astype(str).tolist())
-    return Column.from_values(
-        name, (values.astype(str) if values.dtype.kind == "S" else values).tolist(), True
-    )
+    cells = values.astype(str) if values.dtype.kind == "S" else values
+    return Column.from_values(name, cells.tolist(), is_typed=True)
 
 
 def _series_column(name: str, series: Any) -> Column:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iufcm":
         return array_column(name, series.to_numpy())
-    if (
-        getattr(getattr(series.dtype, "pyarrow_dtype", None), "ordered", None) is not None
-    ):  # Arrow's categories
+    if hasattr(getattr(series.dtype, "pyarrow_dtype", None), "ordered"):  # Arrow's categories
         series = series.array.__arrow_array__().to_pandas()
     column = Column.from_values(name, objects_of(series), is_typed=True)
     if series.dtype.name != "category":

@@ -1,12 +1,19 @@
-"""Opens pickles of earlier releases, which name classes and functions by modules that no longer exist.
+"""What the files that earlier releases stored need in order to open: pickles, studies and certificates.
 
-`pickle` imports each module that a file names, so an old module needs a stand-in in `sys.modules`. Its
-parent package calls `keep_old_paths` to put it there, which costs `import mintree` nothing.
+Old pickles name classes and functions by modules that no longer exist. `pickle` imports each module that a
+file names, so an old module needs a stand-in in `sys.modules`. Its parent package calls `keep_old_paths` to
+put it there, which costs `import mintree` nothing.
 """
 
 import sys
 from importlib import import_module
 from types import ModuleType
+from typing import Any
+
+OLD_READ_KEYS = ("old_kinds",)
+# For each old format of certificate, the versions of the reading rules that its writer may have used.
+CERTIFICATE_RULES = {1: (1,), 2: (2, 1)}
+RELEASE_OF_RULES = {1: "0.1.0", 2: "0.2.0"}
 
 # For each old module: the module that has its names now, and those names.
 _MOVED = {
@@ -36,6 +43,12 @@ class _OldModule(ModuleType):
         if name not in self._names:
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
         return getattr(import_module(self._home), name)
+
+
+def read_keys(stored: dict[str, Any]) -> dict[str, Any]:
+    """A study's `read` table as ReadOptions takes it. `old_kinds` asked for the first reading rules."""
+    keys = {key: value for key, value in stored.items() if key not in OLD_READ_KEYS}
+    return keys | {"rules": 1} if stored.get("old_kinds") is True else keys
 
 
 def keep_old_paths(package: str) -> None:

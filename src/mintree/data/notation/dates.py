@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from dateutil import parser
 
-from mintree.reading.options import DateOrder
+from mintree.data.dataset import DateOrder
 
+USUAL_YEARS_FROM = 1969  # as in POSIX; dateutil's own century would move with today's date
 _MONTH = "(?:" + "|".join(name for names in parser.parserinfo.MONTHS for name in names) + r")\.?"
 _DAY, _YEAR = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)"
 _SHAPE = re.compile(
@@ -22,15 +23,7 @@ _SHAPE = re.compile(
     re.IGNORECASE,
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:.]+(?:Z|[+-][\d:]+)?)?")  # far quicker to read
-
-
-class _Calendar(parser.parserinfo):
-    def convertyear(self, year: int, century_specified: bool = False) -> int:
-        """From 1969 to 2068, where dateutil's own century would move with today's date."""
-        return year if century_specified or year > 99 else 1969 + (year - 69) % 100
-
-
-_PARSER, _JANUARY = parser.parser(_Calendar()), datetime(2000, 1, 1)
+_JANUARY = datetime(2000, 1, 1)
 
 
 def is_date(cell: str) -> bool:
@@ -42,31 +35,41 @@ def likely_orders(cell: str) -> tuple[DateOrder, ...]:
     """The orders in which people write dates of this shape; none if the shape itself tells."""
     if not (parts := _SHAPE.fullmatch(cell)) or not parts["gap"]:
         return ()
-    if parts["gap"] == ".":
-        return ("dmy",)
-    may_begin_with_year = len(parts["first"]) == len(parts["third"]) == 2
-    return ("dmy", "mdy", "ymd") if may_begin_with_year else ("dmy", "mdy")
+    orders: tuple[DateOrder, ...] = ("dmy",) if parts["gap"] == "." else ("dmy", "mdy")
+    return (*orders, "ymd") if len(parts["first"]) == len(parts["third"]) == 2 else orders
 
 
-def parse_date(cell: str, order: DateOrder) -> datetime | None:
+def has_short_year(cell: str) -> bool:
+    return bool((parts := _SHAPE.fullmatch(cell)) and not re.search(r"\d{4}", parts["day"]))
+
+
+def parse_date(cell: str, order: DateOrder, years_from: int) -> datetime | None:
     """A time without a zone counts as UTC."""
     with suppress(ValueError, OverflowError):
-        if moment := datetime.fromisoformat(cell) if _ISO.fullmatch(cell) else _written(cell, order):
+        if (
+            moment := datetime.fromisoformat(cell)
+            if _ISO.fullmatch(cell)
+            else _written(cell, order, years_from)
+        ):
             return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     return None
 
 
-def _written(cell: str, order: DateOrder) -> datetime | None:
+def _written(cell: str, order: DateOrder, years_from: int) -> datetime | None:
     if not (parts := _SHAPE.fullmatch(cell)):
         return None
     if parts["gap"]:  # dateutil takes an order as a mere hint, and would swap the parts of 13/01
         named = dict(zip(order, map(int, parts.group("first", "second", "third")), strict=True))
-        day = datetime(_PARSER.info.convertyear(named["y"]), named["m"], named["d"])
+        year, month, day = named["y"], named["m"], named["d"]
     else:
-        day = _parsed(parts["day"])
-    return datetime.combine(day, _parsed(parts["time"] or "0:00").timetz())
+        year, month, day = _parsed(parts["day"]).timetuple()[:3]
+    if not re.search(r"\d{4}", parts["day"]):
+        year = years_from + (year - years_from) % 100
+    return datetime.combine(datetime(year, month, day), _parsed(parts["time"] or "0:00").timetz())
 
 
 @lru_cache(2**17)  # days and times recur, and dateutil is slow
 def _parsed(text: str) -> datetime:
-    return _PARSER.parse(re.sub(r"(?i)^((?:1[3-9]|2\d):[\d:]+) ?pm", r"\1", text), _JANUARY)  # 13:05 PM
+    return parser.parse(
+        re.sub(r"(?i)^((?:1[3-9]|2\d):[\d:]+) ?pm", r"\1", text), default=_JANUARY
+    )  # 13:05 PM

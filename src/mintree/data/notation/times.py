@@ -13,8 +13,10 @@ def is_time(cell: str) -> bool:
     return _TIME.fullmatch(cell) is not None
 
 
-def parse_time(cell: str) -> float | None:
-    """In seconds."""
+def parse_time(cell: str, has_minutes_first: bool) -> float | None:
+    """In seconds. `has_minutes_first` is for times of two parts."""
+    if has_minutes_first and re.fullmatch(r"-?\d+:[0-5]\d", cell):
+        return (parse_time(cell, False) or 0) / 60
     if not (parts := _TIME.fullmatch(cell)):
         return None
     hours = int(parts["hours"])

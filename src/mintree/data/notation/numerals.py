@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.reading.column import SEPARATOR
-from mintree.reading.notation.words import is_filler
-from mintree.reading.options import DecimalMark
+from mintree.data.dataset import DecimalMark
+from mintree.data.notation.words import is_filler
 
+SEPARATOR = "\0"  # between the cells of a column, when they are joined into one string
 SIGNS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _MINUS = "\\-\N{MINUS SIGN}\N{EN DASH}"

@@ -1,0 +1,60 @@
+"""Finds the class column, where the user named none."""
+
+import re
+
+import numpy as np
+
+from mintree.data.notation.numerals import are_numbers, is_number
+from mintree.data.notation.words import code, fold, is_filler
+from mintree.errors import Doubt
+from mintree.reading.column import Column
+from mintree.reading.table import Cells
+from mintree.wording import Keyword, Message, count_of
+
+_CLASS_NAME = re.compile(r"[\W_]*(?:class(?:es|[-_]?(?:label|att|name))?|labels?|outcome|binaryclass)[\W_]*")
+_MOST_NUMBERS, _MOST_WORDS = 20, 30  # that are taken for classes without a doubt
+_FEW = 5  # classes, which even a tiny table may have
+
+
+def guess_target(table: Cells) -> Column:
+    """The column that is named like a class, else the last. A Doubt if another one is as likely."""
+    first, last = table.columns[0], table.columns[-1]
+    named = [column for column in table.columns if _CLASS_NAME.fullmatch(fold(column.name))]
+    guess = named[-1] if named else last
+    rivals = named[:-1] if guess is not last else []
+    if guess is not last and fold(last.name) == "y":
+        rivals.append(last)
+    elif not named and first is not last:
+        is_only_text = not are_numbers(last.start, 1) and are_numbers(first.start, 1)
+        is_only_nominal = last.declared == "number" and first.categorical
+        if is_only_nominal or not (table.has_header or is_only_text or _objection(first, strict=True)):
+            rivals.append(first)
+    if not guess.categorical and (objection := _objection(guess)):
+        others = [c for c in table.columns[::-1] if c is not guess and not _objection(c, strict=True)]
+        choice = (rivals or others or [guess])[0].name
+        fault = f"column {guess.name!r} {objection}, so it may not hold the classes; name theirs, as with "
+        raise Doubt(fault, Keyword("target", choice), target=choice)
+    if rivals:
+        ways = Message(Keyword("target", guess.name), " or ", Keyword("target", rivals[0].name))
+        fault = f"the classes could be in column {guess.name!r} or {rivals[0].name!r}; give "
+        raise Doubt(fault, ways, target=guess.name)
+    return guess
+
+
+def _objection(column: Column, strict: bool = False) -> str:
+    """Why the column does not look like classes. If `strict`, they must recur, and be no fractions."""
+    if strict and len(set(column.start)) > _MOST_WORDS:
+        return "has too many values"
+    counts = zip(column.spellings, np.bincount(column.factors[1]).tolist(), strict=True)
+    filled = {cell: count for cell, count in counts if cell == "-" or not is_filler(cell) or cell.isalpha()}
+    rows, values = len(column.factors[1]), len({code(cell.casefold()) for cell in filled})
+    tally = f"{count_of(values, 'value')} in {count_of(rows, 'row')}"
+    if 2 * sum(filled.values()) < rows:
+        return "is mostly empty"
+    is_numeric = all(map(is_number, filled))
+    most = _MOST_NUMBERS if is_numeric else max(_MOST_WORDS, rows**0.5)
+    if values > min(most, rows / 2 if strict else max(_FEW, 0.75 * rows)):
+        return f"looks continuous, with {tally}" if is_numeric else f"has {tally}"
+    if strict and is_numeric and not all(code(cell).lstrip("+-").isdigit() for cell in filled):
+        return "holds fractions"
+    return f"has {tally}" if values == 1 < rows else ""

@@ -1,1 +1,0 @@
-"""How people write one value."""
