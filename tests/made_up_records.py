@@ -12,7 +12,7 @@ def record(label="a", instance="x/20/0", seconds=1.0, optimum=3, *, limit=10, go
     taken = limit if seconds is None else seconds
     shape = {"n": 20, "d": 4, "c": 30, "delta": 4, "D": 9, "classes": 2}
     return {
-        "format": 1,
+        "format": 2,
         "instance": instance,
         "label": label,
         "solver": label,
@@ -51,7 +51,9 @@ def traced(label, instance, points, **fields):
     """A run whose `points` are (seconds, objective, lower bound). It is solved if the last two meet."""
     seconds, objective, bound = points[-1]
     trace = [dict(zip(("seconds", "objective", "lower_bound"), point, strict=True)) for point in points]
-    run = record(label, instance, seconds if objective == bound else None, trace=trace, **fields)
+    run = record(
+        label, instance, seconds if objective == bound else None, trace=trace, **{"anytime": True} | fields
+    )
     return run | {"objective": objective, "lower_bound": bound}
 
 

@@ -18,12 +18,13 @@ from mintree.files import atomic_path
 WIDTH = 3.4  # inches
 FORMATS = ("pdf", "svg", "png")
 
-# Okabe and Ito's palette, with Tol's indigo and wine in place of its yellow and black. The three lists
-# have coprime lengths, so looks differ in two ways or more long after the colours have run out.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255")
+# Six of Okabe and Ito's colours, then Tol's indigo, wine and olive, and seven more for users' solvers.
+# The three lists have coprime lengths, so the numbers below LOOKS give every combination once.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933"]
+COLOURS += ["#000000", "#9A3FD0", "#17A2B0", "#8C510A", "#EE3377", "#1B6B1B", "#708090"]
 _DASHES = ((), (4, 1.5), (1, 1), (5, 1.2, 1, 1.2), (2, 2), (4, 1, 1, 1, 1, 1), (8, 1.5))
 _MARKERS = "os^vDPX*<>h"
-PATTERNS = len(_DASHES) * len(_MARKERS)  # the looks that differ in grey
+LOOKS = len(COLOURS) * len(_DASHES) * len(_MARKERS)
 
 _PAPER = {
     **sns.axes_style("ticks", {"axes.grid": True, "grid.color": "#e4e4e4"}),
@@ -46,6 +47,7 @@ _NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
 @contextmanager
 def paper_style() -> Iterator[None]:
+    """Within this context, matplotlib uses the fonts and sizes of a paper."""
     with matplotlib.style.context(["default", _PAPER]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # the text itself is kept
         yield
@@ -84,7 +86,14 @@ def _with_palette(png: io.BytesIO) -> bytes:
 
 
 def save_figure(figure: Figure, path: str | Path) -> None:
-    """Write a PDF, SVG or PNG file as a report does, with its labels as text."""
+    """Write a PDF, SVG or PNG file as a report does, with its labels as text.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+    path : str or Path
+        Its suffix chooses the format.
+    """
     if (extension := Path(path).suffix.lower().removeprefix(".")) not in FORMATS:
         raise InputError(f"cannot write {path}: a figure's suffix is one of {', '.join(FORMATS)}")
     with atomic_path(path) as scratch:

@@ -15,7 +15,9 @@ def areas(runs):
 
 
 def test_integrals_are_the_areas_under_the_gaps(load):
-    runs = load([traced("a", "x", PROVES), traced("b", "x", STALLS), treeless("c", "x", seconds=None)])
+    runs = load(
+        [traced("a", "x", PROVES), traced("b", "x", STALLS), treeless("c", "x", seconds=None, anytime=True)]
+    )
     assert areas(runs) == {
         "a": pytest.approx((1 + 2 * 0.5, 1 + 2 + 2 * 0.5)),
         "b": pytest.approx((2 + 8 * 0.2, 2 + 8 * 0.8)),
@@ -36,11 +38,30 @@ def test_a_run_that_failed_vouches_for_no_bound(load):
     assert areas(load([traced("a", "x", PROVES, ended="error")]))["a"] == pytest.approx((2, 10))
 
 
-def test_runs_that_kept_no_trace_are_left_out(load):
-    older = [record("old", "x", optimum=4), treeless("old", "y")]
+def test_a_solver_that_cannot_report_is_a_point_without_integrals(load):
+    records = [traced("a", name, PROVES) for name in "xy"]
+    records += [traced("b", name, [(9, 5, 0)], anytime=False) | {"seconds": 9} for name in "xy"]
+    runs = load(records)
+    row = analysis.primal_integrals(runs).iloc[1]
+    assert row.filter(like="integral").isna().all()
+    assert row["final_gap_%"] == pytest.approx(20)
+    point = analysis.plot_anytime(runs).axes[0].lines[1]
+    assert point.get_xydata().tolist() == [pytest.approx([9, 0.2])]
+
+
+def test_one_run_that_improved_its_tree_shows_that_a_program_reports(load):
+    runs = load([traced("a", "x", PROVES), traced("a", "y", [(2, 4, 0)], anytime=False)])
+    assert areas(runs)["a"][0] == pytest.approx(2)
+
+
+def test_runs_that_kept_no_trace_have_no_curve(load):
+    older = [record("old", "x", optimum=4, anytime=True)]
     imported = record("paper", "x", optimum=4, measured_elsewhere="Table 2")
-    runs = load([traced("a", "x", PROVES), *older, imported])
-    assert list(areas(runs)) == ["a"]
+    table = analysis.primal_integrals(load([traced("a", "x", PROVES), *older, imported]))
+    assert dict(zip(table["solver"], table["primal_integral"].notna(), strict=True)) == {
+        "a": True,
+        "old": False,
+    }
     with pytest.raises(InputError, match="no traces"):
         analysis.plot_anytime(load(older))
 

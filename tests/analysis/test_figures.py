@@ -1,4 +1,3 @@
-import math
 from xml.etree import ElementTree
 
 import matplotlib
@@ -7,7 +6,7 @@ from made_up_records import record
 from matplotlib.figure import Figure
 
 from mintree import analysis
-from mintree.analysis.figures.axes import add_legend
+from mintree.analysis.figures.common import LegendEntry, add_legend
 from mintree.errors import InputError
 
 TIMES = {"a": [0.1, 2.0, None, 1.0], "b": [0.4, None, 5.0]}
@@ -34,14 +33,26 @@ def height_at(line, x):
 
 def test_curves_count_the_common_instances(runs):
     figure = analysis.plot_solved_over_time(runs)
-    assert legend(figure) == ["a: 2", "b: 2", "virtual best: 3"]
+    assert legend(figure) == ["virtual best: 3", "a: 2", "b: 2"]
     heights = [[height_at(line, x) for x in (0.2, 3, 10)] for line in figure.axes[0].lines]
-    assert heights == [[1, 2, 2], [0, 1, 2], [1, 2, 3]]
+    assert heights == [[1, 2, 3], [1, 2, 2], [0, 1, 2]]
+
+
+def test_legends_list_the_curves_from_top_to_bottom(load):
+    times = {"a": [None, 1.0], "b": [2.0, 2.0], "c": [1.0, 1.0], "d": [None, None]}
+    runs = load([record(label, *run) for label, own in times.items() for run in zip("xy", own, strict=True)])
+    assert legend(analysis.plot_solved_over_time(runs, virtual_best=False)) == [
+        "c: 2",
+        "b: 2",
+        "a: 1",
+        "d: 0",
+    ]
+    assert legend(analysis.plot_performance_profile(runs)) == ["c", "b", "a", "d"]
 
 
 def test_a_curve_ends_at_its_own_limit(load):
     figure = analysis.plot_solved_over_time(load([record(limit=5), record("b", limit=60)]))
-    assert [line.get_xdata()[-1] for line in figure.axes[0].lines] == pytest.approx([5, 60, 60])
+    assert [line.get_xdata()[-1] for line in figure.axes[0].lines] == pytest.approx([60, 5, 60])
 
 
 def test_without_common_instances_each_curve_states_its_own(load):
@@ -51,13 +62,15 @@ def test_without_common_instances_each_curve_states_its_own(load):
 
 def test_witty_is_drawn_only_on_its_own_instances(load, runs):
     theirs = load([record(instance="appendicitis/20/0", data={"n": 21, "c": 122})])
-    assert legend(analysis.plot_solved_over_time(theirs, witty=True))[-1].endswith("(another machine): 1")
+    assert "Witty, published\n(another machine): 1" in legend(
+        analysis.plot_solved_over_time(theirs, witty=True)
+    )
     assert len(legend(analysis.plot_solved_over_time(runs, witty=True))) == 3
 
 
 def test_many_variants_share_one_legend_entry(load):
     runs = load([record("a"), *(record(f"a:option{number}=off") for number in range(12))])
-    assert legend(analysis.plot_solved_over_time(runs)) == ["a: 1", "virtual best: 1", "12 variants of a"]
+    assert legend(analysis.plot_solved_over_time(runs)) == ["virtual best: 1", "a: 1", "12 variants of a"]
     assert len(analysis.plot_option_effects(runs).axes[0].get_yticklabels()) == 12
 
 
@@ -87,7 +100,7 @@ def test_the_heat_map_shows_how_many_each_solver_ran(runs):
 def test_the_time_map_shows_each_option_against_its_default(load):
     times = {"a": (1.0, 2.0), "a:x=off": (3.0, None), "a:y=off": (0.5, 2.0)}
     runs = load([record(label, *run) for label, own in times.items() for run in zip("xy", own, strict=True)])
-    assert [text.get_text() for text in analysis.plot_time_map(runs).axes[0].texts] == ["3", "0.5", "5", "1"]
+    assert [text.get_text() for text in analysis.plot_time_map(runs).axes[0].texts] == ["3", "0.5", "≥5", "1"]
 
 
 def test_a_variant_of_ours_is_marked_in_figures_and_keeps_its_label(load):
@@ -98,14 +111,14 @@ def test_a_variant_of_ours_is_marked_in_figures_and_keeps_its_label(load):
 
 
 def test_a_solver_keeps_its_look_in_a_subset(runs):
-    whole = analysis.plot_solved_over_time(runs).axes[0].lines[1]
+    whole = analysis.plot_solved_over_time(runs).axes[0].lines[2]
     alone = analysis.plot_performance_profile(runs[runs["label"] == "b"]).axes[0].lines[0]
     assert (whole.get_color(), whole.get_marker()) == (alone.get_color(), alone.get_marker())
 
 
 def test_labels_stay_text_in_figures(load, tmp_path):
     label = r"_$\frac$ <b>&"
-    figure = analysis.plot_solved_over_time(load([record(label, limit=math.inf)]))
+    figure = analysis.plot_solved_over_time(load([record(label)]))
     analysis.save_figure(figure, tmp_path / "figure.svg")
     assert f"{label}: 1" in ElementTree.parse(tmp_path / "figure.svg").getroot().itertext()
     with pytest.raises(InputError, match="suffix is one of"):
@@ -132,6 +145,6 @@ def test_a_legend_with_an_uneven_last_column_fits_its_figure():
     figure = Figure(figsize=(3.4, 2.4), layout="constrained")
     names = ["cores: 616", "witness: 388", "virtual best: 616", "Witty, published\n(another machine): 247"]
     with matplotlib.rc_context({"font.size": 7}):
-        add_legend(figure, [(name, {}) for name in names])
+        add_legend(figure, [LegendEntry(name, {}) for name in names])
     figure.draw_without_rendering()
     assert figure.legends[0].get_window_extent().width <= figure.bbox.width

@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import pytest
 from made_up_records import MACHINE, record
 
 from mintree import analysis
-from mintree.analysis.runs.line_styles import assign_looks
+from mintree.analysis.runs.line_styles import BUILT_IN_LOOKS, assign_looks
 from mintree.errors import InputError
 from mintree.paper_style import look_of
 
@@ -115,19 +117,25 @@ def test_a_split_label_keeps_its_look_for_its_first_part(load):
     assert looks[0] == looks_of("janota")["janota"] != looks[1]
 
 
-def test_a_label_whose_colour_is_taken_keeps_its_dashes_and_marker():
-    alone, beside = look_of(looks_of("ours")["ours"]), look_of(looks_of("cores", "ours")["ours"])
-    assert alone["color"] == look_of(0)["color"] != beside["color"]
-    assert alone | {"color": beside["color"]} == beside
+def test_a_look_does_not_depend_on_the_other_labels_however_many():
+    labels = [*BUILT_IN_LOOKS, *(f"mine{number}" for number in range(12))]
+    together = looks_of(*labels)
+    assert together == {label: looks_of(label)[label] for label in labels}
+    assert len({str(look_of(number)) for number in together.values()}) == len(labels)
 
 
-@pytest.mark.parametrize("stem", "abcde")
-def test_labels_that_want_one_colour_are_parted(stem):
-    looks = looks_of("cores", *(f"{stem}{number}" for number in range(7)))
-    drawn = [look_of(number) for number in looks.values()]
-    assert looks["cores"] == 0
-    assert len({look["color"] for look in drawn}) == 8
-    assert len({(look["linestyle"], look["marker"]) for look in drawn}) == 8
+def test_a_users_solver_never_has_the_colour_of_a_built_in_one():
+    built_in = {look_of(number)["color"] for number in BUILT_IN_LOOKS.values()}
+    own = looks_of(*(f"mine{number}" for number in range(100)))
+    assert len(set(own.values())) == 100
+    assert not built_in & {look_of(number)["color"] for number in own.values()}
+
+
+def test_in_the_head_to_head_only_forms_of_one_method_share_a_colour():
+    looks = analysis.load_runs(Path(__file__).parents[2] / "results/head-to-head").drop_duplicates("label")
+    drawn = looks["look"].map(look_of)
+    assert drawn.str["marker"].is_unique
+    assert (looks.groupby(drawn.str["color"])["solver_name"].nunique() == 1).all()
 
 
 def looks_of(*labels):

@@ -6,7 +6,7 @@ import pytest
 from made_up_records import record, treeless, write_study
 
 from mintree import analysis
-from mintree.analysis.report.one_goal import exhibits
+from mintree.analysis.tables.latex import to_latex
 from mintree.analysis.tables.table import Table
 from mintree.cli import main
 from mintree.paper_style import render
@@ -108,12 +108,6 @@ def test_a_figure_has_three_formats_and_fixed_bytes(load, tmp_path, monkeypatch,
     assert files(tmp_path / "two/figures") == written
 
 
-def test_a_brief_chapter_leaves_out_the_figures_over_instances(load):
-    runs = load([record(), record("b")])
-    whole, brief = ({item.name for item in exhibits(runs, False, brief=flag)} for flag in (False, True))
-    assert whole - brief == {"performance_profile", "scatter_a_b", "time_against_optimum", "heat_map"}
-
-
 def test_each_goal_has_its_own_files_until_a_later_report_outdates_them(load, tmp_path, only_exhibits):
     only_exhibits("bounds", "summary", "heat_map")
     out = tmp_path / "out"
@@ -130,7 +124,11 @@ def test_each_goal_has_its_own_files_until_a_later_report_outdates_them(load, tm
 
 @pytest.mark.parametrize(
     ("flags", "complaint"),
-    [(["--formats", "gif"], "figure formats"), (["--out", "runs.jsonl"], "cannot make")],
+    [
+        (["--formats", "gif"], "figure formats"),
+        (["--out", "runs.jsonl"], "cannot make"),
+        (["--table-width", "0"], "--table-width must be"),
+    ],
 )
 def test_bad_flags_get_one_message(tmp_path, monkeypatch, capsys, flags, complaint):
     monkeypatch.chdir(write_study(tmp_path, [record()]))
@@ -142,10 +140,10 @@ def test_labels_stay_text_in_tables(load):
     label = load([record("=a_b|*c* <i>\\50%\n")])["label"].item()
     table = Table.of(pd.DataFrame({"solver": [label], "time": 1.2345, "time_low": 1.0, "time_high": 1234.5}))
     assert list(csv.reader(table.to_csv().splitlines()))[1] == [f"'{label}", "1.2345", "1", "1234.5"]
-    assert table.to_markdown().splitlines()[2] == r"| =a_b\|\*c\* \<i\>\\50%\\n | 1.23 \[1, 1234\] |"
-    assert table.to_latex().splitlines()[4] == (
+    assert table.to_markdown().splitlines()[2] == r"| =a_b\|\*c\* \<i\>\\50%\\n | 1.23 \[1.00, 1234.50\] |"
+    assert to_latex(table).splitlines()[6] == (
         r"=a\_b\textbar{}*c* \ensuremath{<}i\ensuremath{>}{\textbackslash}50\%{\textbackslash}n"
-        r" & 1.23 [1, 1234] \\"
+        r" & 1.23 [1.00, 1234.50] \\"
     )
 
 
@@ -160,10 +158,3 @@ def test_a_solver_that_does_not_take_the_goal_is_listed_but_not_raced(load, tmp_
 
 def test_a_counter_beyond_floats_is_left_out(load):
     assert load([record(stats={"trees": 10**400, "flips": 7})])["counters"].item() == (("flips", 7),)
-
-
-def test_latex_wraps_only_long_cells_that_can_break():
-    listed, unbroken = ", ".join(["a_b"] * 10), "w" * 40
-    lines = Table.of(pd.DataFrame({"solvers": [listed, unbroken, "a, b"]})).to_latex().splitlines()
-    wrapped = r"\parbox[t]{12em}{\raggedright " + listed.replace("_", r"\_") + r"\strut}"
-    assert [line.removesuffix(r" \\") for line in lines[4:7]] == [wrapped, unbroken, "a, b"]

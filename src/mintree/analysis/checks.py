@@ -6,13 +6,24 @@ from decimal import Decimal
 
 import pandas as pd
 
+from mintree.analysis.runs.goals import goals_without
 from mintree.analysis.runs.outcomes import is_above
 from mintree.analysis.runs.witty import GOAL, witty_results
-from mintree.analysis.tables.ensembles import with_tree_counts
 
 
 def disagreements(runs: pd.DataFrame) -> list[str]:
-    """One sentence for each rejected certificate, and for each problem on which claims conflict."""
+    """Find results that cannot all be true.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Rows of `load_runs`.
+
+    Returns
+    -------
+    list of str
+        One sentence for each problem on which claims conflict, and for each rejected certificate.
+    """
     claims = pd.concat([runs, _published_claims(runs)], ignore_index=True)
     claims = pd.concat([claims, *_with_fewer_trees(claims)], ignore_index=True)
     rejected = runs[runs["certificate"] == "rejected"].drop_duplicates("run")
@@ -35,8 +46,8 @@ def _published_claims(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_fewer_trees(claims: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Leaves of both classes make an answer one for more trees too. Its bound does not carry over."""
-    counted = with_tree_counts(claims)
+    """One more leaf of each class makes an answer one for more trees. Its bound does not carry over."""
+    counted = claims.assign(single_goal=goals_without(claims, "trees"))
     for asked in counted[counted["trees"] > 1].drop_duplicates("goal").itertuples():
         fewer = counted[(counted["single_goal"] == asked.single_goal) & (counted["trees"] < asked.trees)]
         labels = [f"{run.label} (trees {run.trees})" for run in fewer.itertuples()]
@@ -71,7 +82,7 @@ def _bounds_above_trees(claims: pd.DataFrame) -> Iterator[str]:
 
 
 def _ties_above_trees(runs: pd.DataFrame) -> Iterator[str]:
-    """Such an optimum also claims the fewest cuts among the trees of its value."""
+    """If ties are broken by size, an optimum also claims the fewest cuts among the trees of its value."""
     claims = runs.assign(fewest=runs["size"].where(runs["status"] == "optimal")).reset_index(drop=True)
     for high, low in _conflicts(claims, ["goal", "sha256", "objective"], "fewest", "size"):
         yield (

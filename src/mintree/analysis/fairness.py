@@ -1,28 +1,49 @@
-"""The ways in which the runs of one goal are not an even race."""
+"""Writes the notes on what makes a comparison unfair: load, failures, and unequal limits or instances."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from mintree.analysis.runs.outcomes import goal_of, labels_of, measured_here, on_common_instances
+from mintree.analysis.runs.goals import goal_of
+from mintree.analysis.runs.outcomes import labels_of, measured_here, on_common_instances
 from mintree.records.record import FAILED, LONG_WAIT, PROVEN
 
 _ENDINGS = {"memory": "ran out of memory", "crash": "crashed", "error": "failed"}
-_MANY = 0.1  # of a label's runs
+_STARVED_SHARE = 0.1  # the share of a label's runs that must be starved for a note
 _LOW_CPU = 0.8  # of CPU time to wall time, for records that do not say how long they waited
 _ENOUGH_SECONDS = 5  # of wall time, for that ratio to be more than the cost of starting processes
 
 
 def caveats(runs: pd.DataFrame) -> list[str]:
-    """One sentence for each way."""
+    """List the ways in which the runs are not a fair comparison.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Rows of `load_runs`, of one goal.
+
+    Returns
+    -------
+    list of str
+        One sentence for each, such as on a loaded machine, failed runs or unequal limits.
+    """
     goal_of(runs)
-    checks = (starvation, origins, _failures, _unequal_conditions, _unequal_instances, _renamed, _repeated)
+    checks = (
+        starvation,
+        origins,
+        _failures,
+        _unequal_conditions,
+        _unequal_instances,
+        _split_names,
+        _repeated,
+    )
     return [caveat for check in checks for caveat in check(runs)]
 
 
 def starvation(runs: pd.DataFrame) -> Iterator[str]:
+    """Notes on runs that had to wait for a core."""
     starved = runs["starved"][runs["waited_seconds"].notna()]
-    if (shares := starved.groupby(runs["label"]).mean()).max() >= _MANY:
+    if (shares := starved.groupby(runs["label"]).mean()).max() >= _STARVED_SHARE:
         yield (
             f"The machine was loaded, so times are too high: {starved.sum()} of {len(starved)} runs were "
             f"starved, that is, waited for a core over {LONG_WAIT:.0%} of their time. The worst hit "
@@ -39,9 +60,10 @@ def starvation(runs: pd.DataFrame) -> Iterator[str]:
 
 
 def origins(runs: pd.DataFrame) -> Iterator[str]:
-    if sources := _who_has(runs[runs["measured_elsewhere"] != ""], "measured_elsewhere"):
+    """Notes on imported results, and on our variants of published methods."""
+    if sources := _labels_by(runs[runs["measured_elsewhere"] != ""], "measured_elsewhere"):
         yield f"Imported results, whose times are another machine's and whose trees are unchecked: {sources}."
-    if changes := _who_has(runs[runs["our_variant"] != ""], "our_variant", "{labels} ran {value}"):
+    if changes := _labels_by(runs[runs["our_variant"] != ""], "our_variant", "{labels} ran {value}"):
         yield f"Variants of mintree's own, and not the published methods: {changes}."
 
 
@@ -49,6 +71,13 @@ def _failures(runs: pd.DataFrame) -> Iterator[str]:
     for ending, verb in _ENDINGS.items():
         if counts := _counts(runs[(runs["ended"] == ending) & ~runs["solved"]]):
             yield f"Runs that {verb}, and count as unsolved: {counts}."
+    treeless = (
+        runs["objective"].isna()
+        & (runs["status"] != "infeasible")
+        & ~runs["ended"].isin([*_ENDINGS, "unsupported"])
+    )
+    if counts := _counts(measured_here(runs[treeless])):
+        yield f"Runs that returned no tree, and score nothing: {counts}."
     if counts := _counts(runs[runs["ended"] == "unsupported"]):
         yield f"Runs whose solver does not support this goal, and is left out of comparisons: {counts}."
     late = runs["status"].isin(PROVEN) & ~runs["solved"] & ~runs["ended"].isin(FAILED)
@@ -60,9 +89,9 @@ def _failures(runs: pd.DataFrame) -> Iterator[str]:
 
 def _unequal_conditions(runs: pd.DataFrame) -> Iterator[str]:
     if runs["limits"].nunique() > 1:
-        yield f"Unequal limits: {_who_has(runs, 'limits')}."
+        yield f"Unequal limits: {_labels_by(runs, 'limits')}."
     if (runs := measured_here(runs))["machine"].nunique() > 1:
-        yield f"Unequal machines: {_who_has(runs, 'machine')}."
+        yield f"Unequal machines: {_labels_by(runs, 'machine')}."
     versions = runs.groupby("label", sort=False)["versions"].nunique()
     if mixed := ", ".join(versions.index[versions > 1]):
         yield f"Unequal software versions among the runs of: {mixed}."
@@ -73,12 +102,12 @@ def _unequal_instances(runs: pd.DataFrame) -> Iterator[str]:
     if common < runs["instance"].nunique():
         counts = runs.assign(count=runs.groupby("label")["instance"].transform("nunique"))
         yield (
-            f"Unequal instance sets: {_who_has(counts, 'count')}. Instances common to all: {common}. "
+            f"Unequal instance sets: {_labels_by(counts, 'count')}. Instances common to all: {common}. "
             "Each comparison uses the instances that all of its solvers ran."
         )
 
 
-def _renamed(runs: pd.DataFrame) -> Iterator[str]:
+def _split_names(runs: pd.DataFrame) -> Iterator[str]:
     split = {
         "Labels": runs["given_label"][runs.groupby("given_label")["series"].transform("nunique") > 1],
         "Instance names": runs["given_instance"][runs["instance"] != runs["given_instance"]],
@@ -112,7 +141,7 @@ def _counts(runs: pd.DataFrame) -> str:
     )
 
 
-def _who_has(runs: pd.DataFrame, column: str, phrase: str = "{value} for {labels}") -> str:
+def _labels_by(runs: pd.DataFrame, column: str, phrase: str = "{value} for {labels}") -> str:
     groups = runs.groupby(column, sort=False)
     return "; ".join(
         phrase.format(value=value, labels=", ".join(labels_of(group))) for value, group in groups

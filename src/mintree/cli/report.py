@@ -21,12 +21,34 @@ def report(
     witty: Annotated[
         bool, typer.Option("--witty", help="Overlay Witty's published times, which are another machine's.")
     ] = False,
+    solvers: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--solver",
+            metavar="LABEL[=NAME]",
+            help="Show only these solvers, in this order and under these names. Repeat it.",
+        ),
+    ] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Give each goal of a sweep every figure and table.")
+    ] = False,
+    table_width: Annotated[
+        float, typer.Option(metavar="PT", help="The width that LaTeX tables must fit.")
+    ] = 239,
 ) -> None:
     """Merge the records of studies, check them against each other, and write figures and tables."""
     from mintree.analysis import write_report
 
     extensions = [extension.strip().lower() for extension in formats.split(",")]
-    written = write_report(folders, out or folders[0], formats=extensions, witty=witty)
+    written = write_report(
+        folders,
+        out or folders[0],
+        formats=extensions,
+        witty=witty,
+        solvers=solvers or None,
+        full=full,
+        table_width=table_width,
+    )
     if written.disagreements:
         print("RESULTS DISAGREE", *written.disagreements[:_MOST_DISAGREEMENTS], sep="\n- ", end="\n\n")
     print(written.summary, f"\nReport: {written.page}", sep="\n", flush=True)

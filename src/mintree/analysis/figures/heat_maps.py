@@ -1,4 +1,4 @@
-"""Figures with one cell for each data set and solver."""
+"""Draws heat maps with one cell for each data set and solver."""
 
 from typing import Any
 
@@ -8,19 +8,17 @@ import seaborn as sns
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from mintree.analysis.figures import axes as drawing
+from mintree.analysis.figures import common
 from mintree.analysis.runs.outcomes import (
     NothingToShow,
-    finite_limits,
-    medians,
     per_instance,
-    run_times,
     solving_times,
     variants,
 )
+from mintree.analysis.tables.estimates import SIGNS, capped_times, log_ratios
 from mintree.paper_style import WIDTH
 
-_MOST_ANNOTATIONS = 600
+_MOST_ANNOTATIONS = 600  # cells; more would be slow to draw
 _BLUES = sns.blend_palette(["#f0f5fa", "#3f9bd6"], as_cmap=True)
 _BLUE_TO_ORANGE = sns.blend_palette(["#3f9bd6", "#f7f7f7", "#e8822e"], as_cmap=True)
 
@@ -35,9 +33,19 @@ def solved_and_tried(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return solved, tried
 
 
-@drawing.figure_of_runs
+@common.figure_of_runs
 def plot_heat_map(runs: pd.DataFrame) -> Figure:
-    """The share of its instances that each label solved, by data set."""
+    """Draw the share of its instances that each solver solved, by data set.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Rows of `load_runs`, of one goal.
+
+    Returns
+    -------
+    Figure
+    """
     solved, tried = solved_and_tried(runs)
     texts = solved.astype(str) + "/" + tried.astype(str)
     return _draw(
@@ -45,35 +53,56 @@ def plot_heat_map(runs: pd.DataFrame) -> Figure:
     )
 
 
-@drawing.figure_of_runs
+@common.figure_of_runs
 def plot_time_map(runs: pd.DataFrame) -> Figure:
-    """By data set, each option's time over its default's, or else each label's over the fastest's."""
-    limits = finite_limits(runs).groupby(runs["instance"]).transform("min")
-    logs = np.log(medians(runs, run_times(runs).clip(upper=limits)))
-    datasets = per_instance(runs, "dataset")[logs.index]
-    if defaults := variants(runs):
-        changes = pd.DataFrame({label: logs[label] - logs[default] for label, default in defaults.items()})
-        means = changes.groupby(datasets, sort=False).mean()
-    else:
-        means = logs.dropna().groupby(datasets, sort=False).mean()
-        means = means.sub(means.min(axis=1), axis=0)
-    if (ratios := np.exp(means.dropna(how="all"))).empty:
-        raise NothingToShow("the solvers ran no instance in common")
+    """Draw each option's time over its default's, or else each solver's over the fastest's, by data set.
+
+    A ratio that timeouts make a bound is marked as one. A cell is empty if neither solved an instance.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Rows of `load_runs`, of one goal.
+
+    Returns
+    -------
+    Figure
+    """
+    times, capped = solving_times(runs), capped_times(runs)
+    defaults, cells = variants(runs), {}
+    for dataset, own in times.groupby(per_instance(runs, "dataset"), sort=False):
+        if defaults:
+            pairs = defaults
+        else:
+            own = own.dropna()
+            pairs = dict.fromkeys(times, np.log(capped.loc[own.index]).sum().idxmin())
+        for label, reference in pairs.items():
+            logs, relation = log_ratios(capped.loc[own.index], own, label, reference)
+            cells[dataset, label] = np.exp(logs.mean()), SIGNS[relation]
+    table = pd.DataFrame(cells, index=["ratio", "sign"]).T
+    ratios, signs = (table[column].unstack(sort=False) for column in table)
+    if (ratios := ratios.astype(float).dropna(how="all")).empty:
+        raise NothingToShow("no common instance was solved")
     reach = max(2, ratios.max(axis=None), 1 / ratios.min(axis=None))
-    texts = ratios.map(lambda ratio: f"{ratio:.0f}" if ratio >= 10 else f"{ratio:.2g}")
+    texts = signs.loc[ratios.index] + ratios.map(
+        lambda ratio: f"{ratio:.0f}" if ratio >= 10 else f"{ratio:.2g}"
+    )
     title = f"Time relative to the {'default' if defaults else 'fastest'}"
     colours = _BLUE_TO_ORANGE if defaults else sns.blend_palette(["#f7f7f7", "#e8822e"], as_cmap=True)
-    figure = _draw(ratios, texts, title, cmap=colours, norm=LogNorm(1 / reach if defaults else 1, reach))
-    drawing.log_ticks(figure.axes[1].xaxis)
+    figure = _draw(
+        ratios, texts, title, cmap=colours, norm=LogNorm(1 / reach if defaults else 1, reach, clip=True)
+    )
+    common.log_ticks(figure.axes[1].xaxis)
     return figure
 
 
 def _draw(values: pd.DataFrame, texts: pd.DataFrame, title: str, **colouring: Any) -> Figure:
-    rows, columns = ([drawing.wrap(name, 34) for name in names] for names in values.axes)
+    rows, columns = ([common.wrap(name, 34) for name in names] for names in values.axes)
     lines = max(name.count("\n") + 1 for name in rows)
-    figure, axes = drawing.new_axes(
-        height=min(60, 0.9 + 0.05 * drawing.longest_line(columns) + 0.135 * lines * len(rows)),
-        width=max(WIDTH, 0.25 + 0.052 * drawing.longest_line(rows) + 0.3 * len(columns)),
+    # In inches: a margin, room for the longest name, and room for each row or column.
+    figure, axes = common.new_axes(
+        height=min(60, 0.9 + 0.05 * common.longest_line(columns) + 0.135 * lines * len(rows)),
+        width=max(WIDTH, 0.25 + 0.052 * common.longest_line(rows) + 0.3 * len(columns)),
     )
     mesh = axes.pcolormesh(values, **colouring)
     if values.size <= _MOST_ANNOTATIONS:

@@ -1,4 +1,4 @@
-"""The folder that a report is written to."""
+"""Writes a report's files, and removes those of an earlier report that it outdates."""
 
 import json
 from contextlib import suppress

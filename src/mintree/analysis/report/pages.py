@@ -1,4 +1,4 @@
-"""The whole report as one self-contained HTML page, and as a Markdown page that links to its files."""
+"""Renders the report as one self-contained HTML page, and as a Markdown page that links to its files."""
 
 from base64 import b64encode
 from typing import NamedTuple

@@ -1,17 +1,18 @@
-"""The comparisons of Staus's thesis, drawn and worded from whichever of their solvers ran."""
+"""Finds which comparisons of Staus's thesis the runs allow, and words their captions."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.runs.outcomes import goal_of, on_common_instances, only, per_label, solving_times
+from mintree.analysis.runs.goals import goal_of
+from mintree.analysis.runs.outcomes import on_common_instances, only, per_label, solving_times
 from mintree.analysis.runs.witty import GOAL
 from mintree.analysis.tables.speed import pairwise
 
-# For each of the thesis's versions, the labels and solver specs that play it, the likeliest first.
+# For each of the thesis's versions, the labels and solver specs that can stand for it, the closest first.
 _FINAL = ("witness", "final", "ascending", "witness:preset=final", "witness:strategy=ascending")
-_PLAYERS: dict[str, tuple[str, ...]] = {
+_STAND_INS: dict[str, tuple[str, ...]] = {
     **{name: (name, f"witness:preset={name}") for name in ("basic", "imp1", "imp2", "imp3", "imp4")},
     **{name: (name, f"witness:strategy={name}") for name in ("descending", "binary")},
     **{name: (name, *_FINAL) for name in ("final", "ascending", "witness")},
@@ -30,18 +31,18 @@ _FIGURES = (
 
 def thesis_figures(runs: pd.DataFrame) -> Iterator[tuple[int, str, list[str]]]:
     """Number, topic and labels of each figure whose first solver and another ran on common instances."""
-    for number, topic, roles in _FIGURES if goal_of(runs) == GOAL else ():
-        first, *others = (_playing(runs, role) for role in roles)
-        labels = list(dict.fromkeys(label for players in (first, *others) for label in players))
+    for number, topic, versions in _FIGURES if goal_of(runs) == GOAL else ():
+        first, *others = (_labels_for(runs, version) for version in versions)
+        labels = list(dict.fromkeys(label for found in (first, *others) for label in found))
         if first and len(labels) > len(first) and not on_common_instances(only(runs, *labels)).empty:
             yield number, topic, labels
 
 
-def _playing(runs: pd.DataFrame, role: str) -> list[str]:
+def _labels_for(runs: pd.DataFrame, version: str) -> list[str]:
     for column in ("given_label", "solver"):
         names = per_label(runs, column)
-        for player in _PLAYERS[role]:
-            if labels := list(names.index[names == player]):
+        for stand_in in _STAND_INS[version]:
+            if labels := list(names.index[names == stand_in]):
                 return labels
     return []
 

@@ -1,6 +1,6 @@
-"""Writes a report's files."""
+"""Makes the figures and tables of a report, and writes them and its pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -11,31 +11,48 @@ from matplotlib.figure import Figure
 
 from mintree.analysis.checks import disagreements
 from mintree.analysis.fairness import caveats, origins, starvation
-from mintree.analysis.figures.axes import wrap
-from mintree.analysis.report.all_goals import exhibits_across_goals
+from mintree.analysis.figures.common import wrap
+from mintree.analysis.report.all_goals import comparisons, diagnostic_exhibits, notes_on_comparisons
+from mintree.analysis.report.exhibit import Exhibit
 from mintree.analysis.report.folder import ReportFolder
-from mintree.analysis.report.one_goal import Exhibit, exhibits
+from mintree.analysis.report.one_goal import bounds_exhibit, further_exhibits, main_exhibits
 from mintree.analysis.report.pages import PAGES, Chapter, Entry, render_page
+from mintree.analysis.runs.goals import sweeps
 from mintree.analysis.runs.load import Folders, load_runs
 from mintree.analysis.runs.names import file_name, for_readers, natural
 from mintree.analysis.runs.outcomes import NothingToShow
+from mintree.analysis.runs.select import Solvers, select_solvers
 from mintree.analysis.runs.witty import GOAL, witty_results
-from mintree.analysis.tables import diagnostics as inventory
-from mintree.analysis.tables import speed as statistics
+from mintree.analysis.tables.bounds import bounds
+from mintree.analysis.tables.diagnostics import endings
+from mintree.analysis.tables.latex import COLUMN_WIDTH, to_latex
+from mintree.analysis.tables.speed import summary
 from mintree.analysis.tables.table import Table
 from mintree.errors import InputError
 from mintree.paper_style import FORMATS, paper_style, render
+from mintree.wording import Keyword
 
-_TABLE_WRITERS = {"md": Table.to_markdown, "csv": Table.to_csv, "tex": Table.to_latex}
 _AT_THE_TOP = ("solved_over_time", "bounds")
-_FEW_GOALS = 3
+_FEW_GOALS = 3  # with more, each goal gets only its main figures and tables
 
 
 @dataclass(frozen=True)
 class Report:
-    page: Path  # the HTML page
+    """What `write_report` wrote.
+
+    Attributes
+    ----------
+    page : Path
+        The HTML page.
+    disagreements : list of str
+        The results that cannot all be true.
+    summary : str
+        A few lines for the terminal.
+    """
+
+    page: Path
     disagreements: list[str]
-    summary: str  # a few lines for the terminal
+    summary: str
 
 
 def write_report(
@@ -44,42 +61,101 @@ def write_report(
     *,
     formats: Iterable[str] = FORMATS,
     witty: bool = False,
+    solvers: Solvers | None = None,
+    full: bool = False,
+    table_width: float = COLUMN_WIDTH,
 ) -> Report:
-    """Write every figure and table for some folders of records, or for rows of `load_runs`, into `out`."""
+    """Write the figures and tables that the runs call for, and a page that shows them.
+
+    Parameters
+    ----------
+    source : path, list of paths, or DataFrame
+        Folders of records, or rows of `load_runs`.
+    out : path
+        The folder to write to.
+    formats : list of str, default ("pdf", "svg", "png")
+        The formats of the figures.
+    witty : bool, default False
+        Whether to add Witty's published times to the figures of instances solved over time.
+    solvers : list of str or dict, optional
+        The solvers to show, their order and their names, as for `select_solvers`. The default is all.
+    full : bool, default False
+        Whether each goal of a sweep gets every figure and table, and not just the main ones.
+    table_width : float, default 239
+        The width in points that LaTeX tables must fit.
+
+    Returns
+    -------
+    Report
+        Results that disagree are listed in it, and raise nothing.
+    """
     formats = list(dict.fromkeys(formats))
     if not formats or not set(formats) <= set(FORMATS):
         raise InputError(f"figure formats are some of {', '.join(FORMATS)}, not {','.join(formats)!r}")
+    if not table_width > 0:
+        raise InputError(Keyword("table_width"), f" must be a positive number of points, not {table_width}")
     runs = source.reset_index(drop=True) if isinstance(source, pd.DataFrame) else load_runs(source)
     if runs.empty:
         raise InputError("there are no runs to report")
+    if solvers is not None:
+        runs = select_solvers(runs, solvers)
     folder, shown = ReportFolder(Path(out)), for_readers(runs)
-    conflicts = disagreements(shown)
-    goals = sorted(runs["goal"].unique(), key=lambda goal: (goal != GOAL, natural(goal)))
-    chapters, summaries, taken = [], [], set[str]()
-    write = partial(_write_exhibits, folder, formats)
-    if len(goals) > 1:
-        headline = f"Goals: {len(goals)}. Solvers are compared only on the same instance and goal."
-        notes = [*starvation(shown), *origins(shown)]
-        chapters.append(Chapter("All goals", headline, notes, write(exhibits_across_goals(shown))))
-    for goal in goals:
-        own = for_readers(runs[runs["goal"] == goal])  # a solver may be our variant for some goals only
-        if len(goals) == 1:
-            entries = write(chain(exhibits(own, witty), exhibits_across_goals(own)))
-        else:
-            prefix = "" if goal == goals[0] else f"{file_name(goal, taken)}/"
-            # A suite may give each instance a goal of its own, and most figures would be one point.
-            brief = len(goals) > _FEW_GOALS and own["instance"].nunique() == 1
-            entries = write(exhibits(own, witty, brief=brief), prefix, title=goal)
-        chapters.append(Chapter(f"Goal: {goal}", _headline(own), _notes(own, witty), entries))
-        summaries.append(_summary(chapters[-1], own))
+    write = partial(_write_exhibits, folder, formats, table_width=table_width)
+    conflicts, test_notes = disagreements(shown), notes_on_comparisons(shown)
+    if runs["goal"].nunique() == 1:
+        exhibits: Iterable[Exhibit] = chain(
+            main_exhibits(shown, witty, brief=False, is_first=True),
+            comparisons(shown),
+            further_exhibits(shown, witty),
+            diagnostic_exhibits(shown),
+            [bounds_exhibit(shown)],
+        )
+        chapters = [_goal_chapter(shown, witty, write(exhibits), test_notes)]
+        summaries = [_summary(chapters[0], shown)]
+    else:
+        headline = (
+            f"Goals: {runs['goal'].nunique()}. Solvers are compared only on the same instance and goal."
+        )
+        notes = [*starvation(shown), *origins(shown), *test_notes]
+        chapters, summaries = [Chapter("All goals", headline, notes, write(comparisons(shown)))], []
+        for own, exhibits, prefix in _goals(runs, witty, full):
+            entries = write(exhibits, prefix=prefix, title=own["goal"].iloc[0])
+            chapters.append(_goal_chapter(own, witty, entries, []))
+            summaries.append(_summary(chapters[-1], own))
+        chapters.append(
+            Chapter("How the runs went", "Over all goals.", [], write(diagnostic_exhibits(shown)))
+        )
+        summaries += test_notes
     for page in PAGES:
         folder.write(page, render_page(page, conflicts, chapters).encode())
     folder.remove_stale_files()
     return Report(Path(out, PAGES[0]), conflicts, "\n\n".join(summaries))
 
 
+def _goals(
+    runs: pd.DataFrame, witty: bool, full: bool
+) -> Iterator[tuple[pd.DataFrame, Iterator[Exhibit], str]]:
+    """For each goal its runs, its exhibits and its folder. The first goal's files lie at the top."""
+    goals = sorted(runs["goal"].unique(), key=lambda goal: (goal != GOAL, natural(goal)))
+    swept, taken = {goal for sweep in sweeps(runs) for goal in sweep.runs["goal"]}, set[str]()
+    for goal in goals:
+        own = for_readers(runs[runs["goal"] == goal])  # a solver may be our variant for some goals only
+        is_first, brief = goal == goals[0], not full and (goal in swept or len(goals) > _FEW_GOALS)
+        exhibits = chain(
+            main_exhibits(own, witty, brief=brief, is_first=is_first),
+            [] if brief else further_exhibits(own, witty),
+            [bounds_exhibit(own)],
+        )
+        yield own, exhibits, "" if is_first else f"{file_name(goal, taken)}/"
+
+
 def _write_exhibits(
-    folder: ReportFolder, formats: list[str], listed: Iterable[Exhibit], prefix: str = "", title: str = ""
+    folder: ReportFolder,
+    formats: list[str],
+    listed: Iterable[Exhibit],
+    table_width: float,
+    prefix: str = "",
+    title: str = "",
 ) -> list[Entry]:
     entries = []
     for exhibit in listed:
@@ -95,8 +171,13 @@ def _write_exhibits(
             place, content = "tables/", made if isinstance(made, Table) else Table.of(made)
             if content.data.empty:
                 continue
-            files = {extension: write(content).encode() for extension, write in _TABLE_WRITERS.items()}
-        stem = prefix + place * (not is_on_top) + exhibit.name
+            texts = {
+                "md": content.to_markdown(),
+                "csv": content.to_csv(),
+                "tex": to_latex(content, table_width),
+            }
+            files = {extension: text.encode() for extension, text in texts.items()}
+        stem = prefix + ("" if is_on_top else place) + exhibit.name
         for extension, file in files.items():
             folder.write(f"{stem}.{extension}", file)
         entries.append(Entry(exhibit.title, exhibit.caption, f"{stem}.{next(iter(files))}", content))
@@ -113,24 +194,24 @@ def _figure_files(figure: Figure, formats: set[str], title: str) -> dict[str, by
     }
 
 
-def _headline(runs: pd.DataFrame) -> str:
-    bounds = inventory.bounds(runs)
-    return (
-        f"Runs: {runs['run'].nunique()}. Solvers: {runs['label'].nunique()}. Instances: {len(bounds)}, of "
-        f"which {bounds['proven'].sum()} proven and {bounds['verified'].sum()} verified by certificate"
-        + (f"; {bounds['new'].sum()} are new against Witty's." if len(witty_results(runs)) else ".")
+def _goal_chapter(runs: pd.DataFrame, witty: bool, entries: list[Entry], more_notes: list[str]) -> Chapter:
+    best, witty_count = bounds(runs), len(witty_results(runs))
+    headline = (
+        f"Runs: {runs['run'].nunique()}. Solvers: {runs['label'].nunique()}. Instances: {len(best)}, of "
+        f"which {best['proven'].sum()} proven and {best['verified'].sum()} verified by certificate"
+        + (f"; {best['new'].sum()} are new against Witty's." if witty_count else ".")
     )
-
-
-def _notes(runs: pd.DataFrame, witty: bool) -> list[str]:
-    note = "Witty's times are drawn only in figures whose goal and instances are all the thesis's."
-    return caveats(runs) + [note] * (witty and len(witty_results(runs)) < runs["instance"].nunique())
+    notes = caveats(runs) + more_notes
+    if witty and witty_count < len(best):
+        notes.append("Witty's times are drawn only in figures whose goal and instances are all the thesis's.")
+    return Chapter(f"Goal: {runs['goal'].iloc[0]}", headline, notes, entries)
 
 
 def _summary(chapter: Chapter, runs: pd.DataFrame) -> str:
-    endings = inventory.endings(runs)
-    overview = statistics.summary(runs)[["solver", "time_limit", "instances", "solved", "PAR2"]]
-    overview["failed"] = endings[["memory", "crash", "error"]].sum(axis=1)
-    extras = endings[["unsupported"] * endings["unsupported"].any().item() + ["CPU/wall"]]
-    table = Table.of(overview.join(extras)).to_text()
+    ended = endings(runs)
+    overview = summary(runs)[["solver", "time_limit", "instances", "solved", "PAR2"]]
+    overview["failed"] = ended[["memory", "crash", "error"]].sum(axis=1)
+    if ended["unsupported"].any():
+        overview["unsupported"] = ended["unsupported"]
+    table = Table.of(overview.join(ended["CPU/wall"])).to_text()
     return "\n- ".join([f"{chapter.title}\n{chapter.headline}\n{table}", *chapter.caveats])

@@ -1,12 +1,14 @@
-"""A record as one flat row of `load_runs`."""
+"""Turns a record into one flat row of `load_runs`."""
 
 import hashlib
 import json
 import math
 import re
 import sys
+from dataclasses import fields
 from typing import Any
 
+from mintree.problem.goal import Goal
 from mintree.records.record import FAILED, PROVEN, Record
 
 SHAPE = ("n", "d", "c", "delta", "D")
@@ -14,9 +16,10 @@ COUNTERS = ("nodes", *(f"reduced_{measure}" for measure in SHAPE))  # those that
 _COPIED = {
     *("instance", "label", "solver", "solver_name", "repetition", "seed", "status", "objective", "size"),
     *("depth", "errors", "seconds", "ended", "message", "wall_seconds", "cpu_seconds", "peak_memory_mb"),
-    *("load", "waited_seconds"),
+    *("load", "waited_seconds", "anytime"),
 }
 _NOTES = ("measured_elsewhere", "our_variant", "source_sha256")
+_GOAL_DEFAULTS = {field.name.rstrip("_"): field.default for field in fields(Goal) if field.init}
 _VERDICTS = {True: "verified", False: "rejected", None: "unchecked"}
 _SAMPLE_NAME = re.compile(r"(.+)/([0-9]+)(rows)?/[0-9]+")
 
@@ -34,18 +37,22 @@ def flatten(run: Record) -> dict[str, Any]:
         **{name: counters.get(name) for name in COUNTERS},
         "counters": tuple(sorted(counters.items())),
         "goal": run.question,
-        "max_depth": run.goal.get("max_depth"),
         "lower_bound": math.inf if run.status == "infeasible" else run.lower_bound or 0.0,
         "solved": run.status in PROVEN and run.ended not in FAILED and run.seconds <= run.limits.seconds,
         "trace": tuple((point.seconds, point.objective, point.lower_bound) for point in run.trace),
         "fold": run.held_out and run.held_out.fold,
         "accuracy": run.held_out and run.held_out.accuracy,
-        "certify": bool(run.goal.get("certify")),
+        "training_accuracy": None if run.errors is None else 1 - run.errors / run.data.n,
         "starved": run.is_starved,
         "certificate": _VERDICTS[check.verified] if check else "none",
         "certificate_bytes": check and check.bytes,
         "check_seconds": check and check.check_seconds,
     }
+    goal = {
+        f"goal_{name}" if name in row else name: value for name, value in (_GOAL_DEFAULTS | run.goal).items()
+    }
+    numeric = tuple(name for name, value in goal.items() if type(value) in (int, float))
+    row |= goal | {"numeric_goal_fields": numeric}
     return {name: printable(value) for name, value in ({"run": _fingerprint(row)} | row).items()}
 
 
@@ -84,7 +91,7 @@ def _sample(run: Record) -> dict[str, Any]:
     elif match := _SAMPLE_NAME.fullmatch(run.instance):  # older records have only the name
         dataset, rows = match[1], match[2] + (" rows" if match[3] else "%")
     folds = run.held_out.folds if run.held_out else 0
-    parts = [rows, columns and f"{columns} columns", f"{folds} folds" * (folds > 1)]
+    parts = [rows, columns and f"{columns} columns", f"{folds} folds" if folds > 1 else None]
     words = ", ".join(part for part in parts if part)
     return {"dataset": dataset, "sample": words, "sample_rows": rows, "sample_columns": columns}
 

@@ -1,47 +1,34 @@
-"""Gives each label a look that follows from its name, so that it is the same from report to report."""
+"""Derives each label's colour, dashes and marker from its name, so that they are the same in all reports."""
 
 import zlib
-from collections import Counter
 from collections.abc import Mapping
 
-from mintree.paper_style import COLOURS, PATTERNS
+from mintree.paper_style import COLOURS, LOOKS
 
-# The labels of the ready-made studies, in the order of legends. No two of one study share a colour.
-USUAL_LOOKS = {"cores": 0, "witness": 1, "basic": 10, "imp1": 11, "imp2": 12, "imp3": 13, "imp4": 14}
-USUAL_LOOKS |= {"final": 9, "ascending": 17, "descending": 21, "binary": 22}
-USUAL_LOOKS |= {"narodytska": 2, "janota": 3, "cpsat": 4, "ilp": 5, "streed": 6, "contree": 7, "cart": 15}
+# The labels of the ready-made studies, in the order of tables, with their numbers for `look_of`. Within a
+# study, only the forms of one method share a colour, and no two labels share a marker.
+BUILT_IN_LOOKS = {"cores": 0, "witness": 1, "basic": 34, "imp1": 19, "imp2": 36, "imp3": 37, "imp4": 22}
+BUILT_IN_LOOKS |= {"final": 17, "ascending": 33, "descending": 53, "binary": 38}
+BUILT_IN_LOOKS |= {"narodytska": 2, "narodytska:levels=4": 146, "narodytska-published": 18}
+BUILT_IN_LOOKS |= {"janota": 3, "janota:levels=4": 35, "janota-published": 163}
+BUILT_IN_LOOKS |= {"cpsat": 4, "ilp": 5, "aghaei": 8, "maxsat": 21, "streed": 6, "streed-published": 54}
+BUILT_IN_LOOKS |= {"contree": 7, "contree-anytime": 23, "dl85": 20, "gosdt": 50, "cart": 24}
 
-_LOOKS = len(COLOURS) * PATTERNS
+# All other labels have colours of their own, so a user's solver never looks like a built-in one.
+_RESERVED_COLOURS = {look % len(COLOURS) for look in BUILT_IN_LOOKS.values()}
+_OTHER_LOOKS = [look for look in range(LOOKS) if look % len(COLOURS) not in _RESERVED_COLOURS]
 
 
-def assign_looks(given: Mapping[str, str]) -> dict[str, int]:
-    """`given` maps each label, in the order of legends, to its name in the records."""
-    # Of a label that was split, the first part inherits the look.
-    heirs = {name: label for label, name in reversed(list(given.items()))}
-    looks = {label: USUAL_LOOKS[name] for name, label in heirs.items() if name in USUAL_LOOKS}
-    wishes = {
-        label: zlib.crc32((name if heirs[name] == label else label).encode(errors="replace")) % _LOOKS
-        for label, name in given.items()
-        if label not in looks
-    }
-    # All wishes that can be met come first, so that a label which has to move displaces no other.
-    for label, wish in wishes.items():
-        if _least_used(wish, looks) == wish:
-            looks[label] = wish
-    for label, wish in wishes.items():
-        if label not in looks:
-            looks[label] = _least_used(wish, looks)
+def assign_looks(given_labels: Mapping[str, str]) -> dict[str, int]:
+    """A look for each label. `given_labels` maps the labels, in their order, to the names in the records."""
+    looks: dict[str, int] = {}
+    seen = set()
+    for label, given in given_labels.items():
+        # Of a label that was split, the first part keeps the look.
+        name = label if given in seen else given
+        seen.add(given)
+        place = zlib.crc32(name.encode(errors="replace")) % len(_OTHER_LOOKS)
+        candidates = [BUILT_IN_LOOKS.get(name, _OTHER_LOOKS[place]), *_OTHER_LOOKS]
+        taken = set(looks.values())
+        looks[label] = next((look for look in candidates if look not in taken), candidates[0])
     return looks
-
-
-def _least_used(wish: int, looks: Mapping[str, int]) -> int:
-    """The wish, unless another look stands out more. A step of PATTERNS changes only the colour."""
-    taken = set(looks.values())
-    colours = Counter(look % len(COLOURS) for look in taken)
-    patterns = Counter(look % PATTERNS for look in taken)
-    near = (
-        (wish + shift + step) % _LOOKS for shift in range(PATTERNS) for step in range(0, _LOOKS, PATTERNS)
-    )
-    return min(
-        near, key=lambda look: (look in taken, patterns[look % PATTERNS], colours[look % len(COLOURS)])
-    )

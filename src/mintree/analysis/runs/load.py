@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mintree.analysis.runs.flatten import COUNTERS, flatten, printable
-from mintree.analysis.runs.line_styles import USUAL_LOOKS, assign_looks
+from mintree.analysis.runs.line_styles import BUILT_IN_LOOKS, assign_looks
 from mintree.analysis.runs.names import ELSEWHERE, in_natural_order, natural
 from mintree.errors import InputError
 from mintree.problem.spec import with_settings
@@ -16,20 +16,40 @@ Folders = str | Path | Iterable[str | Path]
 
 _MAY_BE_MISSING = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_seconds", "peak_memory_mb"]
 _MAY_BE_MISSING += ["delta", "certificate_bytes", "check_seconds", *COUNTERS]
-_MAY_BE_MISSING += ["seed", "load", "waited_seconds", "max_depth", "sample_columns", "fold", "accuracy"]
+_MAY_BE_MISSING += [
+    "seed",
+    "load",
+    "waited_seconds",
+    "sample_columns",
+    "fold",
+    "accuracy",
+    "training_accuracy",
+]
+_MAY_BE_MISSING += ["max_size", "max_depth", "max_errors", "min_leaf", "lambda"]
 
 
 def load_runs(folders: Folders) -> pd.DataFrame:
-    """One row for each run and label in the folders. docs/reports.md lists the columns."""
+    """Read the records of one or more studies.
+
+    Parameters
+    ----------
+    folders : path, or list of paths
+        Folders that `mintree bench` wrote.
+
+    Returns
+    -------
+    DataFrame
+        One row for each run and label. docs/reports.md lists the columns.
+    """
     listed = [folders] if isinstance(folders, str | Path) else folders
     if not (rows := [row for folder in listed for row in _rows(Path(folder))]):
         raise InputError("no runs to report: the folders hold no finished record")
     runs = pd.DataFrame(rows).astype(dict.fromkeys(_MAY_BE_MISSING, float))
     runs = runs.drop_duplicates(["run", "label", "instance"], ignore_index=True)
     runs = runs.assign(given_label=runs["label"], series=runs["label"], given_instance=runs["instance"])
-    _tell_data_apart(runs)
-    _tell_solvers_apart(runs)
-    order = sorted(set(zip(runs["given_label"], runs["label"], strict=True)), key=_legend_order)
+    _split_instances(runs)
+    _split_labels(runs)
+    order = sorted(set(zip(runs["given_label"], runs["label"], strict=True)), key=_label_order)
     given = {label: name for name, label in order}
     runs["look"] = runs["label"].map(assign_looks(given))
     orders = {"label": list(given), "instance": in_natural_order(runs["instance"])}
@@ -43,7 +63,8 @@ def _with_counters(runs: pd.DataFrame) -> pd.DataFrame:
     counters = pd.DataFrame(map(dict, runs["counters"]), dtype=float).drop(
         columns=list(COUNTERS), errors="ignore"
     )
-    return pd.concat([runs, counters.rename(columns=lambda name: "stats_" * (name in runs) + name)], axis=1)
+    prefixed = {name: f"stats_{name}" for name in counters if name in runs}
+    return pd.concat([runs, counters.rename(columns=prefixed)], axis=1)
 
 
 def _rows(folder: Path) -> list[dict]:
@@ -54,12 +75,13 @@ def _rows(folder: Path) -> list[dict]:
     return [flatten(record) for record in records.read_records(folder)]
 
 
-def _tell_data_apart(runs: pd.DataFrame) -> None:
+def _split_instances(runs: pd.DataFrame) -> None:
+    """Add a hash to an instance's name if it stands for different data."""
     clash = runs.groupby("instance")["sha256"].transform("nunique") > 1
     runs.loc[clash, "instance"] += " (data " + runs.loc[clash, "sha256"].str[:8] + ")"
 
 
-def _tell_solvers_apart(runs: pd.DataFrame) -> None:
+def _split_labels(runs: pd.DataFrame) -> None:
     """Split a label whose runs are not repetitions of one experiment, and say in it what differs.
 
     The `series` is the label as it would be if threads made no difference.
@@ -67,28 +89,31 @@ def _tell_solvers_apart(runs: pd.DataFrame) -> None:
     for (label, is_imported), group in runs.groupby(["given_label", runs["measured_elsewhere"] != ""]):
         threadless = group["limits"].str.replace(r", \d+ threads$", "", regex=True)
         for column, limits in (("label", group["limits"]), ("series", threadless)):
-            differences = _differences(group.assign(settings=_comparable_settings(group), limits=limits))
-            if differences := differences + [[ELSEWHERE] * len(group)] * bool(is_imported):
-                parts = zip(*differences, strict=True)
+            words = differences(group.assign(limits=limits))
+            if is_imported:
+                words.append([ELSEWHERE] * len(group))
+            if words:
+                parts = zip(*words, strict=True)
                 runs.loc[group.index, column] = [f"{label} ({', '.join(part)})" for part in parts]
 
 
-def _differences(runs: pd.DataFrame) -> list[Iterable[str]]:
+def differences(runs: pd.DataFrame) -> list[Iterable[str]]:
     """For each way in which the runs of one label differ, the words for each run."""
-    differences: list[Iterable[str]] = []
+    runs = runs.assign(settings=_comparable_settings(runs))
+    words: list[Iterable[str]] = []
     if _varies(runs, "solver_name") or _varies(runs, "settings"):
-        differences.append(_distinct_settings(runs))
+        words.append(_distinct_settings(runs))
     if _varies(runs, "limits"):
-        differences.append(runs["limits"])
+        words.append(runs["limits"])
     if _varies(runs, "certify"):
-        differences.append(runs["certify"].map({True: "certified", False: "uncertified"}))
+        words.append(runs["certify"].map({True: "certified", False: "uncertified"}))
     # A study may be spread over unequal machines. Only one that was run twice is two studies.
     for column in ("machine", "versions"):
         if _varies(runs, column, "instance", "repetition", "seed", "threads"):
-            differences.append(_numbered(column, runs[column]))
+            words.append(_numbered(column, runs[column]))
     if _varies(runs[runs["source_sha256"] != ""], "source_sha256"):
-        differences.append(_numbered("source", runs["source_sha256"]))
-    return differences
+        words.append(_numbered("source", runs["source_sha256"]))
+    return words
 
 
 def _numbered(word: str, values: pd.Series) -> list[str]:
@@ -116,7 +141,7 @@ def _distinct_settings(runs: pd.DataFrame) -> list[str]:
     return [printable(spec) for spec in map(with_settings, runs["solver_name"], own)]
 
 
-def _legend_order(names: tuple[str, str]) -> tuple:
+def _label_order(names: tuple[str, str]) -> tuple:
     given, label = names
-    family, usual = given.partition(":")[0], list(USUAL_LOOKS)
-    return usual.index(family) if family in usual else len(usual), natural(label)
+    family, built_in = given.partition(":")[0], list(BUILT_IN_LOOKS)
+    return built_in.index(family) if family in built_in else len(built_in), natural(label)

@@ -1,40 +1,55 @@
-"""What solvers are compared by, across goals."""
+"""The measures by which solvers are compared across goals: time, objective, size and accuracy."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from mintree.analysis.runs.outcomes import NothingToShow, labels_of, measured_here, run_times, supported
+from mintree.analysis.runs.outcomes import NothingToShow, labels_of, run_times, supported
 from mintree.errors import InputError
 
 PROBLEM = ["dataset", "sample", "goal", "instance"]
 
 
 class Measure(NamedTuple):
-    of_runs: Callable[[pd.DataFrame], pd.Series]  # infinitely bad where a run has no answer
-    average: str  # over repetitions, folds and samples
-    sign: int  # 1 if less is better
+    title: str
+    average: str = "mean"  # over repetitions, folds and samples
+    sign: int = 1  # 1 if less is better, -1 if more is
+    is_share: bool = False  # from 0 to 1, and shown in percent
 
 
-def _accuracies(runs: pd.DataFrame) -> pd.Series:
-    """An imported result has no tree to score."""
-    return measured_here(runs[runs["fold"].notna()])["accuracy"].fillna(-float("inf"))
-
-
+# Each but the time is a column of `load_runs`.
 MEASURES = {
-    "time": Measure(run_times, "median", 1),
-    "objective": Measure(lambda runs: runs["objective"].fillna(float("inf")), "mean", 1),
-    "accuracy": Measure(_accuracies, "mean", -1),
+    "time": Measure("Time to a proof", average="median"),
+    "objective": Measure("Objective of the best tree"),
+    "size": Measure("Size"),
+    "training_accuracy": Measure("Training accuracy", sign=-1, is_share=True),
+    "accuracy": Measure("Held-out accuracy", sign=-1, is_share=True),
 }
+
+
+def run_values(runs: pd.DataFrame, measure: str) -> pd.Series:
+    """The measure of each run to which it applies. It is infinitely bad for a run without an answer."""
+    if measure not in MEASURES:
+        raise InputError(f"the measure is one of {', '.join(MEASURES)}, not {measure!r}")
+    runs = supported(runs)
+    if measure == "time":
+        return run_times(runs)
+    if measure == "accuracy":
+        runs = runs[runs["fold"].notna()]
+    if measure != "objective":
+        # Some goals have no such measure, and an imported result may not state it.
+        is_stated = runs[measure].notna()
+        runs = runs[
+            is_stated.groupby(runs["goal"]).transform("any")
+            & (is_stated | (runs["measured_elsewhere"] == ""))
+        ]
+    return runs[measure].fillna(MEASURES[measure].sign * np.inf)
 
 
 def by_problem(runs: pd.DataFrame, measure: str) -> pd.DataFrame:
     """The measure with a row for each instance and goal, and a column for each label. NaN if not run."""
-    if measure not in MEASURES:
-        raise InputError(f"the measure is one of {', '.join(MEASURES)}, not {measure!r}")
-    runs = supported(runs)
-    if (values := MEASURES[measure].of_runs(runs)).empty:
+    if (values := run_values(runs, measure)).empty:
         raise NothingToShow(f"no run has measured the {measure}")
     runs = runs.loc[values.index]
     groups = values.groupby([runs[name] for name in (*PROBLEM, "label")])

@@ -31,12 +31,13 @@ def shown_labels(runs: pd.DataFrame) -> dict[str, str]:
     for run in runs[["label", "series", "limits", "threads"]].drop_duplicates("label").itertuples():
         name = run.label
         if run.limits in name and run.series != name.removesuffix(OURS):
-            name = f"{run.series} on {run.threads} thread{'s' * (run.threads > 1)}"
+            name = f"{run.series} on {run.threads} {'threads' if run.threads > 1 else 'thread'}"
         shown[run.label] = name.removesuffix(OURS) + OURS if run.label in ours else name
     return shown
 
 
 def for_readers(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs, with their labels as figures and tables show them."""
     return runs.assign(label=runs["label"].map(shown_labels(runs)))
 
 

@@ -3,27 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from mintree.analysis.runs.goals import goal_of
 from mintree.analysis.runs.names import OURS, in_natural_order
 from mintree.errors import InputError
 
 RESOLUTION = 1e-4  # seconds; ratios of shorter times would measure noise
-CROWD = 10  # the most solvers that one figure can tell apart
+MOST_CURVES = 10  # the most solvers that one figure can tell apart
 
 
 class NothingToShow(InputError):
     """These runs do not call for the figure or table. A report leaves it out."""
-
-
-def goal_of(runs: pd.DataFrame) -> str:
-    """The one goal of `runs`. Answers to different questions are never pooled."""
-    goals = in_natural_order(runs["goal"].unique())
-    if not goals:
-        raise InputError("there are no runs to analyse")
-    if len(goals) > 1:
-        raise InputError(
-            f"the runs have {len(goals)} goals ({'; '.join(goals)}); select one, as in runs[runs.goal == ...]"
-        )
-    return goals[0]
 
 
 def is_above(high: pd.Series, low: pd.Series) -> pd.Series:
@@ -32,7 +21,7 @@ def is_above(high: pd.Series, low: pd.Series) -> pd.Series:
 
 
 def supported(runs: pd.DataFrame) -> pd.DataFrame:
-    """A solver that does not take a goal has lost no race."""
+    """Leaves out the runs whose solver does not support the goal, which are no failures."""
     return runs[runs["ended"] != "unsupported"]
 
 
@@ -41,10 +30,12 @@ def measured_here(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def labels_of(runs: pd.DataFrame) -> list[str]:
+    """The labels, in the order of tables."""
     return list(runs["label"].unique())
 
 
 def only(runs: pd.DataFrame, *labels: str) -> pd.DataFrame:
+    """The runs of these labels."""
     if unknown := set(labels) - set(known := labels_of(runs)):
         raise InputError(f"no run has the label {min(unknown)!r}; there are {', '.join(known)}")
     return runs[runs["label"].isin(labels)]
@@ -89,33 +80,49 @@ def on_common_instances(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[runs.groupby("instance")["label"].transform("nunique") == runs["label"].nunique()]
 
 
-def wider_cohorts(runs: pd.DataFrame) -> list[pd.DataFrame]:
+def larger_instance_sets(runs: pd.DataFrame) -> list[pd.DataFrame]:
     """For each set of instances that several labels ran, but not all: their runs on it, largest first."""
     sets = {label: frozenset(group) for label, group in runs.groupby("label", sort=False)["instance"]}
-    cohorts = []
+    subsets = []
     for instances in sorted(dict.fromkeys(sets.values()), key=len, reverse=True):
         labels = [label for label, own in sets.items() if own >= instances]
         if 1 < len(labels) < len(sets):
-            cohorts.append(runs[runs["label"].isin(labels) & runs["instance"].isin(instances)])
-    return cohorts
+            subsets.append(runs[runs["label"].isin(labels) & runs["instance"].isin(instances)])
+    return subsets
 
 
 def variants(runs: pd.DataFrame) -> dict[str, str]:
     """Maps each label such as `witness:subset_cache=off` to that of its solver's default, if that ran."""
-    labels = per_label(runs, "given_label")
-    found, unmarked = {}, {label.removesuffix(OURS): label for label in labels.index}
-    for label, given in labels.items():
+    given_labels, found = per_label(runs, "given_label"), {}
+    for label, given in given_labels.items():
         name, _, options = given.partition(":")
-        default = label.removesuffix(OURS).replace(given, name, 1)
-        if options.count("=") == 1 and default in unmarked:
-            found[label] = unmarked[default]
+        defaults = list(given_labels.index[given_labels == name])
+        if len(defaults) > 1:  # the default was split, so take the part with the same limits or machine
+            suffix = label.removesuffix(OURS).partition(" (")[2]
+            defaults = [one for one in defaults if one.removesuffix(OURS).partition(" (")[2] == suffix]
+        if options.count("=") == 1 and defaults:
+            found[label] = defaults[0]
     return found
 
 
-def folded_variants(runs: pd.DataFrame) -> dict[str, str]:
-    """The variants that figures show only as a family, because there are too many labels."""
-    return variants(runs) if runs["label"].nunique() > CROWD else {}
+def grouped_variants(runs: pd.DataFrame) -> dict[str, str]:
+    """The variants that share one legend entry, because there are too many labels."""
+    return variants(runs) if runs["label"].nunique() > MOST_CURVES else {}
 
 
-def principals(runs: pd.DataFrame) -> pd.DataFrame:
-    return runs[~runs["label"].isin(folded_variants(runs))]
+def without_grouped_variants(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs of the labels that figures show one by one."""
+    return runs[~runs["label"].isin(grouped_variants(runs))]
+
+
+def copied_labels(runs: pd.DataFrame) -> dict[str, str]:
+    """Maps each label whose runs are all copies of another label's to that other label."""
+    ids = {label: set(own) for label, own in runs.groupby("label", sort=False)["run"]}
+    originals: list[str] = []
+    copies = {}
+    for label in sorted(ids, key=lambda label: -len(ids[label])):
+        if original := next((other for other in originals if ids[label] <= ids[other]), None):
+            copies[label] = original
+        else:
+            originals.append(label)
+    return copies

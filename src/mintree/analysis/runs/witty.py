@@ -6,9 +6,9 @@ import pandas as pd
 from mintree.benchmarks import thesis
 from mintree.problem.goal import Goal
 
-NAME = "Witty, published\n(another machine)"
+WITTY_LABEL = "Witty, published\n(another machine)"
 GOAL = str(Goal())
-TIME_LIMIT = 3600.0
+WITTY_TIME_LIMIT = 3600.0  # seconds
 
 
 def witty_results(runs: pd.DataFrame) -> pd.DataFrame:

@@ -2,20 +2,13 @@
 
 import pandas as pd
 
+from mintree.analysis.runs.goals import goals_without
 from mintree.analysis.runs.outcomes import NothingToShow
-
-_TREES = r", trees (\d+)"
-
-
-def with_tree_counts(runs: pd.DataFrame) -> pd.DataFrame:
-    """Adds `trees`, and the rest of the goal as `single_goal`."""
-    trees = runs["goal"].str.extract(_TREES)[0].fillna("1").astype(int)
-    return runs.assign(trees=trees, single_goal=runs["goal"].str.replace(_TREES, "", regex=True))
 
 
 def ensembles_table(runs: pd.DataFrame) -> pd.DataFrame:
     """Each number of trees beside a single tree, on the instances where both optima are proven."""
-    proven = with_tree_counts(runs[runs["status"] == "optimal"])
+    proven = runs.assign(single_goal=goals_without(runs, "trees"))[runs["status"] == "optimal"]
     problem = ["single_goal", "instance"]
     optima = proven.groupby([*problem, "trees"], as_index=False)[["objective", "accuracy"]].mean()
     is_single = optima["trees"] == 1

@@ -1,31 +1,34 @@
-"""Tables as CSV, Markdown and LaTeX. Whatever a label holds, it stays text."""
+"""A table as readers see it, and its forms as CSV, Markdown and plain text. Labels always stay text."""
 
+import math
 import re
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pylatexenc.latexencode import unicode_to_latex
 from tabulate import tabulate
 
 from mintree.analysis.runs.names import in_natural_order
+from mintree.analysis.tables.estimates import SIGNS
 
-_LONG = 45  # rows that no longer fit a page
-_WIDE = 36  # characters, above which a cell of LaTeX is wrapped
-_WIDE_HEADING = 12
-_EXACT = ("lower", "upper", "verified_lower")  # rounding would make unequal bounds look equal
+PROVEN_MARK = "*"
+_UNROUNDED = ("lower", "upper", "verified_lower", "lambda")  # rounding would make unequal values look equal
 
 
 @dataclass(frozen=True)
 class Column:
     heading: str
-    values: pd.Series
+    values: pd.Series  # by which it sorts; the rows of means have none
     texts: list[str]
     bold: list[bool]
+    group: str = ""  # a heading that spans neighbouring columns
+
+    @property
+    def full_heading(self) -> str:
+        return f"{self.group}: {self.heading}" if self.group else self.heading
 
     @cached_property
     def side(self) -> str:
@@ -33,34 +36,35 @@ class Column:
 
     @property
     def ranks(self) -> list[int]:
-        """Each cell's place in the column's order; 0 if it is empty."""
+        """Each cell's place in the column's order; 0 if it is empty or a mean."""
         values = self.values
         if self.side == "left":
-            values = pd.Series(self.texts).map(
-                {text: n for n, text in enumerate(in_natural_order(self.texts))}
-            )
-        return values.rank(method="dense").fillna(0).astype(int).tolist()
+            texts = self.texts[: len(values)]
+            values = pd.Series(texts).map({text: n for n, text in enumerate(in_natural_order(texts))})
+        return [*values.rank(method="dense").fillna(0).astype(int), *[0] * (len(self.texts) - len(values))]
 
 
 class Table(NamedTuple):
     data: pd.DataFrame  # for programs
     columns: list[Column]  # for readers
+    key_columns: int = 1  # how many of the first columns name a row
+    mean_rows: int = 0  # how many of the last rows hold means
 
     @classmethod
     def of(cls, data: pd.DataFrame) -> "Table":
-        """Readers see each interval beside its estimate."""
-        shown = {name: [_cell(value, 10 if name in _EXACT else 3) for value in data[name]] for name in data}
-        for name in [name for name in data if f"{name}_low" in data]:
-            cells = zip(shown[name], shown.pop(f"{name}_low"), shown.pop(f"{name}_high"), strict=True)
-            shown[name] = [f"{cell} [{low}, {high}]" if low else cell for cell, low, high in cells]
-        return cls(
-            data, [Column(_heading(name), data[name], shown[name], [False] * len(data)) for name in shown]
-        )
+        """Each column gets one precision. NAME_is, NAME_low and NAME_high join the cells of NAME."""
+        columns = []
+        for name in data:
+            stem, _, suffix = name.rpartition("_")
+            if stem in data and suffix in ("is", "low", "high"):
+                continue
+            columns.append(Column(_heading(name), data[name], _texts(data, name), [False] * len(data)))
+        is_pair = len(columns) > 2 and columns[1].side == "left"  # such as two solvers, or one and an option
+        return cls(data, columns, 2 if is_pair else 1)
 
-    def beside(self, values: pd.DataFrame, texts: pd.DataFrame, bold: pd.DataFrame) -> "Table":
-        """With more columns, whose headings are users' text."""
-        columns = [Column(name, values[name], list(texts[name]), list(bold[name])) for name in values]
-        return Table(pd.concat([self.data, values.set_axis(self.data.index)], axis=1), self.columns + columns)
+    @property
+    def row_count(self) -> int:
+        return len(self.columns[0].texts)
 
     def to_text(self) -> str:
         return self._tabulated("plain", str, "{}")
@@ -72,30 +76,31 @@ class Table(NamedTuple):
     def to_markdown(self) -> str:
         return self._tabulated("pipe", escape_markdown, "**{}**") + "\n"
 
-    def to_latex(self) -> str:
-        """A bare tabular for booktabs, or a longtable if it cannot fit a page."""
-        headings = [_latex_heading(column) for column in self.columns]
-        shown = pd.DataFrame(self._rows(_latex_cell, r"\textbf{{{}}}"), columns=headings)
-        sides = "".join(column.side[0] for column in self.columns)
-        return shown.to_latex(index=False, column_format=sides, longtable=len(shown) > _LONG)
-
     def _tabulated(self, form: str, escape: Callable[[str], str], bold: str) -> str:
-        headings, sides = zip(
-            *((escape(column.heading), column.side) for column in self.columns), strict=True
-        )
-        return tabulate(self._rows(escape, bold), headings, form, colalign=sides, disable_numparse=True)
-
-    def _rows(self, escape: Callable[[str], str], bold: str) -> list[tuple[str, ...]]:
+        headings = [escape(column.full_heading) for column in self.columns]
         cells = (zip(map(escape, column.texts), column.bold, strict=True) for column in self.columns)
         marked = ([bold.format(text) if is_bold else text for text, is_bold in column] for column in cells)
-        return list(zip(*marked, strict=True))
+        sides = [column.side for column in self.columns]
+        return tabulate(zip(*marked, strict=True), headings, form, colalign=sides, disable_numparse=True)
 
 
-def number(value: float, digits: int = 3) -> str:
-    """With so many significant digits, or all those before the point."""
+def decimals_for(values: pd.DataFrame | pd.Series, most: int) -> int:
+    """The decimals that give three quarters of `values` three significant digits; 0 if all are whole."""
+    sizes = np.abs(values.to_numpy(dtype=float).ravel())
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    if (sizes % 1 == 0).all():
+        return 0
+    quartile = np.quantile(sizes, 0.25, method="lower")
+    return min(max(2 - math.floor(math.log10(quartile)), 0), most)
+
+
+def fixed_point(value: float, decimals: int) -> str:
+    """The value with so many decimals. A small positive one is not passed off as zero."""
     if np.isnan(value):
         return ""
-    return f"{value:.0f}" if abs(value) >= 10**digits - 0.5 else f"{value:.{digits}g}"
+    if value > 0 and round(value, decimals) == 0:
+        return f"<{10**-decimals:.{decimals}f}"
+    return f"{value:z.{decimals}f}"
 
 
 def escape_markdown(text: str) -> str:
@@ -107,33 +112,24 @@ def _heading(name: str) -> str:
     return re.sub(r"^reduced_(.*)", r"\1'", name).replace("delta", "δ").replace("_", " ")
 
 
-def _cell(value: object, digits: int) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return number(value, digits) if isinstance(value, float) else str(value)
+def _texts(data: pd.DataFrame, name: str) -> list[str]:
+    values = data[name]
+    if values.dtype.kind == "b":
+        return ["yes" if value else "no" for value in values]
+    if values.dtype.kind != "f":
+        return list(map(str, values))
+    if name in _UNROUNDED:
+        return ["" if np.isnan(value) else f"{value:.10g}" for value in values]
+    decimals = decimals_for(values, most=3)
+    texts = values.apply(fixed_point, decimals=decimals)
+    if f"{name}_is" in data:
+        texts = texts.mask(values.notna(), data[f"{name}_is"].map(SIGNS) + texts)
+    if f"{name}_low" in data:
+        low, high = (data[f"{name}_{end}"].apply(fixed_point, decimals=decimals) for end in ("low", "high"))
+        texts = texts.mask(low != "", texts + " [" + low + ", " + high + "]")
+    return list(texts)
 
 
 def _inert(value: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
-
-
-@lru_cache(maxsize=2**12)
-def _latex(text: str) -> str:
-    # The library leaves these: a row's `\\` would swallow `[` or `*`, and old fonts print `|` as a dash.
-    escaped = re.sub(r"^[\[*]", r"{\g<0>}", unicode_to_latex(text, unknown_char_warning=False))
-    return escaped.replace("|", r"\textbar{}")
-
-
-def _latex_heading(column: Column) -> str:
-    """A long one is stacked, so that it does not widen its column."""
-    lines = textwrap.wrap(column.heading, _WIDE_HEADING, break_long_words=False, break_on_hyphens=False)
-    text = r"\\".join(map(_latex, lines))
-    return rf"\shortstack[{column.side[0]}]{{{text}}}" if len(lines) > 1 else text
-
-
-def _latex_cell(cell: str) -> str:
-    if len(cell) <= _WIDE or " " not in cell:
-        return _latex(cell)
-    ems = max(12, max(map(len, cell.split(" "))) // 2 + 1)  # a letter is about half an em
-    return rf"\parbox[t]{{{ems}em}}{{\raggedright {_latex(cell)}\strut}}"

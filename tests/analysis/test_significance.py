@@ -1,7 +1,8 @@
 import pytest
-from made_up_records import in_fold, record
+from made_up_records import in_fold, record, treeless
 
 from mintree import analysis
+from mintree.analysis.tables.significance import notes_on_tests
 from mintree.errors import InputError
 
 
@@ -20,6 +21,36 @@ def test_exact_chances_are_corrected_as_holm_does(load):
     assert tests["p"].tolist() == pytest.approx([2 / 2**7, 2 / 2**7, 1])
     assert tests["p_Holm"].tolist() == pytest.approx([6 / 2**7, 6 / 2**7, 1])
     assert tests["significant"].tolist() == [True, True, False]
+
+
+def test_a_new_label_for_the_same_runs_is_no_second_solver(load):
+    records = race(6, a=1.0, b=2.0)
+    runs = load(records + [run | {"label": "new"} for run in records[:4]])
+    assert analysis.significance(runs)[["A", "B", "p_Holm"]].to_numpy().tolist() == [["a", "b", 2 / 2**6]]
+    assert list(notes_on_tests(runs, "time")) == [
+        "The tests of time leave out new, which copies the runs of a."
+    ]
+
+
+@pytest.mark.parametrize(("solvers", "needed"), [(2, 6), (3, 7), (4, 8), (5, 9)])
+def test_too_few_data_sets_are_those_with_which_a_clean_sweep_fails(load, solvers, needed):
+    for sets in (needed - 1, needed):
+        runs = load(race(sets, **{f"s{place}": 1 + place / 10 for place in range(solvers)}))
+        tests = analysis.significance(runs)
+        assert set(tests["datasets_needed"]) == {needed}
+        assert tests["significant"].any() == (sets == needed) == (not list(notes_on_tests(runs, "time")))
+
+
+def test_a_solver_without_trees_scores_nothing_and_is_not_tested(load):
+    records = [in_fold(label, dataset, 1) for label in "ab" for dataset in "xy"]
+    nothing = {name: treeless()[name] for name in ("status", "objective", "size", "errors", "lower_bound")}
+    runs = load(records + [in_fold("false", dataset, 1, None) | nothing for dataset in "xy"])
+    assert analysis.significance(runs, "accuracy")[["A", "B", "datasets"]].to_numpy().tolist() == [
+        ["a", "b", 2]
+    ]
+    assert "leave out false, which returned no tree" in next(notes_on_tests(runs, "accuracy"))
+    assert (analysis.results(runs, "accuracy")["false"] == -float("inf")).all()
+    assert "Runs that returned no tree, and score nothing: 2 of false." in analysis.caveats(runs)
 
 
 def test_folds_and_depths_of_one_data_set_are_one_observation(load):

@@ -49,6 +49,7 @@ def test_pairs_are_compared_on_common_instances(load):
     counts = ["instances", "both", "only_A", "only_B", "A_1s_faster", "B_1s_faster"]
     assert row[counts].tolist() == [5, 2, 1, 2, 0, 1]
     assert row[["speedup", "speedup_low", "speedup_high"]].tolist() == pytest.approx([4, 2, 8])
+    assert row[["with_timeouts", "with_timeouts_is"]].tolist() == [pytest.approx(160**0.2), "no bound"]
     assert row[["mean_nodes_%", "total_nodes_%"]].tolist() == pytest.approx([-70, 100 * (15 / 110 - 1)])
 
 
@@ -63,24 +64,6 @@ def test_intervals_resample_data_sets_and_not_instances(load):
     solved = ["solved", "solved_low", "solved_high"]
     assert analysis.summary(load(easy + hard))[solved].iloc[0].tolist() == [50, 0, 100]
     assert analysis.summary(load(easy))[solved].iloc[0].isna().tolist() == [False, True, True]
-
-
-def test_each_option_is_measured_against_its_own_default(load):
-    records = race("a", [1.0, 1.0], [10, 10]) + race("a:x=off", [3.0, None], [30, 99])
-    records += race("b", [4.0, None]) + race("b:x=off", [2.0, 5.0]) + race("c:x=off", [1.0, 1.0])
-    effects = analysis.option_effects(load(records))
-    assert effects[["solver", "option", "lost", "gained"]].to_numpy().tolist() == [
-        ["a", "x=off", 1, 0],
-        ["b", "x=off", 0, 1],
-    ]
-    assert effects["slowdown"].tolist() == pytest.approx([3, 0.5])
-    assert effects["total_nodes_%"].tolist() == pytest.approx([200, 0])
-    assert effects["nodes_ratio"].tolist() == pytest.approx([3, 1])
-
-
-def test_an_option_is_also_measured_in_cpu_time(load):
-    effects = analysis.option_effects(load(race("a", [1.0]) + race("a:x=off", [6.0], cpu_seconds=2.0)))
-    assert effects[["slowdown", "CPU_ratio"]].iloc[0].tolist() == pytest.approx([6, 2])
 
 
 def test_the_data_tables_average_instances_and_not_runs(load):

@@ -49,4 +49,4 @@ def test_threads_split_a_label_but_make_one_curve(load):
     assert points(runs, "threads") == [(1, 8), (2, 4), (16, 0.5)]
     assert analysis.scaling(runs, "threads")["solver"].unique().tolist() == ["a"]
     legend = analysis.plot_performance_profile(runs).legends[0].get_texts()
-    assert [text.get_text() for text in legend] == ["a on 1 thread", "a on 2 threads", "a on 16 threads"]
+    assert [text.get_text() for text in legend] == ["a on 16 threads", "a on 2 threads", "a on 1 thread"]

@@ -10,7 +10,11 @@ from made_up_records import in_fold, write_study
 from mintree import analysis
 
 SOLVERS = {
-    "sat": {"our_variant": "forks", "trace": [{"seconds": 0.1, "objective": 9, "lower_bound": 0}]},
+    "sat": {
+        "our_variant": "forks",
+        "anytime": True,
+        "trace": [{"seconds": 0.1, "objective": 9, "lower_bound": 0}],
+    },
     "paper": {"measured_elsewhere": "Table 2", "machine": {}},
 }
 
@@ -24,7 +28,7 @@ def out(tmp_path_factory, only_svg):
     ]
     records += [in_fold("z", *run) for run in (("set2", 1), ("set2", 2), ("set10", 1))]
     folder = write_study(tmp_path_factory.mktemp("paper"), records)
-    analysis.write_report(folder, folder, formats=["svg"])
+    analysis.write_report(folder, folder, formats=["svg"], full=True)
     return folder
 
 
@@ -50,11 +54,13 @@ def test_the_page_lists_its_contents_and_holds_its_figures(out):
         "All goals",
         "Goal: objective errors, max-depth 2",
         "Goal: objective errors, max-depth 10",
+        "How the runs went",
     ]
     shown = {base64.b64decode(figure) for figure in re.findall(r'base64,(.*?)"', page)}
     assert shown == {path.read_bytes() for path in out.rglob("*.svg")}
 
 
 def test_rows_of_the_page_sort_by_value(out):
-    ranks = re.findall(r'data-ranks="(.*?)"', (out / "index.html").read_text())
-    assert ranks[:3] == ["1 1 2 1 1 1", "1 2 1 2 2 0", "2 1 1 1 1 1"]
+    table = (out / "index.html").read_text().partition("<h3>Time to a proof")[2]
+    ranks = re.findall(r'data-ranks="(.*?)"', table)
+    assert ranks[:3] == ["1 1 1 1 1 1 1 1", "2 1 1 1 1 1 0 0", "0 0 0 0 0 0 0 0"]  # the means stay last

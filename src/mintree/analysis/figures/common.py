@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from mintree.analysis.runs.names import for_readers
 from mintree.analysis.runs.outcomes import NothingToShow, supported
@@ -25,8 +25,16 @@ PUBLISHED = {"color": "#444444", "linewidth": 0.9, "dashes": (3, 2), "marker": "
 GUIDE: dict[str, Any] = {"color": "#666666", "linewidth": 0.6, "zorder": 1}
 STEPS = 400  # across a figure; finer ones would only swell its file
 _MARKERS = 6  # on a curve
-_LEGEND_CHARACTERS = 56  # that fit across a figure, a handle counting as seven
+_MARKER_SHIFT = 25  # steps from the markers of one curve to those of the next
+_LEGEND_CHARACTERS = 56  # that fit across a figure
+_HANDLE_CHARACTERS = 7  # the width of a legend's sample line
 _LINE = 0.14  # inches, for a line of the legend
+
+
+class LegendEntry(NamedTuple):
+    text: str
+    style: dict[str, Any]
+    heights: np.ndarray | None = None  # of its curve, from left to right
 
 
 def figure_of_runs(
@@ -57,11 +65,15 @@ def longest_line(texts: Sequence[str]) -> int:
     return max(len(line) for text in texts for line in text.split("\n"))
 
 
-def add_legend(figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
-    """Put the legend under the axes, where it hides nothing, and grow the figure to hold it."""
-    names = [wrap(name) for name, _ in entries]
+def add_legend(figure: Figure, entries: Sequence[LegendEntry]) -> None:
+    """Put the legend under the axes, where it hides nothing, and grow the figure to hold it.
+
+    Curves are listed as they end, from top to bottom. Entries without heights follow in the order given.
+    """
+    entries = sorted(entries, key=_top_down)
+    names = [wrap(entry.text) for entry in entries]
     columns = next((count for count in (3, 2) if _legend_width(names, count) <= _LEGEND_CHARACTERS), 1)
-    handles = [Line2D([], [], **style) for _, style in entries]
+    handles = [Line2D([], [], **entry.style) for entry in entries]
     legend = figure.legend(
         handles, [""] * len(names), loc="outside lower center", ncols=columns, handlelength=3, columnspacing=1
     )
@@ -71,10 +83,18 @@ def add_legend(figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]]) ->
     figure.set_figheight(figure.get_figheight() + _LINE * lines)
 
 
+def _top_down(entry: LegendEntry) -> tuple[float, float]:
+    if entry.heights is None or not len(entry.heights):
+        return math.inf, math.inf
+    return -entry.heights[-1], -entry.heights.mean()
+
+
 def _legend_width(names: list[str], columns: int) -> int:
-    """matplotlib deals four entries into three columns as 2, 1 and 1."""
+    """The width in characters. matplotlib spreads four entries over three columns as 2, 1 and 1."""
     widths = [longest_line([name]) for name in names]
-    return sum(int(column.max()) + 7 for column in np.array_split(widths, columns) if len(column))
+    return sum(
+        int(column.max()) + _HANDLE_CHARACTERS for column in np.array_split(widths, columns) if len(column)
+    )
 
 
 def log_ticks(axis: Axis, most: int = 8) -> None:
@@ -90,11 +110,35 @@ def draw_steps(axes: Axes, grid: np.ndarray, heights: np.ndarray, look: dict[str
     # Each curve has its markers in other places, so that curves which coincide can all be seen.
     marked = np.zeros(len(grid), dtype=bool)
     gap = len(grid) // _MARKERS
-    marked[(11 + 25 * len(axes.lines)) % gap :: gap] = True
+    marked[_MARKER_SHIFT * (len(axes.lines) + 1) % gap :: gap] = True
     kept = marked | (np.diff(heights, prepend=-1) != 0)
     kept[-1] = True
     axes.plot(grid[kept], heights[kept], ds="steps-post", markevery=marked[kept].tolist(), mew=0.6, **look)
 
 
 def decade_below(value: float) -> float:
+    """The largest power of ten that is at most `value`."""
     return 10.0 ** math.floor(math.log10(value))
+
+
+def numeric_x_axis(axes: Axes, values: pd.Series, *, logarithmic: bool) -> None:
+    """Tick the x axis for `values`. If allowed, it is logarithmic where they span over a factor of four."""
+    if logarithmic and 0 < 4 * values.min() < values.max():
+        axes.set_xscale("log")
+        log_ticks(axes.xaxis, most=7)
+    else:
+        is_whole = bool((values % 1 == 0).all())
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=is_whole, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+def draw_marked_line(
+    axes: Axes, x: pd.Series, y: pd.Series, is_filled: pd.Series, look: dict[str, Any]
+) -> None:
+    """Draw a line whose markers are hollow, except where `is_filled`."""
+    look = {"markersize": 4.5, "markeredgewidth": 0.7} | look
+    axes.plot(x, y, **look, markerfacecolor="white")
+    axes.plot(x, y, **look, markevery=is_filled.tolist())[0].set_linestyle("none")
+
+
+def hollow_marker_entry(meaning: str) -> LegendEntry:
+    return LegendEntry(f"hollow: {meaning}", HOLLOW | {"marker": "o", "color": "black"})

@@ -2,6 +2,7 @@ import pytest
 from made_up_records import in_fold, record, treeless
 
 from mintree import analysis
+from mintree.analysis.tables.latex import to_latex
 from mintree.analysis.tables.results import results_table, unfinished_table
 
 
@@ -17,24 +18,49 @@ def folds(label, depth, times, accuracies=(0.9, 0.9, 0.9), **fields):
     ]
 
 
-def test_times_by_depth_have_the_best_in_bold(load):
+def test_depths_stand_side_by_side_with_the_best_in_bold(load):
     records = folds("a_low", 2, [1.0, 2.0, 9.0]) + folds("depth", 2, [3.0, 4.0, None])
     records += folds("a_low", 10, [1.0, None, None]) + folds("depth", 10, [5.0] * 3)
-    records += folds("a_low", 3, [1.0] * 3) + folds("depth", 3, [1.0] * 3, ended="unsupported")
+    records += folds("a_low", 3, [0.001] * 3) + folds("depth", 3, [1.0] * 3, ended="unsupported")
     runs = load(records)
-    assert rows(results_table(runs, "time")) == [
-        ["dataset", "depth", "instances", "a_low", "depth"],
-        ["x", "2", "3", "**2**", "4 (2/3)"],
-        ["x", "3", "3", "**1**", ""],
-        ["x", "10", "3", "\N{EN DASH} (1/3)", "**5**"],
+    table = results_table(runs, "time")
+    assert rows(table) == [
+        [
+            "dataset",
+            "n",
+            "d",
+            "depth 2: a_low",
+            "depth 2: depth",
+            "depth 3: a_low",
+            "depth 10: a_low",
+            "depth 10: depth",
+        ],
+        ["x", "20", "4", "**2.00**", "4.00 (2/3)", r"**\<0.01**", "\N{EN DASH} (1/3)", "**5.00**"],
     ]
-    assert r"x & 2 & 3 & \textbf{2} & 4 (2/3) \\" in results_table(runs, "time").to_latex()
-    assert analysis.results(runs)["a_low"].tolist() == [2, 1, float("inf")]
+    assert table.to_csv().splitlines()[:2] == ["dataset,depth,instances,a_low,depth", "x,2,3,2,4"]
+    assert analysis.results(runs)["a_low"].tolist() == [2, 0.001, float("inf")]
+
+
+def test_proven_values_are_marked_and_the_last_row_holds_the_means(load):
+    runs = load(
+        [
+            record("a", "x", 1.0, 3),
+            record("a", "y", 4.0, 6),
+            record("b", "x", 0.1, 3),
+            record("b", "y", None, 6),
+        ]
+    )
+    assert [row[3:] for row in rows(results_table(runs, "objective"))[1:]] == [
+        [r"**3\***", r"**3\***"],
+        [r"**6\***", "7"],
+        ["**4.5**", "5.0"],
+    ]
+    assert rows(results_table(runs, "time"))[-1] == ["geom. mean", "", "", "2.00", "≥1.00"]
 
 
 def test_a_row_takes_only_the_instances_that_all_its_solvers_ran(load):
     runs = load(folds("a", 2, [1.0, 9.0, 9.0]) + folds("b", 2, [2.0] * 3)[:1])
-    assert rows(results_table(runs, "time"))[1] == ["x", "2", "1", "**1**", "2"]
+    assert rows(results_table(runs, "time"))[1] == ["x", "20", "4", "**1.00**", "2.00"]
 
 
 def test_accuracy_is_the_mean_over_folds_and_a_missing_tree_cannot_win(load):
@@ -53,12 +79,12 @@ def test_unfinished_instances_compare_trees(load):
     records = [record("a", "done"), record("b", "done", None), record("c", "done", None)]
     records += [record("a", "open", None, 5), record("b", "open", None, 4), treeless("c", "open")]
     assert rows(unfinished_table(load(records))) == [
-        ["instance", "lower", "a", "b", "c"],
-        ["open", "4", "6", "**5**", "\N{EN DASH}"],
+        ["instance", "tree: a", "tree: b", "tree: c", "lower bound: a", "lower bound: b", "lower bound: c"],
+        ["open", "6", "**5**", "\N{EN DASH}", "**4**", "3", "0"],
     ]
 
 
 def test_labels_stay_text_as_headings(load):
     table = results_table(load([record("=a{0}|"), record("*b")]), "time")
     assert table.to_csv().splitlines()[0] == "dataset,instances,*b,'=a{0}|"
-    assert r"{*}b & =a\{0\}\textbar{} \\" in table.to_latex()
+    assert r"{*}b & =a\{0\}\textbar{} \\" in to_latex(table)

@@ -1,0 +1,92 @@
+"""Draws the effect of each option on time, and on the number of instances solved."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from mintree.analysis.figures import common
+from mintree.analysis.figures.common import LegendEntry
+from mintree.analysis.runs.outcomes import NothingToShow, per_label
+from mintree.analysis.tables.ablation import option_effects
+from mintree.analysis.tables.estimates import AT_LEAST, AT_MOST, EXACT, SIGNS
+from mintree.paper_style import look_of
+
+_OTHER_COSTS = (("CPU_ratio", "CPU time", "|"), ("nodes_ratio", "search nodes", "x"))
+_ARROWS = {AT_LEAST: (1,), AT_MOST: (-1,)}  # their directions; a ratio that is no bound gets both
+_ARROW_POINTS = 13
+_BELOW = 0.28  # of a row, for the other costs
+
+
+@common.figure_of_runs
+def plot_option_effects(runs: pd.DataFrame) -> Figure:
+    """Draw the table of `option_effects`.
+
+    Where timeouts make a ratio a bound, an arrow points to the side on which the true ratio lies.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Rows of `load_runs`, of one goal.
+
+    Returns
+    -------
+    Figure
+    """
+    if (effects := option_effects(runs)).empty:
+        raise NothingToShow("no label changes one option of a solver that also ran with its defaults")
+    options = [common.wrap(option, 30) for option in effects["option"]]
+    lines = max(option.count("\n") + 1 for option in options)
+    figure, axes = common.new_axes(height=0.85 + 0.19 * max(5, lines * len(effects)))
+    looks, legend = per_label(runs, "look"), []
+    for solver, group in effects.groupby("solver", sort=False):
+        look: dict[str, Any] = look_of(looks[solver]) | {"linestyle": "none"}
+        axes.hlines(
+            group.index, group["slowdown_low"], group["slowdown_high"], color=look["color"], lw=2.5, alpha=0.3
+        )
+        axes.plot(group["slowdown"], group.index, **look)
+        legend.append(LegendEntry(f"time of {solver}", look))
+    places = {"slowdown": 0.0}
+    for column, name, marker in _OTHER_COSTS:
+        if effects[column].notna().any():
+            look = {"linestyle": "none", "marker": marker, "color": "black", "markeredgewidth": 0.7}
+            axes.plot(effects[column], effects.index + _BELOW, **look)
+            legend.append(LegendEntry(name, look))
+            places[column] = _BELOW
+    arrow = {
+        "arrowstyle": "<-",
+        "linewidth": 0.6,
+        "color": "black",
+        "shrinkA": 0,
+        "shrinkB": 2,
+        "mutation_scale": 6,
+    }
+    for column, offset in places.items():
+        for row, ratio in effects.loc[effects[f"{column}_is"] != EXACT, column].dropna().items():
+            for direction in _ARROWS.get(effects[f"{column}_is"][row], (-1, 1)):
+                tip = (direction * _ARROW_POINTS, 0)
+                axes.annotate("", (ratio, row + offset), tip, textcoords="offset points", arrowprops=arrow)
+    if axes.texts:
+        legend.append(LegendEntry("→ bound, due to timeouts", {"linestyle": "none"}))
+    ratios = effects[["slowdown_low", "slowdown_high", *places]].stack().dropna()
+    low, high = min([0.8, *ratios]), max([2, *ratios])
+    margin = (high / low) ** 0.15  # room for an arrow
+    axes.set(xscale="log", xlim=(low / margin, high * margin))
+    axes.set(ylim=(len(effects) - 0.4, -0.6), xlabel="Relative to the default")
+    axes.axvline(1, **common.GUIDE)
+    common.log_ticks(axes.xaxis, most=5)
+    axes.set_yticks(effects.index, options)
+    right = axes.secondary_yaxis("right")
+    right.set_yticks(effects.index, [_outcome(effect) for _, effect in effects.iterrows()])
+    right.set_ylabel("Time (instances lost, gained)")
+    right.tick_params(length=0)
+    common.add_legend(figure, legend)
+    return figure
+
+
+def _outcome(effect: pd.Series) -> str:
+    if pd.isna(effect["slowdown"]):
+        return "no proof"
+    text = f"{SIGNS[effect['slowdown_is']]}{effect['slowdown']:.{0 if effect['slowdown'] >= 10 else 2}f}"
+    changes = [f"{count:+d}" for count in (-effect["lost"], effect["gained"]) if count]
+    return f"{text} ({', '.join(changes)})" if changes else text

@@ -1,0 +1,85 @@
+"""Draws the size and the accuracy of the trees along a field of the goal, and against each other."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mintree.analysis.figures import common
+from mintree.analysis.runs.goals import field_of, field_title
+from mintree.analysis.runs.measures import MEASURES
+from mintree.analysis.runs.outcomes import NothingToShow, per_label
+from mintree.analysis.tables.sweep import TREE_MEASURES, sweep
+from mintree.paper_style import WIDTH, look_of
+
+_PANEL_HEIGHT = 1.45  # inches
+
+
+@common.figure_of_runs
+def plot_sweep(runs: pd.DataFrame, against: str) -> Figure:
+    """Draw the table of `sweep`, with one panel for each measure.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Rows of `load_runs`, whose goals differ at most in `against`.
+    against : str
+        ``depth``, or a numeric field of the goal, such as ``lambda`` or ``max_size``.
+
+    Returns
+    -------
+    Figure
+    """
+    table, field = sweep(runs, against), field_of(runs, against)
+    figure, bottom = _draw_panels(runs, table, against, [name for name in TREE_MEASURES if name in table])
+    bottom.set_xlabel(field_title(field))
+    common.numeric_x_axis(bottom, table[against], logarithmic=field != "max_depth")
+    return figure
+
+
+@common.figure_of_runs
+def plot_accuracy_against_size(runs: pd.DataFrame, against: str) -> Figure:
+    """Draw each solver's mean accuracy against its mean size, with one point for each value of `against`.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Rows of `load_runs`, whose goals differ at most in `against`.
+    against : str
+        ``depth``, or a numeric field of the goal, such as ``lambda`` or ``max_size``.
+
+    Returns
+    -------
+    Figure
+    """
+    table = sweep(runs, against)
+    if not (measures := [name for name in TREE_MEASURES if name in table and name != "size"]):
+        raise NothingToShow("no run has measured an accuracy")
+    figure, bottom = _draw_panels(runs, table, "size", measures)
+    bottom.set_xlabel("Size (cuts)")
+    common.numeric_x_axis(bottom, table["size"].dropna(), logarithmic=False)
+    return figure
+
+
+def _draw_panels(runs: pd.DataFrame, table: pd.DataFrame, x: str, measures: list[str]) -> tuple[Figure, Axes]:
+    """The figure and its lowest panel. The legend follows the curves of that panel."""
+    figure = Figure(figsize=(WIDTH, 0.6 + _PANEL_HEIGHT * len(measures)), layout="constrained")
+    panels = figure.subplots(len(measures), sharex=True, squeeze=False)[:, 0]
+    looks, legend = per_label(runs, "look").map(look_of), []
+    for label, own in table.groupby("solver", sort=False):
+        for axes, measure in zip(panels, measures, strict=True):
+            common.draw_marked_line(
+                axes, own[x], own[measure], own["solved"] == own["instances"], looks[label]
+            )
+        if len(heights := own.sort_values(x)[measures[-1]].dropna().to_numpy()):
+            legend.append(common.LegendEntry(label, looks[label], heights))
+        else:
+            legend.append(common.LegendEntry(f"{label}: trees missing", looks[label]))
+    for axes, measure in zip(panels, measures, strict=True):
+        axes.set_ylabel(MEASURES[measure].title)
+        if MEASURES[measure].is_share:
+            axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+    if (table["solved"] < table["instances"]).any():
+        legend.append(common.hollow_marker_entry("not all proven"))
+    figure.align_ylabels()
+    common.add_legend(figure, legend)
+    return figure, panels[-1]

@@ -1,0 +1,57 @@
+"""Means over instances with bootstrap intervals, and mean ratios that timeouts turn into bounds."""
+
+import numpy as np
+import pandas as pd
+
+from mintree.analysis.runs.outcomes import finite_limits, medians, solving_times
+
+RESAMPLES = 2000
+# How a figure relates to the true one, which no time limit would hide.
+EXACT, AT_LEAST, AT_MOST, NO_BOUND = "exact", "at least", "at most", "no bound"
+SIGNS = {EXACT: "", AT_LEAST: "≥", AT_MOST: "≤", NO_BOUND: "~"}
+
+
+def mean_and_interval(values: pd.Series, datasets: pd.Series) -> np.ndarray:
+    """The mean over instances, and the ends of its 95% percentile bootstrap interval.
+
+    Samples of one data set are alike, so whole data sets are resampled. One alone gives no interval.
+    """
+    groups = values.astype(float).groupby(datasets[values.index])
+    sums, counts = groups.sum().to_numpy(), groups.size().to_numpy()
+    if len(sums) < 2 or not np.isfinite(values.astype(float)).all():
+        return np.array([values.mean(), np.nan, np.nan], dtype=float)
+    draws = np.random.default_rng(0).integers(len(sums), size=(RESAMPLES, len(sums)))
+    means = sums[draws].sum(axis=1) / counts[draws].sum(axis=1)
+    return np.array([values.mean(), *np.percentile(means, [2.5, 97.5])])
+
+
+def estimate(name: str, values: np.ndarray) -> dict[str, float]:
+    """The result of `mean_and_interval` as three columns of a table."""
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+
+
+def capped_times(runs: pd.DataFrame) -> pd.DataFrame:
+    """Seconds by instance and label, with an unsolved instance at its time limit."""
+    times = solving_times(runs)
+    return times.mask(np.isinf(times), medians(runs, finite_limits(runs)))
+
+
+def log_ratios(costs: pd.DataFrame, times: pd.DataFrame, a: str, b: str) -> tuple[pd.Series, str]:
+    """The logarithm of a's cost over b's on each instance that both ran and either solved.
+
+    Also says how their mean relates to the true one. A run that did not finish would have needed more than
+    it used. So the mean is a lower bound if only `a` left instances unsolved, and an upper bound if only `b`
+    did. It is neither if both did, or if such a run has no cost on record. `times` is `solving_times`.
+    """
+    by_a, by_b = np.isfinite(times[a]), np.isfinite(times[b])
+    only_a, only_b = by_a & np.isinf(times[b]), by_b & np.isinf(times[a])
+    is_known = (costs[a] > 0) & (costs[b] > 0)
+    if (only_a.any() and only_b.any()) or ((only_a | only_b) & ~is_known).any():
+        relation = NO_BOUND
+    elif only_b.any():
+        relation = AT_LEAST
+    elif only_a.any():
+        relation = AT_MOST
+    else:
+        relation = EXACT
+    return np.log((costs[a] / costs[b])[is_known & ((by_a & by_b) | only_a | only_b)]), relation
