@@ -6,8 +6,6 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from mintree.data.dataset import DateOrder
-from mintree.errors import InputError
-from mintree.frontier.noise import warn_of_noise
 from mintree.problem.class_weight import as_text
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
@@ -16,6 +14,8 @@ from mintree.problem.result import Result
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import Conflicts, Missing, ReadOptions
 from mintree.solving import registry
+from mintree.solving.advice import warn_of_noise
+from mintree.solving.pipeline import as_solver
 from mintree.solving.run import OnProgress
 from mintree.solving.solver import Solver
 
@@ -46,11 +46,83 @@ def solve(
     dates: DateOrder | None = None,
     on_progress: OnProgress | None = None,
 ) -> Result:
-    """The best tree for the rows `X` with the classes `y`: by default, the smallest without an error.
+    """Find the best decision tree for a table: by default, the smallest that gets every row right.
 
-    Each keyword means what the flag of `mintree solve` with its name does; the limits are in seconds and
-    megabytes. `certify` puts a proof in `Result.certificate`, and `on_progress` gets a Result for each
-    better tree or bound. Bad input raises InputError, and Ctrl-C raises Interrupted with the best result.
+    Parameters
+    ----------
+    X : DataFrame, array, list of rows or sparse matrix
+        The features. Text columns are categories. The columns of an array are named x0, x1 and so on.
+    y : array-like
+        The class of each row.
+    solver : str or Solver, default="cores"
+        `NAME` or `NAME:key=value,...`, as `mintree solvers` lists them, or an instance.
+    objective : {"size", "depth", "errors", "sparse", "regularized"}, default="size"
+        What to minimise. "errors" needs `max_size` or `max_depth`, and the last two need `lambda_`.
+    max_size : int, optional
+        The most cuts in the tree, which is one less than its leaves.
+    max_depth : int, optional
+        The most cuts on one path.
+    max_errors : int, optional
+        For "size" and "depth": the most rows that the tree may get wrong, by default 0.
+    lambda_ : float, optional
+        "sparse" minimises errors / rows + lambda_ * cuts, and "regularized" errors / rows + lambda_ * depth.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. Errors and rows are then sums of weights.
+    class_weight : "balanced" or dict, optional
+        A factor for the weights of each class. "balanced" gives all classes the same total weight.
+    min_leaf : int, optional
+        The fewest rows in a leaf, whatever their weights.
+    min_leaf_share : float, optional
+        The least share of the total weight in a leaf.
+    trees : int, default=1
+        An odd number of trees that vote, with the fewest cuts in total. It needs two classes and "size".
+    certify : bool, default=False
+        Whether to put a proof for `mintree verify` in `Result.certificate`. It needs a perfect tree.
+    time_limit : float, default=60
+        Seconds. At any limit, the result has the best tree so far and a proven bound.
+    memory_limit : float, default=4096
+        The megabytes that the search may add to the table as it was read.
+    threads : int, default=1
+        The most threads that the solver may use.
+    keep : str or iterable of str, optional
+        The columns to cut on; by default all.
+    categorical : str or iterable of str, optional
+        Columns of numbers that are codes for categories.
+    missing : {"error", "drop", "value"}, default="error"
+        Whether a missing value is refused, drops its row, or is a value of its own.
+    conflicts : {"keep", "majority"}, default="keep"
+        Whether equal rows with different classes stay as they are, or take the class of their majority.
+    dates : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates that are text, such as 01/02/24.
+    on_progress : callable, optional
+        Called with a `Result` for each better tree or bound.
+
+    Returns
+    -------
+    Result
+        Its `status` is "optimal", "feasible" (a tree without a proof), "infeasible" (no tree meets the
+        constraints) or "unknown" (neither a tree nor a proof). `ended` says why the search stopped.
+
+    Raises
+    ------
+    InputError
+        For bad data or arguments, or a problem that the solver does not support.
+    Interrupted
+        On Ctrl-C. Its `result` is the best so far.
+
+    See Also
+    --------
+    MinTreeClassifier : The same search as a scikit-learn estimator.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> result = solve(X, y)
+    >>> result.status, result.size, result.errors
+    ('optimal', 7, 0)
+    >>> solve(X, y, objective="errors", max_depth=2).errors
+    6
     """
     goal = Goal(
         objective=objective,
@@ -76,14 +148,6 @@ def solve(
     result = as_solver(solver).solve(Problem(data, goal), limits, on_progress)
     warn_of_noise(result, goal)
     return result
-
-
-def as_solver(solver: str | Solver) -> Solver:
-    if isinstance(solver, str):
-        return registry.get_solver(solver)
-    if not isinstance(solver, Solver):
-        raise InputError(f"solver must be a name such as 'cores', or an instance of Solver, not {solver!r}")
-    return solver
 
 
 def column_names(names: Iterable[str] | None) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """MinTreeClassifier inside scikit-learn."""
 
 import pickle
+import tracemalloc
 import warnings
 
 import numpy as np
@@ -19,6 +20,7 @@ from mintree import Goal, MinTreeClassifier, Solver, Tree, get_solver
 from mintree.data.generators import hidden_tree
 from mintree.solving import registry
 from mintree.solving.solver import accepts
+from mintree.testing.exhaustive import optimum, random_table
 
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
 TORN = [[0], [0], [0], [1]], ["no", "no", "yes", "yes"]
@@ -64,6 +66,59 @@ def test_every_objective_is_proven(settings, objective):
     assert (model.status_, model.objective_, model.lower_bound_) == ("optimal", objective, objective)
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    "limits",
+    [{"max_depth": 1}, {"max_depth": 3}, {"max_size": 0}, {"max_size": 9}, {"min_samples_leaf": 3}],
+    ids=str,
+)
+def test_a_limit_without_an_objective_gives_the_most_accurate_tree(limits, seed):
+    data = random_table(seed, rows=12, conflicts=True)
+    model = MinTreeClassifier(**limits).fit(data.values, data.labels)
+    goal = Goal(
+        objective="errors",
+        max_size=limits.get("max_size", 11),
+        max_depth=limits.get("max_depth"),
+        min_leaf=limits.get("min_samples_leaf"),
+    )
+    wrong = np.count_nonzero(model.predict(data.values) != data.labels)
+    assert (model.status_, model.objective_, wrong) == ("optimal", *[optimum(data, goal)[0]] * 2)
+
+
+def test_a_limit_that_allows_a_perfect_tree_gives_the_smallest():
+    X, y = load_iris(return_X_y=True)
+    for solver in ("cores", "witness"):  # which cannot minimise errors
+        model = MinTreeClassifier(max_size=20, solver=solver).fit(X, y)
+        assert (model.status_, model.tree_.size, model.score(X, y)) == ("optimal", 7, 1)
+    assert MinTreeClassifier(max_depth=2, max_errors=50).fit(X, y).objective_ == 1  # its size
+
+
+def test_pickles_keep_the_meaning_of_their_objective():
+    for objective in (None, "size"):
+        assert pickle.loads(pickle.dumps(MinTreeClassifier(objective=objective))).objective == objective
+    released = MinTreeClassifier.__new__(MinTreeClassifier)
+    released.__setstate__(vars(MinTreeClassifier(objective="size", max_depth=3)))
+    assert clone(released).objective == "size"
+
+
+@pytest.mark.parametrize("settings", [{}, {"max_depth": 2}], ids=str)
+def test_a_table_without_room_is_not_ranked(settings, monkeypatch):
+    random, read = np.random.default_rng(0), MinTreeClassifier._training_data
+
+    def read_then_trace(*given):
+        data = read(*given)
+        tracemalloc.start()
+        return data
+
+    monkeypatch.setattr(MinTreeClassifier, "_training_data", read_then_trace)
+    X, y = random.random((40_000, 60)), random.integers(2, size=40_000)
+    with pytest.warns(ConvergenceWarning, match="raise memory_limit"):
+        MinTreeClassifier(memory_limit=32, **settings).fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.size * 4  # the bytes of its ranks
+
+
 def test_a_perfect_tree_follows_the_majority_but_counts_every_row():
     model = MinTreeClassifier().fit(*TORN)
     assert list(model.predict([[0], [1]])) == ["no", "yes"]
@@ -98,7 +153,7 @@ def test_the_greedy_tree_after_a_limit_is_stopped_too(monkeypatch):
             raise TimeoutError
 
     data = hidden_tree(9000, 5, 3, 0, noise=0.05)
-    monkeypatch.setattr("mintree.estimator.fallback._SECONDS", 1e-9)
+    monkeypatch.setattr("mintree.solving.fallback._SECONDS", 1e-9)
     with pytest.warns(ConvergenceWarning, match="grown on a sample"):
         model = MinTreeClassifier(solver=Late()).fit(data.values, data.labels)
     assert (model.status_, model.objective_) == ("unknown", None)
@@ -114,8 +169,11 @@ def test_a_limit_keeps_the_tree_and_warns():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"max_depth": 1}, "no tree meets the constraints.*objective='errors'"),
-        ({"max_size": 2, "solver": "scripted_solvers.Stopping"}, "found no tree.*raise time_limit"),
+        ({"objective": "size", "max_depth": 1}, "no tree meets the constraints.*objective='errors'"),
+        (
+            {"objective": "size", "max_size": 2, "solver": "scripted_solvers.Stopping"},
+            "found no tree.*raise time_limit",
+        ),
         ({"missing": "drop"}, "missing must be"),
     ],
 )

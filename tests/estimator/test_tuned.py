@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mintree import MinTreeClassifier, MinTreeClassifierCV
 from mintree.cli import main
 from mintree.data.generators import hidden_tree
+from mintree.solvers.cores import CoresSolver
 
 NOISY = hidden_tree(120, 2, 2, 0, classes=3, noise=0.1)
 
@@ -41,6 +43,21 @@ def test_it_finds_the_size_behind_the_noise():
     assert model.objective_ == np.count_nonzero(model.predict(NOISY.values) != NOISY.labels)
 
 
+@pytest.mark.parametrize(
+    ("stop", "advice"),
+    [(TimeoutError, "raise time_limit"), (MemoryError, "raise memory_limit"), (None, "without a proof")],
+)
+def test_an_unproven_tree_brings_a_warning_with_its_cause(stop, advice):
+    class Stopped(CoresSolver):
+        def search(self, run):
+            if stop:
+                raise stop
+
+    with pytest.warns(ConvergenceWarning, match=f"not proven optimal.*{advice}"):
+        model = MinTreeClassifierCV(max_size=2, cv=2, solver=Stopped()).fit(NOISY.values, NOISY.labels)
+    assert model.status_ == "feasible"
+
+
 def test_a_splitter_gets_the_groups():
     X, y, groups = NOISY.values, NOISY.labels, np.arange(120) % 7
     model = MinTreeClassifierCV(max_size=1, cv=GroupKFold(3)).fit(X, y, groups=groups)
@@ -56,7 +73,7 @@ def test_a_splitter_gets_the_groups():
         ({"scoring": "f1"}, "no metric"),
         ({"cv": 1}, "folds must be"),
         ({"min_samples_leaf": 0}, "min_samples_leaf"),
-        ({"time_limit": 1e-9}, "no fold was finished; raise time_limit"),
+        ({"time_limit": 1e-9}, "no fold was finished.*raise time_limit"),
     ],
 )
 def test_a_failed_fit_says_why(settings, cause):

@@ -5,10 +5,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from mintree.cli.data_options import notify
-from mintree.frontier.noise import sign_of_noise
 from mintree.problem.goal import Goal
 from mintree.problem.result import Result
 from mintree.reading.options import DEFAULTS, ReadOptions
+from mintree.solving.advice import sign_of_noise
 from mintree.wording import flags
 
 

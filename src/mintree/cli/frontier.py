@@ -10,11 +10,11 @@ from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import INTERRUPTED, frontier_table, options
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import Outputs, check_paths, stdout_to_stderr
-from mintree.frontier.choice import DEFAULT_RULE, Rule
-from mintree.frontier.metrics import metric_named
-from mintree.frontier.points import goal_for
-from mintree.frontier.study import study_frontier
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.selection import search
+from mintree.selection.choice import DEFAULT_RULE, Rule
+from mintree.selection.metrics import metric_named
 from mintree.solving import registry
 from mintree.tree import deep_json
 
@@ -57,8 +57,9 @@ def frontier(
     ] = None,
 ) -> None:
     """Find the fewest errors for each size of tree, and with --folds the size that predicts best."""
-    goal = goal_for(
-        max_size,
+    goal = Goal(
+        objective="errors",
+        max_size=max_size,
         max_depth=max_depth,
         min_leaf=min_leaf,
         min_leaf_share=min_leaf_share,
@@ -70,7 +71,7 @@ def frontier(
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
     check_paths({"--out": out, "--plot": plot}, source)
     if plot:
-        from mintree.frontier.plot import check_suffix
+        from mintree.selection.plot import check_suffix
 
         check_suffix(plot)
     with stdout_to_stderr():
@@ -78,9 +79,9 @@ def frontier(
         solver.prepare(goal)
         data = load(source, reading, notify)
         with Console(stderr=True).status("Searching") as status:
-            study = study_frontier(
+            found = search.frontier(
                 data,
-                goal,
+                [goal],
                 solver,
                 limits,
                 folds=folds,
@@ -90,15 +91,15 @@ def frontier(
                 on_step=lambda step: status.update(f"Searching {step}"),
             )
     try:
-        typer.echo(deep_json.dumps(study.to_dict()) if as_json else frontier_table.table(study))
-        for remark in frontier_table.remarks(study, max_size):
+        typer.echo(deep_json.dumps(found.to_dict()) if as_json else frontier_table.table(found))
+        for remark in frontier_table.remarks(found, max_size):
             notify(remark)
     finally:  # a reader that closes the pipe early must not cost the files
-        Outputs(out=out).save(study.chosen.tree if study.chosen else None)
+        Outputs(out=out).save(found.chosen.tree if found.chosen else None)
         if plot:
-            from mintree.frontier.plot import save_plot
+            from mintree.selection.plot import save_plot
 
-            save_plot(study, plot)
+            save_plot(found, plot)
             notify(f"Wrote {plot}")
-    if study.interrupted:
+    if found.interrupted:
         raise typer.Exit(INTERRUPTED)

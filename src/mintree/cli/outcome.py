@@ -1,7 +1,6 @@
-"""A result in words: live while the search runs, and at its end."""
+"""Describes a search on the terminal: its bounds while it runs, and its result at the end."""
 
 import math
-import shlex
 import sys
 import time
 from collections.abc import Iterator
@@ -11,9 +10,9 @@ from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
+from mintree.solving.advice import Stop, explain
 from mintree.solving.run import OnProgress
-
-_STOPPED = "Stopped by Ctrl-C or SIGTERM."
+from mintree.wording import FrontEnd
 
 
 def describe(result: Result, problem: Problem, limits: Limits) -> str:
@@ -34,18 +33,18 @@ def _finding(result: Result, goal: Goal) -> str:
     measures = f"size {result.size}, depth {result.depth}, errors {result.errors}"
     if result.ensemble:
         measures = f"{goal.trees} trees, total {measures}"
-    is_shown = goal.is_whole and goal.aim.quantity in goal.aim.minds
-    return measures if is_shown else f"objective {_number(result.objective)}, {measures}"
+    is_among_measures = goal.is_whole and goal.aim.quantity in goal.aim.minds
+    return measures if is_among_measures else f"objective {number(result.objective)}, {measures}"
 
 
 def _gap(result: Result, goal: Goal) -> str:
     if result.lower_bound is None or result.status == "optimal":
         return ""
-    bound = f"Proven lower bound on the {goal.aim.quantity}: {_number(result.lower_bound)}."
+    bound = f"Proven lower bound on the {goal.aim.quantity}: {number(result.lower_bound)}."
     if result.objective is None:
         return bound
     if gap := result.objective - result.lower_bound:
-        return f"{bound} Gap: {_number(gap)} ({gap / result.objective:.0%})."
+        return f"{bound} Gap: {number(gap)} ({gap / result.objective:.0%})."
     return "This depth is the least, but a tree of this depth may have fewer cuts."
 
 
@@ -53,22 +52,11 @@ def _advice(result: Result, problem: Problem, limits: Limits) -> str:
     if result.status == "optimal":
         return ""
     if result.status == "infeasible":
-        return _way_out(problem)
-    if result.narrowed:
-        drops = " ".join(f"--drop {shlex.quote(column)}" for column in result.narrowed)
-        stop = {"timeout": " The time limit ran out too.", "interrupted": f" {_STOPPED}"}.get(
-            result.ended, ""
-        )
-        return f"No proof: {result.message}. Go on with {drops}.{stop}"
-    return {
-        "timeout": f"The time limit of {limits.seconds:g} s ran out. Raise it with --time-limit SECONDS.",
-        "memory": f"Stopped: {result.message}. The limit is {limits.memory_mb:g} MB; "
-        "raise it with --memory-limit MB.",
-        "interrupted": _STOPPED,
-    }.get(result.ended, result.message or "This solver stops without a proof.")
+        return _advice_if_infeasible(problem)
+    return explain([Stop.of(result)], limits).worded(FrontEnd.SHELL)
 
 
-def _way_out(problem: Problem) -> str:
+def _advice_if_infeasible(problem: Problem) -> str:
     table, goal = problem.searched.compact.table, problem.goal
     if goal.least_leaf > len(table):
         return "Lower --min-leaf."
@@ -81,7 +69,7 @@ def _way_out(problem: Problem) -> str:
     return "For the most accurate tree within --max-size or --max-depth, use --objective errors."
 
 
-def _number(value: float | None) -> str:
+def number(value: float | None) -> str:
     if value is None:
         return "none"
     return str(value) if isinstance(value, int) else f"{value:.6g}"
@@ -101,7 +89,7 @@ def live_bounds(goal: Goal, limits: Limits) -> Iterator[OnProgress | None]:
 
     def on_progress(result: Result) -> None:
         nonlocal bounds
-        bounds = f"best {_number(result.objective)}, lower bound {_number(result.lower_bound)}"
+        bounds = f"best {number(result.objective)}, lower bound {number(result.lower_bound)}"
 
     def line() -> Text:
         clock = f"{time.monotonic() - start:.0f} of {limits.seconds:g} s"

@@ -1,4 +1,4 @@
-"""`mintree solve`: from a table to its best tree."""
+"""`mintree solve`: reads a table, finds its best tree, and prints and saves it."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The scikit-learn face. Pickles of release 0.1.0 look for MinTreeClassifier here."""
+"""The scikit-learn estimators. Pickles name this module, optimal.py and tuned.py, so none may move."""
 
 from mintree.estimator.optimal import MinTreeClassifier
 from mintree.estimator.tuned import MinTreeClassifierCV

@@ -1,75 +1,82 @@
-"""What both estimators do: read X and y as scikit-learn expects, and answer from a fitted tree."""
+"""What every estimator does, whatever it predicts: read X as scikit-learn expects, and find rows' leaves."""
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_matrix, hstack, issparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mintree.api import column_names
 from mintree.data.dataset import Dataset, DateOrder
 from mintree.data.limits import check_shape
 from mintree.errors import InputError
-from mintree.estimator.leaves import route_unseen_gaps, route_unseen_gaps_of_all, with_heaviest_labels
-from mintree.problem.class_weight import as_text, row_weights
+from mintree.estimator.gaps import route_unseen_gaps, route_unseen_gaps_of_all
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import Missing, ReadOptions
-from mintree.tree.check import recounted
+from mintree.solving.advice import Stop, explain
 from mintree.tree.ensemble import Ensemble, Model, trees_of
-from mintree.tree.shares import importances, leaf_shares
+from mintree.tree.shares import importances
 from mintree.tree.tree import Cut, Tree
 
-ClassWeight = str | Mapping[Any, float] | None
 
-
-class TreeClassifier(ClassifierMixin, BaseEstimator):
+class TreeEstimator(BaseEstimator):
     time_limit: float
     memory_limit: float
     threads: int
     categorical: Iterable[str] | None
     missing: Missing
+    status_: str
+    objective_: float | None
+    lower_bound_: float | None
     # Pickles of release 0.1.0 lack these.
-    class_weight: ClassWeight = None
-    min_samples_leaf: int = 1
+    min_samples_leaf: float = 1
     keep: Iterable[str] | None = ()
     dates: DateOrder | None = None
     _column_labels: list[Any] | None = None  # a frame's, if they are not text
 
-    def predict(self, X: ArrayLike) -> NDArray:
-        values = self._values(X)
-        return self.classes_[self._model.labels(values)]
-
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """For each row, the weighted shares of `classes_` among the training rows in its leaf.
-
-        With several trees, the shares of their votes.
-        """
-        values = self._values(X)
-        if isinstance(model := self._model, Ensemble):
-            return model.votes(values) / len(model.trees)
-        return leaf_shares(model, model.apply(values))
-
     def apply(self, X: ArrayLike) -> NDArray[np.intp]:
-        """Each row's leaf, as a position in `tree_.nodes`. With several trees, a column for each."""
+        """Find the leaf that each row reaches.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix
+            Rows with the columns that `fit` was given.
+
+        Returns
+        -------
+        ndarray of shape (rows,), or (rows, trees) with several trees
+            Positions in `tree_.nodes`.
+        """
         values = self._values(X)
         if isinstance(model := self._model, Ensemble):
             return np.column_stack([tree.apply(values) for tree in model.trees])
         return model.apply(values)
 
     def decision_path(self, X: ArrayLike) -> csr_matrix:
-        """Rows x nodes, with a 1 for each node of `tree_.nodes` that the row passes.
+        """Find the nodes that each row passes.
 
-        With several trees, the nodes of each follow those of the one before.
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix
+            Rows with the columns that `fit` was given.
+
+        Returns
+        -------
+        sparse matrix of shape (rows, nodes)
+            A 1 for each node of `tree_.nodes` on the row's path. With several trees, the nodes of each
+            follow those of the one before.
         """
         values = self._values(X)
-        return hstack([_passed(tree, tree.apply(values)) for tree in trees_of(self._model)], format="csr")
+        return hstack([_paths(tree, tree.apply(values)) for tree in trees_of(self._model)], format="csr")
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
@@ -110,9 +117,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
             self.__dict__.pop(fitted, None)
         if self.missing not in ("error", "value"):
             raise InputError(f"missing must be 'error' or 'value', not {self.missing!r}")
-        labels = validate_data(self, y=y)
-        check_classification_targets(labels)
-        self.classes_ = np.unique(labels)
+        labels = self._targets(y)
         reading = ReadOptions(
             keep=column_names(self.keep),
             categorical=column_names(self.categorical),
@@ -121,31 +126,30 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         )
         return to_dataset(self._frame(X, reset=True), labels, reading, sample_weight=sample_weight)
 
-    def _constraints(self, data: Dataset) -> dict[str, Any]:
-        """The keywords of a Goal that scikit-learn names in its own way."""
+    def _targets(self, y: ArrayLike) -> NDArray:
+        return validate_data(self, y=y)
+
+    def _min_leaf(self, data: Dataset) -> int | None:
         least = self.min_samples_leaf
         if isinstance(least, float) and 0 < least < 1:
             least = int(np.ceil(least * len(data)))
         if isinstance(least, bool) or not isinstance(least, int | np.integer) or least < 1:
             raise InputError(f"min_samples_leaf must be 1 or more rows, or a share below 1, not {least!r}")
-        weights = self.class_weight
-        if isinstance(weights, Mapping) and all(name in weights for name in data.classes):
-            weights = {name: weights[name] for name in data.classes}  # a fold may lack a rare class
-        return {"min_leaf": None if least == 1 else least, "class_weight": as_text(weights)}
+        return None if least == 1 else least
 
-    def _adopt(self, tree: Tree, data: Dataset, class_weight: str | None) -> Tree:
-        """Leaves count the classes as they were given, overruled or not, and predict the heaviest.
+    def _keep_model(self, model: Model) -> None:
+        if isinstance(model, Ensemble):
+            self.ensemble_: Ensemble = route_unseen_gaps_of_all(model) if self.missing == "value" else model
+        else:
+            self.tree_: Tree = route_unseen_gaps(model) if self.missing == "value" else model
 
-        Returns the tree over the features of `data`, to which `tree_` may add some.
-        """
-        tree = with_heaviest_labels(recounted(tree, data, row_weights(data, class_weight)))
-        self.tree_ = route_unseen_gaps(tree) if self.missing == "value" else tree
-        return tree
-
-    def _adopt_ensemble(self, ensemble: Ensemble, data: Dataset) -> None:
-        """A leaf keeps its class even against most of its rows, since the other trees outvote it there."""
-        ensemble = Ensemble(tuple(recounted(tree, data, None) for tree in ensemble.trees))
-        self.ensemble_: Ensemble = route_unseen_gaps_of_all(ensemble) if self.missing == "value" else ensemble
+    def _warn_unproven(self, goal: Goal, stop: Stop) -> None:
+        if self.objective_ is None:
+            fault = f"The {goal.sought} was grown on a sample of the rows, and may get others wrong."
+        else:
+            gap = f"its objective is {self.objective_:g}, and the lower bound {self.lower_bound_:g}"
+            fault = f"The {goal.sought} is not proven optimal: {gap}."
+        warnings.warn(f"{fault} {explain([stop], self._limits)}", ConvergenceWarning, stacklevel=3)
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         """`X` under the column names of `fit`, since scikit-learn matches columns by position."""
@@ -176,8 +180,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         raise InputError(f"X has no column {next(x for x in known if x not in given)!r}, as in `fit`")
 
 
-def _passed(tree: Tree, at: NDArray[np.intp]) -> csr_matrix:
-    """Rows x nodes, for rows that end at these leaves."""
+def _paths(tree: Tree, at: NDArray[np.intp]) -> csr_matrix:
+    """The matrix of `decision_path`, for rows that end at the leaves `at`."""
     parents = np.full(len(tree.nodes), -1)
     for position, node in enumerate(tree.nodes):
         if isinstance(node, Cut):

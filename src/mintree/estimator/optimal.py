@@ -1,84 +1,111 @@
-"""The estimator that solves one goal."""
+"""The classifier that finds the best tree for one goal."""
 
 import time
-import warnings
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Real
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
 
-from mintree.api import as_solver
-from mintree.data.dataset import DateOrder
+from mintree.data.dataset import Dataset, DateOrder
 from mintree.errors import InputError
-from mintree.estimator.base import ClassWeight, TreeClassifier
-from mintree.estimator.fallback import with_greedy_tree
-from mintree.estimator.leaves import without_light_leaves
-from mintree.frontier.canonical import as_asked, canonical, is_large
-from mintree.frontier.noise import warn_of_noise
-from mintree.problem.class_weight import row_weights
+from mintree.estimator.classifier import ClassWeight, TreeClassifier
 from mintree.problem.goal import Goal
-from mintree.problem.limits import Limits, watch
-from mintree.problem.narrowing import narrowed
+from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.options import Missing
 from mintree.solving import registry
-from mintree.solving.solver import Solver
-from mintree.tree.check import Measures, wrong_rows
-from mintree.tree.ensemble import trees_of
-from mintree.tree.tree import Tree
+from mintree.solving.advice import Stop, explain, warn_of_noise
+from mintree.solving.pipeline import Pipeline, as_solver
+from mintree.solving.solver import Solver, accepts
+
+_PICKLE_FORMAT = 2  # in the first, which has no number, `objective` was "size" unless it was named
 
 
 class MinTreeClassifier(TreeClassifier):
-    """A provably optimal decision tree: by default, the smallest that gets every training row right.
+    """A provably optimal decision tree.
 
-    Where a perfect tree is asked for, equal rows with different classes take the class of their majority.
+    By default it is the smallest tree that gets every training row right, where equal rows with different
+    classes take the class of their majority. Given a limit on its size, depth or leaves, it is the most
+    accurate tree within that limit.
 
     Parameters
     ----------
-    solver : str or Solver
-        `NAME` or `NAME:key=value,...`, as `mintree solvers` lists them.
-    objective : {"size", "depth", "errors", "sparse", "regularized"}
-        What to minimise. "errors" needs `max_size` or `max_depth`, and the last two need `lambda_`.
-    max_size, max_depth, max_errors : int or None
-        The most cuts, cuts on one path, and wrong training rows (for "size" and "depth"; None means 0).
-    lambda_ : float or None
+    solver : str or Solver, default="cores"
+        `NAME` or `NAME:key=value,...`, as `mintree solvers` lists them, or an instance.
+    objective : {"size", "depth", "errors", "sparse", "regularized"}, optional
+        What to minimise. "errors" needs a limit on the size, depth or leaves, and the last two need
+        `lambda_`. By default it is "errors" if there is such a limit, and otherwise "size". It is also "size"
+        with `max_errors`, with `trees`, and for a solver that cannot minimise errors.
+    max_size : int, optional
+        The most cuts. It is scikit-learn's `max_leaf_nodes` less one.
+    max_depth : int, optional
+        The most cuts on one path.
+    max_errors : int, optional
+        For "size" and "depth": the most training rows that the tree may get wrong, by default 0.
+    lambda_ : float, optional
         "sparse" minimises errors / rows + lambda_ * cuts, and "regularized" errors / rows + lambda_ * depth.
-    trees : int
-        An odd number of trees that vote, with the fewest cuts in total; for two classes and a perfect fit.
-    min_samples_leaf : int or float
+    trees : int, default=1
+        An odd number of trees that vote, with the fewest cuts in total. It needs two classes and "size".
+    min_samples_leaf : int or float, default=1
         The fewest training rows in a leaf, whatever their weights; or below 1, their share.
-    min_weight_fraction_leaf : float
-        After the search, and no part of it: a cut with less than this share of the weight on one side goes.
-    class_weight : "balanced", dict or None
-        Multiplies `sample_weight`. Errors and rows are then sums of weights.
-    time_limit, memory_limit, threads
-        Seconds, megabytes and threads for one `fit`. At a limit, it keeps its best tree and warns.
-    keep : column names
-        The columns to cut on; by default all.
-    categorical : column names
-        Coded columns to treat as categories, as text columns always are. An array's are x0, x1 and so on.
-    missing : {"error", "value"}
+    min_weight_fraction_leaf : float, default=0
+        The least share of the total weight in a leaf, from 0 to 0.5.
+    class_weight : "balanced" or dict, optional
+        A factor for the weights of each class. "balanced" gives all classes the same total weight.
+    time_limit : float, default=60
+        Seconds for one `fit`. At any limit, it keeps its best tree and warns.
+    memory_limit : float, default=4096
+        The megabytes that the search may add to the table as it was read.
+    threads : int, default=1
+        The most threads that the solver may use.
+    keep : str or iterable of str, optional
+        The columns to cut on; by default all. The columns of an array are named x0, x1 and so on.
+    categorical : str or iterable of str, optional
+        Columns of numbers that are codes for categories. Text columns are always categories.
+    missing : {"error", "value"}, default="error"
         Whether a missing value is refused, or is a value of its own.
-    dates : {"dmy", "mdy", "ymd"} or None
-        The order in dates that are text, such as 01/02/24.
+    dates : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates that are text, such as 01/02/24.
 
     Attributes
     ----------
-    tree_ : Tree; or with several trees, ensemble_ : Ensemble
-    status_ : "optimal", or "feasible" if not proven best; docs/python.md explains "pruned" and "unknown"
-    objective_, lower_bound_ : the objective that the search reached, and the proven bound on it
-    feature_importances_ : each column's share of the fall in Gini impurity
-    classes_, n_features_in_, feature_names_in_ : as in every scikit-learn classifier
+    tree_ : Tree
+        The fitted tree, which can print, draw, export and save itself.
+    ensemble_ : Ensemble
+        Takes the place of `tree_` if `trees` is above 1.
+    status_ : {"optimal", "feasible", "unknown"}
+        "feasible" is not proven best. "unknown" is a tree that a limit left to be grown on a sample.
+    objective_ : float or None
+        The objective that the search reached; None if the status is "unknown".
+    lower_bound_ : float
+        The proven bound on the objective.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's share of the fall in Gini impurity.
+    classes_ : ndarray
+        The classes, in the order of the columns of `predict_proba`.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray of str
+        The names of those columns, if X has names that are text.
+
+    See Also
+    --------
+    MinTreeClassifierCV : Chooses the size by cross-validation, as noisy data needs.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = MinTreeClassifier().fit(X, y)
+    >>> model.status_, model.tree_.size, model.score(X, y)
+    ('optimal', 7, 1.0)
+    >>> MinTreeClassifier(max_depth=2).fit(X, y).score(X, y)
+    0.96
     """
 
-    status_: str
-    objective_: float | None
     # Earlier pickles lack these.
     min_weight_fraction_leaf: float = 0.0
     trees: int = 1
@@ -87,13 +114,13 @@ class MinTreeClassifier(TreeClassifier):
         self,
         *,
         solver: str | Solver = registry.DEFAULT,
-        objective: str = "size",
+        objective: str | None = None,
         max_size: int | None = None,
         max_depth: int | None = None,
         max_errors: int | None = None,
         lambda_: float | None = None,
         trees: int = 1,
-        min_samples_leaf: int = 1,
+        min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
         class_weight: ClassWeight = None,
         time_limit: float = Limits.seconds,
@@ -123,116 +150,93 @@ class MinTreeClassifier(TreeClassifier):
         self.dates = dates
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Raise InputError, a ValueError, if no tree meets the constraints or none is found in time."""
+        """Search for the best tree.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix
+            The features. Text columns are categories.
+        y : array-like
+            The class of each row.
+        sample_weight : array-like, optional
+            A weight of 0 or more for each row. Errors and rows are then sums of weights.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            A ValueError, for bad input or if no tree within the constraints is found.
+
+        Warns
+        -----
+        ConvergenceWarning
+            If a limit comes before the proof.
+        """
         data = self._training_data(X, y, sample_weight)
-        if not (isinstance(share := self.min_weight_fraction_leaf, Real) and 0 <= share <= 0.5):
-            raise InputError(f"min_weight_fraction_leaf must be from 0 to 0.5, not {share!r}")
-        goal = Goal(
-            objective=self.objective,
-            max_size=self.max_size,
-            max_depth=self.max_depth,
-            max_errors=self.max_errors,
-            lambda_=self.lambda_,
-            trees=self.trees,
-            **self._constraints(data),
-        )
-        if share and goal.trees > 1:
-            raise InputError("min_weight_fraction_leaf prunes a single tree, so it does not go with trees")
-        solver, asked, limits = as_solver(self.solver), Problem(data, goal), self._limits
-        result = _fit(solver, asked, limits)
-        if result.tree:
-            self._adopt(result.tree, data, goal.class_weight)
-        elif result.ensemble:
-            self._adopt_ensemble(result.ensemble, data)
-        else:
-            raise InputError(_why_no_tree(result, goal))
-        self.status_ = result.status
-        self.objective_ = None if result.objective is None else as_asked(result.objective, asked)
-        self.lower_bound_ = as_asked(result.lower_bound or 0, asked)
-        if share and result.tree:
-            self._prune(result.tree, asked)
-        warn_of_noise(result.with_trees(trees_of(self._model)), goal)
-        if cause := _cause(result):
-            warnings.warn(f"{_shortfall(result, goal)}, but {cause}.", ConvergenceWarning, stacklevel=2)
+        solver, limits = as_solver(self.solver), self._limits
+        problem = Problem(data, self._goal(data, solver))
+        goal, deadline = problem.goal, time.monotonic() + limits.seconds
+        pipeline = Pipeline(problem, solver, limits, deadline)
+        result = pipeline.fit()
+        if result.model is None:
+            raise InputError(_why_no_tree(result, goal, limits))
+        self.status_, self.objective_, self.lower_bound_ = result.status, result.objective, result.lower_bound
+        self._keep_model(result.model)
+
+        if self.objective is None and goal.counts_errors and result.objective == pipeline.unavoidable_errors:
+            # The limits are loose enough for a perfect tree, so the time left goes to finding the smallest.
+            goal = replace(goal, objective="size", max_size=result.size)
+            if accepts(solver, goal) and time.monotonic() < deadline:
+                smallest = Pipeline(Problem(data, goal), solver, limits, deadline).fit()
+                if smallest.tree and smallest.objective is not None and not smallest.narrowed:
+                    self._keep_model(smallest.tree)
+                    warn_of_noise(smallest, goal)
+            return self
+        warn_of_noise(result, goal)
+        # Whoever names a heuristic expects no proof from it.
+        if result.status != "optimal" and (solver.exact or result.narrowed or result.ended != "finished"):
+            self._warn_unproven(goal, Stop.of(result))
         return self
 
-    def _prune(self, tree: Tree, asked: Problem) -> None:
-        data, goal = asked.data, asked.goal
-        weights = row_weights(data, goal.class_weight)
-        weights = np.ones(len(data)) if weights is None else weights
-        pruned = without_light_leaves(
-            tree, data.values, weights, self.min_weight_fraction_leaf * weights.sum()
-        )
-        if pruned.size < tree.size:
-            pruned = self._adopt(pruned, data, goal.class_weight)
-            errors = weights[wrong_rows(pruned, data)].sum()
-            value = goal.value(Measures(pruned.size, pruned.depth, errors), weights.sum())
-            self.status_, self.objective_ = "pruned", as_asked(float(value), asked)
+    def _goal(self, data: Dataset, solver: Solver) -> Goal:
+        if not (isinstance(share := self.min_weight_fraction_leaf, Real) and 0 <= share <= 0.5):
+            raise InputError(f"min_weight_fraction_leaf must be from 0 to 0.5, not {share!r}")
+        settings = self._constraints(data)
+        for name in ("max_size", "max_depth", "max_errors", "lambda_", "trees"):
+            settings[name] = getattr(self, name)
+        is_limited = self.max_size is not None or self.max_depth is not None
+        for_errors = settings | {"objective": "errors"}
+        if not is_limited and settings["min_leaf"]:  # a limit on the leaves is one on their number too
+            is_limited, for_errors["max_size"] = True, max(len(data) // settings["min_leaf"] - 1, 0)
+        if self.objective == "errors":
+            return Goal(**for_errors)
+        goal = Goal(objective="size" if self.objective is None else self.objective, **settings)
+        if self.objective is None and is_limited and goal.max_errors is None and goal.trees == 1:
+            most_accurate = Goal(**for_errors)
+            if accepts(solver, most_accurate) or not accepts(solver, goal):
+                return most_accurate
+        return goal
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_format": _PICKLE_FORMAT}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({name: value for name, value in state.items() if name != "_format"})
+        if "_format" not in state and self.objective == "size":
+            # It becomes the default again wherever the default means the same.
+            limits = self.max_size, self.max_depth, self.min_samples_leaf, self.min_weight_fraction_leaf
+            self.objective = None if limits == (None, None, 1, 0) else "size"
 
 
-_LEAST_SECONDS = 0.1
-_LIMITS = {
-    "timeout": "the time ran out; raise time_limit",
-    "memory": "the memory ran out; raise memory_limit",
-}
-
-
-def _cause(result: Result) -> str:
-    """Why there is no proof, if a limit is to blame."""
-    return f"{result.message}; leave it out of X" if result.narrowed else _LIMITS.get(result.ended, "")
-
-
-def _fit(solver: Solver, asked: Problem, limits: Limits) -> Result:
-    deadline, goal = time.monotonic() + limits.seconds, asked.goal
-    narrowing = narrowed(asked, limits.memory_bytes) if goal.is_perfect and goal.least_leaf == 1 else None
-    problem, check_time = narrowing.problem if narrowing else asked, watch(deadline)
-    with suppress(TimeoutError):
-        problem = _overruled(problem, check_time) if goal.is_perfect else canonical(problem, solver)
-    seconds = max(deadline - time.monotonic(), min(limits.seconds / 2, _LEAST_SECONDS))
-    result = solver.solve(problem, replace(limits, seconds=seconds))
-    if result.status == "unknown" and result.ended in _LIMITS:
-        result = with_greedy_tree(result, problem)
-    if narrowing and result.model:
-        result = result.with_trees([narrowing.widened(tree) for tree in result.trees])
-    if not (narrowing and narrowing.rare):
-        return result
-    # Rows that differ only in rare categories were overruled too, so the tree may not even be perfect.
-    return replace(
-        result,
-        status="unknown" if result.objective is None else "feasible",
-        lower_bound=float(narrowing.bounds(0, 0)[0]),
-        message=str(narrowing),
-        narrowed=narrowing.columns,
-    )
-
-
-def _overruled(problem: Problem, check_time: Callable[[], None]) -> Problem:
-    """Equal rows take their heaviest class. Then only the distinct ones matter, and no weights."""
-    searched, goal = problem.searched, problem.goal
-    table = searched.compact.ranked(check_time)
-    if is_large(problem) and not goal.has_weights and not table.unavoidable_errors:
-        return problem
-    overruled = replace(searched, labels=table.majority_labels)
-    if goal.least_leaf == 1:
-        overruled = replace(overruled.take(np.unique(table.groups, return_index=True)[1]), weights=None)
-    return Problem(overruled, replace(goal, class_weight=None))
-
-
-def _shortfall(result: Result, goal: Goal) -> str:
-    if result.objective is None:
-        return "The tree was grown on a sample, and may err. All rows should have been used"
-    return (
-        f"The {goal.sought} is not proven optimal: its objective is {result.objective:g}, and the lower "
-        f"bound {result.lower_bound:g}"
-    )
-
-
-def _why_no_tree(result: Result, goal: Goal) -> str:
-    if result.status == "infeasible" and goal.trees > 1:
+def _why_no_tree(result: Result, goal: Goal, limits: Limits) -> str:
+    if result.status != "infeasible":
+        cause = explain([Stop.of(result)], limits)
+        return f"{result.solver} found no {goal.sought} within the constraints. {cause}"
+    if goal.trees > 1:
         return f"{result.message}; raise max_size, which limits the cuts of all the trees together"
-    if result.status == "infeasible":
-        return (
-            f"{result.message}; for the most accurate tree of a given size or depth, use objective='errors'"
-        )
-    cause = _cause(result) or result.message or "it is not exact; use another solver"
-    return f"{result.solver} found no {goal.sought} within the constraints: {cause}"
+    if goal.counts_errors:
+        return f"{result.message}; lower min_samples_leaf"
+    return f"{result.message}; for the most accurate tree of a given size or depth, use objective='errors'"

@@ -10,27 +10,32 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from mintree import paper_style as style
 from mintree.errors import InputError
-from mintree.frontier.points import Point
-from mintree.frontier.study import FrontierStudy
+from mintree.selection.frontier import Frontier
+from mintree.selection.sweep import Point
 
-_ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 2, "borderaxespad": 0}
+_LEGEND_ABOVE: dict[str, Any] = {
+    "loc": "lower left",
+    "bbox_to_anchor": (0, 1),
+    "ncols": 2,
+    "borderaxespad": 0,
+}
 
 
 def check_suffix(path: Path) -> None:
-    """Fail now, and not after the search."""
+    """Refuse an unknown format before the search starts."""
     if path.suffix.lower().removeprefix(".") not in style.FORMATS:
         raise InputError(f"cannot draw to {path}: its suffix must be one of {', '.join(style.FORMATS)}")
 
 
-def save_plot(study: FrontierStudy, path: str | Path) -> None:
-    panels = 2 if study.scores else 1
+def save_plot(found: Frontier, path: str | Path) -> None:
+    panels = 2 if found.scores else 1
     with style.paper_style():
         figure = Figure(figsize=(style.WIDTH, 0.4 + 1.9 * panels), layout="constrained")
         axes = figure.subplots(panels, sharex=True, squeeze=False)[:, 0]
-        _draw_errors(axes[0], study.points)
-        axes[0].set_ylabel("Weight of the errors" if study.is_weighted else f"Errors in {study.rows} rows")
-        if study.scores:
-            _draw_scores(axes[1], study)
+        _draw_errors(axes[0], found.points)
+        axes[0].set_ylabel("Weight of the errors" if found.is_weighted else f"Errors in {found.rows} rows")
+        if found.scores:
+            _draw_scores(axes[1], found)
         axes[-1].set_xlabel("Size (cuts)")
         axes[-1].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     style.save_figure(figure, path)
@@ -45,19 +50,21 @@ def _draw_errors(axes: Axes, points: list[Point]) -> None:
             axes.plot(sizes, errors, "o", color=colour, markerfacecolor=fill, label=label, clip_on=False)
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_locator(MaxNLocator(integer=isinstance(points[0].objective, int), min_n_ticks=1))
-    axes.legend(**_ABOVE)
+    axes.legend(**_LEGEND_ABOVE)
 
 
-def _draw_scores(axes: Axes, study: FrontierStudy) -> None:
-    means, errors = np.array([(score.mean, score.standard_error or 0) for score in study.scores]).T
+def _draw_scores(axes: Axes, found: Frontier) -> None:
+    means, errors = np.array([(score.mean, score.standard_error or 0) for score in found.scores.values()]).T
     axes.fill_between(
         range(len(means)), means - errors, means + errors, color=style.COLOURS[0], alpha=0.15, lw=0
     )
     axes.plot(means, label="fewest errors, ± 1 s.e.", **style.look_of(0))
-    if study.greedy_scores:
-        axes.plot([score.mean for score in study.greedy_scores], label="scikit-learn", **style.look_of(1))
-    if study.chosen is not None:
-        axes.axvline(study.chosen.size, color="0.3", linestyle=":", label="chosen size")
-    axes.set_ylabel(f"Held-out {study.score_title}")
+    if found.cart_scores:
+        axes.plot(
+            [score.mean for score in found.cart_scores.values()], label="scikit-learn", **style.look_of(1)
+        )
+    if found.chosen is not None:
+        axes.axvline(found.chosen.size, color="0.3", linestyle=":", label="chosen size")
+    axes.set_ylabel(f"Held-out {found.score_title}")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(**_ABOVE)
+    axes.legend(**_LEGEND_ABOVE)

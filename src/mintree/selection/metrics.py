@@ -1,4 +1,4 @@
-"""How a tree is scored on held-out rows."""
+"""The metrics that score a classification tree on held-out rows."""
 
 import math
 import re
@@ -19,7 +19,7 @@ class Metric(NamedTuple):
     name: str
     title: str
     score: Callable[[Tree, Dataset], float]  # weighted by the rows' weights
-    least_classes: int = 1  # among the held-out rows
+    least_classes: int = 1  # that the held-out rows must have
 
 
 def accuracy(tree: Tree, test: Dataset) -> float:
@@ -48,7 +48,7 @@ def auc(tree: Tree, test: Dataset) -> float:
 
 
 def _merged(tree: Tree, test: Dataset) -> tuple[NDArray, NDArray, NDArray]:
-    """The rows of one leaf and one class as a single row, with all their weight."""
+    """Merge the rows of one leaf and one class. Return the leaves, the classes and their total weights."""
     pairs, pair_of = np.unique(tree.apply(test.values) * len(test.classes) + test.labels, return_inverse=True)
     return *np.divmod(pairs, len(test.classes)), np.bincount(pair_of, test.weights)
 
@@ -61,7 +61,7 @@ METRICS = (
 
 
 def metric_named(name: object) -> Metric:
-    """scikit-learn's name for AUC is taken too."""
+    """Accepts hyphens for underscores, and scikit-learn's name "roc_auc"."""
     wanted = re.sub("[- ]", "_", str(name).lower()).removeprefix("roc_")
     for metric in METRICS:
         if metric.name == wanted:

@@ -1,5 +1,6 @@
 import json
 import time
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -8,21 +9,30 @@ from sklearn import metrics
 from sklearn.tree import DecisionTreeClassifier
 
 from mintree.benchmarks.sampling import assign_folds
+from mintree import get_solver
 from mintree.cli import main
+from mintree.cli.frontier_table import remarks
+from mintree.data.dataset import Dataset
 from mintree.data.generators import hidden_tree
-from mintree.frontier.choice import Score, choose
-from mintree.frontier.metrics import metric_named
-from mintree.frontier.points import Frontier, goal_for
-from mintree.frontier.study import study_frontier
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
+from mintree.selection.choice import Score, choose
+from mintree.selection.metrics import metric_named
+from mintree.selection.search import frontier
+from mintree.selection.sweep import Sweep
 from mintree.solvers.cores import CoresSolver
-from mintree.solving.greedy import greedy_tree, grow
+from mintree.solving.greedy import greedy_tree, grow, warm_up
+from mintree.solving.pipeline import Pipeline
 from mintree.testing.exhaustive import optimum, random_table
 from mintree.tree.check import measure, smallest_leaf
 from mintree.tree.shares import leaf_shares
 from mintree.tree.thresholds import place_thresholds
 from mintree.tree.tree import Tree
+
+
+def goal_for(size, **constraints):
+    return Goal(objective="errors", max_size=size, **constraints)
 
 
 class InterruptedAtThree(CoresSolver):
@@ -35,7 +45,7 @@ class InterruptedAtThree(CoresSolver):
 @pytest.mark.parametrize("seed", range(12))
 def test_points_agree_with_exhaustive_search(seed):
     data = random_table(seed, rows=14, conflicts=True)
-    points = study_frontier(data, goal_for(10**9), CoresSolver(), Limits()).points
+    points = frontier(data, [goal_for(10**9)], CoresSolver(), Limits()).points
     assert [point.errors for point in points] == [optimum(data, goal_for(k))[0] for k in range(len(points))]
     assert [point.errors for point in points].index(data.table.unavoidable_errors) == len(points) - 1
     for point in points:
@@ -49,7 +59,7 @@ def test_points_keep_the_constraints_and_the_weights(seed):
     data = random_table(seed, rows=14, conflicts=True)
     data = replace(data, weights=np.random.default_rng(seed).choice([0, 0.5, 1, 2.25], len(data)))
     asked = {"max_depth": 2, "min_leaf": 1 + seed % 3, "class_weight": "balanced" if seed % 2 else None}
-    for point in study_frontier(data, goal_for(8, **asked), CoresSolver(), Limits(), folds=2).points:
+    for point in frontier(data, [goal_for(8, **asked)], CoresSolver(), Limits(), folds=2).points:
         alone = CoresSolver().solve(Problem(data, goal_for(point.size, **asked)))
         assert (point.proven, point.objective) == (True, alone.objective)
         assert point.errors == measure(point.tree, data).errors
@@ -74,16 +84,17 @@ def test_the_metrics_are_scikit_learns(classes):
 
 
 def test_the_rules():
-    scores = [Score(mean, 0.02, mean, ()) for mean in (0.5, 0.77, 0.79, 0.8, 0.1 + 0.7 + 1e-15, 0.6)]
+    means = 0.5, 0.77, 0.79, 0.8, 0.1 + 0.7 + 1e-15, 0.6
+    scores = {size: Score(mean, 0.02, mean, ()) for size, mean in enumerate(means)}
     assert (choose(scores, "best"), choose(scores, "one-se")) == (3, 2)
 
 
 def test_class_weights_count_in_the_score_too():
     data = hidden_tree(200, 1, 1, 0)
     data = replace(data, labels=((data.values[:, 0] > 0.8) & (np.arange(200) % 3 == 0)).astype(np.int32))
-    study = study_frontier(data, goal_for(1, class_weight="balanced"), CoresSolver(), Limits(), folds=3)
+    study = frontier(data, [goal_for(1, class_weight="balanced")], CoresSolver(), Limits(), folds=3)
     assert (study.chosen.size, study.score_title) == (1, "weighted accuracy")
-    assert study.scores[1].accuracy < np.mean(data.labels == 0)
+    assert study.scores[study.chosen.goal].accuracy < np.mean(data.labels == 0)
 
 
 @pytest.mark.parametrize(("largest", "shortfall"), [(2, "sizes above 2 have no score"), (0, "no fold")])
@@ -94,12 +105,40 @@ def test_only_trees_that_were_fitted_are_scored(largest, shortfall, monkeypatch)
                 raise MemoryError
             super().search(run)
 
-    monkeypatch.setattr("mintree.frontier.study.greedy_trees", lambda *_: [])
-    study = study_frontier(hidden_tree(100, 2, 6, 0), goal_for(4), Limited(), Limits(), folds=3)
-    assert shortfall in study.shortfall
+    monkeypatch.setattr("mintree.selection.sweep.cart_trees", lambda *_: [])
+    study = frontier(hidden_tree(100, 2, 6, 0), [goal_for(4)], Limited(), Limits(), folds=3)
+    assert shortfall in str(study.shortfall)
+    assert str(study.shortfall).endswith("(out of memory); raise memory_limit.")
     scored = [point["score"] is not None for point in study.to_dict()["points"]]
     assert scored == [0 < largest >= size for size in range(5)]
     assert (study.chosen is None) == (not largest)
+
+
+def test_the_candidates_may_differ_in_more_than_their_size():
+    data, goals = hidden_tree(60, 2, 3, 0, noise=0.2), [goal_for(2, min_leaf=15), goal_for(3)]
+    both = frontier(data, goals, CoresSolver(), Limits(), folds=3, rule="best")
+    alone = [frontier(data, [goal], CoresSolver(), Limits(), folds=3) for goal in goals]
+    assert both.scores == alone[0].scores | alone[1].scores
+    assert [(point.size, point.goal.min_leaf) for point in both.points[:3]] == [(0, 15), (0, None), (1, 15)]
+    assert both.scores[both.chosen.goal].mean == max(score.mean for score in both.scores.values())
+    assert all(point.proven for point in both.points)
+
+
+@pytest.mark.parametrize(("rows", "folds"), [(8000, None), (8000, 3), (3000, 3)])
+def test_a_table_without_room_is_not_ranked_or_copied_into_folds(rows, folds):
+    """The smaller table has room for its own search, but not for a fold's beside it."""
+    values = np.random.default_rng(0).integers(2, size=(rows, 600))
+    data = Dataset.from_arrays(values, values[:, 0])
+    warm_up()
+    tracemalloc.start()
+    study = frontier(data, [goal_for(1)], get_solver("cart"), Limits(memory_mb=32), folds=folds)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < (4 if rows == 8000 else 32) * 2**20
+    assert study.to_dict()["points"][1]["ended"] == ("memory" if rows == 8000 else "finished")
+    said = " ".join(remarks(study, 1))
+    assert "raise --memory-limit" in said
+    assert "--time-limit" not in said
 
 
 def test_a_tree_that_the_limit_left_half_grown_is_not_scored():
@@ -111,22 +150,23 @@ def test_a_tree_that_the_limit_left_half_grown_is_not_scored():
             run.offer(greedy_tree(run.table, goal_for(1)))
             raise TimeoutError
 
-    frontier = Frontier(hidden_tree(100, 2, 6, 0), goal_for(3), Slow(), Limits(), int)
-    frontier.search(deadline := time.monotonic() + 0.5, deadline)
-    assert len(frontier.fitted(3)) <= 2
+    deadline = time.monotonic() + 0.5
+    sweep = Sweep(
+        Pipeline(Problem(hidden_tree(100, 2, 6, 0), goal_for(3)), Slow(), Limits(), deadline), 3, int
+    )
+    sweep.search(deadline, deadline)
+    assert len(sweep.fitted) <= 2
 
 
 def test_scikit_learn_is_stopped_at_the_limit(monkeypatch):
-    monkeypatch.setattr("mintree.frontier.rival._QUICK", 0)
-    monkeypatch.setattr("mintree.frontier.rival.grow", lambda *_: time.sleep(600))
-    study = study_frontier(hidden_tree(40, 2, 2, 0), goal_for(2), CoresSolver(), Limits(seconds=2), folds=2)
-    assert (len(study.scores), study.greedy_scores) == (3, [])
+    monkeypatch.setattr("mintree.selection.cart._QUICK", 0)
+    monkeypatch.setattr("mintree.selection.cart.grow", lambda *_: time.sleep(600))
+    study = frontier(hidden_tree(40, 2, 2, 0), [goal_for(2)], CoresSolver(), Limits(seconds=2), folds=2)
+    assert (len(study.scores), study.cart_scores) == (3, {})
 
 
 def test_sizes_beyond_the_time_limit_have_a_tree_and_are_not_proven():
-    study = study_frontier(
-        hidden_tree(300, 6, 8, 0, noise=0.2), goal_for(12), CoresSolver(), Limits(seconds=1.5)
-    )
+    study = frontier(hidden_tree(300, 6, 8, 0, noise=0.2), [goal_for(12)], CoresSolver(), Limits(seconds=1.5))
     errors = [point.errors for point in study.points]
     assert len(errors) == 13
     assert errors == sorted(errors, reverse=True)
@@ -136,8 +176,8 @@ def test_sizes_beyond_the_time_limit_have_a_tree_and_are_not_proven():
 
 
 def test_an_interrupt_keeps_the_points_so_far():
-    study = study_frontier(hidden_tree(100, 3, 8, 0), goal_for(5), InterruptedAtThree(), Limits(), folds=3)
-    assert (study.interrupted, study.folds, study.scores) == (True, [], [])
+    study = frontier(hidden_tree(100, 3, 8, 0), [goal_for(5)], InterruptedAtThree(), Limits(), folds=3)
+    assert (study.interrupted, study.folds, study.scores) == (True, [], {})
     assert [point.proven for point in study.points] == [True] * 3 + [False] * 3
 
 
@@ -150,15 +190,17 @@ def test_folds_are_even_in_every_class():
 
 def test_the_rival_accuracy_is_scikit_learns_on_the_same_folds():
     data = hidden_tree(150, 1, 6, 1, noise=0.1)
-    study = study_frontier(data, goal_for(3), CoresSolver(), Limits(), folds=3)
+    study = frontier(data, [goal_for(3)], CoresSolver(), Limits(), folds=3)
     fold_of, right = assign_folds(data, 3, seed=0), 0
     for test in (fold_of == fold for fold in range(3)):
         model = DecisionTreeClassifier(max_leaf_nodes=4).fit(data.values[~test], data.labels[~test])
         right += np.count_nonzero(model.predict(data.values[test]) == data.labels[test])
-    assert [study.greedy_scores[3].accuracy, study.greedy_scores[3].mean] == pytest.approx([right / 150] * 2)
-    assert [fold.proven[3] for fold in study.folds] == [True] * 3
-    assert study.scores[0] == study.greedy_scores[0]
-    assert study.scores[0].mean < study.scores[3].mean
+    assert [study.cart_scores[goal_for(3)].accuracy, study.cart_scores[goal_for(3)].mean] == pytest.approx(
+        [right / 150] * 2
+    )
+    assert [goal_for(3) in fold.proven for fold in study.folds] == [True] * 3
+    assert study.scores[goal_for(0)] == study.cart_scores[goal_for(0)]
+    assert study.scores[goal_for(0)].mean < study.scores[goal_for(3)].mean
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -176,7 +218,7 @@ def test_scikit_learn_fits_once_a_fold(monkeypatch):
         return fit(model, *data)
 
     monkeypatch.setattr(DecisionTreeClassifier, "fit", counted)
-    study_frontier(hidden_tree(60, 2, 6, 0), goal_for(3), CoresSolver(), Limits(), folds=2)
+    frontier(hidden_tree(60, 2, 6, 0), [goal_for(3)], CoresSolver(), Limits(), folds=2)
     assert leaves == [4, 4, 4]  # the whole table's too
 
 

@@ -1,0 +1,84 @@
+"""What both classifiers add to a tree estimator: classes, their weights and their probabilities."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+
+from mintree.data.dataset import Dataset
+from mintree.estimator.base import TreeEstimator
+from mintree.problem.class_weight import as_text
+from mintree.tree.ensemble import Ensemble, Model
+from mintree.tree.shares import leaf_shares, leaf_weights
+from mintree.tree.tree import Leaf, Tree
+
+ClassWeight = str | Mapping[Any, float] | None
+
+
+class TreeClassifier(ClassifierMixin, TreeEstimator):
+    class_weight: ClassWeight = None  # pickles of release 0.1.0 lack it
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        """Predict the class of each row.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix
+            Rows with the columns that `fit` was given.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Members of `classes_`.
+        """
+        values = self._values(X)
+        return self.classes_[self._model.labels(values)]
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Predict the probability of each class for each row.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix
+            Rows with the columns that `fit` was given.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            The weighted shares of `classes_` among the training rows in the row's leaf. With several trees,
+            the shares of their votes.
+        """
+        values = self._values(X)
+        if isinstance(model := self._model, Ensemble):
+            return model.votes(values) / len(model.trees)
+        return leaf_shares(model, model.apply(values))
+
+    def _targets(self, y: ArrayLike) -> NDArray:
+        labels = super()._targets(y)
+        check_classification_targets(labels)
+        self.classes_ = np.unique(labels)
+        return labels
+
+    def _constraints(self, data: Dataset) -> dict[str, Any]:
+        """The keywords of a Goal that scikit-learn names in its own way."""
+        weights = self.class_weight
+        if isinstance(weights, Mapping) and all(name in weights for name in data.classes):
+            weights = {name: weights[name] for name in data.classes}  # a fold may lack a rare class
+        return {"min_leaf": self._min_leaf(data), "class_weight": as_text(weights)}
+
+    def _keep_model(self, model: Model) -> None:
+        # In an ensemble a leaf keeps its class even against most of its rows, since other trees outvote it.
+        super()._keep_model(_with_heaviest_classes(model) if isinstance(model, Tree) else model)
+
+
+def _with_heaviest_classes(tree: Tree) -> Tree:
+    """Break ties for the first class, so that `predict` names the class that `predict_proba` puts first."""
+    nodes = list(tree.nodes)
+    for position, node in enumerate(tree.nodes):
+        if isinstance(node, Leaf) and (weights := leaf_weights(node)):
+            nodes[position] = node._replace(label=max(weights, key=weights.__getitem__))
+    return replace(tree, nodes=tuple(nodes))

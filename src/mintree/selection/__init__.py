@@ -1,0 +1,1 @@
+"""Chooses among candidate goals by cross-validation, for `mintree frontier` and the tuned estimator."""

@@ -1,0 +1,103 @@
+"""Holds what `frontier` found: the best tree for each goal, its held-out score, and the chosen goal."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.selection.choice import RULES, Rule, Score, choose, summarise
+from mintree.selection.folds import Outcome
+from mintree.selection.metrics import Metric
+from mintree.selection.sweep import Point
+from mintree.solving.advice import Stop, explain
+from mintree.wording import Message
+
+FORMAT = 1
+
+
+class Fold(NamedTuple):
+    """The outcomes of the goals for which the limits allowed a tree in one fold."""
+
+    searched: dict[Goal, Outcome]
+    cart: dict[Goal, Outcome]
+    proven: set[Goal]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Frontier:
+    solver: str
+    limits: Limits
+    rows: int
+    metric: Metric
+    rule: Rule
+    points: list[Point]  # from the smallest size up
+    folds: list[Fold]  # those that were finished
+    folds_asked: int
+    folds_usable: int  # those that the metric can score
+    fold_stops: list[Stop]  # why folds or goals have no score
+    seconds: float
+    interrupted: bool
+
+    @cached_property
+    def scores(self) -> dict[Goal, Score]:
+        return summarise((point.goal for point in self.points), [fold.searched for fold in self.folds])
+
+    @cached_property
+    def cart_scores(self) -> dict[Goal, Score]:
+        return summarise(self.scores, [fold.cart for fold in self.folds])
+
+    @cached_property
+    def chosen(self) -> Point | None:
+        goal = choose(self.scores, self.rule) if self.scores else None
+        return next((point for point in self.points if point.goal == goal), None)
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.points[0].goal.has_weights
+
+    @property
+    def score_title(self) -> str:
+        if self.is_weighted and self.metric.name == "accuracy":
+            return f"weighted {self.metric.title}"
+        return self.metric.title
+
+    @property
+    def reason(self) -> str:
+        return RULES[self.rule].format(metric=self.score_title)
+
+    @property
+    def shortfall(self) -> Message | None:
+        """Which folds and sizes have no score, and which limit is to blame."""
+        gaps = []
+        if self.folds_usable and not self.scores:
+            gaps.append("no fold was finished")
+        elif len(self.folds) < self.folds_usable:
+            gaps.append(f"only {len(self.folds)} of {self.folds_usable} folds were finished")
+        if self.scores and (unscored := [one.size for one in self.points if one.goal not in self.scores]):
+            gaps.append(f"sizes above {unscored[0] - 1} have no score")
+        if not gaps:
+            return None
+        return Message(
+            f"a limit came first, so {', and '.join(gaps)}. ", explain(self.fold_stops, self.limits)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `frontier --json` prints."""
+        facts = {name: getattr(self, name) for name in ("solver", "rows", "seconds", "interrupted", "rule")}
+        facts |= {"folds": len(self.folds), "metric": self.metric.name}
+        facts["chosen_size"] = self.chosen.size if self.chosen else None
+        points = [self.facts_of(point) | {"tree": point.tree.to_nested()} for point in self.points]
+        return {"format": FORMAT, **facts, "points": points}
+
+    def facts_of(self, point: Point) -> dict[str, Any]:
+        """The fields of a point in the JSON object, but for its tree."""
+        facts = {key: getattr(point, key) for key in ("size", "errors", "objective", "lower_bound", "proven")}
+        facts["ended"] = "finished" if point.proven else point.stop.ended
+        for prefix, scores in (("", self.scores), ("sklearn_", self.cart_scores)):
+            score = scores.get(point.goal)
+            facts[f"{prefix}accuracy"] = score.accuracy if score else None
+            facts[f"{prefix}score"] = score.mean if score else None
+            facts[f"{prefix}standard_error"] = score.standard_error if score else None
+        proven_folds = sum(point.goal in fold.proven for fold in self.folds)
+        return facts | {"proven_folds": proven_folds if point.goal in self.scores else None}
