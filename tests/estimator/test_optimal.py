@@ -3,6 +3,7 @@
 import pickle
 import tracemalloc
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -253,15 +254,33 @@ def test_a_least_leaf_counts_rows(least, errors):
     assert model.fit([[0], [1], [2], [3]], [1, 0, 0, 0], [9, 1, 1, 1]).objective_ == errors
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_light_leaves_are_pruned_and_the_tree_is_not_called_optimal(seed):
-    data, weights = hidden_tree(40, 2, 3, seed, noise=0.2), np.random.default_rng(seed).random(40)
-    model = MinTreeClassifier(objective="errors", max_depth=3, min_weight_fraction_leaf=0.15, missing="value")
+def test_a_least_weight_in_a_leaf_is_part_of_the_search():
+    X, y = [[value] for value in (1, 2, 4, 6, 9, 12, 15, 19, 24, 30)], [0, 0] + [1] * 8
+    model = MinTreeClassifier(objective="errors", max_depth=1, min_weight_fraction_leaf=0.3).fit(X, y)
+    assert (model.status_, model.objective_, model.score(X, y)) == ("optimal", 1, 0.9)
+    assert MinTreeClassifier(objective="size", min_weight_fraction_leaf=0.25).fit(*XOR).objective_ == 3
+    with pytest.raises(ValueError, match="no tree meets"):
+        MinTreeClassifier(objective="size", min_weight_fraction_leaf=0.25).fit(*XOR, [1, 1, 1, 2])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_least_weight_in_a_leaf_agrees_with_exhaustive_search(seed):
+    data, depth = random_table(seed, rows=12, conflicts=True), 2 if seed % 2 else None
+    weights = np.random.default_rng(seed).choice([0, 0.5, 1, 2.25], len(data))
+    model = MinTreeClassifier(max_depth=depth, min_weight_fraction_leaf=0.2)
     leaves = model.fit(data.values, data.labels, weights).apply(data.values)
-    assert (model.status_, len(set(leaves))) == ("pruned", model.tree_.size + 1)
-    assert np.bincount(leaves, weights)[leaves].min() >= 0.15 * weights.sum()
-    assert model.objective_ == pytest.approx(weights[model.predict(data.values) != data.labels].sum())
-    assert MinTreeClassifier(min_weight_fraction_leaf=0.25).fit(*XOR).status_ == "optimal"
+    assert np.bincount(leaves, weights)[leaves].min() >= 0.2 * weights.sum()
+    goal = Goal(objective="errors", max_size=11, max_depth=depth, min_leaf_share=0.2)
+    assert (model.status_, model.objective_) == ("optimal", optimum(replace(data, weights=weights), goal)[0])
+    assert model.objective_ == weights[model.predict(data.values) != data.labels].sum()
+
+
+def test_a_pickle_with_a_pruned_tree_opens_as_it_was_stored():
+    stored = vars(MinTreeClassifier().fit(*XOR)) | {"objective": "size", "min_weight_fraction_leaf": 0.1}
+    model = MinTreeClassifier.__new__(MinTreeClassifier)
+    model.__setstate__(stored | {"status_": "pruned"})
+    assert (model.status_, model.objective, model.score(*XOR)) == ("pruned", "size", 1)
+    assert clone(model).fit(*XOR).status_ == "optimal"
 
 
 def test_paths_and_importances_are_scikit_learns():

@@ -8,8 +8,8 @@ import pytest
 from sklearn import metrics
 from sklearn.tree import DecisionTreeClassifier
 
-from mintree.benchmarks.sampling import assign_folds
 from mintree import get_solver
+from mintree.benchmarks.sampling import assign_folds
 from mintree.cli import main
 from mintree.cli.frontier_table import remarks
 from mintree.data.dataset import Dataset

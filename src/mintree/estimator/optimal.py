@@ -1,5 +1,6 @@
 """The classifier that finds the best tree for one goal."""
 
+import math
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -204,13 +205,16 @@ class MinTreeClassifier(TreeClassifier):
     def _goal(self, data: Dataset, solver: Solver) -> Goal:
         if not (isinstance(share := self.min_weight_fraction_leaf, Real) and 0 <= share <= 0.5):
             raise InputError(f"min_weight_fraction_leaf must be from 0 to 0.5, not {share!r}")
-        settings = self._constraints(data)
+        if share and self.trees != 1:
+            raise InputError("min_weight_fraction_leaf is for a single tree, so it does not go with trees")
+        settings = self._constraints(data) | {"min_leaf_share": share or None}
         for name in ("max_size", "max_depth", "max_errors", "lambda_", "trees"):
             settings[name] = getattr(self, name)
         is_limited = self.max_size is not None or self.max_depth is not None
         for_errors = settings | {"objective": "errors"}
-        if not is_limited and settings["min_leaf"]:  # a limit on the leaves is one on their number too
-            is_limited, for_errors["max_size"] = True, max(len(data) // settings["min_leaf"] - 1, 0)
+        if not is_limited and (settings["min_leaf"] or share):  # a least leaf limits their number too
+            leaves = len(data) / max(settings["min_leaf"] or 1, float(share) * len(data))
+            is_limited, for_errors["max_size"] = True, math.ceil(leaves) - 1
         if self.objective == "errors":
             return Goal(**for_errors)
         goal = Goal(objective="size" if self.objective is None else self.objective, **settings)
@@ -239,4 +243,4 @@ def _why_no_tree(result: Result, goal: Goal, limits: Limits) -> str:
         return f"{result.message}; raise max_size, which limits the cuts of all the trees together"
     if goal.counts_errors:
         return f"{result.message}; lower min_samples_leaf"
-    return f"{result.message}; for the most accurate tree of a given size or depth, use objective='errors'"
+    return f"{result.message}; for the most accurate tree within the limits, use objective='errors'"

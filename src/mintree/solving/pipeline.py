@@ -18,6 +18,7 @@ from mintree.problem.limits import Limits, watch
 from mintree.problem.narrowing import Narrowing, narrowed
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
+from mintree.search.costs import MinLeaf
 from mintree.solving import registry
 from mintree.solving.fallback import with_greedy_tree
 from mintree.solving.preparation import with_final_weights, with_majority_classes, with_merged_rows
@@ -49,7 +50,7 @@ class Pipeline:
         self.asked, self.limits, self._solver, self._deadline = asked, limits, solver, deadline
         goal = asked.goal
         self._narrowing = Narrowing(asked, asked)
-        if goal.is_perfect and goal.least_leaf == 1:  # weights choose the categories, and are then dropped
+        if goal.is_perfect and not goal.limits_leaves:  # weights choose the categories, and then go
             self._narrowing = narrowed(asked, limits.memory_bytes)
         problem = self._narrowing.problem
         try:
@@ -83,9 +84,9 @@ class Pipeline:
     @property
     def most_cuts(self) -> int:
         """No larger tree meets the constraints, or has a different row in each leaf."""
-        goal, rows = self.asked.goal, len(self.asked.data)
-        distinct = rows if self._table is None else int(self._table.groups.max()) + 1
-        leaves = max(min(distinct, rows // goal.least_leaf), 1)
+        goal, rows = self.problem.goal, self.problem.searched.unranked
+        distinct = len(rows) if self._table is None else int(self._table.groups.max()) + 1
+        leaves = max(min(distinct, MinLeaf.of(rows, goal).most_leaves(rows)), 1)
         return min(Budget.tight(goal.max_size, goal.max_depth).size, leaves - 1)
 
     def fit(self) -> Result:

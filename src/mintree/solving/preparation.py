@@ -44,6 +44,6 @@ def with_majority_classes(problem: Problem, check_time: Callable[[], None]) -> P
     if problem.data.values.size > _MOST_CELLS and not goal.has_weights and not table.unavoidable_errors:
         return problem
     data = replace(data, labels=table.majority_labels)
-    if goal.least_leaf == 1:
+    if not goal.limits_leaves:
         data = replace(data.take(np.unique(table.groups, return_index=True)[1]), weights=None)
     return Problem(data, replace(goal, class_weight=None))
