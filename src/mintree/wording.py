@@ -71,16 +71,15 @@ class Retry(Message):
     def worded(self, front_end: FrontEnd) -> str:
         if front_end is FrontEnd.PYTHON:
             return ""
-        opening = "\nFor the likeliest reading"
         if front_end is FrontEnd.STUDY:
             keys = (
                 f"\n  read.{name} = {json.dumps(x, ensure_ascii=False)}" for name, x in self._settings.items()
             )
-            return f"{opening}, add to its [[data]]:{''.join(keys)}"
+            return f"\nIf these keys say what you mean, add them to its [[data]]:{''.join(keys)}"
         words = list(ARGUMENTS.get())
         end = words.index("--") if "--" in words else len(words)
         words[end:end] = flags(self._settings)
-        return f"{opening}, run:\n  mintree {shlex.join(words)}"
+        return f"\nIf these flags say what you mean, run:\n  mintree {shlex.join(words)}"
 
 
 def flags(settings: Mapping[str, object]) -> list[str]:

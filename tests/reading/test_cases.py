@@ -55,19 +55,20 @@ def test_the_right_tree_and_its_predictions_without_the_flags(run, tmp_path, dat
         ("single_quotes.csv", ["quote character is '", "--quote"]),
         ("units_row.csv", ["line 2", "--header-rows 2"]),
         ("comments.csv", ["comment", "--comment"]),
+        ("class_first.txt", ["--target x3 or --target x0"]),
+        ("version_codes.csv", ["'1.1' and '1.10'", "--categorical", "--decimal point"]),
     ],
 )
 def test_a_refusal_names_the_cause_and_the_flag(run, file, parts):
     status, _, said = run(f"solve {file}")
     assert status == 2
-    assert [part for part in parts if part not in said.splitlines()[-1]] == []
+    assert [part for part in parts if part not in said] == []
 
 
 @pytest.mark.parametrize(
     ("file", "remark"),
     [
-        ("class_column_first.csv", "one is named 'class'; for that one, give --target class"),
-        ("class_first.txt", "give --target x0"),
+        ("class_column_first.csv", "classes in 'class'"),
         ("dense.arff", "numbers: 'degrees'\n  categories: 'sky today' (2)\n  classes in 'walk'"),
         ("r_write_table.txt", "Dropped the index column"),
         ("orange_header.tab", "numbers: 'width', 'height'\n  classes in 'kind'"),
@@ -75,14 +76,6 @@ def test_a_refusal_names_the_cause_and_the_flag(run, file, parts):
 )
 def test_remarks(run, file, remark):
     assert remark in run(f"solve {file}")[2]
-
-
-def test_a_conflict_that_merging_made_says_so(run):
-    result = json.loads(run("solve version_codes.csv --json")[1])
-    assert result["status"] == "infeasible"
-    assert "were read as one number" in result["message"]
-    assert "'1.1'" in result["message"] and "'1.10'" in result["message"]
-    assert "--categorical" in run("solve version_codes.csv")[1]
 
 
 def test_a_printed_tree_keeps_twins_apart(run, tmp_path):

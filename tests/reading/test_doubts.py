@@ -39,14 +39,8 @@ def test_clean_frames_raise_no_warning():
             assert np.array_equal(encode(X, data.features), data.values)
 
 
-def test_dates_that_lie_close_together_have_the_year_last(read):
-    data = read(table("15/03/24 28/03/24 02/12/23"))
-    assert data.values[0, 0] == datetime(2024, 3, 15, tzinfo=UTC).timestamp()
-    assert "--dates ymd" in read.remarks and data.reading == {"dates": "dmy"}
-
-
-@pytest.mark.parametrize("cells", ["15/03/24", "24/03/15 23/05/15", "13/01/01 24/02/01", "15/03/01 16/04/24"])
-def test_other_short_dates_ask_for_their_order(read, cells):
+@pytest.mark.parametrize("cells", ["15/03/24", "15.03.24", "24/03/15 23/05/15", "15/03/24 28/03/24 02/12/23"])
+def test_short_dates_ask_for_their_order(read, cells):
     with pytest.raises(InputError, match="--dates dmy or --dates ymd"):
         read(table(cells))
 
@@ -64,10 +58,12 @@ def test_a_second_table_with_a_title_or_some_of_the_same_names(read, top):
         )
 
 
-@pytest.mark.parametrize("name", ["@@class@@", "class-att", "Type"])
-def test_an_arff_class_that_comes_first(read, name):
-    read(f"@relation r\n@attribute {name} {{a,b}}\n@attribute w numeric\n@data\n{{1 1}}\n{{0 b}}\n")
-    assert "warning" in read.remarks and f"--target {name}" in read.remarks
+def test_an_arff_class_that_comes_first(read):
+    content = "@relation r\n@attribute %s {a,b}\n@attribute w numeric\n@data\n{1 1}\n{0 b}\n"
+    for name in ("@@class@@", "class-att"):
+        assert read(content % name).classes == ("a", "b")
+    with pytest.raises(InputError, match="--target w or --target Type"):
+        read(content % "Type")
 
 
 def test_an_arff_day_may_have_a_time(read):

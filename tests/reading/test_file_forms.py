@@ -112,7 +112,7 @@ def test_a_first_row_with_gaps_is_no_title(read):
 
 def test_words_alone(read):
     rows = "red,big,yes\nblue,big,no\nred,small,yes\nblue,small,no\n"
-    assert (len(read(rows)), len(read("colour,size,ripe\n" + rows))) == (4, 4)
+    assert (len(read(rows, target="x2")), len(read("colour,size,ripe\n" + rows))) == (4, 4)
 
 
 def test_a_note_is_no_class(read):

@@ -71,22 +71,51 @@ def test_sparse_matrices(kind):
         to_dataset(kind((10**5, 10**4)), np.zeros(10**5))
 
 
-def test_too_many_classes_are_pointed_out(read):
-    read("x,town\n" + "".join(f"{n % 7},t{n % 60}\n" for n in range(300)), target="town")
-    assert "warning: the class column 'town' has 60 values in 300 rows" in read.remarks
-    with pytest.warns(UserWarning, match="wrong one; check what y holds"):
-        to_dataset([[n % 7] for n in range(20)], list("abcdefghijklmnopqrst"))
+def test_many_classes_are_in_doubt_unless_their_column_is_named(read):
+    content = "x,town\n" + "".join(f"{n % 7},t{n % 60}\n" for n in range(300))
+    with pytest.raises(InputError, match="'town' has 60 values in 300 rows"):
+        read(content)
+    assert len(read(content, target="town").classes) == 60
+
+
+def with_first_column(name, cells):
+    return f"{name},v,target\n" + "".join(f"{cell},{n % 3},{n % 2}\n" for n, cell in enumerate(cells))
 
 
 @pytest.mark.parametrize(
-    ("name", "cells", "is_identifier"),
+    ("name", "cells"),
     [
-        ("x", [n * n + 1000 for n in range(25)], True),
-        ("serial", [7, *range(2, 70, 5)], True),
-        ("x", [n * 37 % 101 for n in range(25)], False),
-        ("x", [n + 0.5 for n in range(25)], False),
+        ("id", [17, 4, 99]),
+        ("CustomerID", [n * 37 % 101 for n in range(25)]),
+        ("Order #", range(100, 106)),
+        ("patient", [n * 7 % 25 for n in range(25)]),
+        ("Name", ["Ash", "Elm", "Fir", "Oak"]),
     ],
 )
-def test_identifiers(read, name, cells, is_identifier):
-    read(f"{name},target\n" + "".join(f"{cell},{n % 2}\n" for n, cell in enumerate(cells)))
-    assert ("an identifier" in read.remarks) == is_identifier
+def test_an_identifier_is_left_out_unless_it_is_kept(read, name, cells):
+    assert names_of(read(with_first_column(name, cells))) == ["v"]
+    assert f"{name!r} looks like an identifier" in read.remarks
+    assert names_of(read(with_first_column(name, cells), keep=(name, "v"))) == [name, "v"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"), [("serial", [7, *range(2, 70, 6)]), ("lfd", range(12)), ("X", range(1, 13))]
+)
+def test_a_column_that_may_be_an_identifier_is_in_doubt(read, name, cells):
+    with pytest.raises(InputError, match=rf"(?s)may be an identifier.*--drop {name}$"):
+        read(with_first_column(name, cells))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("x", range(25)),
+        ("age", range(20, 45)),
+        ("acid", [n * 37 % 101 for n in range(25)]),
+        ("id", [n + 0.5 for n in range(25)]),
+        ("D#2", [5, 1, 6, 2, 7, 3]),
+        ("group_id", [1, 2, 3] * 8),
+    ],
+)
+def test_a_feature_is_no_identifier(read, name, cells):
+    assert names_of(read(with_first_column(name, cells))) == [name, "v"]

@@ -143,10 +143,15 @@ def test_plain_numbers_mean_what_they_mean_the_long_way(options):
         said = []
         data = to_dataset(frame, y, ReadOptions(**options, **more), said.append, sample_weight=frame.a)
         parts = (data.values, data.labels, data.weights)
-        return data.features, data.classes, [part.tolist() for part in parts], list(map(str, said))
+        return (
+            [f.column for f in data.features],
+            data.classes,
+            [part.tolist() for part in parts],
+            list(map(str, said)),
+        )
 
-    assert outcome() == outcome(keep=tuple(frame))
-    assert "'row' looks like an identifier" in outcome()[-1][-1]
+    assert outcome() == outcome(na_values=("absent",))
+    assert "'row' looks like an identifier" in outcome()[-1][0]
 
 
 def test_int96_timestamps(read):
@@ -165,13 +170,10 @@ def test_whole_number_names_match_by_name():
 
 
 @pytest.mark.parametrize("name", ["Unnamed: 0", ""])
-def test_an_unnamed_column_is_a_feature_unless_it_counts_the_rows(name):
-    frame = pd.DataFrame({name: [0, 1, 2, 3], "x": 1})
-    with pytest.warns(UserWarning, match="Dropped the index column"):
-        assert names_of(to_dataset(frame, list("abab"))) == ["x"]
-    for cells in ([0, 1, 0, 1], [5, 30, 7, 41]):
-        data = to_dataset(frame.assign(**{name: cells}), list("abab"), notify=lambda remark: None)
-        assert data.values[:, 0].tolist() == cells
+def test_no_column_of_x_is_left_out(name):
+    frame = pd.DataFrame({name: [0, 1, 2, 3], "id": [5, 30, 7, 41], "x": 1})
+    with pytest.warns(UserWarning, match="identifier|has no name"):
+        assert to_dataset(frame, list("abab")).values.tolist() == frame.to_numpy().tolist()
 
 
 def test_strict_workbooks(read):

@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # or the exit, after Ctrl-C too, waits for a sweep of every imported library
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal's encoding lacks
-    ARGUMENTS.set(words := list(sys.argv[1:] if arguments is None else arguments))
+    outside = ARGUMENTS.set(words := list(sys.argv[1:] if arguments is None else arguments))
     try:
         with _orderly_signals():
             from mintree.cli.app import run  # here, so that Ctrl-C during the imports is quiet too
@@ -47,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         traceback.print_exc()
         return _fail("internal error; the traceback above shows where", FAILED)
+    finally:
+        ARGUMENTS.reset(outside)
     return 0
 
 

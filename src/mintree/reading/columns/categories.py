@@ -78,16 +78,17 @@ def check_categories(reader: ColumnReader, typed: Typed) -> None:
     amounts = [cell for cell in cells if re.search("[0-9]", cell)]
     are_names = len(amounts) <= 4 * _FEW and all(map(_NAME_WITH_DIGIT.fullmatch, amounts))
     is_rare = len(cells) > max(_FEW, 0.75 * np.count_nonzero(~typed.missing))
+    can_go = not reader.table.is_chosen and len(reader.table.columns) > 2  # the class column is among them
+    ways = (AS_CATEGORIES, ", or ", LEAVE_OUT)
+    settings = {"drop" if is_rare and can_go else "categorical": (name,)}
     if len(amounts) >= max(3, len(cells) / 2) and not are_names:
         fault = f"column {name!r} holds numbers within text, such as {amounts[0][:80]!r}; "
         fix = "to keep their order, write them as bare numbers or dates; or else "
-        is_lost = is_rare and not reader.table.is_chosen
-        ways = (LEAVE_OUT, ", or ", AS_CATEGORIES) if is_lost else (AS_CATEGORIES, ", or ", LEAVE_OUT)
-        raise Doubt(fault, fix, *ways, **{"drop" if is_lost else "categorical": (name,)})
+        raise Doubt(fault, fix, *ways, **settings)
     if is_rare:
         fault = f"column {name!r} holds text that hardly repeats, and so says little about new rows; "
         if not reader.table.is_chosen:
-            raise Doubt(fault, LEAVE_OUT, ", or ", AS_CATEGORIES, drop=(name,))
+            raise Doubt(fault, *ways, **settings)
         reader.notify(Caution(fault, LEAVE_OUT))
 
 

@@ -13,9 +13,9 @@ from mintree.reading.table import Cells
 from mintree.wording import Keyword, Notice
 
 _SURE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|idx|g?uu?id)\W*$|^id[\W_])|[a-z]I[dD]$|^Unnamed: 0")
-_NUMBERING = r"(?:^|[\W_])(?:key|no|nr|num|number|serial|code|ref)\W*$|#|^(?:row|index|level_0)$"
+_NUMBERING = r"(?:^|[\W_])(?:key|no|nr|num|number|serial|code|ref)\W*$|#$|^(?:row|index|level_0)$"
 _LIKELY_NAME = re.compile(
-    rf"{_NUMBERING}|(?:id|name|mail)$|^(?-i:X)$|^(?:record|case|obs|observation|sample|subject|patient|customer"
+    rf"{_NUMBERING}|(?:id|name|mail)$|^(?:record|case|obs|observation|sample|subject|patient|customer"
     r"|client|user|person|student|employee|member|respondent|participant|account|order|ticket|invoice|item)$",
     re.IGNORECASE,
 )
@@ -50,7 +50,8 @@ def check_identifier(column: Column, table: Cells) -> None:
     elif re.search(_NUMBERING, name, re.IGNORECASE):
         is_likely = distinct >= max(10, 0.9 * rows)
     else:
-        is_axis = table.has_header and _AXIS_NAME.search(name)
+        is_from_r = name == "X" and not table.find("Y")  # R's name for a column of row numbers
+        is_axis = table.has_header and _AXIS_NAME.search(name) and not is_from_r
         is_likely = is_first and not is_axis and rows >= 10 and _counts_rows(column)
     if is_likely and len(table.columns) > 1:
         fault = f"column {name!r} may be an identifier, which says nothing about new rows; "
@@ -103,5 +104,5 @@ def _counts_rows(column: Column) -> bool:
     """Whether it rises with each row, mostly by one, or holds a run of numbers in another order."""
     if (numbers := _whole_numbers(column)) is None:
         return False
-    steps = np.diff(np.sort(numbers) if may_be_identifier(column.name) else numbers)
+    steps = np.diff(np.sort(numbers) if may_be_identifier(column.name) and len(numbers) >= 10 else numbers)
     return bool((steps > 0).all() and np.mean(steps == 1) > 0.7)

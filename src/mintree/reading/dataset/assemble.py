@@ -131,7 +131,8 @@ def _usable_rows(reader: ColumnReader, columns: list[Typed], target: Typed) -> N
     gapped = [typed for typed in (*columns, target) if typed.missing.any()]
     policy = reader.options.missing
     if gapped and policy == "error":
-        each(lambda typed: _refuse_gaps(reader, typed, typed is target), gapped)
+        way = "drop" if gapped == [target] else "value"
+        each(lambda typed: _refuse_gaps(reader, typed, typed is target, way), gapped)
     lacking = np.any([typed.missing for typed in [target, *(gapped if policy == "drop" else [])]], axis=0)
     names = listing(repr(typed.column.name) for typed in (gapped if policy == "drop" else [target]))
     if lacking.all():
@@ -142,12 +143,12 @@ def _usable_rows(reader: ColumnReader, columns: list[Typed], target: Typed) -> N
     return np.flatnonzero(~lacking)
 
 
-def _refuse_gaps(reader: ColumnReader, typed: Typed, is_target: bool) -> None:
+def _refuse_gaps(reader: ColumnReader, typed: Typed, is_target: bool, way: str) -> None:
     if typed.missing.all() and not is_target:
         advice = Message("the whole column is empty, so ", LEAVE_OUT)
         raise reader.missing_doubt(typed, advice, drop=(typed.column.name,))
     as_value = Message(Keyword("missing", "value"), " makes missing a value of its own, and ")
-    raise reader.missing_doubt(typed, Message("" if is_target else as_value, DROP_ROWS), missing="value")
+    raise reader.missing_doubt(typed, Message("" if is_target else as_value, DROP_ROWS), missing=way)
 
 
 def _features(reader: ColumnReader, typed: Typed, rows: NDArray[np.intp]) -> Iterator[Feature]:
