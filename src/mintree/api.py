@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from mintree.data.dataset import DateOrder
+from mintree.data.dataset import Case, DateOrder
 from mintree.problem.class_weight import as_text
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
@@ -18,6 +18,8 @@ from mintree.solving.advice import warn_of_noise
 from mintree.solving.pipeline import as_solver
 from mintree.solving.run import OnProgress
 from mintree.solving.solver import Solver
+
+Names = str | float | Iterable[str | float] | None  # of columns or cells: one, several or none
 
 
 def solve(
@@ -39,9 +41,11 @@ def solve(
     time_limit: float = Limits.seconds,
     memory_limit: float = Limits.memory_mb,
     threads: int = Limits.threads,
-    keep: Iterable[str] | None = (),
-    categorical: Iterable[str] | None = (),
+    keep: Names = (),
+    categorical: Names = (),
     missing: Missing = "error",
+    na_values: Names = (),
+    case: Case | None = None,
     conflicts: Conflicts = "keep",
     dates: DateOrder | None = None,
     on_progress: OnProgress | None = None,
@@ -51,7 +55,8 @@ def solve(
     Parameters
     ----------
     X : DataFrame, array, list of rows or sparse matrix
-        The features. Text columns are categories. The columns of an array are named x0, x1 and so on.
+        The features. A frame of any library keeps its types, and text columns are categories. The columns
+        of an array are named x0, x1 and so on.
     y : array-like
         The class of each row.
     solver : str or Solver, default="cores"
@@ -90,6 +95,11 @@ def solve(
         Columns of numbers that are codes for categories.
     missing : {"error", "drop", "value"}, default="error"
         Whether a missing value is refused, drops its row, or is a value of its own.
+    na_values : str, number or iterable of those, optional
+        Further values in X and y that mean "missing", such as -9.
+    case : {"fold", "keep"}, optional
+        Whether spellings in X and y that differ in letter case are one value. By default those of a plain
+        word are, such as Yes and yes, with a warning.
     conflicts : {"keep", "majority"}, default="keep"
         Whether equal rows with different classes stay as they are, or take the class of their majority.
     dates : {"dmy", "mdy", "ymd"}, optional
@@ -138,9 +148,11 @@ def solve(
     )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
     reading = ReadOptions(
-        keep=column_names(keep),
-        categorical=column_names(categorical),
+        keep=as_names(keep),
+        categorical=as_names(categorical),
         missing=missing,
+        na_values=as_names(na_values),
+        case=case,
         conflicts=conflicts,
         dates=dates,
     )
@@ -150,8 +162,10 @@ def solve(
     return result
 
 
-def column_names(names: Iterable[str] | None) -> tuple[str, ...]:
-    """A lone name is one column, not a column for each of its letters."""
+def as_names(names: Names) -> tuple[str, ...]:
+    """A lone string is one name, not a name for each of its letters."""
     if names is None:
         return ()
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
+    return (
+        (str(names),) if isinstance(names, str) or not isinstance(names, Iterable) else tuple(map(str, names))
+    )

@@ -1,7 +1,6 @@
 """What every estimator does, whatever it predicts: read X as scikit-learn expects, and find rows' leaves."""
 
 import warnings
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mintree.api import column_names
-from mintree.data.dataset import Dataset, DateOrder
+from mintree.api import Names, as_names
+from mintree.data.dataset import Case, Dataset, DateOrder
 from mintree.data.limits import check_shape
 from mintree.errors import InputError
 from mintree.estimator.gaps import route_unseen_gaps, route_unseen_gaps_of_all
@@ -22,6 +21,7 @@ from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import Missing, ReadOptions
+from mintree.reading.typed.tables import as_pandas
 from mintree.solving.advice import Stop, explain
 from mintree.tree.ensemble import Ensemble, Model, trees_of
 from mintree.tree.shares import importances
@@ -32,14 +32,16 @@ class TreeEstimator(BaseEstimator):
     time_limit: float
     memory_limit: float
     threads: int
-    categorical: Iterable[str] | None
+    categorical: Names
     missing: Missing
     status_: str
     objective_: float | None
     lower_bound_: float | None
-    # Pickles of release 0.1.0 lack these.
+    # Earlier pickles lack these.
+    na_values: Names = ()
+    case: Case | None = None
     min_samples_leaf: float = 1
-    keep: Iterable[str] | None = ()
+    keep: Names = ()
     dates: DateOrder | None = None
     _column_labels: list[Any] | None = None  # a frame's, if they are not text
 
@@ -119,12 +121,15 @@ class TreeEstimator(BaseEstimator):
             raise InputError(f"missing must be 'error' or 'value', not {self.missing!r}")
         labels = self._targets(y)
         reading = ReadOptions(
-            keep=column_names(self.keep),
-            categorical=column_names(self.categorical),
+            keep=as_names(self.keep),
+            categorical=as_names(self.categorical),
             missing=self.missing,
+            na_values=as_names(self.na_values),
+            case=self.case,
             dates=self.dates,
         )
-        return to_dataset(self._frame(X, reset=True), labels, reading, sample_weight=sample_weight)
+        frame = self._frame(X, reset=True)
+        return to_dataset(frame, labels, reading, sample_weight=sample_weight, y_as_given=True)
 
     def _targets(self, y: ArrayLike) -> NDArray:
         return validate_data(self, y=y)
@@ -153,7 +158,7 @@ class TreeEstimator(BaseEstimator):
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         """`X` under the column names of `fit`, since scikit-learn matches columns by position."""
-        is_frame = isinstance(X, pd.DataFrame)
+        is_frame = isinstance(X := as_pandas(X), pd.DataFrame)
         if reset:
             is_numbered = is_frame and X.columns.is_unique and X.columns.inferred_type != "string"
             self._column_labels = list(X.columns) if is_numbered else None

@@ -2,14 +2,14 @@
 
 import math
 import time
-from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from mintree.data.dataset import Dataset, DateOrder
+from mintree.api import Names
+from mintree.data.dataset import Case, Dataset, DateOrder
 from mintree.errors import InputError
 from mintree.estimator.classifier import ClassWeight, TreeClassifier
 from mintree.problem.goal import Goal
@@ -68,6 +68,11 @@ class MinTreeClassifier(TreeClassifier):
         Columns of numbers that are codes for categories. Text columns are always categories.
     missing : {"error", "value"}, default="error"
         Whether a missing value is refused, or is a value of its own.
+    na_values : str, number or iterable of those, optional
+        Further values in X that mean "missing", such as -9.
+    case : {"fold", "keep"}, optional
+        Whether spellings in X that differ in letter case are one value. By default those of a plain word
+        are, such as Yes and yes, with a warning. Each distinct value of y is always a class of its own.
     dates : {"dmy", "mdy", "ymd"}, optional
         The order of day, month and year in dates that are text, such as 01/02/24.
 
@@ -127,9 +132,11 @@ class MinTreeClassifier(TreeClassifier):
         time_limit: float = Limits.seconds,
         memory_limit: float = Limits.memory_mb,
         threads: int = Limits.threads,
-        keep: Iterable[str] | None = (),
-        categorical: Iterable[str] | None = (),
+        keep: Names = (),
+        categorical: Names = (),
         missing: Missing = "error",
+        na_values: Names = (),
+        case: Case | None = None,
         dates: DateOrder | None = None,
     ) -> None:
         self.solver = solver
@@ -148,6 +155,8 @@ class MinTreeClassifier(TreeClassifier):
         self.keep = keep
         self.categorical = categorical
         self.missing = missing
+        self.na_values = na_values
+        self.case = case
         self.dates = dates
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -156,7 +165,7 @@ class MinTreeClassifier(TreeClassifier):
         Parameters
         ----------
         X : DataFrame, array or sparse matrix
-            The features. Text columns are categories.
+            The features. A frame of any library keeps its types, and text columns are categories.
         y : array-like
             The class of each row.
         sample_weight : array-like, optional

@@ -1,7 +1,6 @@
 """The classifier that chooses its size by cross-validation."""
 
 import warnings
-from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, Self
 
@@ -11,7 +10,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
-from mintree.data.dataset import Dataset, DateOrder
+from mintree.api import Names
+from mintree.data.dataset import Case, Dataset, DateOrder
 from mintree.errors import InputError
 from mintree.estimator.classifier import ClassWeight, TreeClassifier
 from mintree.problem.goal import Goal
@@ -51,7 +51,7 @@ class MinTreeClassifierCV(TreeClassifier):
         Shuffles the rows, if `cv` is a number.
     time_limit : float, default=60
         Seconds for all sizes and folds together.
-    solver, memory_limit, threads, keep, categorical, missing, dates
+    solver, memory_limit, threads, keep, categorical, missing, na_values, case, dates
         As in `MinTreeClassifier`.
 
     Attributes
@@ -101,9 +101,11 @@ class MinTreeClassifierCV(TreeClassifier):
         time_limit: float = Limits.seconds,
         memory_limit: float = Limits.memory_mb,
         threads: int = Limits.threads,
-        keep: Iterable[str] | None = (),
-        categorical: Iterable[str] | None = (),
+        keep: Names = (),
+        categorical: Names = (),
         missing: Missing = "error",
+        na_values: Names = (),
+        case: Case | None = None,
         dates: DateOrder | None = None,
     ) -> None:
         self.max_size = max_size
@@ -121,6 +123,8 @@ class MinTreeClassifierCV(TreeClassifier):
         self.keep = keep
         self.categorical = categorical
         self.missing = missing
+        self.na_values = na_values
+        self.case = case
         self.dates = dates
 
     def fit(

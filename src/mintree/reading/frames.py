@@ -27,10 +27,19 @@ from mintree.reading.typed import tables
 
 
 def to_dataset(
-    X: Any, y: Any, options: ReadOptions = DEFAULTS, notify: Notify = warn_only, *, sample_weight: Any = None
+    X: Any,
+    y: Any,
+    options: ReadOptions = DEFAULTS,
+    notify: Notify = warn_only,
+    *,
+    sample_weight: Any = None,
+    y_as_given: bool = False,
 ) -> Dataset:
-    """The classes are y's own values, sorted. An array's columns are called x0, x1 and so on."""
-    X, read = tables.as_pandas(X), partial(_from_cells, y, sample_weight)
+    """The classes are y's own values, sorted. An array's columns are called x0, x1 and so on.
+
+    With `y_as_given`, as scikit-learn expects, no class is folded into another or taken for a missing value.
+    """
+    X, read = tables.as_pandas(X), partial(_from_cells, y, y_as_given, sample_weight)
     has_settings = options.drop or options.keep or options.categorical or options.weights or options.na_values
     if has_settings or options.conflicts != "keep" or (plain := tables.plain_matrix(X)) is None:
         return without_doubts(partial(read, tables.cells_of(X)), options, notify)
@@ -42,7 +51,9 @@ def to_dataset(
     return replace(data, values=kept, features=tuple(map(Feature, names)))
 
 
-def _from_cells(y: Any, sample_weight: Any, table: Cells, options: ReadOptions, notify: Notify) -> Dataset:
+def _from_cells(
+    y: Any, y_as_given: bool, sample_weight: Any, table: Cells, options: ReadOptions, notify: Notify
+) -> Dataset:
     roles = assign_roles(table, options, notify, has_classes=False)
     rows = roles.features.row_count
     if sample_weight is not None:
@@ -52,7 +63,8 @@ def _from_cells(y: Any, sample_weight: Any, table: Cells, options: ReadOptions, 
         weights = _one_for_each_row(weights, rows, "sample_weight", "weight")
         roles = roles._replace(weights=tables.array_column("sample_weight", weights))
     reader = ColumnReader(roles.features, options, notify)
-    return assemble(reader, roles, *_classes(reader, tables.as_pandas(y), rows))
+    y_reader = ColumnReader(roles.features, replace(options, case="keep", na_values=()), notify)
+    return assemble(reader, roles, *_classes(y_reader if y_as_given else reader, tables.as_pandas(y), rows))
 
 
 def encode(
@@ -98,6 +110,9 @@ def _classes(reader: ColumnReader, y: Any, rows: int) -> tuple[Typed, tuple[Labe
     name = str(getattr(y, "name", None) or "y")
     values, places = _factors(array)
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    if reader.na_values:
+        kept = Column.from_values(name, values, is_typed=True).without(reader.na_values).cells()
+        values = [value if cell else None for value, cell in zip(values, kept, strict=True)]
     present = [x for x in values if x is not None and (not isinstance(x, float) or math.isfinite(x))]
     if stray := [value for value in present if not isinstance(value, Label)]:
         raise InputError(f"classes must be text or numbers, not {stray[0]!r}")
@@ -111,9 +126,9 @@ def _classes(reader: ColumnReader, y: Any, rows: int) -> tuple[Typed, tuple[Labe
     positions = np.array([by_label.get(value) for value in values], dtype=np.float64)[places]
     # Its cells serve only to name a missing or infinite class.
     cells = Column.from_values(name, array.tolist() if len(present) < len(values) else [])
-    if len(present) < len(values) or len({fold_category(str(label)) for label in labels}) == len(labels):
+    if reader.options.case == "keep" or len({fold_category(str(label)) for label in labels}) == len(labels):
         return Typed(cells, "category", positions), tuple(labels)
-    typed = read_categories(reader, Column.from_values(name, array.tolist(), is_typed=True))
+    typed = read_categories(reader, Column.from_values(name, [values[at] for at in places], is_typed=True))
     return typed, typed.categories  # with the spellings of one word as one class
 
 
