@@ -29,6 +29,18 @@ def test_show_and_solve_write_sql(saved, tmp_path):
     assert "THEN 'setosa'" in path.read_text()
 
 
+def test_a_dialect_is_checked_and_used(saved, tmp_path, capsys):
+    sql = ["--sql", str(path := tmp_path / "tree.sql")]
+    assert main(["show", saved, *sql, "--dialect", "MariaDB"]) == 0
+    assert path.read_text() == chain(3).to_sql("mysql") + "\n"
+    assert main(["solve", "iris", "--max-errors", "6", *sql, "--dialect", "postgresql"]) == 0
+    assert "FLOAT8" in path.read_text()
+    assert main(["solve", "iris", *sql, "--dialect", "oracle"]) == 2
+    assert "--dialect must be one of sqlite" in capsys.readouterr().err
+    assert main(["show", saved, "--dialect", "sqlite"]) == 2
+    assert "give --sql" in capsys.readouterr().err
+
+
 def test_a_read_only_file_is_kept(saved, capsys):
     before = Path(saved).read_text()
     Path(saved).chmod(0o444)

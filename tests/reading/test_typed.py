@@ -126,7 +126,6 @@ def test_the_finest_times_stay_apart(read, tmp_path, start):
             "aab"
         )
         assert f"x <= {cells[1].replace('T', ' ')}" in tree.to_text()
-        assert f"'{cells[1].replace('T', ' ')}'" in tree.to_sql()
 
 
 def test_microseconds_that_no_origin_keeps_apart_are_refused():

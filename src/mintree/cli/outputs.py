@@ -21,6 +21,12 @@ RulesFor = Annotated[str | None, typer.Option(metavar="CLASS", help="Print the r
 Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .pdf, .svg.")]
 Dot = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree for Graphviz.")]
 Sql = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree as a CASE expression in SQL.")]
+SqlDialect = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The database of --sql: sqlite (the default), duckdb, postgres or mysql."
+    ),
+]
 
 
 @contextmanager
@@ -69,9 +75,16 @@ class Outputs:
     sql: Path | None = None
     certificate: Path | None = None
     plot: Path | None = None
+    dialect: str | None = None
 
     def check(self, source: str) -> None:
-        check_paths({f"--{name}": path for name, path in vars(self).items()}, source)
+        check_paths({f"--{name}": path for name, path in vars(self).items() if name != "dialect"}, source)
+        if self.dialect is not None:
+            from mintree.tree.sql.dialects import dialect_named
+
+            if not self.sql:
+                raise InputError("--dialect names the database of --sql; give --sql FILE too")
+            dialect_named(self.dialect)
         if self.plot:
             from mintree.tree.picture import check_picture_path
 
@@ -82,7 +95,7 @@ class Outputs:
         files: list[tuple[Path | None, str, Any, Callable[[Any, Path], object]]] = [
             (self.out, "tree", tree, lambda model, path: model.save(path)),
             (self.dot, "tree", tree, _write_dot),
-            (self.sql, "tree", tree, _write_sql),
+            (self.sql, "tree", tree, self._write_sql),
             (self.plot, "tree", tree, lambda model, path: model.plot(path)),  # the slow ones come last
             (self.certificate, "certificate", certificate, lambda pieces, path: write_pieces(path, pieces)),
         ]
@@ -99,10 +112,11 @@ class Outputs:
         if failures:
             raise InputError("; ".join(failures))
 
+    def _write_sql(self, tree: Model, path: Path) -> None:
+        write_text(path, tree.to_sql(self.dialect) + "\n")
+        if self.dialect is None:
+            notify("The SQL is for SQLite; for another database, give --dialect.")
+
 
 def _write_dot(tree: Model, path: Path) -> None:
     write_text(path, tree.to_dot() + "\n")
-
-
-def _write_sql(tree: Model, path: Path) -> None:
-    write_text(path, tree.to_sql() + "\n")

@@ -2,7 +2,7 @@
 
 import typer
 
-from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql
+from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql, SqlDialect
 from mintree.cli.predict import TreeArgument
 from mintree.tree import storage
 
@@ -14,9 +14,10 @@ def show(
     plot: Plot = None,
     dot: Dot = None,
     sql: Sql = None,
+    dialect: SqlDialect = None,
 ) -> None:
     """Print, draw or export a saved tree."""
-    outputs = Outputs(dot=dot, sql=sql, plot=plot)
+    outputs = Outputs(dot=dot, sql=sql, plot=plot, dialect=dialect)
     outputs.check(str(tree_file))
     tree = storage.load(tree_file)
     outputs.save(tree)

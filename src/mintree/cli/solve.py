@@ -10,7 +10,7 @@ from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import INTERRUPTED, options, outcome
 from mintree.cli.advice import advise
 from mintree.cli.data_options import DataArgument, notify, with_read_options
-from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql, stdout_to_stderr
+from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql, SqlDialect, stdout_to_stderr
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
@@ -49,6 +49,7 @@ def solve(
     plot: Plot = None,
     dot: Dot = None,
     sql: Sql = None,
+    dialect: SqlDialect = None,
     certificate: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a proof for `mintree verify`.")
     ] = None,
@@ -72,7 +73,7 @@ def solve(
         raise InputError(
             "--json prints nothing but its object, so it does not go with --rules or --rules-for"
         )
-    outputs = Outputs(out=out, dot=dot, sql=sql, certificate=certificate, plot=plot)
+    outputs = Outputs(out=out, dot=dot, sql=sql, certificate=certificate, plot=plot, dialect=dialect)
     outputs.check(source)
 
     with stdout_to_stderr():

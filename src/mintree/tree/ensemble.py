@@ -89,11 +89,11 @@ class Ensemble:
 
         return vote_to_dot(self.trees)
 
-    def to_sql(self) -> str:
-        """A CASE expression that counts the votes, and gives each row's class."""
-        from mintree.tree.sql import vote_to_sql
+    def to_sql(self, dialect: str | None = None) -> str:
+        """A CASE expression that counts the votes. `dialect` is as in `Tree.to_sql`."""
+        from mintree.tree.sql import to_sql
 
-        return vote_to_sql(self.trees)
+        return to_sql(self.trees, dialect)
 
     def rules(self, label: Label | None = None) -> list[str]:
         """The rules of each tree, after its number. A row meets one rule of each, which casts one vote."""

@@ -1,23 +1,54 @@
 """A tree as a fitted DecisionTreeClassifier, for tools such as SHAP and dtreeviz."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.tree._tree import NODE_DTYPE, TREE_LEAF, TREE_UNDEFINED  # no public call builds a tree
 from sklearn.tree._tree import Tree as FittedTree
+from sklearn.utils import check_array
 
 from mintree.data.dataset import EDGE, Feature
 from mintree.errors import InputError
 from mintree.tree.conditions import BELOW_EDGE, quote
 from mintree.tree.exports import row_counts
 from mintree.tree.shares import gini, node_weights
-from mintree.tree.thresholds import as_float32
-from mintree.tree.tree import Cut, Leaf, Tree
+from mintree.tree.sql.spellings import meaning, number_in
+from mintree.tree.tree import Leaf, Tree
 
 _ROUNDS = "scikit-learn rounds values to float32, about 7 digits"
+
+
+class ExportedTree(DecisionTreeClassifier):
+    """A DecisionTreeClassifier that keeps each value on its side of a threshold when it rounds to float32.
+
+    Pickles name this class, so it must stay in this module.
+    """
+
+    thresholds_: dict[int, NDArray[np.float64]]  # for each column: the exact ones, in rising order
+    missing_values_: dict[int, list[float]]  # for each column: the numbers that mean "missing"
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
+        """Forget the exported tree, and grow one as scikit-learn does."""
+        self.thresholds_, self.missing_values_ = {}, {}
+        return super().fit(X, y, sample_weight=sample_weight, check_input=check_input)
+
+    def _validate_X_predict(self, X: Any, check_input: bool) -> Any:
+        """scikit-learn rounds here for `predict`, `predict_proba`, `apply` and `decision_path`."""
+        rounded = super()._validate_X_predict(X, check_input)
+        if issparse(rounded):
+            X, rounded = X.toarray(), rounded.toarray()
+        exact, rounded = check_array(X, dtype=np.float64, ensure_all_finite=False), rounded.copy()
+        for column, thresholds in self.thresholds_.items():
+            ends = np.array([-np.inf, *_rounded(thresholds), np.inf], dtype=np.float32)
+            below = np.searchsorted(thresholds, exact[:, column])
+            rounded[:, column] = rounded[:, column].clip(np.nextafter(ends[below], ends[-1]), ends[below + 1])
+        for column, numbers in self.missing_values_.items():
+            rounded[np.isin(exact[:, column], numbers), column] = np.nan
+        return rounded
 
 
 def to_sklearn(tree: Tree, X: Any = None) -> DecisionTreeClassifier:
@@ -29,15 +60,17 @@ def to_sklearn(tree: Tree, X: Any = None) -> DecisionTreeClassifier:
     names = list(_inputs(tree))
     fitted = FittedTree(len(names), np.array([len(tree.classes)], dtype=np.intp), 1)
     nodes, values = _arrays(tree)
+    model = ExportedTree()
+    model.thresholds_, model.missing_values_ = _round_thresholds(nodes, names), _missing_values(tree)
     fitted.__setstate__({"max_depth": tree.depth, "node_count": len(nodes), "nodes": nodes, "values": values})
-    model = DecisionTreeClassifier()
     model.tree_, model.classes_ = fitted, tree.class_array
     model.n_classes_, model.n_outputs_ = np.intp(len(tree.classes)), 1
     model.n_features_in_ = model.max_features_ = len(names)
     if _are_given(names):
         model.feature_names_in_ = np.array(names, dtype=object)
     if X is not None:
-        differs = model.apply(encode(tree, X)) != tree.apply(tree.values_of(X))
+        rounded = encode(tree, X).to_numpy(np.float32)  # as the tools that read `tree_` themselves do
+        differs = fitted.apply(rounded) != tree.apply(tree.values_of(X))
         if differs.any():
             raise InputError(f"{_ROUNDS}, which takes row {differs.argmax()} of X across a threshold")
     return model
@@ -90,7 +123,9 @@ def _arrays(tree: Tree) -> tuple[NDArray, NDArray[np.float64]]:
             continue
         feature = tree.features[node.feature]
         entry["left_child"], entry["right_child"] = node.left, node.right
-        entry["feature"], entry["threshold"] = columns[_name(feature)], _threshold(node, feature)
+        entry["feature"], entry["threshold"] = columns[_name(feature)], node.threshold
+        if feature.missing and node.threshold in (-EDGE, BELOW_EDGE):
+            entry["threshold"] = np.copysign(np.inf, node.threshold)
         larger = "left" if rows[node.left] >= rows[node.right] else "right"
         entry["missing_go_to_left"] = (feature.missing or larger) == "left"
     return nodes, values
@@ -104,9 +139,32 @@ def _make_first(shares: NDArray[np.float64], label: int) -> None:
         shares[label] = np.nextafter(shares.max(), 1)
 
 
-def _threshold(cut: Cut, feature: Feature) -> float:
-    """Rounded as the values will be, so that a value equal to the threshold still goes left."""
-    rounded = float(as_float32(cut.threshold))
-    if np.isinf(rounded) and not (feature.missing and cut.threshold in (-EDGE, BELOW_EDGE)):
-        raise InputError(f"{_ROUNDS}, and cannot hold the threshold {cut.threshold:g} of {feature.column!r}")
+def _round_thresholds(nodes: NDArray, names: list[str]) -> dict[int, NDArray[np.float64]]:
+    """Round the nodes' thresholds in place, and return each column's exact ones."""
+    exact = {}
+    is_cut = (nodes["left_child"] != TREE_LEAF) & np.isfinite(nodes["threshold"])
+    for column in np.unique(nodes["feature"][is_cut]).tolist():
+        own = is_cut & (nodes["feature"] == column)
+        exact[column], places = np.unique(nodes["threshold"][own], return_inverse=True)
+        if np.abs(exact[column]).max() >= np.finfo(np.float32).max:
+            raise InputError(f"{_ROUNDS}, and cannot hold the thresholds of {names[column]!r}")
+        nodes["threshold"][own] = _rounded(exact[column])[places]
+    return exact
+
+
+def _rounded(thresholds: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Rounded as the values will be, so that a value equal to a threshold still goes left. No two merge."""
+    rounded = thresholds.astype(np.float32)
+    for place in range(1, len(rounded)):
+        rounded[place] = max(rounded[place], np.nextafter(rounded[place - 1], np.float32(np.inf)))
     return rounded
+
+
+def _missing_values(tree: Tree) -> dict[int, list[float]]:
+    found = {}
+    for column, place in enumerate(_inputs(tree).values()):
+        feature = tree.features[place]
+        if feature.kind == "number":
+            numbers = [number for number in map(number_in, feature.notation.missing) if number is not None]
+            found[column] = [number for number in numbers if meaning(tree, [feature], number) == ""]
+    return {column: numbers for column, numbers in found.items() if numbers}

@@ -125,14 +125,26 @@ class Tree:
 
         return to_dot(self)
 
-    def to_sql(self) -> str:
-        """A CASE expression that gives each row's class."""
+    def to_sql(self, dialect: str | None = None) -> str:
+        """Write the tree as a CASE expression.
+
+        Parameters
+        ----------
+        dialect : {"sqlite", "duckdb", "postgres", "mysql"}, optional
+            The database; "postgresql" and "mariadb" work too. By default, SQLite.
+
+        Returns
+        -------
+        str
+            SQL that gives each row the class that `predict` gives, or makes the database report an error.
+            It is NULL where `predict` stops for a missing value or an unknown level.
+        """
         from mintree.tree.sql import to_sql
 
-        return to_sql(self)
+        return to_sql([self], dialect)
 
     def to_sklearn(self, X: Any = None) -> "DecisionTreeClassifier":
-        """The same tree in scikit-learn. InputError if it would differ on the training rows, or on X."""
+        """The same tree in scikit-learn. InputError if float32 is too coarse for the training rows, or X."""
         from mintree.tree.scikit import to_sklearn
 
         return to_sklearn(self, X)

@@ -1,0 +1,105 @@
+"""Puts the conditions of a tree, or of the trees that vote, into one CASE expression."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from mintree.data.dataset import Label
+from mintree.errors import InputError
+from mintree.tree.sql.columns import Column
+from mintree.tree.sql.dialects import Dialect, dialect_named
+from mintree.tree.tree import Cut, Leaf, Tree
+from mintree.wording import Keyword
+
+LeafSql = Callable[[int], str]  # the expression of the leaf at a position
+
+
+def to_sql(trees: Sequence[Tree], dialect: str | None = None) -> str:
+    """The class that one tree gives, or the majority of several."""
+    builder = Builder(trees, dialect)
+    literal, classes = builder.dialect.literal, trees[0].classes
+    if len(trees) == 1:
+        return builder.guarded(builder.tree(trees[0], _by_class(trees[0], classes, literal)))
+    votes = "\n+\n".join(builder.tree(tree, _by_class(tree, (0, 1), literal)) for tree in trees)
+    majority = f"CASE WHEN (\n{votes}\n) > {len(trees) // 2}"
+    return builder.guarded(f"{majority} THEN {literal(classes[-1])} ELSE {literal(classes[0])} END")
+
+
+def _by_class(tree: Tree, outcomes: Sequence[Label], literal: Callable[[Label], str]) -> LeafSql:
+    labels = tree.node_labels
+    return lambda position: literal(outcomes[labels[position]])
+
+
+class Builder:
+    """Writes SQL for trees with the same features. What `tree` gives is right only inside `guarded`."""
+
+    def __init__(self, trees: Sequence[Tree], dialect: str | None) -> None:
+        self.dialect = dialect_named("sqlite" if dialect is None else dialect)
+        cuts = defaultdict(list)
+        for tree in trees:
+            for node in tree.nodes:
+                if isinstance(node, Cut):
+                    feature = tree.features[node.feature]
+                    cuts[feature.column].append((feature, node.threshold))
+        _check_distinct(cuts, trees[0], self.dialect)
+        if dialect is None:
+            _check_quotable(cuts)
+        self.columns = {name: Column(trees[0], own, self.dialect) for name, own in cuts.items()}
+
+    def guarded(self, expression: str) -> str:
+        """The expression, after the checks of each column that is cut on."""
+        if not self.columns:
+            return expression
+        guards = [f"  WHEN {column.guard()} THEN NULL" for column in self.columns.values()]
+        return "\n".join(["CASE", *guards, f"ELSE {expression} END"])
+
+    def tree(self, tree: Tree, leaf_sql: LeafSql) -> str:
+        """One side of a cut goes on in the same CASE, so even a tree of great depth nests few of them."""
+        if not tree.size:
+            return leaf_sql(0)
+        nesting, lines, waiting = _nesting(tree), ["CASE"], [(0, "  ")]
+        while waiting:
+            position, indent = waiting.pop()
+            node = tree.nodes[position]
+            if isinstance(node, Leaf):
+                lines += [f"{indent}ELSE {leaf_sql(position)}", f"{indent[2:]}END"]
+                continue
+            feature = tree.features[node.feature]
+            sides = [(node.left, True), (node.right, False)]
+            if feature.kind == "category":
+                sides.reverse()  # to name a category rather than deny it
+            (inner, is_left), (rest, _) = sorted(sides, key=lambda side: nesting[side[0]])
+            when = f"{indent}WHEN {self.columns[feature.column].test(feature, node.threshold, is_left)} THEN"
+            waiting.append((rest, indent))
+            if isinstance(tree.nodes[inner], Leaf):
+                lines.append(f"{when} {leaf_sql(inner)}")
+            else:
+                lines.append(f"{when} CASE")
+                waiting.append((inner, indent + "  "))
+        return "\n".join(lines)
+
+
+def _nesting(tree: Tree) -> list[int]:
+    """The CASEs within one another that each node needs: its Strahler number, at most log2 of its leaves."""
+    nesting = [0] * len(tree.nodes)
+    for position, node in reversed(list(enumerate(tree.nodes))):
+        if isinstance(node, Cut):
+            inner, rest = sorted((nesting[node.left], nesting[node.right]))
+            nesting[position] = max(inner + 1, rest)
+    return nesting
+
+
+def _check_distinct(used: Iterable[str], tree: Tree, dialect: Dialect) -> None:
+    named = {dialect.identity(name): name for name in used}
+    for name in dict.fromkeys(feature.column for feature in tree.features):
+        if (twin := named.get(dialect.identity(name), name)) != name:
+            raise InputError(f"{dialect.name} takes {twin!r} and {name!r} for the same column; rename one")
+
+
+def _check_quotable(used: Iterable[str]) -> None:
+    """SQL without a dialect may be given to MySQL, where such a name would not end at its closing quote."""
+    for name in used:
+        if re.search(r'\\("|\Z)', name):
+            raise InputError(
+                f"databases quote the column {name!r} in different ways; give ", Keyword("dialect")
+            )

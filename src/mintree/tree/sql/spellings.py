@@ -1,0 +1,109 @@
+"""The spellings that the SQL lists for a column, and the characters that betray one that it does not list.
+
+No two databases fold letter case or Unicode alike, so the SQL compares a cell with a list. What each entry
+means is asked of `predict`'s own reader, so that the two cannot drift apart.
+"""
+
+import math
+import unicodedata
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import Enum
+from functools import cache
+
+import pandas as pd
+
+from mintree.data.dataset import EDGE, Feature
+from mintree.errors import InputError
+from mintree.tree.tree import Leaf, Tree
+
+Cell = str | float
+Unread = Enum("Unread", "UNSEEN REFUSED")  # a new category, or a cell at which `predict` stops
+_TRUTHS = {"true": "1", "false": "0", "1": "true", "0": "false"}
+_LAST_FOLDED = 0xE007F  # no later character is changed by folding
+_EXACT_INTEGERS = 2**53
+_GAP = 32  # ranges of characters that lie this close are joined, which keeps the SQL short
+
+
+def meaning(tree: Tree, features: Sequence[Feature], cell: Cell) -> Cell | Unread:
+    """What `predict` reads in a cell of these features' column: a category, a value, or "" if missing."""
+    first = features[0]
+    if first.kind == "category":
+        probes = (*(feature for feature in features if feature.category), replace(first, category=""))
+    else:
+        probes = (replace(first, missing="left"),)
+    reader = replace(tree, nodes=(Leaf(0, ()),), features=probes)
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            values = reader.values_of(pd.DataFrame({first.column: [cell]}), every_column=True)[0]
+        except InputError:
+            return Unread.REFUSED
+    if first.kind == "category":
+        return (probes[values.argmax()].category or "") if values.any() else Unread.UNSEEN
+    if values[0] == -EDGE:
+        return ""
+    return first.levels[int(values[0])] if first.levels else float(values[0])
+
+
+def variants(name: str) -> list[Cell]:
+    """The name, and the ways in which people and programs often write it."""
+    word = name.strip()
+    words = [word]
+    numbers = [] if (number := number_in(word)) is None else [number]
+    if numbers and numbers[0].is_integer():
+        words += [f"{numbers[0]:.{digits}f}" for digits in range(3)]
+    words += [_TRUTHS[each.lower()] for each in words if each.lower() in _TRUTHS]
+    cased = (spelling for each in words for spelling in (each, each.lower(), each.upper(), each.title()))
+    return list(dict.fromkeys([name, *cased, word.capitalize(), *numbers]))
+
+
+def number_in(name: str) -> float | None:
+    """The number that a code or a truth stands for."""
+    word = name.strip().lower()
+    if word in ("true", "false"):
+        return float(_TRUTHS[word])
+    try:
+        number = float(word.replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) and abs(number) < _EXACT_INTEGERS else None
+
+
+def skeletons(name: str) -> set[str]:
+    """Each ASCII cell that could mean the name is one of these, once it is in lower case without spaces."""
+    words = {_folded(cell).removesuffix(".") for cell in variants(name) if isinstance(cell, str)}
+    if number_in(name) is not None:
+        words |= {word.replace(".", ",") for word in words}
+    return {word + end for word in words if word.isascii() for end in ("", ".")}
+
+
+@cache
+def disguises() -> list[tuple[int, int]]:
+    """Ranges that hold every other character that folds to ASCII or to nothing, as ligatures and tabs do."""
+    ranges: list[tuple[int, int]] = []
+    for point in (ord(c) for c, parts in _foldings().items() if parts.isascii()):
+        is_close = bool(ranges) and point - ranges[-1][1] <= _GAP
+        ranges.append((ranges.pop()[0] if is_close else point, point))
+    return ranges
+
+
+def lookalikes(name: str) -> str:
+    """The letters, and the characters beyond ASCII, that a spelling without `disguises` could have."""
+    own = set(_folded(name))
+    found = {c for c, parts in _foldings().items() if own.issuperset(parts) and not parts.isascii()}
+    ascii_letters = {case for c in own if c.isascii() and c.isalpha() for case in (c, c.upper())}
+    return "".join(sorted(found | ascii_letters | {c for c in own if not c.isascii()}))
+
+
+def _folded(text: str) -> str:
+    """Spellings that `predict` takes for one word fold alike here, and some others do too."""
+    letters = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    return "".join(c for c in letters if not c.isspace() and unicodedata.category(c) != "Cf")
+
+
+@cache
+def _foldings() -> dict[str, str]:
+    """The characters that folding changes, apart from those of printable ASCII."""
+    assigned = (c for c in map(chr, range(_LAST_FOLDED + 1)) if unicodedata.category(c) != "Cn")
+    return {c: parts for c in assigned if not " " <= c <= "~" and (parts := _folded(c)) != c}
