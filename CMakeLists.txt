@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.18)
 project(mintree LANGUAGES CXX)
 
 set(MINTREE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for GCC's -fsanitize=")
-option(MINTREE_AVX2 "On x86-64, also build the kernels for AVX2" ON)
 option(MINTREE_FAST_PORTABLE "Optimise the portable build even if this machine runs the one for AVX2" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -78,7 +77,7 @@ list(TRANSFORM kernels REPLACE /binding.cpp "")
 
 # Each kernel is built for any processor, and on x86-64 once more for AVX2; native/__init__.py picks one.
 set(portable ${FAST})
-if(MINTREE_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(REMOVE_ITEM kernels local)  # it gains nothing by AVX2
   add_kernels(local "" ${FAST})
   add_kernels("${kernels}" _avx2 ${FAST} -mavx2 -mpopcnt -mbmi -mbmi2)

@@ -89,10 +89,11 @@ def test_a_limit_on_the_roots_sides_is_decided_as_exhaustive_search_does_and_spo
 @pytest.mark.parametrize("goal", [{}, {"max_depth": 6}, {"max_size": 40}], ids=str)
 @pytest.mark.parametrize("threads", [1, 2])
 def test_the_scout_leaves_a_certificate_valid(goal, threads):
+    """The scout starts only once there is a tree, which it then has to beat."""
     data = noise(1, rows=60)
     result = solve(data, Limits(threads=threads), {"shrink": False}, certify=True, **goal)
     assert verify(result.certificate, data).status == "optimal"
-    assert result.stats["scout"] or goal or threads > 1
+    assert result.stats["scout"] > 0
 
 
 @pytest.mark.parametrize("objective", ["size", "depth"])
@@ -246,7 +247,7 @@ def test_local_search_keeps_its_tree_perfect_and_shrinks_it(has_prover):
     data = noise(3, rows=200, classes=3)
     search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
     whole = search.whole
-    local = kernel("cores").LocalSearch(
+    local = kernel("cores").Annealing(
         whole.ranks, whole.labels, search.whole_prover if has_prover else None, 60
     )
 
@@ -266,7 +267,7 @@ def test_local_search_keeps_its_tree_perfect_and_shrinks_it(has_prover):
 def squeezed(data, work, enough=0):
     whole = Part(data.table, distinct_rows(data.table))
     squeeze = kernel("cores").Squeeze(whole.ranks, whole.labels)
-    squeeze.start(greedy := kernel("cores").LocalSearch(whole.ranks, whole.labels, None, 60).best)
+    squeeze.start(greedy := kernel("cores").Annealing(whole.ranks, whole.labels, None, 60).best)
     squeeze.improve(work, enough, 60)
     return len(greedy) // 2, measure(place_thresholds(whole.restore(squeeze.best), data), data)
 
@@ -304,7 +305,7 @@ def test_the_time_limit_leaves_a_perfect_tree_and_a_bound():
 def test_a_tree_thousands_of_levels_deep():
     data = Dataset.from_arrays(np.arange(2500)[:, None], np.arange(2500) % 2)
     search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
-    local = kernel("cores").LocalSearch(search.whole.ranks, search.whole.labels, None, 60)
+    local = kernel("cores").Annealing(search.whole.ranks, search.whole.labels, None, 60)
     local.improve(20_000, 0, 60)
     assert RankTree.from_preorder(local.best).size == 2499
 

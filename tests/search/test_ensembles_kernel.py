@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mintree import Dataset, Goal, InputError, Limits, Problem, get_solver
-from mintree.search.ensembles import VoteSearch, shares
+from mintree.search.ensembles import EnsembleSearch, size_splits
 from mintree.solvers.cores import ensembles, perfect
 from mintree.solvers.witness import SWITCHES
 from mintree.testing.exhaustive import random_table
@@ -59,12 +59,12 @@ def test_the_kernel_decides_each_size_as_exhaustive_search_does():
         data, trees = small_table(seed), 5 if seed % 4 == 3 else 3
         if data.table.class_count < 2:
             continue
-        search = VoteSearch(
+        search = EnsembleSearch(
             data.table, random_switches("cores", np.random.default_rng(seed)), 2**26, lambda: 60
         )
         least = fewest_cuts(data, trees)
-        assert not any(map(search.decide, shares(least - 1, trees))), seed
-        found = list(filter(None, map(search.decide, shares(least, trees))))
+        assert not any(map(search.decide, size_splits(least - 1, trees))), seed
+        found = list(filter(None, map(search.decide, size_splits(least, trees))))
         assert found, seed
         for each in found:
             vote = model_of([place_thresholds(tree, data) for tree in each.trees])
@@ -117,12 +117,18 @@ def test_the_time_limit_leaves_a_perfect_vote_and_a_bound(name):
 def test_stores_without_memory_change_no_answer():
     data = voted(1, 40)
     on = dict.fromkeys((option.name for option in OPTIONS["cores"]), True)
-    least, search = solve("cores", data).size, VoteSearch(data.table, on, 80_000, lambda: 60)
-    assert [any(map(search.decide, shares(size, 3))) for size in (least - 1, least)] == [False, True]
+    least, search = solve("cores", data).size, EnsembleSearch(data.table, on, 80_000, lambda: 60)
+    assert [any(map(search.decide, size_splits(size, 3))) for size in (least - 1, least)] == [False, True]
 
 
-def test_shares_leave_out_the_leaves_that_cancel():
-    assert list(shares(4, 7)) == [(0, 0, 4), (0, 1, 3), (0, 2, 2), (0, 0, 1, 1, 2), (0, 0, 0, 1, 1, 1, 1)]
+def test_size_splits_leave_out_the_leaves_that_cancel():
+    assert list(size_splits(4, 7)) == [
+        (0, 0, 4),
+        (0, 1, 3),
+        (0, 2, 2),
+        (0, 0, 1, 1, 2),
+        (0, 0, 0, 1, 1, 1, 1),
+    ]
 
 
 @pytest.mark.parametrize("switch", ["subset_cache", "pair_packing"])

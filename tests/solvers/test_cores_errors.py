@@ -11,8 +11,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mintree import Dataset, Goal, Limits, Problem, solve
 from mintree.data.generators import hidden_tree
+from mintree.problem.budget import Budget
 from mintree.search.costs import CostTable
-from mintree.search.fewest_errors import ErrorSearch
+from mintree.search.fewest_errors import ErrorSearch, Means
 from mintree.solvers.cores import CoresSolver, errors, side_jobs
 from mintree.testing.exhaustive import optimum, random_table
 
@@ -177,6 +178,25 @@ def test_a_switch_improves_on_the_greedy_tree(switch):
     plain, improved = (solver.solve(problem, Limits(seconds=0.7)) for solver in solvers)
     assert improved.errors < plain.errors
     assert improved.stats[switch] > plain.stats[switch] == 0
+
+
+@pytest.mark.parametrize(("kernel", "columns", "values"), [("bins", 6, 100), ("bitsets", 8, 5)])
+def test_a_run_with_side_jobs_repeats_exactly_however_slow_it_is(kernel, columns, values):
+    random = np.random.default_rng(0)
+    data = Dataset.from_arrays(random.integers(0, values, (200, columns)), random.integers(0, 2, 200))
+    problem, solver = Problem(data, Goal(objective="errors", max_depth=4)), CoresSolver(kernel=kernel)
+    quick, slow = solver.solve(problem), solver.solve(problem, on_progress=lambda _: time.sleep(0.02))
+    assert quick.status == "optimal" and quick.stats["parts_bound"] > 0
+    assert (quick.tree, quick.stats) == (slow.tree, slow.stats)
+
+
+@pytest.mark.parametrize("kernel", ["bins", "bitsets"])
+def test_a_kernel_refuses_an_unknown_switch(kernel):
+    table = CostTable.of(hidden_tree(20, 2, 2, 0).table)
+    with pytest.raises(ValueError, match="no switch depth_too"):
+        ErrorSearch(table, Means({"depth_too": 0}, 2**28, lambda: 60, kernel=kernel)).minimise(
+            Budget.tight(1, 1)
+        )
 
 
 @pytest.mark.parametrize("size", [2, 40])

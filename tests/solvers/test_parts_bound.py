@@ -11,6 +11,10 @@ from mintree.tree.rank_tree import RankTree
 MEANS = Means({}, 2**28, lambda: 60)
 
 
+def rising_bounds(table, budget, guide):
+    return [bound for bound, _ in parts_bound.rising_bounds(table, budget, guide, MEANS, lambda: 10**9)]
+
+
 def test_no_bound_exceeds_the_optimum(monkeypatch):
     monkeypatch.setattr(parts_bound, "_FEWEST_ROWS", 3)
     positive = 0
@@ -18,7 +22,7 @@ def test_no_bound_exceeds_the_optimum(monkeypatch):
         case, random = random_case(seed), np.random.default_rng(seed)
         table = CostTable(*case.arguments)
         budget = Budget.tight(int(random.choice([1, 2, 3, UNLIMITED])), int(random.choice([1, 2, UNLIMITED])))
-        bounds = list(parts_bound.rising_bounds(table, budget, RankTree.leaf(0), MEANS))
+        bounds = rising_bounds(table, budget, RankTree.leaf(0))
         assert bounds == sorted(bounds)
         assert bounds[-1] <= case.cheapest(case.rows, budget.size, budget.levels)[0], seed
         positive += bounds[-1] > 0
@@ -29,4 +33,4 @@ def test_two_halves_come_near_the_optimum():
     table, budget = CostTable.of(hidden_tree(1000, 3, 8, 0, noise=0.2).table), Budget.tight(None, 2)
     best = ErrorSearch(table, MEANS).minimise(budget)
     cost = list(table.subtrees(best))[-1].cost
-    assert 0.9 * cost < max(parts_bound.rising_bounds(table, budget, best, MEANS)) <= cost
+    assert 0.9 * cost < max(rising_bounds(table, budget, best)) <= cost

@@ -1,1 +1,1 @@
-"""The search engines: reductions and bounds in Python, kernels in native/."""
+"""The C++ kernels in native/, a thin wrapper for each, and the table reductions that solvers share."""

@@ -1,4 +1,4 @@
-"""The core-guided search for perfect trees, a slice of work at a time. See docs/cores.md."""
+"""Wraps the kernel `cores`: the core-guided search for perfect trees, a slice of work at a time."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from mintree.search.native._cores import Proof, Prover, TrimmedProof
 
 MOST_ROWS = 1023  # that the kernel holds in bitsets of fixed width
-FIRST_WORKING_ROWS = 32
+FIRST_WORKING_ROWS = 32  # few, so that most rows of the working set are counterexamples
 
 
 class Refutation(NamedTuple):
@@ -34,8 +34,8 @@ class CoreSearch:
     ) -> None:
         self._settings = (dict(switches), threads, memory_bytes)
         self._logs_lemmas = switches["log_lemmas"]
-        self._retired: Counter[str] = Counter(working_set=0)
-        self._retired_work = 0
+        self._past_counters: Counter[str] = Counter(working_set=0)  # of earlier working sets
+        self._past_work = 0
         self.whole = Part(table, distinct_rows(table))
         self._working = None
         if switches["working_set"] and len(self.whole) > MOST_ROWS:
@@ -49,7 +49,7 @@ class CoreSearch:
 
     @property
     def work(self) -> int:
-        return self._retired_work + self._prover.work
+        return self._past_work + self._prover.work
 
     @property
     def others_are_idle(self) -> bool:
@@ -59,7 +59,7 @@ class CoreSearch:
     @property
     def counters(self) -> dict[str, int]:
         """Reading them stops all threads, until the next `decide`."""
-        total = self._retired.copy()
+        total = self._past_counters.copy()
         total.update(self._prover.counters)
         return dict(total)
 
@@ -81,8 +81,8 @@ class CoreSearch:
         tree = part.restore(nodes)
         if not self._working or not (added := self._working.add_counterexamples(tree)):
             return tree
-        self._retired.update(prover.counters, working_set=added)
-        self._retired_work += prover.work + len(self.whole) // 8
+        self._past_counters.update(prover.counters, working_set=added)
+        self._past_work += prover.work + len(self.whole) // 8  # checking 8 rows is a unit of work
         self._open(self._working.part)
         return None
 

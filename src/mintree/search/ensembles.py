@@ -1,4 +1,4 @@
-"""The core-guided search for ensembles, on a working set of rows. See docs/ensemble-search.md."""
+"""Wraps the kernel `ensembles`: the core-guided search for ensembles, on a working set of rows."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from mintree.search.working_set import WorkingSet
 from mintree.tree.rank_tree import RankEnsemble
 
 
-def shares(size: int, trees: int) -> Iterator[tuple[int, ...]]:
+def size_splits(size: int, trees: int) -> Iterator[tuple[int, ...]]:
     """The budgets of the trees, rising, for each way to share out `size` cuts.
 
     Leaves of opposite classes cancel, and leaves of one class must not decide the vote. So m trees with cuts
@@ -30,7 +30,7 @@ def _rising(total: int, parts: int, least: int) -> Iterator[tuple[int, ...]]:
         yield from ((first, *rest) for rest in _rising(total - first, parts - 1, first))
 
 
-class VoteSearch:
+class EnsembleSearch:
     """Decides whether trees with given budgets can vote every row right. The table has two classes."""
 
     def __init__(
@@ -41,7 +41,7 @@ class VoteSearch:
         seconds_left: Callable[[], float],
     ) -> None:
         self._settings, self._seconds_left = (dict(switches), memory_bytes), seconds_left
-        self._retired: Counter[str] = Counter(working_set=0)
+        self._past_counters: Counter[str] = Counter(working_set=0)
         rows, self._working = distinct_rows(table), None
         if switches["working_set"] and len(rows) > kernel("ensembles").most_narrow_rows:
             self._working = WorkingSet(table, FIRST_WORKING_ROWS, growth=lambda rows: max(4, rows // 8))
@@ -49,7 +49,7 @@ class VoteSearch:
 
     @property
     def counters(self) -> dict[str, int]:
-        total = self._retired.copy()
+        total = self._past_counters.copy()
         total.update(self._engine.counters())
         return dict(total)
 
@@ -58,7 +58,7 @@ class VoteSearch:
             found = RankEnsemble(tuple(map(self._part.restore, trees)))
             if not self._working or not (added := self._working.add_counterexamples(found)):
                 return found
-            self._retired.update(self._engine.counters(), working_set=added)
+            self._past_counters.update(self._engine.counters(), working_set=added)
             self._open(self._working.part)
         return None
 

@@ -13,7 +13,7 @@ _exiting: threading.Thread | None = None
 
 
 def check_exit() -> None:
-    """The kernels call this at each poll. SystemExit ends a thread without a word."""
+    """The kernels call this at each poll. SystemExit ends a thread silently."""
     if _exiting not in (None, threading.current_thread()):
         raise SystemExit
 

@@ -1,6 +1,5 @@
 """The cheapest tree within a budget of cuts and levels, from whichever kernel suits the table."""
 
-import math
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -36,8 +35,8 @@ class Means(NamedTuple):
 class ErrorSearch:
     """One table's exact search. It keeps what it learns from question to question."""
 
-    def __init__(self, table: CostTable, means: Means, on_work: Callable[[], None] | None = None) -> None:
-        """`on_work` borrows the thread at fixed steps of `work`. It may raise, but not use this search."""
+    def __init__(self, table: CostTable, means: Means, on_work: Callable[[int], None] | None = None) -> None:
+        """`on_work` gets `work` at fixed steps of it. It may raise, but not use this search."""
         self.table, self._means, self._on_work = table, means, on_work
         self.work = 0  # counted by the kernel over all questions, in units of roughly a microsecond
         self._all = np.arange(len(table), dtype=np.int32)
@@ -72,7 +71,6 @@ class ErrorSearch:
         on_tree: Callable[[RankTree], object] | None = None,
         on_bound: Callable[[int], None] | None = None,
         share_of_time: float = 1,
-        most_seconds: float = math.inf,
     ) -> RankTree | None:
         """The cheapest tree, or any that costs at most `enough`; None if none costs less than `below`.
 
@@ -94,11 +92,11 @@ class ErrorSearch:
             self.work = work_before + work
             tell()
             if self._on_work:
-                self._on_work()
+                self._on_work(self.work)
 
         question = self._all if rows is None else rows, budget.size, budget.levels, below, enough
         engine, work_before = self._engine, self.work
-        seconds = min(most_seconds, share_of_time * self._means.seconds_left())
+        seconds = share_of_time * self._means.seconds_left()
         try:
             self.work = work_before + engine.minimise(*question, keep, on_bound, seconds, poll)
         finally:

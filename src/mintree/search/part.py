@@ -1,4 +1,4 @@
-"""A table without the rows and columns that cannot matter to a perfect tree."""
+"""Drops the rows and columns of a table that cannot matter to a perfect tree, and restores its trees."""
 
 from collections.abc import Iterable
 

@@ -16,7 +16,7 @@ from mintree.tree.rank_tree import LEAF, RankEnsemble, RankModel, RankTree
 
 
 class WorkingSet:
-    """`growth` gives the rows to add to a set of some length. A share keeps the restarts logarithmic."""
+    """`growth` gives the rows to add to a set of some length. Adding a share of it needs few restarts."""
 
     def __init__(self, table: RankedTable, random_rows: int, growth: Callable[[int], int]) -> None:
         self._table, self._rows, self._growth = table, distinct_rows(table), growth

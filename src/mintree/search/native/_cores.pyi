@@ -31,7 +31,7 @@ class Prover:
     @property
     def counters(self) -> dict[str, int]: ...
 
-class LocalSearch:
+class Annealing:
     def __init__(
         self, ranks: NDArray[np.int32], labels: NDArray[np.int32], whole: Prover | None, seconds: float, /
     ) -> None: ...
@@ -61,7 +61,7 @@ class Squeeze:
 
 @type_check_only
 class Module(Protocol):
-    LocalSearch: type[LocalSearch]
+    Annealing: type[Annealing]
     Squeeze: type[Squeeze]
     def prover(
         self,

@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 class Engine:
     def decide(self, max_size: int, max_depth: int | None, seconds: float) -> list[tuple[int, int]] | None:
         """A perfect tree in preorder, or None if there is none."""
-    def decide_vote(self, max_size: int, trees: int, seconds: float) -> list[list[tuple[int, int]]] | None:
+    def decide_ensemble(
+        self, max_size: int, trees: int, seconds: float
+    ) -> list[list[tuple[int, int]]] | None:
         """Likewise, trees whose vote on two classes is perfect."""
     def counters(self) -> dict[str, int]: ...
 

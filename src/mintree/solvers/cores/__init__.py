@@ -1,4 +1,4 @@
-"""The default solver. docs/cores.md explains its method."""
+"""The default solver, which picks the search for a goal: perfect trees, trees with errors, or ensembles."""
 
 from dataclasses import replace
 

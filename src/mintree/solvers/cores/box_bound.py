@@ -1,4 +1,4 @@
-"""A bound on the size of a perfect tree from the pure boxes that its leaves are. It serves large tables."""
+"""Bounds the size of a perfect tree by covering each class with pure boxes. It serves large tables."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,17 +8,18 @@ import numpy as np
 from mintree.problem.objectives import FewestCuts
 from mintree.search.native import kernel
 from mintree.search.part import Part
+from mintree.solvers.cores.scheduler import Job
 from mintree.solving.run import Run
 
 if TYPE_CHECKING:
     from mintree.search.native import _boxes
 
-_TURN = 50_000
-_WINDOW_ROWS = 255
+_TURN = 50_000  # units of work; short runs never earn that much
+_WINDOW_ROWS = 255  # kMostRows of the kernel
 _MOST_BYTES = 2**28
 
 
-class BoxBound:
+class BoxBound(Job):
     least_turn = _TURN
 
     def __init__(self, run: Run, whole: Part, is_on: bool) -> None:
@@ -26,18 +27,14 @@ class BoxBound:
         is_small = _bytes_needed(whole) <= min(_MOST_BYTES, run.limits.memory_bytes // 10)
         # A certificate holds cores only.
         self.is_on = is_on and is_small and type(run.goal.aim) is FewestCuts and not run.goal.certify
-        self.work = self.least_size = self.steps = 0
+        self.least_size = self.steps = 0
 
-    def take_turn(self, credit: float) -> int:
-        """Returns the work that it took, which may be more than the credit."""
-        work = 0
+    def advance(self, credit: float) -> int:
         try:
-            work = self._kernel.advance(min(int(credit), _TURN), self._run.seconds_left)
+            return self._kernel.advance(min(int(credit), _TURN), self._run.seconds_left)
         finally:
-            self.work += work
             self.least_size, self.steps = self._kernel.least_size, self._kernel.steps
             self._run.prove(self.least_size)
-        return work
 
     @cached_property
     def _kernel(self) -> "_boxes.BoxBound":

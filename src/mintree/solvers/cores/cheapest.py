@@ -1,6 +1,6 @@
-"""The search of `cores` for the cheapest tree within one budget, with a good tree and a bound all along."""
+"""Finds the cheapest tree within one budget, and keeps a good tree and a bound at hand meanwhile."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 
@@ -9,11 +9,14 @@ from mintree.problem.budget import Budget
 from mintree.solvers.cores import polish
 from mintree.solvers.cores.engines import Engines
 from mintree.solvers.cores.parts_bound import rising_bounds
+from mintree.solvers.cores.side_jobs import Turns
 from mintree.tree.rank_tree import RankTree
 
-QUICK_LEVELS = 5  # up to here, exact search has good trees sooner than greedy growth has any
+QUICK_DEPTH = 5  # up to here, exact search has good trees sooner than greedy growth has any
+_QUICK_DEPTH_WITH_SIZE = 3  # the same under a limit on the size
 _SHARE_OF_TIME = 0.35  # of what is left, for one smaller budget
-_MOST_SMALLER_BUDGETS, _MOST_WITH_A_PRICE = 12, 3
+_MOST_SMALLER_BUDGETS = 12
+_MOST_WITH_A_PRICE = 3  # a price soon binds more than the budget, and then each search repeats the last
 
 
 class Cheapest:
@@ -23,13 +26,8 @@ class Cheapest:
     """
 
     def __init__(self, engines: Engines, budget: Budget, below: int, prove: Callable[[int], None]) -> None:
-        self.engines, self.run, self.budget, self.below, self.prove = (
-            engines,
-            engines.run,
-            budget,
-            below,
-            prove,
-        )
+        self.engines, self.run = engines, engines.run
+        self.budget, self.below, self.prove = budget, below, prove
         self.tree, self.cost = RankTree.leaf(self.run.table.commonest_label), float("inf")
         if self.run.best and self.run.best_tree and budget.holds(self.run.best):
             self.tree, self.cost = self.run.best_tree, engines.cost(self.run.best)
@@ -38,8 +36,8 @@ class Cheapest:
         engines, budget = self.engines, self.budget
         jobs = engines.search_locally(budget, self._offer, lambda: self.tree), self._bound_by_parts()
         with engines.side_jobs.until(self._is_found, *jobs):
-            # The kernels climb through a few levels by themselves, but not through depths within a size.
-            if engines.settings["polish"] and budget.levels > (3 if budget.limits_size else QUICK_LEVELS):
+            quick_depth = _QUICK_DEPTH_WITH_SIZE if budget.limits_size else QUICK_DEPTH
+            if engines.settings["polish"] and budget.levels > quick_depth:
                 self._solve_smaller_budgets()
             if not self._is_found():
                 below = int(min(self.below, self.cost))
@@ -63,28 +61,32 @@ class Cheapest:
     def _solve_smaller_budgets(self) -> None:
         engines, budget = self.engines, self.budget
         # Budgets of few levels and budgets of few cuts take turns, and either kind may be the first too slow.
-        spare_timeouts = int(budget.limits_size)
+        spare_timeouts = 1 if budget.limits_size else 0
         most = _MOST_WITH_A_PRICE if engines.is_priced else _MOST_SMALLER_BUDGETS
-        for effort in islice(polish.smaller_budgets(budget), most):
+        for smaller in islice(polish.smaller_budgets(budget), most):
             if self._is_found() or spare_timeouts < 0:
                 return
             try:
-                top = engines.exact.minimise(effort, on_tree=self._offer, share_of_time=_SHARE_OF_TIME)
+                top = engines.exact.minimise(smaller, on_tree=self._offer, share_of_time=_SHARE_OF_TIME)
             except TimeoutError:
                 spare_timeouts -= 1
                 continue
-            if top and budget.levels > QUICK_LEVELS:
+            if top and budget.levels > QUICK_DEPTH:
                 top = engines.local.greedy(budget, engines.enough, seed=top)
             for tree in dict.fromkeys(filter(None, (top, self.tree))):
-                better = polish.with_best_subtrees(engines.exact, tree, budget, effort, _SHARE_OF_TIME)
+                better = polish.with_best_subtrees(engines.exact, tree, budget, smaller, _SHARE_OF_TIME)
                 self.run.count("polish", self._offer(better))
 
-    def _bound_by_parts(self) -> Iterator[bool]:
-        if self.engines.settings["parts_bound"]:
-            means, seconds = self.engines.means, self.engines.side_jobs.longest_turn
-            means = means._replace(memory_bytes=means.memory_bytes // 4, seconds_left=seconds, threads=1)
-            with suppress(MemoryError):
-                for bound in rising_bounds(self.engines.table, self.budget, self.tree, means):
-                    self.run.count("parts_bound")
-                    self.prove(bound)
-                    yield True
+    def _bound_by_parts(self) -> Turns:
+        """A side job. One part may take half as much work as the run has had so far."""
+        engines = self.engines
+        if not engines.settings["parts_bound"]:
+            return
+        means = engines.means._replace(memory_bytes=engines.means.memory_bytes // 4, threads=1)
+        with suppress(MemoryError):
+            for bound, work in rising_bounds(
+                engines.table, self.budget, self.tree, means, lambda: engines.side_jobs.total_work / 2
+            ):
+                self.run.count("parts_bound")
+                self.prove(bound)
+                yield work, True

@@ -1,7 +1,7 @@
-"""The searches that `cores` has for trees with errors, set up for one run."""
+"""Sets up the exact search, the local search and their table of costs for one run on trees with errors."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from mintree.problem.options import Setting
 from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import SWITCHES, ErrorSearch, Means
 from mintree.search.local import LocalSearch
-from mintree.solvers.cores.side_jobs import SideJobs
+from mintree.solvers.cores.side_jobs import SideJobs, Turns
 from mintree.solving.run import Run
 from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankTree
@@ -43,18 +43,20 @@ class Engines:
         return tree.errors * self.table.error_cost + tree.size * self.table.cut_cost
 
     def search_locally(
-        self, budget: Budget, offer: Callable[[RankTree], object], rival: Callable[[], RankTree | None]
-    ) -> Iterator[bool]:
-        """A side job. It starts anew from each tree that `rival` gives and that is not its own."""
+        self, budget: Budget, offer: Callable[[RankTree], object], best_tree: Callable[[], RankTree | None]
+    ) -> Turns:
+        """A side job: two greedy trees, and then local search. It restarts from the trees of others."""
+        local = self.local
         for fully in (False, True):
-            offer(tree := self.local.greedy(budget, self.enough, fully=fully))
-            yield True
-        known = None
+            start = local.work
+            offer(tree := local.greedy(budget, self.enough, fully=fully))
+            yield local.work - start, True
+        seen = None
         while self.settings["local_search"]:
-            before = tree
-            tree = self.local.improve(budget, self.enough, tree if rival() is known else rival() or tree)
+            start, before, best = local.work, tree, best_tree()
+            tree = local.improve(budget, self.enough, best if best and best is not seen else tree)
             if tree != before:
                 self.run.count("local_search")
                 offer(tree)
-            known = rival()
-            yield tree != before
+            seen = best_tree()
+            yield local.work - start, tree != before

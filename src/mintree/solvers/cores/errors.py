@@ -1,6 +1,5 @@
-"""What `cores` does for trees with errors or a least leaf. See docs/fewest-errors.md."""
+"""Drives the searches for trees with errors or with a least leaf size. See docs/fewest-errors.md."""
 
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
@@ -11,8 +10,9 @@ import numpy as np
 from mintree.problem.budget import Budget
 from mintree.problem.options import Option, Setting
 from mintree.search.fewest_errors import KERNELS
-from mintree.solvers.cores.cheapest import QUICK_LEVELS, Cheapest
+from mintree.solvers.cores.cheapest import QUICK_DEPTH, Cheapest
 from mintree.solvers.cores.engines import Engines
+from mintree.solvers.cores.side_jobs import WORK_PER_SECOND
 from mintree.solving.run import Run
 from mintree.solving.strategies import optimise, widest_budget
 from mintree.tree.check import Measures
@@ -31,22 +31,25 @@ OPTIONS = (
     Option("parts_bound", True, "with errors: add up the optima of disjoint parts of the rows"),
 )
 _HURRIED_SECONDS_PER_CELL = 1e-6  # with less time than this, a greedy tree cannot wait for its turn
-_SMALL_TABLE_CELLS, _TIDYING_SECONDS = 500, 0.25
+_TIE_WORK = WORK_PER_SECOND // 4  # for finding a smaller tree among the optimal ones
+_SMALL_TABLE_CELLS = 500  # up to here, that much work is likely to find it
 
 
 def search(run: Run, settings: Mapping[str, Setting]) -> None:
     run.stats |= dict.fromkeys(("nodes", "polish", "local_search", "parts_bound"), 0)
-    questions = _Questions(Engines(run, settings))
+    driver = _Driver(Engines(run, settings))
     try:
-        questions.settle()
+        driver.settle()
     except MemoryError:
-        questions.offer_greedy_trees()
+        driver.offer_greedy_trees()
         raise
     finally:
-        run.stats |= questions.engines.exact.counters
+        run.stats |= driver.engines.exact.counters
 
 
-class _Questions:
+class _Driver:
+    """Turns the goal into budgets for the exact search."""
+
     def __init__(self, engines: Engines) -> None:
         self.engines, self.run, self.goal = engines, engines.run, engines.run.goal
         self.most_useful = widest_budget(self.run, limited=False).size
@@ -57,7 +60,7 @@ class _Questions:
         run, exact, cells = self.run, self.engines.exact, self.engines.table.ranks.size
         self._prove_by_classes()
         is_hurried = run.seconds_left < _HURRIED_SECONDS_PER_CELL * cells
-        if is_hurried or self.widest.levels > QUICK_LEVELS or not self.goal.counts_errors:
+        if is_hurried or self.widest.levels > QUICK_DEPTH or not self.goal.counts_errors:
             self.offer_greedy_trees()
         if self.engines.is_priced and run.best:
             Cheapest(self.engines, self.widest, self.engines.cost(run.best), self._prove_cost).search()
@@ -71,7 +74,7 @@ class _Questions:
                 self._drop_spare_cuts(3)  # bins seldom misses these, and would take far longer
 
     def offer_greedy_trees(self) -> None:
-        """One, or if the objective minds the depth, ever deeper ones."""
+        """Offers one; or ever deeper ones, in steps of an eighth, if the objective depends on the depth."""
         engines, levels = self.engines, self.widest.levels
         depth = 0 if "depth" in self.goal.aim.minds else levels
         while True:
@@ -79,12 +82,9 @@ class _Questions:
             found = self.run.offer(
                 engines.local.greedy(Budget.tight(self.widest.size, depth), engines.enough)
             )
-            is_spent = depth >= min(levels, self.most_useful) or not self.run.seconds_left
-            if (
-                is_spent
-                or found.errors <= engines.enough
-                or self.run.value(Measures(0, depth, 0)) >= self.run.upper_bound
-            ):
+            is_deepest = depth >= min(levels, self.most_useful)
+            is_too_deep = self.run.value(Measures(0, depth, 0)) >= self.run.upper_bound
+            if is_deepest or is_too_deep or found.errors <= engines.enough or not self.run.seconds_left:
                 return
 
     def _minimise(self, budget: Budget, prove: Callable[[int], None]) -> None:
@@ -106,7 +106,8 @@ class _Questions:
             return run.best is not None and budget.holds(run.best)
 
         if run.best and "depth" in self.goal.aim.minds:
-            depth = max(budget.levels, run.best.depth - (run.upper_bound > run.lower_bound))
+            wanted = run.best.depth - 1 if run.upper_bound > run.lower_bound else run.best.depth
+            depth = max(budget.levels, wanted)
         job = engines.search_locally(Budget.tight(self.widest.size, depth), run.offer, lambda: run.best_tree)
         with engines.side_jobs.until(is_found, job):
             if not is_found():
@@ -117,24 +118,20 @@ class _Questions:
 
     def _drop_spare_cuts(self, levels: int) -> None:
         """The kernels prefer the smaller of equal trees, but take the first root that ties."""
-        best, end = None, time.perf_counter() + _TIDYING_SECONDS
-        with suppress(TimeoutError, MemoryError):
+        best, exact = None, self.engines.exact
+        end = exact.work + _TIE_WORK
+        with suppress(TimeoutError, MemoryError), self.engines.side_jobs.until(lambda: exact.work > end):
             while best != (best := self.run.best) and best and best.size:
-                smaller = Budget.tight(
-                    best.size - 1, best.depth if "depth" in self.goal.aim.minds else levels
-                )
-                cost, seconds = self.engines.cost(best), end - time.perf_counter()
-                self.engines.exact.minimise(
-                    smaller, cost + 1, enough=cost, on_tree=self.run.offer, most_seconds=seconds
-                )
+                depth = best.depth if "depth" in self.goal.aim.minds else levels
+                smaller, cost = Budget.tight(best.size - 1, depth), self.engines.cost(best)
+                exact.minimise(smaller, cost + 1, enough=cost, on_tree=self.run.offer)
 
     def _prove_by_classes(self) -> None:
-        """A tree names no more classes than it has leaves."""
+        """A tree predicts no more classes than it has leaves, so the rows of the others are errors."""
         run = self.run
-        unnamed = (
-            run.table.total_weight - np.sort(run.table.class_weights)[::-1].cumsum()[: self.widest.size + 1]
-        )
-        trees = [Measures(size, size.bit_length(), errors) for size, errors in enumerate(unnamed.tolist())]
+        heaviest_first = np.sort(run.table.class_weights)[::-1]
+        left_out = run.table.total_weight - heaviest_first.cumsum()[: self.widest.size + 1]
+        trees = [Measures(size, size.bit_length(), errors) for size, errors in enumerate(left_out.tolist())]
         values = [
             run.value(tree) for tree in trees if self.goal.counts_errors or tree.errors <= run.max_errors
         ]

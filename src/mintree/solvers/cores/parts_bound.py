@@ -1,11 +1,11 @@
 """A lower bound on the cost of the best tree, long before the exact search ends.
 
 The best tree for a table is a tree for each part of its rows, so it costs at least the sum of their optima.
-The parts begin small and quick, and are joined in pairs. Each is a like sample of the table: parts that
-differ would each get a tree of their own that suits them better.
+The parts begin small and quick, and are joined in pairs. Each is a stratified sample of the table: parts
+that differ would each get a tree that suits them alone, which weakens the bound.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -15,14 +15,22 @@ from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch, Means
 from mintree.tree.rank_tree import LEAF, RankTree
 
-_FEWEST_ROWS = 32
+_FEWEST_ROWS = 32  # in a part; smaller ones seldom force an error
+_SETUP_WORK = 500  # of a part's search, beside one unit for each of its rows
 
 
-def rising_bounds(table: CostTable, budget: Budget, guide: RankTree, means: Means) -> Iterator[int]:
-    """The bound after each search of a part. One that runs out of its time is tried again.
+def rising_bounds(
+    table: CostTable, budget: Budget, guide: RankTree, means: Means, most_work: Callable[[], float]
+) -> Iterator[tuple[int, int]]:
+    """The bound after each search of a part, and the work that the search took.
 
-    `guide` is a good tree, whose leaves are dealt out evenly.
+    `guide` is a good tree, whose leaves are dealt out evenly. A search that exceeds `most_work` starts again.
     """
+
+    def check_work(work: int) -> None:
+        if work > most_work():
+            raise TimeoutError
+
     leaf_of = np.empty(len(table), dtype=np.intp)
     for subtree in table.subtrees(guide):
         if guide.nodes[subtree.nodes.start][0] == LEAF:
@@ -34,10 +42,10 @@ def rising_bounds(table: CostTable, budget: Budget, guide: RankTree, means: Mean
         for part in range(parts):
             share, best = table.share(order[part::parts]), None
             while not best:
-                proven = [bounds[part]]
+                proven, search = [bounds[part]], ErrorSearch(share, means, check_work)
                 with suppress(TimeoutError):
-                    best = ErrorSearch(share, means).minimise(
-                        budget, enough=bounds[part], on_bound=proven.append
-                    )
+                    best = search.minimise(budget, enough=bounds[part], on_bound=proven.append)
                 bounds[part] = list(share.subtrees(best))[-1].cost if best else max(proven)
-                yield sum(bounds)
+                work = _SETUP_WORK + len(share) + search.work
+                del search  # frees its memory while the job waits for its next turn
+                yield sum(bounds), work

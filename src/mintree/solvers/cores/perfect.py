@@ -1,16 +1,18 @@
-"""What `cores` does for perfect trees: exact search and boxes raise the bound, and the rest lower the tree.
+"""Drives the searches for perfect trees. See docs/cores.md.
 
-They take turns by counted work rather than by the clock, so that a run on one thread repeats exactly.
-Further threads do exact search and scout only, and go on with that during the turns of the others.
+The exact search and the boxes raise the bound, and local search and the scout shrink the tree. Further
+threads serve only the exact search and the scout, and go on with that during the turns of the others.
 """
 
 from collections.abc import Mapping
 from itertools import count
+from typing import NamedTuple
 
 from mintree.problem.objectives import FewestCuts, LeastDepth
 from mintree.problem.options import Option, Setting
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.solvers.cores.box_bound import BoxBound
+from mintree.solvers.cores.scheduler import next_due
 from mintree.solvers.cores.scout import Scout
 from mintree.solvers.cores.small_trees import NO_LIMIT, SmallTrees
 from mintree.solving.run import Run
@@ -20,7 +22,6 @@ from mintree.tree.rank_tree import RankTree
 
 OPTIONS = (
     Option("core_store", True, "keep each core, to refute the sets that contain it"),
-    Option("tree_store", True, "keep each tree's right rows, to settle the sets within them"),
     Option("recent", True, "try a direction's last few answers before the stores"),
     Option("reach", True, "let the core of one rest refute the rests of other directions"),
     Option("pooling", True, "let every core of a step refute the prefixes of all directions"),
@@ -35,26 +36,44 @@ OPTIONS = (
     Option("working_set", True, "on a tall table, search some rows and add those that go wrong"),
 )
 
-LEAST_SLICE = 8_000
-PATIENCE = 2_000_000  # after this much work, a wide gap is unlikely to close
-SCOUTS_SHARE = 400  # at a gap of one cut
-FAR = 12  # cuts, each of which takes about twice as long as the last
+_LEAST_SLICE, _SLICE_DIVISOR = 8_000, 8  # slices of exact search grow with its work, as resuming has a cost
+_PATIENCE = 2_000_000  # after this much exact work, a wide gap is unlikely to close
+_NEAR = 0.75  # a bound of this share of the best tree is likely to reach it
+_WIDE_GAP = 12  # cuts, each of which takes about twice as long as the last
+_SCOUT_SHARE = 400  # at a gap of one cut
+
+
+class _Shares(NamedTuple):
+    """Work per unit of exact work. The last two phase in while the exact search uses `_PATIENCE`."""
+
+    local: float
+    more_local: float
+    boxes: float
+
+
+_NEAR_AND_GAINING = _Shares(0.2, 0.25, 0)  # finding the last tree can take as long as the proof
+_NEAR_AND_STALLED = _Shares(0.05, 0.25, 0)
+_NARROW = _Shares(0.2, 1, 0)  # the boxes are too weak for such a gap
+_BOXES_LEAD = _Shares(0, 10, 7)  # the exact search adds nothing any more
+_BOXES_MAY_LEAD = _Shares(0.2, 2, 1.5)
+_BOXES_LAG = _Shares(0.2, 2, 0.2)
 
 
 def search(run: Run, settings: Mapping[str, Setting]) -> None:
     """Settle any goal that `is_perfect`."""
-    race = _Race(run, {option.name: bool(settings[option.name]) for option in OPTIONS})
+    driver = _Driver(run, {option.name: bool(settings[option.name]) for option in OPTIONS})
+    searches = {FewestCuts: driver.least_size, LeastDepth: driver.least_depth}
     try:
-        {FewestCuts: race.least_size, LeastDepth: race.least_depth}.get(
-            type(run.goal.aim), race.any_objective
-        )()
+        searches.get(type(run.goal.aim), driver.any_objective)()
     except MemoryError:
         raise MemoryError("the search outgrew the memory limit") from None
     finally:
-        race.publish_counters()
+        driver.publish_counters()
 
 
-class _Race:
+class _Driver:
+    """Turns the goal into budgets for the exact search, and gives the jobs their turns."""
+
     def __init__(self, run: Run, switches: dict[str, bool]) -> None:
         self.run, self.goal = run, run.goal
         self.fewest_cuts = run.table.class_count - 1  # each class needs a leaf
@@ -65,14 +84,12 @@ class _Race:
         self.boxes = BoxBound(run, self.exact.whole, switches["boxes"])
         self.scout = Scout(run, self.exact, switches["scout"] and isinstance(run.goal.aim, FewestCuts))
         self.exact_work = 0
-        jobs: list[SmallTrees | BoxBound | Scout] = [self.trees, self.boxes, self.scout]
-        self.credits = dict.fromkeys(jobs, 0.0)  # work that is owed
-        self._offer_news()
+        self._offer_new_trees()
 
     def least_size(self) -> None:
         depth = self.goal.max_depth
         if depth is not None and not self.run.is_settled:
-            self.trees.aim_at(depth)
+            self.trees.limit_depth(depth)
             # Without a tree, one question about the depth spares a question for every size.
             if not self.run.best and not self._fits(self._most_cuts(depth), depth, "bound"):
                 self.run.refute()
@@ -87,10 +104,13 @@ class _Race:
         for depth in count(int(self.run.lower_bound)):
             if self._fits(self._most_cuts(depth), depth, "bound"):
                 break
-            self.run.prove(depth + 1) if depth < self._most_cuts(NO_LIMIT) else self.run.refute()
+            if depth < self._most_cuts(NO_LIMIT):
+                self.run.prove(depth + 1)
+            else:
+                self.run.refute()
             if self.run.is_settled:
                 return
-        self.trees.aim_at(depth)
+        self.trees.limit_depth(depth)
         for size in count(self.fewest_cuts):
             self.run.prove(depth, size)
             if self._fits(size, depth, "tie"):
@@ -120,12 +140,12 @@ class _Race:
             if size < self.boxes.least_size:
                 return False
             self.run.check_time()
-            due = next((job for job, credit in self.credits.items() if credit >= job.least_turn), None)
+            due = next_due((self.trees, self.boxes, self.scout))
             if due and not self.exact.others_are_idle:
                 try:
-                    self.credits[due] -= due.take_turn(self.credits[due])
+                    due.take_turn()
                 finally:
-                    self._offer_news()
+                    self._offer_new_trees()
             elif isinstance(answer := self._search_exactly(size, depth), Refutation):
                 if answer.lemmas:
                     self.run.proofs[purpose] = answer.lemmas
@@ -136,42 +156,43 @@ class _Race:
         return True
 
     def _search_exactly(self, size: int, depth: int) -> RankTree | Refutation | None:
-        before, work = self.exact.work, max(LEAST_SLICE, self.exact_work // 8)
+        before, work = self.exact.work, max(_LEAST_SLICE, self.exact_work // _SLICE_DIVISOR)
         answer = self.exact.decide(size, min(depth, size), work, self.run.seconds_left)
-        self.exact_work += self.exact.work - before
-        team_work = (self.exact.work - before) * self.run.limits.usable_threads  # `work` is one thread's
-        for job, share in zip(self.credits, (*self._shares(), self._scouts_share()), strict=True):
-            self.credits[job] += job.is_on * share * team_work
+        self._credit_jobs(self.exact.work - before)
         return answer
 
-    def _shares(self) -> tuple[float, float]:
-        """Work for local search and for boxes per unit of exact work: little while a proof looks near."""
-        lower, upper = self.run.lower_bound, self.run.upper_bound
-        despair = min(1.0, self.exact_work / PATIENCE)
-        if lower >= 0.75 * upper:  # the exact search may take as long to find the last tree as to prove it
-            is_gaining = self.trees.work < 4 * self.trees.work_at_last_gain + PATIENCE / 40
-            return (0.2 if is_gaining else 0.05) + 0.25 * despair, 0
-        if upper - lower <= FAR:
-            return 0.2 + despair, 0
-        if self.boxes.least_size >= lower:  # the exact search has been overtaken
-            return 10 * despair, 7 * despair
-        has_lost = self.boxes.work > PATIENCE / 2 and self.boxes.least_size < 0.75 * lower
-        return 0.2 + 2 * despair, (0.2 if has_lost else 1.5) * despair
-
-    def _scouts_share(self) -> float:
-        """Near the best tree the scout goes first, as a proof would have to ask all that it does anyway."""
+    def _credit_jobs(self, work: int) -> None:
+        """`work` is that of one thread. All threads serve the scout, but the other jobs have only one."""
+        self.exact_work += work
+        shares, patience_used = self._shares(), min(1.0, self.exact_work / _PATIENCE)
+        all_work = work * self.run.limits.usable_threads
+        self.trees.earn((shares.local + shares.more_local * patience_used) * all_work)
+        self.boxes.earn(shares.boxes * patience_used * all_work)
+        # Near the best tree the scout goes first, as a proof would have to ask all that it does anyway.
         gap = max(1, self.run.upper_bound - self.run.lower_bound)
-        return SCOUTS_SHARE / gap**2 / self.run.limits.usable_threads  # all threads work for it
+        self.scout.earn(_SCOUT_SHARE / gap**2 * work)
 
-    def _offer_news(self) -> None:
-        if scouted := self.scout.news():
+    def _shares(self) -> _Shares:
+        lower, upper = self.run.lower_bound, self.run.upper_bound
+        if lower >= _NEAR * upper:
+            return _NEAR_AND_GAINING if self.trees.is_gaining else _NEAR_AND_STALLED
+        if upper - lower <= _WIDE_GAP:
+            return _NARROW
+        if self.boxes.least_size >= lower:
+            return _BOXES_LEAD
+        if self.boxes.work > _PATIENCE / 2 and self.boxes.least_size < _NEAR * lower:
+            return _BOXES_LAG
+        return _BOXES_MAY_LEAD
+
+    def _offer_new_trees(self) -> None:
+        if scouted := self.scout.new_tree():
             self._offer(scouted)
-        if not (tree := self.trees.news()):
+        if not (tree := self.trees.new_tree()):
             return
         self._offer(tree)
         if isinstance(self.goal.aim, LeastDepth) and not self.run.is_settled:
             one_level_less = min(self.run.upper_bound - 1, self.goal.max_depth or NO_LIMIT)
-            self.trees.aim_at(int(max(one_level_less, self.run.lower_bound)))
+            self.trees.limit_depth(int(max(one_level_less, self.run.lower_bound)))
 
     def _offer(self, tree: RankTree) -> None:
         self.publish_counters()

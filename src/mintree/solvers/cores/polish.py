@@ -1,4 +1,4 @@
-"""Good trees for a budget that is too large to solve at once, from exact searches of smaller ones."""
+"""Improves a tree by solving its subtrees exactly, while the whole budget is too large to solve."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,10 @@ from mintree.tree.rank_tree import RankTree
 
 
 def smaller_budgets(budget: Budget) -> Iterator[Budget]:
-    """Budgets within this one that are much quicker to solve, roughly the quickest first."""
+    """Budgets within this one that are much quicker to solve, roughly the quickest first.
+
+    A budget of n cuts takes about as long as one of 1.5 + n / 2 levels.
+    """
     depths = takewhile(
         lambda depth: depth < budget.levels and (depth <= 3 or 2 * depth <= budget.size + 1), count(2)
     )
@@ -23,12 +26,12 @@ def smaller_budgets(budget: Budget) -> Iterator[Budget]:
 
 
 def with_best_subtrees(
-    search: ErrorSearch, tree: RankTree, allowed: Budget, effort: Budget, share_of_time: float
+    search: ErrorSearch, tree: RankTree, allowed: Budget, smaller: Budget, share_of_time: float
 ) -> RankTree:
-    """Solves each largest subtree that fits `effort`. When time is up, it keeps what it has by then."""
+    """Solves each largest subtree that fits `smaller`. When time is up, it keeps what it has by then."""
     parts: list[Subtree] = []
     for part in search.table.subtrees(tree):
-        if part.level and part.size <= effort.size and part.depth <= effort.levels:
+        if part.level and part.size <= smaller.size and part.depth <= smaller.levels:
             while parts and parts[-1].nodes.start > part.nodes.start:
                 parts.pop()
             parts.append(part)
@@ -37,8 +40,8 @@ def with_best_subtrees(
     with suppress(TimeoutError):
         for part in parts:
             size, depth = (
-                min(effort.size, part.size + spare_cuts),
-                min(effort.levels, allowed.levels - part.level),
+                min(smaller.size, part.size + spare_cuts),
+                min(smaller.levels, allowed.levels - part.level),
             )
             budget = Budget.tight(size, depth)
             if better := search.minimise(

@@ -1,70 +1,77 @@
-"""Work that borrows the thread of a long exact search, so that a run has much to show if time runs out."""
+"""Schedules local search and the bound by parts during an exact search for a tree with errors."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 
+from mintree.solvers.cores.scheduler import Job, next_due
 from mintree.solving.run import Run
 
-_PATIENCE_SECONDS = 0.25  # a search that ends sooner is not disturbed, and so repeats exactly
-_LEAST_SHARE, _MOST_SHARE = 0.03, 0.35
-_STALLED_WEIGHT = 3
+Turns = Iterator[tuple[int, bool]]  # the work of each turn, and whether it improved the tree or the bound
+
+WORK_PER_SECOND = 1_000_000  # roughly; the kernels for errors count in such units
+_HEAD_START = WORK_PER_SECOND / 4  # most searches end by then, and need no help
+_HEAD_START_SHARE = 0.2  # of a time limit that is too short for that
+_LEAST_SHARE, _MOST_SHARE = 0.03, 0.35  # of all work; it grows as the limit nears and a proof gets unlikely
+_STALLED_WEIGHT = 0.25  # of a job that gained nothing in the second half of its work
 
 
 class _Done(Exception):
     pass
 
 
-@dataclass
-class _Job:
-    turns: Iterator[bool]  # whether each turn gained anything
-    seconds: float = 0
-    seconds_at_last_gain: float = 0
+class _SideJob(Job):
+    def __init__(self, turns: Turns) -> None:
+        self._turns = turns
 
     @property
-    def charge(self) -> float:
-        return self.seconds + _STALLED_WEIGHT * max(0, self.seconds - 2 * self.seconds_at_last_gain)
+    def weight(self) -> float:
+        return _STALLED_WEIGHT if self.work > 2 * self.work_at_last_gain else 1
+
+    def advance(self, credit: float) -> float:
+        if (turn := next(self._turns, None)) is None:
+            self.is_on = False
+            return credit
+        work, has_gained = turn
+        if has_gained:
+            self.work_at_last_gain = self.work + work
+        return max(1, work)
 
 
 class SideJobs:
-    """Their share of the time grows as the limit nears, since a proof becomes ever less likely."""
+    """The jobs that borrow the thread of one run's exact searches."""
 
     def __init__(self, run: Run) -> None:
-        self._start, self._limit = time.perf_counter(), max(run.seconds_left, 1e-9)
-        self._jobs: list[_Job] = []
+        self._run, self._work_at_limit = run, run.limits.seconds * WORK_PER_SECOND
+        self._jobs: list[_SideJob] = []
         self._is_done: Callable[[], bool] = bool
-        self._run, self._spent = run, 0.0
+        self._earned = 0.0
+        self.total_work = 0.0  # of the exact search and the jobs
 
     @contextmanager
-    def until(self, is_done: Callable[[], bool], *jobs: Iterator[bool]) -> Iterator[None]:
+    def until(self, is_done: Callable[[], bool], *jobs: Turns) -> Iterator[None]:
         """The jobs take turns during the block's searches, and end the block once `is_done`."""
-        self._jobs, self._is_done = [_Job(turns) for turns in jobs], is_done
+        self._jobs, self._is_done = list(map(_SideJob, jobs)), is_done
         try:
             with suppress(_Done):
                 yield
         finally:
-            self._jobs, self._is_done = [], bool  # they refer to the searches, whose memory is due back
+            self._earned -= sum(job.credit for job in self._jobs)  # the next jobs inherit credit and debt
+            self._jobs, self._is_done = [], bool  # they refer to the searches, which must be freed
 
-    def take_turns(self) -> None:
-        while self._jobs and self._is_due(start := time.perf_counter()):
-            job = min(self._jobs, key=lambda job: job.charge)
-            gained = next(job.turns, None)
-            job.seconds += (seconds := time.perf_counter() - start)
-            self._spent += seconds
-            if gained is None:
-                self._jobs.remove(job)
-            elif gained:
-                job.seconds_at_last_gain = job.seconds
-            if self._is_done():
-                raise _Done
+    def take_turns(self, exact_work: int) -> None:
+        """Called by the exact search, with its work so far."""
+        self.total_work = exact_work + self._earned
+        if exact_work < min(_HEAD_START, _HEAD_START_SHARE * self._work_at_limit):
+            return
+        share = min(_MOST_SHARE, _LEAST_SHARE + self.total_work / self._work_at_limit / 2)
+        owed = max(0, exact_work * share / (1 - share) - self._earned)
+        weights = {job: job.weight for job in self._jobs if job.is_on}
+        for job, weight in weights.items():
+            job.earn(part := owed * weight / sum(weights.values()))
+            self._earned += part
+        while not self._is_done():
+            if not (due := next_due(self._jobs)):
+                return
             self._run.check_time()
-
-    def longest_turn(self) -> float:
-        """In seconds, for a job that cannot tell how long its next step takes."""
-        return min(self._run.seconds_left, (time.perf_counter() - self._start) / 2)
-
-    def _is_due(self, now: float) -> bool:
-        elapsed = now - self._start
-        share = min(_MOST_SHARE, _LEAST_SHARE + elapsed / self._limit / 2)
-        return elapsed >= min(_PATIENCE_SECONDS, self._limit / 5) and self._spent <= share * elapsed
+            due.take_turn()
+        raise _Done

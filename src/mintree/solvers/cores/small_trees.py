@@ -1,4 +1,4 @@
-"""The local searches for a small perfect tree. They give trees, and never bounds."""
+"""Runs the two local searches that shrink a perfect tree. They give trees, and never bounds."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from mintree.problem.objectives import LeastDepth
 from mintree.search.cores import CoreSearch
 from mintree.search.native import kernel
+from mintree.solvers.cores.scheduler import Job
 from mintree.solving.run import Run
 from mintree.tree.rank_tree import RankTree
 
@@ -15,19 +16,19 @@ if TYPE_CHECKING:
 NO_LIMIT = 2**31 - 1
 _LEAST_TURN = 1_000
 _MOST_TURN = 100_000  # so that a better tree is reported soon after it is found
-_ANNEALING_SHARE = 0.3
+_ANNEALING_SHARE = 0.3  # of a turn; the squeeze gets the rest
+_STALL_FACTOR, _STALL_WORK = 4, 50_000  # the work grows by this factor and amount without a gain in a stall
 _MOST_SQUEEZED_BITS = 2**25  # rows times cuts; the squeeze keeps six times as many
 
 
-class SmallTrees:
+class SmallTrees(Job):
     """Annealing and the squeeze take turns, and each goes on from the other's tree if that is smaller."""
 
     def __init__(self, run: Run, exact: CoreSearch, switches: Mapping[str, bool]) -> None:
-        self._run, self._whole, self._told = run, exact.whole, (-1, -1)
+        self._run, self._whole, self._reported = run, exact.whole, (-1, -1)
         self.is_on = switches["shrink"]
-        self.work = self.work_at_last_gain = 0
         native, whole = kernel("cores"), exact.whole
-        self._annealing = native.LocalSearch(whole.ranks, whole.labels, exact.whole_prover, run.seconds_left)
+        self._annealing = native.Annealing(whole.ranks, whole.labels, exact.whole_prover, run.seconds_left)
         self._squeeze: _cores.Squeeze | None = None  # made at the first turn, which most runs never reach
         limits_depth = run.goal.max_depth is not None or isinstance(run.goal.aim, LeastDepth)
         is_small = len(whole) <= min(
@@ -43,23 +44,25 @@ class SmallTrees:
     def least_turn(self) -> int:
         """Checking a tree takes time too, so a large one is reported less often."""
         size = self._run.best.size if self._run.best else 0
-        return max(_LEAST_TURN, size * min(size, 1000))
+        return max(_LEAST_TURN, size * min(size, _LEAST_TURN))
 
-    def take_turn(self, credit: float) -> int:
-        """Returns how much of the credit it took. A better tree waits in `news`, even after a timeout."""
-        work = min(int(credit), max(_MOST_TURN, self.least_turn))
-        self.work += work
-        self._improve(work)
+    @property
+    def is_gaining(self) -> bool:
+        return self.work < _STALL_FACTOR * self.work_at_last_gain + _STALL_WORK
+
+    def advance(self, credit: float) -> int:
+        """A better tree waits in `new_tree`, even after a timeout."""
+        self._improve(work := min(int(credit), max(_MOST_TURN, self.least_turn)))
         return work
 
-    def news(self) -> RankTree | None:
+    def new_tree(self) -> RankTree | None:
         """The best tree, if it has changed since the last call."""
-        if (state := (self._annealing.improvements, self._annealing.size)) == self._told:
+        if (state := (self._annealing.improvements, self._annealing.size)) == self._reported:
             return None
-        self._told, self.work_at_last_gain = state, self.work
+        self._reported, self.work_at_last_gain = state, self.work
         return self._whole.restore(self._annealing.best)
 
-    def aim_at(self, depth: int) -> None:
+    def limit_depth(self, depth: int) -> None:
         self._annealing.limit_depth(min(depth, NO_LIMIT))
 
     def _improve(self, work: int) -> None:

@@ -109,7 +109,7 @@ class WitnessSolver(DecisionSolver):
 
         def ask(budget: Budget) -> RankModel | None:
             if run.goal.trees > 1:
-                trees = engine.decide_vote(budget.size, run.goal.trees, run.seconds_left)
+                trees = engine.decide_ensemble(budget.size, run.goal.trees, run.seconds_left)
                 return RankEnsemble(tuple(map(RankTree.from_preorder, trees))) if trees else None
             nodes = engine.decide(budget.size, budget.depth, run.seconds_left)
             return RankTree.from_preorder(nodes) if nodes else None

@@ -1,4 +1,4 @@
-// The Python face of the bound by pure boxes; solvers/cores/box_bound.py drives it.
+// The Python binding of the bound by pure boxes; solvers/cores/box_bound.py drives it.
 #include <algorithm>
 #include <cstdint>
 #include <deque>
@@ -19,7 +19,7 @@ class BoxBound {
     std::vector<std::vector<int>> rows(table_.classes);
     for (const int row : near_other_classes_first(table_)) rows[table_.labels[row]].push_back(row);
     for (const std::vector<int>& of_class : rows) {
-      lone_rows_ += of_class.size() == 1;
+      if (of_class.size() == 1) ++single_row_classes_;
       if (of_class.size() > 1) classes_.emplace_back(table_, of_class);
     }
   }
@@ -38,18 +38,19 @@ class BoxBound {
   }
 
   int least_size() const {
-    int leaves = lone_rows_;
+    int leaves = single_row_classes_;
     for (const ClassLeaves& of_class : classes_) leaves += of_class.bound();
     return leaves - 1;
   }
   std::int64_t steps() const { return steps_; }
 
  private:
-  static constexpr int kEffortPerWork = 12;
+  static constexpr int kEffortPerWork =
+      12;  // visits to a negative row that take as long as a unit of exact work
 
   Table table_;
   std::deque<ClassLeaves> classes_;
-  int lone_rows_ = 0;
+  int single_row_classes_ = 0;
   std::int64_t steps_ = 0;
 };
 
@@ -66,7 +67,7 @@ void bind(nb::module_& module) {
             Stop stop = interruptible(seconds);
             return bound.advance(work, stop);
           },
-          nb::call_guard<nb::gil_scoped_release>())
+          WithoutGil())
       .def_prop_ro("least_size", &BoxBound::least_size)
       .def_prop_ro("steps", &BoxBound::steps);
 }

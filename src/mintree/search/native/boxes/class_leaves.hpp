@@ -1,4 +1,4 @@
-// A rising bound on the leaves of one class.
+// Bounds from below the number of leaves that one class needs.
 //
 // Each leaf of a perfect tree is a pure box. Give the rows weights: if no pure box holds a k-th of the total,
 // then k leaves cannot hold all rows. Any weights will do, so only a window of the rows has them. After each
@@ -20,9 +20,8 @@ class ClassLeaves {
   // `rows` are those of the class, the likeliest to need a leaf first.
   ClassLeaves(const Table& table, const std::vector<int>& rows) : table_(table) {
     for (const int row : rows) {
-      const double handicap =
-          kHandicap * static_cast<double>(waiting_.size()) / static_cast<double>(rows.size());
-      waiting_.push_back({.number = row, .handicap = handicap, .cover = handicap});
+      const double bias = kMostBias * static_cast<double>(waiting_.size()) / static_cast<double>(rows.size());
+      waiting_.push_back({.number = row, .bias = bias, .cover = bias});
     }
   }
   ClassLeaves(const ClassLeaves&) = delete;  // its parts refer to each other
@@ -43,30 +42,36 @@ class ClassLeaves {
 
  private:
   // Measured on tables of 500 to 5,000 rows.
-  static constexpr double kHandicap = 0.3, kLightWeight = 0.05, kDecay = 0.9, kGrowth = 0.3, kKeptPrice = 0.5;
-  static constexpr double kLongestStride = 0.7;
+  static constexpr double kMostBias =
+      0.3;  // the most cover that a row is credited for lying far from other classes
+  static constexpr double kDecay = 0.9;         // of the cover of a row that waits to be rated
+  static constexpr double kLightWeight = 0.05;  // a row of no price leaves the window below this weight
+  static constexpr double kGrowth = 0.3;        // of the window in each round, beside kLeastGrowth rows
+  static constexpr double kKeptPrice = 0.5;     // an unused box goes on to the next round above this price
+  static constexpr double kLongestStep = 0.7;   // the share of the way to the estimate that a proof attempts
   static constexpr int kLeastGrowth = 4, kGone = -1;
 
   struct Row {
     int number;
-    double handicap, cover;  // cover: the handicap, and the shares of the boxes that could take it
+    double bias, cover;  // cover: the bias, and the shares of the boxes that could take it
   };
 
-  // Proofs get a third of the effort. Each aims most of the way to what the weights promise.
+  // Proofs get a third of the effort. Their step shrinks after each failure, and grows after each success.
   void prove() {
     const std::int64_t start = effort_.spent, end = start + (start - proving_) / 2 - proving_;
-    while (bound_ + 0.01 < round_->promise() && end - effort_.spent >= 2 * too_little_) {
+    while (bound_ + 0.01 < round_->estimate() && end - effort_.spent >= 2 * failed_effort_) {
       const std::int64_t allowed = end - effort_.spent;
-      const int leaves = bound_ + static_cast<int>((round_->promise() - bound_) * stride_);
+      const int leaves = bound_ + static_cast<int>((round_->estimate() - bound_) * step_);
       const Sweep sweep = round_->refute(leaves, allowed);
       if (!sweep.found.empty()) continue;
       if (!sweep.is_complete) {
-        if (leaves == bound_) too_little_ = std::max<std::int64_t>(1, allowed);
-        stride_ /= 2;
+        if (leaves == bound_) failed_effort_ = std::max<std::int64_t>(1, allowed);
+        step_ /= 2;
         break;
       }
+      assert(leaves >= bound_);
       bound_ = leaves + 1;
-      stride_ = std::min(kLongestStride, 1.5 * stride_);
+      step_ = std::min(kLongestStep, 1.5 * step_);
     }
     proving_ += effort_.spent - start;
   }
@@ -94,23 +99,23 @@ class ClassLeaves {
       const bool stays = program.prices()[at++] > CoverProgram::kNegligible || weight > kLightWeight;
       positions.push_back(stays ? std::ssize(rows_) : kGone);
       if (stays) weights.push_back(weight);
-      row.cover = 1 + row.handicap;
+      row.cover = 1 + row.bias;
       (stays ? rows_ : waiting_).push_back(row);
     }
     const int kept = std::ssize(rows_);
     take_waiting(std::min({rated, kMostRows - kept, kLeastGrowth + static_cast<int>(kept * kGrowth)}));
     weights.resize(rows_.size());
 
-    const std::vector<Set> boxes = dear_boxes(positions);
+    const std::vector<Set> boxes = boxes_to_keep(positions);
     round_ = std::make_unique<Round>(open(rows_), weights, random_, effort_);
     std::vector<double> newest_first(rows_.size());
-    for (int at = 0; double& weight : newest_first) weight = (at++ >= kept) + random_.fraction();
+    for (int at = 0; double& weight : newest_first) weight = (at++ < kept ? 0 : 1) + random_.fraction();
     HeavyBoxes filler(round_->window(), newest_first, effort_);
     for (const Set& box : boxes) round_->program().add(filler.fill(box));
   }
 
   // The boxes that are worth taking to the next window, in which the rows have new `positions`.
-  std::vector<Set> dear_boxes(const std::vector<int>& positions) const {
+  std::vector<Set> boxes_to_keep(const std::vector<int>& positions) const {
     std::vector<Set> boxes;
     const auto carry = [&](const Set& box) {
       Set moved;
@@ -138,21 +143,21 @@ class ClassLeaves {
 
   void rate(std::span<Row> rows) {
     const Window &window = round_->window(), others = open(rows);
-    for (Row& row : rows) row.cover = row.handicap;
+    for (Row& row : rows) row.cover = row.bias;
     round_->program().each_in_use([&](const Set& members, double share) {
       const Box box = window.box_of(members);
       Set fitting = others.all();
-      int rival = 0;
-      for (; rival < window.all_rivals() && fitting.any(); ++rival) {
-        Set spoilers = fitting;
-        const Place* point = others.places(others.size() + rival);
-        const auto keep_spoilers = [&](int direction) {
-          return (spoilers -= others.before(others.cut(direction, point[direction]))).any();
+      int negative = 0;
+      for (; negative < window.all_negatives() && fitting.any(); ++negative) {
+        Set conflicts = fitting;
+        const Rank* point = others.ranks(others.size() + negative);
+        const auto keep_conflicts = [&](int direction) {
+          return (conflicts -= others.before(others.cut(direction, point[direction]))).any();
         };
-        if (window.each_way_out(window.places(window.size() + rival), box.data(), keep_spoilers))
-          fitting -= spoilers;
+        if (window.each_direction_outside(window.ranks(window.size() + negative), box.data(), keep_conflicts))
+          fitting -= conflicts;
       }
-      effort_.spend(rival);
+      effort_.spend(negative);
       fitting.each([&](int row) { rows[row].cover += share; });
     });
   }
@@ -162,8 +167,8 @@ class ClassLeaves {
   std::unique_ptr<Round> round_;
   Random random_;
   Effort effort_;
-  std::int64_t proving_ = 0, too_little_ = 0;  // effort spent on proofs; effort at which the last gave up
-  double stride_ = kLongestStride;
+  std::int64_t proving_ = 0, failed_effort_ = 0;  // effort spent on proofs; effort at which the last gave up
+  double step_ = kLongestStep;
   int bound_ = 1;
 };
 

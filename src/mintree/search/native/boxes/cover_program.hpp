@@ -1,4 +1,4 @@
-// The linear program "take shares of boxes, as little as possible in all, so that each row is covered once".
+// Solves the linear program of fractional set cover: the least total share of boxes that covers each row.
 //
 // The simplex method with a dense inverse, which new boxes resume in microseconds. Its prices only suggest
 // weights, so rounding can weaken a bound but never make it wrong.
@@ -49,7 +49,9 @@ class CoverProgram {
 
  private:
   static constexpr int kSurplus = -1, kMostPivotsPerRow = 30;
-  static constexpr double kTolerance = 1e-6, kGoodGain = 0.02;
+  static constexpr double kTolerance = 1e-6;
+  static constexpr double kGoodGain =
+      0.02;  // a surplus variable that gains this much enters without pricing the boxes
 
   double* inverse(int row) { return &inverse_[static_cast<std::size_t>(row) * rows_]; }
 
@@ -69,7 +71,8 @@ class CoverProgram {
     const auto add_row = [&](int row, double factor) {
       for (int slot = 0; slot < rows_; ++slot) column[slot] += factor * inverse(row)[slot];
     };
-    entering == kSurplus ? add_row(cheapest, -1) : boxes_[entering].each([&](int row) { add_row(row, 1); });
+    if (entering == kSurplus) add_row(cheapest, -1);
+    if (entering != kSurplus) boxes_[entering].each([&](int row) { add_row(row, 1); });
     int leaving = -1;
     for (int slot = 0; slot < rows_; ++slot)
       if (column[slot] > kTolerance &&

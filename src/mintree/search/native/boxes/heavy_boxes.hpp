@@ -1,8 +1,8 @@
 // Finds pure boxes whose rows weigh more than a limit, or shows that there is none.
 //
-// A node has the rows that may still be in the box, and an inner box that it must contain. A rival among
+// A node has the rows that may still be in the box, and an inner box that it must contain. A negative among
 // those rows has to be shut out, in a direction in which it is outside the inner box. The node tries each,
-// and after each failure widens the inner box up to the rival (after Eckstein et al., 2002).
+// and after each failure widens the inner box up to the negative (after Eckstein et al., 2002).
 #pragma once
 
 #include <algorithm>
@@ -22,7 +22,7 @@ namespace mintree::boxes {
 
 using Weight = std::uint16_t;  // the weights of a window add up to a Weight too
 
-// Counts effort alike on every machine, in visits to a rival.
+// Counts effort alike on every machine, in visits to a negative.
 struct Effort {
   Stop* stop = nullptr;
   std::int64_t spent = 0;
@@ -44,6 +44,7 @@ class HeavyBoxes {
       : window_(window), effort_(effort), costs_(window.cuts()) {
     const double scale = kMostTotal / std::accumulate(weights.begin(), weights.end(), 0.0);
     for (const double weight : weights) weights_.push_back(static_cast<Weight>(weight * scale));
+    assert(total() <= kMostTotal);
     for (int row = 0; row < window.size(); ++row) heaviest_first_.push_back(row);
     std::ranges::stable_sort(heaviest_first_, std::greater{}, [&](int row) { return weights_[row]; });
   }
@@ -61,8 +62,8 @@ class HeavyBoxes {
     for (const int row : heaviest_first_) {
       if (!weights_[row]) break;
       give_up_at_ = std::min(end, effort_.spent + effort_per_row);
-      const Place* point = window_.places(row);
-      if (const auto rows = search(rest, {point, point + window_.stride()}, window_.rivals()))
+      const Rank* point = window_.ranks(row);
+      if (const auto rows = search(rest, {point, point + window_.stride()}, window_.negatives()))
         result.found.push_back(fill(*rows));
       if (effort_.spent > give_up_at_) result.is_complete = false;
       rest.remove(row);
@@ -74,22 +75,22 @@ class HeavyBoxes {
   Set fill(Set rows) {
     Box inner = window_.box_of(rows);
     Set others = window_.all() - rows;
-    std::vector<int> rivals = window_.rivals();
+    std::vector<int> negatives = window_.negatives();
     for (const int row : heaviest_first_) {
       if (!others.has(row)) continue;
-      narrow(others, inner, rivals);
-      if (rivals.empty()) return rows | others;
+      narrow(others, inner, negatives);
+      if (negatives.empty()) return rows | others;
       const auto next = std::ranges::find_if(heaviest_first_, [&](int other) { return others.has(other); });
       if (next == heaviest_first_.end()) break;
       rows.add(*next);
       others.remove(*next);
-      window_.widen(inner.data(), window_.places(*next));
+      window_.widen(inner.data(), window_.ranks(*next));
     }
     return rows;
   }
 
  private:
-  static constexpr int kMostTotal = 65'000;
+  static constexpr int kMostTotal = 65'000;  // below the largest Weight, so no sum overflows
 
   int weight(const Set& rows) const {
     int total = 0;
@@ -97,38 +98,39 @@ class HeavyBoxes {
     return total;
   }
 
-  // Keeps the rivals that `rows` can bring into `inner`, and the rows that bring in none on their own.
-  void narrow(Set& rows, const Box& inner, std::vector<int>& rivals) {
+  // Keeps the negatives that `rows` can bring into `inner`, and the rows that bring in none on their own.
+  void narrow(Set& rows, const Box& inner, std::vector<int>& negatives) {
     Box outer = window_.box_of(rows);
     window_.widen(outer.data(), inner.data());
-    effort_.spend(std::ssize(rivals) * (1 + window_.stride() / 128) / 3 + 8);
-    std::erase_if(rivals, [&](int rival) { return !window_.is_inside(window_.places(rival), outer.data()); });
-    effort_.spend(std::ssize(rivals));
+    effort_.spend(std::ssize(negatives) * (1 + window_.stride() / 128) / 3 + 8);
+    std::erase_if(negatives,
+                  [&](int negative) { return !window_.is_inside(window_.ranks(negative), outer.data()); });
+    effort_.spend(std::ssize(negatives));
     Set kept = rows;
-    for (const int rival : rivals) window_.drop_spoilers(kept, inner.data(), rival);
+    for (const int negative : negatives) window_.drop_conflicts(kept, inner.data(), negative);
     rows = kept;
   }
 
-  std::optional<Set> search(Set rows, Box inner, std::vector<int> rivals) {
+  std::optional<Set> search(Set rows, Box inner, std::vector<int> negatives) {
     while (effort_.spent <= give_up_at_) {
       for (Set before; before != rows;) {
         if (weight(rows) <= limit_) return std::nullopt;
         if (!window_.is_inside(inner.data(), window_.box_of(rows).data())) return std::nullopt;
         widen_to_limit(rows, inner);
         before = rows;
-        narrow(rows, inner, rivals);
+        narrow(rows, inner, negatives);
       }
-      if (rivals.empty()) return rows;
-      const Place* point = window_.places(easiest_to_shut_out(rows, inner, rivals));
-      std::vector<std::pair<float, int>> ways;
-      window_.each_way_out(point, inner.data(), [&](int direction) {
-        ways.emplace_back(-cost(rows, window_.cut(direction, point[direction])), direction);
+      if (negatives.empty()) return rows;
+      const Rank* point = window_.ranks(easiest_to_shut_out(rows, inner, negatives));
+      std::vector<std::pair<float, int>> exits;
+      window_.each_direction_outside(point, inner.data(), [&](int direction) {
+        exits.emplace_back(-cost(rows, window_.cut(direction, point[direction])), direction);
         return true;
       });
-      std::ranges::sort(ways);
-      for (const auto& [_, direction] : ways) {
+      std::ranges::sort(exits);
+      for (const auto& [_, direction] : exits) {
         const Set kept = rows & window_.before(window_.cut(direction, point[direction]));
-        if (const auto found = search(kept, inner, rivals)) return found;
+        if (const auto found = search(kept, inner, negatives)) return found;
         inner[direction] = point[direction];
       }
       break;
@@ -136,25 +138,25 @@ class HeavyBoxes {
     return std::nullopt;
   }
 
-  // A heavy box reaches, in each direction, the place at which the rows so far exceed the limit.
+  // A heavy box reaches, in each direction, the rank at which the rows so far exceed the limit.
   void widen_to_limit(const Set& rows, Box& inner) {
     using Sums = Simd<Weight>;
-    typedef Place Half __attribute__((vector_size(Sums::kLanes)));
-    effort_.spend(rows.count() * window_.place_bits() * window_.stride() / 512);
+    typedef Rank Half __attribute__((vector_size(Sums::kLanes)));
+    effort_.spend(rows.count() * window_.rank_bits() * window_.stride() / 512);
     for (int at = 0; at < window_.stride(); at += Sums::kLanes) {
-      Sums::Vector places[kMostRows], reached{};
+      Sums::Vector ranks[kMostRows], reached{};
       Weight weights[kMostRows];
       int count = 0;
       rows.each([&](int row) {
         Half half;
-        std::memcpy(&half, window_.places(row) + at, sizeof half);
-        places[count] = __builtin_convertvector(half, Sums::Vector);
+        std::memcpy(&half, window_.ranks(row) + at, sizeof half);
+        ranks[count] = __builtin_convertvector(half, Sums::Vector);
         weights[count++] = weights_[row];
       });
-      for (int bit = window_.place_bits() - 1; bit >= 0; --bit) {
+      for (int bit = window_.rank_bits() - 1; bit >= 0; --bit) {
         const auto further = reached | Sums::all(1 << bit);
         Sums::Vector sum{};
-        for (int i = 0; i < count; ++i) sum += places[i] < further ? Sums::all(weights[i]) : Sums::Vector{};
+        for (int i = 0; i < count; ++i) sum += ranks[i] < further ? Sums::all(weights[i]) : Sums::Vector{};
         reached = sum <= Sums::all(limit_) ? further : reached;
       }
       for (int lane = 0; lane < Sums::kLanes; ++lane)
@@ -174,18 +176,18 @@ class HeavyBoxes {
     return value;
   }
 
-  int easiest_to_shut_out(const Set& rows, const Box& inner, const std::vector<int>& rivals) {
+  int easiest_to_shut_out(const Set& rows, const Box& inner, const std::vector<int>& negatives) {
     ++node_;
-    effort_.spend(std::ssize(rivals));
-    int easiest = rivals[0];
+    effort_.spend(std::ssize(negatives));
+    int easiest = negatives[0];
     float least = std::numeric_limits<float>::infinity();
-    for (const int rival : rivals) {
-      const Place* point = window_.places(rival);
+    for (const int negative : negatives) {
+      const Rank* point = window_.ranks(negative);
       float sum = 0;
-      const bool is_less = window_.each_way_out(point, inner.data(), [&](int direction) {
+      const bool is_less = window_.each_direction_outside(point, inner.data(), [&](int direction) {
         return (sum += cost(rows, window_.cut(direction, point[direction]))) < least;
       });
-      if (is_less) least = sum, easiest = rival;
+      if (is_less) least = sum, easiest = negative;
     }
     return easiest;
   }

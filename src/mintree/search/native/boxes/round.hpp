@@ -1,4 +1,5 @@
-// The search for good weights on one window: the program suggests some, and heavy boxes correct it.
+// Searches for good weights on one window, by column generation: the program's prices suggest weights, and
+// heavy boxes join the program.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +24,7 @@ class Round {
   const Window& window() const { return window_; }
   CoverProgram& program() { return program_; }
   const std::vector<double>& weights() const { return best_; }
-  double promise() const { return sum(best_); }  // the bound, if no heavier box turns up
+  double estimate() const { return sum(best_); }  // the bound, if no heavier box turns up
 
   // Returns whether another call is worth it.
   bool improve() {
@@ -35,31 +36,34 @@ class Round {
     const double total = sum(trial);
     HeavyBoxes heavy(window_, trial, effort_);
     const Sweep sweep = heavy.sweep(heavy.total() / total * (1 + kMargin),
-                                    kVisitsPerRival * (std::ssize(window_.rivals()) + 100), kEndless);
+                                    kVisitsPerNegative * (std::ssize(window_.negatives()) + 100), kEndless);
     for (const Set& box : sweep.found) program_.add(box);
     rescale(best_);
     rescale(trial);
-    if (sum(trial) > promise()) best_ = std::move(trial);
+    if (sum(trial) > estimate()) best_ = std::move(trial);
     program_.solve(effort_);
     const bool found_none_before = std::exchange(found_none_, sweep.found.empty());
     return !(found_none_before && found_none_) && ++sweeps_ < kMostSweeps &&
-           promise() * (1 + kGap) < sum(program_.prices());
+           estimate() * (1 + kGap) < sum(program_.prices());
   }
 
-  // Whether more than `leaves` boxes are needed: so if none holds that share of the weight.
+  // More than `leaves` boxes are needed if this search is complete, and finds none with that share of the
+  // weight.
   Sweep refute(int leaves, std::int64_t effort) {
     HeavyBoxes heavy(window_, best_, effort_);
-    const Sweep sweep = heavy.sweep((heavy.total() - 1) / leaves, effort, effort);
+    const int limit = (heavy.total() - 1) / leaves;
+    assert(limit * leaves < heavy.total());
+    const Sweep sweep = heavy.sweep(limit, effort, effort);
     for (const Set& box : sweep.found) program_.add(box);
     rescale(best_);
     return sweep;
   }
 
  private:
-  static constexpr double kPull =
-      0.5;  // towards the best weights, as prices jump from one extreme to another
-  static constexpr double kMargin = 0.02, kGap = 0.05;
-  static constexpr int kMostSweeps = 10, kVisitsPerRival = 20;
+  static constexpr double kPull = 0.5;     // towards the best weights, as prices jump between extremes
+  static constexpr double kMargin = 0.02;  // by which a box must be too heavy to join the program
+  static constexpr double kGap = 0.05;  // the round ends when the estimate is this near the program's value
+  static constexpr int kMostSweeps = 10, kVisitsPerNegative = 20;  // the limits of this heuristic search
   static constexpr std::int64_t kEndless = std::int64_t{1} << 40;
 
   static double sum(const std::vector<double>& values) {

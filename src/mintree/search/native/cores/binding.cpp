@@ -1,17 +1,11 @@
-// The Python face of the core-guided search and of the local searches; search/cores.py drives them.
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/unique_ptr.h>
-#include <nanobind/stl/vector.h>
+// The Python binding of the core-guided search and of the local searches; search/cores.py wraps it.
 
 #include <limits>
 #include <map>
 #include <string>
 
 #include "common/python.hpp"
-#include "cores/local_search.hpp"
+#include "cores/annealing.hpp"
 #include "cores/prover.hpp"
 #include "cores/squeeze.hpp"
 
@@ -21,7 +15,6 @@ namespace {
 std::unique_ptr<Prover> new_prover(const Matrix& ranks, const Vector& labels,
                                    const std::map<std::string, bool>& on, int threads, std::int64_t bytes) {
   const Switches switches{.core_store = on.at("core_store"),
-                          .tree_store = on.at("tree_store"),
                           .recent = on.at("recent"),
                           .reach = on.at("reach"),
                           .pooling = on.at("pooling"),
@@ -89,7 +82,7 @@ void bind_prover(nb::module_& module) {
 }
 
 template <class Searcher>
-nb::class_<Searcher> bind_shrinking(nb::module_& module, const char* name) {
+nb::class_<Searcher> bind_local_search(nb::module_& module, const char* name) {
   return nb::class_<Searcher>(module, name)
       .def("start", &Searcher::start)
       .def(
@@ -105,18 +98,18 @@ nb::class_<Searcher> bind_shrinking(nb::module_& module, const char* name) {
 }
 
 void bind_local_searches(nb::module_& module) {
-  bind_shrinking<LocalSearch>(module, "LocalSearch")
+  bind_local_search<Annealing>(module, "Annealing")
       .def(
           "__init__",
-          [](LocalSearch* self, const Matrix& ranks, const Vector& labels, Prover* whole, double seconds) {
+          [](Annealing* self, const Matrix& ranks, const Vector& labels, Prover* whole, double seconds) {
             const nb::gil_scoped_release released;
             Stop stop = interruptible(seconds);
-            new (self) LocalSearch(to_table(ranks, labels), whole, stop);
+            new (self) Annealing(to_table(ranks, labels), whole, stop);
           },
           nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::keep_alive<1, 4>())
-      .def("limit_depth", &LocalSearch::limit_depth)
-      .def_prop_ro("improvements", &LocalSearch::improvements);
-  bind_shrinking<Squeeze>(module, "Squeeze")
+      .def("limit_depth", &Annealing::limit_depth)
+      .def_prop_ro("improvements", &Annealing::improvements);
+  bind_local_search<Squeeze>(module, "Squeeze")
       .def("__init__", [](Squeeze* self, const Matrix& ranks,
                           const Vector& labels) { new (self) Squeeze(to_table(ranks, labels)); })
       .def_ro_static("most_rows", &Squeeze::kMostRows);

@@ -1,4 +1,4 @@
-// The most cuts and levels that a tree may have, and the ways to share them below a root cut.
+// A limit on the size and depth of a tree, and the ways to split it between the sides of a root cut.
 #pragma once
 
 #include <algorithm>

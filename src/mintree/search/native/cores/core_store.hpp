@@ -1,8 +1,8 @@
-// The cores of one budget, looked up by "lies within this set".
+// Stores the cores of one budget, and finds one that lies within a given set of rows.
 //
 // The search reaches a set by cuts, so the set is all rows at or above a floor in a few directions. A core
 // within it has no row below that floor, which takes a test per cut, and not one per missing row. The tests
-// only sift: a core counts once its rows are seen to lie in the set.
+// only filter: a core is used only after its rows are seen to lie in the set.
 #pragma once
 
 #include <algorithm>
@@ -12,9 +12,9 @@
 #include <memory>
 #include <vector>
 
-#include "cores/directions.hpp"
+#include "common/directions.hpp"
+#include "cores/bit_index.hpp"
 #include "cores/fact.hpp"
-#include "cores/sieve.hpp"
 
 namespace mintree::cores {
 
@@ -37,7 +37,7 @@ class FloorTests {
   int of(int direction, int rank) const { return first(direction) + ((rank - 1) >> bands_[direction].shift); }
 
  private:
-  static constexpr int kMostPerDirection = 64, kMostInAll = 2048;
+  static constexpr int kMostPerDirection = 64, kMostInAll = 2048;  // each test takes a bit for each core
   struct Bands {
     int first, shift;
   };
@@ -64,11 +64,11 @@ class CoreStore {
             StoreAccount& account)
       : data_(data),
         tests_(tests),
-        sieve_(tests.count(), false, most_sets,
-               sizeof(Core) + heap_bytes<Width>(data.rows()) + data.stride() * sizeof(Rank), account) {}
+        index_(tests.count(), most_sets, sizeof(Core) + heap_bytes(data) + data.stride() * sizeof(Rank),
+               account) {}
 
   void add(const Core& core, const Rank* box) {
-    const auto place = sieve_.add();
+    const auto place = index_.add();
     if (!place) return;
     if (place->block == blocks_.size()) add_block();
     Block& block = blocks_[place->block];
@@ -76,18 +76,18 @@ class CoreStore {
     data_.copy(block.boxes.get() + std::size_t{place->slot} * data_.stride(), box);
     data_.each_above_zero(box, [&](int direction) {
       for (int test = tests_.of(direction, box[direction]), first = tests_.first(direction); test >= first;)
-        sieve_.flip(test--, place->slot);
+        index_.mark(test--, place->slot);
     });
   }
 
-  // From the newest block that has a core within `s`, the one with the fewest rows outside `in_cores`.
+  // From the newest block that has a core within `s`, the one with the fewest rows outside `liked`.
   // No row of `s` lies below `floor`.
-  Found find(const Set& s, const Rank* floor, const Set& in_cores, std::size_t* scratch) const {
+  Found find(const Set& s, const Rank* floor, const Set& liked, std::size_t* scratch) const {
     Found best;
     int least = std::numeric_limits<int>::max();
     each_candidate(floor, scratch, [&](const Found& found) {
       if (!found.core->rows.within(s)) return false;
-      const int extra = (found.core->rows - in_cores).count();
+      const int extra = (found.core->rows - liked).count();
       if (extra <= least) best = found;
       least = std::min(least, extra);
       return true;
@@ -101,7 +101,7 @@ class CoreStore {
     int count = 0;
     data_.each_above_zero(floor,
                           [&](int direction) { scratch[count++] = tests_.of(direction, floor[direction]); });
-    sieve_.each_passing(scratch, count, [&](int at, std::size_t slot) {
+    index_.each_passing(scratch, count, [&](int at, std::size_t slot) {
       const Block& block = blocks_[at];
       return visit(Found{&block.cores[slot], block.boxes.get() + slot * data_.stride()});
     });
@@ -113,6 +113,11 @@ class CoreStore {
     std::unique_ptr<Rank[]> boxes;
   };
 
+  // What a set of rows takes beside its own size, with the allocator's overhead.
+  static std::int64_t heap_bytes(const Directions<Width>& data) {
+    return Width == kAnyWidth ? data.rows() / 8 + 32 : 0;
+  }
+
   [[gnu::noinline]] void add_block() {
     blocks_.push_back({std::make_unique<Core[]>(kBlockSets),
                        std::unique_ptr<Rank[]>(new Rank[std::size_t{kBlockSets} * data_.stride()])});
@@ -120,7 +125,7 @@ class CoreStore {
 
   const Directions<Width>& data_;
   const FloorTests& tests_;
-  Sieve sieve_;
+  BitIndex index_;
   std::vector<Block> blocks_;
 };
 

@@ -1,4 +1,4 @@
-// Of the stored cores within a set, the one that lies deepest in each direction.
+// Finds, for each direction, the stored core within a set whose lowest rank is highest: the deepest core.
 //
 // Any core within a rest refutes it. The deepest also refutes the most further cuts, and is often there
 // before the step has worked out which rest it needs.
@@ -24,11 +24,11 @@ class Deepest {
   explicit Deepest(int stride) : depths_(stride), numbers_(stride) {}
 
   // Looks at `enough` cores above `floor`, or a few more. Returns whether the store has no others.
-  bool survey(const CoreStore<Width>& store, const Rank* floor, std::size_t enough, std::size_t* scratch) {
+  bool scan(const CoreStore<Width>& store, const Rank* floor, std::size_t enough, std::size_t* scratch) {
     const int stride = depths_.size();
     std::size_t count = 0;
     store.each_candidate(floor, scratch, [&](const Found& core) {
-      // The boxes are all over memory. Asked for now, they arrive together.
+      // The boxes are scattered in memory, so their loads should overlap.
       for (int at = 0; at < stride; at += kLineBytes / sizeof(Rank)) __builtin_prefetch(core.box + at);
       if (count < kMostCores) cores_[count++] = core;
       return count >= enough;
@@ -39,7 +39,7 @@ class Deepest {
       for (int at = 0; at < stride; at += Lanes::kLanes)
         below |= Lanes::load(cores_[i].box + at) < Lanes::load(floor + at);
       cores_[kept] = cores_[i];
-      kept += !Lanes::mask(below);
+      kept += !Lanes::mask(below);  // without a branch, which would be mispredicted
     }
     for (int at = 0; at < stride; at += Lanes::kLanes) {
       typename Lanes::Vector depths{}, numbers{}, number{};

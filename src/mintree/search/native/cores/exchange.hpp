@@ -1,8 +1,8 @@
-// What threads share: the answers that each has found, and the questions that each is working on.
+// Lets threads share the cores that they have found, and see the questions that the others are working on.
 //
 // All threads search the same tree of questions. One that finds a question taken goes on to the next, and
-// comes back later: by then the answer is posted, or it helps out further down (Weill's ABDADA, from game
-// search). Each thread copies posted answers into stores of its own, so that look-ups need no lock.
+// comes back later: by then a core is posted, or it helps out further down (Weill's ABDADA, from game
+// search). Each thread copies posted cores into stores of its own, so that look-ups need no lock.
 #pragma once
 
 #include <algorithm>
@@ -46,7 +46,9 @@ class alignas(kApartBytes) Exchange {
   };
 
   explicit Exchange(int threads)
-      : threads_(threads), claims_(threads > 1 ? threads * 4096 : 0), posts_(threads > 1 ? kKeptPosts : 0) {}
+      : threads_(threads),
+        claims_(threads > 1 ? threads * kClaimsPerThread : 0),
+        posts_(threads > 1 ? kKeptPosts : 0) {}
 
   int threads() const { return threads_; }
   std::atomic<bool> halt = false;  // some thread has the final answer, or has stopped
@@ -65,17 +67,18 @@ class alignas(kApartBytes) Exchange {
   }
 
   // Copies the posts from number `next` on. A thread that lags far behind misses some, which is harmless.
-  void read(std::int64_t& next, std::vector<Post>& news) {
-    news.clear();
+  void read(std::int64_t& next, std::vector<Post>& inbox) {
+    inbox.clear();
     if (next == posted_.load()) return;
     const std::lock_guard lock(mutex_);
     const std::int64_t end = posted_;
     for (next = std::max(next, end - kKeptPosts); next < end; ++next)
-      news.push_back(posts_[next % kKeptPosts]);
+      inbox.push_back(posts_[next % kKeptPosts]);
   }
 
  private:
   static constexpr std::int64_t kKeptPosts = 1 << 14;
+  static constexpr int kClaimsPerThread = 4096;  // far above the depth of a search, so collisions are rare
   int threads_;
   std::vector<std::atomic<Word>> claims_;
   std::vector<Post> posts_;  // a ring

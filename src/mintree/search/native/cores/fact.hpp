@@ -1,4 +1,4 @@
-// An answer of the search, in the general form in which it is remembered.
+// An answer of the search, generalised so that it holds for other sets of rows too.
 #pragma once
 
 #include <cstdint>

@@ -1,7 +1,8 @@
-// The log behind a certificate: each core, with the earlier cores that it follows from.
+// Logs the lemmas of a certificate: each core, with the earlier cores that it follows from.
 #pragma once
 
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <span>
 #include <stdexcept>
@@ -30,6 +31,7 @@ class LemmaLog {
     std::uint64_t id = std::uint64_t{last_} + threads_;
     for (const LemmaId hint : hints)
       if (hint >= id) id += ((hint - id) / threads_ + 1) * threads_;
+    assert(id % threads_ == last_ % threads_);
     if (id >= kNoLemma) throw SpoolFailure("the proof has too many lemmas for a certificate");
     spool_.push_record(rows.size() * kWordBits + hints.size() + 4, [&](auto&& push) {
       int before = 0;  // differences are small, and so take few bytes

@@ -1,4 +1,4 @@
-// The budget of one cut, decided directly.
+// Decides directly whether one cut classifies a set of rows.
 //
 // Start with a row of each class. While some direction has all of the core's first class before its second,
 // look for a row of the set that spoils that direction, and add it. If there is none, the direction is the
@@ -8,7 +8,7 @@
 #include <bit>
 #include <vector>
 
-#include "cores/directions.hpp"
+#include "common/directions.hpp"
 #include "cores/fact.hpp"
 
 namespace mintree::cores {
@@ -22,15 +22,15 @@ class OneCut {
   explicit OneCut(const Directions<Width>& data) : data_(data), grown_(data.rows()) {}
 
   // `s` has more than one class.
-  void decide(const Set& s, const Set& in_cores, Fact<Width>& out) {
-    const int first = grown_[0] = pick(s, in_cores);
+  void decide(const Set& s, const Set& liked, Fact<Width>& out) {
+    const int first = grown_[0] = pick(s, liked);
     const Set& early_class = data_.class_of(first);
     const Set early = s & early_class, late = s - early_class;
-    const int second = grown_[1] = pick(late, in_cores);
+    const int second = grown_[1] = pick(late, liked);
     const Set& late_class = data_.class_of(second);
     int size = 2;
     if (!late.within(late_class)) {
-      grown_[size++] = pick(late - late_class, in_cores);  // two leaves cannot hold three classes
+      grown_[size++] = pick(late - late_class, liked);  // two leaves cannot hold three classes
       return refute(size, out);
     }
     for (int at = 0; at < data_.stride(); at += Lanes::kLanes) {
@@ -57,7 +57,7 @@ class OneCut {
           out.root = {.direction = direction, .end = end};
           return;
         }
-        include(grown_[size++] = pick(wrong, in_cores));
+        include(grown_[size++] = pick(wrong, liked));
       }
     }
     refute(size, out);

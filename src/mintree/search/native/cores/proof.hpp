@@ -96,7 +96,7 @@ class TrimmedProof {
 
     std::tuple<std::uint32_t, Budget, bool> kind() const { return {round, budget, hints > 0}; }
   };
-  struct Tenant {
+  struct SlotOwner {
     std::uint32_t size, round;
   };
 
@@ -156,8 +156,8 @@ class TrimmedProof {
     for (std::int64_t last_uses = kept_.pop(); std::uint64_t& key : by_size_) {
       const std::uint32_t slot = slot_of(id - kept_.pop());
       if (last_uses-- > 0) leaving_.push_back(slot);
-      entry.round = std::max(entry.round, tenants_[slot].round + 1);
-      key = std::uint64_t{tenants_[slot].size} << 32 | slot;
+      entry.round = std::max(entry.round, owners_[slot].round + 1);
+      key = std::uint64_t{owners_[slot].size} << 32 | slot;
     }
     std::ranges::sort(by_size_, std::greater{});
     numbers_.insert(numbers_.end(), by_size_.begin(), std::ranges::unique(by_size_).begin());
@@ -165,12 +165,12 @@ class TrimmedProof {
     for (std::uint32_t row = 0; kept_.record_has_more(); ++entry.rows) numbers_.push_back(row += kept_.pop());
 
     if (free_.empty()) {
-      free_.push_back(tenants_.size());
-      tenants_.emplace_back();
+      free_.push_back(owners_.size());
+      owners_.emplace_back();
     }
     slot_of_.push_back(entry.slot = free_.back());
     free_.pop_back();
-    tenants_[entry.slot] = {static_cast<std::uint32_t>(entry.budget.size), entry.round};
+    owners_[entry.slot] = {static_cast<std::uint32_t>(entry.budget.size), entry.round};
     last_round_ = std::max(last_round_, entry.round);
   }
 
@@ -179,8 +179,8 @@ class TrimmedProof {
   Spool kept_;
   std::size_t lemmas_ = 0, alive_ = 0, most_alive_ = 0;
 
-  Numbers slot_of_;              // for each needed lemma so far
-  std::vector<Tenant> tenants_;  // by slot
+  Numbers slot_of_;                // for each needed lemma so far
+  std::vector<SlotOwner> owners_;  // by slot
   Numbers free_, leaving_, numbers_;
   std::vector<std::uint64_t> by_size_;
   std::vector<Entry> block_;

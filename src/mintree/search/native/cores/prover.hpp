@@ -1,4 +1,4 @@
-// The core-guided search on one table, whatever its size and the number of threads.
+// Runs the core-guided search on one table, with the right width of row sets and any number of threads.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "common/nearness.hpp"
 #include "cores/proof.hpp"
-#include "cores/row_order.hpp"
 #include "cores/search.hpp"
 #include "cores/team.hpp"
 
@@ -47,11 +47,11 @@ class ProverOfWidth final : public Prover {
 
  public:
   [[gnu::cold]] ProverOfWidth(const Table& table, Switches switches, int threads, std::int64_t bytes)
-      : order_(switches.liked_rows ? near_other_classes_first(table) : in_given_order(table)),
+      : order_(switches.liked_rows ? near_other_classes_first(table) : all_rows(table)),
         position_(table.rows),
         data_(take(table, order_)),
         exchange_(std::make_unique<Exchange<Width>>(threads)),
-        theirs_(threads),
+        helper_facts_(threads),
         team_(threads, exchange_->halt, [this](int thread, Budget budget) { help(thread, budget); }) {
     for (int i = 0; i < table.rows; ++i) position_[order_[i]] = i;
     for (int thread = 0; thread < threads; ++thread)
@@ -105,20 +105,20 @@ class ProverOfWidth final : public Prover {
       throw;
     }
     if (!fact && !team_.is_idle()) return std::nullopt;
-    const auto theirs = dismiss_team();
-    return fact ? fact : theirs;
+    const auto from_helper = dismiss_team();
+    return fact ? fact : from_helper;
   }
 
   void help(int thread, Budget budget) {
     Stop never(std::numeric_limits<double>::infinity());
-    theirs_[thread] = searches_[thread]->attempt(data_.all(), budget, kEndlessWork, never, true);
+    helper_facts_[thread] = searches_[thread]->attempt(data_.all(), budget, kEndlessWork, never, true);
   }
 
-  // Gives the answer if a helper had it. It stays in the stores, so a caller may drop it.
+  // Gives the answer if a helper had it.
   std::optional<Fact<Width>> dismiss_team() {
     team_.dismiss();
     std::optional<Fact<Width>> answer;
-    for (auto& fact : theirs_)
+    for (auto& fact : helper_facts_)
       if (fact) answer = std::exchange(fact, std::nullopt);
     return answer;
   }
@@ -135,16 +135,16 @@ class ProverOfWidth final : public Prover {
   Directions<Width> data_;
   std::unique_ptr<Exchange<Width>> exchange_;  // apart, as Python frees a Prover without its alignment
   std::vector<std::unique_ptr<Search<Width>>> searches_;
-  std::vector<std::optional<Fact<Width>>> theirs_;  // by thread
-  Team team_;                                       // after all that its threads use, so that they end first
+  std::vector<std::optional<Fact<Width>>> helper_facts_;  // by thread
+  Team team_;  // after all that its threads use, so that they end first
   std::map<Budget, LemmaId> conclusions_;
 };
 
 inline std::unique_ptr<Prover> make_prover(const Table& table, Switches switches, int threads,
                                            std::int64_t bytes) {
   const auto make = [&]<int Width>() -> std::unique_ptr<Prover> {
-    // Fixed widths keep a mask for each threshold, unless a very wide table makes that too dear.
-    const std::int64_t masks = 2 * count_ranks(table) * Width * sizeof(Word);
+    // Fixed widths keep a mask for each threshold, unless a very wide table has too many.
+    const std::int64_t masks = count_prefixes(table) * Width * sizeof(Word);
     if (masks > bytes / 2) return std::make_unique<ProverOfWidth<kAnyWidth>>(table, switches, threads, bytes);
     return std::make_unique<ProverOfWidth<Width>>(table, switches, threads, bytes - masks);
   };

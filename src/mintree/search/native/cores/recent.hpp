@@ -1,7 +1,7 @@
-// The last few answers that each direction got at one budget.
+// Caches the last few answers that each direction got at one budget.
 //
 // Neighbouring nodes of the search differ in a few rows, so what closed a direction a moment ago most often
-// closes it again. Trying those first costs a few vector operations, and spares most look-ups in the stores.
+// closes it again. Trying those first costs a few vector operations, and spares most look-ups in the store.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 #include <bit>
 #include <vector>
 
-#include "cores/directions.hpp"
+#include "common/directions.hpp"
 #include "cores/fact.hpp"
 
 namespace mintree::cores {
@@ -18,7 +18,7 @@ template <int Width>
 class Recent {
   using Set = Rows<Width>;
   using Rank = typename Directions<Width>::Rank;
-  static constexpr int kCores = 16, kTrees = 8, kSlots = kCores + kTrees;
+  static constexpr int kCores = 16, kTrees = 8, kSlots = kCores + kTrees;  // for each direction
   static constexpr std::int64_t kMostBytes = 1 << 21;
 
  public:
@@ -79,8 +79,7 @@ class Recent {
     return {&buckets_[bucket].facts[slot], boxes_.data() + box_index(bucket, slot)};
   }
 
-  // The slots whose forbidden rows miss `s ^ flip`: a core must miss the rows outside `s`, a tree's errors
-  // `s`.
+  // The slots whose forbidden rows miss `s ^ flip`. A core has no row outside `s`, and a tree no error in it.
   template <int First, int Count>
   unsigned disjoint(int bucket, const Set& s, Word flip) const {
     const Word* words = &forbidden_[bucket * width() * kSlots];

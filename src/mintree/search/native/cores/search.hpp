@@ -1,10 +1,11 @@
 // One thread of the core-guided search: can this budget classify these rows?
 //
 // A tree for a set serves every subset. So a "no" holds for every set that contains its core, and a "yes" for
-// every set within the rows that its tree gets right. Both are remembered; docs/cores.md has the whole
-// argument.
+// every set within the rows that its tree gets right. Cores are stored, and the latest trees too.
+// docs/cores.md has the whole argument.
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -47,12 +48,13 @@ class alignas(kApartBytes) Search {
         one_cut_(data),
         account_{.bytes_left = bytes},
         log_(thread, exchange.threads()),
-        scratch_(std::max(data.rows(), data.count()) + kTestsPerStep),
+        scratch_(data.count() + kTestsPerStep),
         box_(data.stride() + 1),  // never null, even with no columns
+        // One unit of work reads about 512 words of bitsets, or 8 rows where there are no masks.
         question_cost_(1 + data.stride() * data.all().width() / 512 +
                        (Width == kAnyWidth ? data.rows() / 8 : 0)) {}
 
-  // Returns nothing once `work` is spent, which counts effort alike on every machine, or once its team halts.
+  // Returns nothing once `work` is spent, which is counted alike on every machine, or once its team halts.
   // What the stores hold lets the next attempt resume cheaply. Throws Stopped when `stop` says so.
   [[gnu::noinline]] std::optional<Fact<Width>> attempt(const Set& s, Budget budget, std::int64_t work,
                                                        Stop& stop, bool in_team) {
@@ -62,7 +64,7 @@ class alignas(kApartBytes) Search {
     in_team_ = in_team;
     const auto write_floor = [&](Rank* floor) { data_.lowest(s, floor); };
     try {
-      return *ask_any(s, write_floor, level(budget), data_.count(), data_.none(), {}).fact;
+      return *ask_any(s, write_floor, state_of(budget), data_.count(), data_.none(), {}).fact;
     } catch (const Paused&) {
       return std::nullopt;
     }
@@ -75,19 +77,19 @@ class alignas(kApartBytes) Search {
     const int small = budget.least_small() + split;
     std::pair left{data_.prefix(s, direction, end), budget.side(small)};
     std::pair right{s - left.first, budget.side(budget.size - 1 - small)};
-    const bool downwards = direction & 1;
-    if (left.first.any() && right.first.any())
-      tree.push_back({direction / 2, downwards ? data_.top(direction) - end : end - 1});
-    if (downwards) std::swap(left, right);
+    if (left.first.any() && right.first.any()) tree.push_back(data_.cut(direction, end));
+    if (direction % 2) std::swap(left, right);
     for (const auto& [rows, share] : {left, right})
-      if (const auto fact = rows.any() ? attempt(rows, share, kEndlessWork, stop, false) : std::nullopt)
+      if (const auto fact = rows.any() ? attempt(rows, share, kEndlessWork, stop, false) : std::nullopt) {
+        assert(fact->fits);
         write_tree(rows, share, fact->root, stop, tree);
+      }
   }
 
   // As `ask`, for a set that has a row.
-  Answer ask_any(const Set& s, auto&& write_floor, Level<Width>& level, int direction, const Set& in_cores,
-                 Manner manner) {
-    if (!is_pure(s)) return ask(s, write_floor, level, direction, in_cores, manner);
+  Answer ask_any(const Set& s, auto&& write_floor, BudgetState<Width>& state, int direction, const Set& liked,
+                 AskOptions options) {
+    if (!is_pure(s)) return ask(s, write_floor, state, direction, liked, options);
     leaf_.fits = true;
     leaf_.rows = data_.class_of(s.first());
     return {.fact = &leaf_};
@@ -95,38 +97,39 @@ class alignas(kApartBytes) Search {
 
   // For a set of several classes. `write_floor` fills in ranks that no row of `s` lies below, if the stores
   // are needed.
-  [[gnu::always_inline]] Answer ask(const Set& s, auto&& write_floor, Level<Width>& level, int direction,
-                                    const Set& in_cores, Manner manner) {
+  [[gnu::always_inline]] Answer ask(const Set& s, auto&& write_floor, BudgetState<Width>& state,
+                                    int direction, const Set& liked, AskOptions options) {
     if (on_.recent)
-      if (const Answer answer = level.recent.find(s, direction); answer.fact) {
+      if (const Answer answer = state.recent.find(s, direction); answer.fact) {
+        assert(answers(*answer.fact, s));
         count(kRecent);
         return answer;
       }
-    if (level.budget.size > 1) write_floor(level.floor.data());
-    return ask_anew(s, level, direction, in_cores, manner);
+    if (state.budget.size > 1) write_floor(state.floor.data());
+    return ask_uncached(s, state, direction, liked, options);
   }
 
-  // Fills the step's `deepest` from the cores of `below`. Returns whether it has seen all that lie within
-  // `s`.
-  bool survey(Level<Width>& level, Level<Width>& below, int enough) {
-    if (is_shared(below)) read_news();
-    return level.deepest.survey(below.cores, level.floor.data(), enough, scratch_.data());
+  // Fills the step's `deepest` from the cores of `below`. Returns whether it has seen all within the step's
+  // set.
+  bool scan(BudgetState<Width>& state, BudgetState<Width>& below, int enough) {
+    if (is_shared(below)) read_posts();
+    return state.deepest.scan(below.cores, state.floor.data(), enough, scratch_.data());
   }
 
   // Only when a step reaches it: a large budget has many splits, and each takes memory.
-  [[gnu::noinline]] void add_split(Level<Width>& to) {
+  [[gnu::noinline]] void add_split(BudgetState<Width>& to) {
     const Budget budget = to.budget;
     const int small = budget.least_small() + to.splits.size();
-    to.splits.push_back({&level(budget.side(small)), &level(budget.side(budget.size - 1 - small))});
+    to.splits.push_back({&state_of(budget.side(small)), &state_of(budget.side(budget.size - 1 - small))});
   }
 
-  bool is_shared(const Level<Width>& level) const {
-    return in_team_ && level.budget.size >= kLeastSharedBudget;
+  bool is_shared(const BudgetState<Width>& state) const {
+    return in_team_ && state.budget.size >= kLeastSharedBudget;
   }
   const Directions<Width>& data() const { return data_; }
   const Switches& switches() const { return on_; }
   const LemmaLog& log() const { return log_; }
-  std::int64_t work() const { return questions_ + account_.blocks_read / 16; }
+  std::int64_t work() const { return questions_ + account_.blocks_read / kBlocksPerWork; }
   void count(Counter counter) { ++counters_[counter]; }
 
   Counters counters() const {
@@ -137,7 +140,9 @@ class alignas(kApartBytes) Search {
 
  private:
   struct Paused : std::exception {};
-  // Smaller answers are quicker found again than passed on. They wait in the outbox for a shared one.
+  static constexpr int kBlocksPerWork =
+      16;  // reading that many blocks of the store takes as long as a question
+  // Smaller cores are quicker found again than passed on. They wait in the outbox for a shared one.
   static constexpr int kLeastPostedBudget = 3;
   static constexpr int kLeastSharedBudget = 4;  // smaller questions are too short to claim
 
@@ -149,51 +154,52 @@ class alignas(kApartBytes) Search {
 
   bool is_pure(const Set& s) const { return s.within(data_.class_of(s.first())); }
 
-  [[gnu::noinline]] Level<Width>& level(Budget budget) {
-    return levels_.try_emplace(budget, budget, data_, floor_tests_, account_).first->second;
+  // A tree gets all of `s` right. A core lies within `s`, and has two classes.
+  bool answers(const Fact<Width>& fact, const Set& s) const {
+    return fact.fits ? s.within(fact.rows) : fact.rows.within(s) && !is_pure(fact.rows);
+  }
+
+  [[gnu::noinline]] BudgetState<Width>& state_of(Budget budget) {
+    return states_.try_emplace(budget, budget, data_, floor_tests_, account_).first->second;
   }
 
   // Keeps `work` out of its caller where sets live on the heap: flattened, they make five times the code.
-  static auto flat_if_fixed(auto&& work) { return work(); }
-  [[gnu::noinline]] static auto flat_if_fixed(auto&& work)
+  static auto inline_if_fixed(auto&& work) { return work(); }
+  [[gnu::noinline]] static auto inline_if_fixed(auto&& work)
     requires(Width == kAnyWidth)
   {
     return work();
   }
 
-  MINTREE_HOT Answer ask_anew(const Set& s, Level<Width>& level, int direction, const Set& in_cores,
-                              Manner manner) {
+  MINTREE_HOT Answer ask_uncached(const Set& s, BudgetState<Width>& state, int direction, const Set& liked,
+                                  AskOptions options) {
     Fact<Width> fact;
-    const Rank* box = flat_if_fixed([&] { return find_out(s, level, in_cores, manner, fact); });
-    return box ? level.recent.add(fact, box, direction) : Answer{};
+    const Rank* box = inline_if_fixed([&] { return solve(s, state, liked, options, fact); });
+    assert(!box || answers(fact, s));
+    return box ? state.recent.add(fact, box, direction) : Answer{};
   }
 
   // Returns the box of `out`, which means nothing for a tree, or null if the question is put off.
-  const Rank* find_out(const Set& s, Level<Width>& level, const Set& in_cores, Manner manner,
-                       Fact<Width>& out) {
+  const Rank* solve(const Set& s, BudgetState<Width>& state, const Set& liked, AskOptions options,
+                    Fact<Width>& out) {
     questions_ += question_cost_;
     stop_->tick(question_cost_);
-    if (too_many_classes(s, level.budget, in_cores, out)) return box_of(out);
-    if (level.budget.size == 1) {
+    if (too_many_classes(s, state.budget, liked, out)) return box_of(out);
+    if (state.budget.size == 1) {
       count(kOneCuts);
-      one_cut_.decide(s, in_cores, out);
-      if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows.words(), level.budget, {});
+      one_cut_.decide(s, liked, out);
+      if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows.words(), state.budget, {});
       return box_of(out);
     }
-    if (is_shared(level)) read_news();
-    if (const Rank* box = manner.skips_cores ? nullptr : find_core(s, level, in_cores, out)) return box;
-    if (const auto* tree = level.trees.find(s, scratch_.data())) {
-      count(kTreeStore);
-      out = {.fits = true, .rows = tree->right, .root = tree->root};
-      return box_of(out);
-    }
-    if (!is_shared(level)) return expand(s, level, out);
-    const Claim claim = exchange_.claim(s, level.budget);
-    if (manner.may_defer && claim.was_taken()) {
+    if (is_shared(state)) read_posts();
+    if (const Rank* box = options.skips_cores ? nullptr : find_core(s, state, liked, out)) return box;
+    if (!is_shared(state)) return expand(s, state, out);
+    const Claim claim = exchange_.claim(s, state.budget);
+    if (options.may_defer && claim.was_taken()) {
       count(kDeferred);
       return nullptr;
     }
-    const Rank* box = expand(s, level, out);
+    const Rank* box = expand(s, state, out);
     exchange_.post(outbox_);
     outbox_.clear();
     return box;
@@ -206,13 +212,13 @@ class alignas(kApartBytes) Search {
   }
 
   // Each class needs a leaf of its own, so one row from each of size + 2 classes is a core.
-  bool too_many_classes(const Set& s, Budget budget, const Set& in_cores, Fact<Width>& out) {
+  bool too_many_classes(const Set& s, Budget budget, const Set& liked, Fact<Width>& out) {
     if (budget.size >= std::ssize(data_.classes()) - 1 || (budget.size > 0 && !on_.class_bound)) return false;
     out.rows = data_.none();
     Set rest = s;
     for (int missing = budget.size + 2; missing > 0; --missing) {
       if (!rest.any()) return false;
-      const int row = pick(rest, in_cores);
+      const int row = pick(rest, liked);
       out.rows.add(row);
       rest -= data_.class_of(row);
     }
@@ -220,41 +226,40 @@ class alignas(kApartBytes) Search {
     return true;
   }
 
-  const Rank* find_core(const Set& s, Level<Width>& level, const Set& in_cores, Fact<Width>& out) {
-    if (const auto [core, box] = level.cores.find(s, level.floor.data(), in_cores, scratch_.data()); core) {
+  const Rank* find_core(const Set& s, BudgetState<Width>& state, const Set& liked, Fact<Width>& out) {
+    if (const auto [core, box] = state.cores.find(s, state.floor.data(), liked, scratch_.data()); core) {
       count(kCoreStore);
-      counters_[kLikedRows] += core->rows.within(in_cores);
+      counters_[kLikedRows] += core->rows.within(liked);
       out = {.fits = false, .rows = core->rows, .root = {}, .lemma = core->lemma};
       return box;
     }
     return nullptr;
   }
 
-  MINTREE_HOT const Rank* expand(const Set& s, Level<Width>& level, Fact<Width>& out) {
+  MINTREE_HOT const Rank* expand(const Set& s, BudgetState<Width>& state, Fact<Width>& out) {
     if (work() > pause_at_ || (in_team_ && exchange_.halt.load(std::memory_order_relaxed))) throw Paused{};
     if (stack_top_ - stack_position() > (thread_ ? kHelperStackBytes : kStackBytes)) throw TooDeep{};
     count(kNodes);
-    flat_if_fixed([&] { Step<Width>(*this, level, s, out).run(); });
-    if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows.words(), level.budget, level.hints);
-    if (in_team_ && level.budget.size >= kLeastPostedBudget) announce(level.budget, out);
-    return remember(level, out);
+    inline_if_fixed([&] { Step<Width>(*this, state, s, out).run(); });
+    if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows.words(), state.budget, state.hints);
+    if (in_team_ && !out.fits && state.budget.size >= kLeastPostedBudget) queue_post(state.budget, out);
+    return remember(state, out);
   }
 
-  [[gnu::noinline]] void announce(Budget budget, const Fact<Width>& fact) {
+  [[gnu::noinline]] void queue_post(Budget budget, const Fact<Width>& fact) {
     outbox_.push_back({thread_, budget, fact});
   }
 
-  [[gnu::noinline]] const Rank* remember(Level<Width>& level, const Fact<Width>& fact) {
+  [[gnu::noinline]] const Rank* remember(BudgetState<Width>& state, const Fact<Width>& fact) {
     const Rank* box = box_of(fact);
-    if (fact.fits && on_.tree_store) level.trees.add({fact.rows, fact.root});
-    if (!fact.fits && on_.core_store) level.cores.add({fact.rows, fact.lemma}, box);
+    if (!fact.fits && on_.core_store) state.cores.add({fact.rows, fact.lemma}, box);
     return box;
   }
 
-  [[gnu::noinline]] void read_news() {
-    exchange_.read(next_post_, news_);
-    for (const auto& post : news_)
-      if (post.thread != thread_) remember(level(post.budget), post.fact);
+  [[gnu::noinline]] void read_posts() {
+    exchange_.read(next_post_, inbox_);
+    for (const auto& post : inbox_)
+      if (post.thread != thread_) remember(state_of(post.budget), post.fact);
   }
 
   const Directions<Width>& data_;
@@ -266,10 +271,10 @@ class alignas(kApartBytes) Search {
   OneCut<Width> one_cut_;
   StoreAccount account_;
   LemmaLog log_;
-  std::map<Budget, Level<Width>> levels_;
+  std::map<Budget, BudgetState<Width>> states_;
   std::vector<std::size_t> scratch_;
   std::vector<Rank> box_;
-  std::vector<typename Exchange<Width>::Post> news_, outbox_;
+  std::vector<typename Exchange<Width>::Post> inbox_, outbox_;
   Fact<Width> leaf_;
   Counters counters_{};
   Stop* stop_ = nullptr;

@@ -7,8 +7,8 @@
 namespace mintree::cores {
 
 struct Switches {
-  bool core_store = true, tree_store = true, recent = true, reach = true, pooling = true, interior = true,
-       deepest = true, liked_rows = true, class_bound = true;
+  bool core_store = true, recent = true, reach = true, pooling = true, interior = true, deepest = true,
+       liked_rows = true, class_bound = true;
   bool log_lemmas = false;
 };
 
@@ -16,7 +16,6 @@ enum Counter {
   kNodes,
   kOneCuts,
   kCoreStore,
-  kTreeStore,
   kRecent,
   kReach,
   kPooling,
@@ -30,7 +29,7 @@ enum Counter {
 };
 
 inline constexpr std::array<const char*, kCounterCount> kCounterNames = {
-    "nodes",    "one_cuts", "core_store", "tree_store",  "recent",    "reach",   "pooling",
+    "nodes",    "one_cuts", "core_store", "recent",      "reach",     "pooling",
     "interior", "deepest",  "liked_rows", "class_bound", "evictions", "deferred"};
 
 using Counters = std::array<std::int64_t, kCounterCount>;

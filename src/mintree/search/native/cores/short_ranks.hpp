@@ -7,11 +7,10 @@
 
 #include "common/simd.hpp"
 #include "common/table.hpp"
-#include "cores/row_order.hpp"
 
 namespace mintree::cores {
 
-// The rows below `end` in a direction; see directions.hpp.
+// The rows below `end` in a direction; see common/directions.hpp.
 struct Prefix {
   int direction = 0, end = 0;
 };
@@ -72,12 +71,12 @@ class ShortRanks {
     }
   }
 
-  // Visits the rows of the set whose words `word_at` gives, while `goes_on` says so after each word.
-  void each(auto&& word_at, auto&& visit, auto&& goes_on) const {
+  // Visits the rows of the set whose words `word_at` gives, while `should_continue` says so after each word.
+  void each(auto&& word_at, auto&& visit, auto&& should_continue) const {
     for (int i = 0, words = words_; i < words; ++i)
       if (Word rest = word_at(i)) {
         for (; rest; rest &= rest - 1) visit(i * kWordBits + std::countr_zero(rest));
-        if (!goes_on()) return;
+        if (!should_continue()) return;
       }
   }
   void each(auto&& word_at, auto&& visit) const {

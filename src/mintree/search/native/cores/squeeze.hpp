@@ -1,6 +1,6 @@
-// Local search for a perfect tree with one cut less than the best: it keeps the size, and repairs the errors.
+// The squeeze: a local search that drops a cut from the best perfect tree, and then repairs the errors.
 //
-// Each step mends one wrong row. Rows that stay wrong grow heavier, until mending them is worth breaking
+// Each step repairs one wrong row. Rows that stay wrong grow heavier, until repairing them is worth breaking
 // others, as in the weighting searches for SAT and set cover. It proves nothing.
 #pragma once
 
@@ -11,7 +11,7 @@
 
 #include "common/random.hpp"
 #include "common/stop.hpp"
-#include "cores/loose_tree.hpp"
+#include "cores/bitset_tree.hpp"
 
 namespace mintree::cores {
 
@@ -29,7 +29,7 @@ class Squeeze {
   void start(const Tree& perfect) {
     best_ = perfect;
     tree_.assign(perfect);
-    relief_.assign(tree_.capacity(), 0);
+    gains_if_dropped_.assign(tree_.capacity(), 0);
     wrong_.clear();
   }
 
@@ -39,7 +39,11 @@ class Squeeze {
          this->work() < until && std::ssize(best_) / 2 > std::max(1, enough);) {
       stop.tick(1 + data_.words() / 4);
       ++moves_;
-      wrong_.empty() ? drop_cheapest(LooseTree::kNone, kAnyLoss) : mend(wrong_[random_.below(wrong_.size())]);
+      if (wrong_.empty()) {
+        drop_cheapest(BitsetTree::kNone, kAnyLoss);
+      } else {
+        repair(wrong_[random_.below(wrong_.size())]);
+      }
       if (wrong_.empty()) best_ = tree_.tree();
     }
   }
@@ -51,19 +55,22 @@ class Squeeze {
   static constexpr int kMostWeight = 8000, kMostLoss = 24000;  // their sum fits a lane
   static constexpr int kAnyLoss = std::numeric_limits<int>::max();
   // Measured on tables of 100 to 5,000 rows.
-  static constexpr int kLeastWeight = 20, kRaisesPerLeaf = 300, kPercentKept = 30, kMostSampled = 50;
+  static constexpr int kLeastWeight = 20;                        // a wrong row gains 1 in each step
+  static constexpr int kRaisesPerLeaf = 300, kPercentKept = 30;  // after so many gains, the weights decay
+  static constexpr int kMostSampled = 50;                        // leaves, in the choice of one to drop
   static constexpr double kForcedShare = 0.07;  // of the new leaves, which stay even at a loss
 
   struct Move {
-    int gain = 0, vertex = LooseTree::kNone;  // its gain less 1, so that an equal move may take its place
+    int gain = 0, vertex = BitsetTree::kNone;  // its gain less 1, so that an equal move may take its place
     Prefix cut;
   };
 
+  // The factors put it on the scale of the exact search.
   std::int64_t work() const { return 4 * moves_ + (tree_.words_read() + words_read_ + 4 * rows_read_) / 256; }
 
-  void mend(int row) {
+  void repair(int row) {
     const int leaf = tree_.leaf_of(row);
-    if (const Move move = best_recut(row, leaf); move.vertex != LooseTree::kNone) {
+    if (const Move move = best_recut(row, leaf); move.vertex != BitsetTree::kNone) {
       tree_.recut(move.vertex, move.cut);
       return list_wrong_rows();
     }
@@ -81,7 +88,7 @@ class Squeeze {
     data_.each([&](int i) { return all[i] & ~right[i]; }, [&](int row) { wrong_.push_back(row); });
   }
 
-  // Forgetting lets the search leave a corner that old weights hold it in.
+  // The decay lets the search leave a local optimum that old weights hold it in.
   void raise_weights() {
     for (const int row : wrong_) weights_[row] = std::min(weights_[row] + 1, kMostWeight);
     raised_ += wrong_.size();
@@ -90,8 +97,7 @@ class Squeeze {
     for (auto& weight : weights_) weight = kLeastWeight + (weight - kLeastWeight) * kPercentKept / 100;
   }
 
-  // In each direction of a block, the longest prefix that takes `row` and no more rows of `kept` than it
-  // must.
+  // For each direction of a block, the longest prefix that takes `row` and the fewest rows of `kept`.
   struct Prefixes {
     Vector start, end = Lanes::all(std::numeric_limits<ShortRanks::Rank>::max()), loss{};
   };
@@ -114,7 +120,8 @@ class Squeeze {
     return Lanes::mask(loss < most);
   }
 
-  // Adds the loss of the `wanted` rows that are left out, and keeps the best move that gains by `worth`.
+  // Adds the loss of the `wanted` rows that are left out, and keeps the best move that gains by `worth`, the
+  // weight of all wanted rows.
   void consider(const Prefixes& prefixes, int block, int worth, int vertex, auto&& wanted, Move& best) {
     Vector loss = prefixes.loss;
     const Vector most = Lanes::all(std::min(worth - best.gain, kMostLoss));
@@ -143,8 +150,8 @@ class Squeeze {
     Move best;
     ties_gain_ = std::numeric_limits<int>::min();
     for (int v = leaf; v != tree_.root(); v = tree_[v].parent) {
-      const int taker = tree_.sibling(v);
-      const Word *reach = tree_.reach(tree_[v].parent), *there = tree_.right(taker), *here = tree_.right(v);
+      const int widened = tree_.sibling(v);
+      const Word *reach = tree_.reach(tree_[v].parent), *there = tree_.right(widened), *here = tree_.right(v);
       if (!has(there, row)) continue;
       int worth = 0;
       for (const int wrong : wrong_)
@@ -154,7 +161,7 @@ class Squeeze {
         if (keep_out(prefixes, block, worth - best.gain,
                      [&](int i) { return reach[i] & here[i] & ~there[i]; }))
           consider(
-              prefixes, block, worth, taker, [&](int i) { return reach[i] & there[i] & ~here[i]; }, best);
+              prefixes, block, worth, widened, [&](int i) { return reach[i] & there[i] & ~here[i]; }, best);
       }
     }
     return best;
@@ -162,9 +169,9 @@ class Squeeze {
 
   // A new cut on the path to `leaf`, with a leaf for `row`. On the way up, the rows to keep out only grow.
   Move best_graft(int row, int leaf, int added) {
-    const Word *mine = tree_.right(added), *right = tree_.right(tree_.root());
+    const Word *of_class = tree_.right(added), *right = tree_.right(tree_.root());
     int most_worth = 0;
-    for (const int wrong : wrong_) most_worth += has(mine, wrong) ? weights_[wrong] : 0;
+    for (const int wrong : wrong_) most_worth += has(of_class, wrong) ? weights_[wrong] : 0;
     Move best{-kMostLoss, leaf, {0, data_.ranks(0, row)[0] + 1}};
     ties_gain_ = std::numeric_limits<int>::min();
     for (int block = 0; block < data_.blocks(); ++block) {
@@ -172,12 +179,14 @@ class Squeeze {
       for (int v = leaf, joined = leaf;; joined = tree_.sibling(v), v = tree_[v].parent) {
         const Word *reach = tree_.reach(v), *more = tree_.reach(joined);
         if (!keep_out(prefixes, block, most_worth - best.gain,
-                      [&](int i) { return more[i] & right[i] & ~mine[i]; }))
+                      [&](int i) { return more[i] & right[i] & ~of_class[i]; }))
           break;
         int worth = 0;
-        for (const int wrong : wrong_) worth += has(reach, wrong) && has(mine, wrong) ? weights_[wrong] : 0;
+        for (const int wrong : wrong_)
+          worth += has(reach, wrong) && has(of_class, wrong) ? weights_[wrong] : 0;
         if (Lanes::mask(prefixes.loss < Lanes::all(std::min(worth - best.gain, kMostLoss))))
-          consider(prefixes, block, worth, v, [&](int i) { return reach[i] & mine[i] & ~right[i]; }, best);
+          consider(
+              prefixes, block, worth, v, [&](int i) { return reach[i] & of_class[i] & ~right[i]; }, best);
         if (v == tree_.root()) break;
       }
     }
@@ -188,17 +197,17 @@ class Squeeze {
   // less than `least`, it drops the leaf that was just `added`.
   void drop_cheapest(int added, int least) {
     const std::vector<int>& leaves = tree_.leaves();
-    for (const int leaf : leaves) relief_[leaf] = 0;
+    for (const int leaf : leaves) gains_if_dropped_[leaf] = 0;
     for (const int row : wrong_)
       if (const int leaf = tree_.leaf_of(row); has(tree_.right(tree_.sibling(leaf)), row))
-        relief_[leaf] += weights_[row];
+        gains_if_dropped_[leaf] += weights_[row];
     int cheapest = added;
     const int count = leaves.size(), sampled = std::clamp(count / 2, 2, kMostSampled);
     for (int i = 0, first = random_.below(count); i < sampled; ++i) {
       const int leaf = leaves[(first + i) % count], sibling = tree_.sibling(leaf);
       if (leaf == added || sibling == added) continue;
       const Word *reach = tree_.reach(leaf), *here = tree_.right(leaf), *there = tree_.right(sibling);
-      int loss = -relief_[leaf];
+      int loss = -gains_if_dropped_[leaf];
       words_read_ += data_.words();
       data_.each([&](int word) { return reach[word] & here[word] & ~there[word]; },
                  [&](int row) { loss += weights_[row]; }, [&] { return loss < least; });
@@ -213,11 +222,12 @@ class Squeeze {
 
   std::vector<std::int32_t> labels_;
   ShortRanks data_;
-  LooseTree tree_;
+  BitsetTree tree_;
   Tree best_;
   Random random_;
   std::vector<ShortRanks::Rank> weights_;
-  std::vector<int> wrong_, relief_;  // relief: by leaf, the weight that its sibling would get right instead
+  std::vector<int> wrong_,
+      gains_if_dropped_;  // the latter by leaf: the wrong weight that its sibling would get right
   int ties_ = 0, ties_gain_ = 0;
   std::int64_t moves_ = 0, raised_ = 0, words_read_ = 0, rows_read_ = 0;
 };

@@ -11,11 +11,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <span>
 #include <utility>
 
-#include "cores/level.hpp"
+#include "cores/budget_state.hpp"
 #include "cores/settings.hpp"
 
 namespace mintree::cores {
@@ -24,7 +25,7 @@ template <int Width>
 class Search;
 
 // How a step asks a question.
-struct Manner {
+struct AskOptions {
   bool may_defer = false;    // the answer is empty if another thread is working on it
   bool skips_cores = false;  // the step has seen that no stored core answers it
 };
@@ -35,30 +36,30 @@ class Step {
   using Rank = typename Directions<Width>::Rank;
   using Answer = typename Recent<Width>::Answer;
   static constexpr int kLeastInteriorBudget = 3;  // below it, a rest costs no more than the interior
-  static constexpr int kCoresForLeafSplit = 20, kCoresForSplit = 100;  // that a survey looks at
+  static constexpr int kCoresForLeafSplit = 20, kCoresForSplit = 100;  // that `scan` looks at
   enum class Outcome { kClosed, kSolved, kDeferred };
 
  public:
-  Step(Search<Width>& search, Level<Width>& level, const Set& s, Fact<Width>& out)
+  Step(Search<Width>& search, BudgetState<Width>& state, const Set& s, Fact<Width>& out)
       : search_(search),
         data_(search.data()),
         on_(search.switches()),
-        level_(level),
+        state_(state),
         s_(s),
-        in_cores_(data_.none()),
+        liked_(data_.none()),
         core_(data_.none()),
         out_(out) {}
 
-  // On failure, the level's `hints` are the lemmas behind the core.
+  // On failure, the state's `hints` are the lemmas behind the core.
   void run() {
-    level_.hints.clear();
-    data_.pure_prefixes(s_, level_.box.data(), level_.pure_end.data(), level_.reach.data());
-    data_.copy(level_.fit_end.data(), level_.pure_end.data());
-    data_.copy(level_.reach.data(), level_.box.data());  // a cut that leaves its prefix empty is no cut
-    const bool has_leaf_split = level_.budget.least_small() == 0;
-    for (const int last = level_.budget.most_small() - level_.budget.least_small(); split_ <= last;
+    state_.hints.clear();
+    data_.pure_prefixes(s_, state_.box.data(), state_.pure_end.data(), state_.reach.data());
+    data_.copy(state_.fit_end.data(), state_.pure_end.data());
+    data_.copy(state_.reach.data(), state_.box.data());  // a cut that leaves its prefix empty is no cut
+    const bool has_leaf_split = state_.budget.least_small() == 0;
+    for (const int last = state_.budget.most_small() - state_.budget.least_small(); split_ <= last;
          ++split_) {
-      if (split_ == std::ssize(level_.splits)) search_.add_split(level_);
+      if (split_ == std::ssize(state_.splits)) search_.add_split(state_);
       if (has_leaf_split && split_ == 0 ? try_leaf_prefixes() : try_split()) return;
     }
     if (has_leaf_split) add_mixed_prefixes();
@@ -67,12 +68,12 @@ class Step {
   }
 
  private:
-  Level<Width>& small() const { return *level_.splits[split_].small; }
-  Level<Width>& large() const { return *level_.splits[split_].large; }
+  BudgetState<Width>& small() const { return *state_.splits[split_].small; }
+  BudgetState<Width>& large() const { return *state_.splits[split_].large; }
 
   auto floor_of_rest(int direction, int end) const {
     return [this, direction, end](Rank* floor) {
-      data_.copy(floor, level_.floor.data());
+      data_.copy(floor, state_.floor.data());
       floor[direction] = std::max<int>(floor[direction], end);
     };
   }
@@ -82,14 +83,14 @@ class Step {
 
   // The split whose small side is a leaf. Its longest prefixes are known, so only the rests need a search.
   bool try_leaf_prefixes() {
-    auto& order = level_.order;
+    auto& order = state_.order;
     order.clear();
-    survey(kCoresForLeafSplit);
-    data_.each_below(level_.box.data(), level_.pure_end.data(), [&](int direction) {
+    scan(kCoresForLeafSplit);
+    data_.each_below(state_.box.data(), state_.pure_end.data(), [&](int direction) {
       if (rest_is_open(direction)) use_deepest(direction);
     });
-    data_.each_below(level_.reach.data(), level_.pure_end.data(), [&](int direction) {
-      const Set prefix = data_.prefix(s_, direction, level_.pure_end[direction]);
+    data_.each_below(state_.reach.data(), state_.pure_end.data(), [&](int direction) {
+      const Set prefix = data_.prefix(s_, direction, state_.pure_end[direction]);
       order.push_back(std::int64_t{prefix.count()} << 32 | direction);
     });
     // The smallest rest first: it is the likeliest to fit, and else its core reaches furthest.
@@ -110,39 +111,40 @@ class Step {
       if (try_each(may_defer)) return true;
       if (!may_defer) break;
     }
-    data_.copy(level_.pure_reach.data(), level_.reach.data());
+    for (int direction = 0; direction < data_.count(); ++direction) assert(!rest_is_open(direction));
+    data_.copy(state_.pure_reach.data(), state_.reach.data());
     return false;
   }
 
   // S without some one-class prefixes lies within each of their rests, so one core there refutes them all.
   bool interior_fails(std::span<const std::int64_t> open) {
-    if (!on_.interior || level_.budget.size < kLeastInteriorBudget || open.size() < 2) return false;
+    if (!on_.interior || state_.budget.size < kLeastInteriorBudget || open.size() < 2) return false;
     Set interior = s_;
     for (const std::int32_t direction : open)
-      interior -= data_.prefix(s_, direction, level_.pure_end[direction]);
+      interior -= data_.prefix(s_, direction, state_.pure_end[direction]);
     if (!interior.any() || interior.within(data_.class_of(interior.first()))) return false;
     const auto write_floor = [&](Rank* floor) {
-      data_.copy(floor, level_.floor.data());
-      for (const std::int32_t direction : open) floor[direction] = level_.pure_end[direction];
+      data_.copy(floor, state_.floor.data());
+      for (const std::int32_t direction : open) floor[direction] = state_.pure_end[direction];
     };
-    const Answer answer = search_.ask(interior, write_floor, large(), data_.count(), in_cores_,
-                                      {.skips_cores = has_seen_cores_});
+    const Answer answer =
+        search_.ask(interior, write_floor, large(), data_.count(), liked_, {.skips_cores = has_seen_cores_});
     if (answer.fact->fits) return false;
     search_.count(kInterior);
     keep(answer.fact->rows, answer.fact->lemma);
-    data_.raise(level_.reach.data(), answer.box);
+    data_.raise(state_.reach.data(), answer.box);
     return true;
   }
 
   bool try_split() {
     // The large cores so far were found at larger budgets, so they serve either side of this split.
-    data_.copy(level_.small_reach.data(), on_.pooling ? level_.reach.data() : level_.box.data());
+    data_.copy(state_.small_reach.data(), on_.pooling ? state_.reach.data() : state_.box.data());
     const int step = &small() == &large() ? 2 : 1;  // with equal sides, downwards repeats upwards
-    bool is_surveyed = false;
+    bool is_scanned = false;
     for (bool may_defer = search_.is_shared(large());; may_defer = false) {
       for (int direction = 0; direction < data_.count(); direction += step) {
         if (is_open(direction)) {
-          if (!std::exchange(is_surveyed, true)) survey(kCoresForSplit);
+          if (!std::exchange(is_scanned, true)) scan(kCoresForSplit);
           use_deepest(direction);
         }
         if (!is_open(direction)) {
@@ -150,20 +152,21 @@ class Step {
         } else if (try_direction(direction, may_defer) == Outcome::kSolved) {
           return true;
         }
+        assert(may_defer || !is_open(direction));
       }
       if (!may_defer) return false;
     }
   }
 
-  void survey(int enough) {
-    level_.deepest.clear();
-    has_seen_cores_ = on_.deepest && large().budget.size > 1 && search_.survey(level_, large(), enough);
+  void scan(int enough) {
+    state_.deepest.clear();
+    has_seen_cores_ = on_.deepest && large().budget.size > 1 && search_.scan(state_, large(), enough);
   }
 
   void use_deepest(int direction) {
-    const Rank depth = level_.deepest.depth(direction);
-    if (depth <= level_.reach[direction] || depth < level_.fit_end[direction]) return;
-    const auto [core, box] = level_.deepest.core(direction);
+    const Rank depth = state_.deepest.depth(direction);
+    if (depth <= state_.reach[direction] || depth < state_.fit_end[direction]) return;
+    const auto [core, box] = state_.deepest.core(direction);
     if (!core->rows.within(s_)) return;
     search_.count(kDeepest);
     keep_large(core->rows, core->lemma, box, direction);
@@ -171,23 +174,23 @@ class Step {
 
   // A small core's highest rank is the top less its lowest rank in the opposite direction.
   bool is_open(int direction) const {
-    return static_cast<int>(level_.small_reach[direction ^ 1] + level_.reach[direction]) <
+    return static_cast<int>(state_.small_reach[direction ^ 1] + state_.reach[direction]) <
            data_.top(direction);
   }
-  bool rest_is_open(int direction) const { return level_.reach[direction] < level_.fit_end[direction]; }
+  bool rest_is_open(int direction) const { return state_.reach[direction] < state_.fit_end[direction]; }
 
   // Only the longest prefix that fits the small side matters, as a shorter one leaves more rows to the rest.
   Outcome try_direction(int direction, bool may_defer) {
     do {
-      const int end = std::max(level_.fit_end[direction], level_.reach[direction]);
+      const int end = std::max(state_.fit_end[direction], state_.reach[direction]);
       const Answer answer =
           search_.ask(data_.prefix(s_, direction, end + 1), floor_of_prefix(direction, end + 1), small(),
-                      direction, in_cores_, {.may_defer = may_defer});
+                      direction, liked_, {.may_defer = may_defer});
       if (!answer.fact) return Outcome::kDeferred;
       if (answer.fact->fits) {
         const Set wrong = s_ - answer.fact->rows;
         if (!wrong.any()) return solved(direction, data_.top(direction) + 1, data_.none());
-        level_.fit_end[direction] = data_.lowest(wrong, direction);  // that tree serves up to its first error
+        state_.fit_end[direction] = data_.lowest(wrong, direction);  // that tree serves up to its first error
       } else if (!rest_is_open(direction)) {
         search_.count(kReach);
         keep_small(answer, direction);
@@ -200,10 +203,10 @@ class Step {
   }
 
   Outcome try_rest(int direction, bool may_defer) {
-    const int end = level_.fit_end[direction];
+    const int end = state_.fit_end[direction];
     const Answer answer =
         search_.ask_any(s_ - data_.prefix(s_, direction, end), floor_of_rest(direction, end), large(),
-                        direction ^ 1, in_cores_, {may_defer, has_seen_cores_});
+                        direction ^ 1, liked_, {may_defer, has_seen_cores_});
     if (!answer.fact) return Outcome::kDeferred;
     if (answer.fact->fits) return solved(direction, end, answer.fact->rows);
     keep_large(answer.fact->rows, answer.fact->lemma, answer.box, direction);
@@ -214,7 +217,8 @@ class Step {
     const Set side = data_.prefix(data_.all(), direction, end);
     right_in_rest -= side;
     const Answer left =
-        search_.ask_any(s_ & side, floor_of_prefix(direction, end), small(), direction, in_cores_, {});
+        search_.ask_any(s_ & side, floor_of_prefix(direction, end), small(), direction, liked_, {});
+    assert(left.fact->fits);
     out_.rows = right_in_rest | (left.fact->rows & side);
     out_.fits = true;
     out_.root = {direction, end, split_};
@@ -223,51 +227,53 @@ class Step {
 
   void keep_large(const Set& rows, LemmaId lemma, const Rank* box, int direction) {
     keep(rows, lemma);
-    level_.reach[direction] = std::max(level_.reach[direction], box[direction]);
-    if (on_.reach) data_.raise(level_.reach.data(), box);
-    if (on_.pooling && split_ > 0) data_.raise(level_.small_reach.data(), box);
+    state_.reach[direction] = std::max(state_.reach[direction], box[direction]);
+    if (on_.reach) data_.raise(state_.reach.data(), box);
+    if (on_.pooling && split_ > 0) data_.raise(state_.small_reach.data(), box);
   }
 
   void keep_small(const Answer& answer, int direction) {
     keep(answer.fact->rows, answer.fact->lemma);
     if (on_.pooling) {
-      data_.raise(level_.small_reach.data(), answer.box);
+      data_.raise(state_.small_reach.data(), answer.box);
     } else {
-      level_.small_reach[direction ^ 1] = answer.box[direction ^ 1];
+      state_.small_reach[direction ^ 1] = answer.box[direction ^ 1];
     }
   }
 
   void keep(const Set& rows, LemmaId lemma) {
+    assert(rows.within(s_));
     core_ |= rows;
-    if (on_.liked_rows) in_cores_ |= rows;
+    if (on_.liked_rows) liked_ |= rows;
     if (on_.log_lemmas && lemma != kNoLemma) add_hint(lemma);
   }
-  [[gnu::noinline]] void add_hint(LemmaId lemma) { level_.hints.push_back(lemma); }
+  [[gnu::noinline]] void add_hint(LemmaId lemma) { state_.hints.push_back(lemma); }
 
   // Past the reach of the leaf split, each prefix of the core must hold two classes. Done last, because by
   // now most of them do.
   void add_mixed_prefixes() {
     if (!core_.any()) add_two_classes(s_);
-    auto& core_mixes_at = level_.pure_end;
-    data_.pure_prefixes(core_, level_.reach.data(), core_mixes_at.data(), level_.fit_end.data());
-    data_.each_below(level_.pure_reach.data(), core_mixes_at.data(), [&](int direction) {
-      add_two_classes(data_.prefix(s_, direction, level_.pure_reach[direction] + 1));
+    auto& core_mixes_at = state_.pure_end;
+    data_.pure_prefixes(core_, state_.reach.data(), core_mixes_at.data(), state_.fit_end.data());
+    data_.each_below(state_.pure_reach.data(), core_mixes_at.data(), [&](int direction) {
+      add_two_classes(data_.prefix(s_, direction, state_.pure_reach[direction] + 1));
     });
   }
 
   void add_two_classes(const Set& rows) {
     const int first = pick(rows, core_);
     const Set others = rows - data_.class_of(first);
+    assert(others.any());
     core_.add(first);
-    if (!others.meets(core_)) core_.add(pick(others, in_cores_));
+    if (!others.meets(core_)) core_.add(pick(others, liked_));
   }
 
   Search<Width>& search_;
   const Directions<Width>& data_;
   const Switches on_;
-  Level<Width>& level_;
+  BudgetState<Width>& state_;
   const Set& s_;
-  Set in_cores_;  // the rows of the cores so far, to be preferred; empty if `liked_rows` is off
+  Set liked_;  // the rows of the cores so far, to be preferred; empty if `liked_rows` is off
   Set core_;
   Fact<Width>& out_;
   int split_ = 0;

@@ -1,4 +1,4 @@
-// The threads beside the first. They stay on a budget while the first pauses for local search or for Python.
+// Runs the helper threads, which go on with a budget while the first thread pauses for other jobs.
 #pragma once
 
 #include <atomic>

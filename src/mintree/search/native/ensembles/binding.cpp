@@ -1,13 +1,8 @@
-// The Python face of the core-guided search for ensembles; solvers/cores/ensembles.py drives it.
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/unique_ptr.h>
-#include <nanobind/stl/vector.h>
+// The Python binding of the core-guided search for ensembles; search/ensembles.py wraps it.
 
 #include <map>
 #include <memory>
+#include <new>
 #include <string>
 
 #include "common/nearness.hpp"
@@ -65,6 +60,7 @@ std::unique_ptr<Engine> start(const Matrix& ranks, const Vector& labels,
   Table table = to_table(ranks, labels);
   if (switches.liked_rows) table = take(table, near_other_classes_first(table));
   const auto make = [&]<int Width>() -> std::unique_ptr<Engine> {
+    if (!TwoClasses<Width>::fits(table, memory_bytes / 2)) throw std::bad_alloc();
     return std::make_unique<EngineOfWidth<Width>>(table, switches, memory_bytes, seconds);
   };
   if (table.rows > kMostNarrowRows) return make.operator()<kAnyWidth>();
@@ -83,7 +79,7 @@ MINTREE_KERNEL(module) {
   using ensembles::Engine;
   translate_stops();
   nb::class_<Engine>(module, "Engine")
-      .def("decide", &Engine::decide, nb::call_guard<nb::gil_scoped_release>())
+      .def("decide", &Engine::decide, WithoutGil())
       .def("counters", &Engine::counters);
   module.def("start", &ensembles::start);
   module.attr("most_narrow_rows") = ensembles::kMostNarrowRows;

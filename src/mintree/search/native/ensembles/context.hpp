@@ -1,4 +1,4 @@
-// What the two halves of the core-guided search share: the table, the switches, the counters and the clock.
+// The table, switches, counters and clock that the search for an ensemble shares with that for its last tree.
 #pragma once
 
 #include <cstdint>
@@ -19,18 +19,18 @@ struct Counters {
 template <int Width>
 struct Context {
   Context(const Table& rows, Switches switches, std::size_t memory, Stop first_stop)
-      : stop(std::move(first_stop)), table(rows, memory / 2, stop), on(switches), store_bytes(memory / 2) {}
+      : stop(std::move(first_stop)), table(rows, stop), on(switches), store_bytes(memory / 2) {}
 
-  OpenCuts<Width> all_cuts() { return {table, shelves, on.pooling}; }
+  OpenCuts<Width> all_cuts() { return {table, stack, on.pooling}; }
 
   void tick() { stop.tick(table.blocks() + table.none().width() / 4); }
 
   Stop stop;
-  Directions<Width> table;
+  TwoClasses<Width> table;
   Switches on;
   std::int64_t store_bytes;  // that are left
   Counters counters;
-  Shelves<Width> shelves;
+  RangeStack<Width> stack;
 };
 
 }  // namespace mintree::ensembles

@@ -1,5 +1,5 @@
-// Can one tree of so many cuts classify these rows? The method is that of docs/cores.md, cut down to what
-// an ensemble asks millions of times: small budgets, two classes, and sets that are no boxes.
+// Decides whether one tree of a given size classifies some rows. It is the method of docs/cores.md, reduced
+// to what an ensemble asks millions of times: small budgets, two classes, and sets that are no boxes.
 #pragma once
 
 #include <vector>
@@ -31,10 +31,7 @@ class OneTree {
     }
     if (cuts == 0) {
       answer = table_.none();
-      for (const int label : {0, 1}) {
-        const Set some = rows & table_.of_class(label);
-        answer.add((some.meets(liked) ? some & liked : some).first());
-      }
+      for (const int label : {0, 1}) answer.add(pick(rows & table_.of_class(label), liked));
       return false;
     }
     context_.tick();
@@ -51,6 +48,7 @@ class OneTree {
       return true;
     }
     const bool found = step(rows, cuts, liked, answer, cut);
+    assert(found ? rows.within(answer) : answer.within(rows));
     if (found && context_.on.tree_store) trees_[cuts].add((table_.all() - answer).words().data());
     if (!found && context_.on.core_store) cores_[cuts].add(answer.words().data());
     return found;
@@ -61,10 +59,12 @@ class OneTree {
     if (table_.is_pure(rows)) return nodes.push_back({kLeaf, rows.meets(table_.of_class(1))});
     Cut cut;
     Set right;
-    cuts == 1 ? one_cut(rows, rows, right, cut) : step(rows, cuts, rows, right, cut);
-    nodes.emplace_back(cut.way, cut.threshold);
-    build(rows & table_.prefix(cut.way, cut.threshold), cut.prefix_cuts, nodes);
-    build(rows - table_.prefix(cut.way, cut.threshold), cuts - 1 - cut.prefix_cuts, nodes);
+    [[maybe_unused]] const bool found =
+        cuts == 1 ? one_cut(rows, rows, right, cut) : step(rows, cuts, rows, right, cut);
+    assert(found);
+    nodes.emplace_back(cut.direction, cut.threshold);
+    build(rows & table_.mask(cut.direction, cut.threshold), cut.prefix_cuts, nodes);
+    build(rows - table_.mask(cut.direction, cut.threshold), cuts - 1 - cut.prefix_cuts, nodes);
   }
 
   Set as_set(const Word* words) const {
@@ -74,17 +74,18 @@ class OneTree {
   }
 
  private:
-  static constexpr int kCoreBlocks = 64, kTreeBlocks = 16, kLeastInteriorCuts = 4;
+  static constexpr int kCoreBlocks = 64, kTreeBlocks = 16;  // a failing look-up reads a whole store
+  static constexpr int kLeastInteriorCuts = 4;  // below it, a rest costs no more than the interior
 
   struct Cut {
-    int way = 0, threshold = 0, prefix_cuts = 0;
+    int direction = 0, threshold = 0, prefix_cuts = 0;
   };
 
   bool one_cut(const Set& rows, const Set& liked, Set& answer, Cut& cut) {
     auto open = context_.all_cuts();
     answer = table_.none();
     if (!open.next_stump(rows, liked, answer)) return false;
-    cut = {open.way(), table_.last_without(open.way(), rows & table_.of_class(1)), 0};
+    cut = {open.direction(), table_.last_without(open.direction(), rows & table_.of_class(1)), 0};
     answer = joined(cut, table_.of_class(0), table_.of_class(1));
     return true;
   }
@@ -104,19 +105,20 @@ class OneTree {
       keep(second);
     }
     // A core of a rest also refutes the smaller budgets that the rest gets later.
-    for (int few = 0; 2 * few < cuts; ++few, open.reopen()) {
+    for (int small = 0; 2 * small < cuts; ++small, open.reopen()) {
       while (open.next()) {
-        const int way = open.way();
-        if (!fits(rows & table_.prefix(way, open.low()), few, liked, first)) {
+        const int direction = open.direction();
+        if (!fits(rows & table_.mask(direction, open.low()), small, liked, first)) {
           open.refute(first, table_.none());
           keep(first);
           continue;
         }
-        int longest = table_.last_without(way, rows - first);
-        while (longest < open.high() && fits(rows & table_.prefix(way, longest + 1), few, liked, second))
-          longest = table_.last_without(way, rows - (first = second));
-        if (fits(rows - table_.prefix(way, longest), cuts - 1 - few, liked, second)) {
-          answer = joined(cut = {way, longest, few}, first, second);
+        int longest = table_.last_without(direction, rows - first);
+        while (longest < open.high() &&
+               fits(rows & table_.mask(direction, longest + 1), small, liked, second))
+          longest = table_.last_without(direction, rows - (first = second));
+        if (fits(rows - table_.mask(direction, longest), cuts - 1 - small, liked, second)) {
+          answer = joined(cut = {direction, longest, small}, first, second);
           return true;
         }
         open.refute(table_.none(), second);
@@ -131,18 +133,19 @@ class OneTree {
   Set interior(const Set& rows) const {
     Set inner = rows;
     const Set zeros = rows & table_.of_class(0), ones = rows - zeros;
-    for (int way = 0; way < table_.count(); ++way)
-      inner -= table_.prefix(way, std::max(table_.last_without(way, zeros), table_.last_without(way, ones)));
+    for (int direction = 0; direction < table_.count(); ++direction)
+      inner -= table_.mask(
+          direction, std::max(table_.last_without(direction, zeros), table_.last_without(direction, ones)));
     return inner;
   }
 
   Set joined(const Cut& cut, const Set& prefix_right, const Set& rest_right) const {
-    const Set& prefix = table_.prefix(cut.way, cut.threshold);
+    const Set& prefix = table_.mask(cut.direction, cut.threshold);
     return (prefix_right & prefix) | (rest_right - prefix);
   }
 
   Context<Width>& context_;
-  const Directions<Width>& table_;
+  const TwoClasses<Width>& table_;
   std::vector<Store> cores_, trees_;  // by budget; of a tree, the rows that it gets wrong
 };
 

@@ -17,12 +17,12 @@ class Search {
 
   explicit Search(Context<Width>& context) : context_(context), table_(context.table), one_tree_(context) {}
 
-  // `budgets` has an odd length of 3 or more.
   std::optional<Ensemble> solve(const std::vector<int>& budgets) {
+    assert(budgets.size() % 2 == 1 && budgets.size() >= 3);
     context_.stop.check();
     prepare(budgets);
     Core core;
-    if (!grow({table_.all(), budgets[0], 0, nullptr}, wrongs_.data(), table_.none(), core))
+    if (!grow({table_.all(), budgets[0], 0, nullptr}, wrong_votes_.data(), table_.none(), core))
       return std::nullopt;
     std::reverse(found_.begin(), found_.end());
     std::span<const Node> nodes = found_;
@@ -32,35 +32,36 @@ class Search {
   }
 
  private:
-  static constexpr int kStoreBlocks = 32;
+  static constexpr int kStoreBlocks = 32;  // a failing look-up reads a whole store
 
-  // The rows that reach a subtree yet to be built. `next` is the box of the same tree that waits for it.
-  struct Box {
+  // A subtree that is yet to be built, with the rows that reach it. `next` is built after it, in the same
+  // tree.
+  struct OpenSubtree {
     Set rows;
     int cuts, tree;
-    const Box* next;
+    const OpenSubtree* next;
   };
 
   // Why a state fails. So does every state in which each of `rows` has as many wrong votes, and each of
-  // `boxed` is also in the same box or has a wrong vote more.
+  // `reaching` also reaches the same open subtree or has a wrong vote more.
   struct Core {
-    Set rows, boxed;
+    Set rows, reaching;
   };
 
   // wrong[i] is the rows that more than i trees get wrong so far. The sets of the next state follow them.
-  using Wrongs = Set*;
+  using WrongVotes = Set*;
 
   void prepare(const std::vector<int>& budgets) {
     budgets_ = budgets;
     const int trees = static_cast<int>(budgets.size());
-    spare_ = trees / 2;
+    most_wrong_ = trees / 2;
     found_.clear();
     int leaves = trees;
     for (const int cuts : budgets) {
       leaves += cuts;
       one_tree_.prepare(cuts);
     }
-    wrongs_.assign(static_cast<std::size_t>(leaves + 1) * spare_, table_.none());
+    wrong_votes_.assign(static_cast<std::size_t>(leaves + 1) * most_wrong_, table_.none());
     stores_.assign(trees, {});
     for (int tree = 0; tree + 1 < trees; ++tree) {
       for (int cuts = 0; cuts <= budgets[tree]; ++cuts) {
@@ -76,33 +77,33 @@ class Search {
   }
 
   // The rows that all further trees must get right.
-  const Set& required(Wrongs wrong) const { return wrong[spare_ - 1]; }
+  const Set& required(WrongVotes wrong) const { return wrong[most_wrong_ - 1]; }
 
-  // Builds the box and all that follows it. On success `found_` has their nodes, the last one first.
-  bool grow(const Box& box, Wrongs wrong, const Set& liked, Core& core) {
+  // Builds the subtree and all that follows it. On success `found_` has their nodes, the last one first.
+  bool grow(const OpenSubtree& subtree, WrongVotes wrong, const Set& liked, Core& core) {
     context_.tick();
-    const bool is_stored = context_.on.vote_store && !box.next && box.cuts > 0;
-    if (is_stored && recall(box, wrong, core)) return false;
-    if (box.cuts > 1 && context_.on.lookahead && is_hopeless(box, wrong, liked, core)) return false;
+    const bool is_stored = context_.on.vote_store && !subtree.next && subtree.cuts > 0;
+    if (is_stored && find_stored_core(subtree, wrong, core)) return false;
+    if (subtree.cuts > 1 && context_.on.lookahead && is_hopeless(subtree, wrong, liked, core)) return false;
     ++context_.counters.nodes;
     core = {table_.none(), table_.none()};
-    if (try_roots(box, wrong, liked, core)) return true;
-    if (is_stored) stores_[box.tree][box.cuts]->add(key(wrong, core.rows, core.boxed));
+    if (try_roots(subtree, wrong, liked, core)) return true;
+    if (is_stored) stores_[subtree.tree][subtree.cuts]->add(key(wrong, core.rows, core.reaching));
     return false;
   }
 
-  bool try_roots(const Box& box, Wrongs wrong, const Set& liked, Core& core) {
-    if (box.cuts == 0) return leaf(box, wrong, liked, core);
-    if (box.cuts == 1) return stump(box, wrong, liked, core);
-    return peel(box, 0, wrong, liked, core) || peel(box, 1, wrong, liked, core) ||
-           fork(box, wrong, liked, core);
+  bool try_roots(const OpenSubtree& subtree, WrongVotes wrong, const Set& liked, Core& core) {
+    if (subtree.cuts == 0) return try_leaf(subtree, wrong, liked, core);
+    if (subtree.cuts == 1) return try_stump(subtree, wrong, liked, core);
+    return try_leaf_prefix(subtree, 0, wrong, liked, core) ||
+           try_leaf_prefix(subtree, 1, wrong, liked, core) || try_two_subtrees(subtree, wrong, liked, core);
   }
 
-  // Goes on with what follows a finished box.
-  bool go_on(const Box& box, Wrongs wrong, const Set& liked, Core& core) {
-    if (box.next) return grow(*box.next, wrong, liked, core);
-    const int tree = box.tree + 1, cuts = budgets_[tree];
-    if (tree < 2 * spare_) {
+  // Goes on with what follows a finished subtree.
+  bool grow_next(const OpenSubtree& subtree, WrongVotes wrong, const Set& liked, Core& core) {
+    if (subtree.next) return grow(*subtree.next, wrong, liked, core);
+    const int tree = subtree.tree + 1, cuts = budgets_[tree];
+    if (tree < 2 * most_wrong_) {
       if (grow({table_.all(), cuts, tree, nullptr}, wrong, liked, core)) return true;
       core.rows &= wrong[0];
     } else if (one_tree_.fits(required(wrong), cuts, liked, core.rows)) {
@@ -110,160 +111,168 @@ class Search {
       std::reverse(found_.begin(), found_.end());
       return true;
     }
-    core.boxed = table_.none();
+    core.reaching = table_.none();
     return false;
   }
 
-  bool leaf(const Box& box, Wrongs wrong, const Set& liked, Core& core) {
+  bool try_leaf(const OpenSubtree& subtree, WrongVotes wrong, const Set& liked, Core& core) {
     for (const int label : {0, 1}) {
-      const Set lost = box.rows - table_.of_class(label);
-      Core why;
-      if (!is_required(lost, wrong, liked, why) && go_on(box, with(lost, wrong), liked, why))
-        return succeed({{kLeaf, label}});
-      absorb(why, lost, core);
+      const Set errors = subtree.rows - table_.of_class(label);
+      Core reason;
+      if (!has_required_row(errors, wrong, liked, reason) &&
+          grow_next(subtree, with_wrong_vote(errors, wrong), liked, reason))
+        return record({{kLeaf, label}});
+      add_reason(reason, errors, core);
     }
     return false;
   }
 
   // One cut, with class 0 in the prefix and class 1 in the rest.
-  bool stump(const Box& box, Wrongs wrong, const Set& liked, Core& core) {
-    const Set zeros = box.rows & table_.of_class(0), ones = box.rows - zeros,
-              must = box.rows & required(wrong);
+  bool try_stump(const OpenSubtree& subtree, WrongVotes wrong, const Set& liked, Core& core) {
+    const Set zeros = subtree.rows & table_.of_class(0), ones = subtree.rows - zeros,
+              required_here = subtree.rows & required(wrong);
     auto open = context_.all_cuts();
-    Core why;
-    while (open.next_stump(must, liking(liked, core), core.boxed)) {
-      const int way = open.way(), threshold = table_.last_without(way, ones - table_.prefix(way, open.low()));
-      const Set& prefix = table_.prefix(way, threshold);
-      const Set lost = (ones & prefix) | (zeros - prefix);
-      if (go_on(box, with(lost, wrong), liking(liked, core), why))
-        return succeed({{kLeaf, 1}, {kLeaf, 0}, {way, threshold}});
-      open.refute(why.rows & lost & ones, why.rows & lost & zeros);
-      absorb(why, lost, core);
+    Core reason;
+    while (open.next_stump(required_here, liked_with(liked, core), core.reaching)) {
+      const int direction = open.direction(),
+                threshold = table_.last_without(direction, ones - table_.mask(direction, open.low()));
+      const Set& prefix = table_.mask(direction, threshold);
+      const Set errors = (ones & prefix) | (zeros - prefix);
+      if (grow_next(subtree, with_wrong_vote(errors, wrong), liked_with(liked, core), reason))
+        return record({{kLeaf, 1}, {kLeaf, 0}, {direction, threshold}});
+      open.refute(reason.rows & errors & ones, reason.rows & errors & zeros);
+      add_reason(reason, errors, core);
     }
-    core.rows |= core.boxed;
+    core.rows |= core.reaching;
     return false;
   }
 
   // A cut whose prefix is a leaf. Taking in more rows of the leaf's class never hurts.
-  bool peel(const Box& box, int label, Wrongs wrong, const Set& liked, Core& core) {
-    const Set others = box.rows - table_.of_class(label);
+  bool try_leaf_prefix(const OpenSubtree& subtree, int label, WrongVotes wrong, const Set& liked,
+                       Core& core) {
+    const Set others = subtree.rows - table_.of_class(label);
     auto open = context_.all_cuts();
-    Core why;
+    Core reason;
     while (open.next()) {
-      const int way = open.way();
-      const Set lost = others & table_.prefix(way, open.low());
-      const int threshold = table_.last_without(way, others - lost);
-      const Box rest{box.rows - table_.prefix(way, threshold), box.cuts - 1, box.tree, box.next};
-      if (!is_required(lost, wrong, liking(liked, core), why) &&
-          grow(rest, with(lost, wrong), liking(liked, core), why))
-        return succeed({{kLeaf, label}, {way, threshold}});
-      open.refute(why.rows & lost, (why.boxed & rest.rows) - others);
-      absorb(why, lost, core);
+      const int direction = open.direction();
+      const Set errors = others & table_.mask(direction, open.low());
+      const int threshold = table_.last_without(direction, others - errors);
+      const OpenSubtree rest{subtree.rows - table_.mask(direction, threshold), subtree.cuts - 1, subtree.tree,
+                             subtree.next};
+      if (!has_required_row(errors, wrong, liked_with(liked, core), reason) &&
+          grow(rest, with_wrong_vote(errors, wrong), liked_with(liked, core), reason))
+        return record({{kLeaf, label}, {direction, threshold}});
+      open.refute(reason.rows & errors, (reason.reaching & rest.rows) - others);
+      add_reason(reason, errors, core);
     }
     return false;
   }
 
-  // A cut with further cuts on both sides. A side of one class could be a leaf, which `peel` has tried.
-  bool fork(const Box& box, Wrongs wrong, const Set& liked, Core& core) {
-    Core why;
-    for (int few = 1; 2 * few < box.cuts; ++few) {
+  // A cut with further cuts on both sides. A side of one class could be a leaf, which `try_leaf_prefix`
+  // covers.
+  bool try_two_subtrees(const OpenSubtree& subtree, WrongVotes wrong, const Set& liked, Core& core) {
+    Core reason;
+    for (int small = 1; 2 * small < subtree.cuts; ++small) {
       auto open = context_.all_cuts();
       while (open.next()) {
-        const int way = open.way(), threshold = open.low(), many = box.cuts - 1 - few;
-        const Box rest{box.rows - table_.prefix(way, threshold), many, box.tree, box.next};
-        const Box first{box.rows - rest.rows, few, box.tree, &rest};
-        if (table_.is_pure(rest.rows) || (few == many && way % 2)) {
+        const int direction = open.direction(), threshold = open.low(), large = subtree.cuts - 1 - small;
+        const OpenSubtree rest{subtree.rows - table_.mask(direction, threshold), large, subtree.tree,
+                               subtree.next};
+        const OpenSubtree first{subtree.rows - rest.rows, small, subtree.tree, &rest};
+        if (table_.is_pure(rest.rows) || (small == large && direction % 2)) {
           open.close();
         } else if (table_.is_pure(first.rows)) {
           open.skip_to(threshold + 1);
         } else {
-          if (grow(first, wrong, liking(liked, core), why)) return succeed({{way, threshold}});
-          open.refute(why.boxed & first.rows, why.boxed & rest.rows);
-          absorb(why, table_.none(), core);
+          if (grow(first, wrong, liked_with(liked, core), reason)) return record({{direction, threshold}});
+          open.refute(reason.reaching & first.rows, reason.reaching & rest.rows);
+          add_reason(reason, table_.none(), core);
         }
       }
     }
     return false;
   }
 
-  // Whether the required rows alone are too much for the next tree, or for a box of this one.
-  bool is_hopeless(const Box& box, Wrongs wrong, const Set& liked, Core& core) {
-    core.boxed = table_.none();
+  // Whether the required rows alone are too much for the next tree, or for an open subtree of this one.
+  bool is_hopeless(const OpenSubtree& subtree, WrongVotes wrong, const Set& liked, Core& core) {
+    core.reaching = table_.none();
     bool fits = true;
-    for (const Box* open = &box; fits && open; open = open->next) {
+    for (const OpenSubtree* open = &subtree; fits && open; open = open->next) {
       fits = one_tree_.fits(open->rows & required(wrong), open->cuts, liked, core.rows);
-      if (!fits) core.boxed = core.rows;
+      if (!fits) core.reaching = core.rows;
     }
-    fits = fits && one_tree_.fits(required(wrong), budgets_[box.tree + 1], liked, core.rows);
-    context_.counters.lookahead += !fits;
+    fits = fits && one_tree_.fits(required(wrong), budgets_[subtree.tree + 1], liked, core.rows);
+    if (!fits) ++context_.counters.lookahead;
     return !fits;
   }
 
-  bool is_required(const Set& lost, Wrongs wrong, const Set& liked, Core& why) const {
-    const Set needed = lost & required(wrong);
+  bool has_required_row(const Set& errors, WrongVotes wrong, const Set& liked, Core& reason) const {
+    const Set needed = errors & required(wrong);
     if (!needed.any()) return false;
-    why = {table_.only((needed.meets(liked) ? needed & liked : needed).first()), table_.none()};
+    reason = {table_.only(pick(needed, liked)), table_.none()};
     return true;
   }
 
-  Wrongs with(const Set& lost, Wrongs wrong) const {
-    const Wrongs more = wrong + spare_;
-    more[0] = wrong[0] | lost;
-    for (int i = 1; i < spare_; ++i) more[i] = wrong[i] | (wrong[i - 1] & lost);
+  WrongVotes with_wrong_vote(const Set& errors, WrongVotes wrong) const {
+    assert(!errors.meets(required(wrong)));
+    const WrongVotes more = wrong + most_wrong_;
+    more[0] = wrong[0] | errors;
+    for (int i = 1; i < most_wrong_; ++i) more[i] = wrong[i] | (wrong[i - 1] & errors);
     return more;
   }
 
-  // A row that a branch got wrong has that wrong vote only because it was in the box.
-  static void absorb(const Core& why, const Set& lost, Core& core) {
-    core.rows |= why.rows;
-    core.boxed |= why.boxed | (why.rows & lost);
+  // A row that a branch got wrong has that wrong vote only because it reached the subtree.
+  static void add_reason(const Core& reason, const Set& errors, Core& core) {
+    core.rows |= reason.rows;
+    core.reaching |= reason.reaching | (reason.rows & errors);
   }
 
-  Set liking(const Set& liked, const Core& core) const {
+  Set liked_with(const Set& liked, const Core& core) const {
     return context_.on.liked_rows ? liked | core.rows : liked;
   }
 
-  bool succeed(std::initializer_list<Node> nodes) {
+  bool record(std::initializer_list<Node> nodes) {
     found_.insert(found_.end(), nodes);
     return true;
   }
 
-  // A row's burden is twice its wrong votes, and one more if it is in the box. The key has a set for each
-  // burden from 1 up, with the rows that bear at least that. So a harder state has a key that includes it.
-  const Word* key(Wrongs wrong, const Set& rows, const Set& boxed) {
+  // A row's load is twice its wrong votes, and one more if it reaches the subtree. The key has a set for each
+  // load from 1 up, with the rows that have at least that. So a harder state has a key that includes it.
+  const Word* key(WrongVotes wrong, const Set& rows, const Set& reaching) {
     const int width = rows.width();
     for (int word = 0; word < width; ++word) {
-      Word in_box = boxed.word(word);
-      for (int i = 0; i < spare_; ++i) {
+      Word in_subtree = reaching.word(word);
+      for (int i = 0; i < most_wrong_; ++i) {
         const Word more = wrong[i].word(word) & rows.word(word);
-        key_[2 * i * width + word] = more | in_box;
+        key_[2 * i * width + word] = more | in_subtree;
         key_[(2 * i + 1) * width + word] = more;
-        in_box &= more;
+        in_subtree &= more;
       }
-      key_[2 * spare_ * width + word] = in_box;
+      key_[2 * most_wrong_ * width + word] = in_subtree;
     }
     return key_.data();
   }
 
-  bool recall(const Box& box, Wrongs wrong, Core& core) {
-    const Word* stored = stores_[box.tree][box.cuts]->find(key(wrong, table_.all(), box.rows));
+  bool find_stored_core(const OpenSubtree& subtree, WrongVotes wrong, Core& core) {
+    const Word* stored = stores_[subtree.tree][subtree.cuts]->find(key(wrong, table_.all(), subtree.rows));
     if (!stored) return false;
     ++context_.counters.vote_store;
-    const int width = box.rows.width();
+    const int width = subtree.rows.width();
     core.rows = one_tree_.as_set(stored);
-    core.boxed = one_tree_.as_set(stored + 2 * spare_ * width);
-    for (int i = 0; i < spare_; ++i) core.boxed |= one_tree_.as_set(stored + 2 * i * width) - wrong[i];
+    core.reaching = one_tree_.as_set(stored + 2 * most_wrong_ * width);
+    for (int i = 0; i < most_wrong_; ++i)
+      core.reaching |= one_tree_.as_set(stored + 2 * i * width) - wrong[i];
     return true;
   }
 
   Context<Width>& context_;
-  const Directions<Width>& table_;
+  const TwoClasses<Width>& table_;
   OneTree<Width> one_tree_;
   std::vector<int> budgets_;
-  int spare_ = 0;  // the wrong votes that a row can afford
-  std::vector<Set> wrongs_;
+  int most_wrong_ = 0;  // the wrong votes that a row can afford
+  std::vector<Set> wrong_votes_;
   std::map<std::vector<int>, Store> by_budgets_;
-  std::vector<std::vector<Store*>> stores_;  // by tree, and by the cuts of its last box
+  std::vector<std::vector<Store*>> stores_;  // by tree, and by the cuts of its last subtree
   std::vector<Word> key_;
   Tree found_;
 };

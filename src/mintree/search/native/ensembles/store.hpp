@@ -1,4 +1,4 @@
-// The newest of some sets of bits, looked up by inclusion.
+// Stores the newest of some sets of bits, and finds one that lies within a given set.
 #pragma once
 
 #include <algorithm>
@@ -40,7 +40,7 @@ class Store {
       capacity_ = size_;
       next_ = 0;
     }
-    size_ += next_ == size_;
+    if (next_ == size_) ++size_;
     Word* slot = &sets_[static_cast<std::size_t>(next_) * words_];
     Holders* index = &index_[next_ / kBlockSets * bits()];
     const int place = next_ % kBlockSets;
@@ -55,7 +55,7 @@ class Store {
   }
 
  private:
-  static constexpr int kRecent = 8;
+  static constexpr int kRecent = 8;  // the last sets that were added or found are tried before the index
 
   // Which sets of a block hold one bit.
   struct Holders {

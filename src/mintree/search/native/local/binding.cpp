@@ -22,8 +22,9 @@ std::pair<Tree, std::int64_t> call(Search& search, const Tree& tree, int size, i
                                    int effort, double seconds) {
   const nb::gil_scoped_release released;
   Stop stop = interruptible(seconds);
+  const std::int64_t before = search.work();
   Tree found = (search.*kMethod)(tree, {Budget::of(size, depth), enough}, effort, stop);
-  return {std::move(found), stop.work()};
+  return {std::move(found), search.work() - before};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// A tree that is being worked on. Its root is the first vertex, and vertices may be shared or unreachable.
+// A draft: a tree that is cheap to edit. Its root is the first vertex, and vertices may be shared or
+// unreachable.
 #pragma once
 
 #include <tuple>
@@ -56,10 +57,10 @@ inline void graft(Draft& draft, int at, const Draft& subtree) {
 // The subtree at `root`, as `rows` fill it: each vertex has its label, and comes before its children. A cut
 // that leaves one side too few rows gives way to its other side, and one below `depth` to a leaf.
 // `on_leaf` gets each leaf's place, rows and level.
-inline Draft filled(Columns& columns, const Draft& draft, int root, Rows rows, int depth, auto on_leaf) {
+inline Draft filled(Columns& columns, const Draft& draft, int root, RowList rows, int depth, auto on_leaf) {
   struct Waiting {
     int from, to, level;
-    Rows rows;
+    RowList rows;
   };
   Draft result(1);
   std::vector<Waiting> waiting;
@@ -68,11 +69,11 @@ inline Draft filled(Columns& columns, const Draft& draft, int root, Rows rows, i
     Waiting next = std::move(waiting.back());
     waiting.pop_back();
     Vertex vertex = next.level < depth ? draft[next.from] : Vertex{};
-    std::pair<Rows, Rows> sides;
+    std::pair<RowList, RowList> sides;
     while (!vertex.is_leaf()) {
-      sides = columns.part(next.rows, vertex.column, vertex.rank);
-      if (columns.fill_a_leaf(sides.first) && columns.fill_a_leaf(sides.second)) break;
-      vertex = draft[columns.fill_a_leaf(sides.first) ? vertex.left : vertex.right];
+      sides = columns.partition(next.rows, vertex.column, vertex.rank);
+      if (columns.fills_a_leaf(sides.first) && columns.fills_a_leaf(sides.second)) break;
+      vertex = draft[columns.fills_a_leaf(sides.first) ? vertex.left : vertex.right];
     }
     std::tie(vertex.label, vertex.wrong) = columns.leaf(next.rows);
     if (vertex.is_leaf()) {
@@ -89,8 +90,8 @@ inline Draft filled(Columns& columns, const Draft& draft, int root, Rows rows, i
   return result;
 }
 
-inline Draft filled(Columns& columns, const Draft& draft, int root, const Rows& rows, int depth) {
-  return filled(columns, draft, root, rows, depth, [](int, const Rows&, int) {});
+inline Draft filled(Columns& columns, const Draft& draft, int root, const RowList& rows, int depth) {
+  return filled(columns, draft, root, rows, depth, [](int, const RowList&, int) {});
 }
 
 }  // namespace mintree::local

@@ -18,10 +18,10 @@ class Growth {
       : columns_(columns), stop_(stop), depth_(depth), last_by_errors_(last_by_errors) {}
 
   // Extends `seed` to at most `size` cuts, until the wrong weight is down to `enough` or the time is up.
-  Draft grow(const Draft& seed, const Rows& rows, int size, Cost enough) {
+  Draft grow(const Draft& seed, const RowList& rows, int size, Cost enough) {
     std::vector<Leaf> leaves;
     draft_ = filled(columns_, seed, 0, rows, depth_,
-                    [&](int at, Rows held, int level) { leaves.push_back({at, level, std::move(held)}); });
+                    [&](int at, RowList held, int level) { leaves.push_back({at, level, std::move(held)}); });
     Cost wrong = 0;
     for (const Leaf& leaf : leaves) wrong += draft_[leaf.at].wrong;
     try {
@@ -42,7 +42,7 @@ class Growth {
  private:
   struct Leaf {
     int at, level;
-    Rows rows;
+    RowList rows;
     Split split{};
   };
 
@@ -67,7 +67,7 @@ class Growth {
     draft_.resize(child + 2);
     Vertex& vertex = draft_[leaf.at];
     vertex = {leaf.split.column, leaf.split.rank, child, child + 1, vertex.label, vertex.wrong};
-    auto [left, right] = columns_.part(leaf.rows, vertex.column, vertex.rank);
+    auto [left, right] = columns_.partition(leaf.rows, vertex.column, vertex.rank);
     std::vector<Leaf> leaves;
     leaves.push_back({child, leaf.level + 1, std::move(left)});
     leaves.push_back({child + 1, leaf.level + 1, std::move(right)});

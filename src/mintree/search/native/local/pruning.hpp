@@ -1,7 +1,8 @@
-// The best way to cut a tree back to a size, by dynamic programming over its vertices.
+// Prunes a tree to a size in the best way, by dynamic programming over its vertices.
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -16,7 +17,7 @@ struct Pruned {
   int size = 0;
 
   // Less is better. Once the cost is down to `enough`, fewer cuts count for more than a lower cost.
-  auto standing(Cost enough) const { return std::tuple(std::max(cost, enough), size, cost); }
+  auto sort_key(Cost enough) const { return std::tuple(std::max(cost, enough), size, cost); }
 };
 
 // Turns each subtree that costs no less than a leaf into one. `draft` is `filled`.
@@ -52,7 +53,7 @@ inline std::vector<std::vector<Cost>> costs_by_size(const Problem& problem, cons
   return costs;
 }
 
-// Of the prunings with at most `size` cuts, the one with the best `standing`. `draft` is `filled`.
+// Of the prunings with at most `size` cuts, the one with the best `sort_key`. `draft` is `filled`.
 inline Pruned pruned(const Problem& problem, Draft draft, int size, Cost enough) {
   constexpr int kMostToTrim = 4000;  // the time is quadratic, so a larger tree that fits keeps its spare cuts
   Pruned tree = without_useless_cuts(problem, std::move(draft));
@@ -60,6 +61,7 @@ inline Pruned pruned(const Problem& problem, Draft draft, int size, Cost enough)
   const auto costs = costs_by_size(problem, tree.draft, size);
   const auto best = std::ranges::min_element(costs[0], {}, [&](Cost cost) { return std::max(cost, enough); });
   tree.cost = *best, tree.size = static_cast<int>(best - costs[0].begin());
+  assert(tree.size <= size);
   for (std::vector<std::pair<int, int>> waiting{{0, tree.size}}; !waiting.empty();) {
     const auto [at, cuts] = waiting.back();
     waiting.pop_back();

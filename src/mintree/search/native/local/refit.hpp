@@ -12,18 +12,18 @@ namespace mintree::local {
 
 class Refit {
  public:
-  explicit Refit(Columns& columns) : columns_(columns), leftward_(columns.problem.table.rows) {}
+  explicit Refit(Columns& columns) : columns_(columns), left_savings_(columns.problem.table.rows) {}
 
-  // Whether any cut changed. No row's error is added, but a leaf may end up too small.
-  bool pass(Draft& draft, const Rows& all, Stop& stop) {
+  // Whether any cut changed. The errors do not grow, but a leaf may end up too small.
+  bool pass(Draft& draft, const RowList& all, Stop& stop) {
     bool changed = false;
-    for (std::vector<std::pair<int, Rows>> waiting{{0, all}}; !waiting.empty();) {
+    for (std::vector<std::pair<int, RowList>> waiting{{0, all}}; !waiting.empty();) {
       const auto [at, rows] = std::move(waiting.back());
       waiting.pop_back();
       Vertex& vertex = draft[at];
       if (vertex.is_leaf()) continue;
       changed |= refit(draft, vertex, rows, stop);
-      auto [left, right] = columns_.part(rows, vertex.column, vertex.rank);
+      auto [left, right] = columns_.partition(rows, vertex.column, vertex.rank);
       waiting.emplace_back(vertex.left, std::move(left));
       waiting.emplace_back(vertex.right, std::move(right));
     }
@@ -32,29 +32,29 @@ class Refit {
 
  private:
   bool is_right(const Draft& draft, int at, int row) const {
-    while (!draft[at].is_leaf())
+    for (; !draft[at].is_leaf(); columns_.steps += 2)
       at = columns_.rank(row, draft[at].column) <= draft[at].rank ? draft[at].left : draft[at].right;
     return draft[at].label == columns_.label(row);
   }
 
-  bool refit(const Draft& draft, Vertex& vertex, const Rows& rows, Stop& stop) {
-    Rows torn;
+  bool refit(const Draft& draft, Vertex& vertex, const RowList& rows, Stop& stop) {
+    RowList care_rows;
     Cost total = 0, best = 0;  // what is saved by sending all rows left, and by the best cut so far
     for (const int row : rows) {
-      const int lean = is_right(draft, vertex.left, row) - is_right(draft, vertex.right, row);
-      if (!lean) continue;
-      torn.push_back(row);
-      total += leftward_[row] = lean * columns_.problem.weights[row];
-      if (columns_.rank(row, vertex.column) <= vertex.rank) best += leftward_[row];
+      const int preference = is_right(draft, vertex.left, row) - is_right(draft, vertex.right, row);
+      if (!preference) continue;
+      care_rows.push_back(row);
+      total += left_savings_[row] = preference * columns_.problem.weights[row];
+      if (columns_.rank(row, vertex.column) <= vertex.rank) best += left_savings_[row];
     }
     const Vertex before = vertex;
     const Cost saved_before = best;
     for (int column = 0; column < columns_.count(); ++column) {
       stop.tick(1 + static_cast<int>(rows.size() / 128));
-      const auto& entries = columns_.sorted(torn, column);
+      const auto& entries = columns_.sorted(care_rows, column);
       Cost prefix = 0;
       for (std::size_t i = 0; i + 1 < entries.size(); ++i) {
-        prefix += leftward_[entries[i].row];
+        prefix += left_savings_[entries[i].item];
         if (std::max(prefix, total - prefix) <= best || entries[i].rank == entries[i + 1].rank) continue;
         best = std::max(prefix, total - prefix);
         vertex = {column, (entries[i].rank + entries[i + 1].rank - 1) / 2, before.left, before.right};
@@ -65,7 +65,7 @@ class Refit {
   }
 
   Columns& columns_;
-  std::vector<Cost> leftward_;  // for each row, what sending it left saves
+  std::vector<Cost> left_savings_;  // for each row, what sending it left saves
 };
 
 }  // namespace mintree::local

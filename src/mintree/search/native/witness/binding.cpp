@@ -1,20 +1,14 @@
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/unique_ptr.h>
-#include <nanobind/stl/vector.h>
-
+// The Python binding of the witness-tree search; solvers/witness drives it.
 #include <bit>
 #include <map>
 #include <memory>
+#include <new>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
-#include "common/nearness.hpp"
 #include "common/python.hpp"
-#include "witness/vote_search.hpp"
+#include "witness/ensemble_search.hpp"
 
 namespace mintree::witness {
 namespace {
@@ -27,7 +21,7 @@ class Engine {
  public:
   virtual ~Engine() = default;
   virtual std::optional<Tree> decide(int max_size, std::optional<int> max_depth, double seconds) = 0;
-  virtual std::optional<std::vector<Tree>> decide_vote(int max_size, int trees, double seconds) = 0;
+  virtual std::optional<std::vector<Tree>> decide_ensemble(int max_size, int trees, double seconds) = 0;
   virtual Counts counters() const = 0;
 };
 
@@ -35,18 +29,19 @@ template <int Width>
 class EngineOfWidth final : public Engine {
  public:
   EngineOfWidth(const Table& table, const Settings& settings, double seconds)
-      : context_(table, settings, interruptible(seconds)), search_(context_, context_.counters) {}
+      : context_(checked(table, settings), settings, interruptible(seconds)),
+        search_(context_, context_.counters) {}
 
   std::optional<Tree> decide(int max_size, std::optional<int> max_depth, double seconds) override {
     if (max_size < 0) return std::nullopt;
     context_.stop = interruptible(seconds);
-    if (!search_.solve(context_.sides.all(), max_size, max_depth.value_or(kAnyDepth))) return std::nullopt;
+    if (!search_.solve(context_.table.all(), max_size, max_depth.value_or(kAnyDepth))) return std::nullopt;
     return search_.tree().to_preorder();
   }
 
-  std::optional<std::vector<Tree>> decide_vote(int max_size, int trees, double seconds) override {
+  std::optional<std::vector<Tree>> decide_ensemble(int max_size, int trees, double seconds) override {
     context_.stop = interruptible(seconds);
-    VoteSearch<Width> search(context_, trees);
+    EnsembleSearch<Width> search(context_, trees);
     if (!search.solve(max_size)) return std::nullopt;
     return search.trees();
   }
@@ -70,14 +65,19 @@ class EngineOfWidth final : public Engine {
   }
 
  private:
+  // Each class takes a set of rows.
+  static const Table& checked(const Table& table, const Settings& settings) {
+    if (table.classes * Prefixes<Width>::set_bytes(table.rows) > settings.memory_for_branches())
+      throw std::bad_alloc();
+    return table;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the constructor
+  }
+
   Context<Width> context_;
   Search<Width> search_;
 };
 
 bool masks_fit(const Table& table, const Settings& settings) {
-  std::size_t keys = 0;
-  for (const int top : top_ranks(table)) keys += top + 1;
-  return 2 * keys * std::bit_ceil<std::size_t>(words_for(table.rows)) * sizeof(Word) <=
+  return count_prefixes(table) * std::bit_ceil<std::size_t>(words_for(table.rows)) * sizeof(Word) <=
          settings.memory_for_masks();
 }
 
@@ -118,10 +118,8 @@ MINTREE_KERNEL(module) {
   using witness::Engine;
   translate_stops();
   nb::class_<Engine>(module, "Engine")
-      .def("decide", &Engine::decide, "max_size"_a, "max_depth"_a.none(), "seconds"_a,
-           nb::call_guard<nb::gil_scoped_release>())
-      .def("decide_vote", &Engine::decide_vote, "max_size"_a, "trees"_a, "seconds"_a,
-           nb::call_guard<nb::gil_scoped_release>())
+      .def("decide", &Engine::decide, "max_size"_a, "max_depth"_a.none(), "seconds"_a, WithoutGil())
+      .def("decide_ensemble", &Engine::decide_ensemble, "max_size"_a, "trees"_a, "seconds"_a, WithoutGil())
       .def("counters", &Engine::counters);
   module.def("start", &witness::start, "ranks"_a, "labels"_a, "switches"_a, "memory_bytes"_a, "seconds"_a);
 }

@@ -1,5 +1,6 @@
-// The pairs of rows of different classes that the fewest cuts separate. The closest is the starting pair
-// (Staus 2024, section 3.1): as first witness and first dirty row, it gives the root the fewest children.
+// Finds the pairs of rows of different classes that the fewest cuts separate. The closest is the starting
+// pair (Staus 2024, section 3.1): as first witness and first dirty row, it gives the root the fewest
+// children.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "witness/sides.hpp"
+#include "witness/prefixes.hpp"
 
 namespace mintree::witness {
 
@@ -22,10 +23,10 @@ struct Pair {
 // Up to `count` pairs, closest first; at least one if `rows` has two classes. Any pairs are sound, so on a
 // large table only some rows are compared with all others.
 template <int Width>
-std::vector<Pair> close_pairs(const Sides<Width>& sides, const Rows<Width>& rows, std::size_t count,
+std::vector<Pair> close_pairs(const Prefixes<Width>& table, const Rows<Width>& rows, std::size_t count,
                               Stop& stop) {
-  constexpr std::int64_t kMostSteps = 1 << 24;
-  const std::int64_t size = rows.count(), steps_per_row = size * sides.blocks();
+  constexpr std::int64_t kMostSteps = 1 << 24;  // some tens of milliseconds
+  const std::int64_t size = rows.count(), steps_per_row = size * table.blocks();
   const std::int64_t stride = 1 + size * steps_per_row / kMostSteps;
   std::vector<Pair> heap;
   std::int64_t seen = 0;
@@ -34,10 +35,11 @@ std::vector<Pair> close_pairs(const Sides<Width>& sides, const Rows<Width>& rows
     if (seen++ % stride != 0) return;
     stop.tick(1 + steps_per_row / 256);
     partners.remove(first);
-    (partners - sides.class_of(first)).each([&](int second) {
+    (partners - table.class_of(first)).each([&](int second) {
       Pair pair{0, first, second};
-      for (int block = 0; block < sides.blocks(); ++block)
-        pair.cuts += sides.keys(first)[block].excess_over(sides.keys(second)[block]);
+      for (int block = 0; block < table.blocks(); ++block)
+        pair.cuts += Prefixes<Width>::Lanes::total_excess(table.rank_blocks(first)[block],
+                                                          table.rank_blocks(second)[block]);
       if (heap.size() == count) {
         if (pair.cuts >= heap.front().cuts) return;
         std::pop_heap(heap.begin(), heap.end());

@@ -11,27 +11,28 @@ namespace mintree::witness {
 
 // For a row in `leaf`. Stops counting at `enough`.
 template <int Width>
-std::int64_t count_refinements(const Sides<Width>& sides, const WitnessTree<Width>& tree, int row, int leaf,
-                               int depth, std::int64_t enough) {
+std::int64_t count_refinements(const Prefixes<Width>& table, const WitnessTree<Width>& tree, int row,
+                               int leaf, int depth, std::int64_t enough) {
   std::int64_t count = 0;
   for (int vertex = leaf; vertex != kNone && count < enough && tree.depth_allows_cut_above(vertex, depth--);
        vertex = tree[vertex].parent) {
-    for (int block = 0; block < sides.blocks(); ++block)
-      count += tree.lowest(vertex)[block].excess_over(sides.keys(row)[block]);
+    for (int block = 0; block < table.blocks(); ++block)
+      count +=
+          Prefixes<Width>::Lanes::total_excess(tree.lowest(vertex)[block], table.rank_blocks(row)[block]);
   }
   return count;
 }
 
 template <int Width>
-int row_with_fewest_refinements(const Sides<Width>& sides, const WitnessTree<Width>& tree,
+int row_with_fewest_refinements(const Prefixes<Width>& table, const WitnessTree<Width>& tree,
                                 const Rows<Width>& dirty, Stop& stop) {
   int best = kNone;
   std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
   tree.walk({tree.root(), 0, dirty}, [&](const auto& place) {
     if (!tree.is_leaf(place.vertex)) return place.rows.any();
     place.rows.each([&](int row) {
-      if constexpr (Width == kAnyWidth) stop.tick(1 + place.depth * sides.blocks() / 256);
-      const std::int64_t count = count_refinements(sides, tree, row, place.vertex, place.depth, fewest);
+      if constexpr (Width == kAnyWidth) stop.tick(1 + place.depth * table.blocks() / 256);
+      const std::int64_t count = count_refinements(table, tree, row, place.vertex, place.depth, fewest);
       if (count < fewest) {
         fewest = count;
         best = row;

@@ -1,10 +1,10 @@
-// The improvement bound (Staus 2024, section 5.1). Whatever a later refinement corrects of today's dirty
-// rows, some refinement of today's tree corrects too. So the cuts left must cover the dirty rows with such
-// sets, and the largest sets' sizes must at least add up to their number.
+// The improvement bound (Staus 2024, section 5.1). Whatever a later refinement corrects of the present dirty
+// rows, some refinement of the present tree corrects too. So the cuts left must cover the dirty rows with
+// such sets, and the largest sets' sizes must at least add up to their number.
 //
 // A refinement corrects rows of one class, so the classes' bounds add up (as in Witty). Only sets that no
-// other is known to contain are counted: the widest cut of each side; at a vertex where the class's dirty
-// rows part, or at a leaf; and not if the next such vertex above allows the same cut.
+// other is known to contain are counted: the widest cut of each direction; at a vertex where the class's
+// dirty rows part, or at a leaf; and not if the next such vertex above allows the same cut.
 #pragma once
 
 #include <algorithm>
@@ -19,29 +19,31 @@ template <int Width>
 class ImprovementBound {
  public:
   using Set = Rows<Width>;
-  using Block = typename Sides<Width>::Block;
+  using Block = typename Prefixes<Width>::Block;
+  using Lanes = typename Prefixes<Width>::Lanes;
   using Place = typename WitnessTree<Width>::Place;
 
-  ImprovementBound(const Sides<Width>& sides, const WitnessTree<Width>& tree, Stop& stop)
-      : sides_(sides),
+  ImprovementBound(const Prefixes<Width>& table, const WitnessTree<Width>& tree, Stop& stop)
+      : table_(table),
         tree_(tree),
         stop_(stop),
-        forks_(2 * sides.rows()),
-        waiting_(sides.rows()),
-        list_starts_(sides.rows() + 1),
-        lists_(2 * sides.rows() + 2),
-        merged_(sides.rows()),
-        row_keys_(sides.rows()),
-        sizes_(sides.blocks()) {}
+        forks_(2 * table.rows()),
+        waiting_(table.rows()),
+        list_starts_(table.rows() + 1),
+        lists_(2 * table.rows() + 2),
+        merged_(table.rows()),
+        row_ranks_(table.rows()),
+        sizes_(table.blocks()) {}
 
   bool exceeds(const Set& dirty, int cuts_left) {
-    int spare = cuts_left;
-    for (Set rest = dirty; rest.any(); rest -= sides_.class_of(rest.first()))
+    int spare = cuts_left;  // beyond one for each class
+    for (Set rest = dirty; rest.any(); rest -= table_.class_of(rest.first()))
       if (--spare < 0) return true;
     for (Set rest = dirty; rest.any();) {
-      const Set rows = rest & sides_.class_of(rest.first());
+      const Set rows = rest & table_.class_of(rest.first());
       rest -= rows;
-      spare -= (spare == 0 ? 1 + !one_cut_corrects(rows) : cuts_to_correct(rows, spare + 1)) - 1;
+      if (spare == 0 && !one_cut_corrects(rows)) return true;
+      if (spare > 0) spare -= cuts_to_correct(rows, spare + 1) - 1;
       if (spare < 0) return true;
     }
     return false;
@@ -58,10 +60,10 @@ class ImprovementBound {
     Place top{tree_.root(), 0, rows};
     tree_.sink(top);
     if (!tree_.depth_allows_cut_above(top.vertex, top.depth)) return false;
-    for (int block = 0; block < sides_.blocks(); ++block) {
-      Block highest;
-      rows.each([&](int row) { highest = max(highest, sides_.keys(row)[block]); });
-      if ((highest < tree_.lowest(top.vertex)[block]).bits()) return true;
+    for (int block = 0; block < table_.blocks(); ++block) {
+      Block highest{};
+      rows.each([&](int row) { highest = Lanes::max(highest, table_.rank_blocks(row)[block]); });
+      if (Lanes::mask(highest < tree_.lowest(top.vertex)[block])) return true;
     }
     return false;
   }
@@ -112,8 +114,8 @@ class ImprovementBound {
   // Takes the largest sizes, of the fork's own sets and of two lists, until they cover its rows.
   int merge(const Fork& fork, const int* first, const int* second, int most, int& corrected) {
     int rows = 0, length = 0;
-    fork.place.rows.each([&](int row) { row_keys_[rows++] = sides_.keys(row); });
-    if constexpr (Width == kAnyWidth) stop_.tick(1 + rows * sides_.blocks() / 256);
+    fork.place.rows.each([&](int row) { row_ranks_[rows++] = table_.rank_blocks(row); });
+    if constexpr (Width == kAnyWidth) stop_.tick(1 + rows * table_.blocks() / 256);
     int own =
         tree_.depth_allows_cut_above(fork.place.vertex, fork.place.depth) ? measure_sets(fork, rows) : 0;
     for (corrected = 0; corrected < rows && length < most;) {
@@ -131,42 +133,42 @@ class ImprovementBound {
     return length;
   }
 
-  // Sets sizes_ to what the widest cut of each side corrects, and returns the largest.
+  // Sets sizes_ to what the widest cut of each direction corrects, and returns the largest.
   int measure_sets(const Fork& fork, int rows) {
     const Block* lowest = tree_.lowest(fork.place.vertex);
     const Block* above = fork.above == kNone ? nullptr : tree_.lowest(fork.above);
-    const Block* const* keys = row_keys_.data();
-    Block *sizes = sizes_.data(), largest;
+    const Block* const* ranks = row_ranks_.data();
+    Block *sizes = sizes_.data(), largest{};
     dropped_ = 0;
-    for (int block = 0, blocks = sides_.blocks(); block < blocks; ++block) {
-      Block size;
-      for (int row = 0; row < rows; ++row) size.count(keys[row][block] < lowest[block]);
-      if (above) size = size & (above[block] < lowest[block]);
+    for (int block = 0, blocks = table_.blocks(); block < blocks; ++block) {
+      Block size{};
+      for (int row = 0; row < rows; ++row) size -= Block(ranks[row][block] < lowest[block]);  // true is -1
+      if (above) size &= Block(above[block] < lowest[block]);
       sizes[block] = size;
-      largest = max(largest, size);
+      largest = Lanes::max(largest, size);
     }
-    return largest.largest();
+    return Lanes::largest(largest);
   }
 
   // Removes one set of the largest size, and returns the largest size left.
   int drop_a_set(int size) {
     int equals = 0;
-    Block largest;
+    Block largest{};
     for (const Block& sizes : sizes_) {
-      equals += std::popcount((sizes == size).bits());
-      largest = max(largest, sizes.below(size));
+      equals += std::popcount(Lanes::mask(sizes == Lanes::all(size)));
+      largest = Lanes::max(largest, sizes & Block(sizes < Lanes::all(size)));
     }
     if (++dropped_ < equals) return size;
     dropped_ = 0;
-    return largest.largest();
+    return Lanes::largest(largest);
   }
 
-  const Sides<Width>& sides_;
+  const Prefixes<Width>& table_;
   const WitnessTree<Width>& tree_;
   Stop& stop_;
   std::vector<Fork> forks_, waiting_;
   std::vector<int> list_starts_, lists_, merged_;  // lists_ is a stack
-  std::vector<const Block*> row_keys_;
+  std::vector<const Block*> row_ranks_;
   std::vector<Block> sizes_;
   int dropped_ = 0;  // sets of the present largest size
 };

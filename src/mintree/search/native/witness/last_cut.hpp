@@ -1,4 +1,4 @@
-// With one cut left there is no need to branch: it must take every dirty row, and no row of another class.
+// Finds the last cut without branching: it must take every dirty row, and no row of another class.
 // The lowest vertex that has all dirty rows, and the narrowest threshold, take the fewest other rows.
 #pragma once
 
@@ -11,25 +11,27 @@ namespace mintree::witness {
 
 // Makes the tree perfect, if one refinement can.
 template <int Width>
-bool add_last_cut(const Sides<Width>& sides, WitnessTree<Width>& tree, const Rows<Width>& dirty) {
-  using Block = typename Sides<Width>::Block;
+bool add_last_cut(const Prefixes<Width>& table, WitnessTree<Width>& tree, const Rows<Width>& dirty) {
+  using Block = typename Prefixes<Width>::Block;
+  using Lanes = typename Prefixes<Width>::Lanes;
   const int witness = dirty.first();
-  if (!dirty.within(sides.class_of(witness))) return false;
+  if (!dirty.within(table.class_of(witness))) return false;
   typename WitnessTree<Width>::Place top{tree.root(), 0, dirty};
   tree.sink(top);
   if (!tree.depth_allows_cut_above(top.vertex, top.depth)) return false;
-  for (int block = 0; block < sides.blocks(); ++block) {
-    Block highest;
-    dirty.each([&](int row) { highest = max(highest, sides.keys(row)[block]); });
-    std::uint32_t lanes = (highest < tree.lowest(top.vertex)[block]).bits();
+  for (int block = 0; block < table.blocks(); ++block) {
+    Block highest{};
+    dirty.each([&](int row) { highest = Lanes::max(highest, table.rank_blocks(row)[block]); });
+    std::uint32_t lanes = Lanes::mask(highest < tree.lowest(top.vertex)[block]);
     if (lanes == 0) continue;
-    const Rows<Width> others = tree.place_of(top.vertex).rows - sides.class_of(witness);
+    const Rows<Width> others = tree.place_of(top.vertex).rows - table.class_of(witness);
     for (; lanes; lanes &= lanes - 1) {
-      const int lane = std::countr_zero(lanes), side = block * Block::kCount + lane, key = highest.keys[lane];
-      if (sides.up_to(others, side, key).any()) continue;
+      const int lane = std::countr_zero(lanes), direction = block * Lanes::kLanes + lane,
+                rank = highest[lane];
+      if (table.up_to(others, direction, rank).any()) continue;
       tree.insert(top.vertex, witness);
-      tree.newest_cut().side = side;
-      tree.newest_cut().key = key;
+      tree.newest_cut().direction = direction;
+      tree.newest_cut().rank = rank;
       return true;
     }
   }

@@ -14,20 +14,20 @@ namespace mintree::witness {
 template <int Width>
 class PairPacking {
  public:
-  PairPacking(const Sides<Width>& sides, Stop& stop)
-      : pairs_(close_pairs(sides, sides.all(), kPairs, stop)),
+  PairPacking(const Prefixes<Width>& table, Stop& stop)
+      : pairs_(close_pairs(table, table.all(), kPairs, stop)),
         conflicts_(pairs_.size()),
-        pairs_of_(sides.rows()),
-        paired_(sides.rows()) {
+        pairs_of_(table.rows()),
+        paired_(table.rows()) {
     for (int a = 0; a < std::ssize(pairs_); ++a) {
-      stop.tick(1 + a * sides.blocks() / 64);
+      stop.tick(1 + a * table.blocks() / 64);
       for (const int row : {pairs_[a].first, pairs_[a].second}) {
         pairs_of_[row].add(a);
         paired_.add(row);
       }
       conflicts_[a].add(a);
       for (int b = 0; b < a; ++b) {
-        if (!share_a_cut(sides, pairs_[a], pairs_[b])) continue;
+        if (!share_a_cut(table, pairs_[a], pairs_[b])) continue;
         conflicts_[a].add(b);
         conflicts_[b].add(a);
       }
@@ -42,14 +42,17 @@ class PairPacking {
   }
 
  private:
-  static constexpr int kPairs = 512;
+  static constexpr int kPairs = 512;  // a set of them fills a cache line
+  using Lanes = typename Prefixes<Width>::Lanes;
   using Pairs = Rows<kPairs / kWordBits>;
 
-  static bool share_a_cut(const Sides<Width>& sides, const Pair& a, const Pair& b) {
-    for (int block = 0; block < sides.blocks(); ++block) {
-      const auto a1 = sides.keys(a.first)[block], a2 = sides.keys(a.second)[block];
-      const auto b1 = sides.keys(b.first)[block], b2 = sides.keys(b.second)[block];
-      if ((max(min(a1, a2), min(b1, b2)) < min(max(a1, a2), max(b1, b2))).bits()) return true;
+  static bool share_a_cut(const Prefixes<Width>& table, const Pair& a, const Pair& b) {
+    for (int block = 0; block < table.blocks(); ++block) {
+      const auto a1 = table.rank_blocks(a.first)[block], a2 = table.rank_blocks(a.second)[block];
+      const auto b1 = table.rank_blocks(b.first)[block], b2 = table.rank_blocks(b.second)[block];
+      if (Lanes::mask(Lanes::max(Lanes::min(a1, a2), Lanes::min(b1, b2)) <
+                      Lanes::min(Lanes::max(a1, a2), Lanes::max(b1, b2))))
+        return true;
     }
     return false;
   }

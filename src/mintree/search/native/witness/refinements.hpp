@@ -1,6 +1,6 @@
-// The children of the open search nodes, in the order of Algorithm 1 (Staus 2024, section 3): vertices from
-// the dirty row's leaf up to the root, then columns, then thresholds from the dirty row outwards.
-// The subset constraints are sound only in this order.
+// Enumerates the children of the open search nodes, in the order of Algorithm 1 (Staus 2024, section 3):
+// vertices from the dirty row's leaf up to the root, then columns, then thresholds from the dirty row
+// outwards. The subset constraints are sound only in this order.
 #pragma once
 
 #include <bit>
@@ -17,12 +17,13 @@ template <int Width>
 class Refinements {
  public:
   using Set = Rows<Width>;
-  using Block = typename Sides<Width>::Block;
+  using Block = typename Prefixes<Width>::Block;
+  using Lanes = typename Prefixes<Width>::Lanes;
   using Place = typename WitnessTree<Width>::Place;
 
-  Refinements(const Sides<Width>& sides, const Settings& settings, WitnessTree<Width>& tree,
+  Refinements(const Prefixes<Width>& table, const Settings& settings, WitnessTree<Width>& tree,
               Counters& counters)
-      : sides_(sides), settings_(settings), tree_(tree), counters_(counters) {}
+      : table_(table), settings_(settings), tree_(tree), counters_(counters) {}
 
   void reset(int max_size) {
     if (std::ssize(nodes_) < max_size) nodes_.resize(max_size);
@@ -32,9 +33,10 @@ class Refinements {
 
   // Makes the present tree an open node, whose children correct `row`.
   void open(const Set& dirty, int row) {
-    if ((kSetsPerNode * open_ + constraints_.watched()) * sides_.set_bytes() >
+    if ((kSetsPerNode * open_ + constraints_.watched()) * table_.set_bytes() >
         settings_.memory_for_branches())
       throw std::bad_alloc();
+    assert(dirty.has(row) && open_ < std::ssize(nodes_));
     OpenNode& node = nodes_[open_];
     node.dirty = dirty;
     node.row = row;
@@ -56,9 +58,12 @@ class Refinements {
   bool next_child(Set& dirty) {
     OpenNode& node = nodes_[open_ - 1];
     do {
-      if (next_threshold(node) || next_side(node)) {
-        const Set& taken = tree_.newest_cut().taken_rows;
-        dirty = (node.dirty - taken) | (taken - sides_.class_of(node.row));
+      if (next_threshold(node) || next_direction(node)) {
+        const auto& cut = tree_.newest_cut();
+        const Set& taken = cut.taken_rows;
+        // The cut takes the dirty row, and moves no witness.
+        assert(taken.has(node.row) && cut.rank < table_.rank(tree_.lowest(cut.rest), cut.direction));
+        dirty = (node.dirty - taken) | (taken - table_.class_of(node.row));
         return true;
       }
     } while (next_vertex(node));
@@ -74,15 +79,15 @@ class Refinements {
     Set dirty;
     int row = kNone;
     std::size_t first_watched = 0;
-    Place place;                   // the vertex under the new cut, with the rows that it had before
-    int block = 0, last_key = 0;   // of the present side
-    std::uint32_t sides_left = 0;  // in that block
+    Place place;                        // the vertex under the new cut, with the rows that it had before
+    int block = 0, last_rank = 0;       // of the present direction
+    std::uint32_t directions_left = 0;  // in that block
   };
 
   auto& insert(OpenNode& node) {
     tree_.insert(node.place.vertex, node.row);
-    node.block = node.last_key = -1;
-    node.sides_left = 0;
+    node.block = node.last_rank = -1;
+    node.directions_left = 0;
     return newest_constraints();
   }
 
@@ -90,13 +95,13 @@ class Refinements {
 
   bool next_threshold(OpenNode& node) {
     auto& cut = tree_.newest_cut();
-    if (cut.key >= node.last_key) return false;
+    if (cut.rank >= node.last_rank) return false;
     const Set narrower = cut.taken_rows;
     // A threshold that adds no row violates only its own constraint: wider ones must still be tried.
-    while (!sides_.widen(cut.taken_rows, node.place.rows, cut.side, ++cut.key) &&
+    while (!table_.widen(cut.taken_rows, node.place.rows, cut.direction, ++cut.rank) &&
            settings_.threshold_constraints) {
       ++counters_.threshold_prunes;
-      if (cut.key == node.last_key) return false;
+      if (cut.rank == node.last_rank) return false;
     }
     // What violates an older constraint here does so at every wider threshold.
     if (constraints_.forbid(cut.taken_rows, node.first_watched, counters_)) return false;
@@ -107,20 +112,20 @@ class Refinements {
     return true;
   }
 
-  bool next_side(OpenNode& node) {
+  bool next_direction(OpenNode& node) {
     auto& cut = tree_.newest_cut();
-    const Block *keys = sides_.keys(node.row), *lowest = tree_.lowest(node.place.vertex);
+    const Block *ranks = table_.rank_blocks(node.row), *lowest = tree_.lowest(node.place.vertex);
     do {
-      while (node.sides_left == 0) {
-        if (++node.block == sides_.blocks()) return false;
-        node.sides_left = (keys[node.block] < lowest[node.block]).bits();
+      while (node.directions_left == 0) {
+        if (++node.block == table_.blocks()) return false;
+        node.directions_left = Lanes::mask(ranks[node.block] < lowest[node.block]);
       }
-      cut.side = node.block * Block::kCount + std::countr_zero(node.sides_left);
-      node.sides_left &= node.sides_left - 1;
-      cut.key = sides_.key(keys, cut.side);
-      cut.taken_rows = sides_.up_to(node.place.rows, cut.side, cut.key);
+      cut.direction = node.block * Lanes::kLanes + std::countr_zero(node.directions_left);
+      node.directions_left &= node.directions_left - 1;
+      cut.rank = table_.rank(ranks, cut.direction);
+      cut.taken_rows = table_.up_to(node.place.rows, cut.direction, cut.rank);
     } while (constraints_.forbid(cut.taken_rows, node.first_watched, counters_));
-    node.last_key = sides_.key(lowest, cut.side) - 1;
+    node.last_rank = table_.rank(lowest, cut.direction) - 1;
     newest_constraints().has_threshold = false;
     return true;
   }
@@ -149,8 +154,8 @@ class Refinements {
 
   bool can_cut_above(int vertex, int depth, int row) const {
     if (!tree_.depth_allows_cut_above(vertex, depth)) return false;
-    for (int block = 0; block < sides_.blocks(); ++block)
-      if ((sides_.keys(row)[block] < tree_.lowest(vertex)[block]).bits()) return true;
+    for (int block = 0; block < table_.blocks(); ++block)
+      if (Lanes::mask(table_.rank_blocks(row)[block] < tree_.lowest(vertex)[block])) return true;
     return false;
   }
 
@@ -164,7 +169,7 @@ class Refinements {
     });
   }
 
-  const Sides<Width>& sides_;
+  const Prefixes<Width>& table_;
   const Settings settings_;
   WitnessTree<Width>& tree_;
   Counters& counters_;

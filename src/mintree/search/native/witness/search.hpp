@@ -21,15 +21,15 @@ namespace mintree::witness {
 // What lasts from one question to the next, and is common to the main search and those of the cache.
 template <int Width>
 struct Context {
-  Context(const Table& table, const Settings& chosen, Stop first_stop)
-      : settings(chosen), stop(std::move(first_stop)), sides(table, settings, stop) {
-    if (settings.subset_cache) cache.emplace(sides, settings.memory_for_cache());
-    if (settings.pair_packing) packing.emplace(sides, stop);
+  Context(const Table& rows, const Settings& chosen, Stop first_stop)
+      : settings(chosen), stop(std::move(first_stop)), table(rows, stop) {
+    if (settings.subset_cache) cache.emplace(table, settings.memory_for_cache());
+    if (settings.pair_packing) packing.emplace(table, stop);
   }
 
   Settings settings;
   Stop stop;
-  Sides<Width> sides;
+  Prefixes<Width> table;
   std::optional<SubsetCache<Width>> cache;
   std::optional<PairPacking<Width>> packing;
   Counters counters, cache_counters;
@@ -39,7 +39,7 @@ template <int Width>
 Pair starting_pair(Context<Width>& context, Counters& counters, const Rows<Width>& rows) {
   const Pair any{0, rows.first(), kNone};
   if (!context.settings.starting_pair) return any;
-  const auto closest = close_pairs(context.sides, rows, 1, context.stop);
+  const auto closest = close_pairs(context.table, rows, 1, context.stop);
   if (closest.empty()) return any;
   counters.starting_pair_cuts = closest.front().cuts;
   return closest.front();
@@ -52,12 +52,12 @@ class Search {
 
   Search(Context<Width>& context, Counters& counters)
       : context_(context),
-        sides_(context.sides),
+        table_(context.table),
         counters_(counters),
-        work_per_node_(1 + sides_.rows() / 256 * sides_.blocks() + sides_.blocks() / 16),
-        tree_(sides_),
-        refinements_(sides_, context.settings, tree_, counters),
-        improvement_(sides_, tree_, context.stop) {}
+        work_per_node_(1 + table_.rows() / 256 * table_.blocks() + table_.blocks() / 16),
+        tree_(table_),
+        refinements_(table_, context.settings, tree_, counters),
+        improvement_(table_, tree_, context.stop) {}
 
   // After `solve` has returned true, a perfect tree.
   const WitnessTree<Width>& tree() const { return tree_; }
@@ -67,12 +67,13 @@ class Search {
     max_size_ = std::min(max_size, rows.count() - 1);
     tree_.reset(rows, start.first, max_size_, max_depth);
     refinements_.reset(max_size_);
-    Set dirty = rows - sides_.class_of(start.first);
+    Set dirty = rows - table_.class_of(start.first);
     do {
       context_.stop.tick(work_per_node_);
       ++counters_.nodes;
       const int cuts_left = max_size_ - tree_.size();
-      if (!dirty.any() || (cuts_left == 1 && add_last_cut(sides_, tree_, dirty))) return true;
+      assert(cuts_left >= 0);
+      if (!dirty.any() || (cuts_left == 1 && add_last_cut(table_, tree_, dirty))) return true;
       if (cuts_left > 1 && !is_hopeless(dirty, cuts_left))
         refinements_.open(dirty, tree_.size() == 0 && start.second != kNone ? start.second : choose(dirty));
     } while (refinements_.advance(dirty));
@@ -82,8 +83,8 @@ class Search {
  private:
   int choose(const Set& dirty) {
     if (!context_.settings.dirty_priority) return dirty.first();
-    const int row = row_with_fewest_refinements(sides_, tree_, dirty, context_.stop);
-    counters_.priority_choices += row != dirty.first();
+    const int row = row_with_fewest_refinements(table_, tree_, dirty, context_.stop);
+    if (row != dirty.first()) ++counters_.priority_choices;
     return row;
   }
 
@@ -122,7 +123,7 @@ class Search {
   }
 
   Context<Width>& context_;
-  const Sides<Width>& sides_;
+  const Prefixes<Width>& table_;
   Counters& counters_;
   int work_per_node_, max_size_ = 0;
   WitnessTree<Width> tree_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <vector>
 
@@ -24,8 +25,8 @@ class SetTrie {
     first_ = kNone;
   }
 
-  // `rows` is not empty.
   void insert(Set rows, int bound) {
+    assert(rows.any());
     for (int parent = kNone;;) {
       const int node = child_starting_like(parent, rows);
       split(node, rows);
@@ -62,10 +63,10 @@ class SetTrie {
 
   // Adds a child for all of `rows` if none has the same first row.
   int child_starting_like(int parent, const Set& rows) {
-    const int row = rows.first(), eldest = parent == kNone ? first_ : nodes_[parent].child;
-    for (int node = eldest; node != kNone; node = nodes_[node].sibling)
+    const int row = rows.first(), first_child = parent == kNone ? first_ : nodes_[parent].child;
+    for (int node = first_child; node != kNone; node = nodes_[node].sibling)
       if (nodes_[node].rows.first() == row) return node;
-    nodes_.push_back({.rows = rows, .sibling = eldest});
+    nodes_.push_back({.rows = rows, .sibling = first_child});
     return (parent == kNone ? first_ : nodes_[parent].child) = static_cast<int>(nodes_.size()) - 1;
   }
 

@@ -1,4 +1,4 @@
-// The switches that the kernel obeys, and what it counts.
+// The switches and counters of the witness-tree search. docs/witness.md describes each.
 #pragma once
 
 #include <cstddef>

@@ -12,8 +12,8 @@
 #include <optional>
 #include <vector>
 
+#include "witness/prefixes.hpp"
 #include "witness/set_trie.hpp"
-#include "witness/sides.hpp"
 
 namespace mintree::witness {
 
@@ -22,10 +22,10 @@ class SubsetCache {
  public:
   using Set = Rows<Width>;
 
-  SubsetCache(const Sides<Width>& sides, std::size_t bytes)
-      : most_nodes_(std::min<std::size_t>(bytes / 2 / (trie_.node_bytes() + sides.set_bytes()), 1 << 30)),
+  SubsetCache(const Prefixes<Width>& table, std::size_t bytes)
+      : most_nodes_(std::min<std::size_t>(bytes / 2 / (trie_.node_bytes() + table.set_bytes()), 1 << 30)),
         recent_(std::bit_floor(
-            std::clamp<std::size_t>(bytes / 2 / (sizeof(Recent) + sides.set_bytes()), 1, kMostRecent))) {}
+            std::clamp<std::size_t>(bytes / 2 / (sizeof(Recent) + table.set_bytes()), 1, kMostRecent))) {}
 
   std::int64_t entries() const { return entries_; }
 
@@ -45,12 +45,13 @@ class SubsetCache {
       known.least = cuts + 1;
       store(rows, known.least);
     }
+    assert(known.least <= known.most);
     recent_[slot] = known;
     return cuts < known.least;
   }
 
  private:
-  static constexpr int kLargestLeaf = 30;
+  static constexpr int kLargestLeaf = 30;  // rows, as in the thesis
   static constexpr std::size_t kMostRecent = 1 << 16;
 
   // Most leaves outlive their search node, so what is known of the latest ones is kept at hand.

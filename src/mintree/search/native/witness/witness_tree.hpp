@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "witness/sides.hpp"
+#include "witness/prefixes.hpp"
 
 namespace mintree::witness {
 
@@ -17,13 +17,15 @@ template <int Width>
 class WitnessTree {
  public:
   using Set = Rows<Width>;
-  using Block = typename Sides<Width>::Block;
+  using Block = typename Prefixes<Width>::Block;
+  using Lanes = typename Prefixes<Width>::Lanes;
 
   struct Vertex {
     int parent = kNone, height = 0;
-    int witness = kNone;              // of a leaf
-    int taken = kNone, rest = kNone;  // the children: for the keys up to `key` on `side`, and for the others
-    int side = 0, key = 0;
+    int witness = kNone;  // of a leaf
+    int taken = kNone,
+        rest = kNone;  // the children: for the ranks up to `rank` on `direction`, and for the others
+    int direction = 0, rank = 0;
     Set taken_rows;
   };
 
@@ -33,7 +35,7 @@ class WitnessTree {
     Set rows;
   };
 
-  explicit WitnessTree(const Sides<Width>& sides) : sides_(sides), blocks_(sides.blocks()) {}
+  explicit WitnessTree(const Prefixes<Width>& table) : table_(table), blocks_(table.blocks()) {}
 
   void reset(const Set& rows, int witness, int max_size, int max_depth) {
     const std::size_t most = 2 * static_cast<std::size_t>(max_size) + 1;
@@ -56,7 +58,8 @@ class WitnessTree {
   const Vertex& operator[](int vertex) const { return vertices_[vertex]; }
   Vertex& newest_cut() { return vertices_[2 * size_ - 1]; }
 
-  // For each side, the lowest key of a witness under `vertex`. A cut above it may take only lower keys.
+  // For each direction, the lowest rank of a witness under `vertex`. A cut above it may take only lower
+  // ranks.
   const Block* lowest(int vertex) const {
     return lowest_.data() + static_cast<std::size_t>(vertex) * blocks_;
   }
@@ -134,11 +137,11 @@ class WitnessTree {
       const Vertex& vertex = vertices_[waiting.back()];
       const bool leaf = is_leaf(waiting.back()), flips = flips_first_leaf && waiting.back() == 0;
       waiting.pop_back();
-      nodes.push_back(leaf ? Node{kLeaf, sides_.label(vertex.witness) ^ flips}
-                           : sides_.cut(vertex.side, vertex.key));
+      nodes.push_back(leaf ? Node{kLeaf, table_.label(vertex.witness) ^ flips}
+                           : table_.cut(vertex.direction, vertex.rank + 1));
       if (leaf) continue;
-      waiting.push_back(vertex.side % 2 ? vertex.taken : vertex.rest);
-      waiting.push_back(vertex.side % 2 ? vertex.rest : vertex.taken);
+      waiting.push_back(vertex.direction % 2 ? vertex.taken : vertex.rest);
+      waiting.push_back(vertex.direction % 2 ? vertex.rest : vertex.taken);
     }
     return nodes;
   }
@@ -149,7 +152,7 @@ class WitnessTree {
   void make_leaf(int leaf, int parent, int witness) {
     vertices_[leaf].parent = parent;
     vertices_[leaf].witness = witness;
-    std::copy_n(sides_.keys(witness), blocks_, writable_lowest(leaf));
+    std::copy_n(table_.rank_blocks(witness), blocks_, writable_lowest(leaf));
   }
 
   void replace(int old_child, int new_child) {
@@ -167,11 +170,11 @@ class WitnessTree {
       inner.height = 1 + std::max(vertices_[inner.taken].height, vertices_[inner.rest].height);
       const Block *taken = lowest(inner.taken), *rest = lowest(inner.rest);
       Block* both = writable_lowest(vertex);
-      for (int block = 0; block < blocks; ++block) both[block] = min(taken[block], rest[block]);
+      for (int block = 0; block < blocks; ++block) both[block] = Lanes::min(taken[block], rest[block]);
     }
   }
 
-  const Sides<Width>& sides_;
+  const Prefixes<Width>& table_;
   int blocks_, size_ = 0, root_ = 0, max_depth_ = kAnyDepth;
   Set rows_;
   std::vector<Vertex> vertices_;  // the first leaf, then each refinement's inner vertex and leaf

@@ -1,5 +1,6 @@
 // The improvement bound for an ensemble. Whatever a later refinement of a tree corrects, some widest
-// refinement of today's tree corrects too. So the largest of those must add up to the votes that are missing.
+// refinement of the present tree corrects too. So the largest of those must add up to the votes that are
+// missing.
 #pragma once
 
 #include <algorithm>
@@ -12,11 +13,12 @@
 namespace mintree::witness {
 
 template <int Width>
-class VoteBound {
+class EnsembleBound {
  public:
-  using Block = typename Sides<Width>::Block;
+  using Block = typename Prefixes<Width>::Block;
+  using Lanes = typename Prefixes<Width>::Lanes;
 
-  explicit VoteBound(const Sides<Width>& sides) : sides_(sides) {}
+  explicit EnsembleBound(const Prefixes<Width>& table) : table_(table) {}
 
   void reset(int most_cuts) { gains_.assign(most_cuts, 0); }
 
@@ -41,16 +43,16 @@ class VoteBound {
   int cuts_to_gain(int votes) const {
     int cuts = 0;
     while (votes > 0 && cuts < std::ssize(gains_)) votes -= gains_[cuts++];
-    return cuts + (votes > 0);
+    return votes > 0 ? cuts + 1 : cuts;
   }
 
  private:
   void add_widest_cuts(const Rows<Width>& rows, const Block* lowest) {
-    for (int block = 0; block < sides_.blocks(); ++block) {
-      Block sizes;
-      rows.each([&](int row) { sizes.count(sides_.keys(row)[block] < lowest[block]); });
-      if (sizes.largest() <= own_.back()) continue;
-      for (int lane = 0; lane < Block::kCount; ++lane) keep(own_, sizes.keys[lane]);
+    for (int block = 0; block < table_.blocks(); ++block) {
+      Block sizes{};
+      rows.each([&](int row) { sizes -= Block(table_.rank_blocks(row)[block] < lowest[block]); });
+      if (Lanes::largest(sizes) <= own_.back()) continue;
+      for (int lane = 0; lane < Lanes::kLanes; ++lane) keep(own_, sizes[lane]);
     }
   }
 
@@ -60,7 +62,7 @@ class VoteBound {
     largest.insert(std::ranges::upper_bound(largest, gain, std::greater{}), gain);
   }
 
-  const Sides<Width>& sides_;
+  const Prefixes<Width>& table_;
   std::vector<int> gains_, own_;  // of all trees and of one, the largest first
 };
 

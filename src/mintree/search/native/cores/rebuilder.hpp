@@ -31,10 +31,10 @@ inline void append(const Tree& tree, Branches& out) {
     if (!out[i].is_leaf()) out[i].cuts = 1 + out[i].left()->cuts + out[i].right()->cuts;
 }
 
-class Refit {
+class Rebuilder {
  public:
   // `whole` is a search on all of `table`, or null if the table is too tall for one.
-  Refit(const Table& table, Prover* whole, Greedy& greedy, Random& random)
+  Rebuilder(const Table& table, Prover* whole, Greedy& greedy, Random& random)
       : table_(table), whole_(whole), greedy_(greedy), random_(random) {}
 
   bool classifies(const Branch* tree, int row) {
@@ -47,7 +47,7 @@ class Refit {
   void join(Node cut, const Branch* left, const Branch* right, RowList rows, Stop& stop, Branches& out) {
     steps_ += rows.size();
     stop.tick(1 + rows.size() / 256);
-    const int count = part(table_, rows, cut);
+    const int count = partition_rows(table_, rows, cut);
     const RowList left_rows = rows.first(count), right_rows = rows.subspan(count);
     if (left_rows.empty() || right_rows.empty()) return follow(count ? left : right, rows, stop, out);
     const std::size_t at = out.size();
@@ -67,7 +67,7 @@ class Refit {
   }
 
   void regrow(RowList rows, Stop& stop, Branches& out) {
-    for (int size = 1; whole_ && size <= 2; ++size)
+    for (int size = 1; whole_ && size <= kAlwaysExact; ++size)
       if (const auto tree = whole_->decide_part(rows, Budget::of(size, size), kQuickWork, stop).tree)
         return append(*tree, out);
     Tree grown;
@@ -95,9 +95,9 @@ class Refit {
   static constexpr int kMostCuts = 1000;  // of a tree that is followed, which bounds the recursion
 
  private:
-  static constexpr std::int64_t kQuickWork = 200;
-  static constexpr int kAlwaysExact = 2;
-  static constexpr double kNoise = 0.5;
+  static constexpr std::int64_t kQuickWork = 200;  // for each call of the exact search within a move
+  static constexpr int kAlwaysExact = 2;           // subtrees of up to this size are always solved exactly
+  static constexpr double kNoise = 0.5;  // of the gains, so that a subtree regrows differently each time
 
   void drop_needless_root(std::size_t at, RowList left_rows, RowList right_rows, Branches& out) {
     const Branch *left = out[at].left(), *right = out[at].right();

@@ -4,29 +4,29 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <cassert>
 #include <cstdint>
 #include <limits>
 #include <vector>
 
-#include "cores/refit.hpp"
+#include "cores/rebuilder.hpp"
 
 namespace mintree::cores {
 
-class LocalSearch {
+class Annealing {
  public:
   // `whole` is a search on all of `table`, or null.
-  LocalSearch(Table table, Prover* whole, Stop& stop)
+  Annealing(Table table, Prover* whole, Stop& stop)
       : table_(std::move(table)),
         whole_(whole),
         greedy_(table_),
-        refit_(table_, whole, greedy_, random_),
-        rows_(in_given_order(table_)) {
+        rebuilder_(table_, whole, greedy_, random_),
+        rows_(all_rows(table_)) {
     Tree greedy;
     greedy_.grow(rows_, 0, random_, stop, greedy);
     start(greedy);
   }
-  LocalSearch(const LocalSearch&) = delete;  // its parts refer to each other
+  Annealing(const Annealing&) = delete;  // its parts refer to each other
 
   // Goes on from a perfect tree that has no empty leaf. Not under a depth limit.
   void start(const Tree& perfect) {
@@ -41,18 +41,18 @@ class LocalSearch {
     depth_ = depth;
     Branches best;
     append(best_, best);
-    best_excess_ = excess(best.data(), 0);
-    excess_ = excess(tree_.data(), 0);
+    best_too_deep_ = cuts_too_deep(best.data(), 0);
+    too_deep_ = cuts_too_deep(tree_.data(), 0);
   }
 
   // Work is on the scale of Prover's. Returns early with a tree of `enough` cuts.
   void improve(std::int64_t work, int enough, Stop& stop) {
     for (const std::int64_t until = this->work() + work; this->work() < until && tree_[0].cuts > 0;) {
-      if (best_excess_ == 0 && std::ssize(best_) / 2 <= enough) break;
+      if (best_too_deep_ == 0 && std::ssize(best_) / 2 <= enough) break;
       move(stop);
-      if (std::pair{excess_, tree_.size()} < std::pair{best_excess_, best_.size()}) {
+      if (std::pair{too_deep_, tree_.size()} < std::pair{best_too_deep_, best_.size()}) {
         ++improvements_;
-        best_excess_ = excess_;
+        best_too_deep_ = too_deep_;
         best_.resize(tree_.size());
         std::ranges::transform(tree_, best_.begin(), &Branch::node);
       }
@@ -64,8 +64,19 @@ class LocalSearch {
   std::int64_t moves() const { return moves_; }
 
  private:
-  static constexpr int kMostExactCuts = 7, kExactWork = 1000;
-  static constexpr double kHot = 0.6, kCold = 0.15;  // in cuts
+  static constexpr int kMostExactCuts = 7, kExactWork = 1000;  // for a move that solves a subtree exactly
+  static constexpr int kRowsPerWork = 32;                      // reading that many rows is one unit of work
+  static constexpr double kHot = 0.6, kCold = 0.15;            // in cuts
+  static constexpr int kLeastMovesPerCut = 50;                 // in one cycle of cooling
+
+  // The running sum of how often each move is drawn. Measured: cheap moves often, costly ones seldom.
+  enum Move {
+    kLift = 6,
+    kNewTop = kLift + 2,
+    kWiden = kNewTop + 13,
+    kRegrow = kWiden + 2,
+    kExact = kRegrow + 1
+  };
 
   struct Place {
     std::vector<int> path;  // from the root down to the subtree, as positions in the tree
@@ -73,7 +84,7 @@ class LocalSearch {
   };
 
   std::int64_t work() const {
-    return moves_ + (greedy_.work() + refit_.steps()) / 32 + (whole_ ? whole_->work() : 0);
+    return moves_ + (greedy_.work() + rebuilder_.steps()) / kRowsPerWork + (whole_ ? whole_->work() : 0);
   }
 
   void move(Stop& stop) {
@@ -81,64 +92,64 @@ class LocalSearch {
     ++moves_;
     choose_place();
     const Branch* old = &tree_[place_.path.back()];
-    if (old->cuts > Refit::kMostCuts) return;
+    if (old->cuts > Rebuilder::kMostCuts) return;
     trial_rows_.assign(rows_.begin() + place_.first_row, rows_.begin() + place_.first_row + old->rows);
     trial_.clear();
     propose(old, trial_rows_, stop);
     const int depth = place_.path.size() - 1;
-    const std::int64_t deeper = excess(trial_.data(), depth) - excess(old, depth);
-    if (trial_[0].cuts - old->cuts + deeper > -temperature() * std::log(1 - random_.fraction())) return;
-    excess_ += deeper;
+    const std::int64_t deeper = cuts_too_deep(trial_.data(), depth) - cuts_too_deep(old, depth);
+    if (!random_.accepts(trial_[0].cuts - old->cuts + deeper, temperature())) return;
+    too_deep_ += deeper;
     accept();
   }
 
   void propose(const Branch* old, RowList rows, Stop& stop) {
-    const int draw = random_.below(24);  // the shares are measured: cheap moves often, dear ones seldom
-    if (draw < 6) {                      // lift a cut from below to the top
-      refit_.join(old[random_cut(old)].node, old, old, rows, stop, trial_);
-    } else if (draw < 8) {  // put a new cut on top
-      refit_.join(greedy_.best_cut(rows, 1, random_, stop), old, old, rows, stop, trial_);
-    } else if (draw < 21) {
-      hand_over(old, rows, stop);
-    } else if (draw < 23) {
-      refit_.regrow(rows, stop, trial_);
+    const int draw = random_.below(kExact);
+    if (draw < kLift) {  // lift a cut from below to the top
+      rebuilder_.join(old[random_cut(old)].node, old, old, rows, stop, trial_);
+    } else if (draw < kNewTop) {  // put a new cut on top
+      rebuilder_.join(greedy_.best_cut(rows, 1, random_, stop), old, old, rows, stop, trial_);
+    } else if (draw < kWiden) {
+      widen_one_side(old, rows, stop);
+    } else if (draw < kRegrow) {
+      rebuilder_.regrow(rows, stop, trial_);
     } else {
       trial_.assign(old, old + old->length());
-      if (old->cuts <= kMostExactCuts) refit_.minimise(0, rows, kExactWork, stop, trial_);
+      if (old->cuts <= kMostExactCuts) rebuilder_.minimise(0, rows, kExactWork, stop, trial_);
     }
   }
 
-  // Gives one subtree the longest prefix of some direction that it classifies, which unburdens the other. Of
-  // the directions, it takes one that leaves the other few rows that it gets wrong.
-  void hand_over(const Branch* old, RowList rows, Stop& stop) {
-    const Branch *taker = old->left(), *other = old->right();
-    if (random_.below(2)) std::swap(taker, other);
+  // Gives one subtree the longest prefix of some direction that it classifies, which leaves fewer rows to the
+  // other. Of the directions, it takes one that leaves the other few rows that it gets wrong.
+  void widen_one_side(const Branch* old, RowList rows, Stop& stop) {
+    const Branch *widened = old->left(), *other = old->right();
+    if (random_.below(2)) std::swap(widened, other);
     lows_.assign(table_.columns, std::numeric_limits<int>::max());
     highs_.assign(table_.columns, -1);
     misses_.assign(2 * table_.columns, 0);
     for (const int row : rows)
-      if (!refit_.classifies(taker, row))
+      if (!rebuilder_.classifies(widened, row))
         for (int column = 0; column < table_.columns; ++column) {
           lows_[column] = std::min(lows_[column], table_.rank(row, column));
           highs_[column] = std::max(highs_[column], table_.rank(row, column));
         }
-    if (highs_[0] < 0) return refit_.follow(taker, rows, stop, trial_);
+    if (highs_[0] < 0) return rebuilder_.follow(widened, rows, stop, trial_);
     for (const int row : rows)
-      if (!refit_.classifies(other, row))
+      if (!rebuilder_.classifies(other, row))
         for (int column = 0; column < table_.columns; ++column) {
           misses_[2 * column] += table_.rank(row, column) >= lows_[column];
           misses_[2 * column + 1] += table_.rank(row, column) <= highs_[column];
         }
-    for (int& misses : misses_) misses = 2 * misses + random_.below(5);
+    for (int& misses : misses_) misses = 2 * misses + random_.below(5);  // noise of up to two rows
     const int direction = std::ranges::min_element(misses_) - misses_.begin(), column = direction / 2;
-    if (direction & 1) return refit_.join({column, highs_[column]}, other, taker, rows, stop, trial_);
-    refit_.join({column, lows_[column] - 1}, taker, other, rows, stop, trial_);
+    if (direction & 1) return rebuilder_.join({column, highs_[column]}, other, widened, rows, stop, trial_);
+    rebuilder_.join({column, lows_[column] - 1}, widened, other, rows, stop, trial_);
   }
 
   // Cools down over and over, each time more slowly, so that no length of run has to be known.
   double temperature() {
     if (moves_ > cycle_end_) {
-      cycle_length_ = std::max<std::int64_t>(cycle_length_ * 3 / 2, 50 * tree_[0].cuts);
+      cycle_length_ = std::max<std::int64_t>(cycle_length_ * 3 / 2, kLeastMovesPerCut * tree_[0].cuts);
       cycle_end_ = moves_ + cycle_length_;
     }
     return kCold +
@@ -180,30 +191,32 @@ class LocalSearch {
       const RowList here = waiting.back();
       waiting.pop_back();
       branch.rows = here.size();
+      assert(!here.empty());
+      assert(!branch.is_leaf() || (is_pure(table_, here) && table_.labels[here[0]] == branch.node.second));
       if (branch.is_leaf()) continue;
-      const int left = part(table_, here, branch.node);
+      const int left = partition_rows(table_, here, branch.node);
       waiting.insert(waiting.end(), {here.subspan(left), here.first(left)});
     }
   }
 
   // The number of cuts below the depth limit.
-  std::int64_t excess(const Branch* tree, int depth) const {
+  std::int64_t cuts_too_deep(const Branch* tree, int depth) const {
     if (tree->cuts <= depth_ - depth) return 0;
     if (depth >= depth_) return tree->cuts;
-    return excess(tree->left(), depth + 1) + excess(tree->right(), depth + 1);
+    return cuts_too_deep(tree->left(), depth + 1) + cuts_too_deep(tree->right(), depth + 1);
   }
 
   Table table_;
   Prover* whole_;
   Random random_;
   Greedy greedy_;
-  Refit refit_;
+  Rebuilder rebuilder_;
   std::vector<int> rows_, trial_rows_, lows_, highs_, misses_;
   Branches tree_, trial_;
   Tree best_;
   Place place_;
   int depth_ = std::numeric_limits<int>::max();
-  std::int64_t excess_ = 0, best_excess_ = 0, moves_ = 0, improvements_ = 0, cycle_end_ = 0,
+  std::int64_t too_deep_ = 0, best_too_deep_ = 0, moves_ = 0, improvements_ = 0, cycle_end_ = 0,
                cycle_length_ = 0;
 };
 

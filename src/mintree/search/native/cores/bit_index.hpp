@@ -1,4 +1,4 @@
-// The index under both stores: it finds the sets that pass every one of some tests.
+// An inverted index that finds the stored sets which pass all of some tests.
 //
 // Sets sit in a ring of blocks. Per test, a block has one bit for each of its sets, so one AND rules out
 // hundreds. What a test means, and how a block holds its sets, is up to the store.
@@ -17,17 +17,17 @@
 
 namespace mintree::cores {
 
-// What one thread's stores share: the memory that they may still take, and a tally of their effort.
+// What one thread's stores share: the memory that they may still take, and counts of their work.
 struct StoreAccount {
   std::int64_t bytes_left = 0;
   std::int64_t reserve = bytes_left / 4;  // for the first blocks of budgets still to come, which matter most
   std::int64_t blocks_read = 0, evictions = 0;
 };
 
-inline constexpr int kBlockSets = 512;
-inline constexpr int kTestsPerStep = 8;
+inline constexpr int kBlockSets = 512;   // their bits for one test fill a cache line
+inline constexpr int kTestsPerStep = 8;  // applied between two checks for an empty result
 
-class Sieve {
+class BitIndex {
   static constexpr int kBlockWords = kBlockSets / kWordBits, kBlockVectors = kBlockWords / Words::kLanes;
   struct alignas(kBlockWords * sizeof(Word)) Bits {
     std::array<Word, kBlockWords> words{};
@@ -39,26 +39,23 @@ class Sieve {
     unsigned slot = 0;
   };
 
-  Sieve(int tests, bool passes_by_default, std::int64_t most_sets, std::int64_t bytes_per_set,
-        StoreAccount& account)
+  BitIndex(int tests, std::int64_t most_sets, std::int64_t bytes_per_set, StoreAccount& account)
       : tests_(tests),
         most_blocks_(std::max<std::int64_t>(2, most_sets / kBlockSets)),
         block_bytes_((tests + 1) * sizeof(Bits) + kBlockSets * bytes_per_set),
-        account_(account) {
-    default_.words.fill(passes_by_default ? ~Word{0} : 0);
-  }
+        account_(account) {}
 
   // Nothing if there is no memory at all.
   std::optional<Place> add() {
     if (next_slot_ == kBlockSets && !open_block()) return std::nullopt;
     const unsigned slot = next_slot_++;
-    flip(tests_, slot);
+    mark(tests_, slot);
     return Place{static_cast<unsigned>(newest_), slot};
   }
 
-  // Whether the set just added passes `test` becomes the opposite of the default.
-  void flip(std::size_t test, unsigned slot) {
-    passes_[test * capacity_ + newest_].words[slot / kWordBits] ^= Word{1} << slot % kWordBits;
+  // Notes that the set just added passes `test`.
+  void mark(std::size_t test, unsigned slot) {
+    passes_[test * capacity_ + newest_].words[slot / kWordBits] |= Word{1} << slot % kWordBits;
   }
 
   // Visits the sets that pass the first `count` of `tests`, newest block first, and stops after a block in
@@ -69,12 +66,12 @@ class Sieve {
     for (int i = 0; i < count; ++i) tests[i] *= capacity_;
     for (int left = blocks_, at = newest_; left > 0; --left, at = (at ? at : blocks_) - 1) {
       ++account_.blocks_read;
-      if (sift(at, tests, count, visit)) return;
+      if (filter_block(at, tests, count, visit)) return;
     }
   }
 
  private:
-  bool sift(int block, const std::size_t* offsets, int count, auto&& visit) const {
+  bool filter_block(int block, const std::size_t* offsets, int count, auto&& visit) const {
     const Bits* passes = &passes_[block];
     Words::Vector left[kBlockVectors];
     for (auto& lanes : left) lanes = ~Words::Vector{};
@@ -111,8 +108,7 @@ class Sieve {
       newest_ = (newest_ + 1) % blocks_;
       account_.evictions += kBlockSets;
     }
-    for (int test = 0; test <= tests_; ++test)
-      passes_[test * capacity_ + newest_] = test < tests_ ? default_ : Bits{};
+    for (int test = 0; test <= tests_; ++test) passes_[test * capacity_ + newest_] = {};
     next_slot_ = 0;
     return true;
   }
@@ -133,7 +129,6 @@ class Sieve {
     return true;
   }
 
-  Bits default_;
   int tests_, blocks_ = 0, newest_ = 0;
   unsigned next_slot_ = kBlockSets;
   std::int64_t capacity_ = 0;  // in blocks
@@ -142,11 +137,5 @@ class Sieve {
   // By test and then block, so that a look-up reads a few runs of memory. A last test says "slot in use".
   std::vector<Bits> passes_;
 };
-
-// What a set of rows takes on the heap, beside its own size.
-template <int Width>
-std::int64_t heap_bytes(int rows) {
-  return Width == kAnyWidth ? rows / 8 + 32 : 0;
-}
 
 }  // namespace mintree::cores

@@ -1,11 +1,13 @@
-// The table as the search reads it. A direction is a column read upwards (2c) or downwards (2c + 1).
+// The table as the searches for perfect trees read it: by directions, with sets of rows as bitsets.
 //
-// A column with the ranks 0 1 2 has the ranks 2 1 0 downwards. The prefix that ends at 2 holds the rows whose
-// rank in the direction is below 2: upwards the first two, downwards the last two.
+// A direction is a column read upwards (2c) or downwards (2c + 1). A column with the ranks 0 1 2 has the
+// ranks 2 1 0 downwards. Each cut then parts off a prefix of some direction. The prefix that ends at 2 holds
+// the rows whose rank is below 2: upwards the first two, downwards the last two.
 #pragma once
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -13,69 +15,102 @@
 
 #include "common/rows.hpp"
 #include "common/simd.hpp"
+#include "common/stop.hpp"
 #include "common/table.hpp"
 
-namespace mintree::cores {
+namespace mintree {
 
+// The smallest type that holds each rank of a table whose rows fit `Width` words.
 template <int Width>
+using RankOfWidth = std::conditional_t<Width == kAnyWidth, std::uint32_t,
+                                       std::conditional_t<Width <= 4, std::uint8_t, std::uint16_t>>;
+
+// The number of prefixes of all directions, with the empty and the full ones.
+inline std::int64_t count_prefixes(const Table& table) {
+  std::int64_t count = 0;
+  for (const int top : top_ranks(table)) count += 2 * (top + 2);
+  return count;
+}
+
+// With `kHasMasks` it stores the rows of each prefix, which takes memory for rows x distinct values.
+template <int Width, class RankType = RankOfWidth<Width>, bool kHasMasks = Width != kAnyWidth>
 class Directions {
  public:
   using Set = Rows<Width>;
-  using Rank = std::conditional_t<Width == kAnyWidth, std::uint32_t,
-                                  std::conditional_t<Width <= 4, std::uint8_t, std::uint16_t>>;
+  using Rank = RankType;
   using Lanes = Simd<Rank>;
+  using Block = typename Lanes::Vector;  // a rank for each of some directions
 
-  explicit Directions(const Table& table)
+  explicit Directions(const Table& table, Stop* stop = nullptr)
       : rows_(table.rows),
         count_(2 * table.columns),
         stride_(round_up(count_, Lanes::kLanes)),
-        ranks_(static_cast<std::size_t>(rows_) * stride_),
+        ranks_(static_cast<std::size_t>(rows_) * blocks()),
         tops_(stride_),
         zeros_(stride_),
         labels_(table.labels),
+        none_(rows_),
         all_(rows_),
         classes_(table.classes, all_) {
-    for (int column = 0; column < table.columns; ++column) read_column(table, column);
+    if constexpr (kHasMasks) masks_.reserve(count_prefixes(table));
+    for (int column = 0; column < table.columns; ++column) {
+      if (stop) stop->tick(1 + rows_ / 16);
+      read_column(table, column);
+      if constexpr (kHasMasks)
+        for (const int direction : {2 * column, 2 * column + 1}) add_masks(direction);
+    }
     for (int row = 0; row < rows_; ++row) {
       all_.add(row);
       classes_[labels_[row]].add(row);
     }
-    if constexpr (Width != kAnyWidth)
-      for (int direction = 0; direction < count_; ++direction) tabulate_prefixes(direction);
   }
 
   int rows() const { return rows_; }
   int count() const { return count_; }
   int stride() const { return stride_; }  // the length of an array with a rank per direction
+  int blocks() const { return static_cast<unsigned>(stride_) / Lanes::kLanes; }  // in such an array
   int top(int direction) const { return tops_[direction]; }
-  const Rank* ranks(int row) const { return ranks_.data() + static_cast<std::size_t>(row) * stride_; }
+  // Spare lanes are 0, which no rank is below.
+  const Block* rank_blocks(int row) const { return ranks_.data() + static_cast<std::size_t>(row) * blocks(); }
+  const Rank* ranks(int row) const {
+    return reinterpret_cast<const Rank*>(ranks_.data()) + static_cast<std::size_t>(row) * stride_;
+  }
   int label(int row) const { return labels_[row]; }
   const Set& all() const { return all_; }
-  Set none() const { return Set(rows_); }
+  const Set& none() const { return none_; }
   const std::vector<Set>& classes() const { return classes_; }
   const Set& class_of(int row) const { return classes_[labels_[row]]; }
 
-  // The rows of `s` below `end`, which is at most top + 1.
+  // The (column, rank) that parts this prefix from the rest. The prefix of an odd direction goes right.
+  Node cut(int direction, int end) const {
+    return {direction / 2, direction % 2 ? top(direction) - end : end - 1};
+  }
+
+  // All rows below `end`, which is at most top + 1.
+  const Set& mask(int direction, int end) const {
+    assert(kHasMasks && 0 <= end && end <= top(direction) + 1);
+    return masks_[first_mask_[direction] + end];
+  }
+
+  // The rows of `s` below `end`.
   Set prefix(const Set& s, int direction, int end) const {
-    if constexpr (Width == kAnyWidth) {
-      Set found = none();  // a table of masks would grow with rows x distinct values
-      s.each([&](int row) {
-        if (static_cast<int>(ranks(row)[direction]) < end) found.add(row);
-      });
-      return found;
-    } else {
-      return s & prefixes_[first_prefix_[direction] + end];
-    }
+    if constexpr (kHasMasks) return s & mask(direction, end);
+    Set found = none();
+    s.each([&](int row) {
+      if (static_cast<int>(ranks(row)[direction]) < end) found.add(row);
+    });
+    return found;
   }
 
   // The lowest rank in `s`, which has a row.
   int lowest(const Set& s, int direction) const {
+    assert(s.any());
     int low = 0;
-    if constexpr (Width == kAnyWidth) {
+    if constexpr (!kHasMasks) {
       low = top(direction);
       s.each([&](int row) { low = std::min<int>(low, ranks(row)[direction]); });
     } else {
-      const Set* masks = &prefixes_[first_prefix_[direction]];
+      const Set* masks = &mask(direction, 0);
       for (int candidates = top(direction) + 1; candidates > 1; candidates -= candidates / 2)
         low += s.meets(masks[low + candidates / 2]) ? 0 : candidates / 2;
     }
@@ -89,6 +124,7 @@ class Directions {
     if (at < stride_) lowest_from<1>(s, at, low);
   }
 
+  // Sets each rank of `to` to the larger of itself and that of `by`.
   void raise(Rank* to, const Rank* by) const {
     for (int at = 0, stride = stride_; at < stride; at += Lanes::kLanes)
       Lanes::store(to + at, Lanes::max(Lanes::load(to + at), Lanes::load(by + at)));
@@ -129,8 +165,8 @@ class Directions {
  private:
   template <int Vectors>
   void lowest_from(const Set& s, int at, Rank* low) const {
-    typename Lanes::Vector least[Vectors];
-    for (auto& lanes : least) lanes = ~typename Lanes::Vector{};
+    Block least[Vectors];
+    for (auto& lanes : least) lanes = ~Block{};
     s.each([&](int row) {
       for (int i = 0; i < Vectors; ++i)
         least[i] = Lanes::min(least[i], Lanes::load(ranks(row) + at + i * Lanes::kLanes));
@@ -141,42 +177,44 @@ class Directions {
   void read_column(const Table& table, int column) {
     int top = 0;
     for (int row = 0; row < rows_; ++row) top = std::max(top, table.rank(row, column));
+    assert(static_cast<unsigned>(top) <= std::numeric_limits<Rank>::max());
     tops_[2 * column] = tops_[2 * column + 1] = top;
     for (int row = 0; row < rows_; ++row) {
-      Rank* pair = &ranks_[static_cast<std::size_t>(row) * stride_ + 2 * column];
+      Rank* pair = const_cast<Rank*>(ranks(row)) + 2 * column;
       pair[0] = table.rank(row, column);
       pair[1] = top - pair[0];
     }
   }
 
-  void tabulate_prefixes(int direction) {
-    const std::size_t first = prefixes_.size();
-    first_prefix_.push_back(first);
-    prefixes_.resize(first + top(direction) + 2);
-    for (int row = 0; row < rows_; ++row) prefixes_[first + ranks(row)[direction] + 1].add(row);
-    for (std::size_t end = first + 1; end < prefixes_.size(); ++end) prefixes_[end] |= prefixes_[end - 1];
+  void add_masks(int direction) {
+    const std::size_t first = masks_.size();
+    first_mask_.push_back(first);
+    masks_.resize(first + top(direction) + 2);
+    for (int row = 0; row < rows_; ++row) masks_[first + ranks(row)[direction] + 1].add(row);
+    for (std::size_t end = first + 1; end < masks_.size(); ++end) masks_[end] |= masks_[end - 1];
   }
 
   int rows_, count_, stride_;
-  std::vector<Rank> ranks_, tops_, zeros_;
+  std::vector<Block> ranks_;
+  std::vector<Rank> tops_, zeros_;
   std::vector<std::int32_t> labels_;
-  Set all_;
-  std::vector<Set> classes_, prefixes_;
-  std::vector<std::size_t> first_prefix_;
+  Set none_, all_;
+  std::vector<Set> classes_, masks_;
+  std::vector<std::size_t> first_mask_;
 };
 
-// Where any row of `s` would do: one of `in_cores`, if there is one, so that cores stay small.
+// Where any row of `s` would do: one of `liked`, if there is one, so that cores stay small.
 template <int Width>
-int pick(const Rows<Width>& s, const Rows<Width>& in_cores) {
+int pick(const Rows<Width>& s, const Rows<Width>& liked) {
   if constexpr (Width == kAnyWidth) {
-    return s.meets(in_cores) ? (s & in_cores).first() : s.first();
+    return s.meets(liked) ? (s & liked).first() : s.first();
   } else {
     // Without branches: they would be mispredicted half of the time.
-    const Word keep_all = s.meets(in_cores) ? 0 : ~Word{0};
+    const Word keep_all = s.meets(liked) ? 0 : ~Word{0};
     int row = 0;
 #pragma GCC unroll 16
     for (int i = Width - 1; i >= 0; --i) {
-      const Word word = s.word(i) & (in_cores.word(i) | keep_all);
+      const Word word = s.word(i) & (liked.word(i) | keep_all);
       const int here = i * kWordBits + std::countr_zero(word), present = -static_cast<int>(word != 0);
       row = (here & present) | (row & ~present);
     }
@@ -184,4 +222,4 @@ int pick(const Rows<Width>& s, const Rows<Width>& in_cores) {
   }
 }
 
-}  // namespace mintree::cores
+}  // namespace mintree

@@ -1,4 +1,4 @@
-// A tree that may get rows wrong, and knows at once what a change of one cut would do.
+// The squeeze's tree, which may get rows wrong. Its bitsets tell quickly what changing one cut would do.
 //
 // Each vertex has the rows that reach it, and the rows of the whole table that its subtree would get right.
 #pragma once
@@ -13,7 +13,7 @@
 
 namespace mintree::cores {
 
-class LooseTree {
+class BitsetTree {
  public:
   static constexpr int kNone = -1;
   struct Vertex {
@@ -25,7 +25,7 @@ class LooseTree {
     bool is_leaf() const { return label != kNone; }
   };
 
-  explicit LooseTree(const ShortRanks& data) : data_(data), words_(data.words()) {}
+  explicit BitsetTree(const ShortRanks& data) : data_(data), words_(data.words()) {}
 
   // It has room for one cut more than `tree`.
   void assign(const Tree& tree) {
@@ -44,7 +44,7 @@ class LooseTree {
       below.push_back(v);
     }
     root_ = 0;
-    arrive(root_);
+    update_subtree(root_);
   }
 
   // Leaves out the cuts that part no rows.
@@ -87,17 +87,17 @@ class LooseTree {
   void recut(int v, Prefix cut) {
     const int parent = vertices_[v].parent;
     make_cut(parent, cut, v, sibling(v));
-    pass_up(parent);
-    pass_down(parent);
+    update_ancestors(parent);
+    update_descendants(parent);
   }
 
-  // A new cut takes the place of one of its two children. The other is a subtree that has no place.
+  // Inserts a cut above `place`, which is one of its `children`. The other is not yet in the tree.
   void graft(int place, Prefix cut, std::array<int, 2> children) {
     const int above = take_free();
     replace(place, above);
     make_cut(above, cut, children[0], children[1]);
-    pass_up(above);
-    arrive(above);
+    update_ancestors(above);
+    update_subtree(above);
   }
 
   int new_leaf(int label) {
@@ -107,12 +107,12 @@ class LooseTree {
 
   // Its sibling takes the place of their parent.
   void drop(int leaf) {
-    const int parent = vertices_[leaf].parent, heir = sibling(leaf);
-    replace(parent, heir);
+    const int parent = vertices_[leaf].parent, kept = sibling(leaf);
+    replace(parent, kept);
     std::erase(leaves_, leaf);
     free_.insert(free_.end(), {parent, leaf});
-    pass_up(heir);
-    arrive(heir);
+    update_ancestors(kept);
+    update_subtree(kept);
   }
 
  private:
@@ -170,7 +170,7 @@ class LooseTree {
     });
   }
 
-  void pass_up(int v) {
+  void update_ancestors(int v) {
     do v = vertices_[v].parent;
     while (v != kNone && update_right(v));
   }
@@ -185,12 +185,12 @@ class LooseTree {
                  [&](std::size_t at) { return Words::load(above + at) & (Words::load(prefix + at) ^ flip); });
   }
 
-  void arrive(int v) {
+  void update_subtree(int v) {
     update_reach(v);
-    pass_down(v);
+    update_descendants(v);
   }
 
-  void pass_down(int top) {
+  void update_descendants(int top) {
     for (waiting_.assign(1, top); !waiting_.empty();) {
       const Vertex& vertex = vertices_[waiting_.back()];
       waiting_.pop_back();
