@@ -41,6 +41,8 @@ def test_each_solver_takes_its_old_options(solver):
     built = type(mintree.get_solver(solver))
     for setting in OFFERED["options"][solver].split():
         name, value = setting.split("=")
+        if name == "pair_packing":  # removed, with an upgrade step
+            continue
         assert name == "preset" or str(built(**{name: value}).settings[name]) == value
         assert mintree.get_solver(f"{solver}:{setting}").name == solver
 

@@ -131,7 +131,6 @@ def test_size_splits_leave_out_the_leaves_that_cancel():
     ]
 
 
-@pytest.mark.parametrize("switch", ["subset_cache", "pair_packing"])
-def test_witness_refuses_what_holds_for_one_tree_only(switch):
-    with pytest.raises(InputError, match=f"{switch} does not apply to several trees: "):
-        solve("witness", small_table(1), {switch: True})
+def test_witness_refuses_what_holds_for_one_tree_only():
+    with pytest.raises(InputError, match="subset_cache does not apply to several trees: "):
+        solve("witness", small_table(1), {"subset_cache": True})

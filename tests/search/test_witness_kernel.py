@@ -18,7 +18,6 @@ SWITCHES = (
     "threshold_constraints",
     "dirty_constraints",
     "subset_cache",
-    "pair_packing",
 )
 FOREVER = 1e9
 
@@ -107,8 +106,7 @@ def test_figure_4_has_the_improvement_bound_2():
     assert (counters["nodes"], counters["improvement_prunes"]) == (2 + 4, 0)
 
 
-def test_figure_4_has_four_pairs_that_share_no_cut():
-    assert refute_figure_4(3, "pair_packing") == {"nodes": 1, "packing_prunes": 1}
+def test_figure_4_needs_four_cuts():
     assert least_size(FIGURE_4) == 4
 
 

@@ -27,7 +27,6 @@ COUNTERS = {
     "threshold_constraints": "threshold_prunes",
     "dirty_constraints": "dirty_prunes",
     "subset_cache": "cache_prunes",
-    "pair_packing": "packing_prunes",
 }
 
 
@@ -68,7 +67,7 @@ def test_each_preset_adds_its_section_of_the_thesis():
     assert [len(switches) for switches in presets] == [0, 2, 7, 9, 11, 12]
     assert presets == sorted(presets)
     assert presets[3] - presets[2] == {"improvement_bound", "pair_bound"}
-    assert switched_on() == presets[-1] == set(COUNTERS) - {"pair_packing"}
+    assert switched_on() == presets[-1] == set(COUNTERS)
     assert switched_on(preset="basic", subset_cache="on") == {"subset_cache"}
 
 
@@ -124,18 +123,16 @@ def test_an_empty_threshold_constraint_does_not_end_the_threshold_loop(preset):
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(30, 2), (30, 4), (34, 6)])
-@pytest.mark.parametrize("pair_packing", [False, True])
-def test_agrees_with_cores_beyond_exhaustive_search(rows, columns, pair_packing):
+def test_agrees_with_cores_beyond_exhaustive_search(rows, columns):
     data = noise(rows, columns)
     proven = get_solver("cores").solve(Problem(data))
     assert proven.size >= 6
-    assert answer(solve(data, pair_packing=pair_packing)) == answer(proven)
+    assert answer(solve(data)) == answer(proven)
 
 
 @pytest.mark.parametrize(
     ("name", "size"),
     [("auto/20/0", 4), ("cars/20/0", 6), ("ecoli/50/0", 6), ("hayes-roth/50/0", 9), ("lupus/50/0", 12)],
 )
-@pytest.mark.parametrize("pair_packing", [False, True])
-def test_published_optima(pmlb_folder, name, size, pair_packing):
-    assert answer(solve(thesis.instance(name), pair_packing=pair_packing)) == (size, size)
+def test_published_optima(pmlb_folder, name, size):
+    assert answer(solve(thesis.instance(name))) == (size, size)

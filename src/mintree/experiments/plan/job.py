@@ -58,12 +58,13 @@ class Job:
 def identity(solver: Solver, sha256: str, setup: dict[str, Any]) -> str:
     """Equal for two runs of this solver if one may stand in for the other.
 
-    What is at its default is left out, so that a record from before an option existed still counts.
+    What is at its default is left out, so that a record from before an option existed still counts. So is a
+    switch that was off and exists no more.
     Settings are compared as text, which is how release 0.1.0 kept a float.
     """
     defaults = {option.name: option.default for option in solver.options}
     settings = {
-        name: spell(value) for name, value in setup["settings"].items() if value != defaults.get(name)
+        name: spell(value) for name, value in setup["settings"].items() if value != defaults.get(name, False)
     }
     essentials = setup | {"settings": settings, "goal": without_defaults(setup["goal"])}
     return json.dumps([sha256, essentials], sort_keys=True)

@@ -36,12 +36,6 @@ SWITCHES = (
         "prune when the rows of a leaf are known to need too many cuts",
         for_ensembles=False,
     ),
-    Option(
-        "pair_packing",
-        False,
-        "prune when too many pairs of rows each need a cut of their own",
-        for_ensembles=False,
-    ),
 )
 
 # What each of the thesis's versions adds to the one before.
@@ -52,10 +46,6 @@ _VERSIONS = {
     "imp3": ("improvement_bound", "pair_bound"),
     "imp4": ("threshold_constraints", "dirty_constraints"),
     "final": ("subset_cache",),
-}
-_NOT_FOR_ENSEMBLES = {
-    "subset_cache": "a tree of an ensemble need not get all rows of a leaf right",
-    "pair_packing": "it packs the pairs that share a leaf of a single tree",
 }
 _LP_SHARE = 0.2  # of the time left; the search can reach any bound without the LP
 _MOST_SHAPE_WORK = 2**26  # measuring a table compares every two rows
@@ -83,16 +73,18 @@ class WitnessSolver(DecisionSolver):
         kernel("witness")
 
     def prepare(self, goal: Goal) -> None:
-        """For an ensemble, a preset goes without the switches that are refused here when named."""
-        for name, reason in _NOT_FOR_ENSEMBLES.items():
-            if goal.trees > 1 and self.settings[name] and name in parse_spec(self.spec)[1]:
-                raise InputError(f"{name} does not apply to several trees: {reason}")
+        """For an ensemble, a preset goes without the subset cache. Asking for it by name is refused."""
+        if goal.trees > 1 and self.settings["subset_cache"] and "subset_cache" in parse_spec(self.spec)[1]:
+            raise InputError(
+                "subset_cache does not apply to several trees: "
+                "a tree of an ensemble need not get all rows of a leaf right"
+            )
         super().prepare(goal)
 
     def decider(self, run: Run) -> DecideModel:
         on = {switch.name: bool(self.settings[switch.name]) for switch in SWITCHES}
         if run.goal.trees > 1:
-            on |= dict.fromkeys(_NOT_FOR_ENSEMBLES, False)
+            on["subset_cache"] = False
         reduced = reduce(run.table, [rule for rule in REDUCTION_RULES if on[rule]], run.check_time)
         table = reduced.table
         run.stats |= {"nodes": 0} | reduced.counters

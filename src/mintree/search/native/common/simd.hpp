@@ -29,7 +29,6 @@ template <class Lane>
 struct Simd {
   typedef Lane Vector __attribute__((vector_size(kVectorBytes)));
   static constexpr int kLanes = kVectorBytes / sizeof(Lane);
-  typedef std::int8_t Bytes __attribute__((vector_size(kLanes)));
 
   static Vector load(const Lane* from) {
     Vector vector;
@@ -40,22 +39,6 @@ struct Simd {
   static Vector all(int value) { return Vector{} + static_cast<Lane>(value); }
   static Vector min(Vector a, Vector b) { return a < b ? a : b; }
   static Vector max(Vector a, Vector b) { return a > b ? a : b; }
-
-  // Widens bytes of 0 or -1 to lanes of all zeros or all ones.
-  static Vector load_mask(const std::int8_t* from) {
-    Bytes bytes;
-    std::memcpy(&bytes, from, sizeof bytes);
-    return __builtin_convertvector(bytes, Vector);
-  }
-
-  // Of unsigned lanes.
-  static int least(Vector vector) {
-    Lane lanes[kLanes];
-    store(lanes, vector);
-    Lane lowest = static_cast<Lane>(-1);
-    for (const Lane lane : lanes) lowest = std::min(lowest, lane);
-    return lowest;
-  }
 
   // Of unsigned lanes.
   static int largest(Vector vector) {

@@ -55,7 +55,6 @@ class EngineOfWidth final : public Engine {
     if (on.improvement_bound) counts["improvement_prunes"] = main.improvement_prunes;
     if (on.threshold_constraints) counts["threshold_prunes"] = main.threshold_prunes;
     if (on.dirty_constraints) counts["dirty_prunes"] = main.dirty_prunes;
-    if (on.pair_packing) counts["packing_prunes"] = main.packing_prunes;
     if (context_.cache) {
       counts["cache_prunes"] = main.cache_prunes;
       counts["cache_entries"] = context_.cache->entries();
@@ -91,7 +90,6 @@ std::unique_ptr<Engine> start(const Matrix& ranks, const Vector& labels, const S
                           .threshold_constraints = on.at("threshold_constraints"),
                           .dirty_constraints = on.at("dirty_constraints"),
                           .subset_cache = on.at("subset_cache"),
-                          .pair_packing = on.at("pair_packing"),
                           .memory_bytes = memory_bytes};
   const nb::gil_scoped_release released;
   const Table table = to_table(ranks, labels);

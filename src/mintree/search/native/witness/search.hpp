@@ -8,12 +8,11 @@
 #include <optional>
 #include <utility>
 
-#include "witness/close_pairs.hpp"
 #include "witness/dirty_priority.hpp"
 #include "witness/improvement_bound.hpp"
 #include "witness/last_cut.hpp"
-#include "witness/pair_packing.hpp"
 #include "witness/refinements.hpp"
+#include "witness/starting_pair.hpp"
 #include "witness/subset_cache.hpp"
 
 namespace mintree::witness {
@@ -24,25 +23,21 @@ struct Context {
   Context(const Table& rows, const Settings& chosen, Stop first_stop)
       : settings(chosen), stop(std::move(first_stop)), table(rows, stop) {
     if (settings.subset_cache) cache.emplace(table, settings.memory_for_cache());
-    if (settings.pair_packing) packing.emplace(table, stop);
   }
 
   Settings settings;
   Stop stop;
   Prefixes<Width> table;
   std::optional<SubsetCache<Width>> cache;
-  std::optional<PairPacking<Width>> packing;
   Counters counters, cache_counters;
 };
 
 template <int Width>
 Pair starting_pair(Context<Width>& context, Counters& counters, const Rows<Width>& rows) {
-  const Pair any{0, rows.first(), kNone};
-  if (!context.settings.starting_pair) return any;
-  const auto closest = close_pairs(context.table, rows, 1, context.stop);
-  if (closest.empty()) return any;
-  counters.starting_pair_cuts = closest.front().cuts;
-  return closest.front();
+  if (!context.settings.starting_pair) return {0, rows.first(), kNone};
+  const Pair closest = closest_pair(context.table, rows, context.stop);
+  counters.starting_pair_cuts = closest.cuts;
+  return closest;
 }
 
 template <int Width>
@@ -91,8 +86,6 @@ class Search {
   bool is_hopeless(const Set& dirty, int cuts_left) {
     if (context_.settings.improvement_bound && improvement_.exceeds(dirty, cuts_left)) {
       ++counters_.improvement_prunes;
-    } else if (context_.packing && context_.packing->exceeds(tree_, dirty, cuts_left)) {
-      ++counters_.packing_prunes;
     } else if (context_.cache && tree_.size() > 0 &&
                some_leaf_needs_more(*context_.cache, dirty, cuts_left)) {
       ++counters_.cache_prunes;

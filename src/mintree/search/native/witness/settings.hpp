@@ -12,7 +12,7 @@ inline constexpr int kAnyDepth = std::numeric_limits<int>::max();
 
 struct Settings {
   bool dirty_priority, starting_pair, improvement_bound, threshold_constraints, dirty_constraints,
-      subset_cache, pair_packing;
+      subset_cache;
   std::size_t memory_bytes;
 
   std::size_t memory_for_masks() const { return memory_bytes / 8; }
@@ -22,7 +22,7 @@ struct Settings {
 
 struct Counters {
   std::int64_t nodes = 0, priority_choices = 0, starting_pair_cuts = 0, improvement_prunes = 0,
-               threshold_prunes = 0, dirty_prunes = 0, cache_prunes = 0, packing_prunes = 0;
+               threshold_prunes = 0, dirty_prunes = 0, cache_prunes = 0;
 };
 
 }  // namespace mintree::witness
