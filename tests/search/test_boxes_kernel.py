@@ -83,7 +83,7 @@ def test_running_out_of_time_raises():
     [({}, {}, True), ({"boxes": False}, {}, False), ({}, {"certify": True}, False)],
 )
 def test_it_rules_out_a_size_that_the_exact_search_cannot_reach(settings, goal, is_used, monkeypatch):
-    monkeypatch.setattr(perfect, "PATIENCE", 10_000)
+    monkeypatch.setattr(perfect, "_PATIENCE", 10_000)
     problem = Problem(noise(0, 400, 3, 100), Goal(max_size=40, **goal))
     result = CoresSolver(**settings).solve(problem, Limits(seconds=60 if is_used else 0.3))
     assert (result.status == "infeasible", result.stats["boxes"] > 0) == (is_used, is_used)

@@ -88,11 +88,15 @@ def test_a_limit_on_the_roots_sides_is_decided_as_exhaustive_search_does_and_spo
 
 @pytest.mark.parametrize("goal", [{}, {"max_depth": 6}, {"max_size": 40}], ids=str)
 @pytest.mark.parametrize("threads", [1, 2])
-def test_the_scout_leaves_a_certificate_valid(goal, threads):
-    """The scout starts only once there is a tree, which it then has to beat."""
+def test_the_scout_leaves_a_certificate_valid(goal, threads, monkeypatch):
+    """A second thread may finish each budget before the scout's turn, and then the test tries again."""
+    monkeypatch.setattr("mintree.solvers.cores.perfect._LEAST_SLICE", 100)
     data = noise(1, rows=60)
-    result = solve(data, Limits(threads=threads), {"shrink": False}, certify=True, **goal)
-    assert verify(result.certificate, data).status == "optimal"
+    for _ in range(100):
+        result = solve(data, Limits(threads=threads), {"shrink": False}, certify=True, **goal)
+        assert verify(result.certificate, data).status == "optimal"
+        if result.stats["scout"]:
+            break
     assert result.stats["scout"] > 0
 
 

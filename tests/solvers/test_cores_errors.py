@@ -180,8 +180,9 @@ def test_a_switch_improves_on_the_greedy_tree(switch):
     assert improved.stats[switch] > plain.stats[switch] == 0
 
 
-@pytest.mark.parametrize(("kernel", "columns", "values"), [("bins", 6, 100), ("bitsets", 8, 5)])
-def test_a_run_with_side_jobs_repeats_exactly_however_slow_it_is(kernel, columns, values):
+@pytest.mark.parametrize(("kernel", "columns", "values"), [("bins", 6, 100), ("bitsets", 24, 8)])
+def test_a_run_with_side_jobs_repeats_exactly_however_slow_it_is(kernel, columns, values, monkeypatch):
+    monkeypatch.setattr(side_jobs, "_HEAD_START", 0)
     random = np.random.default_rng(0)
     data = Dataset.from_arrays(random.integers(0, values, (200, columns)), random.integers(0, 2, 200))
     problem, solver = Problem(data, Goal(objective="errors", max_depth=4)), CoresSolver(kernel=kernel)

@@ -189,7 +189,7 @@ class Directions {
   void add_masks(int direction) {
     const std::size_t first = masks_.size();
     first_mask_.push_back(first);
-    masks_.resize(first + top(direction) + 2);
+    masks_.resize(first + top(direction) + 2, none_);
     for (int row = 0; row < rows_; ++row) masks_[first + ranks(row)[direction] + 1].add(row);
     for (std::size_t end = first + 1; end < masks_.size(); ++end) masks_[end] |= masks_[end - 1];
   }
