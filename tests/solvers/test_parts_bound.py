@@ -24,7 +24,7 @@ def test_no_bound_exceeds_the_optimum(monkeypatch):
         budget = Budget.tight(int(random.choice([1, 2, 3, UNLIMITED])), int(random.choice([1, 2, UNLIMITED])))
         bounds = rising_bounds(table, budget, RankTree.leaf(0))
         assert bounds == sorted(bounds)
-        assert bounds[-1] <= case.cheapest(case.rows, budget.size, budget.levels)[0], seed
+        assert bounds[-1] <= case.cheapest(case.rows, budget.size, budget.depth_limit)[0], seed
         positive += bounds[-1] > 0
     assert positive > 50
 

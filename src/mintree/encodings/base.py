@@ -14,7 +14,7 @@ def of_exact_size(budget: Budget, cuts: Cuts) -> Budget:
     vertex if a leaf above the last level takes a cut that its path lacks, and keeps its class on both
     sides. So it reaches any size up to that of the complete tree.
     """
-    size, depth = min(budget.size, cuts.rows - 1), min(budget.levels, len(cuts))
+    size, depth = min(budget.size, cuts.rows - 1), min(budget.depth_limit, len(cuts))
     return Budget.tight(size, depth, budget.errors, budget.least_size)
 
 

@@ -78,7 +78,7 @@ class SlotModel(CpEncoding):
         self._form_a_tree()
         self._vertices, self._slots = np.nonzero(self._in_slot != FALSE)
         self._placements = self._in_slot[self._vertices, self._slots, None]
-        if question.levels < size:
+        if question.depth_limit < size:
             self._limit_depth()
         self._wrong = np.full(cuts.rows, FALSE, dtype=np.int32)
         may_be_wrong = cuts.weights <= question.errors
@@ -96,7 +96,7 @@ class SlotModel(CpEncoding):
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         size = question.size
         per_row = 2 * len(cuts.firsts) + size + 2 * len(cuts.classes) + 10
-        return size * (cuts.rows * per_row + 6 * len(cuts) + size * question.levels) * _BYTES_PER_CLAUSE
+        return size * (cuts.rows * per_row + 6 * len(cuts) + size * question.depth_limit) * _BYTES_PER_CLAUSE
 
     def decode(self, solution: list[int]) -> RankTree:
         values = self._formula.values(np.flatnonzero(solution) + 1)
@@ -122,7 +122,7 @@ class SlotModel(CpEncoding):
             formula.exactly_one(np.append(in_slot[vertices_for(slot, size), slot], self._label[slot]))
 
     def _limit_depth(self) -> None:
-        level = self._formula.variables(self.question.size, self.question.levels + 1)
+        level = self._formula.variables(self.question.size, self.question.depth_limit + 1)
         self._formula.add(level[0, 0])
         self._formula.add(-self._placements, -level[self._slots // 2, :-1], level[self._vertices, 1:])
         self._formula.add(-level[:, -1])

@@ -33,7 +33,7 @@ class Dt1(SatEncoding):
         self.children[self._parents, self._pairs] = self._edges
         self._form_a_tree()
         self._prune_numberings()
-        if question.levels < question.size:
+        if question.depth_limit < question.size:
             self._limit_depth()
         self.choice = CutChoice(self.formula, cuts, -self.leaf)  # 10, 11
         self.label = self.formula.one_of(self.nodes + 1, len(cuts.classes))  # c
@@ -43,7 +43,7 @@ class Dt1(SatEncoding):
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         size = question.size
-        clauses = size**2 * (10 * len(cuts) + question.levels + 40) + 24 * size * len(cuts)
+        clauses = size**2 * (10 * len(cuts) + question.depth_limit + 40) + 24 * size * len(cuts)
         clauses += 2 * size * (cuts.rows + 4 * len(cuts.classes))
         return clauses * BYTES_PER_CLAUSE + 4 * size * cuts.rows * len(cuts.firsts) * BYTES_PER_LITERAL
 
@@ -97,7 +97,7 @@ class Dt1(SatEncoding):
         return at_least
 
     def _limit_depth(self) -> None:
-        level = self.formula.variables(self.nodes + 1, self.question.levels + 1)
+        level = self.formula.variables(self.nodes + 1, self.question.depth_limit + 1)
         self.formula.add(level[1, 0])
         for side in (0, 1):
             below = level[2 * self._pairs + side, 1:]

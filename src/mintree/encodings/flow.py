@@ -20,7 +20,7 @@ class FlowProgram(Encoding):
     def __init__(self, cuts: Cuts, question: Budget, per_error: int, per_cut: int) -> None:
         super().__init__(cuts, question)
         self.problem = pulp.LpProblem("flow")
-        inner, vertices = range(1, 2**question.levels), range(1, 2 ** (question.levels + 1))
+        inner, vertices = range(1, 2**question.depth_limit), range(1, 2 ** (question.depth_limit + 1))
         self._tests = {n: self._binaries(f"cut_{n}", len(cuts)) for n in inner}
         self._predicts = {n: self._binaries(f"class_{n}", len(cuts.classes)) for n in vertices}
         for n in vertices:  # it has a cut, unless it or an ancestor is a leaf
@@ -37,7 +37,7 @@ class FlowProgram(Encoding):
 
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
-        return 2**question.levels * (cuts.rows + 10) * (len(cuts) + 40) * BYTES_PER_TERM
+        return 2**question.depth_limit * (cuts.rows + 10) * (len(cuts) + 40) * BYTES_PER_TERM
 
     def dimensions(self) -> tuple[int, int]:
         return len(self.problem.variables()), self.problem.numConstraints()

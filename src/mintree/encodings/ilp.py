@@ -101,7 +101,7 @@ class ShapeProgram(Program):
 
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
-        per_row = (question.levels // 2 + 1) * len(cuts.firsts) + 8
+        per_row = (question.depth_limit // 2 + 1) * len(cuts.firsts) + 8
         return (question.size + 1) * (cuts.rows * per_row + 10 * len(cuts)) * BYTES_PER_TERM
 
     def _placements(self) -> dict[int, int]:
@@ -131,7 +131,7 @@ class SlotProgram(Program):
             self._choose_label(
                 slot, (self._in_slot[vertex, slot] for vertex in vertices_for(slot, question.size))
             )
-        if question.levels < question.size:
+        if question.depth_limit < question.size:
             self._limit_depth()
         for row, label in enumerate(cuts.labels.tolist()):
             self._route(row, label)
@@ -157,7 +157,7 @@ class SlotProgram(Program):
                 self.problem += in_slot <= pulp.lpSum(earlier)
 
     def _limit_depth(self) -> None:
-        depth = self.question.levels
+        depth = self.question.depth_limit
         level = [self.problem.add_variable(f"level_{vertex}", 1, depth) for vertex in range(len(self._left))]
         for (vertex, slot), in_slot in self._in_slot.items():
             self.problem += level[vertex] >= level[slot // 2] + 1 - depth * (1 - in_slot)

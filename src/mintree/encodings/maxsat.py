@@ -29,7 +29,7 @@ class CompleteTree(Encoding):
     def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
         self.formula = formula = Formula()
-        nodes = 2**question.levels - 1
+        nodes = 2**question.depth_limit - 1
         self._columns = np.unique(cuts.columns)
         self._picks = formula.one_of(nodes, len(self._columns))
         self._goes_left = formula.variables(nodes, cuts.rows)
@@ -42,7 +42,7 @@ class CompleteTree(Encoding):
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         per_row = 2 * len(np.unique(cuts.columns)) + 7
-        return 2**question.levels * (cuts.rows * per_row + 4 * len(cuts.classes)) * BYTES_PER_CLAUSE
+        return 2**question.depth_limit * (cuts.rows * per_row + 4 * len(cuts.classes)) * BYTES_PER_CLAUSE
 
     def dimensions(self) -> tuple[int, int]:
         return self.formula.variable_count, len(self.formula) + len(self.soft)
@@ -83,7 +83,7 @@ class CompleteTree(Encoding):
     def _route_rows(self) -> Literals:
         """For each leaf and row: the row reaches the leaf."""
         reaches = np.full((1, self.cuts.rows), TRUE, dtype=np.int32)
-        for level in range(self.question.levels):
+        for level in range(self.question.depth_limit):
             left = self._goes_left[2**level - 1 : 2 ** (level + 1) - 1]
             below = self.formula.conjunction(reaches[:, None], np.stack([left, -left], axis=1))
             reaches = below.reshape(-1, self.cuts.rows)

@@ -22,7 +22,7 @@ class Paths(SatEncoding):
 
     def __init__(self, cuts: Cuts, question: Budget) -> None:
         super().__init__(cuts, question)
-        paths, steps = question.size + 1, question.levels
+        paths, steps = question.size + 1, question.depth_limit
         self.turns_right = self.formula.variables(paths, steps)
         self.ended = self._step_literals(FALSE, paths, TRUE)  # before the step
         self._shared = self._step_literals(
@@ -80,7 +80,7 @@ class Paths(SatEncoding):
 
     def _step_literals(self, first: int, count: int, last: int) -> Literals:
         """Literals for each step and one more, of which the first and the last are known."""
-        inner = self.formula.variables(count, self.question.levels - 1)
+        inner = self.formula.variables(count, self.question.depth_limit - 1)
         return np.pad(inner, ((0, 0), (1, 1)), constant_values=((0, 0), (first, last)))
 
     def _form_a_tree(self) -> None:
@@ -118,7 +118,7 @@ class StepPaths(Paths):
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
         clauses = paths * (
-            24 * question.levels * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes)
+            24 * question.depth_limit * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes)
         )
         return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
 
@@ -156,7 +156,9 @@ class ForkPaths(Paths):
     @staticmethod
     def bytes_needed(cuts: Cuts, question: Budget) -> int:
         paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
-        clauses = paths * (8 * question.levels * cuts.rows + 2 * covers + (6 + question.levels) * len(cuts))
+        clauses = paths * (
+            8 * question.depth_limit * cuts.rows + 2 * covers + (6 + question.depth_limit) * len(cuts)
+        )
         return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
 
     def _choose_cuts(self) -> Literals:

@@ -31,7 +31,7 @@ class SatEncoding(WritableEncoding):
     def cases(self, levels: int) -> Iterator[list[int]]:
         """Sets of assumptions that together cover all trees, by the shape of their top `levels` levels."""
         seen = set()
-        for template in templates(self.question.size, levels, self.question.levels):
+        for template in templates(self.question.size, levels, self.question.depth_limit):
             if (literals := tuple(self.assume(template))) not in seen:
                 seen.add(literals)
                 yield list(literals)

@@ -150,10 +150,10 @@ class TreeEstimator(BaseEstimator):
 
     def _warn_unproven(self, goal: Goal, stop: Stop) -> None:
         if self.objective_ is None:
-            fault = f"The {goal.sought} was grown on a sample of the rows, and may get others wrong."
+            fault = f"The {goal.model_noun} was grown on a sample of the rows, and may get others wrong."
         else:
             gap = f"its objective is {self.objective_:g}, and the lower bound {self.lower_bound_:g}"
-            fault = f"The {goal.sought} is not proven optimal: {gap}."
+            fault = f"The {goal.model_noun} is not proven optimal: {gap}."
         warnings.warn(f"{fault} {explain([stop], self._limits)}", ConvergenceWarning, stacklevel=3)
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:

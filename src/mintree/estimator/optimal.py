@@ -247,7 +247,7 @@ class MinTreeClassifier(TreeClassifier):
 def _why_no_tree(result: Result, goal: Goal, limits: Limits) -> str:
     if result.status != "infeasible":
         cause = explain([Stop.of(result)], limits)
-        return f"{result.solver} found no {goal.sought} within the constraints. {cause}"
+        return f"{result.solver} found no {goal.model_noun} within the constraints. {cause}"
     if goal.trees > 1:
         return f"{result.message}; raise max_size, which limits the cuts of all the trees together"
     if goal.counts_errors:

@@ -10,7 +10,7 @@ ANY_SIZE = 2**30 - 1  # the kernels count in 32 bits
 
 @dataclass(frozen=True)
 class Budget:
-    """The most cuts, levels and errors that a tree may have."""
+    """The greatest size, depth and number of errors that a tree may have."""
 
     size: int
     depth: int | None = None
@@ -25,18 +25,18 @@ class Budget:
         return cls(min(size, 2 ** min(depth, 30) - 1), depth, errors, least_size)
 
     @property
-    def levels(self) -> int:
-        """The most levels, also where only the size limits them."""
+    def depth_limit(self) -> int:
+        """The greatest depth, also where only the size limits it."""
         return self.size if self.depth is None else min(self.size, self.depth)
 
     @property
     def limits_size(self) -> bool:
-        """Whether the levels have room for more cuts than the size allows."""
-        return self.size < Budget.tight(None, self.levels).size
+        """Whether the depth has room for more cuts than the size allows."""
+        return self.size < Budget.tight(None, self.depth_limit).size
 
     def holds(self, tree: Measures) -> bool:
         """Whether the tree keeps the size and the depth, whatever its errors."""
-        return tree.size <= self.size and tree.depth <= self.levels
+        return tree.size <= self.size and tree.depth <= self.depth_limit
 
     @property
     def is_minimal(self) -> bool:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset, Label
 from mintree.errors import InputError
-from mintree.wording import Keyword
+from mintree.wording import Keyword, listing
 
 BALANCED = "balanced"
 _NAME = Keyword("class_weight")
@@ -68,7 +68,7 @@ def _find(name: str, classes: tuple[Label, ...]) -> int:
     for label, known in enumerate(classes):
         if str(known) == name.strip() or known == _number(name):
             return label
-    shown = ", ".join(map(repr, classes[:12])) + ", ..." * (len(classes) > 12)
+    shown = listing(map(repr, classes), most=12)
     raise InputError(_NAME, f": the table has no class {name.strip()!r}; it has {shown}")
 
 

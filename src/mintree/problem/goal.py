@@ -1,4 +1,4 @@
-"""What a solver is asked."""
+"""Defines the Goal: what a solver is asked to minimise, and under which constraints."""
 
 import math
 from collections.abc import Collection
@@ -47,10 +47,10 @@ class Goal:
             self._check_ensemble()
         if self.counts_errors and self.max_errors is not None:
             raise InputError(Keyword("max_errors"), f" goes with size and depth, not with {self.objective}")
-        if self.aim.needs_a_limit and self.max_size is None and self.max_depth is None:
+        if self.objective_function.needs_a_limit and self.max_size is None and self.max_depth is None:
             limits = Keyword("max_size"), ", ", Keyword("max_depth")
             raise InputError(f"the objective {self.objective} needs ", *limits, " or both")
-        if self.certify and not (self.is_perfect and self.aim.has_certificates):
+        if self.certify and not (self.is_perfect and self.objective_function.has_certificates):
             raise InputError("a certificate covers perfect trees only, of the least size or depth")
         if self.certify and (self.has_weights or self.limits_leaves):
             leaf = "min_leaf_share" if self.min_leaf_share else "min_leaf"
@@ -62,14 +62,15 @@ class Goal:
             raise InputError(Keyword("trees"), fault)
         if self.certify:
             raise InputError("a certificate covers a single tree, so it does not go with ", Keyword("trees"))
-        others: list[object] = [f"the objective {self.objective}"] * (self.objective != "size")
-        others += map(Keyword, sorted(self.needs - {"trees", "max_size", "weights"}))
-        for other in others + ["weights"] * self.has_weights:
+        others: list[object] = [] if self.objective == "size" else [f"the objective {self.objective}"]
+        for need in sorted(self.needs - {"trees", "max_size"}):
+            others.append(need if need == "weights" else Keyword(need))
+        if others:
             finds = " finds a vote without errors and with the fewest cuts, so it does not go with "
-            raise InputError(Keyword("trees"), finds, other)
+            raise InputError(Keyword("trees"), finds, others[0])
 
     @cached_property
-    def aim(self) -> Objective:
+    def objective_function(self) -> Objective:
         name, settings = parse_spec(self.objective)
         return objective_class(name)(**settings | ({} if self.lambda_ is None else {"lambda_": self.lambda_}))
 
@@ -82,13 +83,14 @@ class Goal:
     def needs(self) -> set[str]:
         """What a solver must claim, beside the objective."""
         needs = {one.keyword for one, value in self.constraints.items() if value != one.harmless}
-        return needs.union(
-            ["certify"] * self.certify, ["weights"] * self.has_weights, ["trees"] * (self.trees > 1)
-        )
+        others = {"certify": self.certify, "weights": self.has_weights, "trees": self.trees > 1}
+        return needs | {name for name, is_needed in others.items() if is_needed}
 
     def is_within(self, claims: Collection[str]) -> bool:
-        by_budgets = {ANY_OBJECTIVE, *(f"max_{measure}" for measure in self.aim.minds)}
-        return self.needs.issubset(claims) and (self.aim.name in claims or by_budgets.issubset(claims))
+        by_budgets = {ANY_OBJECTIVE, *(f"max_{measure}" for measure in self.objective_function.minds)}
+        return self.needs.issubset(claims) and (
+            self.objective_function.name in claims or by_budgets.issubset(claims)
+        )
 
     def takes_classes(self, count: int) -> bool:
         return self.trees == 1 or count <= 2
@@ -98,15 +100,16 @@ class Goal:
         return self.weighted or self.class_weight is not None
 
     @property
-    def sought(self) -> str:
-        """The word for an answer."""
+    def model_noun(self) -> str:
+        """What messages call the answer."""
         return "ensemble" if self.trees > 1 else "tree"
 
     @property
     def least_leaf(self) -> int:
+        """`min_leaf` as a number: 1 if it is not given."""
         return self.min_leaf or 1
 
-    def least_leaf_weight(self, total_weight: int) -> int:
+    def min_leaf_weight(self, total_weight: int) -> int:
         """The least weight of a leaf, in the whole units in which the table weighs `total_weight`."""
         share = self.min_leaf_share or 0
         simple = Fraction(share).limit_denominator(10**9)  # 0.1 of 30 rows is 3, though the float is larger
@@ -120,12 +123,12 @@ class Goal:
     @property
     def is_whole(self) -> bool:
         """Whether the objective's values are whole numbers."""
-        return self.aim.is_whole and not (self.has_weights and self.counts_errors)
+        return self.objective_function.is_whole and not (self.has_weights and self.counts_errors)
 
     @property
     def counts_errors(self) -> bool:
         """Whether errors are part of the objective, rather than limited."""
-        return "errors" in self.aim.minds
+        return "errors" in self.objective_function.minds
 
     @property
     def is_perfect(self) -> bool:
@@ -138,13 +141,16 @@ class Goal:
         return all(limit is None or value <= limit for value, limit in zip(tree, limits, strict=True))
 
     def value(self, tree: Measures, rows: Value) -> Value:
-        return self.aim.value(tree, rows)
+        return self.objective_function.value(tree, rows)
 
     def __str__(self) -> str:
         parts = [constraint.worded(value) for constraint, value in self.constraints.items()]
-        parts += [f"lambda {self.lambda_}"] * (self.lambda_ is not None) + ["weighted rows"] * self.weighted
-        parts += [f"class-weight {self.class_weight}"] * bool(self.class_weight) + [
-            "a certificate"
-        ] * self.certify
-        parts += [f"{self.trees} trees"] * (self.trees > 1)
+        others = {
+            f"lambda {self.lambda_}": self.lambda_ is not None,
+            "weighted rows": self.weighted,
+            f"class-weight {self.class_weight}": self.class_weight,
+            "a certificate": self.certify,
+            f"{self.trees} trees": self.trees > 1,
+        }
+        parts += [words for words, applies in others.items() if applies]
         return ", ".join([f"objective {self.objective}", *parts])

@@ -1,4 +1,4 @@
-"""What a search hands over for a certificate."""
+"""Holds the lemmas that a search hands over to be written as a certificate."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""What a solver may spend."""
+"""Defines the Limits on the time, memory and threads of a search."""
 
 import time
 from collections.abc import Callable

@@ -46,10 +46,10 @@ class Narrowing:
         goal, table = self.whole.goal, self.whole.searched.unranked
         cuts = table.class_count - 1 if goal.is_perfect else 0
         least = goal.value(Measures(cuts, cuts.bit_length(), 0), table.total_weight * table.unit)
-        if type(goal.aim) is FewestErrors and goal.least_leaf <= len(table):
+        if type(goal.objective_function) is FewestErrors and goal.least_leaf <= len(table):
             most_saved = Budget.tight(goal.max_size, goal.max_depth).size * self.heaviest * table.unit
             least = max(least, lower_bound - most_saved)
-        return least, cuts * goal.aim.breaks_ties
+        return least, cuts if goal.objective_function.breaks_ties else 0
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -68,7 +68,7 @@ def narrowed(problem: Problem, memory_bytes: int) -> Narrowing:
     rows, weights = values.sums(), values.sums(table.weights)
     is_coded, is_needed = np.isfinite(rows), np.ones(len(rows), bool)
     if not goal.certify:  # which speaks of every feature
-        price = goal.aim.price_per_cut(table.total_weight)
+        price = goal.objective_function.price_per_cut(table.total_weight)
         is_needed = (rows >= goal.least_leaf) & (weights > (-1 if price is None else int(price // 1)))
     columns = len(np.unique(values.sources[is_coded]))
     few, affordable = coded.FEW_CATEGORIES * columns, memory_bytes / BYTES_A_CELL / len(data)

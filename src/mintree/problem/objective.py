@@ -60,22 +60,22 @@ class Objective(ABC):
         """Budgets that between them hold every tree from `least` to `widest`, the most promising first.
 
         Each comes with the least measures of the trees that it adds. Among those trees, the value depends
-        only on the errors or, if it does not mind errors, on the size. So a search minimises that alone.
+        only on the errors or, if errors are not among `minds`, on the size. So a search minimises that alone.
         """
         by_size, by_depth = {"size", "errors"} <= set(self.minds), "depth" in self.minds
         waiting = [(value(least), least)]
         while waiting:
             size, depth, errors = corner = heappop(waiting)[1]
             budget = Budget.tight(size if by_size else widest.size, depth if by_depth else widest.depth)
-            if size > min(budget.size, widest.size) or depth > widest.levels:
+            if size > min(budget.size, widest.size) or depth > widest.depth_limit:
                 continue
             yield corner, budget
-            larger, deeper = (
-                Measures(size + 1, depth, errors),
-                Measures(max(size, depth + 1), depth + 1, errors),
-            )
-            for following in [larger] * by_size + [deeper] * (by_depth and (size == depth or not by_size)):
-                heappush(waiting, (value(following), following))
+            if by_size:
+                larger = Measures(size + 1, depth, errors)
+                heappush(waiting, (value(larger), larger))
+            if by_depth and (size == depth or not by_size):  # each depth is entered once, at its least size
+                deeper = Measures(max(size, depth + 1), depth + 1, errors)
+                heappush(waiting, (value(deeper), deeper))
 
 
 def _as_written(key: str, number: object) -> Fraction:

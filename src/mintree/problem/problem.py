@@ -1,4 +1,4 @@
-"""A table with a goal."""
+"""Defines the Problem: a table together with a goal."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

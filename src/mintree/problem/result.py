@@ -1,4 +1,4 @@
-"""What a solver answers."""
+"""Defines the Result of a search: its status, best tree and proven bound."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

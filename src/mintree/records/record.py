@@ -123,9 +123,12 @@ class Wording(Part):
     breaks_ties_by_size: bool
 
     @classmethod
-    def of(cls, aim: type[Objective]) -> Self:
+    def of(cls, objective: type[Objective]) -> Self:
         return cls(
-            title=aim.title, quantity=aim.quantity, is_whole=aim.is_whole, breaks_ties_by_size=aim.breaks_ties
+            title=objective.title,
+            quantity=objective.quantity,
+            is_whole=objective.is_whole,
+            breaks_ties_by_size=objective.breaks_ties,
         )
 
 

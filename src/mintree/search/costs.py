@@ -25,7 +25,7 @@ class MinLeaf(NamedTuple):
     @classmethod
     def of(cls, table: RankedTable, goal: Goal) -> Self:
         """The kernels are quicker without a least weight, so rows stand for it wherever they can."""
-        rows, weight = goal.least_leaf, goal.least_leaf_weight(table.total_weight)
+        rows, weight = goal.least_leaf, goal.min_leaf_weight(table.total_weight)
         rows = max(rows, -(-weight // int(table.weights.max())))
         return cls(rows, weight if weight > rows * int(table.weights.min()) else 0)
 

@@ -94,7 +94,7 @@ class ErrorSearch:
             if self._on_work:
                 self._on_work(self.work)
 
-        question = self._all if rows is None else rows, budget.size, budget.levels, below, enough
+        question = self._all if rows is None else rows, budget.size, budget.depth_limit, below, enough
         engine, work_before = self._engine, self.work
         seconds = share_of_time * self._means.seconds_left()
         try:

@@ -30,6 +30,8 @@ class LocalSearch:
         return self._call(self._search.improve, tree, budget, enough, self._moves)
 
     def _call(self, method: Callable, tree: RankTree, budget: Budget, enough: int, effort: int) -> RankTree:
-        nodes, work = method(tree.nodes, budget.size, budget.levels, enough, effort, self._seconds_left())
+        nodes, work = method(
+            tree.nodes, budget.size, budget.depth_limit, enough, effort, self._seconds_left()
+        )
         self.work += work
         return RankTree(tuple(nodes))

@@ -42,7 +42,7 @@ class AghaeiSolver(Solver):
         widest = widest_question(cuts, run)
         errors = run.table.total_weight if run.goal.counts_errors else run.max_errors
         is_direct = run.goal.counts_errors and run.goal.max_depth is not None
-        for depth in range(widest.levels if is_direct else 1, widest.levels + 1):
+        for depth in range(widest.depth_limit if is_direct else 1, widest.depth_limit + 1):
             try:
                 self._offer_best(cuts, Budget.tight(widest.size, depth, errors), run)
             except NoAnswer as stop:
@@ -60,7 +60,7 @@ class AghaeiSolver(Solver):
 
         per_error, per_cut = 0, 1
         if run.goal.counts_errors:
-            price = run.goal.aim.price_per_cut(run.table.total_weight) or Fraction(0)
+            price = run.goal.objective_function.price_per_cut(run.table.total_weight) or Fraction(0)
             largest = max(question.size, run.best.size if run.best else 0)
             per_cut, per_error = simplest_price(price, largest).as_integer_ratio()
         program = build(FlowProgram, cuts, question, run, per_error, per_cut)

@@ -62,7 +62,7 @@ class CpSatSolver(WritingSolver):
     def minimiser(self, run: Run) -> Minimise | None:
         """CP-SAT minimises the errors itself where asking would take too many questions: with weights, or
         with a price per cut, which needs the fewest errors for each size."""
-        if not run.goal.has_weights and run.goal.aim.price_per_cut(1) is None:
+        if not run.goal.has_weights and run.goal.objective_function.price_per_cut(1) is None:
             return None
         return partial(self._minimise, run)
 

@@ -37,7 +37,7 @@ class Dl85Solver(DirectSolver):
         from pydl85 import DL85Classifier
 
         model = DL85Classifier(
-            max_depth=encoded.question.levels,
+            max_depth=encoded.question.depth_limit,
             time_limit=int(seconds),
             desc=self.settings["gain"],
             depth_two_special_algo=self.settings["depth_two"],

@@ -32,9 +32,9 @@ class GosdtSolver(DirectSolver):
         from gosdt import GOSDTClassifier, Status
 
         model = GOSDTClassifier(
-            regularization=float(goal.aim.price_per_cut(1) or 0),
+            regularization=float(goal.objective_function.price_per_cut(1) or 0),
             allow_small_reg=True,  # else it raises lambda to 1 / rows
-            depth_budget=None if goal.max_depth is None else min(encoded.question.levels, _DEPTH_CAP),
+            depth_budget=None if goal.max_depth is None else min(encoded.question.depth_limit, _DEPTH_CAP),
             time_limit=int(seconds),
             similar_support=bool(self.settings["similar_support"]),
         )

@@ -50,7 +50,7 @@ class IlpSolver(WritingSolver):
 
         if not self.settings["split"]:
             return self._solve(build(self.encoding(), cuts, question, run), run)
-        for shape in templates(question.size, question.size, question.levels):
+        for shape in templates(question.size, question.size, question.depth_limit):
             run.count("templates")
             if tree := self._solve(build(ShapeProgram, cuts, question, run, shape), run):
                 return tree

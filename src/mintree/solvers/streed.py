@@ -63,12 +63,14 @@ class StreedSolver(ModelSolver):
     @classmethod
     def supports(cls, goal: Goal) -> bool:
         """It takes no limit on the size beside a price per cut."""
-        return super().supports(goal) and (goal.aim.price_per_cut(1) is None or size_is_free(goal))
+        return super().supports(goal) and (
+            goal.objective_function.price_per_cut(1) is None or size_is_free(goal)
+        )
 
     def our_variant(self, goal: Goal) -> str | None:
         if not goal.counts_errors:
             return super().our_variant(goal)
-        is_bounded = self.settings["sparse_bounds"] or goal.aim.price_per_cut(1) is None
+        is_bounded = self.settings["sparse_bounds"] or goal.objective_function.price_per_cut(1) is None
         return None if is_bounded else "without its lower bounds"
 
     def is_anytime(self, goal: Goal) -> bool:
@@ -80,18 +82,18 @@ class StreedSolver(ModelSolver):
                 super().search(run)
         elif not settle_single_leaf(run):
             encoded = cut_matrix(_CutMatrix, run)
-            cap = DEPTH_CAP if encoded.question.levels > DEPTH_CAP else None
-            fit_once(run, partial(self._minimise, encoded, run.goal.aim.price_per_cut(1)), cap)
+            cap = DEPTH_CAP if encoded.question.depth_limit > DEPTH_CAP else None
+            fit_once(run, partial(self._minimise, encoded, run.goal.objective_function.price_per_cut(1)), cap)
 
     def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
-        encoded, deepest = build(_CutMatrix, cuts, question, run), min(question.levels, DEPTH_CAP)
+        encoded, deepest = build(_CutMatrix, cuts, question, run), min(question.depth_limit, DEPTH_CAP)
         # A level more costs many times as much, and most trees that fit are far shallower than their size.
         shallowest = min(question.size.bit_length(), deepest) if self.settings["deepen"] else deepest
         for depth in range(shallowest, deepest + 1):
             run.count("shallow_searches", depth < deepest)
             if tree := _search_within(encoded, depth, run):
                 return tree
-        if question.levels > DEPTH_CAP:
+        if question.depth_limit > DEPTH_CAP:
             run.message = f"a better tree would be deeper than {DEPTH_CAP}, where STreeD cannot search"
             raise _BeyondDepthCap
         return None
@@ -101,8 +103,8 @@ class StreedSolver(ModelSolver):
     ) -> tuple[RankTree | None, bool]:
         from pystreed import STreeDClassifier
 
-        widest = Budget.tight(encoded.question.size, min(encoded.question.levels, DEPTH_CAP))
-        backend = STreeDClassifier(max_depth=widest.levels, time_limit=seconds)
+        widest = Budget.tight(encoded.question.size, min(encoded.question.depth_limit, DEPTH_CAP))
+        backend = STreeDClassifier(max_depth=widest.depth_limit, time_limit=seconds)
         if price is None:
             backend.set_params(max_num_nodes=widest.size)
         else:

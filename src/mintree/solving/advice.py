@@ -65,7 +65,7 @@ def sign_of_noise(result: Result, goal: Goal) -> str:
     if tiny < max(suspect, _SUSPECT_SHARE * len(rows)):
         return ""
     return (
-        f"this {goal.sought} probably fits noise: {tiny:,} of its {len(rows):,} leaves hold "
+        f"this {goal.model_noun} probably fits noise: {tiny:,} of its {len(rows):,} leaves hold "
         f"{_TINY_LEAF_ROWS} rows or fewer, so a smaller tree may well do better on new rows"
     )
 

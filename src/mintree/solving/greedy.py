@@ -47,7 +47,7 @@ def greedy_tree(table: RankedTable, goal: Goal) -> RankTree:
 
 def _least_share(table: RankedTable, goal: Goal) -> float:
     """Half a unit below the least weight, so that scikit-learn's rounding neither adds nor loses a cut."""
-    return max(0, goal.least_leaf_weight(table.total_weight) - 0.5) / table.total_weight
+    return max(0, goal.min_leaf_weight(table.total_weight) - 0.5) / table.total_weight
 
 
 def grow(table: RankedTable, goal: Goal) -> Callable[[int], RankTree]:

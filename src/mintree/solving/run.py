@@ -93,15 +93,15 @@ class Run:
         """The objective, for measures whose errors are in the table's units, as all a solver's are."""
         return self.goal.value(self._weighted(tree), self._rows.total_weight * self._rows.unit)
 
-    def standing(self, tree: Measures | None) -> tuple[Value, int]:
+    def required_bounds(self, tree: Measures | None) -> tuple[Value, int]:
         """What the two bounds must reach for this tree to be optimal."""
         if tree is None:
             return math.inf, 0
-        return self.value(tree), tree.size if self.goal.aim.breaks_ties else 0
+        return self.value(tree), tree.size if self.goal.objective_function.breaks_ties else 0
 
     @property
     def upper_bound(self) -> Value:
-        return self.standing(self.best)[0]
+        return self.required_bounds(self.best)[0]
 
     @property
     def is_settled(self) -> bool:
@@ -111,7 +111,7 @@ class Run:
     def status(self) -> Status:
         """On the whole table, also where the search leaves rare categories out."""
         answer = self._answer and self._answer.measures
-        is_proven = self._narrowing.bounds(self.lower_bound, self.tie_bound) >= self.standing(answer)
+        is_proven = self._narrowing.bounds(self.lower_bound, self.tie_bound) >= self.required_bounds(answer)
         if answer is None:
             return "infeasible" if is_proven else "unknown"
         return "optimal" if is_proven else "feasible"
@@ -166,7 +166,7 @@ class Run:
             self.best_tree = candidate if isinstance(candidate, RankTree) else None
 
     def _meets_bounds(self, tree: Measures | None) -> bool:
-        return (self.lower_bound, self.tie_bound) >= self.standing(tree)
+        return (self.lower_bound, self.tie_bound) >= self.required_bounds(tree)
 
     @property
     def _answer(self) -> _Found | None:
@@ -252,7 +252,7 @@ class Run:
         narrowing, message, now = self._narrowing, self.message, self._snapshot()
         _, model, errors = self._answer or (None, None, None)
         if self.best is None and self.is_settled:
-            message = message or f"no {self.goal.sought} meets the constraints ({self.goal})"
+            message = message or f"no {self.goal.model_noun} meets the constraints ({self.goal})"
             if narrowing.kept is not None and len(narrowing.kept) < len(narrowing.whole.data.features):
                 message = f"without rare categories, {message}"
         columns = () if self.status == "optimal" else narrowing.columns
@@ -276,7 +276,7 @@ class Run:
     def _snapshot(self) -> Snapshot:
         return Snapshot(
             seconds=time.perf_counter() - self._start,
-            objective=self._plain(self.standing(self._answer and self._answer.measures)[0]),
+            objective=self._plain(self.required_bounds(self._answer and self._answer.measures)[0]),
             lower_bound=self._plain(self._narrowing.bounds(self.lower_bound, self.tie_bound)[0]),
             is_proven=self.status in ("optimal", "infeasible"),
             counters=dict(self._stats),
@@ -289,7 +289,7 @@ class Run:
     def allows(self, tree: Tree, measures: Measures) -> bool:
         if self.goal.least_leaf > 1 and smallest_leaf(tree, self.problem.data) < self.goal.least_leaf:
             return False
-        least_weight = self.goal.least_leaf_weight(self._rows.total_weight)
+        least_weight = self.goal.min_leaf_weight(self._rows.total_weight)
         if least_weight and smallest_leaf(tree, self.problem.searched, self._rows.weights) < least_weight:
             return False
         return self.goal.allows(self._weighted(measures))

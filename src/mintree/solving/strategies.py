@@ -50,12 +50,12 @@ def optimise(run: Run, decide: DecideModel, strategy: str, minimise: Minimise | 
     cuts = max(1, table.class_count - 1) if goal.is_perfect else 1
     least = Measures(cuts, cuts.bit_length(), table.unavoidable_errors)
     widest = widest_budget(run)
-    budgets = chain(goal.aim.budgets(least, widest, run.value), [(None, widest)])
+    budgets = chain(goal.objective_function.budgets(least, widest, run.value), [(None, widest)])
     for (floor, budget), (next_floor, _) in pairwise(budgets):
         if run.is_settled or not floor:
             break
         _BudgetSearch(run, floor, budget, next_floor).search(decide, STRATEGIES[strategy], minimise)
-    run.prove(*run.standing(run.best))
+    run.prove(*run.required_bounds(run.best))
 
 
 class _BudgetSearch:
@@ -70,18 +70,20 @@ class _BudgetSearch:
 
     def search(self, decide: DecideModel, pick: Callable[[int, int], int], minimise: Minimise | None) -> None:
         low = self._first_to_reach((self.run.lower_bound, self.run.tie_bound))
-        while low < (high := self._first_to_reach(self.run.standing(self.run.best))):
+        while low < (high := self._first_to_reach(self.run.required_bounds(self.run.best))):
             self.prove(low)
             if minimise and self.by_errors:
                 minimise(replace(self.budget, errors=high - 1), self.prove)
                 break
             if not self._fits(decide, self._budget_at(asked := pick(low, high), low)):
                 low = asked + 1
-        self.run.prove(*min(map(self.run.standing, (self.run.best, self.next_floor))))
+        self.run.prove(*min(map(self.run.required_bounds, (self.run.best, self.next_floor))))
 
     def prove(self, low: int) -> None:
         """Report a bound within this budget. Earlier budgets are done, and later ones have a floor."""
-        self.run.prove(*min(map(self.run.standing, (self.run.best, self._tree_at(low), self.next_floor))))
+        self.run.prove(
+            *min(map(self.run.required_bounds, (self.run.best, self._tree_at(low), self.next_floor)))
+        )
 
     def _tree_at(self, amount: int) -> Measures:
         return self.floor._replace(errors=amount) if self.by_errors else self.floor._replace(size=amount)
@@ -91,23 +93,23 @@ class _BudgetSearch:
             return replace(self.budget, errors=amount)
         return Budget(amount, self.budget.depth, self.run.max_errors, least_size=low)
 
-    def _first_to_reach(self, standing: tuple[object, int]) -> int:
-        """The least size or errors at which a tree is no better than `standing`, or the most + 1."""
+    def _first_to_reach(self, bounds: tuple[object, int]) -> int:
+        """The least size or errors at which a tree's value reaches `bounds`, or the most + 1."""
         low = self.floor.errors if self.by_errors else self.floor.size
         amounts = range(low, (self.run.table.total_weight if self.by_errors else self.budget.size) + 1)
         return low + bisect_left(
-            amounts, True, key=lambda at: self.run.standing(self._tree_at(at)) >= standing
+            amounts, True, key=lambda at: self.run.required_bounds(self._tree_at(at)) >= bounds
         )
 
     def _fits(self, decide: DecideModel, budget: Budget) -> bool:
         self.run.check_time()
         self.run.count("questions")
-        if budget.levels == budget.size:
+        if budget.depth_limit == budget.size:
             budget = replace(budget, depth=None)
         if (tree := decide(budget)) is None:
             return False
         found = self.run.offer(tree)
-        if self.run.standing(found) < self.run.standing(self.run.best):
+        if self.run.required_bounds(found) < self.run.required_bounds(self.run.best):
             raise CheckError(f"the solver answered {budget} with a tree of {found} that breaks a constraint")
         if not budget.holds(found) or found.errors > budget.errors:
             raise CheckError(f"the solver answered {budget} with a tree of {found}")

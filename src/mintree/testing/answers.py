@@ -42,7 +42,7 @@ def without_a_first_tree(solver: Solver) -> None:
         return
     for number, (random, problem) in enumerate(random_problems(solver, first_seed=1000)):
         if ANY_OBJECTIVE in solver.handles and not problem.goal.is_within(
-            {*solver.handles} - {problem.goal.aim.name}
+            {*solver.handles} - {problem.goal.objective_function.name}
         ):
             continue  # it takes this objective by another way than its decider
         strategy = list(STRATEGIES)[number % len(STRATEGIES)]
@@ -137,7 +137,7 @@ def _fault(result: Result, problem: Problem, best: tuple[float, int] | None) -> 
     if result.status == "optimal" and best:
         if result.objective != value:
             return f"{result.objective} is called optimal, but a tree has {value:g}"
-        if goal.aim.breaks_ties and result.size != best[1]:
+        if goal.objective_function.breaks_ties and result.size != best[1]:
             return f"{result.size} cuts are called the fewest for the value {value:g}, but {best[1]} suffice"
     return None
 

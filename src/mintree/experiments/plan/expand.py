@@ -118,7 +118,9 @@ def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites:
     ]
     changes = {"data": [one.entry for one in data if one.count()], "goal": goals.entries}
     study = study.model_copy(update=changes | {"limits": limits, "repetitions": repetitions})
-    classes = {type(one.solver) for one in solvers} | {type(goal.aim) for goal in {job.goal for job in jobs}}
+    classes = {type(one.solver) for one in solvers} | {
+        type(goal.objective_function) for goal in {job.goal for job in jobs}
+    }
     return Plan(
         _without_unpublished(jobs, notify),
         _with_only(study, chosen, solvers) if chosen else study,
@@ -151,7 +153,7 @@ def _paired(
     @cache
     def pairs(suggested: tuple[tuple[str, Any], ...], weighted: bool) -> list[_Pair]:
         return [
-            (one, goal, hash_once(frozenset([*class_files(type(goal.aim)), *one.files()])))
+            (one, goal, hash_once(frozenset([*class_files(type(goal.objective_function)), *one.files()])))
             for asked in dict.fromkeys(goals.expand(dict(suggested), weighted))
             for one, goal in _solvers_for(solvers, asked, notify_once)
         ]

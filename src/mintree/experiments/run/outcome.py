@@ -29,7 +29,9 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             **job.naming(),
             **job.setup(),
             **usage._asdict(),
-            "wording": Wording.of(type(job.goal.aim)).model_copy(update={"is_whole": job.goal.is_whole}),
+            "wording": Wording.of(type(job.goal.objective_function)).model_copy(
+                update={"is_whole": job.goal.is_whole}
+            ),
             "anytime": improves_over_time(changes.get("trace", ())) if anytime is None else anytime,
             "message": str(result.message),
             "data": job.instance.rows.facts,

@@ -26,7 +26,9 @@ class BoxBound(Job):
         self._run, self._whole = run, whole
         is_small = _bytes_needed(whole) <= min(_MOST_BYTES, run.limits.memory_bytes // 10)
         # A certificate holds cores only.
-        self.is_on = is_on and is_small and type(run.goal.aim) is FewestCuts and not run.goal.certify
+        self.is_on = (
+            is_on and is_small and type(run.goal.objective_function) is FewestCuts and not run.goal.certify
+        )
         self.least_size = self.steps = 0
 
     def advance(self, credit: float) -> int:

@@ -37,7 +37,7 @@ class Cheapest:
         jobs = engines.search_locally(budget, self._offer, lambda: self.tree), self._bound_by_parts()
         with engines.side_jobs.until(self._is_found, *jobs):
             quick_depth = _QUICK_DEPTH_WITH_SIZE if budget.limits_size else QUICK_DEPTH
-            if engines.settings["polish"] and budget.levels > quick_depth:
+            if engines.settings["polish"] and budget.depth_limit > quick_depth:
                 self._solve_smaller_budgets()
             if not self._is_found():
                 below = int(min(self.below, self.cost))
@@ -52,7 +52,7 @@ class Cheapest:
         """Whether it is the cheapest so far."""
         run, found = self.run, self.run.offer(tree)
         # Its cost becomes the limit of the proof, so a tree that the run refused would end that too soon.
-        if run.standing(found) < run.standing(run.best) or not self.budget.holds(found):
+        if run.required_bounds(found) < run.required_bounds(run.best) or not self.budget.holds(found):
             raise CheckError(f"cores answered {self.budget} with a tree of {found} that breaks a constraint")
         if is_cheaper := (cost := self.engines.cost(found)) < self.cost:
             self.tree, self.cost = tree, cost
@@ -71,7 +71,7 @@ class Cheapest:
             except TimeoutError:
                 spare_timeouts -= 1
                 continue
-            if top and budget.levels > QUICK_DEPTH:
+            if top and budget.depth_limit > QUICK_DEPTH:
                 top = engines.local.greedy(budget, engines.enough, seed=top)
             for tree in dict.fromkeys(filter(None, (top, self.tree))):
                 better = polish.with_best_subtrees(engines.exact, tree, budget, smaller, _SHARE_OF_TIME)

@@ -19,7 +19,7 @@ from mintree.tree.rank_tree import RankTree
 class Engines:
     def __init__(self, run: Run, settings: Mapping[str, Setting]) -> None:
         self.run, self.settings = run, settings
-        price = run.goal.aim.price_per_cut(run.table.total_weight)
+        price = run.goal.objective_function.price_per_cut(run.table.total_weight)
         self.is_priced = price is not None and CostTable.can_price(run.table, price)
         price = price if price and self.is_priced else Fraction(0)
         self.table = CostTable.of(run.table, run.goal, price)

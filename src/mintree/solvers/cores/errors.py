@@ -60,7 +60,7 @@ class _Driver:
         run, exact, cells = self.run, self.engines.exact, self.engines.table.ranks.size
         self._prove_by_classes()
         is_hurried = run.seconds_left < _HURRIED_SECONDS_PER_CELL * cells
-        if is_hurried or self.widest.levels > QUICK_DEPTH or not self.goal.counts_errors:
+        if is_hurried or self.widest.depth_limit > QUICK_DEPTH or not self.goal.counts_errors:
             self.offer_greedy_trees()
         if self.engines.is_priced and run.best:
             Cheapest(self.engines, self.widest, self.engines.cost(run.best), self._prove_cost).search()
@@ -69,14 +69,14 @@ class _Driver:
             optimise(run, self._decide, "ascending", self._minimise)
         if self.goal.counts_errors and run.best:
             if cells <= _SMALL_TABLE_CELLS:
-                self._drop_spare_cuts(self.widest.levels)
+                self._drop_spare_cuts(self.widest.depth_limit)
             elif run.best.depth == 3 < run.best.size and exact.is_by_bitsets and not exact.table.cut_cost:
                 self._drop_spare_cuts(3)  # bins seldom misses these, and would take far longer
 
     def offer_greedy_trees(self) -> None:
         """Offers one; or ever deeper ones, in steps of an eighth, if the objective depends on the depth."""
-        engines, levels = self.engines, self.widest.levels
-        depth = 0 if "depth" in self.goal.aim.minds else levels
+        engines, levels = self.engines, self.widest.depth_limit
+        depth = 0 if "depth" in self.goal.objective_function.minds else levels
         while True:
             depth = min(depth + 1 + depth // 8, levels)
             found = self.run.offer(
@@ -92,7 +92,9 @@ class _Driver:
 
     def _decide(self, budget: Budget) -> RankTree | None:
         """Without a tree, one search with every cut allowed spares a search for each size."""
-        depth = budget.levels if "depth" in self.goal.aim.minds else self.widest.levels
+        depth = (
+            budget.depth_limit if "depth" in self.goal.objective_function.minds else self.widest.depth_limit
+        )
         if depth <= self.too_shallow or not self._find(Budget.tight(self.widest.size, depth)):
             self.too_shallow = max(self.too_shallow, depth)
             return None
@@ -100,14 +102,14 @@ class _Driver:
 
     def _find(self, budget: Budget) -> RankTree | None:
         """Any tree within the budget and the goal's errors. Meanwhile local search improves the best one."""
-        run, engines, depth = self.run, self.engines, self.widest.levels
+        run, engines, depth = self.run, self.engines, self.widest.depth_limit
 
         def is_found() -> bool:
             return run.best is not None and budget.holds(run.best)
 
-        if run.best and "depth" in self.goal.aim.minds:
+        if run.best and "depth" in self.goal.objective_function.minds:
             wanted = run.best.depth - 1 if run.upper_bound > run.lower_bound else run.best.depth
-            depth = max(budget.levels, wanted)
+            depth = max(budget.depth_limit, wanted)
         job = engines.search_locally(Budget.tight(self.widest.size, depth), run.offer, lambda: run.best_tree)
         with engines.side_jobs.until(is_found, job):
             if not is_found():
@@ -122,7 +124,7 @@ class _Driver:
         end = exact.work + _TIE_WORK
         with suppress(TimeoutError, MemoryError), self.engines.side_jobs.until(lambda: exact.work > end):
             while best != (best := self.run.best) and best and best.size:
-                depth = best.depth if "depth" in self.goal.aim.minds else levels
+                depth = best.depth if "depth" in self.goal.objective_function.minds else levels
                 smaller, cost = Budget.tight(best.size - 1, depth), self.engines.cost(best)
                 exact.minimise(smaller, cost + 1, enough=cost, on_tree=self.run.offer)
 
@@ -147,5 +149,7 @@ class _Driver:
         Under a least leaf the depth stays. The kernels bound a cut by trees with smaller leaves, which could
         otherwise grow without end.
         """
-        size, depth = (None if most >= self.most_useful else most for most in (budget.size, budget.levels))
-        return Budget.tight(size, budget.levels if self.goal.limits_leaves else depth)
+        size, depth = (
+            None if most >= self.most_useful else most for most in (budget.size, budget.depth_limit)
+        )
+        return Budget.tight(size, budget.depth_limit if self.goal.limits_leaves else depth)

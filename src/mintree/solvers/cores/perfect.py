@@ -64,7 +64,7 @@ def search(run: Run, settings: Mapping[str, Setting]) -> None:
     driver = _Driver(run, {option.name: bool(settings[option.name]) for option in OPTIONS})
     searches = {FewestCuts: driver.least_size, LeastDepth: driver.least_depth}
     try:
-        searches.get(type(run.goal.aim), driver.any_objective)()
+        searches.get(type(run.goal.objective_function), driver.any_objective)()
     except MemoryError:
         raise MemoryError("the search outgrew the memory limit") from None
     finally:
@@ -82,7 +82,9 @@ class _Driver:
         self.exact = CoreSearch(run.table, switches, run.limits.usable_threads, store_bytes(run))
         self.trees = SmallTrees(run, self.exact, switches)
         self.boxes = BoxBound(run, self.exact.whole, switches["boxes"])
-        self.scout = Scout(run, self.exact, switches["scout"] and isinstance(run.goal.aim, FewestCuts))
+        self.scout = Scout(
+            run, self.exact, switches["scout"] and isinstance(run.goal.objective_function, FewestCuts)
+        )
         self.exact_work = 0
         self._offer_new_trees()
 
@@ -119,7 +121,7 @@ class _Driver:
     def any_objective(self) -> None:
         optimise(
             self.run,
-            lambda at: self.run.best_tree if self._fits(at.size, at.levels, "") else None,
+            lambda at: self.run.best_tree if self._fits(at.size, at.depth_limit, "") else None,
             "ascending",
         )
 
@@ -190,7 +192,7 @@ class _Driver:
         if not (tree := self.trees.new_tree()):
             return
         self._offer(tree)
-        if isinstance(self.goal.aim, LeastDepth) and not self.run.is_settled:
+        if isinstance(self.goal.objective_function, LeastDepth) and not self.run.is_settled:
             one_level_less = min(self.run.upper_bound - 1, self.goal.max_depth or NO_LIMIT)
             self.trees.limit_depth(int(max(one_level_less, self.run.lower_bound)))
 

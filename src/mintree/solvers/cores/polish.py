@@ -17,7 +17,7 @@ def smaller_budgets(budget: Budget) -> Iterator[Budget]:
     A budget of n cuts takes about as long as one of 1.5 + n / 2 levels.
     """
     depths = takewhile(
-        lambda depth: depth < budget.levels and (depth <= 3 or 2 * depth <= budget.size + 1), count(2)
+        lambda depth: depth < budget.depth_limit and (depth <= 3 or 2 * depth <= budget.size + 1), count(2)
     )
     by_depth = ((depth, Budget.tight(budget.size, depth)) for depth in depths)
     sizes = range(3, budget.size if budget.limits_size else 0)
@@ -31,7 +31,7 @@ def with_best_subtrees(
     """Solves each largest subtree that fits `smaller`. When time is up, it keeps what it has by then."""
     parts: list[Subtree] = []
     for part in search.table.subtrees(tree):
-        if part.level and part.size <= smaller.size and part.depth <= smaller.levels:
+        if part.level and part.size <= smaller.size and part.depth <= smaller.depth_limit:
             while parts and parts[-1].nodes.start > part.nodes.start:
                 parts.pop()
             parts.append(part)
@@ -41,7 +41,7 @@ def with_best_subtrees(
         for part in parts:
             size, depth = (
                 min(smaller.size, part.size + spare_cuts),
-                min(smaller.levels, allowed.levels - part.level),
+                min(smaller.depth_limit, allowed.depth_limit - part.level),
             )
             budget = Budget.tight(size, depth)
             if better := search.minimise(

@@ -30,7 +30,7 @@ class SmallTrees(Job):
         native, whole = kernel("cores"), exact.whole
         self._annealing = native.Annealing(whole.ranks, whole.labels, exact.whole_prover, run.seconds_left)
         self._squeeze: _cores.Squeeze | None = None  # made at the first turn, which most runs never reach
-        limits_depth = run.goal.max_depth is not None or isinstance(run.goal.aim, LeastDepth)
+        limits_depth = run.goal.max_depth is not None or isinstance(run.goal.objective_function, LeastDepth)
         is_small = len(whole) <= min(
             native.Squeeze.most_rows, _MOST_SQUEEZED_BITS // (1 + self._annealing.size)
         )
@@ -70,7 +70,7 @@ class SmallTrees(Job):
             self._squeeze = kernel("cores").Squeeze(self._whole.ranks, self._whole.labels)
             self._squeeze.start(self._annealing.best)
         run, annealing, squeeze = self._run, self._annealing, self._squeeze
-        enough = run.tie_bound if run.goal.aim.breaks_ties else int(run.lower_bound)
+        enough = run.tie_bound if run.goal.objective_function.breaks_ties else int(run.lower_bound)
         annealing_work = int(work * _ANNEALING_SHARE) if squeeze else work
         annealing.improve(annealing_work, enough, run.seconds_left)
         if not squeeze:

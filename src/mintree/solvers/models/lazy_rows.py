@@ -23,7 +23,9 @@ def lazily(
 
     def decide(budget: Budget) -> RankModel | None:
         # A lower bound for the table need not hold for the working set, so use only the set's own.
-        sizes = [known.size + 1 for known in refuted if known.depth is None or known.depth >= budget.levels]
+        sizes = [
+            known.size + 1 for known in refuted if known.depth is None or known.depth >= budget.depth_limit
+        ]
         budget = replace(budget, least_size=max([table.class_count - 1, *sizes]))
         while True:
             run.count("samples")
