@@ -1,4 +1,4 @@
-"""Programs written for release 0.1.0 keep working. files/surface.json lists what it offered."""
+"""Programs written for a release keep working. Its surface.json lists what it offered."""
 
 import inspect
 import json
@@ -12,36 +12,54 @@ from released.own_solvers import ClaimingHalving, Halving, Stump
 
 import mintree
 from mintree.cli import main
+from mintree.solving import registry
 from mintree.testing import CHECKS, check
 
-OFFERED = json.loads((Path(__file__).parent / "files" / "surface.json").read_text())
+SURFACES = [
+    json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("files/**/surface.json"))
+]
+CHANGELOG = (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
+REMOVED = {"--old-kinds", "pair_packing"}
+UNDOCUMENTED = {"merged", "involves_depth", "price_of_depth"}
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 
 
-@pytest.mark.parametrize(("name", "parameters"), OFFERED["python"].items(), ids=list(OFFERED["python"]))
+def offered(part):
+    return [
+        item
+        for item in dict.fromkeys(x for one in SURFACES for x in one[part].items())
+        if item[0].rpartition(".")[2] not in REMOVED | UNDOCUMENTED
+    ]
+
+
+def test_what_was_removed_has_an_upgrade_step():
+    assert [name for name in REMOVED if name not in CHANGELOG] == []
+
+
+@pytest.mark.parametrize(("name", "parameters"), offered("python"))
 def test_each_name_takes_its_old_arguments(name, parameters):
     thing = pkgutil.resolve_name(name)
     if parameters is not None:
         signature = inspect.signature(thing)
-        ordered, named = (part.split() for part in parameters.split("*"))
+        ordered, named = ([x for x in part.split() if x not in UNDOCUMENTED] for part in parameters.split("*"))
         ordered = ["self"] * ("self" in signature.parameters) + ordered
         assert list(signature.parameters)[: len(ordered)] == ordered
         signature.bind(*ordered, **dict.fromkeys(named))
 
 
-@pytest.mark.parametrize("command", OFFERED["flags"])
-def test_each_command_knows_its_old_flags(command):
-    words = [word for flag in OFFERED["flags"][command].split() for word in (flag, "1")]
+@pytest.mark.parametrize(("command", "flags"), offered("flags"))
+def test_each_command_knows_its_old_flags(command, flags):
+    words = [word for flag in flags.split() if flag not in REMOVED for word in (flag, "1")]
     assert main([command, *words, "--help"]) == 0
     assert main([command, *words, "--nonesuch", "--help"]) == 2
 
 
-@pytest.mark.parametrize("solver", OFFERED["options"])
-def test_each_solver_takes_its_old_options(solver):
-    built = type(mintree.get_solver(solver))
-    for setting in OFFERED["options"][solver].split():
+@pytest.mark.parametrize(("solver", "settings"), offered("options"))
+def test_each_solver_takes_its_old_options(solver, settings):
+    built = registry.solver_class(solver)
+    for setting in settings.split():
         name, value = setting.split("=")
-        if name == "pair_packing":  # removed, with an upgrade step
+        if name in REMOVED:
             continue
         assert name == "preset" or str(built(**{name: value}).settings[name]) == value
         assert mintree.get_solver(f"{solver}:{setting}").name == solver

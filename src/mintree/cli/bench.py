@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from mintree.cli.data_options import notify, with_read_options
-from mintree.errors import InputError
+from mintree.errors import Doubt, InputError
 from mintree.reading.options import DEFAULTS, ReadOptions
 from mintree.wording import Keyword
 
@@ -70,6 +70,7 @@ def bench(
     from mintree.experiments.plan.resume import Retry
     from mintree.experiments.run.shards import Shard
     from mintree.experiments.run.slurm import SlurmOptions
+    from mintree.records.file import record_files
 
     if out is None and not dry_run:
         raise InputError("give --out DIR, the folder for the records and the report")
@@ -104,8 +105,14 @@ def bench(
         | _lists(int, threads=threads),
         repetitions=repetitions,
     )
+    try:
+        planned = plan(experiment, flags, notify, check_suites=not dry_run)
+    except InputError as error:
+        if out and record_files(out) and _is_doubt(error):
+            notify(f"A table has changed, or now reads differently. The records in {out} stay as they are.")
+        raise
     runner = Runner(
-        plan=plan(experiment, flags, notify, check_suites=not dry_run),
+        plan=planned,
         reuse=reuse or (),
         retry=Retry(retry, retry_starved),
         shard=own_shard,
@@ -117,6 +124,10 @@ def bench(
         runner.forecast(out)
     else:
         runner.run(out, with_report=not no_report, copy_data=copy_data)
+
+
+def _is_doubt(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, Doubt) or _is_doubt(error.__cause__))
 
 
 def _lists(kind: Callable[[str], Any], **flags: str | None) -> dict[str, Any]:

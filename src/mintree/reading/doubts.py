@@ -29,7 +29,7 @@ def without_doubts(read: Callable[[Options, Notify], Read], options: Options, no
             errors: Any = group.exceptions
         else:
             if faults:
-                raise InputError(_listed(faults), Retry(settings)) from None
+                raise Doubt(_listed(faults), Retry(settings)) from None
             for remark in remarks:
                 notify(remark)
             return found

@@ -1,4 +1,4 @@
-"""What users stored with release 0.1.0 opens whole. make_files.py says how the files were made."""
+"""What users stored with release 0.1.0 opens whole. make_files_0_1.py says how the files were made."""
 
 import json
 import pickle
