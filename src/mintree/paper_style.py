@@ -1,9 +1,10 @@
-"""How every figure of mintree looks and is saved: one column wide, and readable without colour."""
+"""Styles and saves every figure for a paper: one column wide, and readable without colour."""
 
 import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +20,39 @@ WIDTH = 3.4  # inches
 FORMATS = ("pdf", "svg", "png")
 
 # Six of Okabe and Ito's colours, then Tol's indigo, wine and olive, and seven more for users' solvers.
-# The three lists have coprime lengths, so the numbers below LOOKS give every combination once.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255", "#999933"]
-COLOURS += ["#000000", "#9A3FD0", "#17A2B0", "#8C510A", "#EE3377", "#1B6B1B", "#708090"]
-_DASHES = ((), (4, 1.5), (1, 1), (5, 1.2, 1, 1.2), (2, 2), (4, 1, 1, 1, 1, 1), (8, 1.5))
+COLOURS = {
+    "blue": "#0072B2",
+    "vermilion": "#D55E00",
+    "green": "#009E73",
+    "pink": "#CC79A7",
+    "orange": "#E69F00",
+    "sky blue": "#56B4E9",
+    "indigo": "#332288",
+    "wine": "#882255",
+    "olive": "#999933",
+    "black": "#000000",
+    "violet": "#9A3FD0",
+    "teal": "#17A2B0",
+    "brown": "#8C510A",
+    "magenta": "#EE3377",
+    "forest": "#1B6B1B",
+    "slate": "#708090",
+}
+_DASHES = {
+    "solid": (),
+    "dashed": (4, 1.5),
+    "dotted": (1, 1),
+    "dash-dot": (5, 1.2, 1, 1.2),
+    "short dashes": (2, 2),
+    "dash-dot-dot": (4, 1, 1, 1, 1, 1),
+    "long dashes": (8, 1.5),
+}
 _MARKERS = "os^vDPX*<>h"
-LOOKS = len(COLOURS) * len(_DASHES) * len(_MARKERS)
+
+# A look is a colour, a dash pattern and a marker. Neighbours in this list differ in all three, and it has
+# every combination once, because 16, 7 and 11 are coprime.
+_COMBINATIONS = len(COLOURS) * len(_DASHES) * len(_MARKERS)
+LOOKS = list(islice(zip(cycle(COLOURS), cycle(_DASHES), cycle(_MARKERS)), _COMBINATIONS))
 
 _PAPER = {
     **sns.axes_style("ticks", {"axes.grid": True, "grid.color": "#e4e4e4"}),
@@ -55,16 +83,13 @@ def paper_style() -> Iterator[None]:
 
 def look_of(number: int) -> dict[str, Any]:
     """The colour, dashes and marker of the solver whose `look` is `number`."""
-    dashes = _DASHES[number % len(_DASHES)]
-    return {
-        "color": COLOURS[number % len(COLOURS)],
-        "linestyle": (0, dashes) if dashes else "-",
-        "marker": _MARKERS[number % len(_MARKERS)],
-    }
+    colour, dashes, marker = LOOKS[number]
+    pattern = _DASHES[dashes]
+    return {"color": COLOURS[colour], "linestyle": (0, pattern) if pattern else "-", "marker": marker}
 
 
 def render(figure: Figure, extension: str) -> bytes:
-    """The figure as a file's content, the same on every call."""
+    """The figure as the bytes of a file, which are the same on every call."""
     content = io.BytesIO()
     with paper_style():
         if figure.get_constrained_layout():

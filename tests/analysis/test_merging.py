@@ -125,7 +125,7 @@ def test_a_look_does_not_depend_on_the_other_labels_however_many():
 
 
 def test_a_users_solver_never_has_the_colour_of_a_built_in_one():
-    built_in = {look_of(number)["color"] for number in BUILT_IN_LOOKS.values()}
+    built_in = {look_of(number)["color"] for number in looks_of(*BUILT_IN_LOOKS).values()}
     own = looks_of(*(f"mine{number}" for number in range(100)))
     assert len(set(own.values())) == 100
     assert not built_in & {look_of(number)["color"] for number in own.values()}
@@ -140,3 +140,17 @@ def test_in_the_head_to_head_only_forms_of_one_method_share_a_colour():
 
 def looks_of(*labels):
     return assign_looks({label: label for label in labels})
+
+
+def test_runs_name_their_node_and_two_versions_of_a_program_are_two_solvers(load):
+    runs = load([record(node="n1", program_version="1.0"), record(seconds=2.0, program_version="2.0")])
+    assert runs[["label", "node", "versions"]].to_numpy().tolist() == [
+        ["a (versions 1)", "n1", "mintree 0.1.0, program 1.0"],
+        ["a (versions 2)", "", "mintree 0.1.0, program 2.0"],
+    ]
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_counters_bring_no_warning(load):
+    runs = load([record(stats={f"counter{number}": number for number in range(150)})])
+    assert runs.assign(twice=2 * runs["counter149"])["twice"].item() == 298

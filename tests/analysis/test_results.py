@@ -2,8 +2,10 @@ import pytest
 from made_up_records import in_fold, record, treeless
 
 from mintree import analysis
+from mintree.analysis.tables.diagnostics import counters
 from mintree.analysis.tables.latex import to_latex
 from mintree.analysis.tables.results import results_table, unfinished_table
+from mintree.analysis.tables.table import Table
 
 
 def rows(table):
@@ -88,3 +90,30 @@ def test_labels_stay_text_as_headings(load):
     table = results_table(load([record("=a{0}|"), record("*b")]), "time")
     assert table.to_csv().splitlines()[0] == "dataset,instances,*b,'=a{0}|"
     assert r"{*}b & =a\{0\}\textbar{} \\" in to_latex(table)
+
+
+def test_the_sample_has_a_column_only_if_a_data_set_has_several(load):
+    records = [record(instance="x/20/0"), record(instance="y/50/0")]
+    assert rows(results_table(load(records), "time"))[0] == ["dataset", "n", "d", "a"]
+    records.append(record(instance="x/50/0"))
+    assert rows(results_table(load(records), "time"))[0] == ["dataset", "sample", "n", "d", "a"]
+
+
+def test_two_errors_in_thousands_of_rows_do_not_read_as_none(load):
+    runs = load([record("a", errors=2, data={"n": 4339}), record("b", data={"n": 4339})])
+    assert rows(results_table(runs, "training_accuracy"))[1][3:] == [r"99.95\*", r"**100.00\***"]
+
+
+def test_a_solved_count_shows_its_interval(load):
+    table = Table.of(analysis.summary(load([record(instance="x"), record(instance="y", seconds=None)])))
+    assert rows(table)[1][3] == r"1 \[0, 2\]"
+
+
+def test_counters_are_not_pooled_over_goals_and_stay_whole(load):
+    runs = load([in_fold("a", "x", 1, depth=depth, stats={"nodes": 10**depth, "s": 0.5}) for depth in (2, 3)])
+    assert [row[1:3] + row[-1:] for row in rows(Table.of(counters(runs)))[1:]] == [
+        ["nodes", "objective errors, max-depth 2", "100"],
+        ["s", "objective errors, max-depth 2", "0.500"],
+        ["nodes", "objective errors, max-depth 3", "1000"],
+        ["s", "objective errors, max-depth 3", "0.500"],
+    ]

@@ -87,3 +87,12 @@ def test_the_diagram_joins_only_solvers_that_do_not_differ(load):
     axes = analysis.plot_critical_difference(load(race(7, a=1.0, b=None, c=None))).axes[0]
     assert [text.get_text().strip() for text in axes.texts] == ["a (1.00)", "b (2.50)", "c (2.50)"]
     assert [list(line.get_xdata()) for line in axes.lines if line.get_color() == "k"] == [[2.5, 2.5]]
+
+
+def test_a_stored_run_that_returned_nothing_scores_nothing(load):
+    """Format 1 credited such a run with a single leaf."""
+    leaf = {"format": 1, "status": "feasible", "ended": "crash", "size": 0, "depth": 0, "lower_bound": 0}
+    records = [in_fold(label, dataset, 1, 0.8) for label in "ab" for dataset in "xy"]
+    runs = load(records + [in_fold("false", dataset, 1, 0.91) | leaf for dataset in "xy"])
+    assert analysis.results(runs, "accuracy")["false"].tolist() == [float("-inf")] * 2
+    assert analysis.significance(runs, "accuracy")[["A", "B"]].to_numpy().tolist() == [["a", "b"]]

@@ -54,3 +54,9 @@ def test_a_sweep_leads_its_report_and_each_goal_adds_few_files(tmp_path, only_sv
     assert figures == {"sweep_lambda", "accuracy_against_size_lambda", "scaling_lambda", "solved_over_time"}
     assert (tmp_path / "report.md").read_text().partition("](")[2].startswith("figures/sweep_lambda.svg")
     assert {"results_size", "results_training_accuracy"} <= {path.stem for path in tmp_path.glob("tables/*")}
+
+
+def test_a_solver_without_trees_has_no_points_and_the_legend_says_so(load):
+    nothing = dict.fromkeys(["objective", "size", "errors"]) | {"status": "unknown", "ended": "crash"}
+    figure = analysis.plot_sweep(load(swept() + [run | nothing for run in swept("b")]), "lambda")
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["a", "b: trees missing"]

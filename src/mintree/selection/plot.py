@@ -42,7 +42,7 @@ def save_plot(found: Frontier, path: str | Path) -> None:
 
 
 def _draw_errors(axes: Axes, points: list[Point]) -> None:
-    colour = style.COLOURS[0]
+    colour = style.COLOURS["blue"]
     axes.plot([point.size for point in points], [point.objective for point in points], color=colour)
     for proven, label, fill in ((True, "proven fewest", colour), (False, "best found", "white")):
         if chosen := [point for point in points if point.proven == proven]:
@@ -56,7 +56,7 @@ def _draw_errors(axes: Axes, points: list[Point]) -> None:
 def _draw_scores(axes: Axes, found: Frontier) -> None:
     means, errors = np.array([(score.mean, score.standard_error or 0) for score in found.scores.values()]).T
     axes.fill_between(
-        range(len(means)), means - errors, means + errors, color=style.COLOURS[0], alpha=0.15, lw=0
+        range(len(means)), means - errors, means + errors, color=style.COLOURS["blue"], alpha=0.15, lw=0
     )
     axes.plot(means, label="fewest errors, ± 1 s.e.", **style.look_of(0))
     if found.cart_scores:

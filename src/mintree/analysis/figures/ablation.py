@@ -13,8 +13,10 @@ from mintree.analysis.tables.estimates import AT_LEAST, AT_MOST, EXACT, SIGNS
 from mintree.paper_style import look_of
 
 _OTHER_COSTS = (("CPU_ratio", "CPU time", "|"), ("nodes_ratio", "search nodes", "x"))
-_ARROWS = {AT_LEAST: (1,), AT_MOST: (-1,)}  # their directions; a ratio that is no bound gets both
+_ARROW = {"arrowstyle": "<-", "lw": 0.6, "color": "black", "shrinkA": 0, "shrinkB": 2, "mutation_scale": 6}
+_DIRECTIONS = {AT_LEAST: (1,), AT_MOST: (-1,)}  # of the arrows; a ratio that is no bound gets both
 _ARROW_POINTS = 13
+_MARGIN = 0.3  # of the ratios' range, on each side, so that an arrow has room
 _BELOW = 0.28  # of a row, for the other costs
 
 
@@ -53,24 +55,16 @@ def plot_option_effects(runs: pd.DataFrame) -> Figure:
             axes.plot(effects[column], effects.index + _BELOW, **look)
             legend.append(LegendEntry(name, look))
             places[column] = _BELOW
-    arrow = {
-        "arrowstyle": "<-",
-        "linewidth": 0.6,
-        "color": "black",
-        "shrinkA": 0,
-        "shrinkB": 2,
-        "mutation_scale": 6,
-    }
     for column, offset in places.items():
         for row, ratio in effects.loc[effects[f"{column}_is"] != EXACT, column].dropna().items():
-            for direction in _ARROWS.get(effects[f"{column}_is"][row], (-1, 1)):
+            for direction in _DIRECTIONS.get(effects[f"{column}_is"][row], (-1, 1)):
                 tip = (direction * _ARROW_POINTS, 0)
-                axes.annotate("", (ratio, row + offset), tip, textcoords="offset points", arrowprops=arrow)
+                axes.annotate("", (ratio, row + offset), tip, textcoords="offset points", arrowprops=_ARROW)
     if axes.texts:
         legend.append(LegendEntry("→ bound, due to timeouts", {"linestyle": "none"}))
     ratios = effects[["slowdown_low", "slowdown_high", *places]].stack().dropna()
     low, high = min([0.8, *ratios]), max([2, *ratios])
-    margin = (high / low) ** 0.15  # room for an arrow
+    margin = (high / low) ** _MARGIN
     axes.set(xscale="log", xlim=(low / margin, high * margin))
     axes.set(ylim=(len(effects) - 0.4, -0.6), xlabel="Relative to the default")
     axes.axvline(1, **common.GUIDE)

@@ -78,7 +78,7 @@ def _draw_panels(runs: pd.DataFrame, table: pd.DataFrame, x: str, measures: list
         axes.set_ylabel(MEASURES[measure].title)
         if MEASURES[measure].is_share:
             axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
-    if (table["solved"] < table["instances"]).any():
+    if (table["solved"] < table["instances"])[table[measures].notna().any(axis=1)].any():
         legend.append(common.hollow_marker_entry("not all proven"))
     figure.align_ylabels()
     common.add_legend(figure, legend)

@@ -125,7 +125,8 @@ def write_report(
         chapters.append(
             Chapter("How the runs went", "Over all goals.", [], write(diagnostic_exhibits(shown)))
         )
-        summaries += test_notes
+        if test_notes:
+            summaries.append("\n- ".join(["All goals", *test_notes]))
     for page in PAGES:
         folder.write(page, render_page(page, conflicts, chapters).encode())
     folder.remove_stale_files()

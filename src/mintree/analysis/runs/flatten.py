@@ -18,7 +18,7 @@ _COPIED = {
     *("depth", "errors", "seconds", "ended", "message", "wall_seconds", "cpu_seconds", "peak_memory_mb"),
     *("load", "waited_seconds", "anytime"),
 }
-_NOTES = ("measured_elsewhere", "our_variant", "source_sha256")
+_OPTIONAL_TEXTS = ("measured_elsewhere", "our_variant", "source_sha256", "node")
 _GOAL_DEFAULTS = {field.name.rstrip("_"): field.default for field in fields(Goal) if field.init}
 _VERDICTS = {True: "verified", False: "rejected", None: "unchecked"}
 _SAMPLE_NAME = re.compile(r"(.+)/([0-9]+)(rows)?/[0-9]+")
@@ -32,7 +32,7 @@ def flatten(run: Record) -> dict[str, Any]:
         **_sample(run),
         **_conditions(run),
         **run.wording.model_dump(),
-        **{name: getattr(run, name) or "" for name in _NOTES},
+        **{name: getattr(run, name) or "" for name in _OPTIONAL_TEXTS},
         **{name: getattr(run.data, name) for name in ("sha256", "classes", *SHAPE)},
         **{name: counters.get(name) for name in COUNTERS},
         "counters": tuple(sorted(counters.items())),
@@ -73,13 +73,14 @@ def _conditions(run: Record) -> dict[str, Any]:
     threads = f", {limits.threads} threads" if limits.threads > 1 else ""
     # A study's seeds repeat one solver, and do not make several.
     settings = {key: value for key, value in run.settings.items() if key != "seed" or run.seed is None}
+    versions = run.versions | ({"program": run.program_version} if run.program_version else {})
     return {
         "time_limit": limits.seconds,
         "threads": limits.threads,
         "limits": f"{limits.seconds:g} s, {limits.memory_mb:g} MB{threads}",
         "machine": f"elsewhere: {run.measured_elsewhere}" if run.measured_elsewhere else machine or "unknown",
         "settings": tuple(sorted(settings.items())),
-        "versions": ", ".join(f"{name} {version}" for name, version in sorted(run.versions.items())),
+        "versions": ", ".join(f"{name} {version}" for name, version in sorted(versions.items())),
     }
 
 
@@ -97,17 +98,16 @@ def _sample(run: Record) -> dict[str, Any]:
 
 
 def _fingerprint(row: dict[str, Any]) -> str:
-    """Equal for the copies of one run, whatever they are called."""
-    asked = (
-        "sha256",
-        "solver_name",
-        "settings",
-        "goal",
-        "certify",
-        "limits",
-        "repetition",
-        "seed",
+    """An id that is equal for the copies of one run, whatever their labels."""
+    asked = ("sha256", "solver_name", "settings", "goal", "certify", "limits", "repetition", "seed")
+    measured = (
         "machine",
+        "seconds",
+        "wall_seconds",
+        "cpu_seconds",
+        "status",
+        "objective",
+        "lower_bound",
+        "size",
     )
-    measured = ("seconds", "wall_seconds", "cpu_seconds", "status", "objective", "lower_bound", "size")
     return hashlib.sha256(json.dumps([row[name] for name in asked + measured]).encode()).hexdigest()[:16]

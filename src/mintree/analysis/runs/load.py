@@ -14,18 +14,10 @@ from mintree.records import file as records
 
 Folders = str | Path | Iterable[str | Path]
 
-_MAY_BE_MISSING = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_seconds", "peak_memory_mb"]
-_MAY_BE_MISSING += ["delta", "certificate_bytes", "check_seconds", *COUNTERS]
-_MAY_BE_MISSING += [
-    "seed",
-    "load",
-    "waited_seconds",
-    "sample_columns",
-    "fold",
-    "accuracy",
-    "training_accuracy",
-]
-_MAY_BE_MISSING += ["max_size", "max_depth", "max_errors", "min_leaf", "lambda"]
+_OPTIONAL_NUMBERS = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_seconds", "peak_memory_mb"]
+_OPTIONAL_NUMBERS += ["delta", "certificate_bytes", "check_seconds", "seed", "load", "waited_seconds"]
+_OPTIONAL_NUMBERS += ["sample_columns", "fold", "accuracy", "training_accuracy", *COUNTERS]
+_OPTIONAL_NUMBERS += ["max_size", "max_depth", "max_errors", "min_leaf", "lambda"]
 
 
 def load_runs(folders: Folders) -> pd.DataFrame:
@@ -44,7 +36,7 @@ def load_runs(folders: Folders) -> pd.DataFrame:
     listed = [folders] if isinstance(folders, str | Path) else folders
     if not (rows := [row for folder in listed for row in _rows(Path(folder))]):
         raise InputError("no runs to report: the folders hold no finished record")
-    runs = pd.DataFrame(rows).astype(dict.fromkeys(_MAY_BE_MISSING, float))
+    runs = pd.DataFrame(rows).astype(dict.fromkeys(_OPTIONAL_NUMBERS, float))
     runs = runs.drop_duplicates(["run", "label", "instance"], ignore_index=True)
     runs = runs.assign(given_label=runs["label"], series=runs["label"], given_instance=runs["instance"])
     _split_instances(runs)
@@ -64,7 +56,8 @@ def _with_counters(runs: pd.DataFrame) -> pd.DataFrame:
         columns=list(COUNTERS), errors="ignore"
     )
     prefixed = {name: f"stats_{name}" for name in counters if name in runs}
-    return pd.concat([runs, counters.rename(columns=prefixed)], axis=1)
+    # A copy joins the columns' storage. Without it, pandas warns of a fragmented frame at each `assign`.
+    return pd.concat([runs, counters.rename(columns=prefixed)], axis=1).copy()
 
 
 def _rows(folder: Path) -> list[dict]:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from mintree.analysis.fairness import cpu_to_wall
+from mintree.analysis.runs.names import in_natural_order
 from mintree.records.record import FAILED, PROVEN
 
 
@@ -23,10 +24,16 @@ def endings(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def counters(runs: pd.DataFrame) -> pd.DataFrame:
-    """What each label's solver counted, over the runs that report it."""
-    counts = [(run.label, *pair) for run in runs[["label", "counters"]].itertuples() for pair in run.counters]
-    table = pd.DataFrame(counts, columns=["solver", "counter", "count"]).astype({"count": float})
-    groups = table.groupby(["solver", "counter"], sort=False)["count"]
+    """What each solver counted for each goal, over the runs that report it."""
+    counts = [
+        (run.label, goal, *pair)
+        for goal in in_natural_order(runs["goal"])
+        for run in runs.loc[runs["goal"] == goal, ["label", "counters"]].itertuples()
+        for pair in run.counters
+    ]
+    table = pd.DataFrame(counts, columns=["solver", "goal", "counter", "count"]).astype({"count": float})
+    keys = ["solver", "counter", "goal"] if runs["goal"].nunique() > 1 else ["solver", "counter"]
+    groups = table.groupby(keys, sort=False)["count"]
     return groups.agg(runs="size", median="median", largest="max", total="sum").reset_index()
 
 

@@ -113,26 +113,21 @@ def _keys(runs: pd.DataFrame, values: pd.DataFrame, field: str | None) -> pd.Dat
         swept=runs[field] if field else np.nan,
         rest=(goals_without(runs, field) if field else runs["goal"]).str.removeprefix("objective "),
     )
-    keys = runs.groupby(_CELL).agg(
-        {
-            "dataset": "first",
-            "sample": "first",
-            "rest": "first",
-            "swept": "first",
-            "n": "mean",
-            "d": "mean",
-            "limit": "min",
-        }
-    )
+    constant = dict.fromkeys(["dataset", "sample", "rest", "swept"], "first")
+    keys = runs.groupby(_CELL).agg(constant | {"n": "mean", "d": "mean", "limit": "min"})
     keys = keys.rename(columns={"rest": "goal"}).assign(instances=values.groupby(_CELL).size())
     return keys.rename_axis([None] * len(_CELL))
 
 
 def _key_columns(rows: pd.DataFrame, goals_with_means: list[str], mean: str) -> list[Column]:
-    """The data set, its sample and goal if those vary, and its rows and columns."""
+    """The data set, its sample if it has several, the goal if there are several, and n and d."""
     blanks = [""] * len(goals_with_means)
     footers = {"dataset": [mean] * len(blanks), "sample": blanks, "goal": goals_with_means}
-    names = ["dataset", *(name for name in ("sample", "goal") if rows[name].nunique() > 1)]
+    names = ["dataset"]
+    if rows.reset_index(drop=True).groupby("dataset")["sample"].nunique().max() > 1:  # else n tells the size
+        names.append("sample")
+    if rows["goal"].nunique() > 1:
+        names.append("goal")
     texts = {name: [*rows[name], *footers[name]] for name in names}
     texts |= {name: [*(f"{size:.0f}" for size in rows[name]), *blanks] for name in ("n", "d")}
     return [Column(name, rows[name], own, [False] * len(own)) for name, own in texts.items()]
@@ -153,7 +148,9 @@ def _csv_data(keys: pd.DataFrame, averages: pd.DataFrame, field: str | None) -> 
 
 
 def _decimals(values: pd.DataFrame, measure: str) -> int:
-    if MEASURES[measure].is_share:
+    if measure == "training_accuracy":  # on up to 10,000 rows, one more error then shows
+        return 2
+    if measure == "accuracy":
         return 1
     if measure == "time":
         seconds = values.where(np.isfinite(values)).stack().dropna()

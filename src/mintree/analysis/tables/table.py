@@ -1,4 +1,4 @@
-"""A table as readers see it, and its forms as CSV, Markdown and plain text. Labels always stay text."""
+"""Formats a table's cells, and writes it as CSV, Markdown or plain text."""
 
 import math
 import re
@@ -16,6 +16,8 @@ from mintree.analysis.tables.estimates import SIGNS
 
 PROVEN_MARK = "*"
 _UNROUNDED = ("lower", "upper", "verified_lower", "lambda")  # rounding would make unequal values look equal
+_MIXED_UNITS = ("median", "largest", "total")  # of counters, so each cell has its own precision
+_P_VALUES = ("p", "p_Holm")
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,8 @@ class Table(NamedTuple):
         return self._tabulated("plain", str, "{}")
 
     def to_csv(self) -> str:
-        inert = self.data.map(_inert).rename(columns=_inert)
-        return inert.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+        data = self.data.map(_without_formula).rename(columns=_without_formula)
+        return data.to_csv(index=False, float_format="%.10g", lineterminator="\n")
 
     def to_markdown(self) -> str:
         return self._tabulated("pipe", escape_markdown, "**{}**") + "\n"
@@ -116,11 +118,13 @@ def _texts(data: pd.DataFrame, name: str) -> list[str]:
     values = data[name]
     if values.dtype.kind == "b":
         return ["yes" if value else "no" for value in values]
-    if values.dtype.kind != "f":
+    if values.dtype.kind not in "if":
         return list(map(str, values))
     if name in _UNROUNDED:
         return ["" if np.isnan(value) else f"{value:.10g}" for value in values]
-    decimals = decimals_for(values, most=3)
+    if name in _MIXED_UNITS:
+        return [fixed_point(value, decimals_for(pd.Series([value]), most=3)) for value in values]
+    decimals = 3 if name in _P_VALUES else decimals_for(values, most=3)
     texts = values.apply(fixed_point, decimals=decimals)
     if f"{name}_is" in data:
         texts = texts.mask(values.notna(), data[f"{name}_is"].map(SIGNS) + texts)
@@ -130,6 +134,6 @@ def _texts(data: pd.DataFrame, name: str) -> list[str]:
     return list(texts)
 
 
-def _inert(value: object) -> object:
+def _without_formula(value: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
