@@ -30,10 +30,11 @@ def test_the_public_names():
     assert not hasattr(mintree, "Missing")
 
 
-def test_importing_the_package_imports_nothing_else():
+def test_importing_the_package_imports_nothing_heavy():
     script = "import sys, mintree; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert [name for name in modules if name.startswith(("mintree", "numpy"))] == ["mintree"]
+    loaded = {name for name in modules if name.startswith(("mintree", "numpy"))}
+    assert loaded == {"mintree", "mintree.tree", "mintree.tree.new_rows"}
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mintree.certificate.lemma_check import LemmaCheck, tightest
+from mintree.certificate.lemma_check import LemmaCheck, tight_form
 from mintree.certificate.read import read
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError
@@ -36,9 +36,33 @@ class Claim:
 
 
 def verify(content: bytes | BinaryIO, data: Dataset) -> Claim:
-    """Raises CheckError at the first step that fails, and InputError if `content` is no certificate.
+    """Check a certificate against the table that it is about.
 
-    An open file is read piece by piece, so it may be larger than the memory.
+    Parameters
+    ----------
+    content : bytes or binary file
+        The certificate. An open file is read piece by piece, so it may be larger than the memory.
+    data : Dataset
+        The table, read as it was for the search.
+
+    Returns
+    -------
+    Claim
+        What the certificate proves.
+
+    Raises
+    ------
+    CheckError
+        At the first step of the proof that fails.
+    InputError
+        If `content` is damaged, or is no certificate.
+
+    Examples
+    --------
+    >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    >>> claim = verify(mintree.solve(X, y, certify=True).certificate, mintree.Dataset.from_arrays(X, y))
+    >>> claim.status, claim.lower_bound
+    ('optimal', 3)
     """
     certificate = read(content)
     header = certificate.header
@@ -61,14 +85,15 @@ def verify(content: bytes | BinaryIO, data: Dataset) -> Claim:
             deque(certificate.batches, maxlen=0)
         raise
     stated = ("objective", "max_size", "max_depth", "lower_bound", "tie_bound", "lemmas")
-    header["tie_bound"] *= header["objective"] == "depth"  # for the size, it is no claim
+    if header["objective"] == "size":
+        header["tie_bound"] = 0  # only the objective depth has ties to break
     claim = Claim(size=size, depth=depth, **{name: header[name] for name in stated})
     _check_bounds(claim, budgets, data)
     return claim
 
 
 def _check_tree(nodes: list[list[Any]], data: Dataset) -> tuple[int, int]:
-    """The size and depth of a tree that gets every row right."""
+    """Check that the tree gets every row right, and return its size and depth."""
     waiting, deepest = [(np.arange(len(data)), 0)], 0
     for node in nodes:
         if not waiting or (len(node) == 2 and node[0] >= len(data.features)):
@@ -92,9 +117,9 @@ def _check_bounds(claim: Claim, budgets: set[tuple[int, int]], data: Dataset) ->
     distinct = len(np.unique(data.values + 0.0, axis=0))  # adding 0 turns -0 into 0
     if len(np.unique(np.column_stack([data.values + 0.0, data.labels]), axis=0)) > distinct:
         return  # equal rows differ in class, so there is no perfect tree at all
-    useful = distinct - 1  # more cuts than this would leave a leaf empty
-    size = useful if claim.max_size is None else min(useful, claim.max_size)
-    depth = useful if claim.max_depth is None else min(useful, claim.max_depth)
+    max_useful = distinct - 1  # more cuts than this would leave a leaf empty
+    size = max_useful if claim.max_size is None else min(max_useful, claim.max_size)
+    depth = max_useful if claim.max_depth is None else min(max_useful, claim.max_depth)
     if claim.lower_bound is None:
         ruled_out = [(size, depth)]
     elif claim.objective == "size":
@@ -102,6 +127,6 @@ def _check_bounds(claim: Claim, budgets: set[tuple[int, int]], data: Dataset) ->
     else:
         ruled_out = [(size, min(depth, claim.lower_bound - 1))]
         ruled_out += [(min(size, claim.tie_bound - 1), min(depth, claim.lower_bound))]
-    for size, depth in (tightest(*budget) for budget in ruled_out if min(budget) >= 0):
+    for size, depth in (tight_form(*budget) for budget in ruled_out if min(budget) >= 0):
         if size + 1 >= len(np.unique(data.labels)) and not any(s >= size and d >= depth for s, d in budgets):
             raise CheckError(f"no lemma rules out the trees of size {size} and depth {depth}")

@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 from mintree.errors import CheckError, InputError
 from mintree.problem.lemmas import Batch
 
-MOST_BYTES = 2**32  # unpacked
+MAX_BYTES = 2**32  # unpacked
 WRONG_LENGTH = "the certificate is damaged: its length is not what its header says"
 _CELLS_AT_ONCE = 2**22
 
 
 def length(header: dict[str, Any]) -> int:
-    """Of what follows the header."""
+    """The number of bytes that follow the header."""
     total: int = header["lemmas"] * (12 + -(-len(header["rows"]) // 8)) + 4 * header["hints"]
-    if total > MOST_BYTES:
-        raise InputError(f"the certificate unpacks to {total} bytes; the limit is {MOST_BYTES}")
+    if total > MAX_BYTES:
+        raise InputError(f"the certificate unpacks to {total} bytes; the limit is {MAX_BYTES}")
     return total
 
 
@@ -37,22 +37,22 @@ def batches(header: dict[str, Any], body: bytes) -> Iterator[Batch]:
     for first, end in zip([0, *changes], [*changes, lemmas], strict=True):
         while first < end:
             last = min(first + step, end)
-            its_hints = _columns(hints[starts[first] : starts[last]], counts[first:last])
-            is_ready = np.count_nonzero((its_hints < 0) | (its_hints >= first), axis=0) == 0
+            batch_hints = _columns(hints[starts[first] : starts[last]], counts[first:last])
+            is_ready = np.count_nonzero((batch_hints < 0) | (batch_hints >= first), axis=0) == 0
             if not is_ready[0]:
                 raise CheckError(f"lemma {first} fails: a hint is not an earlier lemma")
             last = last if is_ready.all() else first + int(is_ready.argmin())
-            held = np.unpackbits(members[first:last], axis=1, count=rows, bitorder="little")
-            if not held.any(axis=1).all():
-                raise CheckError(f"lemma {first + held.any(axis=1).argmin()} fails: it has no rows")
-            its_rows = _columns(np.nonzero(held)[1], np.count_nonzero(held, axis=1))
+            is_member = np.unpackbits(members[first:last], axis=1, count=rows, bitorder="little")
+            if not is_member.any(axis=1).all():
+                raise CheckError(f"lemma {first + is_member.any(axis=1).argmin()} fails: it has no rows")
+            batch_rows = _columns(np.nonzero(is_member)[1], np.count_nonzero(is_member, axis=1))
             budget = int(sizes[first]), int(depths[first])
-            yield Batch(*budget, np.arange(first, last), its_rows, its_hints[:, : last - first])
+            yield Batch(*budget, np.arange(first, last), batch_rows, batch_hints[:, : last - first])
             first = last
 
 
 def _columns(numbers: NDArray[Any], counts: NDArray[Any]) -> NDArray[Any]:
-    """Each run of `numbers` as a column, filled up with its last entry."""
+    """Cut `numbers` into columns of these lengths, and pad each by repeating its last entry."""
     places = np.minimum(np.arange(counts.max())[:, None], counts - 1)
     columns: NDArray[Any] = numbers[np.cumsum(counts) - counts + places]
     return columns

@@ -18,7 +18,7 @@ from mintree.problem.lemmas import Batch
 
 KIND, FORMAT = "mintree certificate", 3  # format 2 has the same layout, but other reading rules
 BATCH_START = struct.Struct("<5I")
-MOST_HEADER_BYTES, MOST_BATCH_NUMBERS = 2**26, 2**24  # unpacked
+MAX_HEADER_BYTES, MAX_BATCH_NUMBERS = 2**26, 2**24  # unpacked
 
 
 class Certificate(NamedTuple):
@@ -30,16 +30,16 @@ def read(content: bytes | BinaryIO) -> Certificate:
     stream = io.BytesIO(content) if isinstance(content, bytes | bytearray | memoryview) else content
     file = gzip.GzipFile(fileobj=stream, mode="rb")
     with _unpacking():
-        header = _header(json.loads(file.readline(MOST_HEADER_BYTES)))
+        header = _header(json.loads(file.readline(MAX_HEADER_BYTES)))
         if header["format"] == 1:
             batches = format_1.batches(header, file.read(format_1.length(header) + 1))
             return Certificate(header | {"slots": header["lemmas"]}, batches)
     return Certificate(header, _batches(header, file))
 
 
-def width(end: int) -> int:
+def bytes_per_number(end: int) -> int:
     """The bytes that each number below `end` gets."""
-    return 1 + (end > 2**8) + (end > 2**16) + (end > 2**24)
+    return next((length for length in (1, 2, 3) if end <= 256**length), 4)
 
 
 @contextmanager
@@ -60,21 +60,21 @@ def _batches(header: dict[str, Any], file: gzip.GzipFile) -> Iterator[Batch]:
 
     def matrix(height: int, count: int, end: int) -> NDArray[np.uint32]:
         numbers = np.zeros(height * count, np.uint32)
-        for plane in range(width(end)):
+        for plane in range(bytes_per_number(end)):
             numbers |= np.frombuffer(take(len(numbers)), np.uint8).astype(np.uint32) << 8 * plane
         if (numbers >= end).any():
             raise InputError("the certificate is damaged: it names a row or a slot that its header lacks")
         return numbers.reshape(height, count)
 
-    left, slots = header["lemmas"], header["slots"]
+    remaining, slots = header["lemmas"], header["slots"]
     with _unpacking():
-        while left:
+        while remaining:
             size, depth, count, rows, hints = BATCH_START.unpack(take(BATCH_START.size))
-            if not (0 < count <= left and count * (1 + rows + hints) <= MOST_BATCH_NUMBERS):
+            if not (0 < count <= remaining and count * (1 + rows + hints) <= MAX_BATCH_NUMBERS):
                 raise InputError("the certificate is damaged: a batch is empty or too large")
-            left -= count
-            kept, held = matrix(1, count, slots)[0], matrix(rows, count, len(header["rows"]))
-            yield Batch(size, depth, kept, held, matrix(hints, count, slots))
+            remaining -= count
+            batch_slots, batch_rows = matrix(1, count, slots)[0], matrix(rows, count, len(header["rows"]))
+            yield Batch(size, depth, batch_slots, batch_rows, matrix(hints, count, slots))
         if file.read(1):
             raise InputError(format_1.WRONG_LENGTH)
 

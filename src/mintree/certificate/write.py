@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.certificate.read import BATCH_START, FORMAT, KIND, width
+from mintree.certificate.read import BATCH_START, FORMAT, KIND, bytes_per_number
 from mintree.data.dataset import Dataset
 from mintree.problem.lemmas import Lemmas
 from mintree.tree.tree import Cut, Tree
@@ -38,10 +38,10 @@ def certificate(
     yield packer.compress(json.dumps(header).encode() + b"\n")
     for proof in proofs:
         positions = np.array([position[row] for row in proof.rows.tolist()], np.uint32)
-        for size, depth, its_slots, its_rows, hints in proof.batches:
-            start = BATCH_START.pack(size, depth, len(its_slots), len(its_rows), len(hints))
-            arrays = _planes(its_slots, slots), _planes(positions[its_rows], len(rows)), _planes(hints, slots)
-            yield packer.compress(b"".join([start, *arrays]))
+        for size, depth, batch_slots, batch_rows, hints in proof.batches:
+            start = BATCH_START.pack(size, depth, len(batch_slots), len(batch_rows), len(hints))
+            arrays = (batch_slots, slots), (positions[batch_rows], len(rows)), (hints, slots)
+            yield packer.compress(b"".join([start, *(_byte_planes(*array) for array in arrays)]))
     yield packer.flush()
 
 
@@ -52,6 +52,7 @@ def _nodes(tree: Tree) -> list[list[Any]]:
     ]
 
 
-def _planes(numbers: NDArray[np.uint32], end: int) -> bytes:
-    """The lowest byte of each number, then the next: like bytes together pack better."""
-    return b"".join((numbers >> 8 * plane).astype(np.uint8).tobytes() for plane in range(width(end)))
+def _byte_planes(numbers: NDArray[np.uint32], end: int) -> bytes:
+    """The lowest byte of every number, then the next byte of every number: that compresses better."""
+    planes = (numbers >> 8 * plane for plane in range(bytes_per_number(end)))
+    return b"".join(plane.astype(np.uint8).tobytes() for plane in planes)

@@ -19,9 +19,8 @@ from mintree.reading.columns.identifiers import without_index
 from mintree.reading.dataset.matching import match
 from mintree.reading.options import Notify
 from mintree.reading.table import Cells
-from mintree.tree import storage
 from mintree.tree.conditions import quote
-from mintree.tree.ensemble import Ensemble, Model
+from mintree.tree.ensemble import Ensemble, Model, load_model
 from mintree.wording import Caution, count_of, listing
 
 TreeArgument = Annotated[
@@ -45,7 +44,7 @@ def predict(
         check_paths({"--out": out}, read)
     if out is not None and out.suffix.lower() in (".xlsx", ".parquet", ".tsv", ".gz"):
         raise InputError(f"--out writes CSV, so {out} would be misnamed")
-    tree = storage.load(tree_file)
+    tree = load_model(tree_file)
     needed = {feature.column for feature in tree.features}
 
     def matched(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Cells, NDArray, NDArray]:

@@ -4,7 +4,7 @@ import typer
 
 from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql, SqlDialect
 from mintree.cli.predict import TreeArgument
-from mintree.tree import storage
+from mintree.tree.ensemble import load_model
 
 
 def show(
@@ -19,6 +19,6 @@ def show(
     """Print, draw or export a saved tree."""
     outputs = Outputs(dot=dot, sql=sql, plot=plot, dialect=dialect)
     outputs.check(str(tree_file))
-    tree = storage.load(tree_file)
+    tree = load_model(tree_file)
     outputs.save(tree)
     typer.echo("\n".join(tree.rules(rules_for)) if rules or rules_for is not None else tree.to_text())

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mintree.tree.ensemble import Ensemble
-from mintree.tree.exports import row_counts
+from mintree.tree.nodes import row_counts
 from mintree.tree.tree import Cut, Tree
 
 

@@ -16,9 +16,9 @@ from mintree.problem.budget import Budget
 from mintree.problem.objective import Value
 from mintree.problem.objectives import FewestErrors
 from mintree.problem.problem import Problem
-from mintree.reading.options import LEAVE_OUT
 from mintree.tree.check import Measures
 from mintree.tree.tree import Cut, Tree
+from mintree.wording import Keyword
 
 BYTES_A_CELL = 1024  # of the memory limit, for each cell of the expansion: most of it is for the search
 TALL_FACTOR = 8  # a tall table may spend that many times more, to keep that many times the few categories
@@ -79,6 +79,6 @@ def narrowed(problem: Problem, memory_bytes: int) -> Narrowing:
     rare = Counter(data.features[place].column for place in np.flatnonzero(is_rare)).most_common()
     if rare and goal.certify:
         fault = f"a certificate needs all categories of {rare[0][0]!r}, too many for the memory limit; "
-        raise InputError(fault, LEAVE_OUT)
+        raise InputError(fault, "leave the column out, or raise ", Keyword("memory_limit"))
     kept = np.flatnonzero(is_needed & ~is_rare)
     return Narrowing(problem, Problem(data.expanded(kept), goal), kept, tuple(rare), int(too_light))

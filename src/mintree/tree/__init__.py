@@ -1,1 +1,1 @@
-"""The Tree value, its checker and its exports."""
+"""Decision trees: nodes as plain data, their check and exports as functions, and the public classes."""

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from mintree.data.dataset import EDGE, Feature, Label
 
-BELOW_EDGE = math.nextafter(EDGE, 0)  # a cut here, or at -EDGE, parts missing values from all others
+BELOW_EDGE = math.nextafter(EDGE, 0)  # a cut here, or at -EDGE, separates missing values from all others
 _EPOCH = datetime(1970, 1, 1)
 # Words and signs of the exports themselves. A name with one of them is quoted.
 _RESERVED = re.compile(r'(^| )(and|or|not|is|if|then|missing|always)( |$)|[<>={}",:]|^[ (]| $|^$')
@@ -26,7 +26,7 @@ def quote(name: Label) -> str:
 
 
 def moment_text(seconds: float, origin: int | None = None) -> str:
-    """With microseconds, and with the finer digits that an origin allows."""
+    """A date and time with microseconds, or with the finer digits that an origin allows."""
     if origin is None:
         return (_EPOCH + timedelta(seconds=seconds)).isoformat(" ", "microseconds")
     fraction = f"{Decimal(repr(seconds)) - math.floor(seconds):f}".partition(".")[2]
@@ -39,8 +39,8 @@ def threshold_text(threshold: float, feature: Feature) -> str:
         return moment_text(threshold, feature.origin).removesuffix(".000000").removesuffix(" 00:00:00")
     if feature.kind == "time":
         minutes, seconds = divmod(Decimal(repr(abs(threshold))), 60)
-        rest = f":{'0' * (seconds < 10)}{seconds.normalize():f}" if seconds else ""
-        return f"{'-' * (threshold < 0)}{int(minutes) // 60}:{int(minutes) % 60:02}{rest}"
+        rest = f":{'0' if seconds < 10 else ''}{seconds.normalize():f}" if seconds else ""
+        return f"{'-' if threshold < 0 else ''}{int(minutes) // 60}:{int(minutes) % 60:02}{rest}"
     if feature.kind == "ordered":
         return quote(feature.levels[int(threshold)])
     return repr(threshold).removesuffix(".0")

@@ -1,4 +1,4 @@
-"""JSON at any depth. The json module recurses, so here it only gets the scalars."""
+"""Reads and writes JSON of any depth. The json module recurses, so it is given only the scalars."""
 
 import json
 import re
@@ -63,7 +63,7 @@ class _Reader:
         return root
 
     def _begun_value(self) -> Any:
-        """An object or a list is still empty."""
+        """A scalar, or an empty object or list whose members are still to be read."""
         return {} if self._take("{") else [] if self._take("[") else self._flat_value()
 
     def _skip_space(self) -> None:
@@ -73,7 +73,8 @@ class _Reader:
     def _take(self, sign: str) -> bool:
         self._skip_space()
         found = self._text.startswith(sign, self._position)
-        self._position += found
+        if found:
+            self._position += len(sign)
         return found
 
     def _expect(self, sign: str) -> None:

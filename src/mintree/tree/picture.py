@@ -1,9 +1,9 @@
-"""Draws a tree with matplotlib. The figure grows with the tree, so that the type never has to shrink."""
+"""Draws a tree with matplotlib. The figure grows with the tree, so that the font never has to shrink."""
 
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mintree.errors import InputError
 from mintree.files import atomic_path, check_writable
 from mintree.tree.conditions import Choice, Condition, quote
-from mintree.tree.ensemble import Model, trees_of
-from mintree.tree.exports import question, row_counts, rows_text
-from mintree.tree.tree import Cut, Leaf, Tree
+from mintree.tree.nodes import Cut, FlatTree, Leaf, row_counts
+from mintree.tree.text import question, rows_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +25,7 @@ MAX_CUTS = 500
 _MAX_PREVIEW_CUTS = 50
 _LINE_CHARACTERS = 22
 _FONT_SIZE, _PADDING, _GAP, _LEVEL_GAP, _MARGIN = 10, 4, 10, 30, 10  # in points, as is every length here
-_DPI, _MAX_PIXELS, _MAX_SIDE = 150, 60e6, 60_000
+_DPI, _MAX_PIXELS, _MAX_SIDE = 150, 60e6, 60_000  # a large picture gets fewer dots, to stay within these
 # Names are shown as they are, never as TeX, and stay searchable in SVG and PDF.
 _STYLE: Any = {"text.usetex": False, "text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42}
 
@@ -37,13 +36,11 @@ def check_picture_path(path: str | Path) -> None:
     check_writable(path)
 
 
-def plot(tree: Model, path: str | Path | None = None) -> "Figure":
-    if tree.size > MAX_CUTS:
-        raise InputError(
-            f"a picture holds up to {MAX_CUTS} cuts, not {tree.size}; use the tree's text or DOT"
-        )
+def plot(trees: Sequence[FlatTree], path: str | Path | None = None) -> "Figure":
+    if (size := sum(tree.size for tree in trees)) > MAX_CUTS:
+        raise InputError(f"a picture holds up to {MAX_CUTS} cuts, not {size}; use the tree's text or DOT")
     suffix = Path(path or "").suffix.lower()
-    with _drawing(tree) as (figure, undrawable):
+    with _drawing(trees) as (figure, undrawable):
         if path is not None:
             check_picture_path(path)
             with atomic_path(path) as scratch:
@@ -54,20 +51,19 @@ def plot(tree: Model, path: str | Path | None = None) -> "Figure":
     return figure
 
 
-def preview(tree: Model) -> str | None:
+def preview(trees: Sequence[FlatTree]) -> str | None:
     """SVG, unless the tree is too large to take in at a glance."""
-    if tree.size > _MAX_PREVIEW_CUTS:
+    if sum(tree.size for tree in trees) > _MAX_PREVIEW_CUTS:
         return None
-    with _drawing(tree) as (figure, _):
+    with _drawing(trees) as (figure, _):
         return _render(figure, "svg").decode()
 
 
 @contextmanager
-def _drawing(model: Model) -> Iterator[tuple["Figure", set[str]]]:
+def _drawing(trees: Sequence[FlatTree]) -> Iterator[tuple["Figure", set[str]]]:
     """The figure, with its style in force, and the letters that no font has."""
     import matplotlib
 
-    trees = trees_of(model)
     labels = [list(map(partial(_label, tree), tree.nodes, row_counts(tree))) for tree in trees]
     fonts, undrawable = _fonts(set("".join(map("".join, labels))) - {"\n"})
     with matplotlib.rc_context(_STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():
@@ -76,7 +72,7 @@ def _drawing(model: Model) -> Iterator[tuple["Figure", set[str]]]:
 
 
 def _render(figure: "Figure", extension: str) -> bytes:
-    """In memory, since matplotlib's PDF writer hides a failed write behind an error of its own."""
+    """It renders to memory, since matplotlib's PDF writer hides a failed write behind an error of its own."""
     width, height = figure.get_size_inches()
     dpi = min(_DPI, (_MAX_PIXELS / (width * height)) ** 0.5, _MAX_SIDE / max(width, height))
     figure.savefig(content := io.BytesIO(), format=extension, dpi=dpi, facecolor="white")
@@ -106,7 +102,7 @@ def _fonts(letters: set[str]) -> tuple[list[str], set[str]]:
     return families, letters
 
 
-def _label(tree: Tree, node: Cut | Leaf, rows: int) -> str:
+def _label(tree: FlatTree, node: Cut | Leaf, rows: int) -> str:
     if isinstance(node, Leaf):
         lines = _wrapped(quote(tree.classes[node.label]))
     else:
@@ -134,7 +130,7 @@ def _wrapped(text: str) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-def _draw(trees: tuple[Tree, ...], labels: list[list[str]]) -> "Figure":
+def _draw(trees: Sequence[FlatTree], labels: list[list[str]]) -> "Figure":
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
@@ -145,9 +141,10 @@ def _draw(trees: tuple[Tree, ...], labels: list[list[str]]) -> "Figure":
     spans: list[_Span] = []
     for number, (tree, own) in enumerate(zip(trees, labels, strict=True), start=1):
         start = spans[-1].right + 3 * _GAP if spans else None
-        spans.append(_draw_tree(axes, renderer, tree, own, start, f"tree {number}" * (len(trees) > 1)))
+        title = f"tree {number}" if len(trees) > 1 else ""
+        spans.append(_draw_tree(axes, renderer, tree, own, start, title))
     left, right = spans[0].left - _MARGIN, spans[-1].right + _MARGIN
-    bottom, top = min(span.bottom for span in spans) - _MARGIN, _MARGIN + 2 * _FONT_SIZE * (len(trees) > 1)
+    bottom, top = min(span.bottom for span in spans) - _MARGIN, _MARGIN + (2 * _FONT_SIZE if title else 0)
     axes.set(xlim=(left, right), ylim=(bottom, top))
     figure.set_size_inches((right - left) / 72, (top - bottom) / 72)
     return figure
@@ -160,9 +157,9 @@ class _Span(NamedTuple):
 
 
 def _draw_tree(
-    axes: "Axes", renderer: Any, tree: Tree, labels: list[str], start: float | None, title: str
+    axes: "Axes", renderer: Any, tree: FlatTree, labels: list[str], start: float | None, title: str
 ) -> _Span:
-    """Its left end is at `start`, if that is given."""
+    """Draw one tree, with its left end at `start` if that is given. Return the room that it takes."""
     boxes = [_box(axes, tree, node, label) for node, label in zip(tree.nodes, labels, strict=True)]
     extents = [box.get_window_extent(renderer) for box in boxes]
     widths = [extent.width * 72 / _DPI + 2 * _PADDING for extent in extents]
@@ -186,7 +183,7 @@ def _draw_tree(
     return _Span(min(lefts), max(rights), min(bottoms))
 
 
-def _box(axes: "Axes", tree: Tree, node: Cut | Leaf, label: str) -> "Text":
+def _box(axes: "Axes", tree: FlatTree, node: Cut | Leaf, label: str) -> "Text":
     from matplotlib import colormaps
 
     pad = _PADDING / _FONT_SIZE
@@ -199,7 +196,7 @@ def _box(axes: "Axes", tree: Tree, node: Cut | Leaf, label: str) -> "Text":
 
 
 def _edge(axes: "Axes", word: str, start: tuple[float, float], end: tuple[float, float]) -> None:
-    """Down, across and down again, so that no edge can pass through a box."""
+    """An edge runs down, across and down again, so that no edge can pass through a box."""
     turn = end[1] + _LEVEL_GAP * 0.6
     axes.plot(
         [start[0], start[0], end[0], end[0]], [start[1], turn, turn, end[1]], color="0.35", linewidth=0.8
@@ -210,7 +207,7 @@ def _edge(axes: "Axes", word: str, start: tuple[float, float], end: tuple[float,
     )
 
 
-def _places(tree: Tree, widths: list[float], heights: list[float]) -> list[tuple[float, float]]:
+def _places(tree: FlatTree, widths: list[float], heights: list[float]) -> list[tuple[float, float]]:
     """The centre of each box. The boxes of one level have their tops in line."""
     offsets = _child_offsets(tree, widths)
     xs, levels = [0.0] * len(widths), [0] * len(widths)
@@ -225,7 +222,7 @@ def _places(tree: Tree, widths: list[float], heights: list[float]) -> list[tuple
     return [(x, tops[level] - height / 2) for x, level, height in zip(xs, levels, heights, strict=True)]
 
 
-def _child_offsets(tree: Tree, widths: list[float]) -> dict[int, float]:
+def _child_offsets(tree: FlatTree, widths: list[float]) -> dict[int, float]:
     """Push each pair of subtrees as close as their outlines allow (Reingold and Tilford, 1981)."""
     offsets = {}
     outlines: dict[int, list[tuple[float, float]]] = {}  # a subtree's left and right ends, level by level

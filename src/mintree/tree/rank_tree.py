@@ -1,4 +1,4 @@
-"""The tree that a solver returns: it speaks of column numbers, ranks and class numbers."""
+"""The tree that a solver returns: its nodes hold column numbers, ranks and class numbers."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class RankEnsemble:
         return cls((tree,)).padded(trees, classes)
 
     def padded(self, trees: int, classes: int = 2) -> Self:
-        """Votes alike, with this many trees: the added ones are leaves, half of them for each class."""
+        """An ensemble of this many trees with the same majority: it adds leaves whose votes cancel out."""
         leaves = (RankTree.leaf(place % classes) for place in range(trees - len(self.trees)))
         return type(self)((*self.trees, *leaves))
 

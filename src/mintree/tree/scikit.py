@@ -14,10 +14,10 @@ from sklearn.utils import check_array
 from mintree.data.dataset import EDGE, Feature
 from mintree.errors import InputError
 from mintree.tree.conditions import BELOW_EDGE, quote
-from mintree.tree.exports import row_counts
+from mintree.tree.new_rows import values_of
+from mintree.tree.nodes import FlatTree, Leaf, row_counts
 from mintree.tree.shares import gini, node_weights
 from mintree.tree.sql.spellings import meaning, number_in
-from mintree.tree.tree import Leaf, Tree
 
 _ROUNDS = "scikit-learn rounds values to float32, about 7 digits"
 
@@ -51,7 +51,7 @@ class ExportedTree(DecisionTreeClassifier):
         return rounded
 
 
-def to_sklearn(tree: Tree, X: Any = None) -> DecisionTreeClassifier:
+def to_sklearn(tree: FlatTree, X: Any = None) -> DecisionTreeClassifier:
     if tree.fine_columns:
         raise InputError(
             f"{_ROUNDS}, so it cannot part the values of {', '.join(map(repr, tree.fine_columns))} as this "
@@ -66,26 +66,27 @@ def to_sklearn(tree: Tree, X: Any = None) -> DecisionTreeClassifier:
     model.tree_, model.classes_ = fitted, tree.class_array
     model.n_classes_, model.n_outputs_ = np.intp(len(tree.classes)), 1
     model.n_features_in_ = model.max_features_ = len(names)
-    if _are_given(names):
+    if _are_users_own(names):
         model.feature_names_in_ = np.array(names, dtype=object)
     if X is not None:
         rounded = encode(tree, X).to_numpy(np.float32)  # as the tools that read `tree_` themselves do
-        differs = fitted.apply(rounded) != tree.apply(tree.values_of(X))
+        differs = fitted.apply(rounded) != tree.apply(values_of(tree, X))
         if differs.any():
             raise InputError(f"{_ROUNDS}, which takes row {differs.argmax()} of X across a threshold")
     return model
 
 
-def encode(tree: Tree, X: Any) -> pd.DataFrame:
+def encode(tree: FlatTree, X: Any) -> pd.DataFrame:
     inputs = _inputs(tree)
-    values = tree.values_of(X, every_column=True)[:, list(inputs.values())]
+    values = values_of(tree, X)[:, list(inputs.values())]
     values[np.abs(values) == EDGE] = np.nan
-    names = list(inputs) if _are_given(list(inputs)) else None
+    names = list(inputs) if _are_users_own(list(inputs)) else None
     return pd.DataFrame(values, columns=names, index=X.index if isinstance(X, pd.DataFrame) else None)
 
 
-def _inputs(tree: Tree) -> dict[str, int]:
-    """The model's columns, each with a feature that has its values. Those with `missing` share one."""
+def _inputs(tree: FlatTree) -> dict[str, int]:
+    """The model's columns, each with the position of its feature. A column with missing values has two
+    features, of which the model needs one."""
     inputs: dict[str, int] = {}
     for place, feature in enumerate(tree.features):
         known = tree.features[inputs.setdefault(name := _name(feature), place)]
@@ -102,11 +103,12 @@ def _name(feature: Feature) -> str:
     return f"{feature.column} is {quote(feature.category) if feature.category else 'missing'}"
 
 
-def _are_given(names: list[str]) -> bool:
+def _are_users_own(names: list[str]) -> bool:
+    """False for the names that the columns of an array get."""
     return names != [f"x{place}" for place in range(len(names))]
 
 
-def _arrays(tree: Tree) -> tuple[NDArray, NDArray[np.float64]]:
+def _arrays(tree: FlatTree) -> tuple[NDArray, NDArray[np.float64]]:
     columns = {name: column for column, name in enumerate(_inputs(tree))}
     nodes = np.zeros(len(tree.nodes), dtype=NODE_DTYPE)
     values = np.zeros((len(tree.nodes), 1, len(tree.classes)))
@@ -119,7 +121,7 @@ def _arrays(tree: Tree) -> tuple[NDArray, NDArray[np.float64]]:
         if isinstance(node, Leaf):
             entry["left_child"] = entry["right_child"] = TREE_LEAF
             entry["feature"] = entry["threshold"] = TREE_UNDEFINED
-            _make_first(shares, node.label)
+            _make_largest(shares, node.label)
             continue
         feature = tree.features[node.feature]
         entry["left_child"], entry["right_child"] = node.left, node.right
@@ -131,7 +133,7 @@ def _arrays(tree: Tree) -> tuple[NDArray, NDArray[np.float64]]:
     return nodes, values
 
 
-def _make_first(shares: NDArray[np.float64], label: int) -> None:
+def _make_largest(shares: NDArray[np.float64], label: int) -> None:
     """scikit-learn predicts the first of the largest shares, whereas a leaf may name any class."""
     if not shares.any() or not np.isclose(shares[label], shares.max(), rtol=1e-12, atol=0):
         shares[:] = np.arange(len(shares)) == label
@@ -160,7 +162,8 @@ def _rounded(thresholds: NDArray[np.float64]) -> NDArray[np.float32]:
     return rounded
 
 
-def _missing_values(tree: Tree) -> dict[int, list[float]]:
+def _missing_values(tree: FlatTree) -> dict[int, list[float]]:
+    """For each column, the numbers that `na_values` declared to be missing."""
     found = {}
     for column, place in enumerate(_inputs(tree).values()):
         feature = tree.features[place]

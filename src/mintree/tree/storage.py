@@ -2,27 +2,26 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, StrictInt, StrictStr, ValidationError
 
-from mintree.data.dataset import EDGE, DateOrder, DecimalMark, Feature, Label, Notation, notations_of
+from mintree.data.dataset import EDGE, DateOrder, DecimalMark, Feature, Notation, notations_of
 from mintree.errors import InputError
 from mintree.files import write_text
 from mintree.tree import deep_json
 from mintree.tree.conditions import BELOW_EDGE, threshold_text
-from mintree.tree.ensemble import Ensemble, Model, model_of
-from mintree.tree.tally import MOST_DENSE, from_held, held
-from mintree.tree.tree import Cut, Leaf, Tree
+from mintree.tree.nested import flattened
+from mintree.tree.nodes import AnyTree, Cut, FlatTree, Leaf
+from mintree.tree.tally import MAX_DENSE_CLASSES, from_nonzero, nonzero
 
-# A file has the first format that can hold it, so that earlier releases read it.
+# A file gets the oldest format that can hold it, so that earlier releases can read it.
 FORMAT = 4  # the version of the reading rules, and each column's notation
 _ENSEMBLE_FORMAT = 3
 _WIDE_FORMAT = 2  # many classes, or an origin
-AnyModel = TypeVar("AnyModel", Tree, Ensemble)
-_CONTENTS = {"nodes", "tree", "trees"}
+_TREE_KEYS = {"nodes", "tree", "trees"}
 _Count = Annotated[int, Field(strict=True, ge=0)]
 _Finite = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _Weight = Annotated[_Finite, Field(ge=0)]
@@ -61,21 +60,21 @@ class _File(BaseModel):
     fine_columns: tuple[StrictStr, ...] = ()
 
 
-def save(model: Model, path: str | Path) -> None:
+def save(trees: Sequence[FlatTree], path: str | Path) -> None:
+    """Write one tree, or the trees of an ensemble."""
+    first = trees[0]
     lists: dict[str, list[Any]] = {
-        "features": list(map(_feature_entry, model.features)),
-        "classes": list(model.classes),
+        "features": list(map(_feature_entry, first.features)),
+        "classes": list(first.classes),
     }
-    if isinstance(model, Ensemble):
-        version, own = _ENSEMBLE_FORMAT, {"trees": list(map(_own_lists, model.trees))}
+    if len(trees) > 1:
+        version, own = _ENSEMBLE_FORMAT, {"trees": list(map(_own_lists, trees))}
     else:
-        has_origins = any(feature.origin is not None for feature in model.features)
-        version, own = (
-            _WIDE_FORMAT if len(model.classes) > MOST_DENSE or has_origins else 1,
-            _own_lists(model),
-        )
-    head = {"reading": model.reading, "notation": notations_of(model.features)}
-    if head["notation"] or "rules" in (model.reading or {}):
+        has_origins = any(feature.origin is not None for feature in first.features)
+        version = _WIDE_FORMAT if len(first.classes) > MAX_DENSE_CLASSES or has_origins else 1
+        own = _own_lists(first)
+    head = {"reading": first.reading, "notation": notations_of(first.features)}
+    if head["notation"] or "rules" in (first.reading or {}):
         version = FORMAT
     parts = [f'"format": {version}', *(f'"{name}": {json.dumps(x)}' for name, x in head.items() if x)]
     parts += [
@@ -85,9 +84,9 @@ def save(model: Model, path: str | Path) -> None:
     write_text(path, "{" + ",\n ".join(parts) + "}\n")
 
 
-def _own_lists(tree: Tree) -> dict[str, list[Any]]:
-    """What the trees of an ensemble do not share."""
-    written = held if len(tree.classes) > MOST_DENSE else list
+def _own_lists(tree: FlatTree) -> dict[str, list[Any]]:
+    """The fields that each tree of an ensemble has for itself."""
+    written = nonzero if len(tree.classes) > MAX_DENSE_CLASSES else list
     nodes = [
         node._asdict() if isinstance(node, Cut) else {"label": node.label, "counts": written(node.counts)}
         for node in tree.nodes
@@ -104,20 +103,14 @@ def _feature_entry(feature: Feature) -> dict[str, Any]:
     return dict(item for item in vars(feature).items() if item not in unused and item[0] != "notation")
 
 
-def load_as(kind: type[AnyModel], path: str | Path) -> AnyModel:
-    if isinstance(model := load(path), kind):
-        return model
-    found = "an ensemble" if isinstance(model, Ensemble) else "a single tree"
-    raise InputError(f"{path} holds {found}; {type(model).__name__}.load reads it")
-
-
-def load(path: str | Path) -> Model:
+def load(path: str | Path, kind: type[AnyTree]) -> list[AnyTree]:
+    """The one tree in a file, or the trees of its ensemble, as instances of `kind`."""
     try:
         content = Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"cannot read the tree file {path}: {error.strerror}") from error
     try:
-        return _parse(deep_json.loads(content.decode(json.detect_encoding(content))))
+        return _parse(deep_json.loads(content.decode(json.detect_encoding(content))), kind)
     except InputError as error:
         raise InputError(f"{path} {error}") from error
     except ValidationError as error:
@@ -127,9 +120,9 @@ def load(path: str | Path) -> Model:
         raise InputError(f"{path} is damaged, or not a tree file: {error}") from error
 
 
-def _parse(document: Any) -> Model:
+def _parse(document: Any, kind: type[AnyTree]) -> list[AnyTree]:
     version = document.get("format") if isinstance(document, dict) else None
-    if type(version) is not int or version < 1 or not (version > FORMAT or _CONTENTS & set(document)):
+    if type(version) is not int or version < 1 or not (version > FORMAT or _TREE_KEYS & set(document)):
         raise InputError("is not a tree file; `mintree solve --out` writes one")
     if version > FORMAT:
         raise InputError(
@@ -142,27 +135,27 @@ def _parse(document: Any) -> Model:
         replace(one, notation=notations.get(one.column, Notation())) for one in files[0].features
     )
     classes = tuple(files[0].classes)
-    trees = [Tree(_nodes(file), features, classes, reading or None, file.fine_columns) for file in files]
+    trees = [kind(_nodes(file), features, classes, reading or None, file.fine_columns) for file in files]
     _check_features(features)
     for tree in trees:
         _check_nodes(tree)
     if len(trees) > 1 and len(classes) > 2:
         raise ValueError(f"an ensemble has two classes, not {len(classes)}")
-    return model_of(trees)
+    return trees
 
 
 def _flat_trees(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """Each tree as a file of its own would have it."""
+    """Each tree as it would stand in a file of its own."""
     if "nodes" in document:
         return [document]
     if (trees := document.get("trees")) is None:
         if document.get("tree") is None:
             raise InputError(f"holds a result without a tree (its status is {document.get('status')})")
-        return _flattened([document["tree"]])
+        return flattened([document["tree"]])
     if not (isinstance(trees, list) and len(trees) % 2 and all(isinstance(tree, dict) for tree in trees)):
         raise ValueError("an ensemble is a list of an odd number of trees")
     if "features" not in document:
-        return _flattened(trees)
+        return flattened(trees)
     return [tree | {"features": document["features"], "classes": document.get("classes")} for tree in trees]
 
 
@@ -183,46 +176,7 @@ def _nodes(file: _File) -> tuple[Cut | Leaf, ...]:
 def _tally(amounts: list[Any] | dict[int, Any], classes: int) -> Sequence[Any]:
     if not (len(amounts) == classes if isinstance(amounts, list) else max(amounts, default=0) < classes):
         raise ValueError("a leaf does not fit the file's classes")
-    return from_held(held(amounts) if isinstance(amounts, list) else amounts, classes)
-
-
-def _flattened(roots: list[Any]) -> list[dict[str, Any]]:
-    """From the nested form, which has no row counts and names only the features that it uses."""
-    features: dict[Feature, int] = {}
-    classes: dict[Label, int] = {}
-    flat = [_flat_nodes(root, features, classes) for root in roots]
-    shared = {"features": list(map(asdict, features)), "classes": list(classes)}
-    return [shared | {"nodes": nodes} for nodes in flat]
-
-
-def _flat_nodes(root: Any, features: dict[Feature, int], classes: dict[Label, int]) -> list[dict[str, Any]]:
-    """New features and classes get the next number."""
-    nodes: list[dict[str, Any]] = []
-    waiting: list[tuple[Any, dict[str, Any], str]] = [(root, {}, "")]  # a node, its parent, and its side
-    try:
-        while waiting:
-            node, parent, side = waiting.pop()
-            parent[side] = len(nodes)
-            if "class" in node:
-                nodes.append({"label": classes.setdefault(node["class"], len(classes)), "counts": {}})
-                continue
-            feature = Feature(
-                node["feature"],
-                node.get("kind", "number"),
-                node.get("category"),
-                node.get("missing"),
-                tuple(node.get("levels", ())),
-                node.get("origin"),
-            )
-            nodes.append(
-                {"feature": features.setdefault(feature, len(features)), "threshold": node["threshold"]}
-            )
-            for twin in node.get("twins", ()):
-                features.setdefault(Feature(feature.column, feature.kind, twin), len(features))
-            waiting += [(node[side], nodes[-1], side) for side in ("right", "left")]
-    except (KeyError, TypeError) as error:
-        raise ValueError(f"a node near number {len(nodes)} is neither a cut nor a leaf") from error
-    return nodes
+    return from_nonzero(nonzero(amounts) if isinstance(amounts, list) else amounts, classes)
 
 
 def _check_features(features: tuple[Feature, ...]) -> None:
@@ -235,7 +189,7 @@ def _check_features(features: tuple[Feature, ...]) -> None:
             raise ValueError(f"the features of column {feature.column!r} do not fit its kind")
 
 
-def _check_nodes(tree: Tree) -> None:
+def _check_nodes(tree: FlatTree) -> None:
     expected = [0]  # the positions that the coming nodes must have, if they are a tree in preorder
     for position, node in enumerate(tree.nodes):
         if not expected or expected.pop() != position:

@@ -7,42 +7,42 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_DENSE = 50  # classes
+MAX_DENSE_CLASSES = 50  # with more, a tally is sparse
 
 
 @dataclass(frozen=True, slots=True)
 class SparseTally(Sequence[Any]):
-    """Reads like the tuple that it stands for."""
+    """Behaves like a tuple with one amount for each class."""
 
     classes: int
-    held: tuple[tuple[int, Any], ...]  # the labels with more than 0, in order, and their amounts
+    nonzero: tuple[tuple[int, Any], ...]  # pairs of a label and its amount, in order
 
     def __len__(self) -> int:
         return self.classes
 
     def __getitem__(self, label: Any) -> Any:
-        return _dense(self.classes, dict(self.held))[label]
+        return _dense(self.classes, dict(self.nonzero))[label]
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(_dense(self.classes, dict(self.held)))
+        return iter(_dense(self.classes, dict(self.nonzero)))
 
 
 def tally(labels: NDArray[np.integer], classes: int, weights: NDArray | None = None) -> Sequence[Any]:
     amounts = np.bincount(labels, weights, classes)
-    if classes <= MOST_DENSE:
+    if classes <= MAX_DENSE_CLASSES:
         return tuple(amounts.tolist())
-    return from_held({int(label): amounts[label].item() for label in np.flatnonzero(amounts)}, classes)
+    return from_nonzero({int(label): amounts[label].item() for label in np.flatnonzero(amounts)}, classes)
 
 
-def from_held(amounts: Mapping[int, Any], classes: int) -> Sequence[Any]:
-    if classes <= MOST_DENSE:
+def from_nonzero(amounts: Mapping[int, Any], classes: int) -> Sequence[Any]:
+    if classes <= MAX_DENSE_CLASSES:
         return tuple(_dense(classes, amounts))
     return SparseTally(classes, tuple(sorted(amounts.items())))
 
 
-def held(amounts: Sequence[Any]) -> dict[int, Any]:
+def nonzero(amounts: Sequence[Any]) -> dict[int, Any]:
     if isinstance(amounts, SparseTally):
-        return dict(amounts.held)
+        return dict(amounts.nonzero)
     return {label: amount for label, amount in enumerate(amounts) if amount}
 
 

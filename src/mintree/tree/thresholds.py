@@ -12,7 +12,7 @@ from mintree.tree.rank_tree import LEAF, RankTree
 from mintree.tree.tally import tally
 from mintree.tree.tree import Cut, Leaf, Tree
 
-_QUICK_NODES = 500
+_NODES_WITHOUT_DEADLINE = 500  # so few take no time, so a small tree is kept even after the deadline
 
 
 def midpoint(low: float, high: float) -> float:
@@ -23,6 +23,7 @@ def midpoint(low: float, high: float) -> float:
 
 
 def threshold_between(low: float, high: float, feature: Feature) -> float:
+    """A threshold near the midpoint. For dates and times it is a whole day, minute or second if possible."""
     if feature.missing and low == -EDGE:
         return -EDGE
     if feature.missing and high == EDGE:
@@ -43,13 +44,13 @@ def as_float32(number: float) -> np.float32:
 
 
 def place_thresholds(tree: RankTree, data: Dataset, check_time: Callable[[], object] = bool) -> Tree:
-    """Put each cut midway between the rows that it parts, and drop the cuts that part none."""
+    """Put each cut midway between the rows that it separates, and drop the cuts that separate none."""
     nodes: list[Cut | Leaf] = []
     fine_columns = set()
     # Each entry: the rows that reach a coming node, and the cut whose right child it is.
     waiting: list[tuple[NDArray[np.intp], int | None]] = [(np.arange(len(data)), None)]
     for column, value in tree.nodes:
-        if len(nodes) > _QUICK_NODES:
+        if len(nodes) > _NODES_WITHOUT_DEADLINE:
             check_time()
         known = 0 <= value < len(data.classes) if column == LEAF else 0 <= column < len(data.features)
         if not waiting or not known:
@@ -65,9 +66,9 @@ def place_thresholds(tree: RankTree, data: Dataset, check_time: Callable[[], obj
             continue
         goes_left = data.table.ranks[rows, column] <= value
         left, right = rows[goes_left], rows[~goes_left]
-        parts_rows = len(left) > 0 and len(right) > 0
-        waiting += [(right, len(nodes) if parts_rows else None), (left, None)]
-        if parts_rows:
+        separates = len(left) > 0 and len(right) > 0
+        waiting += [(right, len(nodes) if separates else None), (left, None)]
+        if separates:
             low, high = data.values[left, column].max(), data.values[right, column].min()
             threshold = threshold_between(float(low), float(high), data.features[column])
             nodes.append(Cut(column, threshold, len(nodes) + 1, right=-1))

@@ -1,44 +1,45 @@
-"""The tree that a user gets. It is flat, so that no operation recurses and depth has no limit."""
+"""The tree that a user gets: plain nodes, with prediction, the exports and storage as methods."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.dataset import Feature, Label
-from mintree.data.notation.words import loose
+from mintree.data.dataset import Label
+from mintree.errors import InputError
+from mintree.tree import dot, nested, new_rows, picture, text
+from mintree.tree.nodes import Cut, FlatTree, Leaf
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
     from sklearn.tree import DecisionTreeClassifier
 
-
-class Cut(NamedTuple):
-    feature: int
-    threshold: float  # values up to this go left
-    left: int
-    right: int
+__all__ = ["Cut", "Leaf", "Tree"]  # pickles name all three by this module
 
 
-class Leaf(NamedTuple):
-    label: int
-    counts: Sequence[int]  # the training rows that end here, by class
-    weights: Sequence[float] = ()  # their weights by class, if they have any
+class Tree(FlatTree):
+    """A decision tree, in the column names and classes of the table that it was made from.
 
+    `solve`, the estimators and `Tree.load` give one. It cannot be changed.
 
-@dataclass(frozen=True, repr=False)
-class Tree:
-    nodes: tuple[Cut | Leaf, ...]  # in preorder; a cut names its children by position
-    features: tuple[Feature, ...]
-    classes: tuple[Label, ...]
-    reading: dict[str, str | int] | None = field(default=None, hash=False)  # flags to read new tables with
-    fine_columns: tuple[str, ...] = ()  # those where a cut parts training values that float32 would not
+    Attributes
+    ----------
+    size, depth : int
+        The number of cuts: in all, and on the longest path.
+    nodes : tuple of Cut and Leaf
+        The nodes in preorder. A cut sends values up to its `threshold` to its `left` child.
+    features : tuple of Feature
+        What a cut can test: a column, or one category of a column.
+    classes : tuple
+        The classes. A leaf's `label` is a position among them.
+
+    Examples
+    --------
+    >>> mintree.solve([[1], [4]], ["go", "wait"]).tree
+    <Tree of size 1 and depth 1>
+    """
 
     def __repr__(self) -> str:
         return f"<Tree of size {self.size} and depth {self.depth}>"
@@ -48,82 +49,123 @@ class Tree:
 
     def _repr_svg_(self) -> str | None:
         """The picture that notebooks show."""
-        from mintree.tree.picture import preview
-
-        return preview(self)
-
-    @property
-    def size(self) -> int:
-        """The number of cuts."""
-        return len(self.nodes) // 2
-
-    @cached_property
-    def depth(self) -> int:
-        """The number of cuts on the longest path."""
-        depths = [0] * len(self.nodes)
-        for position, node in enumerate(self.nodes):
-            if isinstance(node, Cut):
-                depths[node.left] = depths[node.right] = depths[position] + 1
-        return max(depths)
-
-    @cached_property
-    def used_features(self) -> frozenset[int]:
-        return frozenset(node.feature for node in self.nodes if isinstance(node, Cut))
-
-    def apply(self, values: NDArray[np.float64]) -> NDArray[np.intp]:
-        """The position of the leaf that each row of `values` reaches."""
-        leaves = np.empty(len(values), dtype=np.intp)
-        waiting = {0: np.arange(len(values))}
-        for position, node in enumerate(self.nodes):
-            rows = waiting.pop(position)
-            if isinstance(node, Leaf):
-                leaves[rows] = position
-            else:
-                goes_left = values[rows, node.feature] <= node.threshold
-                waiting[node.left], waiting[node.right] = rows[goes_left], rows[~goes_left]
-        return leaves
-
-    def labels(self, values: NDArray[np.float64]) -> NDArray[np.intp]:
-        """Each row's class, as a position in `classes`."""
-        return self.node_labels[self.apply(values)]
-
-    @property
-    def node_labels(self) -> NDArray[np.intp]:
-        return np.array([node.label if isinstance(node, Leaf) else -1 for node in self.nodes])
-
-    @property
-    def class_array(self) -> NDArray:
-        classes = np.array(self.classes)
-        if classes.tolist() != list(self.classes):  # numpy made floats of long whole numbers
-            return np.array(self.classes, dtype=object)
-        return classes
-
-    def values_of(self, X: Any, every_column: bool = False) -> NDArray[np.float64]:
-        """The rows as `apply` takes them. Unless `every_column`, only those that are cut on are read."""
-        return self._read(X, None if every_column else self.used_features)
-
-    def _read(self, X: Any, needed: frozenset[int] | None) -> NDArray[np.float64]:
-        from mintree.reading.frames import encode
-
-        # A tree without counts came from the nested form, which does not tell the order of the columns.
-        by_name = not any(isinstance(node, Leaf) and any(node.counts) for node in self.nodes)
-        return encode(X, self.features, needed=needed, by_name=by_name, reading=self.reading)
+        return picture.preview([self])
 
     def predict(self, X: Any) -> NDArray:
-        """Each row's class. A DataFrame's columns are matched by name, an array's by position."""
+        """Classify new rows. Each column is read as it was in training.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (rows, columns)
+            A DataFrame's columns are matched by name, and an array's by position.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Each row's class.
+
+        Raises
+        ------
+        InputError
+            If a column that is cut on is absent or unreadable, or has a missing value and had none before.
+
+        Examples
+        --------
+        >>> tree = mintree.solve([[1], [4]], ["go", "wait"]).tree
+        >>> tree.predict([[0], [9]]).tolist()
+        ['go', 'wait']
+        """
         return self.class_array[self.labels(self.values_of(X))]
 
-    def to_text(self) -> str:
-        """One indented line for each branch."""
-        from mintree.tree.exports import to_text
+    def values_of(self, X: Any, every_column: bool = False) -> NDArray[np.float64]:
+        """Turn new rows into the numbers that `apply` and `labels` take.
 
-        return to_text(self)
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (rows, columns)
+            As in `predict`.
+        every_column : bool, default=False
+            Whether to read the features that are not cut on. Otherwise they are 0.
+
+        Returns
+        -------
+        ndarray of shape (rows, features)
+            A column for each of `features`.
+
+        Examples
+        --------
+        >>> tree = mintree.solve([[1, 7], [4, 7]], ["go", "wait"]).tree
+        >>> tree.values_of([[2, 8]]).tolist()
+        [[2.0, 0.0]]
+        """
+        return new_rows.values_of(self, X, None if every_column else self.used_features)
+
+    def to_text(self) -> str:
+        """Write the tree as indented text, as `print` does.
+
+        Returns
+        -------
+        str
+            One line for each branch, with its training rows.
+
+        Examples
+        --------
+        >>> print(mintree.solve([[1], [4]], ["go", "wait"]).tree.to_text())
+        2 rows
+        |-- x0 <= 2.5: go (1 row)
+        `-- x0 > 2.5: wait (1 row)
+        """
+        return text.to_text(self)
+
+    def rules(self, label: Label | None = None) -> list[str]:
+        """Write the tree as if-then rules.
+
+        Parameters
+        ----------
+        label : str, int, float or bool, optional
+            A class, to get only its rules: the terms of its disjunctive normal form.
+
+        Returns
+        -------
+        list of str
+            One rule for each leaf, grouped by class.
+
+        Examples
+        --------
+        >>> mintree.solve([[1], [4]], ["go", "wait"]).tree.rules("wait")
+        ['if x0 > 2.5 then wait (1 row)']
+        """
+        return text.to_rules(self, label)
 
     def to_dot(self) -> str:
-        """The tree in Graphviz's language."""
-        from mintree.tree.exports import to_dot
+        """Write the tree for Graphviz.
 
-        return to_dot(self)
+        Returns
+        -------
+        str
+            A graph in the DOT language.
+
+        Examples
+        --------
+        >>> mintree.solve([[1], [4]], ["go", "wait"]).tree.to_dot().splitlines()[0]
+        'digraph tree {'
+        """
+        return dot.tree_to_dot(self)
+
+    def to_nested(self) -> dict[str, Any]:
+        """Give the tree as nested dicts, as `mintree solve --json` prints it.
+
+        Returns
+        -------
+        dict
+            The root. A cut has `feature`, `threshold`, `left` and `right`, and a leaf has `class`.
+
+        Examples
+        --------
+        >>> mintree.solve([[1], [4]], ["go", "wait"]).tree.to_nested()
+        {'feature': 'x0', 'threshold': 2.5, 'left': {'class': 'go'}, 'right': {'class': 'wait'}}
+        """
+        return nested.to_nested(self)
 
     def to_sql(self, dialect: str | None = None) -> str:
         """Write the tree as a CASE expression.
@@ -138,71 +180,147 @@ class Tree:
         str
             SQL that gives each row the class that `predict` gives, or makes the database report an error.
             It is NULL where `predict` stops for a missing value or an unknown level.
-        """
-        from mintree.tree.sql import to_sql
 
-        return to_sql([self], dialect)
+        Raises
+        ------
+        InputError
+            For an unknown dialect, or names that the database cannot hold or tell apart.
+
+        Examples
+        --------
+        >>> import sqlite3
+        >>> sql = mintree.solve([[1], [4]], ["go", "wait"]).tree.to_sql("sqlite")
+        >>> database = sqlite3.connect(":memory:")
+        >>> database.execute(f"SELECT {sql} FROM (SELECT 9 AS x0)").fetchall()
+        [('wait',)]
+        >>> database.close()
+        """
+        from mintree.tree import sql  # sqlglot, scikit-learn and pydantic load on first use
+
+        return sql.to_sql([self], dialect)
 
     def to_sklearn(self, X: Any = None) -> "DecisionTreeClassifier":
-        """The same tree in scikit-learn. InputError if float32 is too coarse for the training rows, or X."""
-        from mintree.tree.scikit import to_sklearn
+        """Convert the tree to scikit-learn's, for tools such as SHAP and dtreeviz.
 
-        return to_sklearn(self, X)
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (rows, columns), optional
+            Further rows to check, for tools that round them to float32 themselves.
+
+        Returns
+        -------
+        DecisionTreeClassifier
+            A fitted model that predicts as the tree does. Unless all columns are numbers, it takes the
+            result of `encode`.
+
+        Raises
+        ------
+        InputError
+            If rounding to float32 would take a training row, or a row of X, across a threshold.
+
+        Examples
+        --------
+        >>> model = mintree.solve([[1], [4]], ["go", "wait"]).tree.to_sklearn()
+        >>> model.predict([[2.5], [2.5000000001]]).tolist()
+        ['go', 'wait']
+        """
+        from mintree.tree import scikit
+
+        return scikit.to_sklearn(self, X)
 
     def encode(self, X: Any) -> "DataFrame":
-        """The numbers that the tree of `to_sklearn` reads, with a column of 0 and 1 for each category."""
-        from mintree.tree.scikit import encode
+        """Turn new rows into the numbers that the model of `to_sklearn` takes.
 
-        return encode(self, X)
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (rows, columns)
+            As in `predict`.
 
-    def rules(self, label: Label | None = None) -> list[str]:
-        """An if-then rule for each leaf, or for each leaf of the class `label`: the terms of its DNF."""
-        from mintree.tree.exports import to_rules
+        Returns
+        -------
+        DataFrame
+            It has 0 or 1 for each category, seconds for dates and times, and NaN for a missing value.
 
-        return to_rules(self, label)
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> X = pd.DataFrame({"light": ["green", "red"]})
+        >>> mintree.solve(X, ["go", "wait"]).tree.encode(X)
+           light is green  light is red
+        0             1.0           0.0
+        1             0.0           1.0
+        """
+        from mintree.tree import scikit
+
+        return scikit.encode(self, X)
 
     def plot(self, path: str | Path | None = None) -> "Figure":
-        """Draw the tree with matplotlib, and save the picture if `path` is given."""
-        from mintree.tree.picture import plot
+        """Draw the tree with matplotlib.
 
-        return plot(self, path)
+        Parameters
+        ----------
+        path : str or Path, optional
+            Where to save the picture: a name that ends in .png, .pdf, .svg or .jpg.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            A figure whose size grows with the tree.
+
+        Raises
+        ------
+        InputError
+            If the tree has over 500 cuts, or the file cannot be written.
+
+        Examples
+        --------
+        >>> figure = mintree.solve([[1], [4]], ["go", "wait"]).tree.plot("tree.svg")
+        """
+        return picture.plot([self], path)
 
     def save(self, path: str | Path) -> None:
-        """Write the file that `Tree.load` and `mintree predict` read."""
-        from mintree.tree.storage import save
+        """Write the file that `Tree.load` and `mintree predict` read.
 
-        save(self, path)
+        Parameters
+        ----------
+        path : str or Path
+            The JSON file. An existing one is replaced only once the new one is complete.
+
+        Examples
+        --------
+        >>> mintree.solve([[1], [4]], ["go", "wait"]).tree.save("tree.json")
+        """
+        from mintree.tree import storage
+
+        storage.save([self], path)
 
     @staticmethod
     def load(path: str | Path) -> "Tree":
-        """Read a saved tree, or the tree in what `solve --json` printed."""
-        from mintree.tree.storage import load_as
+        """Read a tree from a file.
 
-        return load_as(Tree, path)
+        Parameters
+        ----------
+        path : str or Path
+            What `save` wrote in any release, or what `mintree solve --json` printed.
 
-    def to_nested(self) -> dict[str, Any]:
-        """The form that `solve --json` prints."""
-        built: dict[int, dict[str, Any]] = {}
-        # Without its twins, `predict` would take 250.0 for the category 250.
-        alike = defaultdict[tuple[str, str], set[str]](set)
-        for feature in self.features:
-            alike[feature.column, loose(feature.category or "")].add(feature.category or "")
-        for position, node in reversed(list(enumerate(self.nodes))):
-            if isinstance(node, Leaf):
-                built[position] = {"class": self.classes[node.label]}
-                continue
-            feature = self.features[node.feature]
-            twins = alike[feature.column, loose(feature.category or "")] - {feature.category, ""}
-            built[position] = {
-                "feature": feature.column,
-                **({} if feature.kind == "number" else {"kind": feature.kind}),
-                **({} if feature.category is None else {"category": feature.category}),
-                **({} if feature.missing is None else {"missing": feature.missing}),
-                **({"levels": list(feature.levels)} if feature.levels else {}),
-                **({} if feature.origin is None else {"origin": feature.origin}),
-                **({"twins": sorted(twins)} if twins else {}),
-                "threshold": node.threshold,
-                "left": built.pop(node.left),
-                "right": built.pop(node.right),
-            }
-        return built[0]
+        Returns
+        -------
+        Tree
+
+        Raises
+        ------
+        InputError
+            If the file is damaged, has a newer format, or holds an ensemble.
+
+        Examples
+        --------
+        >>> mintree.solve([[1], [4]], ["go", "wait"]).tree.save("tree.json")
+        >>> mintree.Tree.load("tree.json")
+        <Tree of size 1 and depth 1>
+        """
+        from mintree.tree import storage
+
+        trees = storage.load(path, Tree)
+        if len(trees) > 1:
+            raise InputError(f"{path} holds an ensemble; Ensemble.load reads it")
+        return trees[0]

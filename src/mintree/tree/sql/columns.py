@@ -7,10 +7,10 @@ from decimal import ROUND_FLOOR, Decimal
 from mintree.data.dataset import EDGE, Feature
 from mintree.data.notation.words import MISSING
 from mintree.tree.conditions import BELOW_EDGE, moment_text
+from mintree.tree.nodes import FlatTree
 from mintree.tree.sql import spellings
 from mintree.tree.sql.dialects import Dialect
 from mintree.tree.sql.spellings import Cell, Unread
-from mintree.tree.tree import Tree
 
 _INFINITIES = ("inf", "-inf", "Inf", "-Inf", "Infinity", "-Infinity")  # as the databases write them
 _MICROSECOND = Decimal("0.000001")
@@ -18,9 +18,9 @@ _WANTED = {"number": "a plain number", "date": "an ISO date", "time": "a plain t
 
 
 class Column:
-    """`cuts` are the features and thresholds that the tree tests in this column."""
+    """Writes the conditions on one column. `cuts` are the features and thresholds that are tested in it."""
 
-    def __init__(self, tree: Tree, cuts: Sequence[tuple[Feature, float]], dialect: Dialect) -> None:
+    def __init__(self, tree: FlatTree, cuts: Sequence[tuple[Feature, float]], dialect: Dialect) -> None:
         self.tree, self.dialect, self.feature = tree, dialect, cuts[0][0]
         self.features = [feature for feature in tree.features if feature.column == self.feature.column]
         self.name = dialect.identifier(self.feature.column)
@@ -36,7 +36,7 @@ class Column:
         cells += [*sorted(MISSING), *(() if self.is_categorical else _INFINITIES)]
         self.meanings: dict[Cell, Cell | Unread] = {name: name for name in known}
         self.meanings |= {cell: self._meaning(cell) for cell in cells if cell not in self.meanings}
-        self.missing = f"{self.name} IS NULL OR {self._means([''])}"
+        self.missing = f"{self.name} IS NULL OR {self._has_meaning([''])}"
 
     def guard(self) -> str:
         """True where `predict` would stop for a missing value or an unknown level. It stops the query at a
@@ -48,8 +48,10 @@ class Column:
         ]
         branches.append((self.missing, self.false if takes_missing else self.true))
         if self.is_categorical:
-            branches.append((self._among(list(filter(self._is_settled, self.meanings))), self.false))
-            branches += [(doubt, self._error("has an unusual spelling: ")) for doubt in self._resemblances()]
+            branches.append((self._is_among(list(filter(self._is_settled, self.meanings))), self.false))
+            branches += [
+                (doubt, self._error("has an unusual spelling: ")) for doubt in self._near_spellings()
+            ]
             otherwise = self.true if self.feature.levels else self.false
         else:
             otherwise = self._error(f"needs {_WANTED[self.feature.kind]}, not ")
@@ -64,14 +66,14 @@ class Column:
         if feature.category == "":
             return f"NOT ({self.missing})" if is_left else self.missing
         if feature.category is not None:
-            test = self._means([feature.category])
+            test = self._has_meaning([feature.category])
             return f"{self.name} IS NULL OR NOT ({test})" if is_left else test
         takes_missing = feature.missing == ("left" if is_left else "right")
         if feature.missing and threshold in (-EDGE, BELOW_EDGE):
             return self.missing if takes_missing else f"NOT ({self.missing})"
         if feature.levels:
             cut = int(threshold) + 1
-            test = self._means(feature.levels[:cut] if is_left else feature.levels[cut:])
+            test = self._has_meaning(feature.levels[:cut] if is_left else feature.levels[cut:])
         else:
             value = self.dialect.value(self.name, feature.kind)
             test = f"{value} {'<=' if is_left else '>'} {self._bound(threshold)}"
@@ -84,21 +86,22 @@ class Column:
         return spellings.meaning(self.tree, self.features, cell)
 
     def _is_settled(self, cell: Cell) -> bool:
+        """Whether the SQL can give a class for this listed cell."""
         if self.meanings[cell] is Unread.UNSEEN:
             return isinstance(cell, str)  # a stored number may have lost its spelling, as 007 does
         return self.meanings[cell] is not Unread.REFUSED
 
-    def _means(self, meanings: Collection[str]) -> str:
-        return self._among([cell for cell, meaning in self.meanings.items() if meaning in meanings])
+    def _has_meaning(self, meanings: Collection[str]) -> str:
+        return self._is_among([cell for cell, meaning in self.meanings.items() if meaning in meanings])
 
-    def _among(self, cells: Sequence[Cell]) -> str:
+    def _is_among(self, cells: Sequence[Cell]) -> str:
         """A stored number is compared by its value, since a DECIMAL writes 3 as 3.0000."""
-        test = self._listed(self.text, (cell for cell in cells if isinstance(cell, str)))
+        test = self._in_list(self.text, (cell for cell in cells if isinstance(cell, str)))
         if not self._codes() or all(spellings.number_in(str(cell)) is None for cell in cells):
             return test
         is_number = f"NOT ({self.dialect.is_text(self.name)}) AND {self._is_code(self._codes())}"
         numbers = [cell for cell in cells if not isinstance(cell, str)]
-        by_value = self._listed(self.dialect.value(self.name, "number"), numbers) if numbers else self.false
+        by_value = self._in_list(self.dialect.value(self.name, "number"), numbers) if numbers else self.false
         return f"CASE WHEN {is_number} THEN {by_value} ELSE {test} END"
 
     def _codes(self) -> list[float]:
@@ -113,18 +116,18 @@ class Column:
         is_readable = self.dialect.is_readable(self.name, "number")
         return f"CASE WHEN {is_readable} THEN {value} {test} ELSE {self.false} END"
 
-    def _listed(self, expression: str, cells: Iterable[Cell]) -> str:
+    def _in_list(self, expression: str, cells: Iterable[Cell]) -> str:
         return f"{expression} IN ({', '.join(map(self.dialect.literal, cells))})"
 
-    def _resemblances(self) -> Iterator[str]:
+    def _near_spellings(self) -> Iterator[str]:
         """One of these holds for every cell that could mean a tested category, or a missing value."""
         names = [*self.names, *MISSING]
-        skeletons = sorted({skeleton for name in names for skeleton in spellings.skeletons(name)})
+        ascii_keys = sorted({key for name in names for key in spellings.ascii_keys(name)})
         text = self.dialect.text(self.name)
-        yield self._listed(f"LOWER(REPLACE({text}, ' ', ''))", skeletons)
-        yield self.dialect.contains(text, spellings.disguises())
-        if beyond_ascii := [name for name in self.names if not name.isascii()]:
-            alike = (self.dialect.consists_of(text, spellings.lookalikes(name)) for name in beyond_ascii)
+        yield self._in_list(f"LOWER(REPLACE({text}, ' ', ''))", ascii_keys)
+        yield self.dialect.contains(text, spellings.folding_to_ascii())
+        if non_ascii := [name for name in self.names if not name.isascii()]:
+            alike = (self.dialect.consists_of(text, spellings.possible_letters(name)) for name in non_ascii)
             yield f"NOT ({self.dialect.consists_of(text, 'A-Za-z')}) AND ({' OR '.join(alike)})"
         if self._codes():
             yield self._is_code(self._codes())
@@ -148,7 +151,7 @@ class Column:
             yield f"{self.text} LIKE '%:%:%'"  # the training's 3:45 may have been hours or minutes
         for cell in absent:
             if self.feature.kind == "date" and len(cell) >= len("9999-12-31"):  # it may have gained a time
-                yield self._listed(f"SUBSTR({self.text}, 1, 10)", [cell[:10]])
+                yield self._in_list(f"SUBSTR({self.text}, 1, 10)", [cell[:10]])
 
     def _bound(self, threshold: float) -> str:
         """Dates and times are rounded down to the microsecond, as no finer cell is read."""

@@ -201,7 +201,7 @@ class SQLite(Dialect):
     """It has no regular expressions, and no types for dates and times. Other databases reject this SQL."""
 
     name = "sqlite"
-    _MOST_SPANS = 40  # of three arguments each, as a function takes at most 127
+    _MAX_SPANS = 40  # in one call: each is three arguments, and a function takes at most 127
 
     def identifier(self, name: str) -> str:
         """In double quotes, an unknown name would be a string. Backticks are kept for harmless names."""
@@ -234,7 +234,7 @@ class SQLite(Dialect):
 
     def contains(self, text: str, ranges: list[tuple[int, int]]) -> str:
         spans = [f"{low},{ord('-')},{high}" if low < high else str(low) for low, high in ranges]
-        calls = (",".join(spans[n : n + self._MOST_SPANS]) for n in range(0, len(spans), self._MOST_SPANS))
+        calls = (",".join(spans[n : n + self._MAX_SPANS]) for n in range(0, len(spans), self._MAX_SPANS))
         return f"{text} GLOB '*[' || CHAR({') || CHAR('.join(calls)}) || ']*'"
 
     def consists_of(self, text: str, letters: str) -> str:

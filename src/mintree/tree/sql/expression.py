@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 
 from mintree.data.dataset import Label
 from mintree.errors import InputError
+from mintree.tree.nodes import Cut, FlatTree, Leaf
 from mintree.tree.sql.columns import Column
 from mintree.tree.sql.dialects import Dialect, dialect_named
-from mintree.tree.tree import Cut, Leaf, Tree
 from mintree.wording import Keyword
 
 LeafSql = Callable[[int], str]  # the expression of the leaf at a position
 
 
-def to_sql(trees: Sequence[Tree], dialect: str | None = None) -> str:
+def to_sql(trees: Sequence[FlatTree], dialect: str | None = None) -> str:
     """The class that one tree gives, or the majority of several."""
     builder = Builder(trees, dialect)
     literal, classes = builder.dialect.literal, trees[0].classes
@@ -25,7 +25,7 @@ def to_sql(trees: Sequence[Tree], dialect: str | None = None) -> str:
     return builder.guarded(f"{majority} THEN {literal(classes[-1])} ELSE {literal(classes[0])} END")
 
 
-def _by_class(tree: Tree, outcomes: Sequence[Label], literal: Callable[[Label], str]) -> LeafSql:
+def _by_class(tree: FlatTree, outcomes: Sequence[Label], literal: Callable[[Label], str]) -> LeafSql:
     labels = tree.node_labels
     return lambda position: literal(outcomes[labels[position]])
 
@@ -33,7 +33,7 @@ def _by_class(tree: Tree, outcomes: Sequence[Label], literal: Callable[[Label], 
 class Builder:
     """Writes SQL for trees with the same features. What `tree` gives is right only inside `guarded`."""
 
-    def __init__(self, trees: Sequence[Tree], dialect: str | None) -> None:
+    def __init__(self, trees: Sequence[FlatTree], dialect: str | None) -> None:
         self.dialect = dialect_named("sqlite" if dialect is None else dialect)
         cuts = defaultdict(list)
         for tree in trees:
@@ -53,7 +53,7 @@ class Builder:
         guards = [f"  WHEN {column.guard()} THEN NULL" for column in self.columns.values()]
         return "\n".join(["CASE", *guards, f"ELSE {expression} END"])
 
-    def tree(self, tree: Tree, leaf_sql: LeafSql) -> str:
+    def tree(self, tree: FlatTree, leaf_sql: LeafSql) -> str:
         """One side of a cut goes on in the same CASE, so even a tree of great depth nests few of them."""
         if not tree.size:
             return leaf_sql(0)
@@ -79,7 +79,7 @@ class Builder:
         return "\n".join(lines)
 
 
-def _nesting(tree: Tree) -> list[int]:
+def _nesting(tree: FlatTree) -> list[int]:
     """The CASEs within one another that each node needs: its Strahler number, at most log2 of its leaves."""
     nesting = [0] * len(tree.nodes)
     for position, node in reversed(list(enumerate(tree.nodes))):
@@ -89,7 +89,7 @@ def _nesting(tree: Tree) -> list[int]:
     return nesting
 
 
-def _check_distinct(used: Iterable[str], tree: Tree, dialect: Dialect) -> None:
+def _check_distinct(used: Iterable[str], tree: FlatTree, dialect: Dialect) -> None:
     named = {dialect.identity(name): name for name in used}
     for name in dict.fromkeys(feature.column for feature in tree.features):
         if (twin := named.get(dialect.identity(name), name)) != name:

@@ -1,4 +1,4 @@
-"""The spellings that the SQL lists for a column, and the characters that betray one that it does not list.
+"""The spellings that the SQL lists for a column, and the patterns that detect one that it does not list.
 
 No two databases fold letter case or Unicode alike, so the SQL compares a cell with a list. What each entry
 means is asked of `predict`'s own reader, so that the two cannot drift apart.
@@ -16,27 +16,28 @@ import pandas as pd
 
 from mintree.data.dataset import EDGE, Feature
 from mintree.errors import InputError
-from mintree.tree.tree import Leaf, Tree
+from mintree.tree import new_rows
+from mintree.tree.nodes import FlatTree
 
 Cell = str | float
 Unread = Enum("Unread", "UNSEEN REFUSED")  # a new category, or a cell at which `predict` stops
-_TRUTHS = {"true": "1", "false": "0", "1": "true", "0": "false"}
+_BOOLEANS = {"true": "1", "false": "0", "1": "true", "0": "false"}
 _LAST_FOLDED = 0xE007F  # no later character is changed by folding
 _EXACT_INTEGERS = 2**53
 _GAP = 32  # ranges of characters that lie this close are joined, which keeps the SQL short
 
 
-def meaning(tree: Tree, features: Sequence[Feature], cell: Cell) -> Cell | Unread:
+def meaning(tree: FlatTree, features: Sequence[Feature], cell: Cell) -> Cell | Unread:
     """What `predict` reads in a cell of these features' column: a category, a value, or "" if missing."""
     first = features[0]
     if first.kind == "category":
         probes = (*(feature for feature in features if feature.category), replace(first, category=""))
     else:
         probes = (replace(first, missing="left"),)
-    reader = replace(tree, nodes=(Leaf(0, ()),), features=probes)
+    probe = replace(tree, nodes=(), features=probes)
     with warnings.catch_warnings(action="ignore"):
         try:
-            values = reader.values_of(pd.DataFrame({first.column: [cell]}), every_column=True)[0]
+            values = new_rows.values_of(probe, pd.DataFrame({first.column: [cell]}))[0]
         except InputError:
             return Unread.REFUSED
     if first.kind == "category":
@@ -53,16 +54,16 @@ def variants(name: str) -> list[Cell]:
     numbers = [] if (number := number_in(word)) is None else [number]
     if numbers and numbers[0].is_integer():
         words += [f"{numbers[0]:.{digits}f}" for digits in range(3)]
-    words += [_TRUTHS[each.lower()] for each in words if each.lower() in _TRUTHS]
+    words += [_BOOLEANS[each.lower()] for each in words if each.lower() in _BOOLEANS]
     cased = (spelling for each in words for spelling in (each, each.lower(), each.upper(), each.title()))
     return list(dict.fromkeys([name, *cased, word.capitalize(), *numbers]))
 
 
 def number_in(name: str) -> float | None:
-    """The number that a code or a truth stands for."""
+    """The number that a numeral or a boolean stands for."""
     word = name.strip().lower()
     if word in ("true", "false"):
-        return float(_TRUTHS[word])
+        return float(_BOOLEANS[word])
     try:
         number = float(word.replace(",", "."))
     except ValueError:
@@ -70,7 +71,7 @@ def number_in(name: str) -> float | None:
     return number if math.isfinite(number) and abs(number) < _EXACT_INTEGERS else None
 
 
-def skeletons(name: str) -> set[str]:
+def ascii_keys(name: str) -> set[str]:
     """Each ASCII cell that could mean the name is one of these, once it is in lower case without spaces."""
     words = {_folded(cell).removesuffix(".") for cell in variants(name) if isinstance(cell, str)}
     if number_in(name) is not None:
@@ -79,7 +80,7 @@ def skeletons(name: str) -> set[str]:
 
 
 @cache
-def disguises() -> list[tuple[int, int]]:
+def folding_to_ascii() -> list[tuple[int, int]]:
     """Ranges that hold every other character that folds to ASCII or to nothing, as ligatures and tabs do."""
     ranges: list[tuple[int, int]] = []
     for point in (ord(c) for c, parts in _foldings().items() if parts.isascii()):
@@ -88,8 +89,8 @@ def disguises() -> list[tuple[int, int]]:
     return ranges
 
 
-def lookalikes(name: str) -> str:
-    """The letters, and the characters beyond ASCII, that a spelling without `disguises` could have."""
+def possible_letters(name: str) -> str:
+    """The letters and non-ASCII characters that a spelling could have, apart from `folding_to_ascii`."""
     own = set(_folded(name))
     found = {c for c, parts in _foldings().items() if own.issuperset(parts) and not parts.isascii()}
     ascii_letters = {case for c in own if c.isascii() and c.isalpha() for case in (c, c.upper())}

@@ -1,0 +1,42 @@
+"""A tree or an ensemble in Graphviz's DOT language."""
+
+from collections.abc import Sequence
+
+from mintree.tree.conditions import quote
+from mintree.tree.nodes import FlatTree, Leaf, row_counts
+from mintree.tree.text import question, rows_text
+
+_START = ("digraph tree {", '  node [shape=box, fontname="Helvetica"];', '  edge [fontname="Helvetica"];')
+
+
+def tree_to_dot(tree: FlatTree) -> str:
+    return "\n".join([*_START, *_lines(tree), "}"])
+
+
+def ensemble_to_dot(trees: Sequence[FlatTree]) -> str:
+    lines = list(_START)
+    for number, tree in enumerate(trees, start=1):
+        lines += [f"  subgraph cluster_{number} {{", f'    label="tree {number}"; fontname="Helvetica";']
+        lines += [*(f"  {line}" for line in _lines(tree, f"t{number}_")), "  }"]
+    return "\n".join([*lines, "}"])
+
+
+def _lines(tree: FlatTree, prefix: str = "") -> list[str]:
+    lines = []
+    for position, (node, rows) in enumerate(zip(tree.nodes, row_counts(tree), strict=True)):
+        name = f"{prefix}{position}"
+        if isinstance(node, Leaf):
+            label = _label(quote(tree.classes[node.label]), rows_text(rows, node))
+            lines.append(f"  {name} [label={label}, style=rounded];")
+        else:
+            asked = question(tree, node)
+            lines.append(f"  {name} [label={_label(str(asked.condition), rows_text(rows, node))}];")
+            lines.append(f'  {name} -> {prefix}{asked.yes} [label="yes"];')
+            lines.append(f'  {name} -> {prefix}{asked.no} [label="no"];')
+    return lines
+
+
+def _label(*lines: str) -> str:
+    """Graphviz reads backslashes and HTML entities even inside quotes."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return '"' + "\\n".join(line.translate(escapes) for line in lines if line) + '"'

@@ -1,0 +1,75 @@
+"""Converts a tree to and from nested dicts, the form that `mintree solve --json` prints."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+from mintree.data.dataset import Feature, Label
+from mintree.data.notation.words import loose
+from mintree.tree.nodes import FlatTree, Leaf
+
+
+def to_nested(tree: FlatTree) -> dict[str, Any]:
+    built: dict[int, dict[str, Any]] = {}
+    # A cut lists the categories spelled almost like its own, or `predict` would take 250.0 for 250.
+    alike = defaultdict[tuple[str, str], set[str]](set)
+    for feature in tree.features:
+        alike[feature.column, loose(feature.category or "")].add(feature.category or "")
+    for position, node in reversed(list(enumerate(tree.nodes))):
+        if isinstance(node, Leaf):
+            built[position] = {"class": tree.classes[node.label]}
+            continue
+        feature = tree.features[node.feature]
+        twins = alike[feature.column, loose(feature.category or "")] - {feature.category, ""}
+        built[position] = {
+            "feature": feature.column,
+            **({} if feature.kind == "number" else {"kind": feature.kind}),
+            **({} if feature.category is None else {"category": feature.category}),
+            **({} if feature.missing is None else {"missing": feature.missing}),
+            **({"levels": list(feature.levels)} if feature.levels else {}),
+            **({} if feature.origin is None else {"origin": feature.origin}),
+            **({"twins": sorted(twins)} if twins else {}),
+            "threshold": node.threshold,
+            "left": built.pop(node.left),
+            "right": built.pop(node.right),
+        }
+    return built[0]
+
+
+def flattened(roots: list[Any]) -> list[dict[str, Any]]:
+    """Each tree as a tree file would hold it, but without row counts, and with only the features in use."""
+    features: dict[Feature, int] = {}
+    classes: dict[Label, int] = {}
+    flat = [_flat_nodes(root, features, classes) for root in roots]
+    shared = {"features": list(map(asdict, features)), "classes": list(classes)}
+    return [shared | {"nodes": nodes} for nodes in flat]
+
+
+def _flat_nodes(root: Any, features: dict[Feature, int], classes: dict[Label, int]) -> list[dict[str, Any]]:
+    """The nodes in preorder. Each new feature or class is added to its dict, with the next number."""
+    nodes: list[dict[str, Any]] = []
+    waiting: list[tuple[Any, dict[str, Any], str]] = [(root, {}, "")]  # a node, its parent, and its side
+    try:
+        while waiting:
+            node, parent, side = waiting.pop()
+            parent[side] = len(nodes)
+            if "class" in node:
+                nodes.append({"label": classes.setdefault(node["class"], len(classes)), "counts": {}})
+                continue
+            feature = Feature(
+                node["feature"],
+                node.get("kind", "number"),
+                node.get("category"),
+                node.get("missing"),
+                tuple(node.get("levels", ())),
+                node.get("origin"),
+            )
+            nodes.append(
+                {"feature": features.setdefault(feature, len(features)), "threshold": node["threshold"]}
+            )
+            for twin in node.get("twins", ()):
+                features.setdefault(Feature(feature.column, feature.kind, twin), len(features))
+            waiting += [(node[side], nodes[-1], side) for side in ("right", "left")]
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"a node near number {len(nodes)} is neither a cut nor a leaf") from error
+    return nodes
