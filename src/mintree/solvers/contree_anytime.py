@@ -17,7 +17,10 @@ class AnytimeContreeSolver(DirectSolver):
     """pytrees-rs: the fewest errors within a depth, by limited discrepancy search."""
 
     libraries = (Library("pytrees", "pytrees-rs"),)
-    options = (Option("gini", False, "try columns and thresholds in the order of their Gini index"),)
+    options = (
+        Option("gini", False, "try columns and thresholds in the order of their Gini index"),
+        Option("split_selection", "mid", "try the middle threshold next, or the first", ("mid", "first")),
+    )
 
     def is_anytime(self, goal: Goal) -> bool:
         return True
@@ -32,6 +35,7 @@ class AnytimeContreeSolver(DirectSolver):
             max_depth=min(run.goal.max_depth or 0, len(run.table) - 1),
             max_time=seconds,
             sort_by_heuristic=self.settings["gini"],
+            split_selection=self.settings["split_selection"],
         )
         # During the search it tells each better tree's errors, but not the tree. Fetching that by a second
         # search would delay both the curve and the proof. The status that it tells meanwhile is not final.
