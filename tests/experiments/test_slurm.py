@@ -1,4 +1,4 @@
-"""Studies on a real Slurm, which tools/local-slurm starts. No other Slurm is ever used."""
+"""Studies on a real Slurm, which tools/with-slurm starts. No other Slurm is ever used."""
 
 import os
 import socket
@@ -9,7 +9,7 @@ import pytest
 from benching import unruly
 from unruly import all_dead, eventually, started
 
-needs_slurm = pytest.mark.skipif("MINTREE_TEST_SLURM" not in os.environ, reason="needs tools/local-slurm")
+needs_slurm = pytest.mark.skipif("MINTREE_TEST_SLURM" not in os.environ, reason="needs tools/with-slurm")
 
 
 @pytest.fixture(autouse=True)
@@ -52,6 +52,7 @@ def test_a_killed_job_is_renewed_and_no_run_is_lost_or_doubled(bench):
 )
 def test_jobs_that_cannot_run_stop_the_study(bench, monkeypatch, capsys, python, sbatch, message):
     import dask
+    import dask_jobqueue  # noqa: F401 (its defaults must not end with the block below)
 
     monkeypatch.setattr("mintree.experiments.run.cluster._COUNT_SECONDS", 0.2)
     with dask.config.set({"jobqueue.slurm.python": python, "jobqueue.slurm.interface": "lo"}):

@@ -100,7 +100,7 @@ seconds = 5
         (f"{DATA}{SOLVER}[[solvers]]\nsolver = 'wit'", "solvers[2].solver: unknown solver"),
         (f"{DATA}{SOLVER}grid.preset = ['imp9']", "solvers[1].grid: the option preset takes"),
         (f"{DATA}{SOLVER}options.speed = 1", "solvers[1].options: witness has no option 'speed'"),
-        (f"{DATA}[[solvers]]\nsolver = 'janota:backend=x'", "solvers[1]: PySAT has no back end 'x'"),
+        (f"{DATA}[[solvers]]\nsolver = 'janota:backend=x'", "solvers[1]: there is no program 'x'"),
         (f"{DATA}{SOLVER}{SOLVER}", "solvers[2].label: two solvers are labelled 'witness'"),
         (f"{DATA}{SOLVER}[goal]\nobjective = 'regularized'", "goal: the objective regularized needs lambda"),
         (f"{DATA}folds = 5\n{SOLVER}", "folds must be from 2 to the table's 4 rows"),

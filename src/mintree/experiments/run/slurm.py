@@ -11,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -81,8 +82,8 @@ class SlurmJobs:
             _call("scancel", f"--name={self._name}")
 
     def _submit(self) -> None:
-        keys = f"{self._folder}/.dask-jobqueue"  # dask-jobqueue does not quote their paths
-        script = self.cluster.job_script().replace(keys, shlex.quote(keys))
+        key = self.cluster.security.tls_ca_file  # dask-jobqueue does not quote its path
+        script = self.cluster.job_script().replace(key, shlex.quote(key))
         log = f"--output={str(self._folder).replace('%', '%%')}/%j.log"
         _call("sbatch", log, *self._options.sbatch, f"--job-name={self._name}", script=script)
         self._has_submitted = True
@@ -130,6 +131,7 @@ def slurm_jobs(jobs: Sequence[Job], options: SlurmOptions, out: Path, notify: No
     path = f"export PYTHONPATH={shlex.quote(os.pathsep.join(map(os.path.abspath, sys.path)))}"
     settings = {"allowed-failures": _ALLOWED_DEATHS, "worker-saturation": 1.0}  # no run waits on a worker
     with (
+        _temporary_tls(folder) as security,
         dask.config.set({f"distributed.scheduler.{key}": value for key, value in settings.items()}),
         SLURMCluster(
             cores=1,
@@ -142,8 +144,7 @@ def slurm_jobs(jobs: Sequence[Job], options: SlurmOptions, out: Path, notify: No
             job_script_prologue=[path, *site["job-script-prologue"]],
             worker_extra_args=[worker_flags, *site["worker-extra-args"]],
             scheduler_options=no_dashboard | site["scheduler-options"],
-            security=True,  # Dask runs any code that it is sent, and a cluster has other users
-            shared_temp_directory=str(folder),
+            security=security,
             silence_logs="critical",
         ) as cluster,
     ):
@@ -152,6 +153,23 @@ def slurm_jobs(jobs: Sequence[Job], options: SlurmOptions, out: Path, notify: No
             yield submitted
         finally:
             submitted.cancel()
+
+
+@contextmanager
+def _temporary_tls(folder: Path) -> Iterator[Any]:
+    """Dask runs any code that it is sent, and a cluster has other users, so every connection needs a key.
+
+    The key's file is readable by its owner alone. Those that dask-jobqueue writes can outlast the command.
+    """
+    from distributed import Security
+
+    made = Security.temporary()
+    with tempfile.NamedTemporaryFile("w", prefix=".", suffix=".pem", dir=folder) as file:
+        print(made.tls_worker_key, made.tls_worker_cert, file=file, sep="", flush=True)
+        uses = [
+            f"tls_{role}_{part}" for role in ("client", "scheduler", "worker") for part in ("key", "cert")
+        ]
+        yield Security(require_encryption=True, tls_ca_file=file.name, **dict.fromkeys(uses, file.name))
 
 
 def _job_minutes(longest_run: float, given: int | None) -> int:
