@@ -83,7 +83,7 @@ def test_sql_counts_the_votes_and_keeps_a_gap(result):
 
 def test_a_file_gives_the_ensemble_back(result, tmp_path):
     result.ensemble.save(path := tmp_path / "vote.json")
-    assert (json.loads(path.read_text())["format"], Ensemble.load(path)) == (3, result.ensemble)
+    assert (json.loads(path.read_text())["format"], Ensemble.load(path)) == (4, result.ensemble)
     with pytest.raises(InputError, match=r"holds an ensemble; Ensemble\.load"):
         Tree.load(path)
     result.trees[0].save(path)

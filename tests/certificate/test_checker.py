@@ -205,8 +205,8 @@ def test_a_timeout_certifies_the_bound_reached():
         (lambda content: gzip.compress(b"[]"), "not a mintree certificate"),
         (lambda content: gzip.compress(gzip.decompress(content) + b"x"), "its length"),
         (
-            lambda content: gzip.compress(gzip.decompress(content).replace(b'"format": 2', b'"format": 3')),
-            "format 3",
+            lambda content: gzip.compress(gzip.decompress(content).replace(b'"format": 3', b'"format": 4')),
+            "format 4",
         ),
         (
             lambda content: gzip.compress(

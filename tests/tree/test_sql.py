@@ -223,6 +223,7 @@ def test_categories_that_a_collation_would_merge(database):
     names = ["a", "A", "a ", "ä", "NA"]
     kind = own(database, "TEXT COLLATE NOCASE", postgres="TEXT", mysql="TEXT CHARACTER SET latin1")
     check(database, among(*names, notation=Notation()), kind, [*names, "b", "N/A"], ["a  ", " A", " NA"])
+    check(database, among("NA", "EU", ""), "TEXT", ["NA", "EU", "", None], [" NA", "NA ", " EU"])
 
 
 def test_further_missing_values(database):

@@ -77,7 +77,7 @@ def test_deep_json_writes_what_json_does():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format": 1', '"format": 4', "format 4, newer"),
+        ('"format": 1', '"format": 5', "format 5, newer"),
         ('"format": 1', '"format": "1"', "not a tree file"),
         ('"nodes"', '"knots"', "not a tree file"),
         ("]}\n", "", "damaged"),

@@ -31,7 +31,9 @@ class Column:
         tested = self.feature.levels or [feature.category for feature, _ in cuts if feature.category]
         self.names = list(dict.fromkeys([*tested, *self.feature.notation.missing]))
         text = dialect.text(self.name)
-        self.text = f"TRIM({text})" if all(name == name.strip(" ") for name in known) else dialect.exact(text)
+        # Spaces count if a category has them, or is a word such as NA, which with spaces is a missing value.
+        spaces_count = any(name != name.strip(" ") or name in MISSING for name in known)
+        self.text = dialect.exact(text) if spaces_count else f"TRIM({text})"
         cells = [cell for name in self.names for cell in spellings.variants(name)]
         cells += [*sorted(MISSING), *(() if self.is_categorical else _INFINITIES)]
         self.meanings: dict[Cell, Cell | Unread] = {name: name for name in known}
