@@ -15,7 +15,7 @@ SOLVING = (
     "solve MinTreeClassifier MinTreeClassifierCV Result Tree Ensemble get_solver Problem Dataset Goal Limits"
 )
 ERRORS = "InputError CheckError SolverCrash Interrupted"
-OWN_SOLVER = "Solver DecisionSolver Run RankTree RankEnsemble Budget Option Library Objective"
+OWN_SOLVER = "Solver DecisionSolver Run RankTree RankEnsemble Budget Option Library Objective Loss"
 OWN_ENCODING = "ModelSolver Cuts solve_cnf"
 MANUAL = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]

@@ -9,6 +9,7 @@ from .estimator import MinTreeClassifierCV as MinTreeClassifierCV
 from .problem.budget import Budget as Budget
 from .problem.goal import Goal as Goal
 from .problem.limits import Limits as Limits
+from .problem.loss import Loss as Loss
 from .problem.objective import Objective as Objective
 from .problem.options import Option as Option
 from .problem.problem import Problem as Problem

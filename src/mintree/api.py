@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from mintree.data.dataset import Case, DateOrder
 from mintree.problem.class_weight import as_text
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, default_objective
 from mintree.problem.limits import Limits
+from mintree.problem.loss import Errors, Loss
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.frames import to_dataset
@@ -27,7 +28,8 @@ def solve(
     y: ArrayLike,
     *,
     solver: str | Solver = registry.DEFAULT,
-    objective: str = "size",
+    objective: str | None = None,
+    loss: str | type[Loss] = Errors.name,
     max_size: int | None = None,
     max_depth: int | None = None,
     max_errors: int | None = None,
@@ -61,8 +63,11 @@ def solve(
         The class of each row.
     solver : str or Solver, default="cores"
         `NAME` or `NAME:key=value,...`, as `mintree solvers` lists them, or an instance.
-    objective : {"size", "depth", "errors", "sparse", "regularized"}, default="size"
+    objective : {"size", "depth", "errors", "sparse", "regularized"}, optional
         What to minimise. "errors" needs `max_size` or `max_depth`, and the last two need `lambda_`.
+        By default it is "size", and with another `loss` "errors".
+    loss : str or subclass of Loss, default="errors"
+        What a leaf predicts and costs. Name your own as `package.module.Class`; y then holds numbers.
     max_size : int, optional
         The most cuts in the tree, which is one less than its leaves.
     max_depth : int, optional
@@ -135,7 +140,8 @@ def solve(
     6
     """
     goal = Goal(
-        objective=objective,
+        objective=default_objective(loss) if objective is None else objective,
+        loss=getattr(loss, "name", str(loss)),
         max_size=max_size,
         max_depth=max_depth,
         max_errors=max_errors,
@@ -155,6 +161,7 @@ def solve(
         case=case,
         conflicts=conflicts,
         dates=dates,
+        numeric_target=goal.loss_function.has_numeric_target,
     )
     data = to_dataset(X, y, reading, sample_weight=sample_weight)
     result = as_solver(solver).solve(Problem(data, goal), limits, on_progress)

@@ -1,4 +1,4 @@
-"""Loads a class that a user names as `package.module.Class`, such as a solver or an objective."""
+"""Loads a class that a user names as `package.module.Class`, such as a solver, objective or loss."""
 
 import sys
 import traceback

@@ -64,7 +64,7 @@ class Source:
             data, target = _instance(self.name), "target"  # as published: complete, and without conflicts
         else:
             data, target = self.read(from_cells, [options.target or "target"], options, notify)
-        notify(_summary(self.name, data, target))
+        notify(_summary(self.name, data, target, options.numeric_target))
         return data
 
     def read(
@@ -157,7 +157,7 @@ def _instance_cells(data: Dataset) -> Cells:
     return Cells((*features, target), len(data), is_chosen=True)
 
 
-def _summary(source: str, data: Dataset, target: str) -> str:
+def _summary(source: str, data: Dataset, target: str, is_numeric: bool) -> str:
     kinds = {feature.column: feature.kind for feature in data.features}
     sizes = Counter(feature.column for feature in data.features)
     lines = [f"Read {count_of(len(data), 'row')} and {len(kinds) + 1:,} columns from {_title(source)}."]
@@ -170,4 +170,6 @@ def _summary(source: str, data: Dataset, target: str) -> str:
     classes = (f"{label!r} ({count:,})" for label, count in zip(data.classes, counts, strict=True))
     if data.weights is not None:
         lines.append(f"  weights: from {data.weights.min():g} to {data.weights.max():g}")
+    if is_numeric:
+        return "\n".join([*lines, f"  target {target!r}: from {data.classes[0]} to {data.classes[-1]}"])
     return "\n".join([*lines, f"  classes in {target!r}: {listing(classes, most=12)}"])

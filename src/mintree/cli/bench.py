@@ -36,6 +36,7 @@ def bench(
     seeds: Annotated[str | None, _flag("--seeds", "0,1", "The samples' seeds.")] = None,
     solver: Annotated[list[str] | None, _flag("--solver", "SPEC", "A solver or label; repeatable.")] = None,
     objective: Annotated[str | None, _flag("--objective", "NAME", "As for solve.")] = None,
+    loss: Annotated[str | None, _flag("--loss", "NAME", "As for solve.")] = None,
     max_size: Annotated[str | None, _flag("--max-size", "K,K", "The most cuts; one goal each.")] = None,
     max_depth: Annotated[str | None, _flag("--max-depth", "D,D", "The greatest depth.")] = None,
     max_errors: Annotated[str | None, _flag("--max-errors", "E,E", "The most wrong rows.")] = None,
@@ -100,7 +101,7 @@ def bench(
         goal=_lists(int, max_size=max_size, max_depth=max_depth, max_errors=max_errors, min_leaf=min_leaf)
         | _lists(int, trees=trees)
         | _lists(float, min_leaf_share=min_leaf_share, **{"lambda": lambda_})
-        | {"objective": objective, "class_weight": class_weight or None, "certify": certify},
+        | {"objective": objective, "loss": loss, "class_weight": class_weight or None, "certify": certify},
         limits={"seconds": time_limit, "memory_mb": memory_limit, "check_seconds": check_limit}
         | _lists(int, threads=threads),
         repetitions=repetitions,

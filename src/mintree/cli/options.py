@@ -22,7 +22,13 @@ MemoryLimit = Annotated[
 Threads = Annotated[int, typer.Option("--threads", metavar="N", help="Threads that the search may use.")]
 
 ObjectiveName = Annotated[
-    str, typer.Option("--objective", metavar="NAME", help=f"What to minimise: {', '.join(BUILT_IN)}.")
+    str | None,
+    typer.Option(
+        "--objective", metavar="NAME", help=f"What to minimise: {', '.join(BUILT_IN)}. Default: size."
+    ),
+]
+LossName = Annotated[
+    str, typer.Option("--loss", metavar="NAME", help="What a leaf costs: errors, or your own module.Class.")
 ]
 MaxSize = Annotated[int | None, typer.Option("--max-size", metavar="K", help="The most cuts.")]
 MaxDepth = Annotated[

@@ -30,17 +30,20 @@ def _finding(result: Result, goal: Goal) -> str:
         return result.message
     if result.model is None:
         return f"no {goal.model_noun} found, and none ruled out"
-    measures = f"size {result.size}, depth {result.depth}, errors {result.errors}"
+    measures = f"size {result.size}, depth {result.depth}"
+    if result.errors is not None:
+        measures += f", errors {result.errors}"
     if result.ensemble:
         measures = f"{goal.trees} trees, total {measures}"
-    is_among_measures = goal.is_whole and goal.objective_function.quantity in goal.objective_function.minds
-    return measures if is_among_measures else f"objective {number(result.objective)}, {measures}"
+    name = "objective" if goal.has_default_loss else goal.quantity
+    is_among_measures = goal.is_whole and goal.quantity in goal.objective_function.minds
+    return measures if is_among_measures else f"{name} {number(result.objective)}, {measures}"
 
 
 def _gap(result: Result, goal: Goal) -> str:
     if result.lower_bound is None or result.status == "optimal":
         return ""
-    bound = f"Proven lower bound on the {goal.objective_function.quantity}: {number(result.lower_bound)}."
+    bound = f"Proven lower bound on the {goal.quantity}: {number(result.lower_bound)}."
     if result.objective is None:
         return bound
     if gap := result.objective - result.lower_bound:
@@ -94,7 +97,7 @@ def live_bounds(goal: Goal, limits: Limits) -> Iterator[OnProgress | None]:
     def line() -> Text:
         clock = f"{time.monotonic() - start:.0f} of {limits.seconds:g} s"
         return Text(
-            f"{goal.objective_function.quantity}: {bounds} | {clock} | Ctrl-C keeps the best tree",
+            f"{goal.quantity}: {bounds} | {clock} | Ctrl-C keeps the best tree",
             no_wrap=True,
         )
 

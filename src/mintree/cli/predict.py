@@ -19,6 +19,7 @@ from mintree.reading.columns.identifiers import without_index
 from mintree.reading.dataset.matching import match
 from mintree.reading.options import Notify
 from mintree.reading.table import Cells
+from mintree.tree import nodes
 from mintree.tree.conditions import quote
 from mintree.tree.ensemble import Ensemble, Model, load_model
 from mintree.wording import Caution, count_of, listing
@@ -62,9 +63,11 @@ def predict(
     if not complete.all():
         notify(f"Left the prediction empty for {count_of(int(sum(~complete)), 'row')} with a missing value.")
     names = [str(label) if out or str(label).isprintable() else quote(label) for label in tree.classes]
-    predictions = [
-        names[label] if ok else "" for label, ok in zip(tree.labels(values), complete, strict=True)
-    ]
+    if isinstance(tree, Ensemble) or tree.classes:
+        cells = [names[label] for label in tree.labels(values)]
+    else:
+        cells = list(map(repr, nodes.predictions(tree, values).tolist()))
+    predictions = [cell if ok else "" for cell, ok in zip(cells, complete, strict=True)]
     if out is None:
         _warn_of_gaps(table)
         typer.echo("\n".join(predictions))

@@ -1,6 +1,7 @@
 """`mintree solve`: reads a table, finds its best tree, and prints and saves it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql, SqlDialect, stdout_to_stderr
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, default_objective
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
@@ -31,7 +32,8 @@ def solve(
     time_limit: options.TimeLimit = options.DEFAULT_LIMITS.seconds,
     memory_limit: options.MemoryLimit = options.DEFAULT_LIMITS.memory_mb,
     threads: options.Threads = options.DEFAULT_LIMITS.threads,
-    objective: options.ObjectiveName = "size",
+    objective: options.ObjectiveName = None,
+    loss: options.LossName = Goal.loss,
     max_size: options.MaxSize = None,
     max_depth: options.MaxDepth = None,
     max_errors: options.MaxErrors = None,
@@ -56,7 +58,8 @@ def solve(
 ) -> None:
     """Find the best decision tree for a table: by default, the smallest that gets every row right."""
     goal = Goal(
-        objective=objective,
+        objective=default_objective(loss) if objective is None else objective,
+        loss=loss,
         max_size=max_size,
         max_depth=max_depth,
         max_errors=max_errors,
@@ -69,6 +72,8 @@ def solve(
     )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
     as_rules = rules or rules_for is not None
+    if rules_for is not None and goal.loss_function.has_numeric_target:
+        raise InputError(f"--rules-for needs classes, and the loss {goal.loss} has none; use --rules")
     if as_json and as_rules:
         raise InputError(
             "--json prints nothing but its object, so it does not go with --rules or --rules-for"
@@ -79,6 +84,7 @@ def solve(
     with stdout_to_stderr():
         solver = registry.get_solver(spec)
         solver.prepare(goal)
+        reading = replace(reading, numeric_target=goal.loss_function.has_numeric_target)
         problem = Problem(load(source, reading, notify), goal)
         _check_class(rules_for, problem.data)
         result, proof = _search(solver, problem, limits)

@@ -69,7 +69,7 @@ class Dataset:
     values: NDArray[np.float64]  # rows x features; with very many categories, CodedValues stand for it
     labels: NDArray[np.int32]  # positions in `classes`
     features: tuple[Feature, ...]
-    classes: tuple[Label, ...]
+    classes: tuple[Label, ...]  # the target's distinct values, also where it is a number
     lines: NDArray[np.int64] | None = None  # each row's line in its file
     origins: NDArray[np.intp] | None = None  # without lines: each row's position before some were dropped
     weights: NDArray[np.float64] | None = None
@@ -122,6 +122,17 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @cached_property
+    def numeric_targets(self) -> NDArray[np.float64]:
+        """Each row's target as a number. InputError if the classes are text."""
+        try:
+            if not any(isinstance(value, str) for value in self.classes):
+                return np.array(self.classes, dtype=np.float64)[self.labels]
+        except OverflowError:
+            raise InputError("the target holds a number that is too large for a float") from None
+        found = self.classes[self.labels[0]]
+        raise InputError(f"{self.name_rows([0])}: the target is the text {found!r}, but must be a number")
 
     @cached_property
     def table(self) -> RankedTable:

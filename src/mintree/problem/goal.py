@@ -9,14 +9,21 @@ from functools import cached_property
 from mintree.errors import InputError
 from mintree.problem.class_weight import as_text
 from mintree.problem.constraints import CONSTRAINTS, Constraint, whole_number
+from mintree.problem.loss import Errors, Loss, loss_named
 from mintree.problem.objective import Objective, Value
-from mintree.problem.objectives import objective_class
+from mintree.problem.objectives import FewestErrors, objective_class
 from mintree.problem.spec import parse_spec
 from mintree.tree.check import Measures
 from mintree.wording import Keyword
 
 ANY_OBJECTIVE = "any_objective"  # claimed by a solver that decides whichever budgets it is asked
+ANY_LOSS = "any_loss"  # claimed by a solver that learns what a leaf costs from the goal's loss
 MOST_TREES = 99
+
+
+def default_objective(loss: object) -> str:
+    """A loss other than the default says that the user wants to minimise it."""
+    return "size" if getattr(loss, "name", loss) == Errors.name else "errors"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,15 +41,19 @@ class Goal:
     class_weight: str | None = None  # a mapping is taken too
     weighted: bool = False  # the rows have weights of their own; a Problem sets it
     trees: int = 1  # that vote by majority; the size is their total
+    loss: str = Errors.name  # what the objective's errors add up; a subclass of Loss is taken too
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "objective", str(getattr(self.objective, "name", self.objective)))
+        object.__setattr__(self, "loss", str(getattr(self.loss, "name", self.loss)))
         object.__setattr__(self, "class_weight", as_text(self.class_weight))
         for constraint in CONSTRAINTS:
             object.__setattr__(
                 self, constraint.keyword, constraint.checked(getattr(self, constraint.keyword))
             )
         object.__setattr__(self, "trees", whole_number("trees", self.trees, least=1))
+        if not self.has_default_loss:
+            self._check_loss()
         if self.trees > 1:
             self._check_ensemble()
         if self.counts_errors and self.max_errors is not None:
@@ -55,6 +66,13 @@ class Goal:
         if self.certify and (self.has_weights or self.limits_leaves):
             leaf = "min_leaf_share" if self.min_leaf_share else "min_leaf"
             raise InputError("a certificate covers neither weights nor ", Keyword(leaf))
+
+    def _check_loss(self) -> None:
+        if self.loss_function.has_numeric_target and self.class_weight:
+            raise InputError(Keyword("class_weight"), f" needs classes, and the loss {self.loss} has none")
+        if not self.counts_errors:
+            fault = " needs an objective that minimises it, such as errors or sparse"
+            raise InputError(Keyword("loss"), f"{fault}, not {self.objective}")
 
     def _check_ensemble(self) -> None:
         if self.trees % 2 == 0 or self.trees > MOST_TREES:
@@ -74,6 +92,28 @@ class Goal:
         name, settings = parse_spec(self.objective)
         return objective_class(name)(**settings | ({} if self.lambda_ is None else {"lambda_": self.lambda_}))
 
+    @cached_property
+    def loss_function(self) -> Loss:
+        return loss_named(self.loss)
+
+    @property
+    def has_default_loss(self) -> bool:
+        return self.loss == Errors.name
+
+    @property
+    def _minimises_own_loss(self) -> bool:
+        return self.objective == FewestErrors.name and not self.has_default_loss
+
+    @property
+    def quantity(self) -> str:
+        """What a sentence calls the objective's value."""
+        return (self.loss_function if self._minimises_own_loss else self.objective_function).quantity
+
+    @property
+    def title(self) -> str:
+        """What an axis calls the optimum."""
+        return f"Least {self.quantity}" if self._minimises_own_loss else self.objective_function.title
+
     @property
     def constraints(self) -> dict[Constraint, float]:
         values = {constraint: getattr(self, constraint.keyword) for constraint in CONSTRAINTS}
@@ -81,12 +121,14 @@ class Goal:
 
     @property
     def needs(self) -> set[str]:
-        """What a solver must claim, beside the objective."""
+        """What a solver must claim, beside the objective and the loss."""
         needs = {one.keyword for one, value in self.constraints.items() if value != one.harmless}
         others = {"certify": self.certify, "weights": self.has_weights, "trees": self.trees > 1}
         return needs | {name for name, is_needed in others.items() if is_needed}
 
     def is_within(self, claims: Collection[str]) -> bool:
+        if not (self.has_default_loss or self.loss in claims or ANY_LOSS in claims):
+            return False
         by_budgets = {ANY_OBJECTIVE, *(f"max_{measure}" for measure in self.objective_function.minds)}
         return self.needs.issubset(claims) and (
             self.objective_function.name in claims or by_budgets.issubset(claims)
@@ -123,7 +165,8 @@ class Goal:
     @property
     def is_whole(self) -> bool:
         """Whether the objective's values are whole numbers."""
-        return self.objective_function.is_whole and not (self.has_weights and self.counts_errors)
+        is_fractional = self.has_weights or not self.has_default_loss
+        return self.objective_function.is_whole and not (self.counts_errors and is_fractional)
 
     @property
     def counts_errors(self) -> bool:
@@ -146,6 +189,7 @@ class Goal:
     def __str__(self) -> str:
         parts = [constraint.worded(value) for constraint, value in self.constraints.items()]
         others = {
+            f"loss {self.loss}": not self.has_default_loss,
             f"lambda {self.lambda_}": self.lambda_ is not None,
             "weighted rows": self.weighted,
             f"class-weight {self.class_weight}": self.class_weight,

@@ -1,9 +1,11 @@
 """Chooses the categories that a search is given, where a column has too many to expand. See docs/limits.md.
 
 A cut on a category can give way to the subtree on its other side. That saves a cut, deepens no path, shrinks
-no other leaf, and makes at most that category's rows wrong. All that is claimed here follows from this.
+no other leaf, and costs at most that category's rows the loss's `worst_row_cost` each. All that is claimed
+here follows from this.
 """
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -45,9 +47,15 @@ class Narrowing:
             return lower_bound, tie_bound
         goal, table = self.whole.goal, self.whole.searched.unranked
         cuts = table.class_count - 1 if goal.is_perfect else 0
-        least = goal.value(Measures(cuts, cuts.bit_length(), 0), table.total_weight * table.unit)
-        if type(goal.objective_function) is FewestErrors and goal.least_leaf <= len(table):
-            most_saved = Budget.tight(goal.max_size, goal.max_depth).size * self.heaviest * table.unit
+        loss = goal.loss_function
+        scale, worst = loss.scale(self.whole.searched), loss.worst_row_cost(self.whole.searched)
+        least = goal.value(Measures(cuts, cuts.bit_length(), 0), scale * table.unit)
+        if (
+            type(goal.objective_function) is FewestErrors
+            and goal.least_leaf <= len(table)
+            and worst < math.inf
+        ):
+            most_saved = Budget.tight(goal.max_size, goal.max_depth).size * self.heaviest * worst * table.unit
             least = max(least, lower_bound - most_saved)
         return least, cuts if goal.objective_function.breaks_ties else 0
 
@@ -68,8 +76,9 @@ def narrowed(problem: Problem, memory_bytes: int) -> Narrowing:
     rows, weights = values.sums(), values.sums(table.weights)
     is_coded, is_needed = np.isfinite(rows), np.ones(len(rows), bool)
     if not goal.certify:  # which speaks of every feature
-        price = goal.objective_function.price_per_cut(table.total_weight)
-        is_needed = (rows >= goal.least_leaf) & (weights > (-1 if price is None else int(price // 1)))
+        price = goal.objective_function.price_per_cut(goal.loss_function.scale(problem.searched))
+        worst = goal.loss_function.worst_row_cost(problem.searched) or 1
+        is_needed = (rows >= goal.least_leaf) & (weights > (-1 if price is None else int(price // worst)))
     columns = len(np.unique(values.sources[is_coded]))
     few, affordable = coded.FEW_CATEGORIES * columns, memory_bytes / BYTES_A_CELL / len(data)
     room = int(max(few, affordable, TALL_FACTOR * min(few, affordable)))

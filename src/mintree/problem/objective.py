@@ -47,7 +47,8 @@ class Objective(ABC):
     def value(self, tree: Measures, rows: Value) -> Value:
         """What to minimise. It must not fall when the tree's size, depth or errors rise.
 
-        With weights, the errors and `rows` are sums of weights, as exact fractions.
+        With weights, the errors and `rows` are sums of weights, as exact fractions. Under another loss, the
+        errors are its total, and `rows` is its `scale`.
         """
 
     def price_per_cut(self, rows: Value) -> Fraction | None:

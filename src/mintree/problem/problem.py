@@ -20,6 +20,7 @@ class Problem:
     def __post_init__(self) -> None:
         if self.goal.weighted != (weighted := self.data.weights is not None):
             object.__setattr__(self, "goal", replace(self.goal, weighted=weighted))
+        self.goal.loss_function.targets(self.data)  # refuses text where the loss needs numbers
         if not self.goal.takes_classes(classes := len(self.data.classes)):
             raise InputError(Keyword("trees"), f" needs two classes, and the table has {classes}")
 

@@ -20,7 +20,7 @@ class Result:
     objective: float | None  # of the tree
     lower_bound: float | None  # proven; None if there is no tree to bound
     tree: Tree | None = field(repr=False)  # None also where the goal has several trees
-    errors: int | None
+    errors: int | None  # wrong rows; None also if the leaves are numbers
     seconds: float
     stats: dict[str, float]
     ended: Ending  # why the search stopped, which is apart from what it found

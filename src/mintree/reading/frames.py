@@ -120,7 +120,7 @@ def _classes(reader: ColumnReader, y: Any, rows: int) -> tuple[Typed, tuple[Labe
         labels = sorted(set(present))
     except TypeError as error:
         raise InputError("y mixes text with numbers; make its classes one or the other") from error
-    if any(isinstance(label, float) and not label.is_integer() for label in labels):
+    if not reader.options.numeric_target and any(isinstance(x, float) and x % 1 for x in labels):
         check_discrete(name, list(map(float, labels)), rows)
     by_label = {label: position for position, label in enumerate(labels)}
     positions = np.array([by_label.get(value) for value in values], dtype=np.float64)[places]

@@ -32,7 +32,7 @@ def warn_only(remark: Part) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Each field but `rules` is the flag of the same name. None leaves the choice to the reader."""
+    """Each field but the last two is the flag of the same name. None leaves the choice to the reader."""
 
     target: str | None = None
     categorical: tuple[str, ...] = ()
@@ -55,6 +55,7 @@ class ReadOptions:
     header_rows: int | None = None  # the lines of the header, of which the first holds the names
     quote: str | None = None
     comment: str | None = None
+    numeric_target: bool = False  # the goal's loss needs numbers, which may all differ
     rules: int = RULES
 
     def __post_init__(self) -> None:
@@ -62,6 +63,8 @@ class ReadOptions:
             value = getattr(self, name)
             if value not in get_args(kind) and value != getattr(ReadOptions, name):
                 raise InputError(Keyword(name), f" must be one of {', '.join(get_args(kind))}, not {value!r}")
+        if self.numeric_target and self.conflicts == "majority":
+            raise InputError(Keyword("conflicts", "majority"), " needs classes, and the target is a number")
         if self.header is not None and self.header < 0:
             raise InputError(HEADER, f" must be a line number, or 0 for none, not {self.header}")
         if self.header_rows is not None and (self.header_rows < 0 or (self.header_rows and self.header == 0)):

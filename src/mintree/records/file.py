@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from mintree.errors import InputError
 from mintree.files import atomic_path
+from mintree.problem.goal import Goal
 from mintree.problem.objectives import BUILT_IN
 from mintree.records.migration import from_format_1
 from mintree.records.record import FORMAT, Record, Wording
@@ -81,6 +82,6 @@ def _parse(fields: Any) -> Record:
     if "wording" not in fields and isinstance(goal := fields.get("goal"), dict):  # the earliest lack it
         if (name := str(goal.get("objective", "size"))) not in BUILT_IN:
             raise InputError(f"goal: unknown objective {name!r}")
-        fields["wording"] = Wording.of(BUILT_IN[name])
+        fields["wording"] = Wording.of(Goal(objective=name, **BUILT_IN[name].example))
     record = Record.model_validate(fields)
     return from_format_1(record) if version == 1 else record

@@ -8,7 +8,6 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from mintree.problem.constraints import CONSTRAINTS
 from mintree.problem.goal import Goal
-from mintree.problem.objective import Objective
 from mintree.problem.result import Status
 
 FORMAT = 2
@@ -103,7 +102,8 @@ class HeldOut(Part):
     fold: Count  # from 1
     folds: Count  # 1 stands for the rows that a sample leaves out
     rows: Count
-    accuracy: Annotated[float, Field(ge=0, le=1)] | None  # None without a tree
+    accuracy: Annotated[float, Field(ge=0, le=1)] | None  # None without a tree that has classes
+    loss: Amount | None = Field(default=None, exclude_if=lambda loss: loss is None)  # a row's mean cost
 
 
 class Point(Part):
@@ -123,12 +123,10 @@ class Wording(Part):
     breaks_ties_by_size: bool
 
     @classmethod
-    def of(cls, objective: type[Objective]) -> Self:
+    def of(cls, goal: Goal) -> Self:
+        breaks_ties = goal.objective_function.breaks_ties
         return cls(
-            title=objective.title,
-            quantity=objective.quantity,
-            is_whole=objective.is_whole,
-            breaks_ties_by_size=objective.breaks_ties,
+            title=goal.title, quantity=goal.quantity, is_whole=goal.is_whole, breaks_ties_by_size=breaks_ties
         )
 
 

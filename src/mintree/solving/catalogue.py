@@ -10,6 +10,7 @@ BUILT_IN = {
     "ilp": "mintree.solvers.ilp.IlpSolver",
     "aghaei": "mintree.solvers.aghaei.AghaeiSolver",
     "maxsat": "mintree.solvers.maxsat.MaxSatSolver",
+    "exhaustive": "mintree.solvers.exhaustive.ExhaustiveSolver",
     "cart": "mintree.solvers.cart.CartSolver",
     "streed": "mintree.solvers.streed.StreedSolver",
     "contree": "mintree.solvers.contree.ContreeSolver",

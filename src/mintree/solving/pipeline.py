@@ -24,7 +24,7 @@ from mintree.solving.fallback import with_greedy_tree
 from mintree.solving.preparation import with_final_weights, with_majority_classes, with_merged_rows
 from mintree.solving.run import OnProgress, Run
 from mintree.solving.solver import Solver
-from mintree.tree.check import measure, recounted
+from mintree.tree.check import recounted
 from mintree.tree.ensemble import model_of
 from mintree.tree.rank_tree import RankTree
 
@@ -125,11 +125,12 @@ class Pipeline:
             )
         if result.model is None:
             return result
-        weights = row_weights(data, self.asked.goal.class_weight)
-        trees = [recounted(narrowing.widened(tree), data, weights) for tree in result.trees]
+        loss = self.asked.goal.loss_function
+        make_leaf = loss.leaves(data, row_weights(data, self.asked.goal.class_weight))
+        trees = [recounted(narrowing.widened(tree), data, make_leaf) for tree in result.trees]
         return replace(
             result.with_trees(trees),
-            errors=measure(model_of(trees), data).errors,
+            errors=loss.assess(model_of(trees), data, None).wrong_rows,
             objective=None if result.objective is None else self._typed(result.objective),
             lower_bound=self._typed(result.lower_bound or 0),
         )

@@ -28,7 +28,7 @@ from mintree.solving.events import (
     TreeAnnounced,
     TreeFound,
 )
-from mintree.tree.check import Measures, recounted, smallest_leaf, wrong_rows
+from mintree.tree.check import Measures, recounted, smallest_leaf
 from mintree.tree.ensemble import Ensemble, Model, model_of
 from mintree.tree.rank_tree import RankEnsemble, RankModel, RankTree
 from mintree.tree.thresholds import place_thresholds
@@ -43,7 +43,7 @@ class _Found(NamedTuple):
 
     measures: Measures
     model: Model
-    wrong_rows: int
+    wrong_rows: int | None
 
 
 class Run:
@@ -61,6 +61,15 @@ class Run:
         self._solver, self.limits = solver, limits
         self.problem, self.goal = self._narrowing.problem, problem.goal
         self._rows = self.problem.searched.unranked
+        self._loss = self.goal.loss_function
+        scale = self._loss.scale(self.problem.searched)
+        self._scale = scale * self._rows.unit
+        # How far rounding may put a solver's bound from the checked value. Errors are counted exactly.
+        self._slack: Value = 0
+        if self._loss.tolerance:
+            self._slack = self.value(Measures(0, 0, self._loss.tolerance * scale)) - self.value(
+                Measures(0, 0, 0)
+            )
         self.max_errors = int((self.goal.max_errors or 0) // self._rows.unit)  # in the table's units
         self.on_progress = on_progress
         self.shows_fallback = True  # whether a result may hold the fallback tree while that is unproven
@@ -91,7 +100,7 @@ class Run:
 
     def value(self, tree: Measures) -> Value:
         """The objective, for measures whose errors are in the table's units, as all a solver's are."""
-        return self.goal.value(self._weighted(tree), self._rows.total_weight * self._rows.unit)
+        return self.goal.value(self._weighted(tree), self._scale)
 
     def required_bounds(self, tree: Measures | None) -> tuple[Value, int]:
         """What the two bounds must reach for this tree to be optimal."""
@@ -111,7 +120,9 @@ class Run:
     def status(self) -> Status:
         """On the whole table, also where the search leaves rare categories out."""
         answer = self._answer and self._answer.measures
-        is_proven = self._narrowing.bounds(self.lower_bound, self.tie_bound) >= self.required_bounds(answer)
+        is_proven = self._narrowing.bounds(
+            self.lower_bound + self._slack, self.tie_bound
+        ) >= self.required_bounds(answer)
         if answer is None:
             return "infeasible" if is_proven else "unknown"
         return "optimal" if is_proven else "feasible"
@@ -145,20 +156,23 @@ class Run:
 
     def _check(self, candidate: RankModel, to_beat: _Found | None) -> tuple[Measures, _Found | None]:
         """The candidate's measures, and its model if it meets the constraints and beats `to_beat`."""
-        data, searched = self.problem.data, self.problem.searched
-        trees = [place_thresholds(tree, searched, self._check_grace) for tree in self._voters(candidate)]
+        data, searched, loss = self.problem.data, self.problem.searched, self._loss
+        make_leaf = loss.leaves(searched, searched.weights)
+        trees = [
+            place_thresholds(one, searched, self._check_grace, make_leaf) for one in self._voters(candidate)
+        ]
         model = model_of(trees)
-        measures = Measures(
-            model.size, model.depth, int(self._rows.weights[wrong := wrong_rows(model, searched)].sum())
-        )
+        cost, wrong_rows = loss.assess(model, searched, self._rows.units)
+        measures = Measures(model.size, model.depth, cost)
         is_better = not to_beat or self._order(measures) < self._order(to_beat.measures)
         if not (is_better and all(self.allows(tree, measures) for tree in trees)):
             return measures, None
         if len(searched) < len(data):
-            weights = row_weights(data, self.goal.class_weight)
-            trees, wrong = [recounted(tree, data, weights) for tree in trees], wrong_rows(model, data)
+            make_leaf = loss.leaves(data, row_weights(data, self.goal.class_weight))
+            trees = [recounted(tree, data, make_leaf) for tree in trees]
+            wrong_rows = wrong_rows if wrong_rows is None else loss.assess(model, data, None).wrong_rows
         model = model_of([self._narrowing.widened(tree) for tree in trees])
-        return measures, _Found(measures, model, int(wrong.sum()))
+        return measures, _Found(measures, model, wrong_rows)
 
     def _keep_if_best(self, candidate: RankModel, found: _Found) -> None:
         if not self.best or self._order(found.measures) < self._order(self.best):
@@ -166,7 +180,7 @@ class Run:
             self.best_tree = candidate if isinstance(candidate, RankTree) else None
 
     def _meets_bounds(self, tree: Measures | None) -> bool:
-        return (self.lower_bound, self.tie_bound) >= self.required_bounds(tree)
+        return (self.lower_bound + self._slack, self.tie_bound) >= self.required_bounds(tree)
 
     @property
     def _answer(self) -> _Found | None:
@@ -274,17 +288,18 @@ class Run:
         )
 
     def _snapshot(self) -> Snapshot:
+        objective = self.required_bounds(self._answer and self._answer.measures)[0]
+        lower_bound = self._narrowing.bounds(self.lower_bound, self.tie_bound)[0]
         return Snapshot(
             seconds=time.perf_counter() - self._start,
-            objective=self._plain(self.required_bounds(self._answer and self._answer.measures)[0]),
-            lower_bound=self._plain(self._narrowing.bounds(self.lower_bound, self.tie_bound)[0]),
+            objective=self._plain(objective),
+            lower_bound=self._plain(min(lower_bound, objective)),  # which rounding may have passed
             is_proven=self.status in ("optimal", "infeasible"),
             counters=dict(self._stats),
         )
 
     def _weighted(self, tree: Measures) -> Measures:
-        errors: Any = tree.errors * self._rows.unit
-        return Measures(tree.size, tree.depth, errors)
+        return Measures(tree.size, tree.depth, tree.errors * self._rows.unit)
 
     def allows(self, tree: Tree, measures: Measures) -> bool:
         if self.goal.least_leaf > 1 and smallest_leaf(tree, self.problem.data) < self.goal.least_leaf:
@@ -303,7 +318,10 @@ class Run:
         return int(value) if self.goal.is_whole else float(value)
 
     def _improved(self, event: Event | None) -> None:
-        if self.best and (self.lower_bound, self.tie_bound) > (self.upper_bound, self.best.size):
+        if self.best and (self.lower_bound - self._slack, self.tie_bound) > (
+            self.upper_bound,
+            self.best.size,
+        ):
             tree = f"its tree of size {self.best.size} and value {float(self.upper_bound):.12g}"
             raise CheckError(
                 f"{self._solver} claims the bound {float(self.lower_bound):.12g}, which {tree} refutes"

@@ -1,7 +1,8 @@
 """Measures a tree on the original rows. No solver uses any of this code."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from mintree.data.dataset import Dataset
 from mintree.tree.nodes import AnyTree, FlatTree, Leaf
 from mintree.tree.tally import tally
+
+LeafMaker = Callable[[int, NDArray[np.intp]], Leaf]  # from a solver's label, and the rows that reach it
 
 
 class Model(Protocol):
@@ -24,7 +27,7 @@ class Model(Protocol):
 class Measures(NamedTuple):
     size: int
     depth: int
-    errors: int  # rows, or their weight
+    errors: Any  # the total loss; by default the wrong rows, or their weight
 
 
 def wrong_rows(tree: Model, data: Dataset) -> NDArray[np.bool_]:
@@ -42,13 +45,22 @@ def smallest_leaf(tree: FlatTree, data: Dataset, weights: NDArray[np.int64] | No
     return min(int(rows[position]) for position, node in enumerate(tree.nodes) if isinstance(node, Leaf))
 
 
-def recounted(tree: AnyTree, data: Dataset, weights: NDArray[np.float64] | None) -> AnyTree:
-    """A copy whose leaves count the rows of `data` that reach them, and add up those rows' `weights`."""
-    leaves, classes, nodes = tree.apply(data.values), len(data.classes), list(tree.nodes)
+def class_leaves(data: Dataset, weights: NDArray[np.float64] | None) -> LeafMaker:
+    """Makes leaves that count their rows of `data` by class, and add up these weights of theirs."""
+
+    def leaf(label: int, rows: NDArray[np.intp]) -> Leaf:
+        labels, classes = data.labels[rows], len(data.classes)
+        summed = () if weights is None else tally(labels, classes, weights[rows])
+        return Leaf(label, tally(labels, classes), summed)
+
+    return leaf
+
+
+def recounted(tree: AnyTree, data: Dataset, make_leaf: LeafMaker) -> AnyTree:
+    """A copy whose leaves are made anew from the rows of `data` that reach them."""
+    leaves, nodes = tree.apply(data.values), list(tree.nodes)
     ends = np.bincount(leaves, minlength=len(nodes)).cumsum()
     for position, rows in enumerate(np.split(np.argsort(leaves, kind="stable"), ends[:-1])):
         if isinstance(leaf := nodes[position], Leaf):
-            labels = data.labels[rows]
-            summed = () if weights is None else tally(labels, classes, weights[rows])
-            nodes[position] = Leaf(leaf.label, tally(labels, classes), summed)
+            nodes[position] = make_leaf(leaf.label, rows)
     return replace(tree, nodes=tuple(nodes))

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from mintree.tree.conditions import quote
 from mintree.tree.nodes import FlatTree, Leaf, row_counts
-from mintree.tree.text import question, rows_text
+from mintree.tree.text import outcome_text, question, rows_text
 
 _START = ("digraph tree {", '  node [shape=box, fontname="Helvetica"];', '  edge [fontname="Helvetica"];')
 
@@ -26,7 +25,7 @@ def _lines(tree: FlatTree, prefix: str = "") -> list[str]:
     for position, (node, rows) in enumerate(zip(tree.nodes, row_counts(tree), strict=True)):
         name = f"{prefix}{position}"
         if isinstance(node, Leaf):
-            label = _label(quote(tree.classes[node.label]), rows_text(rows, node))
+            label = _label(outcome_text(tree, node), rows_text(rows, node))
             lines.append(f"  {name} [label={label}, style=rounded];")
         else:
             asked = question(tree, node)

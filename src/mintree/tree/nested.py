@@ -17,7 +17,7 @@ def to_nested(tree: FlatTree) -> dict[str, Any]:
         alike[feature.column, loose(feature.category or "")].add(feature.category or "")
     for position, node in reversed(list(enumerate(tree.nodes))):
         if isinstance(node, Leaf):
-            built[position] = {"class": tree.classes[node.label]}
+            built[position] = {"class": tree.classes[node.label]} if tree.classes else {"value": node.value}
             continue
         feature = tree.features[node.feature]
         twins = alike[feature.column, loose(feature.category or "")] - {feature.category, ""}
@@ -55,6 +55,9 @@ def _flat_nodes(root: Any, features: dict[Feature, int], classes: dict[Label, in
             parent[side] = len(nodes)
             if "class" in node:
                 nodes.append({"label": classes.setdefault(node["class"], len(classes)), "counts": {}})
+                continue
+            if "value" in node:
+                nodes.append({"value": node["value"], "rows": 0})
                 continue
             feature = Feature(
                 node["feature"],

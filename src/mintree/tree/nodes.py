@@ -19,9 +19,12 @@ class Cut(NamedTuple):
 
 
 class Leaf(NamedTuple):
+    """In a tree without classes, a leaf predicts its `value`, and counts all its rows under the label 0."""
+
     label: int
     counts: Sequence[int]  # the training rows that end here, by class
     weights: Sequence[float] = ()  # their weights by class, if they have any
+    value: float | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,7 +33,7 @@ class FlatTree:
 
     nodes: tuple[Cut | Leaf, ...]  # in preorder; a cut names its children by position
     features: tuple[Feature, ...]
-    classes: tuple[Label, ...]
+    classes: tuple[Label, ...]  # empty if the leaves are numbers
     reading: dict[str, str | int] | None = field(default=None, hash=False)  # flags to read new tables with
     fine_columns: tuple[str, ...] = ()  # those where a cut separates training values that float32 would not
 
@@ -119,6 +122,14 @@ class FlatTree:
 
 
 AnyTree = TypeVar("AnyTree", bound=FlatTree)
+
+
+def predictions(tree: FlatTree, values: NDArray[np.float64]) -> NDArray:
+    """Each row's class; or its number, if the leaves are numbers."""
+    if tree.classes:
+        return tree.class_array[tree.labels(values)]
+    by_node = np.array([node.value if isinstance(node, Leaf) else 0.0 for node in tree.nodes])
+    return by_node[tree.apply(values)]
 
 
 def row_counts(tree: FlatTree) -> list[int]:

@@ -13,7 +13,7 @@ from mintree.errors import InputError
 from mintree.files import atomic_path, check_writable
 from mintree.tree.conditions import Choice, Condition, quote
 from mintree.tree.nodes import Cut, FlatTree, Leaf, row_counts
-from mintree.tree.text import question, rows_text
+from mintree.tree.text import outcome_text, question, rows_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -104,7 +104,7 @@ def _fonts(letters: set[str]) -> tuple[list[str], set[str]]:
 
 def _label(tree: FlatTree, node: Cut | Leaf, rows: int) -> str:
     if isinstance(node, Leaf):
-        lines = _wrapped(quote(tree.classes[node.label]))
+        lines = _wrapped(outcome_text(tree, node))
     else:
         lines = _condition_lines(question(tree, node).condition)
     return "\n".join([*lines, *filter(None, [rows_text(rows, node)])])

@@ -52,6 +52,8 @@ class ExportedTree(DecisionTreeClassifier):
 
 
 def to_sklearn(tree: FlatTree, X: Any = None) -> DecisionTreeClassifier:
+    if not tree.classes:
+        raise InputError("to_sklearn makes a classifier, but the leaves of this tree are numbers")
     if tree.fine_columns:
         raise InputError(
             f"{_ROUNDS}, so it cannot part the values of {', '.join(map(repr, tree.fine_columns))} as this "

@@ -18,7 +18,7 @@ from mintree.tree.nodes import AnyTree, Cut, FlatTree, Leaf
 from mintree.tree.tally import MAX_DENSE_CLASSES, from_nonzero, nonzero
 
 # A file gets the oldest format that can hold it, so that earlier releases can read it.
-FORMAT = 4  # the version of the reading rules, and each column's notation
+FORMAT = 4  # the version of the reading rules, each column's notation, and leaves that are numbers
 _ENSEMBLE_FORMAT = 3
 _WIDE_FORMAT = 2  # many classes, or an origin
 _TREE_KEYS = {"nodes", "tree", "trees"}
@@ -37,6 +37,11 @@ class _CutEntry(BaseModel, extra="forbid"):
 class _LeafEntry(BaseModel, extra="forbid"):
     label: _Count
     counts: list[_Count] | dict[NonNegativeInt, _Count]
+
+
+class _ValueEntry(BaseModel, extra="forbid"):
+    value: _Finite
+    rows: _Count
 
 
 class _Reading(BaseModel):
@@ -74,7 +79,7 @@ def save(trees: Sequence[FlatTree], path: str | Path) -> None:
         version = _WIDE_FORMAT if len(first.classes) > MAX_DENSE_CLASSES or has_origins else 1
         own = _own_lists(first)
     head = {"reading": first.reading, "notation": notations_of(first.features)}
-    if head["notation"] or "rules" in (first.reading or {}):
+    if head["notation"] or "rules" in (first.reading or {}) or not first.classes:
         version = FORMAT
     parts = [f'"format": {version}', *(f'"{name}": {json.dumps(x)}' for name, x in head.items() if x)]
     parts += [
@@ -87,15 +92,21 @@ def save(trees: Sequence[FlatTree], path: str | Path) -> None:
 def _own_lists(tree: FlatTree) -> dict[str, list[Any]]:
     """The fields that each tree of an ensemble has for itself."""
     written = nonzero if len(tree.classes) > MAX_DENSE_CLASSES else list
-    nodes = [
-        node._asdict() if isinstance(node, Cut) else {"label": node.label, "counts": written(node.counts)}
-        for node in tree.nodes
-    ]
+
+    def entry(node: Cut | Leaf) -> dict[str, Any]:
+        if isinstance(node, Cut):
+            return node._asdict()
+        if tree.classes:
+            return {"label": node.label, "counts": written(node.counts)}
+        return {"value": node.value, "rows": sum(node.counts)}
+
     optional: dict[str, list[Any]] = {
         "weights": [written(node.weights) for node in tree.nodes if isinstance(node, Leaf) and node.weights],
         "fine_columns": list(tree.fine_columns),
     }
-    return {"nodes": nodes} | {name: items for name, items in optional.items() if items}
+    return {"nodes": list(map(entry, tree.nodes))} | {
+        name: items for name, items in optional.items() if items
+    }
 
 
 def _feature_entry(feature: Feature) -> dict[str, Any]:
@@ -139,7 +150,7 @@ def _parse(document: Any, kind: type[AnyTree]) -> list[AnyTree]:
     _check_features(features)
     for tree in trees:
         _check_nodes(tree)
-    if len(trees) > 1 and len(classes) > 2:
+    if len(trees) > 1 and len(classes) not in (1, 2):
         raise ValueError(f"an ensemble has two classes, not {len(classes)}")
     return trees
 
@@ -160,14 +171,17 @@ def _flat_trees(document: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _nodes(file: _File) -> tuple[Cut | Leaf, ...]:
-    if len(file.weights) not in (0, sum("label" in entry for entry in file.nodes)):
+    if len(file.weights) not in (0, sum("label" in entry or "value" in entry for entry in file.nodes)):
         raise ValueError("its weights are not one for each leaf")
-    weights = (_tally(amounts, len(file.classes)) for amounts in file.weights)
+    weights = (_tally(amounts, len(file.classes) or 1) for amounts in file.weights)
     nodes: list[Cut | Leaf] = []
     for entry in file.nodes:
         if "label" in entry:
             leaf = _LeafEntry.model_validate(entry)
             nodes.append(Leaf(leaf.label, _tally(leaf.counts, len(file.classes)), next(weights, ())))
+        elif "value" in entry:
+            number = _ValueEntry.model_validate(entry)
+            nodes.append(Leaf(0, (number.rows,), next(weights, ()), number.value))
         else:
             nodes.append(Cut(**_CutEntry.model_validate(entry).model_dump()))
     return tuple(nodes)
@@ -195,7 +209,7 @@ def _check_nodes(tree: FlatTree) -> None:
         if not expected or expected.pop() != position:
             raise ValueError(f"node {position} is not where its parent expects it")
         if isinstance(node, Leaf):
-            fits = node.label < len(tree.classes)
+            fits = node.label < len(tree.classes) if node.value is None else not tree.classes
         else:
             fits = node.feature < len(tree.features) and _is_threshold(
                 node.threshold, tree.features[node.feature]

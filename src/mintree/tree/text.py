@@ -27,6 +27,10 @@ def question(tree: FlatTree, cut: Cut) -> Question:
     return Question(left, right, cut.left, cut.right)
 
 
+def outcome_text(tree: FlatTree, leaf: Leaf) -> str:
+    return quote(tree.classes[leaf.label]) if tree.classes else f"{leaf.value:.12g}"
+
+
 def rows_text(rows: int, node: Cut | Leaf) -> str:
     """Such as "9 rows, 2 wrong". It is empty for a tree that was read without its counts."""
     if not rows:
@@ -50,7 +54,7 @@ def to_text(tree: FlatTree) -> str:
         node = tree.nodes[position]
         rows = rows_text(counts[position], node)
         if isinstance(node, Leaf):
-            lines.append(_with_rows(f"{start}{': ' if start else ''}{quote(tree.classes[node.label])}", rows))
+            lines.append(_with_rows(f"{start}{': ' if start else ''}{outcome_text(tree, node)}", rows))
         elif len(indent) == 4 * _PART_DEPTH:
             part_count += 1
             lines.append(f"{_with_rows(start, rows)}, continued in part {part_count}")
@@ -67,18 +71,18 @@ def to_rules(tree: FlatTree, label: Label | None = None) -> list[str]:
     """One rule for each leaf, by class. The rules of one class are the terms of its DNF."""
     names = [str(name) for name in tree.classes]
     if label is not None and label not in tree.classes and str(label) not in names:
-        raise InputError(f"the tree has no class {label!r}; it has {', '.join(map(quote, names))}")
-    rules: list[list[str]] = [[] for _ in names]
+        raise InputError(f"the tree has no class {label!r}; it has {', '.join(map(quote, names)) or 'none'}")
+    rules: list[list[str]] = [[] for _ in names] or [[]]
     paths: dict[int, dict[str, Condition]] = {0: {}}
     for position, node in enumerate(tree.nodes):
         path = paths.pop(position)
         if isinstance(node, Leaf):
             term = " and ".join(map(str, path.values()))
-            outcome = _with_rows(quote(names[node.label]), rows_text(sum(node.counts), node))
+            outcome = _with_rows(outcome_text(tree, node), rows_text(sum(node.counts), node))
             rules[node.label].append(f"if {term} then {outcome}" if term else f"always {outcome}")
             continue
         asked = question(tree, node)
         for child, new in ((asked.yes, asked.condition), (asked.no, asked.opposite)):
             paths[child] = path | {new.column: path[new.column] & new if new.column in path else new}
-    wanted = [label is None or label == name or str(label) == str(name) for name in tree.classes]
+    wanted = [label is None or label == name or str(label) == str(name) for name in tree.classes] or [True]
     return [rule for group, is_wanted in zip(rules, wanted, strict=True) if is_wanted for rule in group]

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import EDGE, Dataset, Feature
 from mintree.errors import CheckError
+from mintree.tree.check import LeafMaker, class_leaves
 from mintree.tree.conditions import BELOW_EDGE
 from mintree.tree.rank_tree import LEAF, RankTree
-from mintree.tree.tally import tally
 from mintree.tree.tree import Cut, Leaf, Tree
 
 _NODES_WITHOUT_DEADLINE = 500  # so few take no time, so a small tree is kept even after the deadline
@@ -43,8 +43,11 @@ def as_float32(number: float) -> np.float32:
         return np.float32(number)
 
 
-def place_thresholds(tree: RankTree, data: Dataset, check_time: Callable[[], object] = bool) -> Tree:
+def place_thresholds(
+    tree: RankTree, data: Dataset, check_time: Callable[[], object] = bool, make_leaf: LeafMaker | None = None
+) -> Tree:
     """Put each cut midway between the rows that it separates, and drop the cuts that separate none."""
+    make_leaf = make_leaf or class_leaves(data, data.weights)
     nodes: list[Cut | Leaf] = []
     fine_columns = set()
     # Each entry: the rows that reach a coming node, and the cut whose right child it is.
@@ -60,9 +63,7 @@ def place_thresholds(tree: RankTree, data: Dataset, check_time: Callable[[], obj
             nodes[parent] = cut._replace(right=len(nodes))
         if column == LEAF:
             if len(rows):
-                labels, classes = data.labels[rows], len(data.classes)
-                weights = () if data.weights is None else tally(labels, classes, data.weights[rows])
-                nodes.append(Leaf(value, tally(labels, classes), weights))
+                nodes.append(make_leaf(value, rows))
             continue
         goes_left = data.table.ranks[rows, column] <= value
         left, right = rows[goes_left], rows[~goes_left]
@@ -76,4 +77,5 @@ def place_thresholds(tree: RankTree, data: Dataset, check_time: Callable[[], obj
                 fine_columns.add(data.features[column].column)
     if waiting:
         raise CheckError("the solver's tree is malformed: a cut lacks a child")
-    return Tree(tuple(nodes), data.features, data.classes, data.reading, tuple(sorted(fine_columns)))
+    classes = data.classes if isinstance(last := nodes[-1], Leaf) and last.value is None else ()
+    return Tree(tuple(nodes), data.features, classes, data.reading, tuple(sorted(fine_columns)))

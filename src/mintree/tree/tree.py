@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mintree.data.dataset import Label
 from mintree.errors import InputError
 from mintree.tree import dot, nested, new_rows, picture, text
-from mintree.tree.nodes import Cut, FlatTree, Leaf
+from mintree.tree.nodes import Cut, FlatTree, Leaf, predictions
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +33,7 @@ class Tree(FlatTree):
     features : tuple of Feature
         What a cut can test: a column, or one category of a column.
     classes : tuple
-        The classes. A leaf's `label` is a position among them.
+        The classes. A leaf's `label` is a position among them. Without any, a leaf predicts its `value`.
 
     Examples
     --------
@@ -52,7 +52,7 @@ class Tree(FlatTree):
         return picture.preview([self])
 
     def predict(self, X: Any) -> NDArray:
-        """Classify new rows. Each column is read as it was in training.
+        """Predict for new rows. Each column is read as it was in training.
 
         Parameters
         ----------
@@ -62,7 +62,7 @@ class Tree(FlatTree):
         Returns
         -------
         ndarray of shape (rows,)
-            Each row's class.
+            Each row's class; or its number, if the leaves are numbers.
 
         Raises
         ------
@@ -75,7 +75,7 @@ class Tree(FlatTree):
         >>> tree.predict([[0], [9]]).tolist()
         ['go', 'wait']
         """
-        return self.class_array[self.labels(self.values_of(X))]
+        return predictions(self, self.values_of(X))
 
     def values_of(self, X: Any, every_column: bool = False) -> NDArray[np.float64]:
         """Turn new rows into the numbers that `apply` and `labels` take.

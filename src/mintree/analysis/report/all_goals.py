@@ -30,6 +30,7 @@ _RESULTS = {
     "size": f"The mean number of cuts. {_OF_TREES}",
     "training_accuracy": f"The mean share of the training rows that are right, in percent. {_OF_TREES}",
     "accuracy": "In percent: the mean over the folds or samples, and their standard deviation.",
+    "held_out_loss": f"What a held-out row costs under the goal's loss, on average. {_OF_TREES}",
 }
 _TESTED = {"time": "the geometric mean, with an unsolved instance at twice the limit", "accuracy": "the mean"}
 

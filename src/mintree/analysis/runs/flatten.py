@@ -42,6 +42,7 @@ def flatten(run: Record) -> dict[str, Any]:
         "trace": tuple((point.seconds, point.objective, point.lower_bound) for point in run.trace),
         "fold": run.held_out and run.held_out.fold,
         "accuracy": run.held_out and run.held_out.accuracy,
+        "held_out_loss": run.held_out and run.held_out.loss,
         "training_accuracy": None if run.errors is None else 1 - run.errors / run.data.n,
         "starved": run.is_starved,
         "certificate": _VERDICTS[check.verified] if check else "none",

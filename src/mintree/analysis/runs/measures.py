@@ -1,4 +1,4 @@
-"""The measures by which solvers are compared across goals: time, objective, size and accuracy."""
+"""The measures by which solvers are compared across goals: time, objective, size, accuracy and loss."""
 
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ MEASURES = {
     "size": Measure("Size"),
     "training_accuracy": Measure("Training accuracy", sign=-1, is_share=True),
     "accuracy": Measure("Held-out accuracy", sign=-1, is_share=True),
+    "held_out_loss": Measure("Held-out loss"),
 }
 
 
@@ -35,7 +36,7 @@ def run_values(runs: pd.DataFrame, measure: str) -> pd.Series:
     runs = supported(runs)
     if measure == "time":
         return run_times(runs)
-    if measure == "accuracy":
+    if measure in ("accuracy", "held_out_loss"):
         runs = runs[runs["fold"].notna()]
     if measure != "objective":
         # Some goals have no such measure, and an imported result may not state it.

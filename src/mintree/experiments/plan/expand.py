@@ -53,7 +53,7 @@ class Plan:
     study: Study  # with the flags applied: it gives the same jobs without any
     file: Path  # that the study was read from; the solvers' paths are relative to its folder
     data_folder: Path  # to which the tables' paths are relative
-    classes: set[type]  # of the solvers and objectives
+    classes: set[type]  # of the solvers, objectives and losses
 
 
 def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites: bool = False) -> Plan:
@@ -85,11 +85,14 @@ def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites:
     limits, scale = override(study.limits, flags.limits), override(Samples(), flags.samples)
     repetitions = override(study, {"repetitions": flags.repetitions}).repetitions
     goals = Goals(study.goal, flags.goal, origin)
+    is_numeric = goals.have_numeric_targets()
     if own_data:
-        data = samplings(own_data, Path(), scale, notify)
+        data = samplings(own_data, Path(), scale, notify, is_numeric)
     else:
         keyed = [(f"{origin}: data[{place}]", entry) for place, entry in enumerate(study.data, start=1)]
-        data = samplings(keyed, path.parent, scale, lambda part: notify(Message(part).worded(FrontEnd.STUDY)))
+        data = samplings(
+            keyed, path.parent, scale, lambda part: notify(Message(part).worded(FrontEnd.STUDY)), is_numeric
+        )
 
     runs_each = sum(one.count() for one in data) * goals.count() * len(limits.threads) * repetitions
     entries = [] if flags.solvers and not experiment else study.solvers
@@ -118,9 +121,8 @@ def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites:
     ]
     changes = {"data": [one.entry for one in data if one.count()], "goal": goals.entries}
     study = study.model_copy(update=changes | {"limits": limits, "repetitions": repetitions})
-    classes = {type(one.solver) for one in solvers} | {
-        type(goal.objective_function) for goal in {job.goal for job in jobs}
-    }
+    classes: set[type] = {type(one.solver) for one in solvers}
+    classes.update(*map(_classes_of, {job.goal for job in jobs}))
     return Plan(
         _without_unpublished(jobs, notify),
         _with_only(study, chosen, solvers) if chosen else study,
@@ -128,6 +130,10 @@ def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites:
         Path() if own_data else path.parent,
         classes,
     )
+
+
+def _classes_of(goal: Goal) -> tuple[type, type]:
+    return type(goal.objective_function), type(goal.loss_function)
 
 
 def _with_only(study: Study, chosen: list[str], solvers: list[LabelledSolver]) -> Study:
@@ -153,7 +159,7 @@ def _paired(
     @cache
     def pairs(suggested: tuple[tuple[str, Any], ...], weighted: bool) -> list[_Pair]:
         return [
-            (one, goal, hash_once(frozenset([*class_files(type(goal.objective_function)), *one.files()])))
+            (one, goal, hash_once(frozenset(one.files()).union(*map(class_files, _classes_of(goal)))))
             for asked in dict.fromkeys(goals.expand(dict(suggested), weighted))
             for one, goal in _solvers_for(solvers, asked, notify_once)
         ]
@@ -162,9 +168,10 @@ def _paired(
         found = pairs(tuple(instance.goal.items()), instance.has_weights)
         if check_suites or instance.is_custom:  # a missing file must show now, not hours into the study
             instance.sha256  # noqa: B018 (it is kept, so that resuming need not read the table again)
-            for class_weight in {goal.class_weight for _, goal, _ in found} - {None}:
+            for goal in {(goal.class_weight, goal.loss): goal for _, goal, _ in found}.values():
                 with errors_at(instance.name):
-                    row_weights(instance.load(), class_weight)
+                    row_weights(instance.load(), goal.class_weight)
+                    goal.loss_function.targets(instance.load())
             if not all(
                 goal.trees == 1 or goal.takes_classes(len(instance.load().classes)) for _, goal, _ in found
             ):

@@ -6,7 +6,8 @@ from typing import Any
 
 from mintree.experiments.plan.schema import GoalEntry
 from mintree.experiments.plan.study_file import combinations, errors_at, override
-from mintree.problem.goal import Goal
+from mintree.problem.goal import Goal, default_objective
+from mintree.problem.loss import loss_named
 
 
 class Goals:
@@ -24,7 +25,9 @@ class Goals:
 
     def __init__(self, entries: list[GoalEntry], flags: dict[str, Any], origin: str) -> None:
         if flags.get("objective"):  # the old objective's constraints need not suit the new one
-            entries = [GoalEntry.model_validate({"certify": all(entry.certify for entry in entries)})]
+            losses = list(dict.fromkeys(name for entry in entries for name in entry.loss or ()))
+            kept = {"certify": all(entry.certify for entry in entries), "loss": losses or None}
+            entries = [GoalEntry.model_validate(kept)]
         self.entries = [override(entry, flags) for entry in entries]
         self._grids: list[tuple[str, dict[str, list[Any]]]] = []
         for place, entry in enumerate(self.entries, start=1):
@@ -37,6 +40,14 @@ class Goals:
         """Return the number of goals."""
         return sum(math.prod(map(len, grid.values())) for _, grid in self._grids)
 
+    def have_numeric_targets(self) -> bool:
+        """Whether no goal needs classes, so that a table's target may hold any numbers."""
+        for key, grid in self._grids:
+            with errors_at(key):
+                if not all(loss_named(name).has_numeric_target for name in grid.get("loss", [Goal.loss])):
+                    return False
+        return True
+
     def expand(self, suggested: Mapping[str, Any], weighted: bool) -> list[Goal]:
         """Make the goals. A suite's `suggested` values fill the open keys, unless its objective differs."""
         defaults = {"lambda_" if key == "lambda" else key: value for key, value in suggested.items()}
@@ -44,6 +55,8 @@ class Goals:
         for key, grid in self._grids:
             with errors_at(key):
                 for point in combinations(grid):
+                    if (loss := point.get("loss", Goal.loss)) != Goal.loss:
+                        point.setdefault("objective", default_objective(loss))
                     objectives = {part["objective"] for part in (defaults, point) if "objective" in part}
                     goals.append(
                         Goal(**(point if len(objectives) > 1 else defaults | point), weighted=weighted)

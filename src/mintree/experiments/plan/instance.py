@@ -12,6 +12,7 @@ import numpy as np
 from mintree.data.dataset import Dataset, Feature
 from mintree.data.limits import MAX_CELLS
 from mintree.data.shape import shape
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.narrowing import narrowed
 from mintree.problem.problem import Problem
@@ -94,14 +95,18 @@ class Instance:
         self.rows.facts  # noqa: B018
         return replace(self, source=self.rows)
 
-    def score(self, model: Model | None) -> HeldOut | None:
-        """Measure the model's accuracy on the held-out rows, if there are any."""
+    def score(self, model: Model | None, goal: Goal) -> HeldOut | None:
+        """Measure the model on the held-out rows, if there are any."""
         if self.fold is None or (test := self.rows.held_out) is None:
             return None
-        accuracy = None
-        if model is not None and (test.weights is None or test.weights.any()):
-            accuracy = float(np.average(model.labels(test.values) == test.labels, weights=test.weights))
-        return HeldOut(fold=self.fold[0], folds=self.fold[1], rows=len(test), accuracy=accuracy)
+        scores = HeldOut(fold=self.fold[0], folds=self.fold[1], rows=len(test), accuracy=None)
+        if model is not None and model.classes:
+            is_right = model.labels(test.values) == test.labels
+            scores.accuracy = float(np.average(is_right, weights=test.weights))
+        if model is not None and not goal.has_default_loss:
+            weight = len(test) if test.weights is None else float(test.weights.sum())
+            scores.loss = goal.loss_function.assess(model, test, test.weights).cost / weight
+        return scores
 
 
 @lru_cache(maxsize=1)

@@ -21,9 +21,11 @@ from mintree.records.record import Sample
 class Sampling:
     """The instances of one entry, which can be counted before any is made. `flags` override the entry."""
 
-    def __init__(self, key: str, entry: DataEntry, folder: Path, flags: Samples, notify: Notify) -> None:
+    def __init__(
+        self, key: str, entry: DataEntry, folder: Path, flags: Samples, notify: Notify, numeric_target: bool
+    ) -> None:
         with errors_at(key):
-            self._suite = suite = suite_of(entry, folder, notify)
+            self._suite = suite = suite_of(entry, folder, notify, numeric_target)
         self.key = key
         self.known = entry.datasets or suite.datasets
         self._datasets = [name for name in self.known if name in (flags.datasets or [name])]
@@ -95,10 +97,14 @@ class Sampling:
 
 
 def samplings(
-    entries: Sequence[tuple[str, DataEntry]], folder: Path, flags: Samples, notify: Notify
+    entries: Sequence[tuple[str, DataEntry]],
+    folder: Path,
+    flags: Samples,
+    notify: Notify,
+    numeric_target: bool,
 ) -> list[Sampling]:
     """Make a Sampling of each entry, which comes with its key in the study."""
-    found = [Sampling(key, entry, folder, flags, notify) for key, entry in entries]
+    found = [Sampling(key, entry, folder, flags, notify, numeric_target) for key, entry in entries]
     require_known(flags.datasets or [], [name for one in found for name in one.known], "--datasets")
     return found
 

@@ -104,6 +104,7 @@ _SOLVER_KEYS = {
 
 class GoalEntry(Table):
     objective: OneOrMore[str] | None = None
+    loss: OneOrMore[str] | None = None
     max_size: OneOrMore[Count] | None = None
     max_depth: OneOrMore[Count] | None = None
     max_errors: OneOrMore[Count] | None = None

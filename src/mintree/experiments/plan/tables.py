@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,14 +24,13 @@ if TYPE_CHECKING:
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".arff")  # of the tables in a folder, also before .gz
 
 
-def suite_of(entry: DataEntry, folder: Path, notify: Notify) -> Suite:
+def suite_of(entry: DataEntry, folder: Path, notify: Notify, numeric_target: bool) -> Suite:
     """Return the entry's data sets as a suite. Its files are relative to `folder`."""
     if entry.file is not None:
         if entry.suite or entry.parameters:
             raise InputError("suite and parameters do not go with file")
-        suite = _own_suite(
-            table_sources(entry.file, entry.name, folder, notify), _options(entry.read), notify
-        )
+        sources = table_sources(entry.file, entry.name, folder, notify)
+        suite = _own_suite(sources, replace(_options(entry.read), numeric_target=numeric_target), notify)
     elif entry.suite is None:
         raise InputError("give either suite or file")
     elif entry.name or entry.read:
@@ -105,7 +104,7 @@ def _stem(path: Path) -> str:
 def _options(given: dict[str, Any]) -> "ReadOptions":
     from mintree.reading.options import ReadOptions
 
-    known = [field.name for field in fields(ReadOptions) if field.name != "rules"]
+    known = [field.name for field in fields(ReadOptions) if field.name not in ("numeric_target", "rules")]
     if unknown := given.keys() - {*known, *migrations.OLD_READ_KEYS}:
         raise InputError(f"read.{min(unknown)}: unknown key; use {', '.join(known)}")
     try:

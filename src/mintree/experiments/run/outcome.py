@@ -29,13 +29,11 @@ def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
             **job.naming(),
             **job.setup(),
             **usage._asdict(),
-            "wording": Wording.of(type(job.goal.objective_function)).model_copy(
-                update={"is_whole": job.goal.is_whole}
-            ),
+            "wording": Wording.of(job.goal),
             "anytime": improves_over_time(changes.get("trace", ())) if anytime is None else anytime,
             "message": str(result.message),
             "data": job.instance.rows.facts,
-            "held_out": job.instance.score(result.model),
+            "held_out": job.instance.score(result.model, job.goal),
             "versions": versions(type(job.solver)),
             "program_version": job.solver.version if isinstance(job.solver, Program) else None,
             "commit": commit(),

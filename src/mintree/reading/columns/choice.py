@@ -66,6 +66,8 @@ def _target(table: Cells, identifiers: list[Column], options: ReadOptions, last_
     if target := (table.target and table.find(table.target)) or table.find("target"):
         return target
     usable = [c for c in table.columns if c.declared != "aside" and c not in identifiers] or table.columns
+    if options.numeric_target:  # any column of numbers could be it
+        raise Doubt("say which column holds the numbers to predict with ", TARGET, target=usable[-1].name)
     if not last_has_name:
         fault = "the last column has no name; say which column holds the classes with "
         raise Doubt(fault, TARGET, target=usable[-1].name)

@@ -9,7 +9,7 @@ from mintree.data.dataset import Label
 from mintree.errors import Doubt
 from mintree.reading.column import SEPARATOR, Column
 from mintree.reading.columns.categories import read_categories
-from mintree.reading.columns.kinds import prepared, read_column
+from mintree.reading.columns.kinds import prepared, read_as, read_column
 from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.options import CATEGORICAL, TARGET
 from mintree.wording import Message, Part
@@ -22,6 +22,8 @@ _CODE = re.compile("0[0-9]+|-?[0-9]{16,}")
 def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Label, ...]]:
     """Each row's position among the labels, and the labels: numbers if all of them are."""
     column = prepared(reader, column)
+    if reader.options.numeric_target:
+        return _ranked(read_as(reader, column, "number"))
     is_code = column.is_spelled and any(map(_CODE.fullmatch, column.spellings))
     typed = read_categories(reader, column) if is_code else read_column(reader, column)
     if typed.kind not in ("number", "category"):
@@ -38,9 +40,14 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
     check_discrete(column.name, distinct.tolist(), len(typed.values), flags)
     if not reader.options.is_current and (codes := _split_by_decimals(reader, typed)):
         return codes, codes.categories
+    return _ranked(typed)
+
+
+def _ranked(typed: Typed) -> tuple[Typed, tuple[Label, ...]]:
+    distinct = np.unique(typed.values[~typed.missing])
     positions = np.where(typed.missing, np.nan, np.searchsorted(distinct, typed.values))
     labels = (int(x) if x.is_integer() and abs(x) < 2**64 else x for x in distinct.tolist())
-    return Typed(column, "category", positions), tuple(labels)
+    return Typed(typed.column, "category", positions), tuple(labels)
 
 
 def _split_by_decimals(reader: ColumnReader, numbers: Typed) -> Typed | None:

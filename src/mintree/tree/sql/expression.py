@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from mintree.data.dataset import Label
 from mintree.errors import InputError
@@ -15,9 +16,12 @@ LeafSql = Callable[[int], str]  # the expression of the leaf at a position
 
 
 def to_sql(trees: Sequence[FlatTree], dialect: str | None = None) -> str:
-    """The class that one tree gives, or the majority of several."""
+    """What one tree predicts, or the majority of several."""
     builder = Builder(trees, dialect)
     literal, classes = builder.dialect.literal, trees[0].classes
+    if not classes:
+        nodes: Any = trees[0].nodes
+        return builder.guarded(builder.tree(trees[0], lambda position: literal(nodes[position].value)))
     if len(trees) == 1:
         return builder.guarded(builder.tree(trees[0], _by_class(trees[0], classes, literal)))
     votes = "\n+\n".join(builder.tree(tree, _by_class(tree, (0, 1), literal)) for tree in trees)
