@@ -48,7 +48,7 @@ def noise(shape):
     random, (rows, columns) = np.random.default_rng(0), TABLES[shape]
     X = pd.DataFrame(random.random((rows, columns)))
     if shape == "many categories":
-        X["name"] = [f"n{row}" for row in range(rows)]
+        X["name"] = pd.Categorical([f"n{row}" for row in range(rows)])
     return to_dataset(X, random.integers(2, size=rows), notify=str)
 
 

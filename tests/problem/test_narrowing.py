@@ -87,7 +87,7 @@ def test_a_column_of_identifiers_is_named_and_takes_no_memory(words, customers, 
     customers[0].assign(churn=customers[1]).to_csv(path := tmp_path / "churn.csv", index=False)
     main([words[0], "iris", *words[1:]])  # imports are slow to trace
     tracemalloc.start()
-    status, peak = main([*words, str(path)]), tracemalloc.get_traced_memory()[1]
+    status, peak = main([*words, str(path), "--categorical=name"]), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     printed = "".join(capsys.readouterr())
     assert status == 0
@@ -100,7 +100,7 @@ def test_a_column_of_identifiers_is_named_and_takes_no_memory(words, customers, 
 @pytest.mark.parametrize("settings", [{}, {"objective": "errors", "max_size": 1}])
 def test_the_estimator_fits_a_real_tree_beside_identifiers(settings, customers):
     with pytest.warns(UserWarning, match="7,000 rare categories of 'name'"):
-        model = mintree.MinTreeClassifier(**settings).fit(*customers)
+        model = mintree.MinTreeClassifier(categorical="name", **settings).fit(*customers)
     assert (model.status_, model.tree_.size) == ("feasible", 1)
     assert model.score(*customers) > 0.85
 
@@ -108,4 +108,4 @@ def test_the_estimator_fits_a_real_tree_beside_identifiers(settings, customers):
 @pytest.mark.filterwarnings("ignore:.*identifier")
 def test_a_certificate_needs_every_category(customers):
     with pytest.raises(mintree.InputError, match="all categories of 'name'"):
-        mintree.solve(*customers, certify=True)
+        mintree.solve(*customers, categorical="name", certify=True)

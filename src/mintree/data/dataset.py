@@ -66,10 +66,29 @@ def notations_of(features: Sequence[Feature]) -> dict[str, dict[str, Any]]:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A validated table of finite numbers, with a target for each row.
+
+    Attributes
+    ----------
+    values : ndarray of shape (rows, features)
+    labels : ndarray of shape (rows,)
+        Each row's target, as a position in `classes`.
+    features : tuple of Feature
+    classes : tuple
+        The target's distinct values, also where it is a number.
+    weights : ndarray of shape (rows,), or None
+
+    Examples
+    --------
+    >>> data = Dataset.from_arrays([[1.5], [2], [4]], ["go", "wait", "go"], names=["speed"])
+    >>> data.classes, data.labels.tolist()
+    (('go', 'wait'), [0, 1, 0])
+    """
+
     values: NDArray[np.float64]  # rows x features; with very many categories, CodedValues stand for it
-    labels: NDArray[np.int32]  # positions in `classes`
+    labels: NDArray[np.int32]
     features: tuple[Feature, ...]
-    classes: tuple[Label, ...]  # the target's distinct values, also where it is a number
+    classes: tuple[Label, ...]
     lines: NDArray[np.int64] | None = None  # each row's line in its file
     origins: NDArray[np.intp] | None = None  # without lines: each row's position before some were dropped
     weights: NDArray[np.float64] | None = None

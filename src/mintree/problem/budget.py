@@ -10,12 +10,29 @@ ANY_SIZE = 2**30 - 1  # the kernels count in 32 bits
 
 @dataclass(frozen=True)
 class Budget:
-    """The greatest size, depth and number of errors that a tree may have."""
+    """The greatest size, depth and number of errors that a tree may have.
+
+    Parameters
+    ----------
+    size : int
+        The most cuts.
+    depth : int, optional
+        The most cuts on one path.
+    errors : int, default=0
+        The most wrong rows, or their weight in the units of `run.table.weights`.
+    least_size : int, default=1
+        Trees with fewer cuts are already ruled out, so a solver need not find them.
+
+    Examples
+    --------
+    >>> Budget.tight(size=10, depth=2)
+    Budget(size=3, depth=2, errors=0, least_size=1)
+    """
 
     size: int
     depth: int | None = None
     errors: int = 0
-    least_size: int = 1  # trees with fewer cuts are already ruled out, so a solver need not find them
+    least_size: int = 1
 
     @classmethod
     def tight(cls, size: int | None, depth: int | None, errors: int = 0, least_size: int = 1) -> Self:

@@ -28,7 +28,30 @@ def default_objective(loss: object) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Goal:
-    """An objective and its constraints. See docs/objectives.md."""
+    """An objective with its loss and its constraints. See docs/objectives.md.
+
+    Parameters
+    ----------
+    objective : str or subclass of Objective, default="size"
+        What to minimise.
+    max_size, max_depth, max_errors, lambda_, min_leaf, min_leaf_share, class_weight, trees, certify, loss
+        As in `solve`.
+    weighted : bool, default=False
+        Whether the rows have weights of their own. A `Problem` sets it.
+
+    Raises
+    ------
+    InputError
+        For a bad value, or settings that do not go together.
+
+    Examples
+    --------
+    >>> goal = Goal(objective="errors", max_depth=3, min_leaf=5)
+    >>> print(goal)
+    objective errors, max-depth 3, min-leaf 5
+    >>> sorted(goal.needs)
+    ['max_depth', 'min_leaf']
+    """
 
     objective: str = "size"
     max_size: int | None = None
@@ -39,7 +62,7 @@ class Goal:
     min_leaf: int | None = None  # rows, whatever their weights
     min_leaf_share: float | None = None  # the least weight of a leaf, as a share of the table's
     class_weight: str | None = None  # a mapping is taken too
-    weighted: bool = False  # the rows have weights of their own; a Problem sets it
+    weighted: bool = False
     trees: int = 1  # that vote by majority; the size is their total
     loss: str = Errors.name  # what the objective's errors add up; a subclass of Loss is taken too
 

@@ -27,6 +27,23 @@ def watch(deadline: float) -> Callable[[], None]:
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
+    """What a search may use. At a limit it stops, with its best tree and its proven bound.
+
+    Parameters
+    ----------
+    seconds : float, default=60
+        Wall time; it may be infinite.
+    memory_mb : float, default=4096
+        The megabytes that the search may add to the table as it was read.
+    threads : int, default=1
+        The most threads.
+
+    Examples
+    --------
+    >>> Limits(seconds=10)
+    Limits(seconds=10, memory_mb=4096.0, threads=1)
+    """
+
     seconds: float = 60.0
     memory_mb: float = 4096.0
     threads: int = 1

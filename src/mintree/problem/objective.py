@@ -16,13 +16,32 @@ Value = int | Fraction | float
 
 
 class Objective(ABC):
-    """Subclasses write `value`. See docs/objectives.md."""
+    """The base class of objectives. A subclass writes `value`. See docs/objectives.md.
+
+    Attributes
+    ----------
+    title : str
+        What an axis calls the optimum.
+    parameters : dict
+        Each parameter's name and meaning. The values are in `settings`, as exact fractions.
+    minds : tuple of str
+        Those of "size", "depth" and "errors" on which the value depends; by default all.
+
+    Examples
+    --------
+    >>> import mintree
+    >>> class Questions(mintree.Objective):
+    ...     def value(self, tree, rows):
+    ...         return tree.size + 2 * tree.errors
+    >>> mintree.solve([[0], [1]], ["no", "yes"], objective=Questions).objective
+    1.0
+    """
 
     name: ClassVar[str]
-    title: ClassVar[str] = "Optimal objective"  # on an axis
+    title: ClassVar[str] = "Optimal objective"
     quantity: ClassVar[str] = "objective"  # in a sentence
-    minds: ClassVar[tuple[str, ...]] = Measures._fields  # the measures on which the value depends
-    parameters: ClassVar[dict[str, str]] = {}  # what each means; their values are in `self.settings`
+    minds: ClassVar[tuple[str, ...]] = Measures._fields
+    parameters: ClassVar[dict[str, str]] = {}
     example: ClassVar[dict[str, Any]] = {}  # keywords that complete a Goal with this objective
     is_whole: ClassVar[bool] = False
     needs_a_limit: ClassVar[bool] = False  # on size or depth

@@ -13,16 +13,38 @@ _SWITCH_WORDS = {"on": True, "true": True, "off": False, "false": False}
 
 @dataclass(frozen=True)
 class Option:
-    """A switch if `default` is a bool, a whole number if an int, any number if a float, else a word."""
+    """A setting of a solver, which a user gives as `NAME:key=value`.
+
+    Parameters
+    ----------
+    name : str
+    default : bool, int, float or str
+        Its type makes the option a switch, a whole number, any number or a word.
+    help : str
+        One line for `mintree solvers NAME`.
+    choices : tuple of str, optional
+        The words that are allowed; by default any.
+    least : int, default=0
+        The least whole number that is allowed.
+    for_perfect, for_ensembles : bool, optional
+        True if it matters only for perfect trees, or for ensembles; False if only for the others.
+    is_risky : bool, default=False
+        Whether only its default is known to give right answers. Random tests then leave it alone.
+
+    Examples
+    --------
+    >>> Option("cache", True, "remember solved subsets").parse("off")
+    False
+    """
 
     name: str
     default: Setting
     help: str
-    choices: tuple[str, ...] = ()  # for a word; empty allows any
-    least: int = 0  # for a whole number
-    for_perfect: bool | None = None  # set if it matters only for perfect trees, or only for the others
-    is_risky: bool = False  # only its default is known to give right answers, so random tests leave it alone
-    for_ensembles: bool | None = None  # set if it matters only for several trees, or only for one
+    choices: tuple[str, ...] = ()
+    least: int = 0
+    for_perfect: bool | None = None
+    is_risky: bool = False
+    for_ensembles: bool | None = None
 
     @property
     def is_switch(self) -> bool:

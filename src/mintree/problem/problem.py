@@ -14,6 +14,22 @@ from mintree.wording import Keyword
 
 @dataclass(frozen=True)
 class Problem:
+    """A table with a goal, which any solver can be given.
+
+    Parameters
+    ----------
+    data : Dataset
+    goal : Goal, optional
+        By default, the smallest perfect tree.
+
+    Examples
+    --------
+    >>> import mintree
+    >>> problem = Problem(Dataset.from_arrays([[0], [1], [2]], ["a", "b", "a"]))
+    >>> mintree.get_solver().solve(problem).size
+    2
+    """
+
     data: Dataset
     goal: Goal = Goal()
 

@@ -15,18 +15,55 @@ Ending = Literal["running", "finished", "timeout", "memory", "interrupted"]
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """What a search found and proved.
+
+    Attributes
+    ----------
+    solver : str
+        The solver's name and options.
+    status : {"optimal", "feasible", "infeasible", "unknown"}
+        "feasible" is a tree without a proof, and "unknown" is neither a tree nor a proof.
+    objective : float or None
+        The tree's value.
+    lower_bound : float or None
+        No tree within the constraints has a lower value. None if there is no such tree.
+    tree, ensemble : Tree or Ensemble or None
+        The best that was found. `model` is whichever the goal asks for.
+    errors : int or None
+        The rows that it gets wrong. None if its leaves are numbers.
+    seconds : float
+        The wall time of the search.
+    stats : dict
+        The solver's counters.
+    ended : {"running", "finished", "timeout", "memory", "interrupted"}
+        Why the search stopped, whatever it found.
+    message : str
+        For people: why there is no tree, or no proof.
+    certificate : bytes or None
+        The content of a certificate file, if one was asked for.
+    narrowed : tuple of str
+        The columns whose rare categories were left out, if that cost the proof.
+
+    Examples
+    --------
+    >>> import mintree
+    >>> result = mintree.solve([[0], [1], [2]], ["a", "b", "a"])
+    >>> result.status, result.objective, result.lower_bound, result.ended
+    ('optimal', 2, 2, 'finished')
+    """
+
     solver: str
     status: Status
-    objective: float | None  # of the tree
-    lower_bound: float | None  # proven; None if there is no tree to bound
-    tree: Tree | None = field(repr=False)  # None also where the goal has several trees
-    errors: int | None  # wrong rows; None also if the leaves are numbers
+    objective: float | None
+    lower_bound: float | None
+    tree: Tree | None = field(repr=False)
+    errors: int | None
     seconds: float
     stats: dict[str, float]
-    ended: Ending  # why the search stopped, which is apart from what it found
-    message: str = ""  # for people: why there is no tree, or no proof
-    certificate: bytes | None = field(default=None, repr=False)  # the content of a certificate file
-    narrowed: tuple[str, ...] = field(default=(), repr=False)  # columns whose rare categories cost the proof
+    ended: Ending
+    message: str = ""
+    certificate: bytes | None = field(default=None, repr=False)
+    narrowed: tuple[str, ...] = field(default=(), repr=False)
     ensemble: Ensemble | None = field(default=None, repr=False)
 
     @property

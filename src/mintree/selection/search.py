@@ -80,6 +80,8 @@ def frontier(
         raise InputError(f"the rule must be {' or '.join(RULES)}, not {rule!r}")
     scoring, goals = metric_named(metric), [Problem(data, goal).goal for goal in goals]
     for goal in goals:
+        if not goal.has_default_loss:
+            raise InputError(f"the metrics score classes, so they do not go with the loss {goal.loss}")
         solver.prepare(goal)
     if folds is not None:
         warm_up()  # as in `solve`, imports are not timed

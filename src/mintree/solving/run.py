@@ -50,6 +50,27 @@ class Run:
     """A solver reports through `offer`, `prove` and `refute`; the status follows from those alone.
 
     Each report that improves on the run goes to the `listeners` as an event, which another run can `apply`.
+
+    Attributes
+    ----------
+    table : RankedTable
+        The rows to search: `ranks`, `labels` and `weights`.
+    goal : Goal
+    limits : Limits
+    lower_bound, upper_bound : number
+        The proven bound, and the objective of the best tree.
+    stats : dict
+        The solver's counters.
+
+    Examples
+    --------
+    >>> import mintree
+    >>> run = Run("mine", Problem(mintree.Dataset.from_arrays([[0], [1]], [0, 1])), Limits())
+    >>> run.offer(RankTree.cut(0, 0, RankTree.leaf(0), RankTree.leaf(1)))
+    Measures(size=1, depth=1, errors=0)
+    >>> run.prove(1)
+    >>> run.status
+    'optimal'
     """
 
     def __init__(

@@ -19,7 +19,23 @@ CHECKS = tuple(_CHECKS)
 
 
 def check(solver: Solver | str, *names: str) -> None:
-    """Run those of CHECKS that are named, or all. A failure raises CheckError, whose notes hold the input."""
+    """Check that a solver's claims are true, and that it keeps its limits.
+
+    Parameters
+    ----------
+    solver : Solver or str
+    *names : str
+        Some of `CHECKS`; by default all.
+
+    Raises
+    ------
+    CheckError
+        For the first failure. Its notes hold the input.
+
+    Examples
+    --------
+    >>> check("cores", "cases", "refusals")
+    """
     if unknown := set(names) - set(CHECKS):
         raise ValueError(f"there is no check {min(unknown)!r}; there are {', '.join(CHECKS)}")
     solver = get_solver(solver) if isinstance(solver, str) else solver
