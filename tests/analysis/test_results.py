@@ -37,7 +37,7 @@ def test_depths_stand_side_by_side_with_the_best_in_bold(load):
             "depth 10: a_low",
             "depth 10: depth",
         ],
-        ["x", "20", "4", "**2.00**", "4.00 (2/3)", r"**\<0.01**", "\N{EN DASH} (1/3)", "**5.00**"],
+        ["x", "20", "4", "**2.00**", "4.00 (2/3)", r"\<0.01", "\N{EN DASH} (1/3)", "**5.00**"],
     ]
     assert table.to_csv().splitlines()[:2] == ["dataset,depth,instances,a_low,depth", "x,2,3,2,4"]
     assert analysis.results(runs)["a_low"].tolist() == [2, 0.001, float("inf")]

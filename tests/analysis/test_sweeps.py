@@ -60,3 +60,8 @@ def test_a_solver_without_trees_has_no_points_and_the_legend_says_so(load):
     nothing = dict.fromkeys(["objective", "size", "errors"]) | {"status": "unknown", "ended": "crash"}
     figure = analysis.plot_sweep(load(swept() + [run | nothing for run in swept("b")]), "lambda")
     assert [text.get_text() for text in figure.legends[0].get_texts()] == ["a", "b: trees missing"]
+
+
+def test_perfect_trees_get_no_panel_of_training_accuracy(load):
+    figure = analysis.plot_sweep(load([record(goal={"trees": trees}) for trees in (1, 3, 5)]), "trees")
+    assert [(axes.get_ylabel(), axes.get_xscale()) for axes in figure.axes] == [("Size", "linear")]

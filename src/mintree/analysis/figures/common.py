@@ -24,6 +24,7 @@ VIRTUAL_BEST = {"color": "#cccccc", "linewidth": 3.5, "zorder": 1.5}
 PUBLISHED = {"color": "#444444", "linewidth": 0.9, "dashes": (3, 2), "marker": "x"}
 GUIDE: dict[str, Any] = {"color": "#666666", "linewidth": 0.6, "zorder": 1}
 STEPS = 400  # across a figure; finer ones would only swell its file
+_LOG_SPAN = 8  # values that differ by a larger factor would crowd one end of a linear axis
 _MARKERS = 6  # on a curve
 _MARKER_SHIFT = 25  # steps from the markers of one curve to those of the next
 _LEGEND_CHARACTERS = 56  # that fit across a figure
@@ -122,8 +123,8 @@ def decade_below(value: float) -> float:
 
 
 def numeric_x_axis(axes: Axes, values: pd.Series, *, logarithmic: bool) -> None:
-    """Tick the x axis for `values`. If allowed, it is logarithmic where they span over a factor of four."""
-    if logarithmic and 0 < 4 * values.min() < values.max():
+    """Tick the x axis for `values`. If allowed, it is logarithmic where they span a wide range."""
+    if logarithmic and 0 < _LOG_SPAN * values.min() < values.max():
         axes.set_xscale("log")
         log_ticks(axes.xaxis, most=7)
     else:

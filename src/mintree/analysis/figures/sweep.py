@@ -8,7 +8,7 @@ from mintree.analysis.figures import common
 from mintree.analysis.runs.goals import field_of, field_title
 from mintree.analysis.runs.measures import MEASURES
 from mintree.analysis.runs.outcomes import NothingToShow, per_label
-from mintree.analysis.tables.sweep import TREE_MEASURES, sweep
+from mintree.analysis.tables.sweep import sweep
 from mintree.paper_style import WIDTH, look_of
 
 _PANEL_HEIGHT = 1.45  # inches
@@ -30,7 +30,7 @@ def plot_sweep(runs: pd.DataFrame, against: str) -> Figure:
     Figure
     """
     table, field = sweep(runs, against), field_of(runs, against)
-    figure, bottom = _draw_panels(runs, table, against, [name for name in TREE_MEASURES if name in table])
+    figure, bottom = _draw_panels(runs, table, against, ["size", *_accuracies(table)])
     bottom.set_xlabel(field_title(field))
     common.numeric_x_axis(bottom, table[against], logarithmic=field != "max_depth")
     return figure
@@ -52,12 +52,17 @@ def plot_accuracy_against_size(runs: pd.DataFrame, against: str) -> Figure:
     Figure
     """
     table = sweep(runs, against)
-    if not (measures := [name for name in TREE_MEASURES if name in table and name != "size"]):
-        raise NothingToShow("no run has measured an accuracy")
+    if not (measures := _accuracies(table)):
+        raise NothingToShow("all trees are perfect, and no run has a held-out accuracy")
     figure, bottom = _draw_panels(runs, table, "size", measures)
     bottom.set_xlabel("Size (cuts)")
     common.numeric_x_axis(bottom, table["size"].dropna(), logarithmic=False)
     return figure
+
+
+def _accuracies(table: pd.DataFrame) -> list[str]:
+    """The accuracies that were measured, without one that is 100% throughout."""
+    return [name for name in ("training_accuracy", "accuracy") if name in table and (table[name] < 1).any()]
 
 
 def _draw_panels(runs: pd.DataFrame, table: pd.DataFrame, x: str, measures: list[str]) -> tuple[Figure, Axes]:

@@ -159,12 +159,13 @@ def _decimals(values: pd.DataFrame, measure: str) -> int:
 
 
 def _with_best_in_bold(values: pd.DataFrame, sign: int, decimals: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The texts, and which are bold: the best of each row, and any that reads the same."""
+    """The texts, and which are bold: the best of each row that has several, and any that reads the same."""
     is_finite = np.isfinite(values)
     texts = values.map(fixed_point, decimals=decimals).mask(np.isinf(values), NO_ANSWER)
     best = (sign * values).fillna(np.inf).to_numpy().argmin(axis=1)
     is_best = is_finite & texts.eq(texts.to_numpy()[np.arange(len(best)), best], axis=0)
-    return texts, is_best & (values.shape[1] > 1)
+    has_rival = values.notna().sum(axis=1) > 1
+    return texts, is_best.where(has_rival, False, axis=0)
 
 
 def _details(runs: pd.DataFrame, values: pd.DataFrame, measure: str) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from mintree.analysis.runs.measures import run_values
 from mintree.analysis.runs.outcomes import NothingToShow, labels_of, supported
 from mintree.analysis.tables.scaling import merged_along, on_every_point
 
-TREE_MEASURES = ("size", "training_accuracy", "accuracy")
+_TREE_MEASURES = ("size", "training_accuracy", "accuracy")
 
 
 def sweep(runs: pd.DataFrame, against: str) -> pd.DataFrame:
@@ -31,8 +31,8 @@ def sweep(runs: pd.DataFrame, against: str) -> pd.DataFrame:
     field = field_of(runs, against)
     runs = merged_along(supported(runs), field)
     runs = on_every_point(runs.assign(case=runs["instance"], level=runs[field]))
-    measures = {name: values for name in TREE_MEASURES if not (values := run_values(runs, name)).empty}
-    if not measures:
+    measures = {name: values for name in _TREE_MEASURES if not (values := run_values(runs, name)).empty}
+    if "size" not in measures:
         raise NothingToShow("no run returned a tree")
     labels = pd.Categorical(runs["label"], labels_of(runs))
     values = runs[["instance", "solved"]].assign(solver=labels, **{against: runs[field]}, **measures)
