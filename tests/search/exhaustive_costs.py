@@ -1,5 +1,6 @@
 """The cheapest tree by trying every tree, and the checks that both kernels for it must pass."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
@@ -76,30 +77,32 @@ class Case:
         assert next(nodes, None) is None
         return measured
 
-    def ask(self, engine, size, depth, rows=None, below=ENDLESS, enough=0, bounds=None, seconds=600):
+    def ask(self, engine, size, depth, below=ENDLESS, enough=0, bounds=None, seconds=600):
         """The last tree's measures, or None. Checks every tree. `bounds`, a list, gets the lower bounds."""
-        rows, trees = self.rows if rows is None else rows, []
+        trees = []
         on_bound = None if bounds is None else bounds.append
-        engine.minimise(rows, size, depth, below, enough, trees.append, on_bound, seconds)
-        found = [self.measure(tree, rows) for tree in trees]
+        engine.minimise(size, depth, below, enough, trees.append, on_bound, seconds)
+        found = [self.measure(tree, self.rows) for tree in trees]
         assert all(tree.size <= size and tree.depth <= depth for tree in found)
         assert all(a > b for a, b in pairwise([below, *(tree.cost for tree in found)]))
         assert all(a < b for a, b in pairwise(bounds or []))
         return found[-1] if found else None
 
     def check(self, engine, random, questions=12):
-        """Asks one engine random questions, on all rows and on some, and compares with every tree."""
+        """Asks one engine random questions, stops some halfway, and compares with every tree."""
         for _ in range(questions):
-            rows = self.rows
-            if random.random() < 0.3:
-                rows = np.sort(random.permutation(rows)[: random.integers(1, len(rows) + 1)])
             size = int(random.choice([0, 1, 2, 3, 4, 5, 6, 8, *[UNLIMITED] * 6]))
             depth = int(random.choice([1, 2, 3, 3, 4, 4, 5, UNLIMITED, UNLIMITED]))
-            best, _ = self.cheapest(rows, size, depth)
+            best, _ = self.cheapest(self.rows, size, depth)
             bounds = [] if random.random() < 0.5 else None
             below = [best, best + 1, 2 * best + 2, ENDLESS][random.integers(4)]
             enough = best + best // 4 if random.random() < 0.15 else 0
-            found = self.ask(engine, size, depth, rows, below, enough, bounds)
+            if random.random() < 0.3:
+                early = []
+                with suppress(TimeoutError):
+                    self.ask(engine, size, depth, bounds=early, seconds=10 ** random.uniform(-5, -3))
+                assert all(bound <= best for bound in early)
+            found = self.ask(engine, size, depth, below, enough, bounds)
             assert found is None if below == best else best <= found.cost <= max(best, enough)
             assert all(bound <= best for bound in bounds or [])
 

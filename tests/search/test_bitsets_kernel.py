@@ -113,7 +113,7 @@ def test_an_error_in_a_callback_ends_all_threads(threads):
 
     case = noisy_case(4, 300, 11)
     with pytest.raises(KeyError):
-        case.engine(BITSETS, threads=threads).minimise(case.rows, UNLIMITED, 7, ENDLESS, 0, refuse, None, 600)
+        case.engine(BITSETS, threads=threads).minimise(UNLIMITED, 7, ENDLESS, 0, refuse, None, 600)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -122,4 +122,10 @@ def test_threads_find_the_same_optimum(seed):
     together = case.engine(BITSETS, [2**28, 2**17][seed % 2], threads=2 + seed % 2)
     for size, depth in (UNLIMITED, UNLIMITED if seed == 1 else 5), (5, 4):
         assert case.ask(together, size, depth).cost == case.ask(case.engine(BITSETS), size, depth).cost
-    assert together.counters()["nodes"] > 600  # the first 300 of a question start no thread
+    assert together.counters()["nodes"] > 1200  # a search of 1,000 nodes starts threads
+
+
+def test_a_least_weight_holds_where_the_weights_have_a_common_divisor():
+    case = Case.of([[0], [0], [1], [1]], [0, 0, 1, 1], weights=6, min_weight=12)
+    assert case.ask(case.engine(BITSETS), 1, 1).cost == 0
+    assert replace(case, min_weight=13).ask(replace(case, min_weight=13).engine(BITSETS), 1, 1).cost == 12

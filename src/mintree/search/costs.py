@@ -92,15 +92,19 @@ class CostTable:
         arrays = self.ranks, self.labels, self.weights, self.counts
         return *arrays, self.min_leaf, self.error_cost, self.cut_cost
 
+    def take(self, rows: NDArray[np.integer]) -> Self:
+        """Some rows, with their ranks as they are."""
+        arrays = {name: getattr(self, name)[rows] for name in ("ranks", "labels", "weights", "counts")}
+        return replace(self, **arrays)
+
     def share(self, rows: NDArray[np.intp]) -> Self:
         """Some rows, with no least leaf and their share of the price of a cut.
 
         A tree's costs on disjoint shares add up to no more than its cost on the whole table.
         """
         return replace(
-            self,
+            self.take(rows),
             ranks=RankedTable.from_values(self.ranks[rows], rows).ranks,
-            **{name: getattr(self, name)[rows] for name in ("labels", "weights", "counts")},
             min_leaf=MinLeaf(),
             cut_cost=self.cut_cost * len(rows) // len(self),
         )

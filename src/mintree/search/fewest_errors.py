@@ -39,7 +39,6 @@ class ErrorSearch:
         """`on_work` gets `work` at fixed steps of it. It may raise, but not use this search."""
         self.table, self._means, self._on_work = table, means, on_work
         self.work = 0  # counted by the kernel over all questions, in units of roughly a microsecond
-        self._all = np.arange(len(table), dtype=np.int32)
 
     @cached_property
     def is_by_bitsets(self) -> bool:
@@ -54,8 +53,11 @@ class ErrorSearch:
 
     @cached_property
     def _engine(self) -> "Engine":
+        return self._new_engine(self.table, self._means.memory_bytes)
+
+    def _new_engine(self, table: CostTable, memory_bytes: int) -> "Engine":
         module, means = kernel("bitsets" if self.is_by_bitsets else "bins"), self._means
-        return module.Engine(*self.table.arguments(), means.memory_bytes, means.threads, dict(means.switches))
+        return module.Engine(*table.arguments(), memory_bytes, means.threads, dict(means.switches))
 
     @property
     def counters(self) -> dict[str, int]:
@@ -74,7 +76,7 @@ class ErrorSearch:
     ) -> RankTree | None:
         """The cheapest tree, or any that costs at most `enough`; None if none costs less than `below`.
 
-        `rows` are those of a `Subtree`. `on_bound` gets each better bound. `on_tree` gets the best tree at
+        It sees only `rows`, if given. `on_bound` gets each better bound. `on_tree` gets the best tree at
         each poll and at the end: checking every tree on the way could take longer than a short search.
         """
         best = told = None
@@ -94,8 +96,11 @@ class ErrorSearch:
             if self._on_work:
                 self._on_work(self.work)
 
-        question = self._all if rows is None else rows, budget.size, budget.depth_limit, below, enough
-        engine, work_before = self._engine, self.work
+        if rows is None:
+            engine = self._engine
+        else:
+            engine = self._new_engine(self.table.take(rows), self._means.memory_bytes // 2)
+        question, work_before = (budget.size, budget.depth_limit, below, enough), self.work
         seconds = share_of_time * self._means.seconds_left()
         try:
             self.work = work_before + engine.minimise(*question, keep, on_bound, seconds, poll)

@@ -20,7 +20,6 @@ class Engine:
     ) -> None: ...
     def minimise(
         self,
-        rows: NDArray[np.int32],
         size: int,
         depth: int,
         below: int,

@@ -1,4 +1,5 @@
-#include "bins/engine.hpp"
-#include "common/minimiser.hpp"
+#include "driver/binding.hpp"
 
-MINTREE_KERNEL(module) { mintree::bind_minimiser<mintree::bins::Engine>(module); }
+#include "bins/kernel.hpp"
+
+MINTREE_KERNEL(module) { mintree::bind_engine<mintree::bins::Kernel>(module); }

@@ -1,13 +1,15 @@
 // The best tree of depth 2 or less for one side of a grid's cut. It bisects each column as the search above
-// it does (see ranges.hpp): first over the stations, then over the rows of the open gaps between them.
+// it does (see intervals.hpp): first over the coarse edges, then over the rows of the coarse bins that stay
+// open.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstdint>
 #include <vector>
 
-#include "bins/stretch.hpp"
+#include "bins/coarse_bin.hpp"
 #include "bins/stump.hpp"
 
 namespace mintree::bins {
@@ -18,38 +20,40 @@ class DepthTwo {
 
  public:
   // Weights lose their lowest `shift` bits.
-  void load(const Problem& problem, const View& view, int shift, const Switches& switches, std::size_t bytes,
-            Counters& counters, Stop& stop) {
-    prices_ = {problem.error_cost << shift, problem.cut_cost};
+  void load(const Instance& instance, const View& view, int shift, const Switches& switches,
+            std::size_t bytes, Counters& counters, Stop& stop) {
+    prices_ = {instance.error_cost << shift, instance.cut_cost};
     rounding_ = shift ? prices_.error * view.size() : 0;
-    counted_ = problem.min_leaf.binds();
-    share_ = switches.tolerance ? kStumpShare : 0;
-    grid_.load(view, shift, counted_, balance_.start(view.sorted.size()), switches.bins, bytes, stop);
+    counted_ = instance.min_leaf.binds();
+    share_ = tolerated_share(switches);
+    grid_.load(instance, view, shift, tuner_.start(view.sorted.size()), switches[kBins], bytes, stop);
     for (Stump<Lane>& stump : stumps_) stump.load(grid_, prices_, counters);
     favourites_ = {};
   }
 
   // Whether other bins would pay for loading the view again.
-  bool is_stale() const { return balance_.is_stale(); }
+  bool is_stale() const { return tuner_.is_stale(); }
 
   // Improves `answer` for one side of the cut at position `at` of `column`. The whole view is right of 0.
-  void solve(int column, int at, Side side, const Ask& ask, Answer& answer, Stop& stop) {
+  void solve(int column, int at, Side side, const Query& query, Answer& answer, Stop& stop) {
     grid_.focus(column, at, side, stop);
-    least_ = ask.least;
-    aim_ = ask.aim;
-    known_ = std::max(answer.low, class_bound(ask.budget.size));
+    min_leaf_ = query.min_leaf;
+    precision_ = query.precision;
+    known_ = std::max(answer.low, class_bound(query.budget.size));
     best_ = {.cost = answer.cost};
-    bar_ = aim_.bar(best_.cost);
+    cutoff_ = precision_.cutoff(best_.cost);
     solve_stump();
-    if (ask.budget.size > 1) search(ask.budget.size);
+    if (query.budget.size > 1) search(query.budget.size);
     const Cost low = std::max(known_, std::min(low_, best_.cost));
-    if (best_.cost < answer.cost && best_.cost <= low && best_.cost < std::min(aim_.need, aim_.limit))
+    if (best_.cost < answer.cost && best_.cost <= low &&
+        best_.cost < std::min(precision_.need, precision_.limit))
       drop_a_cut();
+    assert(low <= best_.cost + rounding_);
     answer.low = low;
-    balance_.weigh(grid_.work);
+    tuner_.weigh(grid_.work);
     if (best_.cost + rounding_ >= answer.cost) return;
     answer.cost = best_.cost + rounding_;
-    answer.shape = join(best_.root, join(best_.sides[kLeft]), join(best_.sides[kRight]));
+    answer.tree = join(best_.root, join(best_.sides[kLeft]), join(best_.sides[kRight]));
   }
 
  private:
@@ -58,41 +62,41 @@ class DepthTwo {
     Cut root{};
     std::array<Cut, 2> sides{};
   };
-  // A place in the open column: a station or a halt, with bounds for the stumps on both sides.
-  struct Mark {
+  // A place in the open column: a coarse edge, or the end of a prefix of a coarse bin, with bounds for the
+  // stumps on both sides.
+  struct Endpoint {
     int index;
     Cost left, right;
     Cost weight;         // before it, as a cost
     std::int64_t count;  // before it, under a least leaf
   };
-  struct Gap {
+  struct OpenBin {
     int column;
-    Mark low, high;
+    Endpoint low, high;
   };
   struct Favourite {
-    int column = 0, station = 0;
+    int column = 0, edge = 0;
   };
 
-  bool is_settled() const { return known_ >= bar_; }
+  bool is_settled() const { return known_ >= cutoff_; }
 
   Cost class_bound(int cuts) const {
     if (std::ssize(grid_.classes) - 1 <= cuts) return 0;
-    std::vector<std::int64_t> weights;
-    weights.reserve(grid_.classes.size());
+    Loss leaf(grid_.view().classes, prices_.error);
     for (const int label : grid_.classes)
-      weights.push_back(grid_.read(grid_.total(), label, grid_.layout.total));
-    return unnamed_weight(std::move(weights), cuts) * prices_.error;
+      leaf.add(label, grid_.read(grid_.total(), label, grid_.layout.total));
+    return leaf.bound(cuts, 0, 0);
   }
 
   void offer(Plan plan) {
     best_ = plan;
-    bar_ = aim_.bar(plan.cost);
+    cutoff_ = precision_.cutoff(plan.cost);
   }
 
   void solve_stump() {
     Stump<Lane>& stump = stumps_[kRight];
-    stump.relax({grid_.total(), grid_.nothing(), 0, kRight}, least_, true);
-    stump.refine({.limit = bar_});
+    stump.relax({grid_.total(), grid_.nothing(), 0, kRight}, min_leaf_, true);
+    stump.refine({.limit = cutoff_});
     if (stump.cost() < best_.cost) offer({stump.cost(), stump.locate()});
     low_ = stump_low_ = stump.low();
     leaf_cost_ = stump.leaf_cost();
@@ -102,7 +106,7 @@ class DepthTwo {
   void drop_a_cut() {
     if (best_.sides[kLeft].column == kLeaf || best_.sides[kRight].column == kLeaf || prices_.cut) return;
     const Plan full = best_;
-    aim_ = {.limit = full.cost + 1};
+    precision_ = {.limit = full.cost + 1};
     known_ = std::max(full.cost, class_bound(2));
     offer({});
     search(2);
@@ -115,24 +119,24 @@ class DepthTwo {
     search_columns({true, false});
   }
 
-  // Rows come last, when the bar is low. The best cut for the same side of the last cut comes first.
+  // Rows come last, when the cutoff is low. The best cut for the same side of the last cut comes first.
   void search_columns(std::array<bool, 2> may_cut) {
     may_cut_ = may_cut;
-    gaps_.clear();
+    open_bins_.clear();
     const Favourite favourite = favourites_[grid_.side()];
     for (int turn = 0; turn < grid_.view().width() && !is_settled(); ++turn) {
       open(turn == 0 ? favourite.column : turn - (turn <= favourite.column));
-      const int last = static_cast<int>(grid_.layout.stations(column_).size()) - 1;
-      const Mark low{0, 0, may_cut[kRight] ? stump_low_ : leaf_cost_, 0, 0};
-      Mark high = weighed(last, grid_.layout.total);
+      const int last = static_cast<int>(grid_.layout.coarse_edges(column_).size()) - 1;
+      const Endpoint low{0, 0, may_cut[kRight] ? stump_low_ : leaf_cost_, 0, 0};
+      Endpoint high = weighed(last, grid_.layout.total);
       high.left = may_cut[kLeft] ? stump_low_ : leaf_cost_;
       if (counted_) whole_ = amount(high);
-      const auto waiting = std::ssize(gaps_);
-      bisect_stations(low, high, turn == 0 ? favourite.station : 0);
+      const auto waiting = std::ssize(open_bins_);
+      bisect_edges(low, high, turn == 0 ? favourite.edge : 0);
       if (turn > 0 && grid_.keeps(column_)) continue;
-      for (; std::ssize(gaps_) > waiting; gaps_.pop_back()) search_gap(gaps_.back());
+      for (; std::ssize(open_bins_) > waiting; open_bins_.pop_back()) search_bin(open_bins_.back());
     }
-    for (const Gap& gap : gaps_) search_gap(gap);
+    for (const OpenBin& bin : open_bins_) search_bin(bin);
     if (is_settled()) low_ = 0;
   }
 
@@ -141,77 +145,79 @@ class DepthTwo {
     is_ready_ = false;
   }
 
-  // A column's block is poured only when a probe needs it.
+  // A column's histograms are updated only when a probe needs them.
   void ready() {
     if (!std::exchange(is_ready_, true)) grid_.open(column_);
   }
 
-  Mark weighed(int index, int address) const {
+  Endpoint weighed(int index, int address) const {
     Lane weight = 0;
     for (const int label : grid_.classes) weight += grid_.read(grid_.total(), label, address);
-    const Lane count = counted_ ? grid_.read(grid_.total(), grid_.view().classes(), address) : 0;
+    const Lane count = counted_ ? grid_.read(grid_.total(), grid_.view().classes, address) : 0;
     return {index, 0, 0, static_cast<Cost>(weight) * prices_.error, static_cast<std::int64_t>(count)};
   }
 
-  Amount amount(const Mark& mark) const { return {mark.count, mark.weight / prices_.error}; }
+  Amount amount(const Endpoint& end) const { return {end.count, end.weight / prices_.error}; }
 
   // Whether the rows before `left`, and those after `right`, are each enough for a leaf.
-  bool fills_leaves(const Mark& left, const Mark& right) const {
-    return least_.is_met_by(amount(left)) && least_.is_met_by(whole_ - amount(right));
+  bool fills_leaves(const Endpoint& left, const Endpoint& right) const {
+    return min_leaf_.is_met_by(amount(left)) && min_leaf_.is_met_by(whole_ - amount(right));
   }
 
   bool rules_out(Cost sides) {
-    if (sides + prices_.cut < bar_) return false;
+    if (sides + prices_.cut < cutoff_) return false;
     low_ = std::min(low_, sides + prices_.cut);
     return true;
   }
 
-  bool is_closed(const Mark& low, const Mark& high) {
+  bool is_closed(const Endpoint& low, const Endpoint& high) {
     if (is_settled() || (low.weight == high.weight && low.count == high.count)) return true;
-    if (least_.binds() && !fills_leaves(high, low)) return true;
+    if (min_leaf_.binds() && !fills_leaves(high, low)) return true;
     return rules_out(std::max(low.left + high.right, high.left + low.right - (high.weight - low.weight)));
   }
 
-  void bisect_stations(const Mark& low, const Mark& high, int first_station = 0) {
-    const auto stations = grid_.layout.stations(column_);
-    const bool is_gap = high.index == low.index + 1;
-    if ((is_gap && !stations[low.index].inner) || is_closed(low, high)) return;
-    if (is_gap) return gaps_.push_back({column_, low, high});
-    const int station = first_station ? first_station : (low.index + high.index) / 2;
-    Mark middle = weighed(station, stations[station].address);
-    const auto is_like = [&](const Mark& mark) {
-      return mark.weight == middle.weight && mark.count == middle.count;
+  void bisect_edges(const Endpoint& low, const Endpoint& high, int first_edge = 0) {
+    const auto coarse_edges = grid_.layout.coarse_edges(column_);
+    const bool is_one_bin = high.index == low.index + 1;
+    if ((is_one_bin && !coarse_edges[low.index].inner) || is_closed(low, high)) return;
+    if (is_one_bin) return open_bins_.push_back({column_, low, high});
+    const int edge = first_edge ? first_edge : (low.index + high.index) / 2;
+    Endpoint middle = weighed(edge, coarse_edges[edge].address);
+    const auto is_like = [&](const Endpoint& end) {
+      return end.weight == middle.weight && end.count == middle.count;
     };
     if (is_like(low) || is_like(high)) {
       middle = is_like(low) ? low : high;
-      middle.index = station;
+      middle.index = edge;
     } else {
       ready();
-      probe(low, middle, high, grid_.before(station), stations[station].at, station);
+      probe(low, middle, high, grid_.before(edge), coarse_edges[edge].at, edge);
     }
     if (low.left + middle.right <= middle.left + high.right) {
-      bisect_stations(low, middle);
-      bisect_stations(middle, high);
+      bisect_edges(low, middle);
+      bisect_edges(middle, high);
     } else {
-      bisect_stations(middle, high);
-      bisect_stations(low, middle);
+      bisect_edges(middle, high);
+      bisect_edges(low, middle);
     }
   }
 
-  void search_gap(Gap gap) {
-    if (is_closed(gap.low, gap.high)) return;
-    if (gap.column != column_) open(gap.column);
+  void search_bin(OpenBin bin) {
+    if (is_closed(bin.low, bin.high)) return;
+    if (bin.column != column_) open(bin.column);
     ready();
-    start_ = gap.low;
-    stretch_.load(grid_, column_, start_.index);
-    gap.low.index = 0;
-    gap.high.index = stretch_.last();
-    bisect_rows(gap.low, gap.high);
+    start_ = bin.low;
+    coarse_bin_.load(grid_, column_, start_.index);
+    bin.low.index = 0;
+    bin.high.index = coarse_bin_.last();
+    bisect_rows(bin.low, bin.high);
   }
 
-  void bisect_rows(const Mark& low, const Mark& high) {
+  void bisect_rows(const Endpoint& low, const Endpoint& high) {
     if (high.index == low.index + 1 || is_closed(low, high)) return;
-    const auto weight_at = [&](int halt) { return start_.weight + stretch_[halt].weight * prices_.error; };
+    const auto weight_at = [&](int prefix) {
+      return start_.weight + coarse_bin_[prefix].weight * prices_.error;
+    };
     const auto is_hopeless = [&](int index) {
       const Cost weight = weight_at(index);
       return rules_out(std::max(low.left, high.left - (high.weight - weight)) +
@@ -222,49 +228,50 @@ class DepthTwo {
     while (first < last && is_hopeless(last)) --last;
     if (first > last) return;
     const int index = (first + last) / 2;
-    Mark middle{index, 0, 0, weight_at(index), start_.count + stretch_[index].count};
-    probe(low, middle, high, stretch_.before(index), stretch_.position(index), start_.index);
+    Endpoint middle{index, 0, 0, weight_at(index), start_.count + coarse_bin_[index].count};
+    probe(low, middle, high, coarse_bin_.before(index), coarse_bin_.position(index), start_.index);
     bisect_rows(low, middle);
     bisect_rows(middle, high);
   }
 
-  // Bounds both stumps at `middle`, whose left has this slab, and settles that cut itself.
-  void probe(const Mark& low, Mark& middle, const Mark& high, const Vector* slab, int at, int station) {
+  // Bounds both stumps at `middle`, whose left has this histogram, and settles that cut itself.
+  void probe(const Endpoint& low, Endpoint& middle, const Endpoint& high, const Vector* histogram, int at,
+             int edge) {
     grid_.tick(1 + static_cast<int>(grid_.classes.size() * grid_.layout.vectors / 512));
     Stump<Lane>&left = stumps_[kLeft], &right = stumps_[kRight];
     const auto relax = [&](MinLeaf left_least, MinLeaf right_least) {
-      left.relax({slab, grid_.nothing(), at, kLeft}, left_least, may_cut_[kLeft]);
-      right.relax({grid_.total(), slab, at, kRight}, right_least, may_cut_[kRight]);
+      left.relax({histogram, grid_.nothing(), at, kLeft}, left_least, may_cut_[kLeft]);
+      right.relax({grid_.total(), histogram, at, kRight}, right_least, may_cut_[kRight]);
     };
-    if (least_.binds()) {
-      relax(least_.lowered_by(amount(high) - amount(middle)),
-            least_.lowered_by(amount(middle) - amount(low)));
+    if (min_leaf_.binds()) {
+      relax(min_leaf_.lowered_by(amount(high) - amount(middle)),
+            min_leaf_.lowered_by(amount(middle) - amount(low)));
     } else {
       relax({}, {});
     }
-    Cost room = bar_ - prices_.cut;
+    Cost room = cutoff_ - prices_.cut;
     left.refine({.limit = room - high.right, .need = room - right.cost(), .share = share_});
     right.refine({.limit = room - low.left, .need = room - left.low(), .share = share_});
     middle.left = std::max(low.left, left.low());
     middle.right = std::max(high.right, right.low());
-    if (least_.binds()) {
+    if (min_leaf_.binds()) {
       if (!fills_leaves(middle, middle) || rules_out(middle.left + middle.right)) return;
-      relax(least_, least_);
+      relax(min_leaf_, min_leaf_);
     }
     left.refine({.limit = room - std::max(middle.right, right.low())});
     right.refine({.limit = room - std::max(middle.left, left.low())});
     const Cost left_low = std::max(middle.left, left.low()), right_low = std::max(middle.right, right.low());
     low_ = std::min(low_, left_low + right_low + prices_.cut);
-    if (!least_.binds()) middle.left = left_low, middle.right = right_low;
+    if (!min_leaf_.binds()) middle.left = left_low, middle.right = right_low;
     if (const Cost cost = left.cost() + right.cost() + prices_.cut; cost < best_.cost) {
       offer({cost, grid_.view().cut(column_, at), {left.locate(), right.locate()}});
-      favourites_[grid_.side()] = {column_, station};
+      favourites_[grid_.side()] = {column_, edge};
     }
   }
 
   Grid<Lane> grid_;
-  Stretch<Lane> stretch_;
-  Balance balance_{sizeof(Lane) < 8 ? kFirstGrain : kSeldomUsedGrain};
+  CoarseBin<Lane> coarse_bin_;
+  Tuner tuner_{sizeof(Lane) < 8 ? kFirstResolution : kSeldomUsedResolution};
   std::array<Stump<Lane>, 2> stumps_;
   Prices prices_{};
   Cost rounding_ = 0;  // the most that a tree's cost can exceed its cost in rounded weights
@@ -272,19 +279,19 @@ class DepthTwo {
   double share_ = 0;
   std::array<Favourite, 2> favourites_;
 
-  Aim aim_;
-  MinLeaf least_;
+  Precision precision_;
+  MinLeaf min_leaf_;
   Plan best_;
-  Cost bar_ = 0, known_ = 0;
+  Cost cutoff_ = 0, known_ = 0;
   Cost low_ = 0;  // the least bound of all that was ruled out
   Cost stump_low_ = 0, leaf_cost_ = 0;
   Amount whole_;
   std::array<bool, 2> may_cut_{};
-  std::vector<Gap> gaps_;
+  std::vector<OpenBin> open_bins_;
 
   int column_ = 0;
   bool is_ready_ = false;
-  Mark start_{};  // of the stretch
+  Endpoint start_{};  // of the coarse bin
 };
 
 }  // namespace mintree::bins

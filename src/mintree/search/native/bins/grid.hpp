@@ -1,7 +1,9 @@
-// For either side of one cut through a view, a slab for the rows before each station of each column.
+// For either side of one cut through a view, the histogram of the rows before each coarse edge of each
+// column.
 //
-// That answers "cut at this station, then at any edge" without touching a row. When the cut moves, only the
-// rows that changed sides are poured, and only one side is kept: the other is the whole less that one.
+// That answers "cut at this coarse edge, then at any edge" without touching a row. When the cut moves, only
+// the rows that changed sides are added or removed. Only one side is kept: the other is the whole less that
+// one.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +11,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "bins/strips.hpp"
+#include "bins/sorted_columns.hpp"
 
 namespace mintree::bins {
 
@@ -20,31 +22,32 @@ class Grid {
 
  public:
   Layout layout;
-  Strips<Lane> strips;
+  SortedColumns<Lane> sorted;
   Work work;
-  Histogram<Lane> histogram;
+  RowBatch<Lane> batch;
   std::vector<int> classes;  // those with weight on the side in focus
 
-  void load(const View& view, int shift, bool counted, Grain grain, int bins, std::size_t bytes, Stop& stop) {
+  void load(const Instance& instance, const View& view, int shift, Resolution resolution, int bins,
+            std::size_t bytes, Stop& stop) {
     view_ = &view;
     stop_ = &stop;
-    counted_ = counted;
-    const std::size_t planes = view.classes() + counted;
+    counted_ = instance.min_leaf.binds();
+    const std::size_t planes = view.classes + counted_;
     // A column can get twice the bins that it is meant to, and its block may take a quarter of the bytes.
     const double most_bins =
         std::sqrt(static_cast<double>(bytes) / (16.0 * sizeof(Lane) * planes * view.width()));
-    layout.fit(view, L::kLanes, grain, bins, static_cast<int>(std::clamp(most_bins, 1.0, 1e4)), stop);
-    histogram.load(view, layout, shift, counted);
-    slab_ = planes * layout.vectors;
-    for (auto* slab : {&nothing_, &totals_[kLeft], &totals_[kRight], &scratch_})
-      slab->assign(slab_ + 1, Vector{});
-    strips.load(view, histogram.rows, stop);
+    layout.fit(view, L::kLanes, resolution, bins, static_cast<int>(std::clamp(most_bins, 1.0, 1e4)), stop);
+    batch.load(view, layout, shift, instance);
+    histogram_size_ = planes * layout.vectors;
+    for (auto* histogram : {&nothing_, &totals_[kLeft], &totals_[kRight], &scratch_})
+      histogram->assign(histogram_size_ + 1, Vector{});
+    sorted.load(view, batch.rows, stop);
     share_memory(bytes);
     moves_.resize(view.size() + 1);
     for (int row = 0; row < view.size(); ++row) moves_[row] = {row, row, false};
-    histogram.add({moves_.data(), view.rows.size()});
-    histogram.pour(totals_[kRight].data());
-    histogram.clear();
+    batch.gather({moves_.data(), view.rows.size()});
+    batch.add_to(totals_[kRight].data());
+    batch.clear();
     cut_column_ = cut_at_ = 0;
   }
 
@@ -55,8 +58,8 @@ class Grid {
   void tick(int micros) const { stop_->tick(micros); }
   bool keeps(int column) const { return column < kept_; }
 
-  Lane read(const Vector* slab, std::size_t plane, int address) const {
-    return L::scalars(slab + plane * layout.vectors)[address];
+  Lane read(const Vector* histogram, std::size_t plane, int address) const {
+    return L::scalars(histogram + plane * layout.vectors)[address];
   }
 
   // Turns to one side of the cut at position `at` of `column`.
@@ -65,7 +68,7 @@ class Grid {
     if (at != cut_at_ || (at && column != cut_column_)) move_cut(column, at);
     side_ = side;
     classes.clear();
-    for (int label = 0; label < view_->classes(); ++label)
+    for (int label = 0; label < view_->classes; ++label)
       if (read(total(), label, layout.total)) classes.push_back(label);
   }
 
@@ -80,22 +83,22 @@ class Grid {
       wanted_.assign(words(), 0);
       invert_wanted();
       block_->whole.assign(block_size(column), Vector{});
-      pour(block_->whole, wanted_);
+      update(block_->whole, wanted_);
       block_->has_whole = true;
     }
   }
 
-  // The slab of the rows before a station of the open column. It lasts until the next call.
-  const Vector* before(int station) {
-    if (is_whole_) return &block_->whole[(station - 1) * slab_];
-    return block_->side == side_ ? &block_->part[(station - 1) * slab_] : copy_before(station);
+  // The histogram of the rows before a coarse edge of the open column. It lasts until the next call.
+  const Vector* before(int edge) {
+    if (is_whole_) return &block_->whole[(edge - 1) * histogram_size_];
+    return block_->side == side_ ? &block_->part[(edge - 1) * histogram_size_] : copy_before(edge);
   }
 
-  Vector* copy_before(int station) {
-    const std::size_t first = (station - 1) * slab_, vectors = layout.vectors;
+  Vector* copy_before(int edge) {
+    const std::size_t first = (edge - 1) * histogram_size_, vectors = layout.vectors;
     const bool is_part = !is_whole_ && block_->side == side_;
-    const Vector* const plus = !station ? nothing() : is_part ? &block_->part[first] : &block_->whole[first];
-    const Vector* const minus = !station || is_part || is_whole_ ? nothing() : &block_->part[first];
+    const Vector* const plus = !edge ? nothing() : is_part ? &block_->part[first] : &block_->whole[first];
+    const Vector* const minus = !edge || is_part || is_whole_ ? nothing() : &block_->part[first];
     Vector* const to = scratch_.data();
     const auto copy = [&](std::size_t plane) {
 #pragma GCC unroll 4
@@ -103,32 +106,32 @@ class Grid {
     };
     for (const int label : classes) copy(label);
     work.swept += 4 * classes.size() * vectors;
-    if (counted_) copy(view_->classes());
+    if (counted_) copy(view_->classes);
     return to;
   }
 
-  // Beside the strip of a lane's column: where the rows of its bin stand in the open column.
+  // Where the rows of a lane's bin stand in the open column, by their position in the bin's own column.
   const Lane* positions(int address) {
     const auto [column, begin, end] = layout.spans[address];
     if (block_->placed.empty()) {
       block_->placed.assign(layout.spans.size(), false);
-      block_->positions.resize(strips.size());
+      block_->positions.resize(sorted.size());
     }
-    Lane* const positions = &block_->positions[column * strips.stride()];
+    Lane* const positions = &block_->positions[column * sorted.stride()];
     if (!block_->placed[address]) {
       block_->placed[address] = true;
       const auto items = view_->by_rank(column);
-      const Lane* const of_row = strips.positions(column_);
+      const Lane* const of_row = sorted.positions(column_);
       for (int at = begin; at < end; ++at) positions[at] = of_row[items[at].row];
     }
     return positions;
   }
 
  private:
-  // The slabs of one column's stations, but for its two ends.
+  // The histograms at one column's coarse edges, but for its two ends.
   struct Block {
     std::vector<Vector> whole, part;
-    std::vector<Word> held;  // the positions of the rows in `part`, which were one side when it was poured
+    std::vector<Word> held;  // the positions of the rows in `part`, which were one side at its last update
     Side side = kLeft;
     bool has_whole = false;
     std::vector<Lane> positions;
@@ -141,14 +144,16 @@ class Grid {
     }
   };
 
-  std::size_t words() const { return strips.stride() / kWordBits; }
-  std::size_t block_size(int column) const { return (layout.stations(column).size() - 2) * slab_ + 1; }
+  std::size_t words() const { return sorted.stride() / kWordBits; }
+  std::size_t block_size(int column) const {
+    return (layout.coarse_edges(column).size() - 2) * histogram_size_ + 1;
+  }
 
   // The first columns keep their blocks. Those of a wide table that do not fit take turns with one more.
   void share_memory(std::size_t bytes) {
     std::size_t used = 0, held = 0;
     for (kept_ = 0; kept_ < view_->width(); ++kept_) {
-      used += 2 * block_size(kept_) * sizeof(Vector) + strips.size() * sizeof(Lane) + layout.spans.size();
+      used += 2 * block_size(kept_) * sizeof(Vector) + sorted.size() * sizeof(Lane) + layout.spans.size();
       if (used > bytes / 3) break;
     }
     for (Block& block : blocks_) {
@@ -165,20 +170,20 @@ class Grid {
     const bool is_near = column == cut_column_ || !cut_at_;
     const int first = is_near ? std::min(at, cut_at_) : 0,
               end = is_near ? std::max(at, cut_at_) : view_->size();
-    const Lane* const tags = strips[column].tags;
+    const Lane* const tags = sorted[column].tags;
     std::size_t count = 0;
     for (int i = first; i < end; ++i) {
       moves_[count] = {i, items[i].row, i >= at};
       count += (tags[i] & 1) != (i >= at);
     }
     const std::span<const Move> moves(moves_.data(), count);
-    histogram.add(moves);
-    strips.switch_sides(moves, *stop_);
+    batch.gather(moves);
+    sorted.switch_sides(moves, *stop_);
     Vector *const left = totals_[kLeft].data(), *const right = totals_[kRight].data();
-    for (std::size_t i = 0; i < slab_; ++i) right[i] += left[i];
-    histogram.pour(left);
-    histogram.clear();
-    for (std::size_t i = 0; i < slab_; ++i) right[i] -= left[i];
+    for (std::size_t i = 0; i < histogram_size_; ++i) right[i] += left[i];
+    batch.add_to(left);
+    batch.clear();
+    for (std::size_t i = 0; i < histogram_size_; ++i) right[i] -= left[i];
     cut_column_ = column;
     cut_at_ = at;
   }
@@ -189,11 +194,11 @@ class Grid {
     wanted_[rows / kWordBits] ^= (Word{1} << (rows % kWordBits)) - 1;
   }
 
-  // Makes the block hold whichever side takes the fewest rows to pour, from what it holds or from nothing.
+  // Makes the block hold whichever side takes the fewest rows to move, from what it holds or from nothing.
   void update_part() {
     Block& block = *block_;
     const int rows = view_->size();
-    const Lane* const tags = strips[column_].tags;
+    const Lane* const tags = sorted[column_].tags;
     wanted_.assign(words(), 0);
     for (int at = 0; at < rows; at += L::kLanes)
       wanted_[at / kWordBits] |= Word{L::mask((L::load(tags + at) & 1) == 0)} << (at % kWordBits);
@@ -211,16 +216,16 @@ class Grid {
       return;
     }
     for (std::size_t i = 0; i < wanted_.size(); ++i) block.held[i] ^= wanted_[i];
-    pour(block.part, block.held);
+    update(block.part, block.held);
     block.held = wanted_;
   }
 
   // Adds the rows at the `changed` positions of the open column if they are wanted, else removes them.
-  void pour(std::vector<Vector>& slabs, const std::vector<Word>& changed) {
+  void update(std::vector<Vector>& histograms, const std::vector<Word>& changed) {
     const auto items = view_->by_rank(column_);
-    const auto stations = layout.stations(column_);
+    const auto coarse_edges = layout.coarse_edges(column_);
     // Listing the rows first lets the processor fetch many at once.
-    const int last = stations[stations.size() - 2].at;
+    const int last = coarse_edges[coarse_edges.size() - 2].at;
     Move* end = moves_.data();
     for (int word = 0; word * kWordBits < last; ++word)
       for (Word bits = changed[word]; bits; bits &= bits - 1) {
@@ -228,18 +233,18 @@ class Grid {
         *end++ = {at, items[at].row, !(wanted_[word] >> bit & 1)};
       }
     const Move* next = moves_.data();
-    for (std::size_t station = 1; station + 1 < stations.size(); ++station) {
-      const Move* const first = std::exchange(next, histogram.add({next, end}, stations[station].at));
-      work.poured += 5 * histogram.pour(&slabs[(station - 1) * slab_]);
-      stop_->tick(static_cast<int>(((next - first) * view_->width() + slab_) / 1024));
+    for (std::size_t edge = 1; edge + 1 < coarse_edges.size(); ++edge) {
+      const Move* const first = std::exchange(next, batch.gather({next, end}, coarse_edges[edge].at));
+      work.updated += 5 * batch.add_to(&histograms[(edge - 1) * histogram_size_]);
+      stop_->tick(static_cast<int>(((next - first) * view_->width() + histogram_size_) / 1024));
     }
-    histogram.clear();
+    batch.clear();
   }
 
   const View* view_ = nullptr;
   Stop* stop_ = nullptr;
   bool counted_ = false, is_whole_ = false;
-  std::size_t slab_ = 0;  // the vectors of a slab
+  std::size_t histogram_size_ = 0;  // in vectors
   int cut_column_ = 0, cut_at_ = 0, column_ = 0, kept_ = 0;
   Side side_ = kRight;
   std::vector<Vector> nothing_, totals_[2], scratch_;

@@ -1,8 +1,16 @@
-// Cuts each column of a view into bins, and gives each edge between bins a lane. Some of the edges are also
-// stations, at which the grid keeps a slab.
+// Cuts each column of a view into bins, and gives each edge between two bins a place in a histogram.
 //
-// A plane holds one number for each lane. Its lanes run down the vectors, not across them: the lane after
-// element e of vector v is element e of vector v + 1. Running sums then take plain additions.
+// A histogram describes a set of rows. It has a plane for each class, with one number (a lane of a vector)
+// for each edge of each column: the class's weight before that edge. Under a least leaf, one more plane holds
+// the counts. Some of the edges are also coarse edges, at which the grid keeps a whole histogram.
+//
+//   a column's rows by rank     a a b | a b b | b a | a a      four bins
+//   the plane of class a              2       3     4     6
+//   the plane of class b              1       3     4     4
+//   coarse edges              ^               ^           ^    two coarse bins
+//
+// A plane's lanes run down the vectors, not across them: the lane after element e of vector v is element e of
+// vector v + 1. Running sums then take plain additions.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +19,7 @@
 #include <span>
 #include <vector>
 
-#include "bins/grain.hpp"
+#include "bins/resolution.hpp"
 #include "bins/view.hpp"
 
 namespace mintree::bins {
@@ -34,35 +42,39 @@ class Layout {
   std::vector<std::uint32_t> slots;   // rows x columns: the first lane that counts the row
   std::vector<std::uint32_t> firsts;  // the first lane of each column but the first
 
-  // A column should have `bins` bins, or if that is 0, as many as the grain says, up to `most_bins`.
-  void fit(const View& view, int lanes_per_vector, Grain grain, int bins, int most_bins, Stop& stop) {
+  // A column should have `bins` bins, or if that is 0, as many as the resolution says, up to `most_bins`.
+  void fit(const View& view, int lanes_per_vector, Resolution resolution, int bins, int most_bins,
+           Stop& stop) {
     edges_.clear();
     first_edge_.assign(1, 0);
     for (int column = 0; column < view.width(); ++column) {
       stop.tick(view.size() / 128);
-      add_edges(view, column, grain.lanes, bins, most_bins);
+      add_edges(view, column, resolution.fine, bins, most_bins);
       first_edge_.push_back(static_cast<int>(edges_.size()));
     }
     int lanes = 1;
-    for (Edge& edge : edges_) lanes += edge.address = has_lane(view, edge);
+    for (Edge& edge : edges_) lanes += edge.address = has_lane(view, edge);  // until it gets its address
     vectors = (lanes + lanes_per_vector - 1) / lanes_per_vector;
     place_lanes(view, lanes_per_vector, stop);
-    place_stations(grain.stations / grain.lanes);
+    place_coarse_edges(resolution.coarse / resolution.fine);
   }
 
   // From position 0 to the last.
-  std::span<const Edge> stations(int column) const {
-    return {stations_.begin() + first_station_[column], stations_.begin() + first_station_[column + 1]};
+  std::span<const Edge> coarse_edges(int column) const {
+    return {coarse_edges_.begin() + first_coarse_[column], coarse_edges_.begin() + first_coarse_[column + 1]};
   }
 
  private:
+  static constexpr int kChangeMass = 20;  // a change of class counts as this many rows
+
   // The ends of a column cut nothing, and need a lane only to bound the bin beside them.
   static bool has_lane(const View& view, const Edge& edge) {
     if (edge.at == 0) return edge.inner;
     return edge.at < view.size() || (&edge - 1)->inner;
   }
 
-  // Bins share the changes of class evenly: a long run of one class holds few cuts worth a closer look.
+  // Bins share the changes of class evenly: a long run of one class holds few cuts worth a closer look. Their
+  // number grows with the root of the changes, and shrinks with that of the classes.
   void add_edges(const View& view, int column, double scale, int bins, int most_bins) {
     const auto items = view.by_rank(column);
     values_.resize(items.size() + 1);
@@ -72,14 +84,14 @@ class Layout {
       const int here = view.rows[items[at].row].label;
       values_[count] = {at, mass};
       count += items[at].rank != rank;
-      mass += 1 + static_cast<int>(kChangeMass) * (here != label);
+      mass += here == label ? 1 : 1 + kChangeMass;
       rank = items[at].rank;
       label = here;
     }
     values_[count] = {view.size(), mass};
     if (!bins)
-      bins = 2 + static_cast<int>(scale * std::sqrt(static_cast<double>(mass) / kChangeMass) /
-                                  std::pow(view.classes() / 2.0, kClassPower));
+      bins = 2 + static_cast<int>(scale *
+                                  std::sqrt(static_cast<double>(mass) / kChangeMass / (view.classes / 2.0)));
     bins = std::min(bins, most_bins);
     const std::int64_t quota = std::cmp_less_equal(count, bins + bins / 2) ? 0 : mass / bins;
     for (auto first = values_.begin(), end = first + count; first != end;) {
@@ -114,19 +126,19 @@ class Layout {
     total = address;
   }
 
-  void place_stations(double share) {
-    stations_.clear();
-    first_station_.assign(1, 0);
+  void place_coarse_edges(double share) {
+    coarse_edges_.clear();
+    first_coarse_.assign(1, 0);
     for (std::size_t column = 0; column + 1 < first_edge_.size(); ++column) {
       const int first = first_edge_[column], bins = first_edge_[column + 1] - first - 1;
-      const int stretches = std::min(bins, 2 + static_cast<int>(share * bins));
-      for (int i = 0, edge = 0; i <= stretches; ++i) {
-        const int next = (i + 1) * bins / stretches;
-        stations_.push_back(edges_[first + edge]);
-        stations_.back().inner |= next > edge + 1;
+      const int coarse_bins = std::min(bins, 2 + static_cast<int>(share * bins));
+      for (int i = 0, edge = 0; i <= coarse_bins; ++i) {
+        const int next = (i + 1) * bins / coarse_bins;
+        coarse_edges_.push_back(edges_[first + edge]);
+        coarse_edges_.back().inner |= next > edge + 1;
         edge = next;
       }
-      first_station_.push_back(static_cast<int>(stations_.size()));
+      first_coarse_.push_back(static_cast<int>(coarse_edges_.size()));
     }
   }
 
@@ -135,8 +147,8 @@ class Layout {
     std::int64_t mass;  // before it
   };
 
-  std::vector<Edge> edges_, stations_;
-  std::vector<int> first_edge_, first_station_;
+  std::vector<Edge> edges_, coarse_edges_;
+  std::vector<int> first_edge_, first_coarse_;
   std::vector<Value> values_;
 };
 

@@ -1,8 +1,9 @@
-// The state of one question about one view: its best tree, and the ranges of root cuts that are still open.
+// The state of one query about one view: its best tree, and the intervals of root cuts that are still open.
 // Several threads may work on one node.
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstdlib>
 #include <list>
 #include <mutex>
@@ -10,36 +11,36 @@
 #include <tuple>
 #include <vector>
 
-#include "bins/ranges.hpp"
+#include "bins/intervals.hpp"
 
 namespace mintree::bins {
 
-// One cut to try, in the open window of its range.
+// One cut to try, in the open window of its interval.
 struct Probe {
-  Range range;
+  Interval interval;
   Window window;
   int at;
-  Cost guess;  // at the cost of its two sides
+  Cost guess;  // of what its two sides cost
 };
 
 class Node {
  public:
   const View& view;
-  const Ask ask;
+  const Query query;
   bool is_watched = false;  // someone wants its bound to rise evenly
 
-  Node(const View& rows, const Ask& asked, Answer known, Cost cut_cost, bool spread)
-      : view(rows), ask(asked), best_(std::move(known)), cut_cost_(cut_cost), spread_(spread) {}
+  Node(const View& rows, const Query& asked, Answer known, Cost cut_cost, bool prunes)
+      : view(rows), query(asked), best_(std::move(known)), cut_cost_(cut_cost), prunes_(prunes) {}
 
   Cost cost() const {
     const std::lock_guard lock(mutex_);
     return best_.cost;
   }
-  Cost bar() const { return ask.aim.bar(cost()); }
+  Cost cutoff() const { return query.precision.cutoff(cost()); }
 
   bool is_settled() const {
     const std::lock_guard lock(mutex_);
-    return best_.meets(ask.aim);
+    return query.precision.is_met_by(best_);
   }
 
   // The best tree, and the bound that is proven by now.
@@ -48,17 +49,17 @@ class Node {
     Answer answer = best_;
     if (!is_last_) return answer;
     Cost low = std::min(low_, best_.cost);
-    for (const Range& range : ranges_) low = std::min(low, (spread_ ? range.bound() : 0) + cut_cost_);
+    for (const Interval& interval : intervals_)
+      low = std::min(low, (prunes_ ? interval.bound() : 0) + cut_cost_);
     answer.low = std::max(answer.low, low);
     return answer;
   }
 
-  void offer(const Answer& tree) {
+  void offer(const Answer& found) {
     const std::lock_guard lock(mutex_);
-    // The search drops limits that no tree below the bar can reach, but a dearer tree may pass them.
-    const auto [size, depth] = taken_by(tree.shape);
-    if (tree.cost < best_.cost && size <= ask.budget.size && depth <= ask.budget.depth)
-      best_ = {best_.low, tree.cost, tree.shape};
+    // The search drops limits that no tree below the cutoff can reach, but a dearer tree may pass them.
+    if (found.cost < best_.cost && query.budget.holds(needs(found.tree)))
+      best_.cost = found.cost, best_.tree = found.tree;
   }
 
   // Notes a bound for some of the trees. That of the node is the least, once all trees are covered.
@@ -68,93 +69,103 @@ class Node {
   }
 
   // `wholes` are the answers for all of the node's rows within each side's budget.
-  void add_line(const Column& column, Budget left, Budget right, const Answer& left_whole,
-                const Answer& right_whole) {
-    Line& line = lines_.emplace_back(Line{&column, {left, right}});
-    ranges_.push_back({&line,
-                       {0, {0, right_whole.low}, right_whole.cost},
-                       {column.size(), {left_whole.low, 0}, left_whole.cost}});
+  void add_family(const Column& column, Budget left, Budget right, const Answer& left_whole,
+                  const Answer& right_whole) {
+    Family& family = families_.emplace_back(Family{&column, {left, right}});
+    intervals_.push_back({&family,
+                          {0, {0, right_whole.low}, right_whole.cost},
+                          {column.size(), {left_whole.low, 0}, left_whole.cost}});
   }
 
-  // No more lines will come.
+  // No more families will come.
   void seal() { is_last_ = true; }
 
-  bool has_ranges() const {
+  bool has_intervals() const {
     const std::lock_guard lock(mutex_);
-    return !ranges_.empty() && !best_.meets(ask.aim);
+    return !intervals_.empty() && !query.precision.is_met_by(best_);
   }
 
-  // The next cut for a thread that tried `last` before, unless all open ranges are taken.
+  // The next cut for a thread that tried `last` before, unless all open intervals are taken.
   std::optional<Probe> take(const std::optional<Probe>& last, Counters& counters) {
     const std::lock_guard lock(mutex_);
-    while (!best_.meets(ask.aim)) {
-      const Cost room = ask.aim.bar(best_.cost) - cut_cost_;
-      const auto range =
-          std::ranges::min_element(ranges_, {}, [&](const Range& r) { return turn(r, last, room); });
-      if (range == ranges_.end() || range->is_taken) break;
-      const Window cuts = range->cuts(ask.least);
-      const Window window = spread_ && !cuts.is_empty() ? range->open(cuts, room) : cuts;
+    while (!query.precision.is_met_by(best_)) {
+      const Cost room = query.precision.cutoff(best_.cost) - cut_cost_;
+      const auto interval = std::ranges::min_element(
+          intervals_, {}, [&](const Interval& r) { return priority(r, last, room); });
+      if (interval == intervals_.end() || interval->is_taken) break;
+      const Window cuts = interval->cuts(query.min_leaf);
+      const Window window = prunes_ && !cuts.is_empty() ? interval->open(cuts, room) : cuts;
       if (!window.is_empty()) {
-        range->is_taken = true;
-        // Under a least leaf, the new mark holds only within the window.
-        if (ask.least.binds() && window != cuts) low_ = std::min(low_, room + cut_cost_);
-        const Cost guess =
-            std::min({range->low.guess, range->high.guess, range->is_untried() ? first_guess_ : kEndless});
-        return Probe{*range, window, choose(*range, window), guess};
+        interval->is_taken = true;
+        // Under a least leaf, the new endpoint holds only within the window.
+        if (query.min_leaf.binds() && window != cuts) low_ = std::min(low_, room + cut_cost_);
+        const Cost guess = std::min(
+            {interval->low.guess, interval->high.guess, interval->is_untried() ? first_guess_ : kEndless});
+        const int at = choose(*interval, window);
+        assert(interval->low.at < window.first && window.first <= at && at <= window.last &&
+               window.last < interval->high.at);
+        return Probe{*interval, window, at, guess};
       }
       if (!cuts.is_empty()) {
-        ++counters.neighbour_bound;
-        const Cost alone = range->bound(cuts.first, kLeft) + range->bound(cuts.last, kRight);
+        ++counters[kNeighbourBound];
+        const Cost alone = interval->bound(cuts.first, kLeft) + interval->bound(cuts.last, kRight);
         low_ = std::min(low_, std::max(room, alone) + cut_cost_);
       }
-      ranges_.erase(range);
+      intervals_.erase(interval);
     }
     return std::nullopt;
   }
 
-  // Splits the probe's range at its mark.
-  void record(const Probe& probe, const Mark& mark) {
+  // Splits the probe's interval at its endpoint.
+  void record(const Probe& probe, const Endpoint& endpoint) {
     const std::lock_guard lock(mutex_);
-    const auto range = std::ranges::find_if(ranges_, [&](const Range& r) {
-      return r.line == probe.range.line && r.low.at == probe.range.low.at && r.high.at == probe.range.high.at;
+    const auto interval = std::ranges::find_if(intervals_, [&](const Interval& r) {
+      return r.family == probe.interval.family && r.low.at == probe.interval.low.at &&
+             r.high.at == probe.interval.high.at;
     });
-    if (range->is_close_call) {
-      ranges_.erase(range);
+    assert(interval != intervals_.end() && interval->is_taken);
+    if (interval->is_close_call) {
+      intervals_.erase(interval);
       return;
     }
-    if (range->is_untried()) first_guess_ = range->line->guess = mark.guess;
-    *range = {range->line, probe.range.low, mark};
-    ranges_.push_back({probe.range.line, mark, probe.range.high});
+    if (interval->is_untried()) first_guess_ = interval->family->guess = endpoint.guess;
+    *interval = {interval->family, probe.interval.low, endpoint};
+    intervals_.push_back({probe.interval.family, endpoint, probe.interval.high});
   }
 
   // Leaves a close call for the end, when a cheaper tree has most likely ruled it out.
   void put_off(const Probe& probe, Cost left, Cost right) {
     const std::lock_guard lock(mutex_);
-    ranges_.push_back({probe.range.line, {probe.at - 1, {left, 0}}, {probe.at + 1, {0, right}}, true});
+    intervals_.push_back(
+        {probe.interval.family, {probe.at - 1, {left, 0}}, {probe.at + 1, {0, right}}, true});
   }
 
  private:
-  // Each line is tried once, and then the least bound goes first. But a grid pays for each row that changes
-  // sides, so with grids a thread stays near its last cut.
-  std::tuple<int, Cost, Cost, int> turn(const Range& range, const std::optional<Probe>& last,
-                                        Cost room) const {
-    if (range.is_taken) return {4, 0, 0, 0};
-    if (range.is_close_call) return {3, range.bound(), 0, 0};
-    const bool is_near = last && last->range.line == range.line;
-    const bool deep = std::max(range.line->budgets[kLeft].depth, range.line->budgets[kRight].depth) > 2;
-    if (range.is_untried()) return {0, 1, kEndless, 0};
-    if (deep) return {1, range.bound(), 0, 0};
-    const int distance = is_near ? std::abs((range.low.at + range.high.at) / 2 - last->at) : 0;
-    return {is_watched && range.bound() < room - room / 4 ? 1 : 2, !is_near, range.line->guess, distance};
+  enum Stage { kUntried, kWeakest, kNearest, kCloseCall, kTaken };
+
+  // Each family is tried once, and then the least bound goes first. But a grid pays for each row that changes
+  // sides, so with grids a thread stays near its last cut, unless a watched bound is still a quarter short.
+  std::tuple<Stage, Cost, Cost, int> priority(const Interval& interval, const std::optional<Probe>& last,
+                                              Cost room) const {
+    if (interval.is_taken) return {kTaken, 0, 0, 0};
+    if (interval.is_close_call) return {kCloseCall, interval.bound(), 0, 0};
+    if (interval.is_untried()) return {kUntried, 0, 0, 0};
+    const Family& family = *interval.family;
+    if (std::max(family.budgets[kLeft].depth, family.budgets[kRight].depth) > 2)
+      return {kWeakest, interval.bound(), 0, 0};
+    const bool is_near = last && last->interval.family == &family;
+    const int distance = is_near ? std::abs((interval.low.at + interval.high.at) / 2 - last->at) : 0;
+    return {is_watched && interval.bound() < room - room / 4 ? kWeakest : kNearest, !is_near, family.guess,
+            distance};
   }
 
-  int choose(const Range& range, Window window) const {
-    const Column& column = range.column();
-    if (range.is_untried() && column.favourite >= window.first && column.favourite <= window.last)
+  int choose(const Interval& interval, Window window) const {
+    const Column& column = interval.column();
+    if (interval.is_untried() && column.favourite >= window.first && column.favourite <= window.last)
       return column.favourite;
     // Beside a leaf, the cut that gives the leaf the most rows bounds the other side for the whole window.
-    if (!ask.least.binds() && range.line->is_leaf(kLeft) != range.line->is_leaf(kRight))
-      return range.line->is_leaf(kLeft) ? window.last : window.first;
+    if (!query.min_leaf.binds() && interval.family->is_leaf(kLeft) != interval.family->is_leaf(kRight))
+      return interval.family->is_leaf(kLeft) ? window.last : window.first;
     const int middle = (window.first + window.last) / 2;
     const int before = column.cut_until(middle), after = column.cut_from(middle);
     return middle - before < after - middle ? before : after;
@@ -163,9 +174,10 @@ class Node {
   mutable std::mutex mutex_;
   Answer best_;
   Cost low_ = kEndless, cut_cost_, first_guess_ = kEndless;
-  bool spread_, is_last_ = false;
-  std::list<Line> lines_;
-  std::vector<Range> ranges_;
+  bool prunes_;           // by the neighbour bound
+  bool is_last_ = false;  // the intervals cover all trees that `low_` does not
+  std::list<Family> families_;
+  std::vector<Interval> intervals_;
 };
 
 }  // namespace mintree::bins

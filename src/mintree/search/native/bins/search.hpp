@@ -1,4 +1,4 @@
-// One thread's branch and bound for the cheapest tree within a budget of cuts and levels.
+// One thread's branch and bound for the cheapest tree of a view, within a budget.
 #pragma once
 
 #include <algorithm>
@@ -10,122 +10,135 @@
 #include <utility>
 #include <vector>
 
-#include "bins/memory.hpp"
-#include "bins/shallow.hpp"
-#include "bins/shares.hpp"
+#include "bins/lane_width.hpp"
+#include "bins/recent_sets.hpp"
 #include "bins/trial.hpp"
+#include "common/too_deep.hpp"
+#include "driver/budgets.hpp"
+#include "driver/cache.hpp"
 
 namespace mintree::bins {
 
 class Search {
  public:
-  using Runner = std::function<void(Node&)>;  // tries a node's open ranges until none is left
-  Counters counters;
+  using Answers = Cache<Answer, Step>;
+  using Runner = std::function<void(Node&)>;  // tries a node's open intervals until none is left
 
-  Search(const Problem& problem, const Switches& switches, std::size_t bytes)
-      : problem_(problem),
-        switches_(switches),
+  Search(Context& context, Answers& cache, int thread, std::size_t bytes)
+      : context_(context),
+        instance_(context.instance),
+        switches_(context.switches),
+        counters_(context.counters[thread]),
+        cache_(cache),
+        thread_(thread),
         grid_bytes_(bytes / 2),
-        memory_(problem, switches, bytes / 2, counters) {}
+        recent_(instance_, bytes / 2) {}
   Search(const Search&) = delete;
 
-  // Starts work on a new view at the top.
-  void begin(const View& view, Stop& stop) {
-    level_ = 0;
-    shallow().turn_to(view);
-    resume(stop);
+  void start(const View& view, Stop& stop, bool reload) {
+    stop_ = &stop;
+    if (reload) depth_two(view).turn_to(view);
   }
-  void resume(Stop& stop) { stop_ = &stop; }
 
-  // For all rows of the view at the current level.
-  Answer solve(const View& view, const Ask& ask, Answer answer = {}, const Runner& runner = {}) {
-    const Set set = memory_.set_of(view, view.by_rank(0));
-    memory_.recall(set, ask, answer);
-    if (answer.meets(ask.aim)) return answer;
-    answer = expand(view, ask, std::move(answer), {}, runner);
-    memory_.add(set, ask, answer);
+  // Improves `answer` for all rows of a view.
+  Answer solve(const View& view, const Query& query, Answer answer = {}, const Runner& runner = {}) {
+    with_memory(view, view.by_rank(0), view.path, query, answer,
+                [&] { expand(view, query, answer, {}, runner); });
     return answer;
   }
 
   // Tries the node's cuts, beside any other threads. `after` runs after each.
-  void work(Node& node, const std::function<void()>& after = {}) {
-    for (std::optional<Probe> last; node.has_ranges();) {
-      if (auto probe = node.take(last, counters)) {
+  void try_cuts(Node& node, const std::function<void()>& after = {}) {
+    constexpr int kWaitMicroseconds = 100;
+    for (std::optional<Probe> last; node.has_intervals(); context_.checkpoint(thread_)) {
+      if (auto probe = node.take(last, counters_)) {
         try_cut(node, *probe);
         last = probe;
         if (after) after();
-      } else if (node.has_ranges()) {
-        std::this_thread::sleep_for(std::chrono::microseconds(100));
-        stop_->check();
+      } else if (node.has_intervals()) {
+        std::this_thread::sleep_for(std::chrono::microseconds(kWaitMicroseconds));
+        stop_->tick(kWaitMicroseconds);
       }
     }
   }
 
  private:
-  // Deeper levels have fewer rows, and the shares of all levels add up to 1.
-  Shallow& shallow() {
-    while (shallows_.size() <= level_) {
-      const std::size_t level = shallows_.size();
-      shallows_.emplace_back(problem_, switches_, grid_bytes_ / ((level + 1) * (level + 2)), counters);
+  static constexpr std::size_t kMostLevels = 500;  // which a thread's stack holds
+
+  // Each level has its own grids. Deeper levels have fewer rows, and the shares of all levels add up to 1.
+  AnyDepthTwo& depth_two(const View& view) {
+    if (view.path.size() > kMostLevels) throw TooDeep{};
+    for (std::size_t level = depth_twos_.size(); level <= view.path.size(); ++level)
+      depth_twos_.emplace_back(instance_, switches_, grid_bytes_ / ((level + 1) * (level + 2)), counters_);
+    return depth_twos_[view.path.size()];
+  }
+
+  // Runs `search` for the rows that `path` leads to, unless the cache or a recent set answers the query.
+  void with_memory(const View& view, std::span<const View::Item> items, std::span<const Step> path,
+                   const Query& query, Answer& answer, auto&& search) {
+    const Precision& precision = query.precision;
+    RowSet set = view.set_of(items, instance_);
+    Key key{0, static_cast<int>(items.size()), query.budget, !query.min_leaf.binds()};
+    for (int i = 0; i < std::ssize(set.words); ++i) key.hash += hash_word(set.words[i], i);
+    const auto obeys = [&](Answers::Path steps) { return view.obeys(items, steps, instance_.table); };
+    const bool is_cached = switches_[kErrorCache] && (key.is_relaxed || query.min_leaf == instance_.min_leaf);
+    if (is_cached && cache_.find(key, obeys, answer)) counters_[kErrorCache] += precision.is_met_by(answer);
+    if (switches_[kSimilarityBound] && !precision.is_met_by(answer)) {
+      answer.low = recent_.bound(set, query.budget, answer.low, precision.cutoff(answer.cost));
+      counters_[kSimilarityBound] += precision.is_met_by(answer);
     }
-    return shallows_[level_];
+    if (precision.is_met_by(answer)) return;
+    const std::int64_t start = stop_->work();
+    search();
+    if (is_cached) cache_.add(key, path, obeys, answer, stop_->work() - start);
+    if (switches_[kSimilarityBound] && key.is_relaxed) recent_.add(std::move(set), query.budget, answer.low);
   }
 
-  bool is_shallow(const Ask& ask, const Answer& answer) const {
-    return switches_.depth_two &&
-           (ask.budget.depth <= 2 || affordable(problem_, ask.aim.bar(answer.cost)) <= 2);
-  }
-
-  void solve_shallow(int column, int at, Side side, Ask ask, Answer& answer) {
-    const int most = std::max(1, affordable(problem_, ask.aim.bar(answer.cost)));
+  // Solves one side of a cut with the view's grid, if no tree below the cutoff has more than two levels.
+  bool solve_by_grid(const View& view, int column, int at, Side side, Query query, Answer& answer) {
+    const int most = std::max(1, instance_.affordable_cuts(query.precision.cutoff(answer.cost)));
+    if (!switches_[kDepthTwo] || (query.budget.depth > 2 && most > 2)) return false;
     const Cost known = answer.low,
-               beyond = most < ask.budget.size ? (most + 1) * problem_.cut_cost : kEndless;
-    ask.budget = Budget::of(std::min(most, ask.budget.size), ask.budget.depth);
-    shallow().solve(column, at, side, ask, answer, *stop_);
-    answer.low = std::max(known, std::min(answer.low, beyond));
+               larger = most < query.budget.size ? (most + 1) * instance_.cut_cost : kEndless;
+    query.budget = Budget::of(std::min(most, query.budget.size), query.budget.depth);
+    depth_two(view).solve(column, at, side, query, answer, *stop_);
+    answer.low = std::max(known, std::min(answer.low, larger));
+    return true;
   }
 
-  Answer expand(const View& view, const Ask& ask, Answer answer, Cut hint, const Runner& runner = {}) {
-    ++counters.nodes;
+  void expand(const View& view, const Query& query, Answer& answer, Cut hint, const Runner& runner = {}) {
+    ++counters_[kNodes];
     stop_->tick(4);
-    const Cost leaf = unnamed_weight(view.class_weights, 0) * problem_.error_cost,
-               floor = view.floor * problem_.error_cost;
-    if (leaf <= answer.cost) answer = {answer.low, leaf};
-    const bool can_cut =
-        view.width() && ask.budget.size && ask.least.fits_twice_in({view.count, view.weight});
-    const Cost unnamed = unnamed_weight(view.class_weights, ask.budget.size) * problem_.error_cost;
-    answer.low =
-        std::max(answer.low, can_cut ? std::min(leaf, std::max(floor, unnamed) + problem_.cut_cost) : leaf);
-    if (answer.meets(ask.aim)) return answer;
-    if (is_shallow(ask, answer)) {
-      solve_shallow(0, 0, kRight, ask, answer);
-      return answer;
-    }
-    Node node(view, ask, std::move(answer), problem_.cut_cost, switches_.neighbour_bound);
-    try_shares(node, hint, runner ? runner : [this](Node& open) { work(open); });
-    return node.answer();
+    if (view.leaf.cost() <= answer.cost) answer = {answer.low, view.leaf.cost()};
+    const bool can_cut = view.width() && query.min_leaf.fits_twice_in({view.count, view.leaf.weight()});
+    answer.low = std::max(answer.low,
+                          view.leaf.bound(can_cut ? query.budget.size : 0, instance_.cut_cost, view.forced));
+    if (query.precision.is_met_by(answer) || solve_by_grid(view, 0, 0, kRight, query, answer)) return;
+    Node node(view, query, std::move(answer), instance_.cut_cost, switches_[kNeighbourBound]);
+    try_shares(node, hint, runner ? runner : [this](Node& open) { try_cuts(open); });
+    answer = node.answer();
   }
 
+  // `hint` is the best root of a set like this one.
   std::vector<Column> promising_columns(const View& view, Cut hint) const {
     std::vector<Column> columns;
     columns.reserve(view.width());
     for (int index = 0; index < view.width(); ++index) {
       stop_->tick(1 + view.size() / 256);
-      Column& column = columns.emplace_back(problem_, view, index);
+      Column& column = columns.emplace_back(instance_, view, index);
       if (view.columns[index] != hint.column) continue;
       column.favourite = column.position_after(hint.rank);
-      column.purity = std::numeric_limits<double>::infinity();
+      column.promise = std::numeric_limits<double>::infinity();
     }
     std::ranges::sort(columns, {},
-                      [](const Column& column) { return std::pair(-column.purity, column.index); });
+                      [](const Column& column) { return std::pair(-column.promise, column.index); });
     return columns;
   }
 
-  // Even shares come first: they are the cheapest, and their trees bound the rest.
   void try_shares(Node& node, Cut hint, const Runner& runner) {
     const View& view = node.view;
-    const Shares shares(problem_, node.ask.budget, view.size(), node.bar());
-    const int depth = node.ask.budget.depth;
+    const Shares shares(instance_, node.query.budget, view.size(), node.cutoff());
+    const int depth = node.query.budget.depth;
     std::vector<Column> columns;
     for (int share = shares.first; share <= shares.last; ++share) {
       const Budget small = shares.small(share), large = shares.large(share);
@@ -135,7 +148,7 @@ class Search {
       }
       Answer wholes[2];
       if (shares.are_unlimited()) {
-        if (depth > 2) try_smaller(node, {3, 2});
+        try_smaller(node, {3, 2});
       } else {
         wholes[0] = try_smaller(node, small);
         wholes[1] = small == large ? wholes[0] : try_smaller(node, large);
@@ -144,9 +157,9 @@ class Search {
       if (columns.empty()) columns = promising_columns(view, hint);
       for (Column& column : columns) {
         stop_->tick(view.size() / 256);
-        if (!small.size) column.add_leaves(problem_, view);
-        node.add_line(column, small, large, wholes[0], wholes[1]);
-        if (small != large) node.add_line(column, large, small, wholes[1], wholes[0]);
+        if (!small.size) column.add_leaves(instance_, view);
+        node.add_family(column, small, large, wholes[0], wholes[1]);
+        if (small != large) node.add_family(column, large, small, wholes[1], wholes[0]);
       }
       if (share == shares.last) node.seal();
       runner(node);
@@ -154,50 +167,49 @@ class Search {
   }
 
   // Solves the node's own rows within less than its budget, for a first tree and a bound.
-  Answer try_smaller(Node& node, Budget budget, bool rough = true) {
+  Answer try_smaller(Node& node, Budget budget, bool may_round = true) {
     if (node.is_settled()) return {};
-    const Cost bar = node.bar();
-    const Aim aim{.limit = bar + bar / 2, .need = bar, .share = switches_.share(budget)};
-    const Answer answer = solve(node.view, {budget, node.ask.least, aim, rough});
+    const Answer answer =
+        solve(node.view, {budget, node.query.min_leaf, beyond(node.cutoff(), switches_), may_round});
     node.offer(answer);
     return answer;
   }
 
   void try_cut(Node& node, const Probe& probe) {
     stop_->tick(1 + node.view.size() / 256);
-    Trial(node, probe, switches_, problem_.cut_cost)
-        .run([&](Side side, const Ask& ask, Cut hint, Answer& answer) {
-          solve_side(node, probe.range.column().index, probe.at, side, ask, hint, answer);
+    Trial(node, probe, switches_, instance_.cut_cost)
+        .run([&](Side side, const Query& query, Cut hint, Answer& answer) {
+          if (query.precision.is_met_by(answer)) return;
+          solve_side(node, probe.interval.column().index, probe.at, side, query, hint, answer);
+          counters_[kTolerance] += switches_[kTolerance] && !answer.settles(query.precision.limit);
         });
   }
 
-  void solve_side(const Node& node, int column, int at, Side side, const Ask& ask, Cut hint, Answer& answer) {
-    if (answer.meets(ask.aim)) return;
-    const auto items = node.view.part(column, at, side);
+  void solve_side(const Node& node, int column, int at, Side side, const Query& query, Cut hint,
+                  Answer& answer) {
+    const View& view = node.view;
     // A grid answers the sides of a full tree sooner than their sets could be made and looked up.
-    const bool is_remembered = node.ask.budget.limits_size() || ask.budget.depth > 2 || !switches_.depth_two;
-    const Set set = is_remembered ? memory_.set_of(node.view, items) : Set{};
-    if (is_remembered) memory_.recall(set, ask, answer);
-    if (answer.meets(ask.aim)) return;
-    if (is_shallow(ask, answer)) {
-      solve_shallow(column, at, side, ask, answer);
-    } else {
-      const View view(node.view, items, *stop_);
-      ++level_;
-      shallow().turn_to(view);
-      answer = expand(view, ask, std::move(answer), hint);
-      --level_;
-    }
-    counters.tolerance += switches_.tolerance && answer.low < std::min(answer.cost, ask.aim.limit);
-    if (is_remembered) memory_.add(set, ask, answer);
+    const bool is_quick = !node.query.budget.limits_size() && query.budget.depth <= 2;
+    if (is_quick && solve_by_grid(view, column, at, side, query, answer)) return;
+    std::vector<Step> path = view.path;
+    path.push_back({view.cut(column, at), side});
+    with_memory(view, view.part(column, at, side), path, query, answer, [&] {
+      if (solve_by_grid(view, column, at, side, query, answer)) return;
+      const View part(instance_, view, view.part(column, at, side), path, *stop_);
+      depth_two(part).turn_to(part);
+      expand(part, query, answer, hint);
+    });
   }
 
-  const Problem& problem_;
+  Context& context_;
+  const Instance& instance_;
   const Switches& switches_;
+  Counters& counters_;
+  Answers& cache_;
+  int thread_;
   std::size_t grid_bytes_;
-  Memory memory_;
-  std::deque<Shallow> shallows_;  // one for each level of views
-  std::size_t level_ = 0;
+  RecentSets recent_;
+  std::deque<AnyDepthTwo> depth_twos_;  // by level
   Stop* stop_ = nullptr;
 };
 

@@ -1,12 +1,13 @@
-// The best tree of at most one cut for the rows of a slab: first at the edges, then inside the bins.
+// The best tree of at most one cut for the rows of a histogram: first at the edges, then inside the bins.
 //
-// A cut inside a bin does at best as if the bin's rows of the left leaf's class went left, and those of the
-// right leaf's class went right. That hope bounds all its thresholds, and rows are read only where it is
-// high.
+// A cut's score is the weight that it gets right. A cut inside a bin does at best as if the bin's rows of the
+// left leaf's class went left, and those of the right leaf's class went right. That bounds the scores of all
+// its thresholds, and rows are read only where the bound is high.
 #pragma once
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -25,7 +26,7 @@ class Stump {
   using Vector = typename L::Vector;
 
  public:
-  // The rows of the grid's side that lie on one side of position `at` in its open column. Their slab is
+  // The rows of the grid's side that lie on one side of position `at` in its open column. Their histogram is
   // `plus` less `minus`.
   struct Part {
     const Vector *plus, *minus;
@@ -38,46 +39,47 @@ class Stump {
     prices_ = prices;
     counters_ = &counters;
     vectors_ = grid.layout.vectors;
-    count_plane_ = grid.view().classes() * vectors_;
-    for (auto* plane : {&hopes_, &reaches_, &inner_}) plane->resize(vectors_);
+    count_plane_ = grid.view().classes * vectors_;
+    for (auto* plane : {&bin_bounds_, &edge_scores_, &inner_}) plane->resize(vectors_);
     for (std::size_t address = 0; address < grid.layout.spans.size(); ++address)
       L::scalars(inner_.data())[address] =
           -static_cast<Lane>(grid.layout.spans[address].end > grid.layout.spans[address].begin);
-    classes_.resize(grid.view().classes() + 1);
+    classes_.resize(grid.view().classes + 1);
   }
 
   Cost leaf_cost() const { return (weight_ - heaviest_) * prices_.error; }
-  Cost cost() const { return cost_of(reached_); }
-  Cost low() const { return cost_of(hoped_); }
+  Cost cost() const { return cost_of(best_score_); }
+  Cost low() const { return cost_of(score_bound_); }
 
   // Scores every edge, and bounds every bin. Without `may_cut` there is only the leaf.
-  void relax(Part part, MinLeaf least, bool may_cut) {
+  void relax(Part part, MinLeaf min_leaf, bool may_cut) {
     part_ = part;
-    least_ = least;
+    min_leaf_ = min_leaf;
     weigh();
-    reached_ = hoped_ = heaviest_;
+    best_score_ = score_bound_ = heaviest_;
     inside_ = {};
     if (!may_cut || leaf_cost() <= prices_.cut) return;
     grid_->work.swept += (4 + 2 * present_) * vectors_;
-    if (!least.binds()) return present_ == 2 ? sweep<true, false>() : sweep<false, false>();
+    if (!min_leaf.binds()) return present_ == 2 ? sweep<true, false>() : sweep<false, false>();
     count_ = read(count_plane_, grid_->layout.total);
-    if (least.fits_twice_in(amount(count_, weight_))) sweep<false, true>();
+    if (min_leaf.fits_twice_in(amount(count_, weight_))) sweep<false, true>();
   }
 
-  // Reads rows until the bound meets the aim.
-  void refine(const Aim& aim) {
-    if (low() >= aim.bar(cost())) return;
-    Lane allowed = allowance(aim);
-    Vector hoped{};
+  // Reads rows until the bound meets the precision.
+  void refine(const Precision& precision) {
+    if (low() >= precision.cutoff(cost())) return;
+    Lane allowed = allowance(precision);
+    Vector score_bound{};
     for (std::size_t i = 0; i < vectors_; ++i) {
-      for (unsigned open = L::mask(hopes_[i] > L::all(allowed)); open; open &= open - 1) {
+      for (unsigned open = L::mask(bin_bounds_[i] > L::all(allowed)); open; open &= open - 1) {
         const int address = static_cast<int>(i * L::kLanes) + std::countr_zero(open);
-        Lane& hope = L::scalars(hopes_.data())[address];
-        if (hope > allowed) hope = search_bin(address, aim, allowed);
+        Lane& bound = L::scalars(bin_bounds_.data())[address];
+        if (bound > allowed) bound = search_bin(address, precision, allowed);
       }
-      hoped = L::max(hoped, hopes_[i]);
+      score_bound = L::max(score_bound, bin_bounds_[i]);
     }
-    hoped_ = std::max(reached_, L::most(hoped));
+    score_bound_ = std::max(best_score_, L::most(score_bound));
+    assert(low() >= precision.cutoff(cost()));
   }
 
   // The cut that has `cost()`, or none if that is the leaf's.
@@ -85,15 +87,16 @@ class Stump {
     if (cost() == leaf_cost()) return {};
     if (inside_.left)
       return grid_->view().cut(grid_->layout.spans[inside_.address].column, walk(inside_).second);
-    const Lane* const reaches = L::scalars(reaches_.data());
+    const Lane* const edge_scores = L::scalars(edge_scores_.data());
     const auto edge =
-        grid_->layout.spans[std::find(reaches, reaches + vectors_ * L::kLanes, reached_) - reaches];
+        grid_->layout
+            .spans[std::find(edge_scores, edge_scores + vectors_ * L::kLanes, best_score_) - edge_scores];
     return grid_->view().cut(edge.column, edge.begin);
   }
 
  private:
   struct Class {
-    std::size_t plane;  // its first vector in a slab
+    std::size_t plane;  // its first vector in a histogram
     Lane label, weight;
   };
   // The cuts inside one bin, with a class for each leaf.
@@ -106,9 +109,9 @@ class Stump {
     return std::min(leaf_cost(), static_cast<Cost>(weight_ - right) * prices_.error + prices_.cut);
   }
 
-  // The most weight that an unread bin may hope to get right.
-  Lane allowance(const Aim& aim) const {
-    const Cost errors = std::max<Cost>(0, aim.bar(cost()) - prices_.cut);
+  // The most weight that an unread bin may get right at best.
+  Lane allowance(const Precision& precision) const {
+    const Cost errors = std::max<Cost>(0, precision.cutoff(cost()) - prices_.cut);
     return weight_ -
            static_cast<Lane>(prices_.error == 1 ? errors : (errors + prices_.error - 1) / prices_.error);
   }
@@ -143,17 +146,17 @@ class Stump {
     heaviest_ = heaviest;
   }
 
-  // The hope lets one class have both leaves, unless it is the heaviest: that takes a maximum for each class
+  // The bound lets one class have both leaves, unless it is the heaviest: that takes a maximum for each class
   // instead of each pair, and seldom matters.
   template <bool kTwoClasses, bool kCounted>
   void sweep() {
     const Class top = classes_[0], second = classes_[1];
     const Vector top_weight = L::all(top.weight), second_weight = L::all(second.weight);
-    const Vector least = L::all(least_.rows), most = L::all(count_ - least_.rows);
-    const Vector lightest = L::all(least_.weight), heaviest = L::all(weight_ - least_.weight);
+    const Vector least = L::all(min_leaf_.rows), most = L::all(count_ - min_leaf_.rows);
+    const Vector lightest = L::all(min_leaf_.weight), heaviest = L::all(weight_ - min_leaf_.weight);
     const Class *const others = &classes_[2], *const end = &classes_[present_];
     const Vector* const inner = inner_.data();
-    Vector *const hopes = hopes_.data(), *const reaches = reaches_.data();
+    Vector *const bin_bounds = bin_bounds_.data(), *const edge_scores = edge_scores_.data();
     struct Edges {
       Vector top_before, top_after, rest_before, rest_after, count, weight;
     };
@@ -177,30 +180,30 @@ class Stump {
       }
       return edges;
     };
-    Vector reached{}, hoped{};
+    Vector best_score{}, score_bound{};
     Edges here = edges_at(0);
     for (std::size_t i = 0, vectors = vectors_; i < vectors; ++i) {
       const Edges next = edges_at(i + 1 < vectors ? (i + 1) * L::kLanes : 1);
       const Vector after = L::max(here.top_after, here.rest_after);
-      Vector reach = L::max(here.top_before, here.rest_before) + after;
-      Vector hope = L::max(next.top_before + here.rest_after,
-                           next.rest_before + (kTwoClasses ? here.top_after : after)) &
-                    inner[i];
+      Vector score = L::max(here.top_before, here.rest_before) + after;
+      Vector bound = L::max(next.top_before + here.rest_after,
+                            next.rest_before + (kTwoClasses ? here.top_after : after)) &
+                     inner[i];
       if constexpr (kCounted) {
         const auto fills_right = (here.count <= most) & (here.weight <= heaviest);
-        reach &= L::ones_if((here.count >= least) & (here.weight >= lightest) & fills_right);
-        hope &= L::ones_if((next.count >= least) & (next.weight >= lightest) & fills_right);
+        score &= L::ones_if((here.count >= least) & (here.weight >= lightest) & fills_right);
+        bound &= L::ones_if((next.count >= least) & (next.weight >= lightest) & fills_right);
       }
-      reached = L::max(reached, reaches[i] = reach);
-      hoped = L::max(hoped, hopes[i] = hope);
+      best_score = L::max(best_score, edge_scores[i] = score);
+      score_bound = L::max(score_bound, bin_bounds[i] = bound);
       here = next;
     }
-    reached_ = std::max(reached_, L::most(reached));
-    hoped_ = std::max(reached_, L::most(hoped));
+    best_score_ = std::max(best_score_, L::most(best_score));
+    score_bound_ = std::max(best_score_, L::most(score_bound));
   }
 
-  // Reads a bin for each pair of classes that hopes for more than is allowed. Gives the others' hope.
-  Lane search_bin(int address, const Aim& aim, Lane& allowed) {
+  // Reads a bin for each pair of classes whose bound is more than is allowed. Gives the others' bound.
+  Lane search_bin(int address, const Precision& precision, Lane& allowed) {
     grid_->tick(present_ * present_ / 1024);
     const int next = next_lane(address);
     const Class *const first = classes_.data(), *const end = first + present_;
@@ -217,12 +220,12 @@ class Stump {
       }
       for (const Class* right = first; right != end; ++right) {
         if (right == left) continue;
-        if (const Lane hope = through + after(right); hope <= allowed) {
-          unread = std::max(unread, hope);
-        } else if (const Lane most = best_inside({address, left, right}); most > reached_) {
-          reached_ = most;
+        if (const Lane bound = through + after(right); bound <= allowed) {
+          unread = std::max(unread, bound);
+        } else if (const Lane most = best_inside({address, left, right}); most > best_score_) {
+          best_score_ = most;
           inside_ = {address, left, right};
-          allowed = allowance(aim);
+          allowed = allowance(precision);
         }
       }
     }
@@ -240,7 +243,7 @@ class Stump {
   }
 
   bool fills_leaves(Amount left) const {
-    return least_.is_met_by(left) && least_.is_met_by(amount(count_, weight_) - left);
+    return min_leaf_.is_met_by(left) && min_leaf_.is_met_by(amount(count_, weight_) - left);
   }
 
   Lane right_at_edge(Inside inside) const {
@@ -250,25 +253,25 @@ class Stump {
 
   // The most weight that a cut inside the bin gets right.
   Lane best_inside(Inside inside) {
-    ++counters_->bins;
+    ++(*counters_)[kBins];
     const auto [column, begin, end] = grid_->layout.spans[inside.address];
     grid_->tick(1 + (end - begin) / 512);
     grid_->work.read += 100 + 12 * (end - begin) / L::kLanes;
-    if (least_.binds() &&
+    if (min_leaf_.binds() &&
         !(fills_leaves(before(inside.address)) && fills_leaves(before(next_lane(inside.address)))))
       return walk(inside).first;
-    const auto strip = grid_->strips[column];
-    const Lane* const positions = part_.at ? grid_->positions(inside.address) : strip.tags;
+    const auto sorted = grid_->sorted[column];
+    const Lane* const positions = part_.at ? grid_->positions(inside.address) : sorted.tags;
     const Vector gains = L::all(2 * inside.left->label + grid_->side()),
                  loses = L::all(2 * inside.right->label + grid_->side());
     const Vector at = L::all(part_.at), flip = L::all(-static_cast<Lane>(part_.side == kLeft));
     Vector right = L::all(right_at_edge(inside)), most{};
     const auto step = [&](int i) {
-      const Vector tag = L::load(strip.tags + i);
-      const Vector weight = L::load(strip.weights + i) & (L::ones_if(L::load(positions + i) >= at) ^ flip);
+      const Vector tag = L::load(sorted.tags + i);
+      const Vector weight = L::load(sorted.weights + i) & (L::ones_if(L::load(positions + i) >= at) ^ flip);
       const Vector sums =
           L::running_sum((weight & L::ones_if(tag == gains)) - (weight & L::ones_if(tag == loses)));
-      const Vector here = (right + sums) & L::load(strip.cuttable + i);
+      const Vector here = (right + sums) & L::load(sorted.cuttable + i);
       right += L::all_last(sums);
       return here;
     };
@@ -280,11 +283,11 @@ class Stump {
   // The same row by row, which also minds the least leaf and gives the position.
   std::pair<Lane, int> walk(Inside inside) {
     const auto [column, begin, end] = grid_->layout.spans[inside.address];
-    const auto [tags, weights, cuttable] = grid_->strips[column];
+    const auto [tags, weights, cuttable] = grid_->sorted[column];
     const Lane* const positions = part_.at ? grid_->positions(inside.address) : tags;
     const auto items = grid_->view().by_rank(column);
     Lane right = right_at_edge(inside);
-    const bool binds = least_.binds();
+    const bool binds = min_leaf_.binds();
     Amount left = binds ? before(inside.address) : Amount{};
     std::pair<Lane, int> best{0, 0};
     for (int i = begin; i < end; ++i) {
@@ -292,7 +295,7 @@ class Stump {
                            ((positions[i] >= static_cast<Lane>(part_.at)) == (part_.side == kRight));
       const Lane label = tags[i] / 2, weight = is_here ? weights[i] : 0;
       right += (label == inside.left->label ? weight : 0) - (label == inside.right->label ? weight : 0);
-      if (binds) left = left + amount(is_here ? grid_->histogram.rows[items[i].row].count : 0, weight);
+      if (binds) left = left + amount(is_here ? grid_->batch.rows[items[i].row].count : 0, weight);
       if ((right & cuttable[i]) > best.first && (!binds || fills_leaves(left))) best = {right, i + 1};
     }
     return best;
@@ -302,15 +305,15 @@ class Stump {
   Counters* counters_ = nullptr;
   Prices prices_{};
   std::size_t vectors_ = 0, count_plane_ = 0;
-  std::vector<Vector> hopes_, reaches_,
-      inner_;  // planes: for the bins, the edges, and all ones for open bins
+  std::vector<Vector> bin_bounds_, edge_scores_;  // a plane each
+  std::vector<Vector> inner_;                     // a plane, with all ones for each bin of several values
   std::vector<Class> classes_;
   Part part_{};
-  Inside inside_;  // where `reached_` was found, if not at an edge
-  MinLeaf least_;
+  Inside inside_;  // where `best_score_` was found, if not at an edge
+  MinLeaf min_leaf_;
   int present_ = 0;
   Lane weight_ = 0, count_ = 0, heaviest_ = 0;
-  Lane reached_ = 0, hoped_ = 0;  // the weight that the best known stump gets right, and that any could
+  Lane best_score_ = 0, score_bound_ = 0;  // of the best known stump, and of any
 };
 
 }  // namespace mintree::bins

@@ -8,10 +8,16 @@
 #include <span>
 #include <vector>
 
-#include "bins/answer.hpp"
-#include "common/stop.hpp"
+#include "bins/query.hpp"
+#include "bins/recent_sets.hpp"
 
 namespace mintree::bins {
+
+// One side of a cut.
+struct Step {
+  Cut cut;
+  Side side;
+};
 
 // Rows, classes and columns are numbered anew in each view, so that its work does not grow with the table.
 struct View {
@@ -19,20 +25,27 @@ struct View {
     int row, rank;
   };
   struct Row {
-    int id, label, count;  // the id is the row's number in the table
-    bool overruled;        // the rows equal to it outvote its class
+    int id;  // its number in the table
+    Loss::Target label;
     std::int64_t weight;
   };
 
   std::vector<Row> rows;
   std::vector<int> columns;  // their numbers in the table
   std::vector<Item> sorted;  // the rows again for each column, by rank
-  std::vector<std::int64_t> class_weights;
-  std::int64_t weight = 0, count = 0;
-  std::int64_t floor = 0;  // the weight that equal rows force every tree to get wrong
+  std::vector<Step> path;    // from the whole table to these rows
+  int classes = 0;
+  Loss leaf;
+  std::int64_t count = 0;  // the training rows that it stands for
+  Cost forced = 0;         // by equal rows
 
-  View(const Table& table, std::vector<Row> chosen, Stop& stop) : rows(std::move(chosen)) {
-    tally(table.classes);
+  // Of the whole table. A row of no weight changes nothing, unless it helps to fill a leaf.
+  View(const Instance& instance, Stop& stop) : leaf(0, instance.error_cost) {
+    const Table& table = instance.table;
+    for (int id = 0; id < table.rows; ++id)
+      if (instance.weights[id] || instance.min_leaf.rows > 1)
+        rows.push_back({id, table.labels[id], instance.weights[id]});
+    tally(instance, table.classes);
     sorted.reserve(rows.size() * table.columns);
     std::vector<Item> items(rows.size());
     for (int column = 0; column < table.columns && size() > 1; ++column) {
@@ -46,14 +59,16 @@ struct View {
   }
 
   // The rows of `parent` that `part` names.
-  View(const View& parent, std::span<const Item> part, Stop& stop) {
+  View(const Instance& instance, const View& parent, std::span<const Item> part, std::vector<Step> steps,
+       Stop& stop)
+      : path(std::move(steps)), leaf(0, instance.error_cost) {
     std::vector<int> renamed(parent.rows.size(), -1);
     rows.reserve(part.size());
     for (const Item item : part) {
       renamed[item.row] = size();
       rows.push_back(parent.rows[item.row]);
     }
-    tally(parent.classes());
+    tally(instance, parent.classes);
     sorted.resize(rows.size() * parent.columns.size() + 1);
     Item* next = sorted.data();
     for (int column = 0; column < parent.width(); ++column) {
@@ -73,7 +88,6 @@ struct View {
 
   int size() const { return static_cast<int>(rows.size()); }
   int width() const { return static_cast<int>(columns.size()); }
-  int classes() const { return static_cast<int>(class_weights.size()); }
   std::span<const Item> by_rank(int column) const {
     return {sorted.data() + column * rows.size(), rows.size()};
   }
@@ -84,22 +98,41 @@ struct View {
     return side == kLeft ? by_rank(column).first(at) : by_rank(column).subspan(at);
   }
 
+  RowSet set_of(std::span<const Item> items, const Instance& instance) const {
+    RowSet set{std::vector<Word>(words_for(instance.table.rows))};
+    for (const Item item : items) {
+      const unsigned id = rows[item.row].id;
+      set.words[id / kWordBits] |= Word{1} << (id % kWordBits);
+      set.most_cost += rows[item.row].weight;
+    }
+    set.most_cost *= instance.error_cost;
+    return set;
+  }
+
+  // Whether all of these rows take all of these steps.
+  bool obeys(std::span<const Item> items, std::span<const Step> steps, const Table& table) const {
+    for (const Item item : items)
+      for (const auto [cut, side] : steps)
+        if ((table.rank(rows[item.row].id, cut.column) <= cut.rank) != (side == kLeft)) return false;
+    return true;
+  }
+
  private:
-  void tally(int old_classes) {
+  void tally(const Instance& instance, int old_classes) {
     std::vector<int> renamed(old_classes, -1);
     for (Row& row : rows) {
-      if (renamed[row.label] < 0) {
-        renamed[row.label] = classes();
-        class_weights.push_back(0);
-      }
+      if (renamed[row.label] < 0) renamed[row.label] = classes++;
       row.label = renamed[row.label];
-      class_weights[row.label] += row.weight;
-      weight += row.weight;
-      count += row.count;
-      floor += row.overruled ? row.weight : 0;
+    }
+    leaf.clear(classes);
+    for (const Row& row : rows) {
+      leaf.add(row.label, row.weight);
+      count += instance.counts[row.id];
+      forced += instance.forced[row.id];
     }
   }
 
+  // By counting, unless the ranks are far more than the rows.
   void append_sorted(std::vector<Item>& items, int lowest, int highest) {
     if ((highest - lowest) / 16 > size()) {
       std::ranges::sort(items, {}, &Item::rank);
@@ -114,13 +147,5 @@ struct View {
     for (const Item item : items) sorted[first + starts[item.rank - lowest]++] = item;
   }
 };
-
-// A tree names no more classes than it has leaves. Gives the least weight of the others.
-inline std::int64_t unnamed_weight(std::vector<std::int64_t> class_weights, int cuts) {
-  if (std::ssize(class_weights) - 1 <= cuts) return 0;
-  const auto unnamed = class_weights.end() - cuts - 1;
-  std::nth_element(class_weights.begin(), unnamed, class_weights.end());
-  return std::accumulate(class_weights.begin(), unnamed, std::int64_t{0});
-}
 
 }  // namespace mintree::bins

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <span>
 
-#include "bitsets/frame.hpp"
-#include "bitsets/lanes.hpp"
+#include "bitsets/packed.hpp"
+#include "common/lanes.hpp"
 #include "common/stop.hpp"
 
 namespace mintree::bitsets {
@@ -18,19 +18,21 @@ struct Change {
 };
 
 // A matrix has a line for each cut, then one for all rows, then one for the rows of the first class.
-inline int lines_for(const Frame& frame) { return frame.cuts + 2; }
-inline std::size_t cells_for(const Frame& frame) { return std::size_t{1} * lines_for(frame) * frame.stride; }
+inline int lines_for(const Packed& packed) { return packed.cuts + 2; }
+inline std::size_t cells_for(const Packed& packed) {
+  return std::size_t{1} * lines_for(packed) * packed.stride;
+}
 
 class Adder {
  public:
   // With `overwrite`, the sums start from zero.
   template <class Lane>
-  void add(const Frame& frame, std::span<const Change> changes, bool overwrite, Lane* sums, Stop& stop) {
-    frame_ = &frame, pitch_ = frame.stride + kTile;
+  void add(const Packed& packed, std::span<const Change> changes, bool overwrite, Lane* sums, Stop& stop) {
+    packed_ = &packed, pitch_ = packed.stride + kTile;
     picks_.reserve(kMostGroups * pitch_);
     for (overwrite_ = overwrite; overwrite_ || !changes.empty(); overwrite_ = false) {
       const auto [count, is_light] = plan(changes.first(std::min<std::size_t>(changes.size(), kMostRows)));
-      stop.tick(static_cast<int>(cells_for(frame) * count >> 18));
+      stop.tick(static_cast<int>(cells_for(packed) * count >> 18));
       pick_subsets(changes.first(count));
       is_light ? add_batch<std::int8_t>(sums) : add_batch<std::int16_t>(sums);
       changes = changes.subspan(count);
@@ -48,7 +50,7 @@ class Adder {
   std::pair<int, bool> plan(std::span<const Change> changes) {
     const int count = static_cast<int>(changes.size());
     factor_ = 1;
-    if (frame_->is_plain) return {count, true};
+    if (packed_->is_plain) return {count, true};
     int light = 0, heavy = 0, equal = 0, sum = 0;
     for (int at = 0; at < count; ++at) {
       sum += std::abs(changes[at].weight);
@@ -63,7 +65,7 @@ class Adder {
 
   // For each group and line, 16 times the number of the subset that the line takes.
   void pick_subsets(std::span<const Change> batch) {
-    const Frame& frame = *frame_;
+    const Packed& packed = *packed_;
     groups_ = static_cast<int>(batch.size() + kGroup - 1) / kGroup;
     for (int group = 0; group < groups_; ++group) {
       std::int8_t* const picks = picks_.as<std::int8_t>() + group * pitch_;
@@ -75,11 +77,11 @@ class Adder {
         const std::size_t index = group * kGroup + member;
         const auto [row, weight] = index < batch.size() ? batch[index] : Change{0, 0};
         weights_[group][member] = factor_ > 1 ? (weight > 0) - (weight < 0) : weight;
-        planes[member] = reinterpret_cast<const std::int8_t*>(frame.plane(row));
+        planes[member] = reinterpret_cast<const std::int8_t*>(packed.plane(row));
         bits[member] = Bytes::all(1 << (row & 7));
-        first_class |= (frame.labels[row] == 0) << member;
+        first_class |= (packed.labels[row] == 0) << member;
       }
-      for (int cut = 0, end = frame.stride; cut < end; cut += Bytes::kLanes) {
+      for (int cut = 0, end = packed.stride; cut < end; cut += Bytes::kLanes) {
         Bytes::Vector pick{};
 #pragma GCC unroll 4
         for (int member = 0; member < kGroup; ++member)
@@ -87,21 +89,21 @@ class Adder {
               ((Bytes::load(planes[member] + cut) & bits[member]) == bits[member]) & Bytes::all(16 << member);
         Bytes::store(picks + cut, pick);
       }
-      picks[frame.cuts] = static_cast<std::int8_t>(16 * (kSubsets - 1));
-      picks[frame.cuts + 1] = static_cast<std::int8_t>(16 * first_class);
+      picks[packed.cuts] = static_cast<std::int8_t>(16 * (kSubsets - 1));
+      picks[packed.cuts + 1] = static_cast<std::int8_t>(16 * first_class);
     }
   }
 
   template <class Narrow, class Lane>
   void add_batch(Lane* sums) const {
     constexpr int kLanes = Simd<Narrow>::kLanes;
-    const int end = static_cast<int>(round_up(frame_->cuts, kLanes));
+    const int end = static_cast<int>(round_up(packed_->cuts, kLanes));
     for (int cut = 0; cut < end; cut += kMostVectors * kLanes) {
       const int vectors = (end - cut) / kLanes;
-      if (vectors >= 4) add_strip<Narrow, 4>(cut, sums);
-      if (vectors == 3) add_strip<Narrow, 3>(cut, sums);
-      if (vectors == 2) add_strip<Narrow, 2>(cut, sums);
-      if (vectors == 1) add_strip<Narrow, 1>(cut, sums);
+      if (vectors >= 4) add_columns<Narrow, 4>(cut, sums);
+      if (vectors == 3) add_columns<Narrow, 3>(cut, sums);
+      if (vectors == 2) add_columns<Narrow, 2>(cut, sums);
+      if (vectors == 1) add_columns<Narrow, 1>(cut, sums);
     }
   }
 
@@ -124,12 +126,12 @@ class Adder {
 
   // Updates `Vectors` vectors of every line, from the cut `first` on.
   template <class Narrow, int Vectors, class Lane>
-  [[gnu::noinline, gnu::flatten]] void add_strip(int first, Lane* sums) const {
+  [[gnu::noinline, gnu::flatten]] void add_columns(int first, Lane* sums) const {
     using N = Simd<Narrow>;
     using S = Simd<Lane>;
     using Vector = typename N::Vector;
     constexpr int kRoom = std::bit_ceil(unsigned{Vectors});
-    const std::size_t pitch = pitch_, stride = frame_->stride;
+    const std::size_t pitch = pitch_, stride = packed_->stride;
     const int groups = groups_, factor = factor_;
     const bool overwrite = overwrite_;
     Vector subsets[kMostGroups][kSubsets * kRoom];
@@ -138,7 +140,7 @@ class Adder {
         sum_subsets<Narrow>(group, first + v * N::kLanes, &subsets[group][v], kRoom);
     const std::uint8_t* picks = picks_.as<std::uint8_t>();
     sums += first;
-    for (int line = lines_for(*frame_); line > 0; --line, ++picks, sums += stride) {
+    for (int line = lines_for(*packed_); line > 0; --line, ++picks, sums += stride) {
       Vector sum[Vectors] = {};
       const std::uint8_t* pick = picks;
 #pragma GCC unroll 2
@@ -169,7 +171,7 @@ class Adder {
     }
   }
 
-  const Frame* frame_ = nullptr;
+  const Packed* packed_ = nullptr;
   std::size_t pitch_ = 0;
   Buffer picks_;
   int weights_[kMostGroups][kGroup] = {}, groups_ = 0, factor_ = 1;

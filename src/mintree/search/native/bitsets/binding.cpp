@@ -1,4 +1,5 @@
-#include "bitsets/engine.hpp"
-#include "common/minimiser.hpp"
+#include "driver/binding.hpp"
 
-MINTREE_KERNEL(module) { mintree::bind_minimiser<mintree::bitsets::Engine>(module); }
+#include "bitsets/kernel.hpp"
+
+MINTREE_KERNEL(module) { mintree::bind_engine<mintree::bitsets::Kernel>(module); }

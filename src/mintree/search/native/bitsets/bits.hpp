@@ -15,6 +15,7 @@ using Bits = std::vector<Word>;
 
 // One side of a cut: twice the cut's number for the left, and one more for the right.
 using Literal = int;
+using Path = std::span<const Literal>;
 constexpr int cut_of(Literal literal) { return literal >> 1; }
 constexpr Word flip_of(Literal literal) { return -static_cast<Word>(literal & 1); }
 
@@ -35,17 +36,10 @@ inline Word extract(Word word, Word mask) {
 #endif
 }
 
-// The hash of a set is the sum of those of its words. An empty word adds nothing.
-inline Word hash_word(Word word, int index) {
-  const Word key = (2 * static_cast<Word>(index) + 1) * 0x9E3779B97F4A7C15;
-  const auto product = static_cast<unsigned __int128>(word) * key;
-  return static_cast<Word>(product) ^ static_cast<Word>(product >> kWordBits);
-}
-
 // Weighs sets by counting bits. Each word's rows are rounded up to one of two weights, which changes little,
 // as rows are sorted by class and weight. It never weighs too lightly, and its sums can be subtracted.
 // It counts in weights, not costs, which leaves room for the rounding.
-class Scale {
+class Weigher {
  public:
   void reset(std::span<const Cost> costs) {
     tiers_.clear();

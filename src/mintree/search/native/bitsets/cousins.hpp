@@ -8,7 +8,7 @@
 #include <map>
 #include <vector>
 
-#include "bitsets/level.hpp"
+#include "bitsets/node.hpp"
 
 namespace mintree::bitsets {
 
@@ -20,21 +20,21 @@ class Cousins {
       : data_(data),
         spare_(bytes / (sizeof(Chunk) * data.words + 2 * sizeof(Cost) * data.cut_count() + 64)) {}
 
-  // `low` is the bound for the whole place.
-  void add(Level& at, Cost low) {
+  // `low` is the bound for the whole subset.
+  void add(Node& at, Cost low) {
     for (int which = 0; which <= !at.is_even(); ++which)
-      if (at.bounds(which).budget.size > 1) add(at.place, at.bounds(which), low);
+      if (at.bounds(which).budget.size > 1) add(at.subset, at.bounds(which), low);
   }
 
   // Returns how many open cuts it closes.
-  int hand_down(Level& at) {
+  int hand_down(Node& at) {
     dense_.assign(data_.words, 0);
-    for (const auto [bits, index] : at.place.box().chunks) dense_[index] = bits;
+    for (const auto [bits, index] : at.subset.box().chunks) dense_[index] = bits;
     for (int which = 0; which <= !at.is_even(); ++which) {
       if (at.bounds(which).budget.size < 2) continue;
       nearest_.clear();
       for (const Cousin& cousin : rings_[at.bounds(which).budget].cousins)
-        nearest_.emplace_back(data_.price(weigh(cousin.chunks, dense_.data(), ~Word{0})) - cousin.low,
+        nearest_.emplace_back(data_.most_cost(weigh(cousin.chunks, dense_.data(), ~Word{0})) - cousin.low,
                               &cousin);
       const auto end = nearest_.begin() + std::min(nearest_.size(), kUsed);
       std::partial_sort(nearest_.begin(), end, nearest_.end());
@@ -46,7 +46,7 @@ class Cousins {
   }
 
  private:
-  static constexpr std::size_t kKept = 128, kUsed = 2;  // for each budget, and for each place
+  static constexpr std::size_t kKept = 128, kUsed = 2;  // for each budget, and for each subset
 
   struct Cousin {
     Chunks chunks;
@@ -60,13 +60,13 @@ class Cousins {
   };
 
   Cost weigh(const Chunks& chunks, const Word* mask, Word flip) const {
-    return data_.scale.weigh(
+    return data_.weigher.weigh(
         static_cast<int>(chunks.size()),
         [&](int i) { return chunks[i].bits & (mask[chunks[i].index] ^ flip); },
         [&](int i) { return chunks[i].index; });
   }
 
-  void add(Place& place, const Bounds& bounds, Cost low) {
+  void add(Subset& subset, const Bounds& bounds, Cost low) {
     Ring& ring = rings_[bounds.budget];
     if (ring.cousins.size() < kKept && spare_) {
       --spare_;
@@ -75,33 +75,33 @@ class Cousins {
     }
     if (ring.cousins.empty()) return;
     Cousin& cousin = ring.cousins[ring.next++ % ring.cousins.size()];
-    cousin.chunks = place.box().chunks;
+    cousin.chunks = subset.box().chunks;
     cousin.low = low;
     cousin.lows.resize(2 * data_.cut_count());
     for (int cut = 0; cut < data_.cut_count(); ++cut) {
-      const Literal left = place.frame->literals[cut];
+      const Literal left = subset.packed->literals[cut];
       cousin.lows[2 * cut] = left < 0 ? 0 : bounds.ranges[left].low;
       cousin.lows[2 * cut + 1] = left < 0 ? 0 : bounds.ranges[left ^ 1].low;
     }
   }
 
-  void hand_down(const Cousin& cousin, const Level& at, Bounds& bounds) {
+  void hand_down(const Cousin& cousin, const Node& at, Bounds& bounds) {
     lost_.clear();
     for (const auto [bits, index] : cousin.chunks)
       if (bits & ~dense_[index]) lost_.push_back({bits & ~dense_[index], index});
     const Cost lost = weigh(lost_, dense_.data(), ~Word{0});
     for (const auto& entry : at.order) {
-      const int cut = cut_of(entry.second), origin = at.place.frame->origins[cut];
+      const int cut = cut_of(entry.second), origin = at.subset.packed->origins[cut];
       const Cost left = weigh(lost_, data_.column(origin), 0);
-      bounds.raise(2 * cut, cousin.lows[2 * origin] - data_.price(left));
-      bounds.raise(2 * cut + 1, cousin.lows[2 * origin + 1] - data_.price(lost - left));
+      bounds.raise(2 * cut, cousin.lows[2 * origin] - data_.most_cost(left));
+      bounds.raise(2 * cut + 1, cousin.lows[2 * origin + 1] - data_.most_cost(lost - left));
     }
   }
 
   const Data& data_;
   std::size_t spare_;  // cousins that there is still room for
   std::map<Budget, Ring> rings_;
-  Bits dense_;  // the place's rows
+  Bits dense_;  // the subset's rows
   Chunks lost_;
   std::vector<std::pair<Cost, const Cousin*>> nearest_;
 };

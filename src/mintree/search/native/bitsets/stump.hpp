@@ -5,29 +5,29 @@
 #include <utility>
 #include <vector>
 
-#include "bitsets/place.hpp"
+#include "bitsets/subset.hpp"
 
 namespace mintree::bitsets {
 
 class Stumps {
  public:
   // Its cost is endless if no cut leaves two full leaves.
-  Answer best(const Data& data, Place& place, Stop& stop) {
-    const Frame& frame = *place.frame;
+  Answer best(const Data& data, Subset& subset, Stop& stop) {
+    const Packed& packed = *subset.packed;
     Answer best;
-    if (!frame.cuts) return best;
-    find_runs(place);
-    place.bound_stumps(fewest_);
+    if (!packed.cuts) return best;
+    find_runs(subset);
+    subset.bound_stumps(fewest_);
     const auto try_cut = [&](int cut) {
-      if (data.cut_cost + fewest_[cut] * frame.unit * data.error_cost >= best.cost) return;
-      const auto [errors, rows] = count(frame.column(cut));
+      if (data.cut_cost + fewest_[cut] * packed.unit * data.error_cost >= best.cost) return;
+      const auto [errors, rows] = count(packed.column(cut));
       const Cost cost = data.cut_cost + errors * data.error_cost;
-      if (cost < best.cost && place.fills_leaves(cut, rows))
-        best.cost = cost, best.root.cut = frame.origins[cut];
+      if (cost < best.cost && subset.fills_leaves(cut, rows))
+        best.cost = cost, best.tree.cut = packed.origins[cut];
       stop.tick(static_cast<int>(runs_.size() >> 8));
     };
     try_cut(static_cast<int>(std::ranges::min_element(fewest_) - fewest_.begin()));
-    for (int cut = 0; cut < frame.cuts; ++cut) try_cut(cut);
+    for (int cut = 0; cut < packed.cuts; ++cut) try_cut(cut);
     return best;
   }
 
@@ -40,16 +40,16 @@ class Stumps {
     bool ends_class;
   };
 
-  void find_runs(const Place& place) {
-    const Frame& frame = *place.frame;
+  void find_runs(const Subset& subset) {
+    const Packed& packed = *subset.packed;
     runs_.clear();
     int label = -1;
-    for (int i = 0; i < frame.words; ++i)
-      each_bit(place.set[i], i, [&](int row) {
-        const bool is_same_class = std::exchange(label, frame.labels[row]) == frame.labels[row];
+    for (int i = 0; i < packed.words; ++i)
+      each_bit(subset.set[i], i, [&](int row) {
+        const bool is_same_class = std::exchange(label, packed.labels[row]) == packed.labels[row];
         if (is_same_class) runs_.back().ends_class = false;
-        if (!is_same_class || runs_.back().index != i || runs_.back().weight != frame.weights[row])
-          runs_.push_back({0, frame.weights[row], i, true});
+        if (!is_same_class || runs_.back().index != i || runs_.back().weight != packed.weights[row])
+          runs_.push_back({0, packed.weights[row], i, true});
         runs_.back().bits |= Word{1} << (row % kWordBits);
         runs_.back().ends_class = true;
       });

@@ -1,16 +1,9 @@
-// The input of the kernels that minimise a cost: the problem, the settings and one question.
+// The input of the kernels that minimise a cost: a weighted table, its prices, and limits on the tree.
 #pragma once
 
 #include <algorithm>
 #include <compare>
-#include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <map>
-#include <set>
-#include <span>
-#include <stdexcept>
-#include <string>
 #include <vector>
 
 #include "common/table.hpp"
@@ -18,7 +11,8 @@
 namespace mintree {
 
 using Cost = std::int64_t;
-inline constexpr Cost kEndless = Cost{1} << 60;  // above every tree's cost; a few of these can be added
+inline constexpr Cost kEndless = Cost{1} << 60;   // above every tree's cost; a few of these can be added
+inline constexpr int kUnlimited = (1 << 30) - 1;  // as a size or a depth
 
 // The most cuts and levels that a tree may have.
 struct Budget {
@@ -31,6 +25,7 @@ struct Budget {
   }
 
   bool limits_size() const { return depth >= 31 || size < (1 << depth) - 1; }
+  bool holds(Budget other) const { return other.size <= size && other.depth <= depth; }
   auto operator<=>(const Budget&) const = default;
 };
 
@@ -68,38 +63,5 @@ struct Problem {
 
   Amount amount(int row) const { return {counts[row], weights[row]}; }
 };
-
-struct Settings {
-  std::size_t memory_bytes = 0;
-  int threads = 1;
-  std::map<std::string, int> switches;
-
-  // Both kernels take the same switches, though each reads only its own. Any other name is a mistake.
-  int get(const std::string& name, int otherwise = 1) const {
-    static const std::set<std::string> known{
-        "depth_two",    "neighbour_bound", "tolerance", "similarity_bound",
-        "cousin_bound", "error_cache",     "bins"};
-    const auto check = [](const std::string& given) {
-      if (!known.contains(given)) throw std::invalid_argument("the kernels have no switch " + given);
-    };
-    check(name);
-    for (const auto& given : switches) check(given.first);
-    const auto found = switches.find(name);
-    return found == switches.end() ? otherwise : found->second;
-  }
-};
-
-// `on_tree` gets ever cheaper trees for `rows`, each costing less than `below`. The last one is the cheapest
-// within the budget, or costs at most `enough`. `on_bound`, which may be empty, gets rising lower bounds.
-// Both may be called on the asking thread only.
-struct Question {
-  std::span<const std::int32_t> rows;
-  Budget budget;
-  Cost below = kEndless, enough = 0;
-  std::function<void(const Tree&)> on_tree;
-  std::function<void(Cost)> on_bound;
-};
-
-using Tally = std::map<std::string, std::int64_t>;  // counters by name
 
 }  // namespace mintree

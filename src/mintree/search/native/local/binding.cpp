@@ -2,7 +2,7 @@
 // it.
 #include <utility>
 
-#include "common/minimiser.hpp"
+#include "common/python_problem.hpp"
 #include "local/search.hpp"
 
 namespace {

@@ -9,10 +9,10 @@
 
 namespace mintree::bins {
 
-class Shallow {
+class AnyDepthTwo {
  public:
-  Shallow(const Problem& problem, const Switches& switches, std::size_t bytes, Counters& counters)
-      : problem_(problem), switches_(switches), bytes_(bytes / 3), counters_(counters) {}
+  AnyDepthTwo(const Instance& instance, const Switches& switches, std::size_t bytes, Counters& counters)
+      : instance_(instance), switches_(switches), bytes_(bytes / 3), counters_(counters) {}
 
   // Grids are built when they are first needed.
   void turn_to(const View& view) {
@@ -20,29 +20,29 @@ class Shallow {
     has_narrow_ = has_wide_ = false;
   }
 
-  void solve(int column, int at, Side side, const Ask& ask, Answer& answer, Stop& stop) {
-    ++counters_.depth_two;
+  void solve(int column, int at, Side side, const Query& query, Answer& answer, Stop& stop) {
+    ++counters_[kDepthTwo];
     const auto run = [&](auto& solver, bool& is_loaded, int shift) {
       if (!is_loaded || solver.is_stale())
-        solver.load(problem_, *view_, shift, switches_, bytes_, counters_, stop);
+        solver.load(instance_, *view_, shift, switches_, bytes_, counters_, stop);
       is_loaded = true;
-      solver.solve(column, at, side, ask, answer, stop);
+      solver.solve(column, at, side, query, answer, stop);
     };
-    const std::int64_t count = problem_.min_leaf.binds() ? view_->count : 0;
-    const auto largest =
-        std::max<std::uint64_t>({static_cast<std::uint64_t>(view_->weight), static_cast<std::uint64_t>(count),
-                                 view_->rows.size(), 2 * view_->class_weights.size()});
+    const std::int64_t count = instance_.min_leaf.binds() ? view_->count : 0;
+    const auto largest = std::max<std::uint64_t>({static_cast<std::uint64_t>(view_->leaf.weight()),
+                                                  static_cast<std::uint64_t>(count), view_->rows.size(),
+                                                  std::uint64_t{2} * view_->classes});
     if (largest <= UINT16_MAX) return run(short_, has_narrow_, 0);
     if (largest <= UINT32_MAX) return run(medium_, has_narrow_, 0);
     // Lighter rows never raise a tree's cost, so bounds hold for weights that are rounded down. But they
-    // may no longer reach a leaf's least weight.
-    if (ask.rough && !problem_.min_leaf.weight && count <= UINT32_MAX)
+    // may no longer score a leaf's least weight.
+    if (query.may_round && !instance_.min_leaf.weight && count <= UINT32_MAX)
       return run(medium_, has_narrow_, static_cast<int>(std::bit_width(largest)) - 32);
     run(wide_, has_wide_, 0);
   }
 
  private:
-  const Problem& problem_;
+  const Instance& instance_;
   const Switches& switches_;
   std::size_t bytes_;
   Counters& counters_;

@@ -1,4 +1,4 @@
-// A box's rows moved together into short bitsets, with only the cuts that part them in different ways.
+// A packing: a box's rows moved together into short bitsets, with only the cuts that part them differently.
 #pragma once
 
 #include <algorithm>
@@ -7,13 +7,14 @@
 
 #include "bitsets/data.hpp"
 #include "common/stop.hpp"
+#include "driver/cache.hpp"
 
 namespace mintree::bitsets {
 
 inline constexpr int kTile = 32;  // cuts are padded to a multiple of this
 inline constexpr Literal kConstant = -2;
 
-class Frame {
+class Packed {
  public:
   int rows = 0, words = 0, cuts = 0, classes = 0;
   int stride = 0;                 // room for the cuts
@@ -21,7 +22,7 @@ class Frame {
   std::vector<Literal> literals;  // the left side of each cut of the table, or kConstant (its last bit aside)
   std::vector<int> labels, counts;
   std::vector<Cost> weights;
-  Scale scale;
+  Weigher weigher;
   Bits overruled;  // empty if there is none
   std::uint64_t version = 0;
 
@@ -30,8 +31,8 @@ class Frame {
   Cost unit = 1;
   bool is_wide = false, is_plain = false;  // plain weights are 0 or 1
 
-  // `outer`, if any, is a frame around the box. `fresh` is a version that no other frame has had.
-  void reset(const Data& data, const Box& box, const Frame* outer, std::uint64_t fresh, Stop& stop) {
+  // `outer`, if any, is a packing around the box. `fresh` is a version that no other packing has had.
+  void reset(const Data& data, const Box& box, const Packed* outer, std::uint64_t fresh, Stop& stop) {
     version = fresh;
     take_rows(data, box);
     take_cuts(data, box, outer, stop);
@@ -63,7 +64,7 @@ class Frame {
 
  private:
   static constexpr int kMostRoundedRows = 1024;  // more would leave too few steps for each in 16 bits
-  static constexpr int kMeanSteps = 500;
+  static constexpr int kMeanSteps = 500;         // of a row, so that a batch of 64 rows fits 16 bits
 
   Word last_word() const { return ~Word{0} >> (words * kWordBits - rows); }
 
@@ -80,7 +81,7 @@ class Frame {
         labels[at] = classes - 1, counts[at] = data.counts[row], weights[at] = data.weights[row];
         ++at;
       });
-    scale.reset(weights);
+    weigher.reset(weights);
     overruled.resize(words + 1);
     pack(box, data.overruled.data(), overruled.data());
     if (std::ranges::count(overruled, 0) > words) overruled.clear();
@@ -92,17 +93,17 @@ class Frame {
     unsigned used = 0;
     to[words] = 0;
     for (const auto [bits, index] : box.chunks) {
-      const Word packed = extract(from[index], bits);
+      const Word picked = extract(from[index], bits);
       const unsigned end = used + std::popcount(bits);
-      *to = filling | packed << used;
-      filling = end >= kWordBits ? packed >> 1 >> (kWordBits - 1 - used) : *to;
+      *to = filling | picked << used;
+      filling = end >= kWordBits ? picked >> 1 >> (kWordBits - 1 - used) : *to;
       to += end / kWordBits;
       used = end % kWordBits;
     }
     *to = filling;
   }
 
-  void take_cuts(const Data& data, const Box& box, const Frame* outer, Stop& stop) {
+  void take_cuts(const Data& data, const Box& box, const Packed* outer, Stop& stop) {
     const int offered = outer ? outer->cuts : data.cut_count();
     cuts = 0;
     origins.clear();

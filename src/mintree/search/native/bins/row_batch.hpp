@@ -1,7 +1,5 @@
-// Gathers rows at one addition for each column, and adds them to a slab in one pass.
-//
-// A slab describes a set of rows. It has a plane for each class, whose lanes hold the class's weight before
-// each edge. Under a least leaf, one more plane holds the counts. Sums wrap around, so rows can be taken out.
+// Gathers rows at one addition for each column, and adds them to a histogram (see layout.hpp) in one pass.
+// Sums wrap around, so rows can be taken out too.
 #pragma once
 
 #include <algorithm>
@@ -11,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "bins/lanes.hpp"
 #include "bins/layout.hpp"
+#include "common/lanes.hpp"
 
 namespace mintree::bins {
 
@@ -23,7 +21,7 @@ struct Move {
 };
 
 template <class Lane>
-class Histogram {
+class RowBatch {
   using L = Lanes<Lane>;
   using Vector = typename L::Vector;
 
@@ -34,25 +32,26 @@ class Histogram {
   std::vector<Row> rows;
 
   // Weights lose their lowest `shift` bits.
-  void load(const View& view, const Layout& layout, int shift, bool counted) {
+  void load(const View& view, const Layout& layout, int shift, const Instance& instance) {
+    const bool counted = instance.min_leaf.binds();
     layout_ = &layout;
     width_ = view.width();
-    count_plane_ = counted ? view.classes() : 0;
+    count_plane_ = counted ? view.classes : 0;
     rows.clear();
     for (const View::Row& row : view.rows)
       rows.push_back({static_cast<Lane>(row.label), static_cast<Lane>(row.weight >> shift),
-                      static_cast<Lane>(counted ? row.count : 0)});
-    planes_.assign(view.classes() + counted, {});
+                      static_cast<Lane>(counted ? instance.counts[row.id] : 0)});
+    planes_.assign(view.classes + counted, {});
     sums_.assign(planes_.size() * layout.vectors, Vector{});
   }
 
   // Gathers the moves before position `end`, and gives the first of the others.
-  const Move* add(std::span<const Move> moves, int end = std::numeric_limits<int>::max()) {
-    return count_plane_ ? gather<true>(moves, end) : gather<false>(moves, end);
+  const Move* gather(std::span<const Move> moves, int end = std::numeric_limits<int>::max()) {
+    return count_plane_ ? gather_planes<true>(moves, end) : gather_planes<false>(moves, end);
   }
 
   // Adds all that was gathered since `clear`. Gives the vectors that it passed over.
-  std::size_t pour(Vector* slab) {
+  std::size_t add_to(Vector* histogram) {
     const std::size_t vectors = layout_->vectors;
     std::size_t passed = 0;
     for (std::size_t plane = 0; plane < planes_.size(); ++plane) {
@@ -66,7 +65,7 @@ class Histogram {
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < vectors; ++i) totals += sums[i];
       Vector running = L::running_sum(totals) - totals;
-      Vector* const to = slab + plane * vectors;
+      Vector* const to = histogram + plane * vectors;
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < vectors; ++i) to[i] += running += sums[i];
     }
@@ -83,13 +82,13 @@ class Histogram {
 
  private:
   struct Plane {
-    Lane unsettled = 0;
+    Lane unsettled = 0;  // gathered, and not yet taken off at the start of each column
     bool touched = false;
   };
 
   template <bool kCounted>
-  const Move* gather(std::span<const Move> moves, int end) {
-    constexpr int kAhead = 8;
+  const Move* gather_planes(std::span<const Move> moves, int end) {
+    constexpr int kAhead = 8;  // rows that are fetched before they are needed
     const std::size_t width = width_, lanes = layout_->spans.size();
     const std::uint32_t* const all_slots = layout_->slots.data();
     const Row* const facts = rows.data();
@@ -101,7 +100,7 @@ class Histogram {
       __builtin_prefetch(facts + ahead);
       __builtin_prefetch(all_slots + ahead * width);
       __builtin_prefetch(all_slots + ahead * width + width - 1);
-      const auto add_to = [&, slots = all_slots + move->row * width](std::size_t plane, Lane amount) {
+      const auto count_in = [&, slots = all_slots + move->row * width](std::size_t plane, Lane amount) {
         amount = move->removes ? -amount : amount;
         planes[plane].touched = true;
         planes[plane].unsettled += amount;
@@ -113,8 +112,8 @@ class Histogram {
         }
         if (column < width) sums[slots[column]] += amount;
       };
-      add_to(facts[move->row].label, facts[move->row].weight);
-      if constexpr (kCounted) add_to(count_plane_, facts[move->row].count);
+      count_in(facts[move->row].label, facts[move->row].weight);
+      if constexpr (kCounted) count_in(count_plane_, facts[move->row].count);
     }
     return move;
   }

@@ -1,28 +1,12 @@
-// How threads keep out of each other's way.
+// Keeps threads from trying the same cut at the same time.
 #pragma once
 
 #include <array>
 #include <atomic>
-#include <thread>
 
 #include "common/rows.hpp"
 
 namespace mintree::bitsets {
-
-// For a few instructions at a time, where a mutex would cost more than they do.
-class SpinLock {
- public:
-  void lock() {
-    while (is_held_.exchange(true, std::memory_order_acquire))
-      for (int tries = 0; is_held_.load(std::memory_order_relaxed); ++tries)
-        if (tries > 1000) std::this_thread::yield();
-  }
-
-  void unlock() { is_held_.store(false, std::memory_order_release); }
-
- private:
-  std::atomic<bool> is_held_ = false;
-};
 
 // The cuts that some thread is trying, by hash. Another thread puts them off, as in Weill's ABDADA. A clash
 // only changes the order of work.

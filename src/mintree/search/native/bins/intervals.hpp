@@ -4,7 +4,7 @@
 // cheaper by at most their weight, as in ConTree (Brita, van der Linden and Demirovic 2025).
 //
 // Under a least leaf the first rule fails, since new rows can fill a leaf that was too small. So each side of
-// a mark is solved with the least leaf lowered by all the rows that it can gain within its range.
+// an endpoint is solved with the least leaf lowered by all the rows that it can gain within its interval.
 #pragma once
 
 #include <algorithm>
@@ -14,18 +14,19 @@
 
 namespace mintree::bins {
 
-// A column, and a way to share a budget between the sides of its cuts.
-struct Line {
+// The root cuts of one column, with a budget for each side.
+struct Family {
   const Column* column;
   Budget budgets[2];
-  Cost guess = 0;  // the cost of the first tree found on it
+  Cost guess = 0;  // the cost of the first tree found in it
 
   bool is_leaf(Side side) const { return budgets[side].size == 0; }
 };
 
-struct Mark {
+// A cut that was tried, or an end of the column.
+struct Endpoint {
   int at = 0;
-  std::array<Cost, 2> lows{};
+  std::array<Cost, 2> lows{};  // by side
   Cost guess = kEndless;       // the cost of both sides' best known trees
   std::array<Cut, 2> hints{};  // the roots of those trees
 };
@@ -37,29 +38,29 @@ struct Window {
   bool operator==(const Window&) const = default;
 };
 
-// The cuts strictly between two marks.
-struct Range {
-  Line* line;
-  Mark low, high;
+// The cuts strictly between two endpoints.
+struct Interval {
+  Family* family;
+  Endpoint low, high;
   bool is_close_call = false;  // of one cut, which only exact weights can settle
   bool is_taken = false;
 
-  const Column& column() const { return *line->column; }
+  const Column& column() const { return *family->column; }
   bool is_untried() const { return low.at == 0 && high.at == column().size(); }
   Cost bound() const { return low.lows[kLeft] + high.lows[kRight]; }
 
   Cost bound(int at, Side side) const {
-    if (line->is_leaf(side)) return column().leaves[side][at];
+    if (family->is_leaf(side)) return column().leaves[side][at];
     return std::max(by_gain(side), by_loss(at, side));
   }
 
   // The cuts that leave enough rows on both sides.
-  Window cuts(MinLeaf least) const {
+  Window cuts(MinLeaf min_leaf) const {
     const int size = column().size();
-    if (!least.binds()) return snap(low.at + 1, high.at - 1);
+    if (!min_leaf.binds()) return snap(low.at + 1, high.at - 1);
     return narrow(
-        {low.at + 1, high.at - 1}, [&](int at) { return !least.is_met_by(column().amount(0, at)); },
-        [&](int at) { return !least.is_met_by(column().amount(at, size)); });
+        {low.at + 1, high.at - 1}, [&](int at) { return !min_leaf.is_met_by(column().amount(0, at)); },
+        [&](int at) { return !min_leaf.is_met_by(column().amount(at, size)); });
   }
 
   // Those of `window` whose sides together could cost less than `room`.
@@ -76,9 +77,9 @@ struct Range {
  private:
   Cost by_gain(Side side) const { return (side == kLeft ? low : high).lows[side]; }
   Cost by_loss(int at, Side side) const {
-    const auto& weights = column().weights;
-    return side == kLeft ? high.lows[kLeft] - (weights[high.at] - weights[at])
-                         : low.lows[kRight] - (weights[at] - weights[low.at]);
+    const auto& before = column().most_costs;
+    return side == kLeft ? high.lows[kLeft] - (before[high.at] - before[at])
+                         : low.lows[kRight] - (before[at] - before[low.at]);
   }
 
   Window snap(int first, int last) const { return {column().cut_from(first), column().cut_until(last)}; }
@@ -88,7 +89,11 @@ struct Range {
     const auto first_not = [](int first, int end, auto holds) {
       while (first < end) {
         const int middle = first + (end - first) / 2;
-        holds(middle) ? first = middle + 1 : end = middle;
+        if (holds(middle)) {
+          first = middle + 1;
+        } else {
+          end = middle;
+        }
       }
       return first;
     };

@@ -6,25 +6,25 @@
 #include <span>
 #include <vector>
 
-#include "bins/histogram.hpp"
+#include "bins/row_batch.hpp"
 
 namespace mintree::bins {
 
 template <class Lane>
-class Strips {
+class SortedColumns {
  public:
-  struct Strip {
+  struct Sorted {
     const Lane* tags;  // twice the class, plus the side of the grid's cut
     const Lane* weights;
     const Lane* cuttable;  // all ones if the next row has another rank
   };
 
   // All rows start on the right.
-  void load(const View& view, std::span<const typename Histogram<Lane>::Row> facts, Stop& stop) {
+  void load(const View& view, std::span<const typename RowBatch<Lane>::Row> facts, Stop& stop) {
     rows_ = view.rows.size();
     width_ = view.width();
     stride_ = round_up(rows_ + Lanes<Lane>::kLanes, kWordBits);
-    for (auto* strips : {&tags_, &weights_, &cuttable_}) strips->resize(stride_ * width_);
+    for (auto* lanes : {&tags_, &weights_, &cuttable_}) lanes->resize(stride_ * width_);
     positions_.resize(rows_ * width_);
     for (int column = 0; column < width_; ++column) {
       stop.tick(view.size() / 256);
@@ -41,11 +41,11 @@ class Strips {
     }
   }
 
-  std::size_t stride() const { return stride_; }  // the lanes of a strip, with room to read past its end
+  std::size_t stride() const { return stride_; }  // the lanes of a column, with room to read past its end
   std::size_t size() const { return tags_.size(); }
   const Lane* positions(int column) const { return &positions_[column * rows_]; }  // by row
 
-  Strip operator[](int column) const {
+  Sorted operator[](int column) const {
     return {&tags_[column * stride_], &weights_[column * stride_], &cuttable_[column * stride_]};
   }
 

@@ -1,37 +1,62 @@
-// What is known of each box and budget. The threads share it.
+// The answer for each set of rows and budget that was searched. The threads share it.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cassert>
 #include <cstdint>
 #include <mutex>
 #include <span>
+#include <thread>
 #include <vector>
 
-#include "bitsets/answer.hpp"
-#include "bitsets/bits.hpp"
-#include "bitsets/turns.hpp"
+#include "common/problem.hpp"
+#include "common/rows.hpp"
 
-namespace mintree::bitsets {
+namespace mintree {
+
+// For a few instructions at a time, where a mutex would cost more than they do.
+class SpinLock {
+ public:
+  void lock() {
+    while (is_held_.exchange(true, std::memory_order_acquire))
+      for (int tries = 0; is_held_.load(std::memory_order_relaxed); ++tries)
+        if (tries > 1000) std::this_thread::yield();
+  }
+
+  void unlock() { is_held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> is_held_ = false;
+};
+
+// The hash of a set is the sum of those of its words. An empty word adds nothing.
+inline Word hash_word(Word word, int index) {
+  const Word key = (2 * static_cast<Word>(index) + 1) * 0x9E3779B97F4A7C15;
+  const auto product = static_cast<unsigned __int128>(word) * key;
+  return static_cast<Word>(product) ^ static_cast<Word>(product >> kWordBits);
+}
 
 struct Key {
   Word hash;  // of the rows
   int rows;
   Budget budget;
+  bool is_relaxed = false;  // the least leaf is ignored
 };
 
-// A box is stored as its path. A hash only finds it: a set is that box if it has as many rows and obeys the
-// path.
+// A set is stored as the path of cuts that leads to it. The hash only finds an entry, so a clash does no
+// harm: a set is the entry's if it has as many rows, and `obeys(path)` says that they all follow that path.
+template <class Answer, class Step>
 class Cache {
  public:
-  using Path = std::span<const Literal>;
+  using Path = std::span<const Step>;
 
-  Cache(std::size_t bytes, bool is_shared) : shard_bytes_(bytes / kShards), is_shared_(is_shared) {}
-
-  void clear() {
-    for (Shard& shard : shards_) shard.slots.clear(), shard.entries.clear(), shard.paths.clear();
-  }
+  // An answer's tree may hold `tree_bytes` on the heap.
+  Cache(std::size_t bytes, std::size_t tree_bytes, bool is_shared)
+      : shard_bytes_(std::min(bytes / kShards, kMostShardBytes)),
+        tree_bytes_(tree_bytes),
+        is_shared_(is_shared) {}
 
   // Starts loading the slot that `find` will read. It takes no lock: a stale address does no harm.
   void prefetch(const Key& key) const {
@@ -42,44 +67,49 @@ class Cache {
     __builtin_prefetch(reinterpret_cast<void*>(address));  // NOLINT(performance-no-int-to-ptr)
   }
 
+  // Adds what is known to `answer`, and tells whether anything is.
   bool find(const Key& key, auto&& obeys, Answer& answer) {
     const Word hash = mix(key);
     Shard& shard = shards_[hash >> kShardShift];
     const auto lock = guard(shard);
     const Entry* const entry = shard.find(key, hash, obeys);
-    if (entry) answer = entry->answer;
+    if (entry) answer.merge(entry->answer);
     return entry;
   }
 
-  // `effort` is the logarithm of the work that the answer took.
-  void add(const Key& key, Path path, auto&& obeys, const Answer& answer, int effort) {
+  // The more `work` an answer took, the longer it is kept.
+  void add(const Key& key, Path path, auto&& obeys, const Answer& answer, std::uint64_t work) {
+    const auto effort = static_cast<std::uint8_t>(std::bit_width(work));
     const Word hash = mix(key);
     Shard& shard = shards_[hash >> kShardShift];
     const auto lock = guard(shard);
     if (Entry* const entry = shard.find(key, hash, obeys)) {
-      const Cost low = std::max(entry->answer.low, answer.low);
-      if (answer.cost < entry->answer.cost) entry->answer = answer;
-      entry->answer.low = low;
-      entry->effort = std::max<int>(entry->effort, effort);
+      entry->answer.merge(answer);
+      assert(entry->answer.low <= entry->answer.cost);
+      entry->effort = std::max(entry->effort, effort);
       return;
     }
-    if (shard.bytes() > shard_bytes_) shard.forget();
+    if (shard.bytes() + shard.entries.size() * tree_bytes_ > shard_bytes_) shard.forget();
     shard.paths.insert(shard.paths.end(), path.begin(), path.end());
     shard.entries.push_back({answer, key.budget, key.rows, static_cast<std::uint32_t>(hash),
                              static_cast<std::uint32_t>(shard.paths.size() - path.size()),
-                             static_cast<std::uint16_t>(path.size()), static_cast<std::uint16_t>(effort)});
-    2 * shard.entries.size() > shard.slots.size() ? shard.index() : shard.place(shard.entries.size() - 1);
+                             static_cast<std::uint16_t>(path.size()), effort, key.is_relaxed});
+    if (2 * shard.entries.size() > shard.slots.size()) return shard.index();
+    shard.place(shard.entries.size() - 1);
   }
 
  private:
   static constexpr int kShards = 64, kShardShift = 58;
+  static constexpr std::size_t kMostShardBytes = std::size_t{1} << 32;  // keeps indices within 32 bits
 
   struct alignas(64) Entry {
     Answer answer;
     Budget budget;
     int rows;
     std::uint32_t tag, start;
-    std::uint16_t length, effort;
+    std::uint16_t length;
+    std::uint8_t effort;  // the logarithm of the work
+    bool is_relaxed;
   };
 
   struct Slot {
@@ -91,11 +121,11 @@ class Cache {
     std::vector<Slot> slots;
     alignas(64) SpinLock lock;
     std::vector<Entry> entries;
-    std::vector<Literal> paths;
+    std::vector<Step> paths;
 
     // With room for the vectors to double.
     std::size_t bytes() const {
-      return entries.size() * (2 * sizeof(Entry) + 4 * sizeof(Slot)) + paths.size() * 2 * sizeof(Literal);
+      return entries.size() * (2 * sizeof(Entry) + 4 * sizeof(Slot)) + paths.size() * 2 * sizeof(Step);
     }
     Path path(const Entry& entry) const { return Path(paths).subspan(entry.start, entry.length); }
 
@@ -106,7 +136,9 @@ class Cache {
         if (!slot.number) return nullptr;
         if (slot.tag != tag) continue;
         Entry& entry = entries[slot.number - 1];
-        if (entry.rows == key.rows && entry.budget == key.budget && obeys(path(entry))) return &entry;
+        if (entry.rows == key.rows && entry.budget == key.budget && entry.is_relaxed == key.is_relaxed &&
+            obeys(path(entry)))
+          return &entry;
       }
     }
 
@@ -126,20 +158,20 @@ class Cache {
     void forget() {
       std::array<std::size_t, kWordBits + 1> quotas{};
       for (const Entry& entry : entries) ++quotas[entry.effort];
-      std::size_t left = (entries.size() + 1) / 2, kept = 0, literals = 0;
+      std::size_t left = (entries.size() + 1) / 2, kept = 0, steps = 0;
       for (std::size_t& quota : quotas) left -= quota = std::min(quota, left);
       for (Entry entry : entries) {
         if (quotas[entry.effort]) {
           --quotas[entry.effort];
           continue;
         }
-        if (literals < entry.start) std::ranges::copy(path(entry), paths.begin() + literals);
-        entry.start = literals;
-        literals += entry.length;
+        if (steps < entry.start) std::ranges::copy(path(entry), paths.begin() + steps);
+        entry.start = steps;
+        steps += entry.length;
         entries[kept++] = entry;
       }
       entries.resize(kept);
-      paths.resize(literals);
+      paths.resize(steps);
       index();
     }
   };
@@ -153,8 +185,8 @@ class Cache {
   }
 
   std::array<Shard, kShards> shards_;
-  std::size_t shard_bytes_;
+  std::size_t shard_bytes_, tree_bytes_;
   bool is_shared_;
 };
 
-}  // namespace mintree::bitsets
+}  // namespace mintree

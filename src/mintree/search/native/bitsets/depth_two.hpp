@@ -1,5 +1,5 @@
-// From a set's pairs, the errors of a leaf and of the best single cut on each side of every cut, and so of
-// every tree of two levels. The weights are the frame's rounded ones, and the least leaf is ignored.
+// Solves two levels from a set's pairs: the errors of a leaf and of the best single cut on each side of every
+// cut. The weights are the packing's rounded ones, and the least leaf is ignored.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 
 namespace mintree::bitsets {
 
-class Survey {
+class DepthTwo {
  public:
   // The trees of two levels, by the cuts below the root's left side and below its right side.
   static constexpr int kShapes = 4;
@@ -19,16 +19,18 @@ class Survey {
   static constexpr int right_cuts(int shape) { return shape >= 2; }
 
   // Of the set that `pairs` holds or, given `whole`, of the rest of that one's.
-  void take(const Frame& frame, const Pairs& pairs, const Pairs* whole) {
-    stride_ = frame.stride, cuts_ = frame.cuts;
+  void take(const Packed& packed, const Pairs& pairs, const Pairs* whole) {
+    stride_ = packed.stride, cuts_ = packed.cuts;
     errors_.reserve(sizeof(int) * 4 * stride_);
     totals_.clear();
-    for (int label = 0; label < std::max(frame.classes, 2); ++label)
+    for (int label = 0; label < std::max(packed.classes, 2); ++label)
       totals_.push_back(whole ? whole->total(label) - pairs.total(label) : pairs.total(label));
-    if (frame.is_wide) {
-      whole ? scan<std::int32_t, true>(frame, pairs, *whole) : scan<std::int32_t, false>(frame, pairs, pairs);
+    if (packed.is_wide) {
+      whole ? scan<std::int32_t, true>(packed, pairs, *whole)
+            : scan<std::int32_t, false>(packed, pairs, pairs);
     } else {
-      whole ? scan<std::int16_t, true>(frame, pairs, *whole) : scan<std::int16_t, false>(frame, pairs, pairs);
+      whole ? scan<std::int16_t, true>(packed, pairs, *whole)
+            : scan<std::int16_t, false>(packed, pairs, pairs);
     }
   }
 
@@ -58,16 +60,16 @@ class Survey {
   };
 
   template <class Lane, bool Rest>
-  [[gnu::noinline]] void scan(const Frame& frame, const Pairs& pairs, const Pairs& whole) {
+  [[gnu::noinline]] void scan(const Packed& packed, const Pairs& pairs, const Pairs& whole) {
     using S = Simd<Lane>;
     const Source<Lane, Rest> source{pairs.sums<Lane>(), whole.sums<Lane>()};
-    margins_.reserve(sizeof(Lane) * Pairs::matrices(frame) * stride_);
-    for (int matrix = 0; matrix < Pairs::matrices(frame); ++matrix)
+    margins_.reserve(sizeof(Lane) * Pairs::matrices(packed) * stride_);
+    for (int matrix = 0; matrix < Pairs::matrices(packed); ++matrix)
       for (std::size_t cut = 0; cut < static_cast<std::size_t>(cuts_); cut += S::kLanes)
         S::store(margins_.as<Lane>() + matrix * stride_ + cut,
-                 source.load(matrix * cells_for(frame) + cuts_ * stride_ + cut));
+                 source.load(matrix * cells_for(packed) + cuts_ * stride_ + cut));
     for (int first = 0; first < cuts_; first += S::kLanes)
-      frame.classes <= 2 ? scan_two(source, first) : scan_many(source, first, cells_for(frame));
+      packed.classes <= 2 ? scan_two(source, first) : scan_many(source, first, cells_for(packed));
     using Ints = Simd<int>;
     for (int shape = 0; shape < kShapes; ++shape) {
       const int *const left = line(0, left_cuts(shape)), *const right = line(1, right_cuts(shape));

@@ -1,0 +1,25 @@
+// Converts Python's arrays to a Problem.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "common/problem.hpp"
+#include "common/python.hpp"
+
+namespace mintree {
+
+using WideVector = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using LeafPair = std::pair<std::int64_t, std::int64_t>;  // a leaf's least rows and weight
+
+inline Problem to_problem(const Matrix& ranks, const Vector& labels, const WideVector& weights,
+                          const Vector& counts, LeafPair min_leaf, Cost error_cost, Cost cut_cost) {
+  return {.table = to_table(ranks, labels),
+          .weights = {weights.data(), weights.data() + weights.size()},
+          .counts = {counts.data(), counts.data() + counts.size()},
+          .min_leaf = {std::max<std::int64_t>(1, min_leaf.first), min_leaf.second},
+          .error_cost = error_cost,
+          .cut_cost = cut_cost};
+}
+
+}  // namespace mintree

@@ -1,0 +1,78 @@
+// The loss: which sums a leaf keeps of its rows, what it then predicts and costs, and which bounds hold.
+//
+// The driver, and the search of `bins` above the last two levels, know the loss only through `Loss`. They
+// rest on two facts, which any other loss must keep: more rows never cost less, and removing rows saves at
+// most their `most_cost`. The solvers of the last two levels are written for one loss each.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "common/problem.hpp"
+
+namespace mintree {
+
+// The weight of the rows whose class is not the leaf's.
+class ErrorLoss {
+ public:
+  using Target = int;  // a class
+
+  // An empty leaf. A wrong row costs `unit` for each unit of its weight.
+  ErrorLoss(int classes, Cost unit) : unit_(unit) { clear(classes); }
+
+  void clear(int classes) {
+    weights_.assign(std::max(classes, 1), 0);
+    total_ = heaviest_ = 0;
+  }
+
+  void add(Target label, std::int64_t weight) {
+    total_ += weight;
+    heaviest_ = std::max(heaviest_, weights_[label] += weight);
+  }
+
+  std::int64_t weight() const { return total_; }
+  Target prediction() const { return std::ranges::max_element(weights_) - weights_.begin(); }
+  Cost cost() const { return (total_ - heaviest_) * unit_; }
+  Cost most_cost() const { return total_ * unit_; }  // of these rows, in the worst leaf
+  Cost row_cost(Target label, std::int64_t weight, Target prediction) const {
+    return label == prediction ? 0 : weight * unit_;
+  }
+
+  // No tree of at most `cuts` cuts costs less on these rows, since it predicts at most one class more than it
+  // has cuts. `forced` is a cost of errors that no tree avoids.
+  Cost bound(int cuts, Cost cut_cost, Cost forced) const {
+    Cost unpredicted = cost(), least = unpredicted;
+    if (weights_.size() <= 2) return cuts ? std::min(least, forced + cut_cost) : least;
+    std::vector<std::int64_t> heaviest(std::min<std::size_t>(cuts + 1, weights_.size()));
+    std::ranges::partial_sort_copy(weights_, heaviest, std::greater{});
+    for (int size = 1; size < std::ssize(heaviest); ++size) {
+      unpredicted -= heaviest[size] * unit_;
+      least = std::min(least, std::max(unpredicted, forced) + size * cut_cost);
+    }
+    return least;
+  }
+
+  // How promising it is to cut these rows off `whole`, by Gini's measure. No proof rests on it.
+  double promise(const ErrorLoss& whole) const {
+    double squares = 0, other_squares = 0;
+    for (std::size_t label = 0; label < weights_.size(); ++label) {
+      const auto own = static_cast<double>(weights_[label]);
+      const auto other = static_cast<double>(whole.weights_[label] - weights_[label]);
+      squares += own * own;
+      other_squares += other * other;
+    }
+    return squares / std::max(1.0, static_cast<double>(total_)) +
+           other_squares / std::max(1.0, static_cast<double>(whole.total_ - total_));
+  }
+
+ private:
+  std::vector<std::int64_t> weights_;  // by class
+  std::int64_t total_ = 0, heaviest_ = 0;
+  Cost unit_;
+};
+
+using Loss = ErrorLoss;
+
+}  // namespace mintree
