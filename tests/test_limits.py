@@ -1,4 +1,7 @@
-"""Every solver against every limit and signal. The slack is wide: a leak costs minutes or gigabytes."""
+"""Every solver against every limit and signal.
+
+Time is judged by the processor's seconds, which a busy machine does not raise. The wall clock ends a hang.
+"""
 
 import contextlib
 import io
@@ -12,7 +15,7 @@ import tempfile
 import threading
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
@@ -30,23 +33,46 @@ from mintree.solving import catalogue, registry
 from mintree.solving.solver import Solver, accepts, install_command
 from mintree.tree.rank_tree import LEAF, RankTree
 
-SOON, SLACK_SECONDS, MEMORY_MB = 0.05, 20, 60
-TABLES = {"tall": (100_000, 4), "wide": (200, 2000), "many categories": (7000, 4)}
-GOALS = [{}, {"objective": "errors", "max_depth": 7}, {"objective": "sparse", "lambda_": 0.0001}]
+SOON, MOST_CPU_SECONDS, HANG_SECONDS, MEMORY_MB = 0.05, 3, 120, 60
+TABLES = {"tall": (100_000, 4), "wide": (200, 2000), "many categories": (7000, 4), "binary": (3000, 150)}
+GOALS = {
+    "perfect": {},
+    "depth limit": {"objective": "errors", "max_depth": 7},
+    "sparse": {"objective": "sparse", "lambda_": 0.0001},
+    "size limit": {"objective": "errors", "max_size": 30},
+    "least depth": {"objective": "depth"},
+    "some errors": {"max_errors": 10},
+    "regularized": {"objective": "regularized", "lambda_": 0.0001},
+    "least leaf": {"objective": "errors", "max_depth": 7, "min_leaf": 3},
+    "ensemble": {"trees": 3},
+}
 STOPS = {
     "time": ({"time_limit": SOON}, None),
     "memory": ({"time_limit": 3 * SOON, "memory_limit": MEMORY_MB, "threads": 256}, None),
     "SIGINT": ({"time_limit": 600}, signal.SIGINT),
     "SIGTERM": ({"time_limit": 600}, signal.SIGTERM),
 }
-# Both signals stop a run in the same way, so one table is enough for the second.
-CASES = [(shape, stop) for shape, stop in product(TABLES, STOPS) if stop != "SIGTERM" or shape == "tall"]
+
+
+def cases(name):
+    """A solver's first goal meets each table and stop. The others meet fewer if it is isolated."""
+    solver = registry.get_solver(name)
+    first, *others = [kind for kind, goal in GOALS.items() if accepts(solver, Goal(**goal))]
+    stops = ["time", "memory", "SIGINT"]  # both signals stop a run in the same way
+    yield from product([name], [first], ["tall", "wide", "many categories"], stops)
+    yield name, first, "tall", "SIGTERM"
+    if solver.isolated:  # the parent kills it, whatever the goal
+        yield from product([name], others, ["binary"], ["time"])
+    else:
+        yield from product([name], others, ["tall", "wide", "binary"], stops)
 
 
 @cache
 def noise(shape):
     random, (rows, columns) = np.random.default_rng(0), TABLES[shape]
     X = pd.DataFrame(random.random((rows, columns)))
+    if shape == "binary":
+        X = X.round()
     if shape == "many categories":
         X["name"] = pd.Categorical([f"n{row}" for row in range(rows)])
     return to_dataset(X, random.integers(2, size=rows), notify=str)
@@ -68,25 +94,25 @@ def solve_in_a_fork(name, data, settings, number, folder):
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             return main(["solve", "table", "--json", "--solver", name, *flags]), printed.getvalue()
 
-    child = Child(work, print, seconds=SLACK_SECONDS, memory_bytes=2**31)
+    child = Child(work, print, seconds=HANG_SECONDS, memory_bytes=2**31)
     status, printed = child.join()
     return status, json.loads(printed), child.usage
 
 
-@pytest.mark.parametrize(("shape", "stop"), CASES)
-@pytest.mark.parametrize("name", catalogue.BUILT_IN)
-def test_every_solver_keeps_every_limit(name, shape, stop, tmp_path):
+@pytest.mark.parametrize(("name", "kind", "shape", "stop"), list(chain(*map(cases, catalogue.BUILT_IN))))
+def test_every_solver_keeps_every_limit(name, kind, shape, stop, tmp_path):
     import mintree.cli.app  # noqa: F401 (once, and not in each fork)
 
     if missing := install_command((solver := registry.get_solver(name)).libraries):
         pytest.skip(missing)
     solver.load()
-    goal, (limits, number) = next(goal for goal in GOALS if accepts(solver, Goal(**goal))), STOPS[stop]
+    goal, (limits, number) = GOALS[kind], STOPS[stop]
     status, result, usage = solve_in_a_fork(name, noise(shape), goal | limits, number, tmp_path)
     if result["ended"] != "finished" or solver.exact:
         assert result["ended"] in (("interrupted", "memory") if number else ("timeout", "memory"))
         assert status == (130 if result["ended"] == "interrupted" else 0)
-    assert result["tree"] or not goal
+    assert result["tree"] or goal.get("objective") not in ("errors", "sparse")
+    assert usage.cpu_seconds < MOST_CPU_SECONDS
     assert stop != "memory" or usage.peak_memory_mb < 3 * MEMORY_MB
     assert not list(tmp_path.iterdir())
 
@@ -111,9 +137,9 @@ def test_a_table_whose_set_up_exceeds_the_memory_is_not_ranked():
 def test_the_check_of_a_huge_tree_ends_with_the_time(monkeypatch):
     monkeypatch.setattr("mintree.problem.limits.GRACE_SECONDS", 0)
     data = mintree.Dataset.from_arrays(np.arange(1000)[:, None], np.arange(1000) % 2)
-    chain = [node for rank in range(999) for node in ((0, rank), (LEAF, rank % 2))]
+    nodes = [node for rank in range(999) for node in ((0, rank), (LEAF, rank % 2))]
     with pytest.raises(TimeoutError):
-        mintree.Run("any", Problem(data), Limits(seconds=1e-9)).offer(RankTree((*chain, (LEAF, 1))))
+        mintree.Run("any", Problem(data), Limits(seconds=1e-9)).offer(RankTree((*nodes, (LEAF, 1))))
 
 
 def test_a_full_stack_is_not_called_a_lack_of_memory():
