@@ -5,7 +5,8 @@
 
 import json
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -102,3 +103,10 @@ def count_of(number: int, noun: str) -> str:
 
 
 Part = str | Keyword | Message
+Notify = Callable[[Part], None]  # takes the remarks that are made on the way
+
+
+def warn_only(remark: Part) -> None:
+    """The Notify of library calls: notices become Python warnings, and the rest goes unsaid."""
+    if isinstance(remark, Notice | Caution):
+        warnings.warn(str(remark), stacklevel=2)

@@ -167,6 +167,12 @@ def test_na_values(read):
         read(column([1, 2, "n.k.", 4]))
 
 
+def test_a_stray_cell_does_not_make_its_row_a_header_or_its_column_categories(read):
+    rows = "".join(f"{n * 7 % 30},{n % 3},{n % 2}\n" for n in range(20))
+    with pytest.raises(InputError, match=r"--na-values 'about 5' --missing value$"):
+        read("x,v,target\nabout 5,1,0\n" + rows)
+
+
 def test_text_that_hardly_repeats_is_in_doubt(read):
     rows = "".join(f"{'abcdefghijkl'[n]} road,{n % 3},{n % 2}\n" for n in range(12))
     with pytest.raises(InputError, match=r"(?s)hardly repeats.*--drop street$"):

@@ -1,7 +1,6 @@
 """Where a table may mean two things, a message says so. A clean one gets none."""
 
 import warnings
-from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd

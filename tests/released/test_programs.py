@@ -41,7 +41,9 @@ def test_each_name_takes_its_old_arguments(name, parameters):
     thing = pkgutil.resolve_name(name)
     if parameters is not None:
         signature = inspect.signature(thing)
-        ordered, named = ([x for x in part.split() if x not in UNDOCUMENTED] for part in parameters.split("*"))
+        ordered, named = (
+            [x for x in part.split() if x not in UNDOCUMENTED] for part in parameters.split("*")
+        )
         ordered = ["self"] * ("self" in signature.parameters) + ordered
         assert list(signature.parameters)[: len(ordered)] == ordered
         signature.bind(*ordered, **dict.fromkeys(named))

@@ -14,11 +14,10 @@ from mintree.data import limits
 from mintree.errors import InputError
 from mintree.files import atomic_path
 from mintree.reading.content import read_content
-from mintree.reading.options import Notify
 from mintree.reading.table import Cells
 from mintree.reading.text import as_utf8
 from mintree.reading.typed.arff import read_arff
-from mintree.wording import Caution
+from mintree.wording import Caution, Notify
 
 ADDRESS = "https://www.openml.org/api/v1/json/data/"
 _UNKNOWN_SET = (404, 412)  # the statuses with which OpenML says so

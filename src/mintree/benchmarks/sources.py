@@ -20,10 +20,10 @@ from mintree.reading.content import read_content
 from mintree.reading.dataset.assemble import from_cells
 from mintree.reading.doubts import without_doubts
 from mintree.reading.files import read_file
-from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
+from mintree.reading.options import DEFAULTS, ReadOptions
 from mintree.reading.table import Cells
 from mintree.reading.typed.tables import cells_of
-from mintree.wording import count_of, listing
+from mintree.wording import Notify, count_of, listing, warn_only
 
 __all__ = ["ReadOptions", "Source", "load", "naming"]
 Read = TypeVar("Read")

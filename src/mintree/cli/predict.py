@@ -17,12 +17,11 @@ from mintree.errors import InputError
 from mintree.files import atomic_path
 from mintree.reading.columns.identifiers import without_index
 from mintree.reading.dataset.matching import match
-from mintree.reading.options import Notify
 from mintree.reading.table import Cells
 from mintree.tree import nodes
 from mintree.tree.conditions import quote
 from mintree.tree.ensemble import Ensemble, Model, load_model
-from mintree.wording import Caution, count_of, listing
+from mintree.wording import Caution, Notify, count_of, listing
 
 TreeArgument = Annotated[
     Path, typer.Argument(metavar="TREE.json", help="What `solve --out` saved, or `solve --json` printed.")

@@ -14,8 +14,7 @@ from mintree.certificate.read import read
 from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, InputError
-from mintree.reading.options import Notify
-from mintree.wording import Caution, Part
+from mintree.wording import Caution, Notify, Part
 
 Checked = tuple[certificate.Claim, Dataset]
 GZIP_START = b"\x1f\x8b"

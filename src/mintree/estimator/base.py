@@ -20,7 +20,7 @@ from mintree.estimator.gaps import route_unseen_gaps, route_unseen_gaps_of_all
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.reading.frames import to_dataset
-from mintree.reading.options import Missing, ReadOptions
+from mintree.reading.options import EstimatorOptions, Missing
 from mintree.reading.typed.tables import as_pandas
 from mintree.solving.advice import Stop, explain
 from mintree.tree.ensemble import Ensemble, Model, trees_of
@@ -120,7 +120,7 @@ class TreeEstimator(BaseEstimator):
         if self.missing not in ("error", "value"):
             raise InputError(f"missing must be 'error' or 'value', not {self.missing!r}")
         labels = self._targets(y)
-        reading = ReadOptions(
+        reading = EstimatorOptions(
             keep=as_names(self.keep),
             categorical=as_names(self.categorical),
             missing=self.missing,
@@ -129,7 +129,7 @@ class TreeEstimator(BaseEstimator):
             dates=self.dates,
         )
         frame = self._frame(X, reset=True)
-        return to_dataset(frame, labels, reading, sample_weight=sample_weight, y_as_given=True)
+        return to_dataset(frame, labels, reading, sample_weight=sample_weight)
 
     def _targets(self, y: ArrayLike) -> NDArray:
         return validate_data(self, y=y)

@@ -57,7 +57,7 @@ class Column:
     @classmethod
     def from_values(cls, name: str, values: Sequence[object], is_typed: bool = False) -> Self:
         """None is an empty cell. Strings of a typed source stay exactly as they are."""
-        numbers = [value if _is_exact_number(value) else None for value in values]
+        numbers = [x if not isinstance(x, str) and _is_exact_number(x) else None for x in values]
         stored = np.array(numbers, dtype=np.float64)
         if all(number is value for number, value in zip(numbers, values, strict=True)):
             return cls(name, stored)
@@ -121,6 +121,8 @@ class Column:
 
     @property
     def last(self) -> str:
+        if isinstance(self.content, Bulk):
+            return self.content.cells()[-1].as_py()
         return self.content.rpartition(SEPARATOR)[2] if isinstance(self.content, str) else self.cell(-1)
 
     def take(self, rows: NDArray[np.intp]) -> Self:
@@ -159,8 +161,6 @@ def factorized(cells: list[Any]) -> tuple[list[Any], NDArray[np.integer]]:
 
 
 def _is_exact_number(value: object) -> bool:
-    if isinstance(value, str):  # first, as the tests below are slow
-        return False
     if isinstance(value, Integral):
         return not isinstance(value, bool) and abs(int(value)) < EXACT_INTEGERS
     if isinstance(value, Decimal):  # as databases give them

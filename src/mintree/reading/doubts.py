@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from mintree.errors import Doubt, InputError
-from mintree.reading.options import Notify
-from mintree.wording import Message, Part, Retry
+from mintree.wording import Message, Notify, Part, Retry
 
-Item, Read = TypeVar("Item"), TypeVar("Read")
+Read = TypeVar("Read")
 Options = TypeVar("Options", bound=Any)
 _MOST_ATTEMPTS = 12  # a doubt can hide others, but seldom through more than three steps
 
@@ -44,7 +43,7 @@ def without_doubts(read: Callable[[Options, Notify], Read], options: Options, no
     raise faults[0] if len(faults) == 1 else InputError(_listed(faults))
 
 
-def each(read: Callable[[Item], Read], items: Iterable[Item]) -> list[Read]:
+def each(read: Callable[[Any], Read], items: Iterable[Any]) -> list[Read]:
     """Like `map`, but one item's fault does not hide those of the next."""
     found, errors = [], []
     for item in items:

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from mintree.errors import InputError
 from mintree.reading.cells.delimited import read_delimited
 from mintree.reading.cells.totals import without_totals
-from mintree.reading.options import Notify, ReadOptions, TreeOptions
+from mintree.reading.options import ReadOptions, TreeOptions
 from mintree.reading.table import Cells
 from mintree.reading.text import as_utf8
 from mintree.reading.typed.arff import is_arff, read_arff
 from mintree.reading.typed.libsvm import is_libsvm, read_libsvm
 from mintree.reading.typed.parquet import read_parquet
-from mintree.wording import Keyword
+from mintree.wording import Keyword, Notify
 
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook; save it as xlsx without a password, or as CSV",

@@ -21,25 +21,17 @@ from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.dataset.assemble import assemble
 from mintree.reading.dataset.matching import match
 from mintree.reading.doubts import without_doubts
-from mintree.reading.options import DEFAULTS, Notify, ReadOptions, warn_only
+from mintree.reading.options import DEFAULTS, EstimatorOptions, ReadOptions
 from mintree.reading.table import Cells
 from mintree.reading.typed import tables
+from mintree.wording import Notify, warn_only
 
 
 def to_dataset(
-    X: Any,
-    y: Any,
-    options: ReadOptions = DEFAULTS,
-    notify: Notify = warn_only,
-    *,
-    sample_weight: Any = None,
-    y_as_given: bool = False,
+    X: Any, y: Any, options: ReadOptions = DEFAULTS, notify: Notify = warn_only, *, sample_weight: Any = None
 ) -> Dataset:
-    """The classes are y's own values, sorted. An array's columns are called x0, x1 and so on.
-
-    With `y_as_given`, as scikit-learn expects, no class is folded into another or taken for a missing value.
-    """
-    X, read = tables.as_pandas(X), partial(_from_cells, y, y_as_given, sample_weight)
+    """The classes are y's own values, sorted. An array's columns are called x0, x1 and so on."""
+    X, read = tables.as_pandas(X), partial(_from_cells, y, sample_weight)
     has_settings = options.drop or options.keep or options.categorical or options.weights or options.na_values
     if has_settings or options.conflicts != "keep" or (plain := tables.plain_matrix(X)) is None:
         return without_doubts(partial(read, tables.cells_of(X)), options, notify)
@@ -51,9 +43,7 @@ def to_dataset(
     return replace(data, values=kept, features=tuple(map(Feature, names)))
 
 
-def _from_cells(
-    y: Any, y_as_given: bool, sample_weight: Any, table: Cells, options: ReadOptions, notify: Notify
-) -> Dataset:
+def _from_cells(y: Any, sample_weight: Any, table: Cells, options: ReadOptions, notify: Notify) -> Dataset:
     roles = assign_roles(table, options, notify, has_classes=False)
     rows = roles.features.row_count
     if sample_weight is not None:
@@ -62,9 +52,9 @@ def _from_cells(
         weights = np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
         weights = _one_for_each_row(weights, rows, "sample_weight", "weight")
         roles = roles._replace(weights=tables.array_column("sample_weight", weights))
-    reader = ColumnReader(roles.features, options, notify)
-    y_reader = ColumnReader(roles.features, replace(options, case="keep", na_values=()), notify)
-    return assemble(reader, roles, *_classes(y_reader if y_as_given else reader, tables.as_pandas(y), rows))
+    y_options = replace(options, case="keep", na_values=()) if type(options) is EstimatorOptions else options
+    classes = _classes(ColumnReader(roles.features, y_options, notify), tables.as_pandas(y), rows)
+    return assemble(ColumnReader(roles.features, options, notify), roles, *classes)
 
 
 def encode(
@@ -76,10 +66,8 @@ def encode(
     reading: Mapping[str, Any] | None = None,
 ) -> NDArray[np.float64]:
     """Values for a tree's features, or the `needed` ones. Columns match by name if both sides have names."""
-    table, names = (
-        tables.cells_of(X := tables.as_pandas(X)),
-        list(dict.fromkeys(feature.column for feature in features)),
-    )
+    table = tables.cells_of(X := tables.as_pandas(X))
+    names = list(dict.fromkeys(feature.column for feature in features))
     labels = list(getattr(X, "columns", ()))
     has_words = any(isinstance(label, str) for label in labels)
     made_from_array = names == [f"x{place}" for place in range(len(names))]

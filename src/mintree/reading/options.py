@@ -1,20 +1,18 @@
 """How a table is to be read, and where remarks about it go."""
 
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, get_args
 
 from mintree.data.dataset import Case, DateOrder, DecimalMark, ShortTimes
 from mintree.errors import Doubt, InputError
-from mintree.wording import Caution, Keyword, Message, Notice, Part
+from mintree.wording import Keyword, Message, Part
 
 Missing = Literal["error", "drop", "value"]
 Conflicts = Literal["keep", "majority"]
 Totals = Literal["drop", "keep"]
 
 RULES = 3  # the version of the reading rules; stored trees and certificates may rest on versions 1 and 2
-Notify = Callable[[Part], None]
 TARGET, CATEGORICAL, HEADER, DECIMAL = map(Keyword, ("target", "categorical", "header", "decimal"))
 HEADER_ROWS = Keyword("header_rows")
 LEAVE_OUT = Message("leave it out with ", Keyword("drop"), in_python="leave the column out of X")
@@ -22,12 +20,6 @@ DROP_ROWS = Message(Keyword("missing", "drop"), " leaves out such rows", in_pyth
 AS_CATEGORIES = Message("read the column as categories with ", CATEGORICAL, Message(in_python="=[...]"))
 _CHOICES = {"missing": Missing, "conflicts": Conflicts, "decimal": DecimalMark, "dates": DateOrder}
 _CHOICES |= {"case": Case, "times": ShortTimes, "totals": Totals}
-
-
-def warn_only(remark: Part) -> None:
-    """The Notify of library calls: notices become Python warnings, and the rest goes unsaid."""
-    if isinstance(remark, Notice | Caution):
-        warnings.warn(str(remark), stacklevel=2)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +84,10 @@ class ReadOptions:
 
 class TreeOptions(ReadOptions):
     """For a table that a tree is applied to: the kind of each column is settled."""
+
+
+class EstimatorOptions(ReadOptions):
+    """As scikit-learn expects, no label of y is folded into another, or taken for a missing value."""
 
 
 DEFAULTS = ReadOptions()

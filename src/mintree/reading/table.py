@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from mintree.data.notation.words import fold
 from mintree.errors import InputError
 from mintree.reading.column import Column
-from mintree.reading.options import Notify
-from mintree.wording import Notice, listing
+from mintree.wording import Notice, Notify, listing
 
 
 @dataclass(frozen=True, eq=False)

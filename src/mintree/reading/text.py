@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from charset_normalizer import from_bytes
 
 from mintree.errors import InputError
-from mintree.reading.options import Notify
-from mintree.wording import Keyword, Message
+from mintree.wording import Keyword, Message, Notify
 
 ENCODING = Keyword("encoding")
 # Given more to choose from, the library takes a short Western file for Baltic or Chinese.

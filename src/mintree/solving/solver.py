@@ -124,9 +124,14 @@ class Solver(ABC):
         self.settings: dict[str, Setting] = settings
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle from an earlier release lacks the options that were added since."""
-        Solver.__init__(self, **parse_spec(state.get("spec", ""))[1])
-        vars(self).update(state, settings=self.settings | state.get("settings", {}))
+        """A pickle from an earlier release lacks the options that were added since, and may have others."""
+        removed = state.get("settings", {}).keys() - {option.name for option in self.options}
+        given, settings = (
+            {name: value for name, value in stored.items() if name not in removed}
+            for stored in (parse_spec(state.get("spec", ""))[1], state.get("settings", {}))
+        )
+        Solver.__init__(self, **given)
+        vars(self).update(state, settings=self.settings | settings, spec=self.spec)
 
     def our_variant(self, goal: Goal) -> str | None:
         """How these settings depart from the published method that the solver is named after, for reports."""

@@ -22,9 +22,8 @@ from mintree.experiments.plan.study_file import READY_MADE, errors_at, find_stud
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
-from mintree.reading.options import Notify
 from mintree.solving.solver import accepts
-from mintree.wording import FrontEnd, Message
+from mintree.wording import FrontEnd, Message, Notify
 
 MOST_RUNS = 5_000_000
 

@@ -14,10 +14,10 @@ from mintree.experiments.plan.job import Job
 from mintree.experiments.plan.study_file import describe
 from mintree.problem.constraints import CONSTRAINTS
 from mintree.problem.goal import ANY_OBJECTIVE
-from mintree.reading.options import Notify
 from mintree.records.record import PROVEN
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
+from mintree.wording import Notify
 
 _Amount = Annotated[float, Field(ge=0)]
 _GOAL_COLUMNS = {"goal": "objective", "lambda": "lambda_"} | {

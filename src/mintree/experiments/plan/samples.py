@@ -14,8 +14,8 @@ from mintree.experiments.plan.instance import UNSAMPLED_ROWS, Instance, Rows
 from mintree.experiments.plan.schema import DataEntry, Samples
 from mintree.experiments.plan.study_file import errors_at
 from mintree.experiments.plan.tables import require_known, suite_of
-from mintree.reading.options import Notify
 from mintree.records.record import Sample
+from mintree.wording import Notify
 
 
 class Sampling:

@@ -25,7 +25,7 @@ from mintree.experiments.plan.schema import DataEntry, SolverEntry, Study
 from mintree.experiments.plan.source_hash import class_files, files_to_import, listed_files
 from mintree.experiments.plan.study_file import SAVED_PREFIX, VERSIONS_NAME, read_study
 from mintree.experiments.plan.tables import table_sources
-from mintree.reading.options import Notify
+from mintree.wording import Notify
 
 _Contents = dict[Path, Path | bytes]  # for each path in the saved folder: a file to copy, or its bytes
 

@@ -12,10 +12,10 @@ from mintree.experiments.plan.source_hash import class_files, listed_files, prog
 from mintree.experiments.plan.study_file import combinations, errors_at
 from mintree.problem.options import Option
 from mintree.problem.spec import parse_spec, spell, with_settings
-from mintree.reading.options import Notify
 from mintree.solvers.program import USUAL_CLAIMS, Program
 from mintree.solving.registry import get_solver
 from mintree.solving.solver import Solver, require_libraries
+from mintree.wording import Notify
 
 
 class LabelledSolver(NamedTuple):

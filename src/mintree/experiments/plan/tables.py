@@ -16,7 +16,7 @@ from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.experiments.plan.schema import DataEntry
 from mintree.experiments.plan.study_file import combinations, describe, matching_files
-from mintree.reading.options import Notify
+from mintree.wording import Notify
 
 if TYPE_CHECKING:
     from mintree.reading.options import ReadOptions

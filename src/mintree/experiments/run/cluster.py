@@ -12,7 +12,7 @@ from mintree.errors import InputError
 from mintree.experiments.plan.job import Job
 from mintree.experiments.run.local import OnOutcome, run_locally
 from mintree.experiments.run.outcome import Outcome, unstarted
-from mintree.reading.options import Notify
+from mintree.wording import Notify
 
 NEEDS_DASK = "a cluster needs Dask: pip install 'mintree[dask]'"
 CONNECT_SECONDS = 10

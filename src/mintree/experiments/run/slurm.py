@@ -21,7 +21,7 @@ from typing import Any
 from mintree.errors import InputError
 from mintree.experiments.plan.job import Job
 from mintree.experiments.run.cluster import NEEDS_DASK
-from mintree.reading.options import Notify
+from mintree.wording import Notify
 
 _WORKER_MB = 1024  # for the worker and its libraries, on top of a run's memory limit
 _STARTUP_SECONDS = 30  # for a worker to start and connect

@@ -34,11 +34,10 @@ class Tail:
         from pyarrow import compute
 
         types = list(map(_likely_type, zip(*sample, strict=True)))
-        # Keeping the text of an index and of the classes is quicker than to search the file for padding.
+        # Keeping the text of an index is quicker than to search the file for padding.
         if "int32" not in types[1:-1] or self._is_padded():
             types = ["string" if kind == "int32" else kind for kind in types]
-        if types[-1] == "float64":  # the spelling of classes matters
-            types[-1] = "string"
+        types[-1] = "string"  # the spelling of classes matters
         self.columns = self._parsed(types)
         if not self.columns and set(types) != {"string"}:
             self.columns = self._parsed(["string"] * len(types))

@@ -15,10 +15,10 @@ from mintree.errors import Doubt, InputError
 from mintree.reading.cells import bulk
 from mintree.reading.cells.header import Row, is_value
 from mintree.reading.cells.layout import tabulate
-from mintree.reading.options import Notify, ReadOptions
+from mintree.reading.options import ReadOptions
 from mintree.reading.table import Cells
 from mintree.reading.text import lines_of
-from mintree.wording import Keyword
+from mintree.wording import Keyword, Notify
 
 _SAMPLE_LINES, _HEAD_LINES = 100, 150
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}

@@ -138,7 +138,7 @@ def check_header(header: Row, below: list[Row], expected: set[str], options: Rea
     """Above words alone, a header could as well be one more row of them. True if it surely is not."""
     below = [row for row in below if not repeats(row, header)]
     signs = _signs(header, below)
-    if signs["word over values"] or _names_any(header, below, expected):
+    if not below or signs["word over values"] or _names_any(header, below, expected):
         return True
     if options.is_current and (signs["word that recurs"] or not signs["word over other categories"]):
         raise _names_or_data(header.line)

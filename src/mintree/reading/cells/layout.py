@@ -15,9 +15,9 @@ from mintree.reading.cells import bulk, orange
 from mintree.reading.cells import header as names_row
 from mintree.reading.cells.header import Row, is_value
 from mintree.reading.column import Column, joined_columns
-from mintree.reading.options import HEADER, HEADER_ROWS, Notify, ReadOptions, TreeOptions
+from mintree.reading.options import HEADER, HEADER_ROWS, ReadOptions, TreeOptions
 from mintree.reading.table import Cells
-from mintree.wording import Keyword, Message, count_of, listing
+from mintree.wording import Keyword, Message, Notify, count_of, listing
 
 _SAMPLE_ROWS, _MOST_NOTES = 100, 20
 _SEE_HEADER = Message(" (see ", HEADER, ").")

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from mintree.reading.cells.header import Row
-from mintree.reading.options import Notify, ReadOptions
+from mintree.reading.options import ReadOptions
 from mintree.reading.table import Cells
+from mintree.wording import Notify
 
 _TYPE = re.compile(r"|c|continuous|d|discrete|s|string|text|t|time|(?P<values>\S+( \S+)+)")
 _ROLE = re.compile(r"((c|class|m|meta|i|ignore|w|weight|\S+=\S*)( |$))*")

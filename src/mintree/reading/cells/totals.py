@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from mintree.data.notation.numerals import SIGNS, are_numbers, parse_number, proven_marks
 from mintree.errors import Doubt
 from mintree.reading.column import Column
-from mintree.reading.options import Notify, ReadOptions
+from mintree.reading.options import ReadOptions
 from mintree.reading.table import Cells
-from mintree.wording import Keyword, Notice, listing
+from mintree.wording import Keyword, Notice, Notify, listing
 
 _LABEL = re.compile(r"(?i)\b(?:sub-?)?(?:totals?|sum|overall|average|mean)\b")
 _COLUMNS = 100  # that are added up
@@ -25,8 +25,9 @@ def without_totals(table: Cells, options: ReadOptions, notify: Notify) -> Cells:
     if options.totals == "keep" or not options.is_current or table.row_count < 3:
         return table
     columns = [column for column in table.columns if not column.is_empty]
-    numeric = [column for column in columns[:_COLUMNS] if are_numbers(column.start, share=0.5)]
-    labelled, last = _labelled(columns[:_LABEL_COLUMNS]), table.row_count - 1
+    numeric = [column for column in columns[:_COLUMNS] if are_numbers(column.start[:20], share=0.5)]
+    texts = [column for column in columns[1:_LABEL_COLUMNS] if column not in numeric]
+    labelled, last = _labelled(columns[:1] + texts), table.row_count - 1
     if not labelled and not any(map(_ends_in_large_value, numeric)):
         return table
     values = np.array([_numbers(column) for column in numeric]).reshape(-1, table.row_count).T

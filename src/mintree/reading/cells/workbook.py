@@ -20,9 +20,9 @@ from mintree.errors import Doubt, InputError
 from mintree.reading.cells.header import Row
 from mintree.reading.cells.layout import tabulate
 from mintree.reading.column import Column, cell_text
-from mintree.reading.options import Notify, ReadOptions
+from mintree.reading.options import ReadOptions
 from mintree.reading.table import Cells
-from mintree.wording import Keyword, Message, listing
+from mintree.wording import Keyword, Message, Notify, listing
 
 # Strict OOXML differs from the usual kind in these names, and openpyxl knows only the usual ones.
 _STRICT, _USUAL = b"http://purl.oclc.org/ooxml/", b"http://schemas.openxmlformats.org/"

@@ -8,9 +8,9 @@ from mintree.errors import Doubt, InputError
 from mintree.reading.column import Column
 from mintree.reading.columns.identifiers import is_identifier, without_index
 from mintree.reading.columns.target import guess_target
-from mintree.reading.options import LEAVE_OUT, TARGET, Notify, ReadOptions
+from mintree.reading.options import LEAVE_OUT, TARGET, ReadOptions
 from mintree.reading.table import Cells
-from mintree.wording import Caution, Keyword, Message, Notice, listing
+from mintree.wording import Caution, Keyword, Message, Notice, Notify, listing
 
 
 class Roles(NamedTuple):

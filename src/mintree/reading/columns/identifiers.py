@@ -8,9 +8,9 @@ import numpy as np
 from mintree.data.notation.numerals import is_number
 from mintree.errors import Doubt
 from mintree.reading.column import Column
-from mintree.reading.options import LEAVE_OUT, Notify, ReadOptions
+from mintree.reading.options import LEAVE_OUT, ReadOptions
 from mintree.reading.table import Cells
-from mintree.wording import Keyword, Notice
+from mintree.wording import Keyword, Notice, Notify
 
 _SURE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|idx|g?uu?id)\W*$|^id[\W_])|[a-z]I[dD]$|^Unnamed: 0")
 _NUMBERING = r"(?:^|[\W_])(?:key|no|nr|num|number|serial|code|ref)\W*$|#$|^(?:row|index|level_0)$"

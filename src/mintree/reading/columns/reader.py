@@ -13,12 +13,11 @@ from mintree.data.notation.numerals import are_numbers, proven_marks
 from mintree.data.notation.words import ERRORS, MISSING, is_filler
 from mintree.errors import Doubt, InputError
 from mintree.reading.column import SEPARATOR, Column
-from mintree.reading.options import AS_CATEGORIES, Notify, ReadOptions, TreeOptions
+from mintree.reading.options import AS_CATEGORIES, ReadOptions, TreeOptions
 from mintree.reading.table import Cells
-from mintree.wording import Keyword, Message, Part
+from mintree.wording import Keyword, Message, Notify, Part
 
-Advice = tuple[Part, dict[str, Any]]  # in words, and as settings
-_FEW_STRAYS = 3  # different words among numbers, which may all mean "missing"
+_FEW_STRAYS, _FEW_CODES = 3, 10  # different words that may all mean "missing"; numbers that may be codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,10 +87,11 @@ class ColumnReader:
         whose = "which the tree needs" if self.is_for_tree else "unlike the rest of the column"
         fault = f"is not {wanted}, {whose}; correct the cell"
         on_line = self._advice_on_line(column, strays[0])
-        are_words = len(strays) <= _FEW_STRAYS and not re.search("[0-9,]", "".join(strays))
-        if on_line and (not are_words or "comment" in on_line[1] or self._begins_with_words()):
+        is_code = re.search("[0-9]", "".join(strays)) and len(column.spellings) <= _FEW_CODES  # such as 3+
+        may_be_missing = len(strays) <= _FEW_STRAYS and "," not in "".join(strays) and not is_code
+        if on_line and ("comment" in on_line[1] or "header" in on_line[1] or self._begins_with_words()):
             raise Unfit(self.place(column, strays[0]), f" {fault}, or ", on_line[0], **on_line[1])
-        if are_words:
+        if may_be_missing:
             ways = [" ", fault, ", or make it a missing value with ", Keyword("na_values")]
             ways += [] if self.is_for_tree else [", or ", AS_CATEGORIES]
             raise Unfit(self.place(column, strays[0]), *ways, na_values=tuple(strays))
@@ -117,8 +117,8 @@ class ColumnReader:
         has_numbers = any(are_numbers(column.start, share=0.5) for column in self.table.columns)
         return 2 * sum(map(is_filler, cells)) > len(cells) or (has_numbers and not are_numbers(cells, 1e-9))
 
-    def _advice_on_line(self, column: Column, cell: str) -> Advice | None:
-        """Perhaps the cell's whole line is no row."""
+    def _advice_on_line(self, column: Column, cell: str) -> tuple[Part, dict[str, Any]] | None:
+        """Perhaps the cell's whole line is no row. The advice comes in words, and as settings."""
         if (lines := self.table.lines) is None or column.declared == "number":
             return None
         row = column.cells().index(cell)

@@ -21,9 +21,9 @@ from mintree.reading.columns.identifiers import check_identifier
 from mintree.reading.columns.kinds import prepared, read_as, read_column
 from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.doubts import each
-from mintree.reading.options import DROP_ROWS, KEPT, LEAVE_OUT, Notify, ReadOptions
+from mintree.reading.options import DROP_ROWS, KEPT, LEAVE_OUT, ReadOptions
 from mintree.reading.table import Cells
-from mintree.wording import Keyword, Message, Notice, count_of, listing
+from mintree.wording import Keyword, Message, Notice, Notify, count_of, listing
 
 
 def from_cells(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Dataset, str]:

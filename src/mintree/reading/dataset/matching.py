@@ -13,9 +13,9 @@ from mintree.reading.columns.kinds import prepared, read_as
 from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.dataset.assemble import matrix
 from mintree.reading.doubts import each
-from mintree.reading.options import DROP_ROWS, Notify, ReadOptions
+from mintree.reading.options import DROP_ROWS, ReadOptions
 from mintree.reading.table import Cells
-from mintree.wording import Message
+from mintree.wording import Message, Notify
 
 
 def match(

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from mintree.data import limits
 from mintree.errors import InputError
-from mintree.reading.options import Notify
 from mintree.reading.table import Cells
 from mintree.reading.typed.tables import cells_of
-from mintree.wording import Notice
+from mintree.wording import Notice, Notify
 
 
 def read_parquet(content: bytes, notify: Notify) -> Cells:
