@@ -7,7 +7,7 @@ from mintree.encodings.base import of_exact_size
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.dt1 import Dt1
 from mintree.encodings.paths import ForkPaths, StepPaths
-from mintree.encodings.topologies import templates
+from mintree.encodings.templates import templates
 from mintree.problem.budget import Budget
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import random_table, undominated
@@ -70,10 +70,10 @@ def test_every_budget_agrees_with_exhaustive_search(spec):
             errors = seed % 3 if with_errors else 0
             fitting = [tree.size for tree in trees if tree.depth <= depth and tree.errors <= errors]
             least = min(fitting, default=size + 1)
-            question = of_exact_size(Budget(size, depth, errors, min(least, size)), cuts)
-            if question.size:
-                tree = solver.answer(cuts, question, run)
-                assert (tree is not None) == (least <= size), (seed, question)
+            budget = of_exact_size(Budget(size, depth, errors, min(least, size)), cuts)
+            if budget.size:
+                tree = solver.answer(cuts, budget, run)
+                assert (tree is not None) == (least <= size), (seed, budget)
                 if tree:
                     found = measure(place_thresholds(tree, data), data)
                     assert Goal(max_size=size, max_depth=depth, max_errors=errors).allows(found)

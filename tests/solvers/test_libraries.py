@@ -9,7 +9,7 @@ from benching import Bench
 from mintree import Dataset, Goal, Limits, Problem, RankTree, get_solver
 from mintree.data.generators import hidden_tree
 from mintree.solvers import streed
-from mintree.solvers.direct import DirectSolver
+from mintree.solvers.one_call import OneCallSolver
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import optimum, random_table
 
@@ -62,7 +62,7 @@ def test_a_library_takes_any_depth(name, depth):
 
 @pytest.mark.parametrize(("whole", "limit"), [(False, 0.2), (True, 1.9)])
 def test_a_library_that_used_up_its_time_is_not_believed(whole, limit):
-    class Boasting(DirectSolver):
+    class Boasting(OneCallSolver):
         isolated, counts_whole_seconds = False, whole
 
         def fitter(self, run):

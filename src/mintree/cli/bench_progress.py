@@ -20,8 +20,8 @@ _LINE_SECONDS = 30
 class StudyProgress:
     """Appends each outcome to the journal, counts it, and reports failed runs at once."""
 
-    def __init__(self, plan: Agenda, journal: Journal) -> None:
-        self._plan, self._journal = plan, journal
+    def __init__(self, todo: Agenda, journal: Journal) -> None:
+        self._todo, self._journal = todo, journal
         self._outcomes: Counter[str] = Counter()
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         # No thread redraws the bar: a process that forks is safest with only one.
@@ -35,21 +35,21 @@ class StudyProgress:
             transient=True,
             disable=not self._console.is_terminal,
         )
-        self._task = self._bar.add_task("", total=len(plan.pending))
+        self._task = self._bar.add_task("", total=len(todo.pending))
         self._shown = time.monotonic()
 
     def __enter__(self) -> Self:
-        plan = self._plan
-        self._console.print(f"{len(plan.pending)} runs to make; {plan.done} done, {len(plan.copies)} reused")
-        for cause, count in Counter(plan.replaced.values()).items():
+        todo = self._todo
+        self._console.print(f"{len(todo.pending)} runs to make; {todo.done} done, {len(todo.copies)} reused")
+        for cause, count in Counter(todo.replaced.values()).items():
             self._console.print(f"Moved {count_of(count, 'earlier run')} to {REPLACED_NAME}, as {cause}")
-        if plan.older:
-            self._console.print(f"{plan.older} of those done were made by another commit of mintree")
-        if plan.foreign:
-            self._console.print(f"The folder also holds {plan.foreign} other records, which stay in it")
-        if plan.changed:
+        if todo.older:
+            self._console.print(f"{todo.older} of those done were made by another commit of mintree")
+        if todo.foreign:
+            self._console.print(f"The folder also holds {todo.foreign} other records, which stay in it")
+        if todo.changed:
             self._console.print(
-                f"The table of {listing(sorted(plan.changed), 3)} has changed, or now reads differently. Its "
+                f"The table of {listing(sorted(todo.changed), 3)} has changed, or now reads differently. Its "
                 "runs are made again, and the earlier records stay in the folder"
             )
         if self._console.is_terminal:
@@ -89,7 +89,7 @@ class StudyProgress:
         return ", ".join(f"{count} {outcome}" for outcome, count in self._outcomes.most_common())
 
     def _summary(self) -> str:
-        made = f"{self._outcomes.total()} of {len(self._plan.pending)} runs"
+        made = f"{self._outcomes.total()} of {len(self._todo.pending)} runs"
         return f"{made}: {self._counts()}" if self._outcomes else made
 
 

@@ -1,4 +1,4 @@
-"""`mintree encode`: a solver's model as a file, for outside solvers."""
+"""mintree encode: write a solver's model to a file, for outside solvers."""
 
 from pathlib import Path
 from typing import Annotated

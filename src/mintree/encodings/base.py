@@ -1,4 +1,4 @@
-"""The base classes of all encodings, and the budget that each is built for, called its question."""
+"""The base classes of all encodings. Each models the trees that fit one budget."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -8,7 +8,7 @@ from mintree.problem.budget import Budget
 
 
 def of_exact_size(budget: Budget, cuts: Cuts) -> Budget:
-    """The question for a model of exactly that many cuts, which has a tree if any tree fits `budget`.
+    """Return a budget whose size some tree meets exactly, provided that any tree fits `budget`.
 
     A tree without useless vertices repeats no cut on a path, and has a row in each leaf. It grows by one
     vertex if a leaf above the last level takes a cut that its path lacks, and keeps its class on both
@@ -19,14 +19,14 @@ def of_exact_size(budget: Budget, cuts: Cuts) -> Budget:
 
 
 class Encoding(ABC):
-    """A model of one question, with the decoder of its solutions. It does not solve."""
+    """A model of one budget, with the decoder of its solutions. It does not solve."""
 
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
-        self.cuts, self.question = cuts, question
+    def __init__(self, cuts: Cuts, budget: Budget) -> None:
+        self.cuts, self.budget = cuts, budget
 
     @staticmethod
     @abstractmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
         """An estimate for the model together with a back end's copy of it, before any search."""
 
     @abstractmethod
@@ -35,6 +35,8 @@ class Encoding(ABC):
 
 
 class WritableEncoding(Encoding):
+    """An encoding that `mintree encode` can write to a file."""
+
     @abstractmethod
     def write(self, path: Path) -> None:
         """Write the model in the text format that outside solvers of its kind read."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ortools.sat.python import cp_model
 
 from mintree.encodings.base import WritableEncoding
-from mintree.encodings.choice import CutChoice
+from mintree.encodings.cut_choice import CutChoice
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.formula import FALSE, TRUE, Formula, Literals
 from mintree.encodings.slots import assemble, slots_for, vertices_for
@@ -19,7 +19,7 @@ _BYTES_PER_CLAUSE = 400  # in the model and CP-SAT's copy together
 
 
 class _CpFormula(Formula):
-    """CP-SAT has at-most-one as a constraint of its own."""
+    """Keeps at-most-one constraints as groups of literals, since CP-SAT takes them natively."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,8 +34,8 @@ class CpEncoding(WritableEncoding):
 
     model: cp_model.CpModel
 
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
-        super().__init__(cuts, question)
+    def __init__(self, cuts: Cuts, budget: Budget) -> None:
+        super().__init__(cuts, budget)
         self._formula = _CpFormula()
 
     def dimensions(self) -> tuple[int, int]:
@@ -55,10 +55,10 @@ class CpEncoding(WritableEncoding):
             constraints.add().at_most_one.literals.extend(_from_zero(group))
         return model
 
-    def _require(
+    def _require_sum(
         self, literals: Literals, weights: NDArray, low: int, high: int, given: Sequence[int] = ()
     ) -> None:
-        """The true ones among these variables weigh from `low` to `high`."""
+        """If all of `given` hold, the total weight of the true `literals` lies from `low` to `high`."""
         constraint = self.model.proto.constraints.add()
         constraint.enforcement_literal.extend(_from_zero(given))
         constraint.linear.vars.extend(_from_zero(literals.tolist()))
@@ -67,36 +67,36 @@ class CpEncoding(WritableEncoding):
 
 
 class SlotModel(CpEncoding):
-    """A single tree; slots.py explains the slots."""
+    """A single tree with exactly the budget's size. See slots.py for the slots."""
 
-    def __init__(self, cuts: Cuts, question: Budget, min_leaf: int = 1) -> None:
-        super().__init__(cuts, question)
-        formula, size = self._formula, question.size
+    def __init__(self, cuts: Cuts, budget: Budget, min_leaf: int = 1) -> None:
+        super().__init__(cuts, budget)
+        formula, size = self._formula, budget.size
         self._choice = CutChoice(formula, cuts, np.full(size, TRUE, dtype=np.int32))
         self._label = formula.variables(2 * size, len(cuts.classes))  # the slot is a leaf of this class
         self._in_slot = np.full((size, 2 * size), FALSE, dtype=np.int32)  # the vertex is in the slot
         self._form_a_tree()
         self._vertices, self._slots = np.nonzero(self._in_slot != FALSE)
         self._placements = self._in_slot[self._vertices, self._slots, None]
-        if question.depth_limit < size:
+        if budget.depth_limit < size:
             self._limit_depth()
         self._wrong = np.full(cuts.rows, FALSE, dtype=np.int32)
-        may_be_wrong = cuts.weights <= question.errors
+        may_be_wrong = cuts.weights <= budget.errors
         self._wrong[may_be_wrong] = formula.variables(int(may_be_wrong.sum()))
         self._classify(at_slot := self._route_rows())
         filled = self._mark_filled_slots(at_slot).tolist() if min_leaf > 1 else []
         self.model = self._translate()
         for literal, rows in zip(filled, at_slot, strict=False):
-            self._require(rows, cuts.counts, min_leaf, int(cuts.counts.sum()), given=[literal])
+            self._require_sum(rows, cuts.counts, min_leaf, int(cuts.counts.sum()), given=[literal])
         if may_be_wrong.any():
-            most = min(question.errors, int(cuts.weights.sum()))
-            self._require(self._wrong[may_be_wrong], cuts.weights[may_be_wrong], 0, most)
+            most = min(budget.errors, int(cuts.weights.sum()))
+            self._require_sum(self._wrong[may_be_wrong], cuts.weights[may_be_wrong], 0, most)
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
-        size = question.size
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
+        size = budget.size
         per_row = 2 * len(cuts.firsts) + size + 2 * len(cuts.classes) + 10
-        return size * (cuts.rows * per_row + 6 * len(cuts) + size * question.depth_limit) * _BYTES_PER_CLAUSE
+        return size * (cuts.rows * per_row + 6 * len(cuts) + size * budget.depth_limit) * _BYTES_PER_CLAUSE
 
     def decode(self, solution: list[int]) -> RankTree:
         values = self._formula.values(np.flatnonzero(solution) + 1)
@@ -110,7 +110,7 @@ class SlotModel(CpEncoding):
         objective.coeffs.extend(self.cuts.weights[counted].tolist())
 
     def _form_a_tree(self) -> None:
-        formula, in_slot, size = self._formula, self._in_slot, self.question.size
+        formula, in_slot, size = self._formula, self._in_slot, self.budget.size
         for vertex in range(1, size):
             slots = slots_for(vertex)
             in_slot[vertex, slots] = formula.variables(len(slots))
@@ -122,14 +122,14 @@ class SlotModel(CpEncoding):
             formula.exactly_one(np.append(in_slot[vertices_for(slot, size), slot], self._label[slot]))
 
     def _limit_depth(self) -> None:
-        level = self._formula.variables(self.question.size, self.question.depth_limit + 1)
+        level = self._formula.variables(self.budget.size, self.budget.depth_limit + 1)
         self._formula.add(level[0, 0])
         self._formula.add(-self._placements, -level[self._slots // 2, :-1], level[self._vertices, 1:])
         self._formula.add(-level[:, -1])
 
     def _route_rows(self) -> Literals:
         """For each slot and row: the row gets there."""
-        formula, size, rows = self._formula, self.question.size, self.cuts.rows
+        formula, size, rows = self._formula, self.budget.size, self.cuts.rows
         goes_right = self._choice.route_rows()
         at_vertex = np.vstack([np.full(rows, TRUE, dtype=np.int32), formula.variables(size - 1, rows)])
         sides = np.stack([-goes_right, goes_right], axis=1)
@@ -141,7 +141,7 @@ class SlotModel(CpEncoding):
         for label, is_leaf in enumerate(self._label.T):
             own = self.cuts.labels == label
             self._formula.add(-at_slot[:, ~own], -is_leaf[:, None], self._wrong[~own])
-            if self.question.is_minimal:  # no leaf is empty, and sibling leaves differ
+            if self.budget.is_minimal:  # no leaf is empty, and sibling leaves differ
                 self._formula.add(-is_leaf, any_of=at_slot[:, own])
                 self._formula.add(-is_leaf[::2], -is_leaf[1::2])
 

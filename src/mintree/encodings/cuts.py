@@ -51,7 +51,7 @@ class Cuts:
 
     @classmethod
     def of(cls, table: RankedTable, *, ordered: bool, merged: bool = True) -> Self:
-        """`ordered` makes each column a chain, and `merged` keeps equal rows of one class once."""
+        """List a table's cuts. `ordered` makes each column a chain; `merged` keeps repeated rows once."""
         classes, labels = np.unique(table.labels, return_inverse=True)
         keys = table.groups * len(classes) + labels if merged else np.arange(len(table))
         _, rows, row_of, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
@@ -95,7 +95,13 @@ class Cuts:
         return np.where(places <= self.lasts, places, none), np.where(places > self.firsts, places - 1, none)
 
     def goes_right(self) -> NDArray[np.bool_]:
-        """For each row and cut, whether the cut sends the row right."""
+        """Tell where each cut sends each row.
+
+        Returns
+        -------
+        ndarray of bool, of shape (rows, cuts)
+            True if the cut sends the row right.
+        """
         return self.ranks[:, self.columns] > self.thresholds
 
     def sole_classes(self) -> NDArray[np.intp]:
@@ -108,16 +114,40 @@ class Cuts:
         return np.where(pure, [left[self.columns], right[self.columns]], MIXED)
 
     def leaf(self, label: int | np.integer) -> RankTree:
-        """A leaf whose class is numbered as in `labels`."""
+        """Make a leaf.
+
+        Parameters
+        ----------
+        label : int
+            Its class, numbered as in `labels`.
+
+        Returns
+        -------
+        RankTree
+        """
         return RankTree.leaf(self.classes[label])
 
     def vertex(self, cut: int | np.integer, left: RankTree, right: RankTree) -> RankTree:
-        """A tree with the cut of this number at its root."""
+        """Make a tree from its root's cut and two subtrees.
+
+        Parameters
+        ----------
+        cut : int
+            The cut's number, as in the columns of `goes_right`.
+        left, right : RankTree
+
+        Returns
+        -------
+        RankTree
+        """
         return RankTree.cut(self.columns[cut], self.thresholds[cut], left, right)
 
 
 def _distinct_cuts(ranks: NDArray[np.int32]) -> NDArray[np.intp]:
-    """The columns and thresholds. A hash of a side suggests an equal or mirrored cut; the rows confirm it."""
+    """Return the columns and thresholds of the cuts that part the rows differently.
+
+    A hash of a cut's sides finds an earlier cut that may be equal or mirrored, and the rows confirm it.
+    """
     row_hashes = np.random.default_rng(0).integers(2**64, size=len(ranks), dtype=np.uint64)
     seen: dict[int, tuple[int, int]] = {}
     kept = []

@@ -1,4 +1,4 @@
-"""The formats of the SAT and MaxSAT competitions: CNF, WCNF, and the `v` lines of a solution."""
+"""Writes CNF and WCNF, and reads the `v` lines of a solution, as the SAT and MaxSAT competitions do."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

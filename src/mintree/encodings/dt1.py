@@ -7,11 +7,11 @@ As a node has exactly one parent, 7 to 9 are stated per parent, which needs no a
 
 import numpy as np
 
-from mintree.encodings.choice import CutChoice, by_row, follow_order
+from mintree.encodings.cut_choice import CutChoice, by_row, follow_order
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.formula import FALSE, TRUE, Literals, Values
 from mintree.encodings.sat import BYTES_PER_CLAUSE, BYTES_PER_LITERAL, SatEncoding
-from mintree.encodings.topologies import Template
+from mintree.encodings.templates import Template
 from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
@@ -19,21 +19,21 @@ from mintree.tree.rank_tree import RankTree
 class Dt1(SatEncoding):
     """Arrays over nodes have an unused entry 0. Pair m is the siblings 2m and 2m + 1."""
 
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
-        super().__init__(cuts, question)
-        self.nodes = 2 * question.size + 1
+    def __init__(self, cuts: Cuts, budget: Budget) -> None:
+        super().__init__(cuts, budget)
+        self.nodes = 2 * budget.size + 1
         unused_and_root = np.array([TRUE, FALSE], dtype=np.int32)
         self.leaf = np.append(unused_and_root, self.formula.variables(self.nodes - 1))  # v; 1
         # Each possible edge: a node, and the pair that may be its children.
         self._parents, self._pairs = np.array(
-            [(node, pair) for pair in range(1, question.size + 1) for node in range(pair, 2 * pair)]
+            [(node, pair) for pair in range(1, budget.size + 1) for node in range(pair, 2 * pair)]
         ).T
         self._edges = self.formula.variables(len(self._pairs))
         self.children = np.full((self.nodes + 1, self.nodes + 2), FALSE, dtype=np.int32)  # l, by pair
         self.children[self._parents, self._pairs] = self._edges
         self._form_a_tree()
         self._prune_numberings()
-        if question.depth_limit < question.size:
+        if budget.depth_limit < budget.size:
             self._limit_depth()
         self.choice = CutChoice(self.formula, cuts, -self.leaf)  # 10, 11
         self.label = self.formula.one_of(self.nodes + 1, len(cuts.classes))  # c
@@ -41,9 +41,9 @@ class Dt1(SatEncoding):
         self._classify()
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
-        size = question.size
-        clauses = size**2 * (10 * len(cuts) + question.depth_limit + 40) + 24 * size * len(cuts)
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
+        size = budget.size
+        clauses = size**2 * (10 * len(cuts) + budget.depth_limit + 40) + 24 * size * len(cuts)
         clauses += 2 * size * (cuts.rows + 4 * len(cuts.classes))
         return clauses * BYTES_PER_CLAUSE + 4 * size * cuts.rows * len(cuts.firsts) * BYTES_PER_LITERAL
 
@@ -72,9 +72,9 @@ class Dt1(SatEncoding):
 
     def _form_a_tree(self) -> None:
         for node in range(1, self.nodes + 1):  # 2, 4
-            pairs = self.children[node, (node + 1) // 2 : min(node, self.question.size) + 1]
+            pairs = self.children[node, (node + 1) // 2 : min(node, self.budget.size) + 1]
             self.formula.exactly_one(np.append(pairs[pairs != FALSE], self.leaf[node]))
-        for pair in range(1, self.question.size + 1):  # 6
+        for pair in range(1, self.budget.size + 1):  # 6
             self.formula.exactly_one(self.children[pair : 2 * pair, pair])
 
     def _prune_numberings(self) -> None:
@@ -97,7 +97,7 @@ class Dt1(SatEncoding):
         return at_least
 
     def _limit_depth(self) -> None:
-        level = self.formula.variables(self.nodes + 1, self.question.depth_limit + 1)
+        level = self.formula.variables(self.nodes + 1, self.budget.depth_limit + 1)
         self.formula.add(level[1, 0])
         for side in (0, 1):
             below = level[2 * self._pairs + side, 1:]

@@ -9,35 +9,35 @@ import pulp
 
 from mintree.encodings.base import Encoding
 from mintree.encodings.cuts import Cuts
-from mintree.encodings.ilp import BYTES_PER_TERM, chosen
+from mintree.encodings.ilp import BYTES_PER_TERM, binaries, chosen
 from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
 
-class FlowProgram(Encoding):
-    """Its trees have at most the question's size. It minimises errors and cuts at the given prices."""
+class FlowIlp(Encoding):
+    """Its trees have at most the budget's size. It minimises errors and cuts at the given prices."""
 
-    def __init__(self, cuts: Cuts, question: Budget, per_error: int, per_cut: int) -> None:
-        super().__init__(cuts, question)
+    def __init__(self, cuts: Cuts, budget: Budget, per_error: int, per_cut: int) -> None:
+        super().__init__(cuts, budget)
         self.problem = pulp.LpProblem("flow")
-        inner, vertices = range(1, 2**question.depth_limit), range(1, 2 ** (question.depth_limit + 1))
-        self._tests = {n: self._binaries(f"cut_{n}", len(cuts)) for n in inner}
-        self._predicts = {n: self._binaries(f"class_{n}", len(cuts.classes)) for n in vertices}
+        inner, vertices = range(1, 2**budget.depth_limit), range(1, 2 ** (budget.depth_limit + 1))
+        self._tests = {n: binaries(self.problem, f"cut_{n}", range(len(cuts))) for n in inner}
+        self._predicts = {n: binaries(self.problem, f"class_{n}", range(len(cuts.classes))) for n in vertices}
         for n in vertices:  # it has a cut, unless it or an ancestor is a leaf
             leaves = [self._predicts[n >> up] for up in range(n.bit_length())]
             self.problem += pulp.lpSum([self._tests.get(n, []), leaves]) == 1
         right = [self._route(row, sides) for row, sides in enumerate(cuts.goes_right())]
         errors = int(cuts.weights.sum()) - pulp.lpDot(cuts.weights.tolist(), right)
         size = pulp.lpSum(self._tests.values())
-        if question.size < len(inner):
-            self.problem += size <= question.size
-        if question.errors < cuts.weights.sum():
-            self.problem += errors <= question.errors
+        if budget.size < len(inner):
+            self.problem += size <= budget.size
+        if budget.errors < cuts.weights.sum():
+            self.problem += errors <= budget.errors
         self.problem.setObjective(per_error * errors + per_cut * size)
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
-        return 2**question.depth_limit * (cuts.rows + 10) * (len(cuts) + 40) * BYTES_PER_TERM
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
+        return 2**budget.depth_limit * (cuts.rows + 10) * (len(cuts) + 40) * BYTES_PER_TERM
 
     def dimensions(self) -> tuple[int, int]:
         return len(self.problem.variables()), self.problem.numConstraints()
@@ -46,9 +46,6 @@ class FlowProgram(Encoding):
         if any(classes := chosen(self._predicts[n])):
             return self.cuts.leaf(np.argmax(classes))
         return self.cuts.vertex(np.argmax(chosen(self._tests[n])), self.decode(2 * n), self.decode(2 * n + 1))
-
-    def _binaries(self, name: str, count: int) -> list[pulp.LpVariable]:
-        return [self.problem.add_variable(f"{name}_{index}", cat=pulp.LpBinary) for index in range(count)]
 
     def _route(self, row: int, goes_right: np.ndarray) -> pulp.LpVariable:
         """Returns the flow into the root, which can be 1 only if the tree gets the row right."""

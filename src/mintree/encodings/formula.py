@@ -1,4 +1,4 @@
-"""Clauses, built a whole array at a time. A literal is a variable's number, negative if negated."""
+"""Builds a CNF formula, a whole array of clauses at a time. Literals are numbered as in DIMACS."""
 
 import math
 from collections.abc import Iterator

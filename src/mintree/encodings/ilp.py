@@ -10,7 +10,7 @@ import pulp
 from mintree.encodings.base import WritableEncoding
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.slots import assemble, slots_for, vertices_for
-from mintree.encodings.topologies import Template
+from mintree.encodings.templates import Template
 from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
@@ -19,17 +19,17 @@ BYTES_PER_TERM = 250  # of a constraint, in PuLP and the back end together
 Variables = list[pulp.LpVariable]
 
 
-class Program(WritableEncoding):
-    """The cuts of the vertices, the classes of the slots, and the error budget.
+class TreeIlp(WritableEncoding):
+    """What both programs share: the cuts of the vertices, the classes of the slots, and the errors.
 
     `_left[i][f]` says that vertex i tests f or a later cut of its chain. These are running sums of the
     usual indicators, so the relaxation is the same, but a row needs only one term per chain.
     """
 
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
-        super().__init__(cuts, question)
+    def __init__(self, cuts: Cuts, budget: Budget) -> None:
+        super().__init__(cuts, budget)
         self.problem = pulp.LpProblem("tree")
-        self._left = [self._choose_cut(vertex) for vertex in range(question.size)]
+        self._left = [self._choose_cut(vertex) for vertex in range(budget.size)]
         self._label: dict[int, Variables] = {}
         self._wrong = self._allow_errors()
         self._nearest = [[cut for cut in row if cut < len(cuts)] for row in cuts.nearest[0].tolist()]
@@ -50,28 +50,25 @@ class Program(WritableEncoding):
     def _placements(self) -> dict[int, int]:
         """The vertex in each slot that has one."""
 
-    def _binaries(self, name: str, indices: Iterable[int]) -> Variables:
-        return [self.problem.add_variable(f"{name}_{index}", cat=pulp.LpBinary) for index in indices]
-
     def _choose_cut(self, vertex: int) -> Variables:
-        left = self._binaries(f"cut_{vertex}", range(len(self.cuts)))
+        left = binaries(self.problem, f"cut_{vertex}", range(len(self.cuts)))
         self.problem += pulp.lpSum(left[cut] for cut in self.cuts.firsts) == 1
         for cut in self.cuts.links:
             self.problem += left[cut] >= left[cut + 1]
         return left
 
     def _allow_errors(self) -> Variables | list[int]:
-        if not self.question.errors:
+        if not self.budget.errors:
             return [0] * self.cuts.rows
-        wrong = self._binaries("wrong", range(self.cuts.rows))
-        self.problem += pulp.lpDot(self.cuts.weights.tolist(), wrong) <= self.question.errors
+        wrong = binaries(self.problem, "wrong", range(self.cuts.rows))
+        self.problem += pulp.lpDot(self.cuts.weights.tolist(), wrong) <= self.budget.errors
         return wrong
 
     def _choose_label(self, slot: int, taken: Iterable[pulp.LpVariable] = ()) -> None:
         """The slot is a leaf of one class, unless a vertex has taken it."""
-        self._label[slot] = self._binaries(f"class_{slot}", range(len(self.cuts.classes)))
+        self._label[slot] = binaries(self.problem, f"class_{slot}", range(len(self.cuts.classes)))
         self.problem += pulp.lpSum([*self._label[slot], *taken]) == 1
-        if self.question.is_minimal and slot ^ 1 in self._label:
+        if self.budget.is_minimal and slot ^ 1 in self._label:
             for own, siblings in zip(self._label[slot], self._label[slot ^ 1], strict=True):
                 self.problem += own + siblings <= 1
 
@@ -84,11 +81,11 @@ class Program(WritableEncoding):
         ]
 
 
-class ShapeProgram(Program):
-    """Each leaf has a row's class, or one of its ancestors sends the row the other way."""
+class ShapeIlp(TreeIlp):
+    """For a given shape: each leaf has a row's class, or one of its ancestors sends the row elsewhere."""
 
-    def __init__(self, cuts: Cuts, question: Budget, shape: Template) -> None:
-        super().__init__(cuts, question)
+    def __init__(self, cuts: Cuts, budget: Budget, shape: Template) -> None:
+        super().__init__(cuts, budget)
         self._vertex_in: dict[int, int] = {}
         paths = self._lay_out(shape)
         for path in paths:
@@ -100,9 +97,9 @@ class ShapeProgram(Program):
                 self.problem += away + self._label[path[-1]][label] + self._wrong[row] >= 1
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
-        per_row = (question.depth_limit // 2 + 1) * len(cuts.firsts) + 8
-        return (question.size + 1) * (cuts.rows * per_row + 10 * len(cuts)) * BYTES_PER_TERM
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
+        per_row = (budget.depth_limit // 2 + 1) * len(cuts.firsts) + 8
+        return (budget.size + 1) * (cuts.rows * per_row + 10 * len(cuts)) * BYTES_PER_TERM
 
     def _placements(self) -> dict[int, int]:
         return self._vertex_in
@@ -119,34 +116,34 @@ class ShapeProgram(Program):
         return paths
 
 
-class SlotProgram(Program):
-    """Each row flows from the root to a slot, whose class must be its own."""
+class SlotIlp(TreeIlp):
+    """For all shapes at once: each row flows from the root to a slot, whose class must be its own."""
 
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
-        super().__init__(cuts, question)
+    def __init__(self, cuts: Cuts, budget: Budget) -> None:
+        super().__init__(cuts, budget)
         self._in_slot: dict[tuple[int, int], pulp.LpVariable] = {}
-        for vertex in range(1, question.size):
+        for vertex in range(1, budget.size):
             self._place(vertex)
-        for slot in range(2 * question.size):
+        for slot in range(2 * budget.size):
             self._choose_label(
-                slot, (self._in_slot[vertex, slot] for vertex in vertices_for(slot, question.size))
+                slot, (self._in_slot[vertex, slot] for vertex in vertices_for(slot, budget.size))
             )
-        if question.depth_limit < question.size:
+        if budget.depth_limit < budget.size:
             self._limit_depth()
         for row, label in enumerate(cuts.labels.tolist()):
             self._route(row, label)
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
-        per_row = len(cuts.firsts) + 4 * question.size + 2 * len(cuts.classes) + 20
-        return question.size * (cuts.rows * per_row + 10 * len(cuts) + question.size**2) * BYTES_PER_TERM
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
+        per_row = len(cuts.firsts) + 4 * budget.size + 2 * len(cuts.classes) + 20
+        return budget.size * (cuts.rows * per_row + 10 * len(cuts) + budget.size**2) * BYTES_PER_TERM
 
     def _placements(self) -> dict[int, int]:
         return {slot: vertex for (vertex, slot), in_slot in self._in_slot.items() if chosen([in_slot])[0]}
 
     def _place(self, vertex: int) -> None:
         slots = slots_for(vertex)
-        choices = self._binaries(f"sits_{vertex}", slots)
+        choices = binaries(self.problem, f"sits_{vertex}", slots)
         self.problem += pulp.lpSum(choices) == 1
         for slot, in_slot in zip(slots, choices, strict=True):
             self._in_slot[vertex, slot] = in_slot
@@ -157,7 +154,7 @@ class SlotProgram(Program):
                 self.problem += in_slot <= pulp.lpSum(earlier)
 
     def _limit_depth(self) -> None:
-        depth = self.question.depth_limit
+        depth = self.budget.depth_limit
         level = [self.problem.add_variable(f"level_{vertex}", 1, depth) for vertex in range(len(self._left))]
         for (vertex, slot), in_slot in self._in_slot.items():
             self.problem += level[vertex] >= level[slot // 2] + 1 - depth * (1 - in_slot)
@@ -171,6 +168,11 @@ class SlotProgram(Program):
             self.problem += flow[slot] <= turn
             others = self._label[slot][:label] + self._label[slot][label + 1 :]
             self.problem += flow[slot] + pulp.lpSum(others) <= 1 + self._wrong[row]
+
+
+def binaries(problem: pulp.LpProblem, name: str, indices: Iterable[int]) -> Variables:
+    """Add a binary variable for each index."""
+    return [problem.add_variable(f"{name}_{index}", cat=pulp.LpBinary) for index in indices]
 
 
 def chosen(variables: Variables) -> list[bool]:

@@ -19,17 +19,17 @@ from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
 
-class CompleteTree(Encoding):
+class MaxSatModel(Encoding):
     """`formula` has the hard clauses. `soft` has a literal for each row that is right, with its weight.
 
     Every node must part the table's rows. That loses no tree: a leaf above the last level can take any cut,
     with its class on both sides.
     """
 
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
-        super().__init__(cuts, question)
+    def __init__(self, cuts: Cuts, budget: Budget) -> None:
+        super().__init__(cuts, budget)
         self.formula = formula = Formula()
-        nodes = 2**question.depth_limit - 1
+        nodes = 2**budget.depth_limit - 1
         self._columns = np.unique(cuts.columns)
         self._picks = formula.one_of(nodes, len(self._columns))
         self._goes_left = formula.variables(nodes, cuts.rows)
@@ -40,9 +40,9 @@ class CompleteTree(Encoding):
         self.soft = dict(zip(is_right.tolist(), cuts.weights.tolist(), strict=True))
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
         per_row = 2 * len(np.unique(cuts.columns)) + 7
-        return 2**question.depth_limit * (cuts.rows * per_row + 4 * len(cuts.classes)) * BYTES_PER_CLAUSE
+        return 2**budget.depth_limit * (cuts.rows * per_row + 4 * len(cuts.classes)) * BYTES_PER_CLAUSE
 
     def dimensions(self) -> tuple[int, int]:
         return self.formula.variable_count, len(self.formula) + len(self.soft)
@@ -83,7 +83,7 @@ class CompleteTree(Encoding):
     def _route_rows(self) -> Literals:
         """For each leaf and row: the row reaches the leaf."""
         reaches = np.full((1, self.cuts.rows), TRUE, dtype=np.int32)
-        for level in range(self.question.depth_limit):
+        for level in range(self.budget.depth_limit):
             left = self._goes_left[2**level - 1 : 2 ** (level + 1) - 1]
             below = self.formula.conjunction(reaches[:, None], np.stack([left, -left], axis=1))
             reaches = below.reshape(-1, self.cuts.rows)

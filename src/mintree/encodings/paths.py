@@ -8,11 +8,11 @@ from abc import abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.encodings.choice import CutChoice, by_row, follow_order
+from mintree.encodings.cut_choice import CutChoice, by_row, follow_order
 from mintree.encodings.cuts import MIXED, Cuts
 from mintree.encodings.formula import FALSE, TRUE, Literals, Values
 from mintree.encodings.sat import BYTES_PER_CLAUSE, BYTES_PER_LITERAL, SatEncoding
-from mintree.encodings.topologies import Template, frontier
+from mintree.encodings.templates import Template, open_subtrees
 from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
@@ -20,14 +20,13 @@ from mintree.tree.rank_tree import RankTree
 class Paths(SatEncoding):
     """The shape and the classes; subclasses add the cuts. Arrays are indexed by path, then step."""
 
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
-        super().__init__(cuts, question)
-        paths, steps = question.size + 1, question.depth_limit
+    def __init__(self, cuts: Cuts, budget: Budget) -> None:
+        super().__init__(cuts, budget)
+        paths, steps = budget.size + 1, budget.depth_limit
         self.turns_right = self.formula.variables(paths, steps)
-        self.ended = self._step_literals(FALSE, paths, TRUE)  # before the step
-        self._shared = self._step_literals(
-            TRUE, paths - 1, FALSE
-        )  # the step's vertex is also the next path's
+        self.ended = self._step_literals(FALSE, paths, TRUE)  # the path has ended before the step
+        # The step's vertex is also on the next path.
+        self._shared = self._step_literals(TRUE, paths - 1, FALSE)
         self._form_a_tree()
         self.label = self.formula.one_of(paths, len(cuts.classes))
         excluded = self._choose_cuts()
@@ -36,7 +35,7 @@ class Paths(SatEncoding):
         self.formula.add(-follows[..., None], -excluded)
         self.formula.add(-follows, self.label[:, cuts.labels])
         self.formula.add(any_of=follows.T)
-        if question.is_minimal:
+        if budget.is_minimal:
             self.formula.add(any_of=follows)
             self._end_at_pure_sides()
 
@@ -54,7 +53,7 @@ class Paths(SatEncoding):
 
     def assume(self, template: Template) -> list[int]:
         literals, first = [], 0
-        for turns, size in frontier(template):
+        for turns, size in open_subtrees(template):
             for path in range(first, first + size + 1):
                 for step, side in enumerate(turns):
                     literals.append(self.turns_right[path, step] if side else -self.turns_right[path, step])
@@ -80,7 +79,7 @@ class Paths(SatEncoding):
 
     def _step_literals(self, first: int, count: int, last: int) -> Literals:
         """Literals for each step and one more, of which the first and the last are known."""
-        inner = self.formula.variables(count, self.question.depth_limit - 1)
+        inner = self.formula.variables(count, self.budget.depth_limit - 1)
         return np.pad(inner, ((0, 0), (1, 1)), constant_values=((0, 0), (first, last)))
 
     def _form_a_tree(self) -> None:
@@ -115,10 +114,10 @@ class StepPaths(Paths):
     """Each step of each path has a cut, and a path excludes the rows on the other side of each."""
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
-        paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
+        paths, covers = budget.size + 1, cuts.rows * len(cuts.firsts)
         clauses = paths * (
-            24 * question.depth_limit * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes)
+            24 * budget.depth_limit * len(cuts) + 2 * (covers + cuts.rows) + 4 * len(cuts.classes)
         )
         return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
 
@@ -154,10 +153,10 @@ class ForkPaths(Paths):
     """
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
-        paths, covers = question.size + 1, cuts.rows * len(cuts.firsts)
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
+        paths, covers = budget.size + 1, cuts.rows * len(cuts.firsts)
         clauses = paths * (
-            8 * question.depth_limit * cuts.rows + 2 * covers + (6 + question.depth_limit) * len(cuts)
+            8 * budget.depth_limit * cuts.rows + 2 * covers + (6 + budget.depth_limit) * len(cuts)
         )
         return clauses * BYTES_PER_CLAUSE + 2 * paths * covers * BYTES_PER_LITERAL
 
@@ -174,7 +173,7 @@ class ForkPaths(Paths):
         return turns_away.swapaxes(1, 2)
 
     def _pure_side(self, side: int, pure: NDArray[np.bool_]) -> tuple[slice, list[Literals]]:
-        paths = slice(side, self.question.size + side)
+        paths = slice(side, self.budget.size + side)
         return paths, [self._choice.within(side)[:, None, pure], self._forks[..., None]]
 
     def _cuts_by_step(self, values: Values) -> NDArray[np.intp]:

@@ -8,7 +8,7 @@ from mintree.encodings.base import WritableEncoding
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.dimacs import write_cnf
 from mintree.encodings.formula import Formula, Values
-from mintree.encodings.topologies import Template, templates
+from mintree.encodings.templates import Template, templates
 from mintree.problem.budget import Budget
 from mintree.tree.rank_tree import RankTree
 
@@ -17,8 +17,10 @@ BYTES_PER_LITERAL = 16  # in a long one
 
 
 class SatEncoding(WritableEncoding):
-    def __init__(self, cuts: Cuts, question: Budget) -> None:
-        super().__init__(cuts, question)
+    """A CNF formula whose solutions are the perfect trees with exactly the budget's size."""
+
+    def __init__(self, cuts: Cuts, budget: Budget) -> None:
+        super().__init__(cuts, budget)
         self.formula = Formula()
 
     @abstractmethod
@@ -31,7 +33,7 @@ class SatEncoding(WritableEncoding):
     def cases(self, levels: int) -> Iterator[list[int]]:
         """Sets of assumptions that together cover all trees, by the shape of their top `levels` levels."""
         seen = set()
-        for template in templates(self.question.size, levels, self.question.depth_limit):
+        for template in templates(self.budget.size, levels, self.budget.depth_limit):
             if (literals := tuple(self.assume(template))) not in seen:
                 seen.add(literals)
                 yield list(literals)

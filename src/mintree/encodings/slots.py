@@ -1,4 +1,4 @@
-"""Tree shapes by slots, as the CP-SAT and ILP models have them.
+"""Describes a tree's shape by the child slots of its vertices, for the CP-SAT and ILP models.
 
 Only inner vertices are numbered, breadth-first from 0, so the layout hides no depth limit. Vertex i has
 the slots 2i (left) and 2i + 1 (right), and each slot holds a later vertex or a leaf.

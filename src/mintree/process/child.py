@@ -23,14 +23,14 @@ from multiprocessing import connection
 from typing import Any, NamedTuple, NoReturn, Self
 
 from mintree.errors import SolverCrash
-from mintree.process.family import Family
-from mintree.process.inside import MAXRSS_UNIT, Send, Work, redirect_streams, serve
+from mintree.process.child_side import MAXRSS_UNIT, Send, Work, redirect_streams, serve
 from mintree.process.output import Output
+from mintree.process.process_tree import ProcessTree
 from mintree.process.signals import signals_held
 from mintree.search.exits import check_exit
 
 _TICK_SECONDS = 0.02
-_LONGEST_STALL = struct.pack("ll", 1, 0)  # a second: a child that freezes in mid-message must not outlast it
+_RECEIVE_TIMEOUT = struct.pack("ll", 1, 0)  # a second, so that a child frozen in mid-message blocks nobody
 _UNKNOWN_EXIT = (0, 0, 0.0)
 _GUARD = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
 
@@ -39,6 +39,8 @@ _forking = threading.Lock()  # no thread may fork while another holds pipes that
 
 
 class Usage(NamedTuple):
+    """What a child and its descendants have cost."""
+
     wall_seconds: float
     cpu_seconds: float
     peak_memory_mb: float
@@ -76,8 +78,8 @@ class Child:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def allow(self, seconds: float) -> None:
-        """Set the deadline anew."""
+    def set_deadline(self, seconds: float) -> None:
+        """Let the child run for that many seconds from now."""
         self._deadline = time.monotonic() + seconds
 
     def poll(self) -> bool:
@@ -88,9 +90,9 @@ class Child:
             self._output.read()
         if not self._receive(until=time.monotonic() + _TICK_SECONDS) or self._ending or self._has_exited():
             self.close()
-        elif excess := self._excess():
+        elif error := self._limit_error():
             self.close()
-            self._ending = self._ending or ("raise", excess)
+            self._ending = self._ending or ("raise", error)
         return self not in _running
 
     def join(self) -> Any:
@@ -111,10 +113,10 @@ class Child:
             return
         wall_seconds = time.monotonic() - self._start
         if not self._ending and not self._exit:
-            self._family.scan()
-            self._family.sample()
-        self._family.note_waiting()
-        self._family.kill_descendants()
+            self._processes.scan()
+            self._processes.sample()
+        self._processes.note_waiting()
+        self._processes.kill_descendants()
         with suppress(OSError):
             os.killpg(self._guard.pid, signal.SIGKILL)
         if not self._exit:
@@ -128,9 +130,9 @@ class Child:
             with _forking:
                 self._close_pipes()
             self._guard.wait()
-            added = max(self._family.peak_bytes, peak - (self._inherited_bytes or peak))
-            cpu_seconds = max(self._family.cpu_seconds, own_seconds)
-            self.usage = Usage(wall_seconds, cpu_seconds, added / 2**20, self._family.waited_seconds)
+            added = max(self._processes.peak_bytes, peak - (self._inherited_bytes or peak))
+            cpu_seconds = max(self._processes.cpu_seconds, own_seconds)
+            self.usage = Usage(wall_seconds, cpu_seconds, added / 2**20, self._processes.waited_seconds)
 
     def _fork(self, work: Work, release: Callable[[], None]) -> None:
         quiet = subprocess.DEVNULL
@@ -145,10 +147,10 @@ class Child:
                     self._pid = os.fork()
                 _running.add(self)
                 if not self._pid:
-                    _be_child(work, childs_end, self._guard.pid, release, self._output)
+                    _run_as_child(work, childs_end, self._guard.pid, release, self._output)
             finally:
                 childs_end.close()
-            self._family = Family(self._pid)
+            self._processes = ProcessTree(self._pid)
             undo.pop_all()
 
     def _close_pipes(self) -> None:
@@ -158,7 +160,7 @@ class Child:
             self._guard.stdin.close()
 
     def _receive(self, until: float) -> bool:
-        """Deliver what has come. False if nothing more can."""
+        """Deliver the messages that have arrived. Return False if the pipe has closed."""
         while time.monotonic() < until and self._pipe.poll():
             try:
                 kind, value = self._pipe.recv()
@@ -166,24 +168,24 @@ class Child:
                 return False
             if kind == "start":
                 self._inherited_bytes = value
-                self._family.start_from(value)
+                self._processes.start_from(value)
             elif kind == "message":
                 self._on_message(value)
             else:
                 self._ending = kind, value
         return True
 
-    def _excess(self) -> Exception | None:
+    def _limit_error(self) -> Exception | None:
         now = time.monotonic()
         if now - self._sampled >= _TICK_SECONDS:
             self._sampled = now
-            self._family.sample()
-        if self._family.peak_bytes > self._memory_bytes:
+            self._processes.sample()
+        if self._processes.peak_bytes > self._memory_bytes:
             return MemoryError(f"over the memory limit of {self._memory_bytes / 2**20:g} MB")
         return TimeoutError() if now >= self._deadline else None
 
     def _has_exited(self, flags: int = os.WNOHANG) -> bool:
-        """The pipe does not tell, as a grandchild may hold it open."""
+        """Ask the system. The pipe does not show an exit, as a grandchild may hold it open."""
         try:
             pid, status, spent = os.wait4(self._pid, flags)
         except ChildProcessError:  # SIGCHLD is ignored, so the system kept nothing
@@ -196,6 +198,7 @@ class Child:
 
 
 def cause_of_death(code: int) -> str:
+    """Put an exit status into words. A negative one is a signal."""
     if code < 0:
         return f"was killed by signal {-code} ({signal.strsignal(-code)})"
     return f"exited with status {code}" if code else "ended without an answer"
@@ -210,11 +213,11 @@ def wait(children: Collection[Child]) -> None:
 
 def _connection(end: socket.socket) -> connection.Connection:
     end.setblocking(True)
-    end.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, _LONGEST_STALL)
+    end.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, _RECEIVE_TIMEOUT)
     return connection.Connection(end.detach())
 
 
-def _be_child(
+def _run_as_child(
     work: Work, pipe: connection.Connection, group: int, release: Callable[[], None], output: Output | None
 ) -> NoReturn:
     status = 1

@@ -11,6 +11,8 @@ _FATAL = "Fatal Python error"  # begins what faulthandler prints
 
 
 class Output:
+    """A pipe for a child's standard output and error. Of a long text, it keeps the start and the end."""
+
     def __init__(self) -> None:
         self._reading_end, self._writing_end = os.pipe()
         os.set_blocking(self._reading_end, False)

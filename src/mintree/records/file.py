@@ -12,10 +12,8 @@ from pydantic import ValidationError
 
 from mintree.errors import InputError
 from mintree.files import atomic_path
-from mintree.problem.goal import Goal
-from mintree.problem.objectives import BUILT_IN
-from mintree.records.migration import from_format_1
-from mintree.records.record import FORMAT, Record, Wording
+from mintree.records.migration import from_format_1, with_wording
+from mintree.records.record import FORMAT, Record
 
 FILE_NAME = "runs.jsonl"
 REPLACED_NAME = "replaced.jsonl"
@@ -46,7 +44,7 @@ def set_aside(folder: Path, places: Collection[int]) -> None:
 
 
 def _entries(path: Path) -> Iterator[tuple[bytes, Record]]:
-    """A last line that lacks its newline and does not parse is a write that was cut off, and is skipped."""
+    """Yield each line with its record. A last line that was cut off in mid-write is skipped."""
     for number, line in enumerate(_lines(path), start=1):
         if not line.strip():
             continue
@@ -79,9 +77,5 @@ def _parse(fields: Any) -> Record:
         raise InputError("not a record of a run (it has no format number)")
     if version > FORMAT:
         raise InputError(f"the record has format {version}; this mintree reads up to {FORMAT}, so upgrade")
-    if "wording" not in fields and isinstance(goal := fields.get("goal"), dict):  # the earliest lack it
-        if (name := str(goal.get("objective", "size"))) not in BUILT_IN:
-            raise InputError(f"goal: unknown objective {name!r}")
-        fields["wording"] = Wording.of(Goal(objective=name, **BUILT_IN[name].example))
-    record = Record.model_validate(fields)
+    record = Record.model_validate(with_wording(fields))
     return from_format_1(record) if version == 1 else record

@@ -1,8 +1,12 @@
 """Brings a record of format 1 up to date as it is read. The stored file stays as it is."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from mintree.records.record import FORMAT, Point, Record, improves_over_time
+from mintree.errors import InputError
+from mintree.problem.goal import Goal
+from mintree.problem.objectives import BUILT_IN
+from mintree.records.record import FORMAT, Point, Record, Wording, improves_over_time
 
 _OUR_SWITCHES = {
     "narodytska": ("reduce", "order", "lazy"),
@@ -11,6 +15,15 @@ _OUR_SWITCHES = {
 }
 _ANYTIME_SOLVERS = ("cores", "witness", "narodytska", "janota", "cpsat", "ilp")
 _COUNTS_ERRORS = ("errors", "sparse")  # the built-in objectives under which a single leaf is always allowed
+
+
+def with_wording(fields: dict[str, Any]) -> dict[str, Any]:
+    """The earliest records lack their objective's wording. Their objective was always a built-in one."""
+    if "wording" in fields or not isinstance(goal := fields.get("goal"), dict):
+        return fields
+    if (name := str(goal.get("objective", "size"))) not in BUILT_IN:
+        raise InputError(f"goal: unknown objective {name!r}")
+    return fields | {"wording": Wording.of(Goal(objective=name, **BUILT_IN[name].example))}
 
 
 def from_format_1(record: Record) -> Record:

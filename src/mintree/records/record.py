@@ -1,4 +1,4 @@
-"""The record of one run, as its writer, a resumed study and a report all see it. See docs/records.md."""
+"""Defines the record of one run, and the range of each of its fields. See docs/records.md."""
 
 from collections.abc import Sequence
 from dataclasses import fields
@@ -32,7 +32,7 @@ def _in_range(value: object) -> object:
 
 
 def _plain_counter(value: Any) -> Any:
-    """A solver may note anything. A number that no report can use becomes null, and the run still counts."""
+    """Make a solver's counter fit for JSON. A number that no report can use becomes null."""
     if getattr(value, "ndim", None) == 0:  # one of numpy's numbers
         value = value.item()
     if isinstance(value, dict):
@@ -51,24 +51,28 @@ Seed = Annotated[int, _IN_RANGE]
 Scalar = Annotated[bool | int | float | str | None, _IN_RANGE]
 
 
-class Part(BaseModel):
+class _Fields(BaseModel):
+    """The base of a record and its parts."""
+
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)  # a later release's fields survive a copy
 
 
-class Limits(Part):
+class Limits(_Fields):
     seconds: Limit
     memory_mb: Limit
     threads: Count
 
 
-class Machine(Part):
+class Machine(_Fields):
     cpu: str
     cores: Count | None
     memory_mb: Number
     system: str
 
 
-class Data(Part):
+class Data(_Fields):
+    """The table's hash, and its shape in the thesis's notation."""
+
     sha256: str
     n: Count
     d: Count
@@ -78,7 +82,7 @@ class Data(Part):
     classes: Count
 
 
-class Check(Part):
+class Check(_Fields):
     """What became of a certificate."""
 
     verified: bool | None  # None if the check did not finish
@@ -88,7 +92,7 @@ class Check(Part):
     check_seconds: Amount | None = None
 
 
-class Sample(Part):
+class Sample(_Fields):
     """The part of a data set that an instance is. It has either `percent` or `rows`."""
 
     dataset: str
@@ -98,7 +102,9 @@ class Sample(Part):
     seed: Seed = 0
 
 
-class HeldOut(Part):
+class HeldOut(_Fields):
+    """The tree's score on the rows that the solver did not see."""
+
     fold: Count  # from 1
     folds: Count  # 1 stands for the rows that a sample leaves out
     rows: Count
@@ -106,7 +112,7 @@ class HeldOut(Part):
     loss: Amount | None = Field(default=None, exclude_if=lambda loss: loss is None)  # a row's mean cost
 
 
-class Point(Part):
+class Point(_Fields):
     """An improvement of the tree or of the bound."""
 
     seconds: Amount
@@ -114,7 +120,7 @@ class Point(Part):
     lower_bound: Number | None
 
 
-class Wording(Part):
+class Wording(_Fields):
     """What a report needs of an objective, so that it never imports one that a record names."""
 
     title: str
@@ -130,7 +136,9 @@ class Wording(Part):
         )
 
 
-class Record(Part):
+class Record(_Fields):
+    """One line of runs.jsonl: what was run, what it found, and what it cost."""
+
     format: int = FORMAT
     instance: str
     sample: Sample | None = None

@@ -1,4 +1,4 @@
-"""The solver on the flow model of Aghaei, Gómez and Vayanos."""
+"""The solver `aghaei`: the ILP flow model of Aghaei, Gómez and Vayanos, solved through PuLP."""
 
 import math
 from fractions import Fraction
@@ -6,9 +6,9 @@ from fractions import Fraction
 from mintree.encodings.cuts import Cuts
 from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
-from mintree.solvers.direct import seconds_for_library, settle_single_leaf, widest_question
 from mintree.solvers.models.base import build
 from mintree.solvers.models.pulp_backend import BACKEND, PULP, NoAnswer, minimise, require_backend
+from mintree.solvers.one_call import seconds_for_library, settle_single_leaf, usable_budget
 from mintree.solving.decision import offer_greedy_tree
 from mintree.solving.greedy import SCIKIT_LEARN, warm_up
 from mintree.solving.run import Run
@@ -33,16 +33,18 @@ class AghaeiSolver(Solver):
         warm_up()
 
     def search(self, run: Run) -> None:
-        """One program answers for the errors within a given depth. Otherwise the depth rises until a deeper
-        tree, which has more cuts than that depth, cannot be better."""
+        """Solve one integer program if the goal counts errors within a depth, or else one for each depth.
+
+        A tree deeper than d has more than d cuts, so the depth rises only until no such tree can be better.
+        """
         offer_greedy_tree(run)
         if settle_single_leaf(run):
             return
         cuts = Cuts.of(run.table, ordered=False)
-        widest = widest_question(cuts, run)
+        widest = usable_budget(cuts, run)
         errors = run.table.total_weight if run.goal.counts_errors else run.max_errors
-        is_direct = run.goal.counts_errors and run.goal.max_depth is not None
-        for depth in range(widest.depth_limit if is_direct else 1, widest.depth_limit + 1):
+        is_one_program = run.goal.counts_errors and run.goal.max_depth is not None
+        for depth in range(widest.depth_limit if is_one_program else 1, widest.depth_limit + 1):
             try:
                 self._offer_best(cuts, Budget.tight(widest.size, depth, errors), run)
             except NoAnswer as stop:
@@ -54,16 +56,16 @@ class AghaeiSolver(Solver):
                 return
         run.prove(run.upper_bound)
 
-    def _offer_best(self, cuts: Cuts, question: Budget, run: Run) -> None:
-        """Returns once it is proven that no tree within `question` beats the run's best."""
-        from mintree.encodings.flow import FlowProgram
+    def _offer_best(self, cuts: Cuts, budget: Budget, run: Run) -> None:
+        """Offer ever better trees, and return once it is proven that none within `budget` is better."""
+        from mintree.encodings.flow import FlowIlp
 
         per_error, per_cut = 0, 1
         if run.goal.counts_errors:
             price = run.goal.objective_function.price_per_cut(run.table.total_weight) or Fraction(0)
-            largest = max(question.size, run.best.size if run.best else 0)
+            largest = max(budget.size, run.best.size if run.best else 0)
             per_cut, per_error = simplest_price(price, largest).as_integer_ratio()
-        program = build(FlowProgram, cuts, question, run, per_error, per_cut)
+        program = build(FlowIlp, cuts, budget, run, per_error, per_cut)
 
         def best_cost() -> int | None:
             return run.best and per_error * run.best.errors + per_cut * run.best.size

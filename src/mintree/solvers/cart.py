@@ -1,4 +1,4 @@
-"""scikit-learn's greedy tree as a solver: the baseline that proves nothing."""
+"""The solver `cart`: scikit-learn's greedy tree, a baseline that is not exact."""
 
 from mintree.problem.goal import Goal
 from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, warm_up

@@ -1,4 +1,4 @@
-"""ConTree (Brita, van der Linden and Demirovic 2025) as a rival, through pycontree."""
+"""The solver `contree`: ConTree (Brita, van der Linden and Demirović, AAAI 2025), through pycontree."""
 
 import warnings
 from functools import partial
@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 
 from mintree.problem.goal import Goal
-from mintree.solvers.direct import DirectSolver, Fit
+from mintree.solvers.one_call import Fit, OneCallSolver
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
 
-_DEEPEST = 20  # pycontree refuses more
+_DEPTH_CAP = 20  # pycontree refuses more
 
 
-class ContreeSolver(DirectSolver):
+class ContreeSolver(OneCallSolver):
     """pycontree: the fewest errors within a depth."""
 
     libraries = (Library("pycontree", "pycontree"),)
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
-        return super().supports(goal) and (goal.max_depth or 0) <= _DEEPEST
+        return super().supports(goal) and (goal.max_depth or 0) <= _DEPTH_CAP
 
     def fitter(self, run: Run) -> Fit:
         return partial(_fit, run)

@@ -1,4 +1,4 @@
-"""The anytime ConTree (Kiossou, Schaus and Nijssen 2026) as a rival, through pytrees-rs."""
+"""The solver `contree-anytime`: that of Kiossou, Schaus and Nijssen (2026), through pytrees-rs."""
 
 from functools import partial
 from typing import Any
@@ -7,13 +7,13 @@ import numpy as np
 
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solvers.direct import DirectSolver, Fit
+from mintree.solvers.one_call import Fit, OneCallSolver
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
 
 
-class AnytimeContreeSolver(DirectSolver):
+class AnytimeContreeSolver(OneCallSolver):
     """pytrees-rs: the fewest errors within a depth, by limited discrepancy search."""
 
     libraries = (Library("pytrees", "pytrees-rs"),)

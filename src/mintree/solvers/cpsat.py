@@ -1,4 +1,4 @@
-"""The solver on OR-Tools' CP-SAT."""
+"""The solver `cpsat`: our slot model, solved by OR-Tools' CP-SAT."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +18,7 @@ from mintree.tree.rank_tree import RankModel
 
 if TYPE_CHECKING:
     from mintree.encodings.cpsat import SlotModel
-    from mintree.encodings.cpsat_vote import VoteModel
+    from mintree.encodings.cpsat_ensemble import EnsembleModel
 
 # The model is nearly all clauses, and is solved once: a relaxation and a presolve cost more than they save.
 _PARAMETERS = {
@@ -49,15 +49,15 @@ class CpSatSolver(WritingSolver):
     def our_variant(self, goal: Goal) -> str:
         return OWN_MODEL
 
-    def build_whole(self, cuts: Cuts, question: Budget, run: Run) -> "SlotModel":
-        return build(self.encoding(), cuts, question, run, run.goal.least_leaf)
+    def build_whole(self, cuts: Cuts, budget: Budget, run: Run) -> "SlotModel":
+        return build(self.encoding(), cuts, budget, run, run.goal.least_leaf)
 
-    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankModel | None:
+    def answer(self, cuts: Cuts, budget: Budget, run: Run) -> RankModel | None:
         if run.goal.trees > 1:
-            from mintree.encodings.cpsat_vote import VoteModel
+            from mintree.encodings.cpsat_ensemble import EnsembleModel
 
-            return self._solve(build(VoteModel, cuts, question, run, run.goal.trees), run)
-        return self._solve(self.build_whole(cuts, question, run), run)
+            return self._solve(build(EnsembleModel, cuts, budget, run, run.goal.trees), run)
+        return self._solve(self.build_whole(cuts, budget, run), run)
 
     def minimiser(self, run: Run) -> Minimise | None:
         """CP-SAT minimises the errors itself where asking would take too many questions: with weights, or
@@ -75,15 +75,15 @@ class CpSatSolver(WritingSolver):
 
         run.count("questions")
         with run.timing("encode_seconds"):
-            cuts, question = self._question(run.table, budget)
-        if question.size:
-            encoded = self.build_whole(cuts, question, run)
+            cuts, budget = self._cuts_and_budget(run.table, budget)
+        if budget.size:
+            encoded = self.build_whole(cuts, budget, run)
             encoded.minimise_errors()
             if tree := self._solve(encoded, run, Relay(), lambda bound: prove(int(bound))):
                 run.offer(tree)
 
     def _solve(
-        self, encoded: "SlotModel | VoteModel", run: Run, on_solution: Any = None, on_bound: Any = None
+        self, encoded: "SlotModel | EnsembleModel", run: Run, on_solution: Any = None, on_bound: Any = None
     ) -> RankModel | None:
         from ortools.sat.python import cp_model
 

@@ -1,18 +1,18 @@
-"""DL8.5 (Aglin, Nijssen and Schaus, AAAI 2020) as a rival, through pydl8.5."""
+"""The solver `dl85`: DL8.5 (Aglin, Nijssen and Schaus, AAAI 2020), through pydl8.5."""
 
 from functools import partial
 from typing import Any
 
-from mintree.encodings.matrix import CutMatrix, Opened
+from mintree.encodings.cut_matrix import CutMatrix, NodeParts
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solvers.direct import DirectSolver, Fit, cut_matrix
+from mintree.solvers.one_call import Fit, OneCallSolver, cut_matrix
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
 
 
-class Dl85Solver(DirectSolver):
+class Dl85Solver(OneCallSolver):
     """pydl8.5, given every cut: the fewest errors within a depth."""
 
     libraries = (Library("pydl85", "pydl8.5"),)
@@ -37,14 +37,14 @@ class Dl85Solver(DirectSolver):
         from pydl85 import DL85Classifier
 
         model = DL85Classifier(
-            max_depth=encoded.question.depth_limit,
+            max_depth=encoded.budget.depth_limit,
             time_limit=int(seconds),
             desc=self.settings["gain"],
             depth_two_special_algo=self.settings["depth_two"],
         )
         model.fit(encoded.matrix, encoded.cuts.labels)
-        return model.tree_ and encoded.decode(model.tree_, _opened), not model.timeout_
+        return model.tree_ and encoded.decode(model.tree_, _node_parts), not model.timeout_
 
 
-def _opened(node: dict[str, Any]) -> Opened:
+def _node_parts(node: dict[str, Any]) -> NodeParts:
     return (node["feat"], node["right"], node["left"]) if "feat" in node else int(node["value"])

@@ -1,14 +1,14 @@
-"""GOSDT (Lin, Zhong, Hu, Rudin and Seltzer, ICML 2020) as a rival, through its package."""
+"""The solver `gosdt`: GOSDT (Lin, Zhong, Hu, Rudin and Seltzer, ICML 2020), through its package."""
 
 import json
 from functools import partial
 from typing import Any
 
-from mintree.encodings.matrix import CutMatrix, Opened
+from mintree.encodings.cut_matrix import CutMatrix, NodeParts
 from mintree.errors import SolverCrash
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solvers.direct import DirectSolver, Fit, cut_matrix
+from mintree.solvers.one_call import Fit, OneCallSolver, cut_matrix
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
@@ -16,7 +16,7 @@ from mintree.tree.rank_tree import RankTree
 _DEPTH_CAP = 254  # it adds 1 to the limit, and keeps that in a byte
 
 
-class GosdtSolver(DirectSolver):
+class GosdtSolver(OneCallSolver):
     """GOSDT, given every cut: the objective sparse."""
 
     handles = ("sparse", "max_size", "max_depth")
@@ -34,7 +34,7 @@ class GosdtSolver(DirectSolver):
         model = GOSDTClassifier(
             regularization=float(goal.objective_function.price_per_cut(1) or 0),
             allow_small_reg=True,  # else it raises lambda to 1 / rows
-            depth_budget=None if goal.max_depth is None else min(encoded.question.depth_limit, _DEPTH_CAP),
+            depth_budget=None if goal.max_depth is None else min(encoded.budget.depth_limit, _DEPTH_CAP),
             time_limit=int(seconds),
             similar_support=bool(self.settings["similar_support"]),
         )
@@ -45,8 +45,8 @@ class GosdtSolver(DirectSolver):
         trees, status = json.loads(model.result_.model), model.result_.status
         if status not in (Status.CONVERGED, Status.TIMEOUT):
             raise SolverCrash(f"GOSDT stopped without an answer: {status.name}")
-        return encoded.decode(trees[0], _opened) if trees else None, status == Status.CONVERGED
+        return encoded.decode(trees[0], _node_parts) if trees else None, status == Status.CONVERGED
 
 
-def _opened(node: dict[str, Any]) -> Opened:
+def _node_parts(node: dict[str, Any]) -> NodeParts:
     return int(node["prediction"]) if "prediction" in node else (node["feature"], node["false"], node["true"])

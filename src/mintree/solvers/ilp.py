@@ -1,10 +1,10 @@
-"""The solver on integer programs, through PuLP."""
+"""The solver `ilp`: our two integer programs, solved through PuLP."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mintree.encodings.cuts import Cuts
-from mintree.encodings.topologies import templates
+from mintree.encodings.templates import templates
 from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
@@ -16,7 +16,7 @@ from mintree.solving.strategies import STRATEGY
 from mintree.tree.rank_tree import RankTree
 
 if TYPE_CHECKING:
-    from mintree.encodings.ilp import Program, SlotProgram
+    from mintree.encodings.ilp import SlotIlp, TreeIlp
 
 
 class IlpSolver(WritingSolver):
@@ -33,10 +33,10 @@ class IlpSolver(WritingSolver):
         LAZY,
     )
 
-    def encoding(self) -> type["SlotProgram"]:
-        from mintree.encodings.ilp import SlotProgram
+    def encoding(self) -> type["SlotIlp"]:
+        from mintree.encodings.ilp import SlotIlp
 
-        return SlotProgram
+        return SlotIlp
 
     def load(self) -> None:
         super().load()
@@ -45,18 +45,18 @@ class IlpSolver(WritingSolver):
     def our_variant(self, goal: Goal) -> str:
         return OWN_MODEL
 
-    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
-        from mintree.encodings.ilp import ShapeProgram
+    def answer(self, cuts: Cuts, budget: Budget, run: Run) -> RankTree | None:
+        from mintree.encodings.ilp import ShapeIlp
 
         if not self.settings["split"]:
-            return self._solve(build(self.encoding(), cuts, question, run), run)
-        for shape in templates(question.size, question.size, question.depth_limit):
+            return self._solve(build(self.encoding(), cuts, budget, run), run)
+        for shape in templates(budget.size, budget.size, budget.depth_limit):
             run.count("templates")
-            if tree := self._solve(build(ShapeProgram, cuts, question, run, shape), run):
+            if tree := self._solve(build(ShapeIlp, cuts, budget, run, shape), run):
                 return tree
         return None
 
-    def _solve(self, program: "Program", run: Run) -> RankTree | None:
+    def _solve(self, program: "TreeIlp", run: Run) -> RankTree | None:
         with run.timing("solve_seconds"):
             is_solved = find_solution(program.problem, str(self.settings["backend"]), run.limits.threads)
         return program.decode() if is_solved else None

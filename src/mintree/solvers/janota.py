@@ -1,4 +1,4 @@
-"""The solver on the encoding by explicit paths."""
+"""The solver `janota`: the SAT encoding of a tree by its root-to-leaf paths."""
 
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.paths import ForkPaths, Paths, StepPaths
@@ -25,7 +25,7 @@ class JanotaSolver(SatSolver):
     def encoding(self) -> type[Paths]:
         return ForkPaths if self.settings["forks"] else StepPaths
 
-    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
+    def answer(self, cuts: Cuts, budget: Budget, run: Run) -> RankTree | None:
         if self.settings["forks"]:
-            run.stats["forks"] = question.size
-        return super().answer(cuts, question, run)
+            run.stats["forks"] = budget.size
+        return super().answer(cuts, budget, run)

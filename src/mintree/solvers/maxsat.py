@@ -1,4 +1,4 @@
-"""The solver on the MaxSAT model after Shati, Cohen and McIlraith."""
+"""The solver `maxsat`: the model after Shati, Cohen and McIlraith, solved by RC2 or an outside program."""
 
 import tempfile
 from contextlib import suppress
@@ -6,18 +6,18 @@ from pathlib import Path
 
 from mintree.encodings.cuts import Cuts
 from mintree.encodings.dimacs import WCNF_FORMATS
-from mintree.encodings.maxsat import CompleteTree
+from mintree.encodings.maxsat import MaxSatModel
 from mintree.errors import InputError, SolverCrash
 from mintree.files import atomic_path
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.options import Option
 from mintree.problem.problem import Problem
-from mintree.solvers.direct import seconds_for_library, settle_single_leaf, size_is_free, widest_question
 from mintree.solvers.models import rc2
 from mintree.solvers.models.base import NOTHING_TO_ENCODE, build, require_whole_table
 from mintree.solvers.models.competition import OPTIMUM, UNSATISFIABLE, run_program
 from mintree.solvers.models.sat_backend import PYSAT, pysat_name
+from mintree.solvers.one_call import has_no_size_limit, seconds_for_library, settle_single_leaf, usable_budget
 from mintree.solving.decision import offer_greedy_tree
 from mintree.solving.greedy import SCIKIT_LEARN, warm_up
 from mintree.solving.run import Run
@@ -42,7 +42,7 @@ class MaxSatSolver(Solver):
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
-        return super().supports(goal) and size_is_free(goal)
+        return super().supports(goal) and has_no_size_limit(goal)
 
     def our_variant(self, goal: Goal) -> str:
         return "our reconstruction"
@@ -77,20 +77,20 @@ class MaxSatSolver(Solver):
         return model.dimensions()
 
 
-def _build(run: Run) -> CompleteTree:
+def _build(run: Run) -> MaxSatModel:
     with run.timing("encode_seconds"):
         cuts = Cuts.of(run.table, ordered=False)
-    question = widest_question(cuts, run)
-    if not question.size or len(cuts.classes) < 2:
+    budget = usable_budget(cuts, run)
+    if not budget.size or len(cuts.classes) < 2:
         raise InputError(NOTHING_TO_ENCODE)
-    return build(CompleteTree, cuts, question, run)
+    return build(MaxSatModel, cuts, budget, run)
 
 
 def _prove_errors(run: Run, errors: int) -> None:
     run.prove(run.value(Measures(0, 0, errors)))
 
 
-def _solve_with_rc2(model: CompleteTree, oracle: str, run: Run) -> None:
+def _solve_with_rc2(model: MaxSatModel, oracle: str, run: Run) -> None:
     def on_solution(solution: list[int]) -> None:
         run.offer(model.decode(model.formula.values(solution)))
 
@@ -104,7 +104,7 @@ def _solve_with_rc2(model: CompleteTree, oracle: str, run: Run) -> None:
         rc2.minimise(model.formula, model.soft, oracle, on_solution, on_bound)
 
 
-def _solve_with_program(model: CompleteTree, backend: str, version: str, run: Run) -> None:
+def _solve_with_program(model: MaxSatModel, backend: str, version: str, run: Run) -> None:
     costs: list[int] = []
 
     def on_solution(solution: list[int]) -> None:

@@ -1,4 +1,4 @@
-"""The solver on STreeD (van der Linden, de Weerdt and Demirović, NeurIPS 2023), through pystreed."""
+"""The solver `streed`: STreeD (van der Linden, de Weerdt and Demirović, NeurIPS 2023), through pystreed."""
 
 import warnings
 from contextlib import suppress
@@ -8,22 +8,22 @@ from typing import Any
 
 import numpy as np
 
+from mintree.encodings.cut_matrix import CutMatrix, NodeParts
 from mintree.encodings.cuts import Cuts
-from mintree.encodings.matrix import CutMatrix, Opened
 from mintree.errors import SolverCrash
 from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solvers.direct import cut_matrix, fit_once, settle_single_leaf, size_is_free
 from mintree.solvers.models.base import LAZY, PRESET, REDUCE, ModelSolver, build, presets_without
+from mintree.solvers.one_call import cut_matrix, fit_once, has_no_size_limit, settle_single_leaf
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.solving.strategies import STRATEGY
 from mintree.tree.rank_tree import RankTree
 
-DEPTH_CAP = 20  # pystreed's
-_NEVER = 10**8  # seconds
+DEPTH_CAP = 20  # pystreed refuses more
+_NO_TIME_LIMIT = 10**8  # seconds; the process is killed at the real limit
 
 
 class _BeyondDepthCap(Exception):
@@ -31,10 +31,10 @@ class _BeyondDepthCap(Exception):
 
 
 class _CutMatrix(CutMatrix):
-    """Left to itself, pystreed would keep five cuts for each feature."""
+    """pystreed needs every cut as a column, since its own binarisation keeps only five for each feature."""
 
     @staticmethod
-    def bytes_needed(cuts: Cuts, question: Budget) -> int:
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
         """Mostly the pairs of columns: STreeD lists them for each row, and counts them for each class."""
         return len(cuts) ** 2 * (cuts.rows // 2 + 24 * len(cuts.classes)) + 32 * cuts.rows * len(cuts)
 
@@ -62,9 +62,9 @@ class StreedSolver(ModelSolver):
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
-        """It takes no limit on the size beside a price per cut."""
+        """pystreed cannot combine a limit on the size with a price per cut."""
         return super().supports(goal) and (
-            goal.objective_function.price_per_cut(1) is None or size_is_free(goal)
+            goal.objective_function.price_per_cut(1) is None or has_no_size_limit(goal)
         )
 
     def our_variant(self, goal: Goal) -> str | None:
@@ -82,18 +82,18 @@ class StreedSolver(ModelSolver):
                 super().search(run)
         elif not settle_single_leaf(run):
             encoded = cut_matrix(_CutMatrix, run)
-            cap = DEPTH_CAP if encoded.question.depth_limit > DEPTH_CAP else None
+            cap = DEPTH_CAP if encoded.budget.depth_limit > DEPTH_CAP else None
             fit_once(run, partial(self._minimise, encoded, run.goal.objective_function.price_per_cut(1)), cap)
 
-    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
-        encoded, deepest = build(_CutMatrix, cuts, question, run), min(question.depth_limit, DEPTH_CAP)
+    def answer(self, cuts: Cuts, budget: Budget, run: Run) -> RankTree | None:
+        encoded, deepest = build(_CutMatrix, cuts, budget, run), min(budget.depth_limit, DEPTH_CAP)
         # A level more costs many times as much, and most trees that fit are far shallower than their size.
-        shallowest = min(question.size.bit_length(), deepest) if self.settings["deepen"] else deepest
+        shallowest = min(budget.size.bit_length(), deepest) if self.settings["deepen"] else deepest
         for depth in range(shallowest, deepest + 1):
             run.count("shallow_searches", depth < deepest)
             if tree := _search_within(encoded, depth, run):
                 return tree
-        if question.depth_limit > DEPTH_CAP:
+        if budget.depth_limit > DEPTH_CAP:
             run.message = f"a better tree would be deeper than {DEPTH_CAP}, where STreeD cannot search"
             raise _BeyondDepthCap
         return None
@@ -103,7 +103,7 @@ class StreedSolver(ModelSolver):
     ) -> tuple[RankTree | None, bool]:
         from pystreed import STreeDClassifier
 
-        widest = Budget.tight(encoded.question.size, min(encoded.question.depth_limit, DEPTH_CAP))
+        widest = Budget.tight(encoded.budget.size, min(encoded.budget.depth_limit, DEPTH_CAP))
         backend = STreeDClassifier(max_depth=widest.depth_limit, time_limit=seconds)
         if price is None:
             backend.set_params(max_num_nodes=widest.size)
@@ -118,16 +118,17 @@ class StreedSolver(ModelSolver):
 
 
 def _search_within(encoded: _CutMatrix, depth: int, run: Run) -> RankTree | None:
+    """Find a perfect tree of at most the budget's size within `depth`, or prove that there is none."""
     from pystreed import STreeDClassifier
 
-    labels, size = encoded.cuts.labels, encoded.question.size
+    labels, size = encoded.cuts.labels, encoded.budget.size
     node_cost = 1 / (size + 1)  # in errors: all the cuts together cost less than one
     backend = STreeDClassifier(
         "cost-complex-accuracy",
         max_depth=depth,
         cost_complexity=node_cost / len(labels),
         upper_bound=(size + 0.5) * node_cost,  # it takes no limit on nodes beside a cost
-        time_limit=_NEVER,
+        time_limit=_NO_TIME_LIMIT,
     )
     with run.timing("solve_seconds"):
         if not (tree := _fitted(backend, encoded)):
@@ -142,8 +143,8 @@ def _search_within(encoded: _CutMatrix, depth: int, run: Run) -> RankTree | None
 def _fitted(backend: Any, encoded: _CutMatrix) -> RankTree | None:
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         backend.fit(encoded.matrix, encoded.cuts.labels)
-    return encoded.decode(backend.get_tree(), _opened) if backend.is_fitted() else None
+    return encoded.decode(backend.get_tree(), _node_parts) if backend.is_fitted() else None
 
 
-def _opened(node: Any) -> Opened:
+def _node_parts(node: Any) -> NodeParts:
     return int(node.label) if node.is_leaf_node() else (node.feature, node.left_child, node.right_child)

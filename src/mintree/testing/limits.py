@@ -21,7 +21,7 @@ from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.process.child import Child, wait
-from mintree.process.inside import Send
+from mintree.process.child_side import Send
 from mintree.solving.solver import Solver, accepts
 from mintree.tree.check import Measures
 

@@ -1,4 +1,4 @@
-"""One run of a study, and what makes two runs the same."""
+"""Defines a job, which is one run still to be made, and decides when a stored record stands for it."""
 
 import json
 from dataclasses import asdict, dataclass, replace
@@ -11,11 +11,13 @@ from mintree.problem.spec import spell
 from mintree.records.record import without_defaults
 from mintree.solving.solver import Solver, accepts
 
-SETUP = {"solver_name", "settings", "goal", "limits", "check_limit", "repetition"}
+SETUP_FIELDS = {"solver_name", "settings", "goal", "limits", "check_limit", "repetition"}
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """One solver on one instance, with a goal and limits."""
+
     instance: Instance
     label: str
     solver: Solver

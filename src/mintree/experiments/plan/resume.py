@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mintree.errors import InputError
 from mintree.experiments.environment import commit
-from mintree.experiments.plan.job import SETUP, Job, identity
+from mintree.experiments.plan.job import SETUP_FIELDS, Job, identity
 from mintree.experiments.plan.published import Published
 from mintree.problem.goal import Goal
 from mintree.records.file import FILE_NAME, read_records, record_files
@@ -24,9 +24,7 @@ class Agenda:
 
     pending: list[Job] = field(default_factory=list)
     copies: list[Record] = field(default_factory=list)  # equal runs found under another name or folder
-    replaced: dict[int, str] = field(
-        default_factory=dict
-    )  # outdated records' positions, each with the reason
+    replaced: dict[int, str] = field(default_factory=dict)  # outdated records' positions, and why
     done: int = 0
     older: int = 0  # how many of the done runs another commit of mintree made
     foreign: int = 0  # records in the folder that belong to no job of this study
@@ -71,36 +69,36 @@ def agenda(
     known = defaultdict(list)
     for place, record in enumerate(own + others):
         if solver := solvers.get(record.solver_name):
-            known[identity(solver, record.data.sha256, record.model_dump(include=SETUP))].append(
+            known[identity(solver, record.data.sha256, record.model_dump(include=SETUP_FIELDS))].append(
                 (place, record)
             )
-    plan = Agenda()
+    todo = Agenda()
     for job in jobs:  # with nothing to compare, the data need not be loaded
         equal = known.get(identity(job.solver, job.instance.sha256, job.setup()), []) if known else []
         outdated = {place: why for place, record in equal if (why := _why_outdated(record, job, retry))}
         usable = {place: record for place, record in equal if place not in outdated}
         names = job.instance.name, job.label
         present = {place for place, one in equal if place < len(own) and (one.instance, one.label) == names}
-        plan.replaced |= {place: why for place, why in outdated.items() if place in present}
+        todo.replaced |= {place: why for place, why in outdated.items() if place in present}
         if kept := present & usable.keys():
-            plan.done += 1
-            plan.older += own[min(kept)].commit != commit() and not isinstance(job.solver, Published)
+            todo.done += 1
+            todo.older += own[min(kept)].commit != commit() and not isinstance(job.solver, Published)
         elif usable:
-            plan.copies.append(usable[min(usable)].model_copy(update=job.naming()))
+            todo.copies.append(usable[min(usable)].model_copy(update=job.naming()))
         else:
-            plan.pending.append(job)
+            todo.pending.append(job)
     imported = {job.label: job.source_sha256 for job in jobs if isinstance(job.solver, Published)}
     for place, record in enumerate(own):  # a corrected file may have lost a row, or changed its limit
         if record.measured_elsewhere and imported.get(record.label) not in (None, record.source_sha256):
-            plan.replaced[place] = _CHANGED.format(record.label)
-    plan.foreign = len(own) - plan.done - len(plan.replaced)
+            todo.replaced[place] = _CHANGED.format(record.label)
+    todo.foreign = len(own) - todo.done - len(todo.replaced)
     recorded = defaultdict(set)
     for record in own:
         recorded[record.instance].add(record.data.sha256)
-    waiting = {job.instance for job in plan.pending if job.instance.name in recorded}
-    plan.changed = {one.name for one in waiting if one.sha256 not in recorded[one.name]}
-    _interleave(plan.pending)
-    return plan
+    waiting = {job.instance for job in todo.pending if job.instance.name in recorded}
+    todo.changed = {one.name for one in waiting if one.sha256 not in recorded[one.name]}
+    _interleave(todo.pending)
+    return todo
 
 
 def _why_outdated(record: Record, job: Job, retry: Retry) -> str | None:

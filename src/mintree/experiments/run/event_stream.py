@@ -26,8 +26,8 @@ from mintree.solving.run import Run
 _MOST_HELD = 20_000  # points of a trace, during the run
 
 
-def with_fewer_counts(send: Listener, pause: float | None) -> Listener:
-    """A counter may change at every node, so this passes it on at most once in `pause` seconds.
+def throttle_counters(send: Listener, pause: float | None) -> Listener:
+    """Wrap `send`, so that it passes each counter on at most once in `pause` seconds.
 
     Without a `pause`, counters travel only in the snapshots of trees and bounds.
     """
@@ -74,11 +74,11 @@ class Progress:
         """The result to record for a solver that returned `final`."""
         snapshot = Snapshot(final.seconds, final.objective, final.lower_bound, final.status in PROVEN, {})
         if self._is_late(snapshot):
-            return replace(self.salvage(final.seconds), ended="timeout", stats=final.stats)
+            return replace(self.recover(final.seconds), ended="timeout", stats=final.stats)
         self._add_point(snapshot)
         return final
 
-    def salvage(self, seconds: float) -> Result:
+    def recover(self, seconds: float) -> Result:
         """The result of a run that returned none, rebuilt from its last tree and its last bound."""
         stats = self._timing.added_to(self._counters, seconds)
         result = self._replay() if self._latest else empty_result(self._job)

@@ -1,4 +1,4 @@
-"""Appends records to a folder's runs.jsonl such that no crash loses or doubles one."""
+"""Appends records to a folder's runs.jsonl, such that a crash neither loses nor repeats one."""
 
 import fcntl
 import json

@@ -15,11 +15,14 @@ _DEEPEST_TREE = 200  # most JSON readers recurse, and one record must not make a
 
 
 class Outcome(NamedTuple):
+    """What a job leaves behind."""
+
     record: Record
     log: str | None = None  # None if no solver was started
 
 
 def record_of(job: Job, result: Result, usage: Usage, **changes: Any) -> Record:
+    """Make the job's record. `changes` override its fields."""
     anytime = job.solver.is_anytime(job.goal)
     return Record.model_validate(
         {

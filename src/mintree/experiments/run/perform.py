@@ -1,4 +1,4 @@
-"""Performs one job in child processes."""
+"""Makes one run: solves in a child process, then verifies any certificate in another."""
 
 import os
 import tempfile
@@ -12,14 +12,14 @@ from threadpoolctl import threadpool_limits
 from mintree.experiments.environment import LoadMeter
 from mintree.experiments.plan.job import Job
 from mintree.experiments.plan.published import Published
-from mintree.experiments.run.event_stream import Progress, with_fewer_counts
+from mintree.experiments.run.certificate_check import check_certificate
+from mintree.experiments.run.event_stream import Progress, throttle_counters
 from mintree.experiments.run.outcome import Outcome, explain, log_of, record_of, unstarted
-from mintree.experiments.run.verification import check_certificate
 from mintree.files import write_pieces
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.process.child import Child
-from mintree.process.inside import Send
+from mintree.process.child_side import Send
 from mintree.process.output import Output
 from mintree.solving.events import Counted, Event, Started
 from mintree.solving.solver import accepts, certificate_pieces
@@ -42,6 +42,7 @@ def load_libraries(job: Job) -> None:
 
 
 def perform(job: Job) -> Steps:
+    """Yield each child process of the job in turn, and return its outcome. The caller waits for them."""
     if isinstance(job.solver, Published):
         return unstarted(job, **job.solver.fields(job))
     if not accepts(job.solver, job.goal):
@@ -58,7 +59,7 @@ def _solve_and_check(job: Job, scratch: Path) -> Steps:
 
     def on_event(event: Event) -> None:
         if isinstance(event, Started):
-            child.allow(seconds)
+            child.set_deadline(seconds)
         progress.note(event)
 
     with Output() as output:
@@ -79,7 +80,7 @@ def _solve_and_check(job: Job, scratch: Path) -> Steps:
         failure, (ended, message) = error, explain(error)
         if ended == "crash" and output.last_line:
             message += f"; its last output: {output.last_line}"
-        result = progress.salvage(child.usage.wall_seconds)
+        result = progress.recover(child.usage.wall_seconds)
         changes |= {"ended": ended, "message": message}
     record = record_of(job, result, child.usage, trace=progress.trace(result), **changes)
     if result is final and (scratch / _CERTIFICATE).exists():
@@ -88,7 +89,7 @@ def _solve_and_check(job: Job, scratch: Path) -> Steps:
 
 
 def _solve(job: Job, scratch: Path, send: Send) -> Result:
-    """Temporary files go to `scratch`, as a killed solver cannot remove its own."""
+    """Run in the child. Temporary files go to `scratch`, as a killed solver cannot remove its own."""
     tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = str(scratch)
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(job.limits.threads)))
     if job.limits.threads > 1:
@@ -96,7 +97,7 @@ def _solve(job: Job, scratch: Path, send: Send) -> Result:
     run = job.solver.start_run(Problem(job.instance.load(), job.goal), job.limits)
     run.shows_fallback = False  # a record holds only what its solver gave
     send(Started())
-    run.listeners.append(with_fewer_counts(send, _counter_pause(job)))
+    run.listeners.append(throttle_counters(send, _counter_pause(job)))
     try:  # this process can be killed, and a second fork would count as the solver's time
         result = job.solver.finish_run(run, isolate=not _must_be_killed(job), pack=False)
         if job.goal.certify:
@@ -109,7 +110,10 @@ def _solve(job: Job, scratch: Path, send: Send) -> Result:
 
 
 def _counter_pause(job: Job) -> float | None:
-    """A solver hands over its counters as it returns. One that is killed cannot, and a user's may crash."""
+    """Return the seconds between two reports of a counter, or None if the solver's return will do.
+
+    A solver that must be killed never returns, and a user's own may crash.
+    """
     if _must_be_killed(job):
         return 0
     return _COUNTER_SECONDS if job.source_sha256 else None

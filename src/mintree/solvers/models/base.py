@@ -45,6 +45,7 @@ AnyEncoding = TypeVar("AnyEncoding", bound=Encoding)
 
 
 def presets_without(switches: tuple[str, ...]) -> dict[str, dict[str, Setting]]:
+    """Return the values of `preset`, of which "published" turns these switches off."""
     return {"ours": {}, "published": dict.fromkeys(switches, False)}
 
 
@@ -69,16 +70,16 @@ class ModelSolver(DecisionSolver):
     isolated = True
 
     @abstractmethod
-    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankModel | None:
+    def answer(self, cuts: Cuts, budget: Budget, run: Run) -> RankModel | None:
         """Build a model, and solve it without a time limit.
 
         Parameters
         ----------
         cuts : Cuts
             The rows to classify, and the cuts to choose from.
-        question : Budget
+        budget : Budget
             The model may ask for at most `size` cuts, or for exactly that many if it allows useless ones.
-            `levels` limits the depth. `errors` is 0 unless the solver claims ``max_errors``.
+            `depth_limit` limits the depth. `errors` is 0 unless the solver claims ``max_errors``.
         run : Run
             For counters and timings.
 
@@ -96,10 +97,10 @@ class ModelSolver(DecisionSolver):
     def decider(self, run: Run) -> DecideModel:
         def ask(table: RankedTable, budget: Budget) -> RankModel | None:
             with run.timing("encode_seconds"):
-                cuts, question = self._question(table, budget)
+                cuts, budget = self._cuts_and_budget(table, budget)
             if self.settings.get("order"):
                 run.stats["ordered_cuts"] = len(cuts.links)
-            return self.answer(cuts, question, run) if question.size else None
+            return self.answer(cuts, budget, run) if budget.size else None
 
         if not _can_drop_rows(run.goal):
             return partial(ask, run.table)
@@ -123,7 +124,7 @@ class ModelSolver(DecisionSolver):
         """The reduction rules to apply. The thesis proves them only for a single tree."""
         return REDUCTION_RULES if self.settings.get("reduce") and goal.trees == 1 else ()
 
-    def _question(self, table: RankedTable, budget: Budget) -> tuple[Cuts, Budget]:
+    def _cuts_and_budget(self, table: RankedTable, budget: Budget) -> tuple[Cuts, Budget]:
         cuts = Cuts.of(table, ordered=bool(self.settings.get("order")))
         return cuts, of_exact_size(budget, cuts)
 
@@ -139,21 +140,23 @@ class WritingSolver(ModelSolver):
         super().load()
         self.encoding()  # imports its module before the clock starts
 
-    def build_whole(self, cuts: Cuts, question: Budget, run: Run) -> WritableEncoding:
-        return build(self.encoding(), cuts, question, run)
+    def build_whole(self, cuts: Cuts, budget: Budget, run: Run) -> WritableEncoding:
+        return build(self.encoding(), cuts, budget, run)
 
     def write_model(self, problem: Problem, limits: Limits, path: Path) -> tuple[int, int]:
-        """Write a model that has a solution exactly if some tree meets the constraints, which must include
-        `max_size`. It holds every row and shape. Returns its numbers of variables and constraints."""
+        """Write a model with every row and shape, and return its numbers of variables and constraints.
+
+        It has a solution exactly if some tree meets the goal's constraints, which must include `max_size`.
+        """
         require_whole_table(problem, limits)
         goal = problem.goal
         run = self.start_run(problem, limits)
         budget = Budget(goal.max_size or 0, goal.max_depth, run.max_errors, least_size=0)
         table = reduce(run.table, self._rules(goal)).table if _can_drop_rows(goal) else run.table
-        cuts, question = self._question(table, budget)
-        if not question.size or len(cuts.classes) < 2:
+        cuts, budget = self._cuts_and_budget(table, budget)
+        if not budget.size or len(cuts.classes) < 2:
             raise InputError(NOTHING_TO_ENCODE)
-        model = self.build_whole(cuts, question, run)
+        model = self.build_whole(cuts, budget, run)
         with atomic_path(path) as scratch:
             model.write(scratch)
         return model.dimensions()
@@ -170,15 +173,15 @@ def _can_drop_rows(goal: Goal) -> bool:
     return goal.is_perfect and goal.least_leaf == 1
 
 
-def build(kind: type[AnyEncoding], cuts: Cuts, question: Budget, run: Run, *more: Any) -> AnyEncoding:
+def build(kind: type[AnyEncoding], cuts: Cuts, budget: Budget, run: Run, *more: Any) -> AnyEncoding:
     """Build a model if it fits into memory. The counters keep the dimensions of the largest."""
-    if (needed := kind.bytes_needed(cuts, question)) > run.limits.memory_bytes:
+    if (needed := kind.bytes_needed(cuts, budget)) > run.limits.memory_bytes:
         raise MemoryError(
-            f"the model for size {question.size} on {cuts.rows} rows and {len(cuts)} cuts would take about "
+            f"the model for size {budget.size} on {cuts.rows} rows and {len(cuts)} cuts would take about "
             f"{needed / 2**20:,.1f} MB, over the memory limit of {run.limits.memory_mb:g} MB"
         )
     with run.timing("encode_seconds"):
-        model = kind(cuts, question, *more)
+        model = kind(cuts, budget, *more)
     variables, constraints = model.dimensions()
     if constraints > run.stats.get("constraints", 0):
         run.stats.update(variables=variables, constraints=constraints)

@@ -55,7 +55,7 @@ def run_program(
 
     def stop() -> None:
         was_stopped.set()
-        _signal_family(process, psutil.Process.terminate)
+        _signal_with_descendants(process, psutil.Process.terminate)
 
     with tempfile.TemporaryFile("w+", errors="replace") as stderr:
         process = _start(backend, path, stderr.fileno())
@@ -70,7 +70,7 @@ def run_program(
             status = process.wait()
         finally:
             timer.cancel()
-            _signal_family(process, psutil.Process.kill)
+            _signal_with_descendants(process, psutil.Process.kill)
             process.communicate()
         if was_stopped.is_set():
             raise TimeoutError
@@ -122,7 +122,9 @@ def _checked(words: list[str], hard: Iterable[Clause], variables: int) -> list[i
     return None if any(map(set(solution).isdisjoint, hard)) else solution
 
 
-def _signal_family(process: "subprocess.Popen[str]", send: Callable[[psutil.Process], None]) -> None:
+def _signal_with_descendants(
+    process: "subprocess.Popen[str]", send: Callable[[psutil.Process], None]
+) -> None:
     """A wrapper script would not pass a signal on to the solver that it started."""
     if process.poll() is None:
         with suppress(psutil.NoSuchProcess):

@@ -17,7 +17,7 @@ from mintree.tree.rank_tree import RankTree
 
 
 class SatSolver(WritingSolver):
-    """Subclasses write `encoding`."""
+    """A solver on a SAT encoding of perfect trees. A subclass names that in `encoding`."""
 
     libraries = (SCIKIT_LEARN, PYSAT)
     options: ClassVar[tuple[Option, ...]] = (
@@ -40,8 +40,8 @@ class SatSolver(WritingSolver):
         super().load()
         pysat_name(str(self.settings["backend"]))  # raises if the back end is missing
 
-    def answer(self, cuts: Cuts, question: Budget, run: Run) -> RankTree | None:
-        model = build(self.encoding(), cuts, question, run)
+    def answer(self, cuts: Cuts, budget: Budget, run: Run) -> RankTree | None:
+        model = build(self.encoding(), cuts, budget, run)
         solution = solve_cnf(model.formula, str(self.settings["backend"]), run, self._cases(model, run))
         return None if solution is None else model.decode(model.formula.values(solution))
 

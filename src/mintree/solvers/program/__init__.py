@@ -20,8 +20,8 @@ from mintree.problem.options import Setting
 from mintree.problem.problem import Problem
 from mintree.problem.spec import spell, with_settings
 from mintree.process.child import cause_of_death
-from mintree.solvers.direct import SHARE_OF_TIME
-from mintree.solvers.program.protocol import Answers, Table, number_text
+from mintree.solvers.one_call import SHARE_OF_TIME
+from mintree.solvers.program.protocol import Answers, ProgramTable, number_text
 from mintree.solving.run import OnProgress, Run
 from mintree.solving.solver import Solver
 
@@ -31,7 +31,7 @@ PLACEHOLDERS = (
     *("data", "weights", "objective", "max_size", "max_depth", "max_errors", "min_leaf", "lambda"),
     *("min_leaf_share", "seconds", "memory_mb", "threads", "seed"),
 )
-_PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|(?<!\$)\{([A-Za-z_]\w*)\}")  # {{name}} and ${name} are none
+_PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|(?<!\$)\{([A-Za-z_]\w*)\}")  # {{name}} and ${name} stay text
 _NO_LIMIT = -1
 _LEAST_ROUNDED_LIMIT = 10  # seconds; from here on, rounding down leaves a program at least 90% of its limit
 _VERSION_SECONDS = 30
@@ -39,7 +39,7 @@ _VERSION_SECONDS = 30
 
 class _ProgramRun(Run):
     files: Path
-    rows: Table
+    rows: ProgramTable
 
     @property
     def is_settled(self) -> bool:
@@ -48,7 +48,10 @@ class _ProgramRun(Run):
 
 
 class Program(Solver):
-    """It runs in `folder`. The process of a study's run holds it to the limits, and removes its files."""
+    """A solver that starts `command` in `folder`, and takes its trees and bounds from its output.
+
+    It runs only in a study, whose runner holds it to the limits and removes its files.
+    """
 
     skips_impossible_goals = False  # that proof would not be the program's
 
@@ -122,7 +125,10 @@ class Program(Solver):
     def start_run(self, problem: Problem, limits: Limits, on_progress: OnProgress | None = None) -> Run:
         """The files are written before the clock starts."""
         self.prepare(problem.goal)
-        files, rows = Path(tempfile.mkdtemp()), Table(narrowed(problem, limits.memory_bytes).problem.searched)
+        files, rows = (
+            Path(tempfile.mkdtemp()),
+            ProgramTable(narrowed(problem, limits.memory_bytes).problem.searched),
+        )
         rows.write(files / "data.csv")
         if "weights" in self._used:
             rows.write_weights(files / "weights.txt")
@@ -162,7 +168,7 @@ class Program(Solver):
 
 
 def _seconds_for_program(limit: float) -> float:
-    """A little less than the limit, so that it can stop and print its tree. Some take whole seconds only."""
+    """Leave the program time to stop and print its tree. Some programs take only whole seconds."""
     seconds = limit * SHARE_OF_TIME
     return math.floor(seconds) if limit >= _LEAST_ROUNDED_LIMIT else float(f"{seconds:.4g}")
 

@@ -22,7 +22,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_ .()/=-]*")  # needs no quotin
 _ROWS_AT_ONCE = 1000
 
 
-class Table:
+class ProgramTable:
     """The rows as a program sees them: names that it can print back, and nothing but numbers."""
 
     def __init__(self, data: Dataset) -> None:
@@ -89,7 +89,7 @@ class _Answer(BaseModel, strict=True):
 class Answers:
     """Turns a program's lines into the reports of a run."""
 
-    def __init__(self, run: Run, table: Table) -> None:
+    def __init__(self, run: Run, table: ProgramTable) -> None:
         self._run, self._table = run, table
         self._claimed = (0.0, 0)
         self.count = 0

@@ -1,4 +1,4 @@
-"""The cut of each vertex, in an order encoding along each chain of cuts.
+"""Encodes which cut each vertex tests, by an order encoding along each chain of cuts (see `Cuts`).
 
 A clause that is learnt about one threshold then holds for all the thresholds beyond it, and a row needs one
 literal per chain rather than one per cut. If each cut is its own chain, this is one variable per cut.

@@ -1,4 +1,4 @@
-"""Topology splitting (Janota and Morgado, SAT 2020): one question becomes one per shape of the tree's top."""
+"""Lists the shapes of a tree's top levels, for the topology splitting of Janota and Morgado (SAT 2020)."""
 
 from collections.abc import Iterator
 
@@ -24,10 +24,10 @@ def templates(size: int, levels: int, depth: int) -> Iterator[Template]:
                     yield left, right
 
 
-def frontier(template: Template, turns: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], int]]:
+def open_subtrees(template: Template, turns: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], int]]:
     """From left to right, the turns to each open subtree (0 turns left, 1 right) and its number of cuts."""
     if isinstance(template, int):
         yield turns, template
     else:
         for side, child in enumerate(template):
-            yield from frontier(child, (*turns, side))
+            yield from open_subtrees(child, (*turns, side))

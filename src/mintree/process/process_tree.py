@@ -8,12 +8,12 @@ from pathlib import Path
 
 import psutil
 
-_SCAN_SECONDS = 0.1
-_SCAN_SHARE = 0.01  # of the time: a scan reads every process of the machine
+_SCAN_SECONDS = 0.1  # at least, between two scans for new descendants
+_SCAN_SHARE = 0.01  # the most of our time that scans may take, as each reads every process of the machine
 
 
-class Family:
-    """Memory is what the family adds: pages inherited from the parent, such as its libraries, are free."""
+class ProcessTree:
+    """A process and its descendants. Memory that they inherit, such as libraries, does not count."""
 
     def __init__(self, root: int) -> None:
         self._root: psutil.Process | None = None
@@ -23,7 +23,7 @@ class Family:
         self._next_scan = time.monotonic() + _SCAN_SECONDS
         self.peak_bytes = 0
         self.cpu_seconds = 0.0
-        self.waited_seconds: float | None = None  # the most that one thread waited for a core; Linux tells
+        self.waited_seconds: float | None = None  # the most that one thread waited for a core; Linux only
 
     def start_from(self, inherited_bytes: int) -> None:
         if self._root:

@@ -1,4 +1,4 @@
-"""The child's side of the pipe. A message is a pair of kind and value."""
+"""Runs the work inside a child process, and sends its messages and its result to the parent."""
 
 import os
 import pickle
@@ -19,7 +19,7 @@ _inherited_streams: list[object] = []
 
 
 def redirect_streams() -> None:
-    """Libraries chatter on standard output, where the parent may be printing JSON."""
+    """Discard what libraries print to standard output, where the parent may be printing JSON."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
@@ -30,7 +30,7 @@ def redirect_streams() -> None:
 
 
 def serve(work: Work, pipe: Connection) -> None:
-    """Send the inherited memory, the work's messages, and then its value or its error."""
+    """Send pairs of kind and value: the inherited memory, the work's messages, then its value or error."""
     sending = threading.Lock()
 
     def write(kind: str, value: object) -> None:

@@ -1,4 +1,4 @@
-"""The base of the rivals that optimise in one call of an outside library."""
+"""The base class of the rivals that optimise in one call of an outside library, and its helpers."""
 
 import time
 from abc import abstractmethod
@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection
 from typing import ClassVar, TypeVar
 
 from mintree.encodings.base import of_exact_size
+from mintree.encodings.cut_matrix import CutMatrix
 from mintree.encodings.cuts import Cuts
-from mintree.encodings.matrix import CutMatrix
 from mintree.problem.budget import Budget
 from mintree.problem.goal import Goal
 from mintree.solvers.models.base import build
@@ -21,12 +21,12 @@ from mintree.tree.rank_tree import RankTree
 Fit = Callable[[float], tuple[RankTree | None, bool]]
 AnyMatrix = TypeVar("AnyMatrix", bound=CutMatrix)
 
-SHARE_OF_TIME = 0.95  # a library reports a tree only on returning, so it has to stop before it is stopped
+SHARE_OF_TIME = 0.95  # a library hands over its tree as it returns, so it must stop before it is killed
 _MOST_SECONDS = 1e6  # stands for no limit, and fits every library's number type
 
 
-class DirectSolver(Solver):
-    """Subclasses write `fitter`. Their library takes a limit on depth, but none on size."""
+class OneCallSolver(Solver):
+    """A solver whose library takes a limit on depth, but none on size. A subclass writes `fitter`."""
 
     handles: ClassVar[Collection[str]] = ("errors", "max_size", "max_depth")
     isolated = True
@@ -35,14 +35,14 @@ class DirectSolver(Solver):
 
     @classmethod
     def supports(cls, goal: Goal) -> bool:
-        return super().supports(goal) and size_is_free(goal)
+        return super().supports(goal) and has_no_size_limit(goal)
 
     def is_anytime(self, goal: Goal) -> bool:
         return False
 
     @abstractmethod
     def fitter(self, run: Run) -> Fit:
-        """Prepare the library's input."""
+        """Prepare the library's input, and return the function that calls the library."""
 
     def search(self, run: Run) -> None:
         if not settle_single_leaf(run):
@@ -50,7 +50,7 @@ class DirectSolver(Solver):
             fit_once(run, self.fitter(run), self.depth_cap if is_capped else None, self.counts_whole_seconds)
 
 
-def size_is_free(goal: Goal) -> bool:
+def has_no_size_limit(goal: Goal) -> bool:
     """Whether the goal limits the size no further than its depth does."""
     if goal.max_size is None:
         return True
@@ -58,7 +58,10 @@ def size_is_free(goal: Goal) -> bool:
 
 
 def settle_single_leaf(run: Run) -> bool:
-    """Whether the run is settled without a search. Libraries fail on a table or a goal that allows no cut."""
+    """Prove a single leaf optimal if no cut is allowed or can help, and return whether the run is settled.
+
+    Libraries fail on such a table or goal.
+    """
     least = Measures(1, 1, run.table.unavoidable_errors)
     if 0 in (run.goal.max_depth, run.goal.max_size) or run.value(least) >= run.upper_bound:
         run.prove(run.upper_bound)
@@ -67,11 +70,11 @@ def settle_single_leaf(run: Run) -> bool:
 
 def cut_matrix(kind: type[AnyMatrix], run: Run) -> AnyMatrix:
     cuts = Cuts.of(run.table, ordered=False, merged=False)
-    return build(kind, cuts, widest_question(cuts, run), run)
+    return build(kind, cuts, usable_budget(cuts, run), run)
 
 
-def widest_question(cuts: Cuts, run: Run) -> Budget:
-    """The goal's limits, cut down to what the table's rows and cuts can use."""
+def usable_budget(cuts: Cuts, run: Run) -> Budget:
+    """Return the goal's limits, reduced to what the table's rows and cuts can use."""
     return of_exact_size(widest_budget(run), cuts)
 
 
@@ -80,9 +83,10 @@ def seconds_for_library(run: Run) -> float:
 
 
 def fit_once(run: Run, fit: Fit, depth_cap: int | None = None, whole_seconds: bool = False) -> None:
-    """A finished call proves its tree, as far as no tree beyond the library's `depth_cap` could beat it.
+    """Call the library, and report its tree and the bound that follows.
 
-    A call that lasts until its time limit proves nothing, whatever the library says.
+    A finished call proves its tree optimal, unless a tree deeper than `depth_cap` could beat it. A call
+    that lasts until its time limit proves nothing, whatever the library says.
     """
     with run.timing("solve_seconds"):
         seconds, start = seconds_for_library(run), time.perf_counter()
