@@ -20,7 +20,7 @@ SURFACES = [
 ]
 CHANGELOG = (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
 REMOVED = {"--old-kinds", "pair_packing"}
-UNDOCUMENTED = {"merged", "involves_depth", "price_of_depth"}
+UNDOCUMENTED = {"merged", "involves_depth", "price_of_depth", "aim", "sought", "standing", "levels"}
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 
 
