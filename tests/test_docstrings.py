@@ -9,6 +9,7 @@ PROBLEM = ("budget", "goal", "limits", "loss", "objective", "options", "problem"
 MODULES = [
     *("api", "data.dataset", "estimator.optimal", "estimator.tuned", "selection.search"),
     *("solving.registry", "solving.run", "solving.solver", "testing.conformance"),
+    *("encodings.cuts", "solvers.models.base", "solvers.models.sat_backend"),
     *(f"problem.{name}" for name in PROBLEM),
 ]
 

@@ -38,6 +38,15 @@ class Cuts:
         A cut sends a row left if its rank in that column is at most that threshold.
     firsts : ndarray of shape (chains,)
         The first cut of each chain.
+
+    Examples
+    --------
+    >>> from mintree import Dataset
+    >>> cuts = Cuts.of(Dataset.from_arrays([[1], [2], [3]], ["a", "b", "b"]).table, ordered=True)
+    >>> cuts.goes_right().tolist()
+    [[False, False], [True, False], [True, True]]
+    >>> cuts.vertex(0, cuts.leaf(0), cuts.leaf(1)).size
+    1
     """
 
     ranks: NDArray[np.int32]

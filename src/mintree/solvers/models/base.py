@@ -62,6 +62,13 @@ class ModelSolver(DecisionSolver):
         Apply the reduction rules to the table first.
     lazy : bool, default=True
         Start from one row per class, and add rows only when a tree gets them wrong.
+
+    Examples
+    --------
+    >>> from mintree import get_solver
+    >>> solver = get_solver("janota:lazy=off")
+    >>> isinstance(solver, ModelSolver), solver.settings["lazy"], solver.settings["reduce"]
+    (True, False, True)
     """
 
     options: ClassVar[tuple[Option, ...]] = (STRATEGY, REDUCE, LAZY)

@@ -63,6 +63,15 @@ def solve_cnf(
     ------
     SolverCrash
         If the back end stops without an answer.
+
+    Examples
+    --------
+    >>> from mintree import Dataset, Limits, Problem
+    >>> run = Run("mine", Problem(Dataset.from_arrays([[1], [2]], ["a", "b"])), Limits())
+    >>> solve_cnf([[1, 2], [-1]], "glucose4", run)
+    [-1, 2]
+    >>> solve_cnf([[1], [-1]], "glucose4", run) is None
+    True
     """
     if name := pysat_name(backend):
         return _solve_with_pysat(clauses, name, run, cases)
