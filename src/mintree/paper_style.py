@@ -118,6 +118,12 @@ def save_figure(figure: Figure, path: str | Path) -> None:
     figure : matplotlib.figure.Figure
     path : str or Path
         Its suffix chooses the format.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.save_figure(analysis.plot_solved_over_time(runs), "solved.pdf")
     """
     if (extension := Path(path).suffix.lower().removeprefix(".")) not in FORMATS:
         raise InputError(f"cannot write {path}: a figure's suffix is one of {', '.join(FORMATS)}")

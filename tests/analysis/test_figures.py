@@ -6,7 +6,7 @@ from made_up_records import record
 from matplotlib.figure import Figure
 
 from mintree import analysis
-from mintree.analysis.figures.common import LegendEntry, add_legend
+from mintree.analysis.figures.legend import LegendEntry, add_legend
 from mintree.errors import InputError
 
 TIMES = {"a": [0.1, 2.0, None, 1.0], "b": [0.4, None, 5.0]}

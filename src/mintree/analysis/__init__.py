@@ -1,4 +1,7 @@
-"""Makes tables and figures from the records of studies. It runs no solver. See docs/reports.md."""
+"""Makes tables and figures from the records of studies. It runs no solver.
+
+docs/reports.md is the guide. The examples read the studies in the repository's folder `results`.
+"""
 
 from mintree.analysis.checks import disagreements
 from mintree.analysis.fairness import caveats

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mintree.analysis.runs.goals import goals_without
 from mintree.analysis.runs.outcomes import is_above
-from mintree.analysis.runs.witty import GOAL, witty_results
+from mintree.analysis.runs.witty import THESIS_GOAL, witty_results
 
 
 def disagreements(runs: pd.DataFrame) -> list[str]:
@@ -23,6 +23,13 @@ def disagreements(runs: pd.DataFrame) -> list[str]:
     -------
     list of str
         One sentence for each problem on which claims conflict, and for each rejected certificate.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im")
+    >>> analysis.disagreements(runs)
+    []
     """
     claims = pd.concat([runs, _published_claims(runs)], ignore_index=True)
     claims = pd.concat([claims, *_with_fewer_trees(claims)], ignore_index=True)
@@ -39,14 +46,17 @@ def disagreements(runs: pd.DataFrame) -> list[str]:
 
 def _published_claims(runs: pd.DataFrame) -> pd.DataFrame:
     sizes = witty_results(runs)["size"].dropna()
-    known = runs[runs["instance"].isin(sizes.index) & (runs["goal"] == GOAL)]
+    known = runs[runs["instance"].isin(sizes.index) & (runs["goal"] == THESIS_GOAL)]
     claims = known.drop_duplicates("instance")
     size = claims["instance"].map(sizes).astype(float)
     return claims.assign(label="Witty (published)", status="optimal", objective=size, lower_bound=size)
 
 
 def _with_fewer_trees(claims: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """One more leaf of each class makes an answer one for more trees. Its bound does not carry over."""
+    """Counts each ensemble as an answer for larger numbers of trees too, but without its lower bound.
+
+    Two more trees that are single leaves, one of each class, change neither the vote nor the size.
+    """
     counted = claims.assign(single_goal=goals_without(claims, "trees"))
     for asked in counted[counted["trees"] > 1].drop_duplicates("goal").itertuples():
         fewer = counted[(counted["single_goal"] == asked.single_goal) & (counted["trees"] < asked.trees)]

@@ -26,17 +26,17 @@ def caveats(runs: pd.DataFrame) -> list[str]:
     -------
     list of str
         One sentence for each, such as on a loaded machine, failed runs or unequal limits.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> unequal = runs.query("label == 'cores' or dataset == 'anneal'")
+    >>> analysis.caveats(unequal)[-1].partition(". ")[0]
+    'Unequal instance sets: 23 for cores; 1 for streed, dl85'
     """
     goal_of(runs)
-    checks = (
-        starvation,
-        origins,
-        _failures,
-        _unequal_conditions,
-        _unequal_instances,
-        _split_names,
-        _repeated,
-    )
+    checks = (starvation, origins, _failures, _unequal_setups, _unequal_instances, _split_names, _repeats)
     return [caveat for check in checks for caveat in check(runs)]
 
 
@@ -87,7 +87,7 @@ def _failures(runs: pd.DataFrame) -> Iterator[str]:
         yield f"Certificates whose check did not finish: {counts}."
 
 
-def _unequal_conditions(runs: pd.DataFrame) -> Iterator[str]:
+def _unequal_setups(runs: pd.DataFrame) -> Iterator[str]:
     if runs["limits"].nunique() > 1:
         yield f"Unequal limits: {_labels_by(runs, 'limits')}."
     if (runs := measured_here(runs))["machine"].nunique() > 1:
@@ -117,7 +117,7 @@ def _split_names(runs: pd.DataFrame) -> Iterator[str]:
             yield f"{what} that stood for several things, and were split: {', '.join(names.unique())}."
 
 
-def _repeated(runs: pd.DataFrame) -> Iterator[str]:
+def _repeats(runs: pd.DataFrame) -> Iterator[str]:
     copies = runs[runs.groupby("run")["label"].transform("nunique") > 1]
     for labels, count in copies.groupby("run")["label"].agg(" = ".join).value_counts().sort_index().items():
         yield f"Runs that appear under several labels, and are not independent: {labels} ({count})."

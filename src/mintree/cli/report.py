@@ -7,7 +7,7 @@ import typer
 
 from mintree.errors import CheckError
 
-_MOST_DISAGREEMENTS = 20  # on the terminal; the pages list them all
+_MAX_DISAGREEMENTS = 20  # on the terminal; the pages list them all
 
 
 def report(
@@ -50,7 +50,7 @@ def report(
         table_width=table_width,
     )
     if written.disagreements:
-        print("RESULTS DISAGREE", *written.disagreements[:_MOST_DISAGREEMENTS], sep="\n- ", end="\n\n")
+        print("RESULTS DISAGREE", *written.disagreements[:_MAX_DISAGREEMENTS], sep="\n- ", end="\n\n")
     print(written.summary, f"\nReport: {written.page}", sep="\n", flush=True)
     if written.disagreements:
         raise CheckError(f"results disagree; {written.page} lists all cases ({len(written.disagreements)})")

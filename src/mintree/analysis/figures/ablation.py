@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mintree.analysis.figures import common
-from mintree.analysis.figures.common import LegendEntry
+from mintree.analysis.figures import plotting
+from mintree.analysis.figures.legend import LegendEntry, add_legend
 from mintree.analysis.runs.outcomes import NothingToShow, per_label
 from mintree.analysis.tables.ablation import option_effects
 from mintree.analysis.tables.estimates import AT_LEAST, AT_MOST, EXACT, SIGNS
@@ -20,7 +20,7 @@ _MARGIN = 0.3  # of the ratios' range, on each side, so that an arrow has room
 _BELOW = 0.28  # of a row, for the other costs
 
 
-@common.figure_of_runs
+@plotting.styled_plot
 def plot_option_effects(runs: pd.DataFrame) -> Figure:
     """Draw the table of `option_effects`.
 
@@ -34,12 +34,19 @@ def plot_option_effects(runs: pd.DataFrame) -> Figure:
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/leave-one-out")
+    >>> analysis.plot_option_effects(runs).axes[0].get_xlabel()
+    'Relative to the default'
     """
     if (effects := option_effects(runs)).empty:
         raise NothingToShow("no label changes one option of a solver that also ran with its defaults")
-    options = [common.wrap(option, 30) for option in effects["option"]]
+    options = [plotting.wrap(option, 30) for option in effects["option"]]
     lines = max(option.count("\n") + 1 for option in options)
-    figure, axes = common.new_axes(height=0.85 + 0.19 * max(5, lines * len(effects)))
+    figure, axes = plotting.new_axes(height=0.85 + 0.19 * max(5, lines * len(effects)))
     looks, legend = per_label(runs, "look"), []
     for solver, group in effects.groupby("solver", sort=False):
         look: dict[str, Any] = look_of(looks[solver]) | {"linestyle": "none"}
@@ -67,14 +74,14 @@ def plot_option_effects(runs: pd.DataFrame) -> Figure:
     margin = (high / low) ** _MARGIN
     axes.set(xscale="log", xlim=(low / margin, high * margin))
     axes.set(ylim=(len(effects) - 0.4, -0.6), xlabel="Relative to the default")
-    axes.axvline(1, **common.GUIDE)
-    common.log_ticks(axes.xaxis, most=5)
+    axes.axvline(1, **plotting.GUIDE)
+    plotting.log_ticks(axes.xaxis, most=5)
     axes.set_yticks(effects.index, options)
     right = axes.secondary_yaxis("right")
     right.set_yticks(effects.index, [_outcome(effect) for _, effect in effects.iterrows()])
     right.set_ylabel("Time (instances lost, gained)")
     right.tick_params(length=0)
-    common.add_legend(figure, legend)
+    add_legend(figure, legend)
     return figure
 
 

@@ -7,16 +7,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from mintree.analysis.figures import common
-from mintree.analysis.figures.common import LegendEntry
-from mintree.analysis.runs.outcomes import RESOLUTION
+from mintree.analysis.figures import plotting
+from mintree.analysis.figures.legend import LegendEntry, add_legend
+from mintree.analysis.runs.outcomes import MIN_SECONDS
 from mintree.analysis.tables.anytime import with_histories
 from mintree.paper_style import look_of
 
 _POINT: dict[str, Any] = {"linestyle": "none", "markersize": 6, "zorder": 3}
 
 
-@common.figure_of_runs
+@plotting.styled_plot
 def plot_anytime(runs: pd.DataFrame, *, proven: bool = False) -> Figure:
     """Draw the mean gap from each solver's tree to the best known tree, against time.
 
@@ -32,12 +32,19 @@ def plot_anytime(runs: pd.DataFrame, *, proven: bool = False) -> Figure:
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.plot_anytime(runs, proven=True).axes[0].get_ylabel()
+    'Gap to own bound (mean of 23)'
     """
     runs, horizon = with_histories(runs)
     first = min(history.seconds[1] for history in runs["history"])
-    start = common.decade_below(min(max(first / 2, RESOLUTION), horizon / 10))
-    grid, end = np.geomspace(start, horizon, common.STEPS), horizon
-    figure, axes = common.new_axes()
+    start = plotting.decade_below(min(max(first / 2, MIN_SECONDS), horizon / 10))
+    grid, end = np.geomspace(start, horizon, plotting.STEPS), horizon
+    figure, axes = plotting.new_axes()
     legend = []
     for label, own in runs.groupby("label", sort=False):
         look, instances = look_of(own["look"].iloc[0]), own["instance"].to_numpy()
@@ -45,7 +52,7 @@ def plot_anytime(runs: pd.DataFrame, *, proven: bool = False) -> Figure:
         if own["anytime"].all():
             on_grid = [gaps[np.searchsorted(seconds, grid, side="right") - 1] for seconds, gaps in steps]
             means = pd.DataFrame(np.array(on_grid)).groupby(instances).mean().mean().to_numpy()
-            common.draw_steps(axes, grid, means, look)
+            plotting.draw_steps(axes, grid, means, look)
         else:
             ends = pd.DataFrame([(seconds[-1], gaps[-1]) for seconds, gaps in steps])
             time, gap = ends.groupby(instances).mean().mean()
@@ -55,6 +62,6 @@ def plot_anytime(runs: pd.DataFrame, *, proven: bool = False) -> Figure:
     axes.set(xscale="log", xlim=(start, end * 1.1), ylim=(-0.03, 1.03), xlabel="Time (s)")
     axes.set_ylabel(f"Gap to {'own bound' if proven else 'best tree'} (mean of {runs['instance'].nunique()})")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    common.log_ticks(axes.xaxis)
-    common.add_legend(figure, legend)
+    plotting.log_ticks(axes.xaxis)
+    add_legend(figure, legend)
     return figure

@@ -4,13 +4,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mintree.analysis.figures import common
+from mintree.analysis.figures import plotting
 from mintree.analysis.runs.outcomes import per_label
 from mintree.analysis.tables.significance import LEVEL, dataset_losses, datasets_needed, wilcoxon_tests
 from mintree.paper_style import look_of
 
 
-@common.figure_of_runs
+@plotting.styled_plot
 def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figure:
     """Draw each solver's mean rank over the data sets. A bar joins solvers that the tests cannot tell apart.
 
@@ -19,11 +19,18 @@ def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figur
     runs : DataFrame
         Rows of `load_runs`.
     measure : str, default "time"
-        ``time``, ``objective``, ``size``, ``training_accuracy`` or the held-out ``accuracy``.
+        ``time``, ``objective``, ``size``, ``training_accuracy``, held-out ``accuracy`` or ``held_out_loss``.
 
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im")
+    >>> analysis.plot_critical_difference(runs).axes[0].get_xlabel()
+    'Mean rank by time (23 data sets)'
     """
     losses = dataset_losses(runs, measure)
     from scikit_posthocs import critical_difference_diagram  # slow to import, and most reports need none
@@ -33,7 +40,7 @@ def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figur
     for test in wilcoxon_tests(losses).itertuples():
         p_values.loc[test.A, test.B] = p_values.loc[test.B, test.A] = test.p_Holm
     ranks, names = losses.rank(axis=1).mean(), []
-    figure, axes = common.new_axes()
+    figure, axes = plotting.new_axes()
     # The library keeps labels in sets, whose order changes from process to process. That of numbers does not.
     drawn = critical_difference_diagram(
         ranks.reset_index(drop=True),
@@ -50,7 +57,7 @@ def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figur
     )
     for text in drawn["labels"]:
         label = labels[int(text.get_text())]
-        names.append(common.wrap(f"{label} ({ranks[label]:.2f})", 36))
+        names.append(plotting.wrap(f"{label} ({ranks[label]:.2f})", 36))
         text.set(text=f"{names[-1]}\N{NO-BREAK SPACE}", color="black", size=7)
     lines = max(name.count("\n") + 1 for name in names)
     figure.set_figheight(0.6 + (0.03 + 0.11 * lines) * -axes.dataLim.ymin)

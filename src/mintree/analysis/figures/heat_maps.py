@@ -8,17 +8,13 @@ import seaborn as sns
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from mintree.analysis.figures import common
-from mintree.analysis.runs.outcomes import (
-    NothingToShow,
-    per_instance,
-    solving_times,
-    variants,
-)
+from mintree.analysis.figures import plotting
+from mintree.analysis.runs.outcomes import NothingToShow, per_instance, solving_times
+from mintree.analysis.runs.variants import variants
 from mintree.analysis.tables.estimates import SIGNS, capped_times, log_ratios
 from mintree.paper_style import WIDTH
 
-_MOST_ANNOTATIONS = 600  # cells; more would be slow to draw
+_MAX_ANNOTATIONS = 600  # cells; more would be slow to draw
 _BLUES = sns.blend_palette(["#f0f5fa", "#3f9bd6"], as_cmap=True)
 _BLUE_TO_ORANGE = sns.blend_palette(["#3f9bd6", "#f7f7f7", "#e8822e"], as_cmap=True)
 
@@ -33,7 +29,7 @@ def solved_and_tried(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return solved, tried
 
 
-@common.figure_of_runs
+@plotting.styled_plot
 def plot_heat_map(runs: pd.DataFrame) -> Figure:
     """Draw the share of its instances that each solver solved, by data set.
 
@@ -45,6 +41,13 @@ def plot_heat_map(runs: pd.DataFrame) -> Figure:
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.plot_heat_map(runs).axes[0].texts[0].get_text()
+    '1/1'
     """
     solved, tried = solved_and_tried(runs)
     texts = solved.astype(str) + "/" + tried.astype(str)
@@ -53,7 +56,7 @@ def plot_heat_map(runs: pd.DataFrame) -> Figure:
     )
 
 
-@common.figure_of_runs
+@plotting.styled_plot
 def plot_time_map(runs: pd.DataFrame) -> Figure:
     """Draw each option's time over its default's, or else each solver's over the fastest's, by data set.
 
@@ -67,13 +70,19 @@ def plot_time_map(runs: pd.DataFrame) -> Figure:
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.plot_time_map(runs).axes[1].get_xlabel()
+    'Time relative to the fastest'
     """
     times, capped = solving_times(runs), capped_times(runs)
     defaults, cells = variants(runs), {}
     for dataset, own in times.groupby(per_instance(runs, "dataset"), sort=False):
-        if defaults:
-            pairs = defaults
-        else:
+        pairs = defaults
+        if not defaults:  # compare with the fastest solver, on the instances that all ran
             own = own.dropna()
             pairs = dict.fromkeys(times, np.log(capped.loc[own.index]).sum().idxmin())
         for label, reference in pairs.items():
@@ -92,20 +101,20 @@ def plot_time_map(runs: pd.DataFrame) -> Figure:
     figure = _draw(
         ratios, texts, title, cmap=colours, norm=LogNorm(1 / reach if defaults else 1, reach, clip=True)
     )
-    common.log_ticks(figure.axes[1].xaxis)
+    plotting.log_ticks(figure.axes[1].xaxis)
     return figure
 
 
 def _draw(values: pd.DataFrame, texts: pd.DataFrame, title: str, **colouring: Any) -> Figure:
-    rows, columns = ([common.wrap(name, 34) for name in names] for names in values.axes)
+    rows, columns = ([plotting.wrap(name, 34) for name in names] for names in values.axes)
     lines = max(name.count("\n") + 1 for name in rows)
     # In inches: a margin, room for the longest name, and room for each row or column.
-    figure, axes = common.new_axes(
-        height=min(60, 0.9 + 0.05 * common.longest_line(columns) + 0.135 * lines * len(rows)),
-        width=max(WIDTH, 0.25 + 0.052 * common.longest_line(rows) + 0.3 * len(columns)),
+    figure, axes = plotting.new_axes(
+        height=min(60, 0.9 + 0.05 * plotting.longest_line(columns) + 0.135 * lines * len(rows)),
+        width=max(WIDTH, 0.25 + 0.052 * plotting.longest_line(rows) + 0.3 * len(columns)),
     )
     mesh = axes.pcolormesh(values, **colouring)
-    if values.size <= _MOST_ANNOTATIONS:
+    if values.size <= _MAX_ANNOTATIONS:
         for row, column in np.argwhere(values.notna()):
             text = texts.iat[row, column]
             axes.text(column + 0.5, row + 0.5, text, size=6, ha="center", va="center", in_layout=False)

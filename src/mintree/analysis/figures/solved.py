@@ -9,22 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from mintree.analysis.figures import common
-from mintree.analysis.figures.common import LegendEntry
-from mintree.analysis.runs.outcomes import (
-    NothingToShow,
-    grouped_variants,
-    on_common_instances,
-    per_label,
-    solving_times,
-)
+from mintree.analysis.figures import plotting
+from mintree.analysis.figures.legend import LegendEntry, add_legend
+from mintree.analysis.runs.outcomes import NothingToShow, on_common_instances, per_label, solving_times
+from mintree.analysis.runs.variants import grouped_variants
 from mintree.analysis.runs.witty import WITTY_LABEL, WITTY_TIME_LIMIT, witty_results
 from mintree.paper_style import look_of
 
 _FEW_CURVES = 6  # more get a taller figure
 
 
-@common.figure_of_runs
+@plotting.styled_plot
 def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witty: bool = False) -> Figure:
     """Draw how many of the common instances each solver solves within each time.
 
@@ -42,21 +37,28 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.plot_solved_over_time(runs).axes[0].get_ylabel()
+    'Instances solved (of 23)'
     """
     times = solving_times(runs)
     if has_common := not times.dropna().empty:
         times = times.dropna()
-    limits, looks = _limits(runs, times), per_label(runs, "look")
+    limits, looks = _curve_ends(runs, times), per_label(runs, "look")
     curves = {label: (times[label].dropna(), limits[label], look_of(looks[label])) for label in times}
     extras = {}
     if virtual_best and has_common and len(curves) > 1:
-        extras["virtual best"] = (times.min(axis=1), limits.max(), common.VIRTUAL_BEST)
+        extras["virtual best"] = (times.min(axis=1), limits.max(), plotting.VIRTUAL_BEST)
     if witty and times.index.isin((theirs := witty_results(runs)).index).all():
         limit = min(limits.max(), WITTY_TIME_LIMIT)
-        extras[WITTY_LABEL] = (theirs.loc[times.index, "seconds"], limit, common.PUBLISHED)
+        extras[WITTY_LABEL] = (theirs.loc[times.index, "seconds"], limit, plotting.PUBLISHED)
 
-    figure, axes = common.new_axes(height=3.0) if len(curves) > _FEW_CURVES else common.new_axes()
-    start = common.decade_below(min(times.min().min(), limits.min() / 10))
+    figure, axes = plotting.new_axes(height=3.0) if len(curves) > _FEW_CURVES else plotting.new_axes()
+    start = plotting.decade_below(min(times.min().min(), limits.min() / 10))
     axes.set(xscale="log", xlim=(start, limits.max() * 1.1))
     grouped, legend = grouped_variants(runs), []
     for label, default in grouped.items():
@@ -72,12 +74,12 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
     top = max(1, axes.dataLim.ymax)
     axes.set(xlabel="Time (s)", ylabel=f"Instances solved ({scope})", ylim=(-0.02 * top, 1.05 * top))
     axes.yaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
-    common.log_ticks(axes.xaxis)
-    common.add_legend(figure, legend)
+    plotting.log_ticks(axes.xaxis)
+    add_legend(figure, legend)
     return figure
 
 
-@common.figure_of_runs
+@plotting.styled_plot
 def plot_performance_profile(runs: pd.DataFrame) -> Figure:
     """Draw the share of the common instances solved within a factor of the fastest, after Dolan and Moré.
 
@@ -89,13 +91,20 @@ def plot_performance_profile(runs: pd.DataFrame) -> Figure:
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.plot_performance_profile(runs).axes[0].get_xlabel()
+    'Time relative to the fastest solver'
     """
     if on_common_instances(runs).empty:
         raise NothingToShow("a performance profile needs instances that every solver ran")
     times = solving_times(on_common_instances(runs))
     ratios = times.div(times.min(axis=1), axis=0).fillna(np.inf)
     end = 2 * ratios.to_numpy().max(where=np.isfinite(ratios.to_numpy()), initial=5)
-    figure, axes = common.new_axes()
+    figure, axes = plotting.new_axes()
     axes.set(xscale="log", xlim=(1, end), ylim=(-0.02 * len(times), 1.02 * len(times)))
     legend = []
     for label, look in per_label(runs, "look").map(look_of).items():
@@ -103,12 +112,12 @@ def plot_performance_profile(runs: pd.DataFrame) -> Figure:
     axes.set(xlabel="Time relative to the fastest solver", ylabel=f"Instances solved (of {len(times)})")
     axes.set_yticks(np.linspace(0, len(times), 6))
     axes.yaxis.set_major_formatter(PercentFormatter(len(times), decimals=0))
-    common.log_ticks(axes.xaxis)
-    common.add_legend(figure, legend)
+    plotting.log_ticks(axes.xaxis)
+    add_legend(figure, legend)
     return figure
 
 
-def _limits(runs: pd.DataFrame, times: pd.DataFrame) -> pd.Series:
+def _curve_ends(runs: pd.DataFrame, times: pd.DataFrame) -> pd.Series:
     """Where each curve ends: at its time limit, or without one a little after the last success."""
     longest = times.to_numpy().max(where=np.isfinite(times.to_numpy()), initial=0.5)
     return per_label(runs, "time_limit").replace(np.inf, 2 * longest)
@@ -122,7 +131,7 @@ def _draw_counts(
     axes: Axes, values: pd.Series, span: tuple[float, float], look: dict[str, Any]
 ) -> np.ndarray:
     """Draw how many of `values` are at most x, and return those counts."""
-    grid = np.geomspace(*span, common.STEPS)
+    grid = np.geomspace(*span, plotting.STEPS)
     counts = np.searchsorted(np.sort(values.to_numpy()), grid, side="right")
-    common.draw_steps(axes, grid, counts, look)
+    plotting.draw_steps(axes, grid, counts, look)
     return counts

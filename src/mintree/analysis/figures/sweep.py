@@ -4,7 +4,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mintree.analysis.figures import common
+from mintree.analysis.figures import plotting
+from mintree.analysis.figures.legend import LegendEntry, add_legend, hollow_marker_entry
 from mintree.analysis.runs.goals import field_of, field_title
 from mintree.analysis.runs.measures import MEASURES
 from mintree.analysis.runs.outcomes import NothingToShow, per_label
@@ -14,7 +15,7 @@ from mintree.paper_style import WIDTH, look_of
 _PANEL_HEIGHT = 1.45  # inches
 
 
-@common.figure_of_runs
+@plotting.styled_plot
 def plot_sweep(runs: pd.DataFrame, against: str) -> Figure:
     """Draw the table of `sweep`, with one panel for each measure.
 
@@ -28,15 +29,22 @@ def plot_sweep(runs: pd.DataFrame, against: str) -> Figure:
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im")
+    >>> [panel.get_ylabel() for panel in analysis.plot_sweep(runs, "depth").axes]
+    ['Size', 'Training accuracy']
     """
     table, field = sweep(runs, against), field_of(runs, against)
     figure, bottom = _draw_panels(runs, table, against, ["size", *_accuracies(table)])
     bottom.set_xlabel(field_title(field))
-    common.numeric_x_axis(bottom, table[against], logarithmic=field != "max_depth")
+    plotting.numeric_x_axis(bottom, table[against], logarithmic=field != "max_depth")
     return figure
 
 
-@common.figure_of_runs
+@plotting.styled_plot
 def plot_accuracy_against_size(runs: pd.DataFrame, against: str) -> Figure:
     """Draw each solver's mean accuracy against its mean size, with one point for each value of `against`.
 
@@ -50,13 +58,20 @@ def plot_accuracy_against_size(runs: pd.DataFrame, against: str) -> Figure:
     Returns
     -------
     Figure
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im")
+    >>> analysis.plot_accuracy_against_size(runs, "depth").axes[0].get_ylabel()
+    'Training accuracy'
     """
     table = sweep(runs, against)
     if not (measures := _accuracies(table)):
         raise NothingToShow("all trees are perfect, and no run has a held-out accuracy")
     figure, bottom = _draw_panels(runs, table, "size", measures)
     bottom.set_xlabel("Size (cuts)")
-    common.numeric_x_axis(bottom, table["size"].dropna(), logarithmic=False)
+    plotting.numeric_x_axis(bottom, table["size"].dropna(), logarithmic=False)
     return figure
 
 
@@ -72,19 +87,19 @@ def _draw_panels(runs: pd.DataFrame, table: pd.DataFrame, x: str, measures: list
     looks, legend = per_label(runs, "look").map(look_of), []
     for label, own in table.groupby("solver", sort=False):
         for axes, measure in zip(panels, measures, strict=True):
-            common.draw_marked_line(
+            plotting.draw_marked_line(
                 axes, own[x], own[measure], own["solved"] == own["instances"], looks[label]
             )
         if len(heights := own.sort_values(x)[measures[-1]].dropna().to_numpy()):
-            legend.append(common.LegendEntry(label, looks[label], heights))
+            legend.append(LegendEntry(label, looks[label], heights))
         else:
-            legend.append(common.LegendEntry(f"{label}: trees missing", looks[label]))
+            legend.append(LegendEntry(f"{label}: trees missing", looks[label]))
     for axes, measure in zip(panels, measures, strict=True):
         axes.set_ylabel(MEASURES[measure].title)
         if MEASURES[measure].is_share:
             axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     if (table["solved"] < table["instances"])[table[measures].notna().any(axis=1)].any():
-        legend.append(common.hollow_marker_entry("not all proven"))
+        legend.append(hollow_marker_entry("not all proven"))
     figure.align_ylabels()
-    common.add_legend(figure, legend)
+    add_legend(figure, legend)
     return figure, panels[-1]

@@ -1,4 +1,4 @@
-"""Lists the figures and tables that take in all goals of a report."""
+"""Lists the figures and tables that cover all goals of a report."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +12,8 @@ from mintree.analysis.report.one_goal import scaling_exhibits
 from mintree.analysis.runs.goals import axis_name, sweeps
 from mintree.analysis.runs.measures import MEASURES
 from mintree.analysis.runs.names import file_name
-from mintree.analysis.runs.outcomes import supported, without_grouped_variants
+from mintree.analysis.runs.outcomes import supported
+from mintree.analysis.runs.variants import without_grouped_variants
 from mintree.analysis.tables import diagnostics
 from mintree.analysis.tables.ensembles import ensembles_table
 from mintree.analysis.tables.results import results_table
@@ -36,7 +37,7 @@ _TESTED = {"time": "the geometric mean, with an unsolved instance at twice the l
 
 
 def comparisons(runs: pd.DataFrame) -> Iterator[Exhibit]:
-    """The sweeps, the main tables and the tests."""
+    """The exhibits that compare solvers across goals: the sweeps, the main tables and the tests."""
     caption = (
         "On the instances where both optima are proven: how many ensembles are smaller than the single tree, "
         "and the means of the total size and of the held-out accuracy, in percent."
@@ -46,18 +47,15 @@ def comparisons(runs: pd.DataFrame) -> Iterator[Exhibit]:
         return
     yield from _sweeps(runs)
     for measure, caption in _RESULTS.items():
-        if not _says_nothing_new(runs, measure):
+        if not _is_redundant(runs, measure):
             table = partial(results_table, measure=measure)
             yield Exhibit(f"results_{measure}", MEASURES[measure].title, f"{caption} {_RULES}", table, runs)
     yield from _tests(runs)
 
 
 def notes_on_comparisons(runs: pd.DataFrame) -> list[str]:
-    return [
-        note
-        for measure in _TESTED
-        for note in notes_on_tests(without_grouped_variants(supported(runs)), measure)
-    ]
+    runs = without_grouped_variants(supported(runs))
+    return [note for measure in _TESTED for note in notes_on_tests(runs, measure)]
 
 
 def diagnostic_exhibits(runs: pd.DataFrame) -> Iterator[Exhibit]:
@@ -77,7 +75,7 @@ def diagnostic_exhibits(runs: pd.DataFrame) -> Iterator[Exhibit]:
     yield Exhibit("conditions", "Limits, machines and versions", caption, diagnostics.conditions, runs)
 
 
-def _says_nothing_new(runs: pd.DataFrame, measure: str) -> bool:
+def _is_redundant(runs: pd.DataFrame, measure: str) -> bool:
     """Whether the size is the objective, or every tree is perfect."""
     if measure == "size":
         return runs["size"].equals(runs["objective"])
@@ -115,9 +113,7 @@ def _sweeps(runs: pd.DataFrame) -> Iterator[Exhibit]:
         title = f"Size and accuracy against {against}{scope}"
         yield Exhibit(f"sweep_{name}", title, caption, partial(plot_sweep, against=against), own)
         yield Exhibit(f"sweep_{name}", f"{title}, in numbers", caption, partial(sweep, against=against), own)
-        title, plot = (
-            f"Accuracy against size, by {against}{scope}",
-            partial(plot_accuracy_against_size, against=against),
-        )
+        title = f"Accuracy against size, by {against}{scope}"
+        plot = partial(plot_accuracy_against_size, against=against)
         yield Exhibit(f"accuracy_against_size_{name}", title, caption, plot, own)
         yield from scaling_exhibits(f"scaling_{name}", against, own, scope)

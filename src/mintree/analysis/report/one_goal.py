@@ -13,9 +13,15 @@ from mintree.analysis.figures.scatter import plot_scatter, plot_time_against_opt
 from mintree.analysis.figures.solved import plot_performance_profile, plot_solved_over_time
 from mintree.analysis.report.exhibit import Exhibit
 from mintree.analysis.report.thesis import describe, thesis_figures
-from mintree.analysis.runs import outcomes
 from mintree.analysis.runs.names import file_name
-from mintree.analysis.runs.outcomes import MOST_CURVES, on_common_instances, only
+from mintree.analysis.runs.outcomes import (
+    labels_of,
+    larger_instance_sets,
+    on_common_instances,
+    supported,
+    with_labels,
+)
+from mintree.analysis.runs.variants import MAX_CURVES, variants, without_grouped_variants
 from mintree.analysis.tables.ablation import option_effects
 from mintree.analysis.tables.anytime import primal_integrals
 from mintree.analysis.tables.bounds import bounds
@@ -29,14 +35,14 @@ _TIMEOUTS = (
     "A timeout counts with what it had used, so ≥ and ≤ mark bounds on the true ratio. "
     "~ marks a ratio with timeouts on both sides."
 )
-_MOST_INSTANCE_SETS = 3  # that get a figure of their own
+_MAX_INSTANCE_SETS = 3  # that get a figure of their own
 
 
 def main_exhibits(runs: pd.DataFrame, witty: bool, *, brief: bool, is_first: bool) -> Iterator[Exhibit]:
-    """Those that answer the study's question. If `brief`, only those that add to a sweep's own."""
-    if (runs := outcomes.supported(runs)).empty:
+    """The exhibits that answer the study's question. If `brief`, only those that a sweep's figures lack."""
+    if (runs := supported(runs)).empty:
         return
-    main = outcomes.without_grouped_variants(runs)
+    main = without_grouped_variants(runs)
     yield from _ablations(runs, witty)
     for against, axis in RUN_AXES.items():
         if main.groupby("dataset")[axis.level].nunique(dropna=False).max() > 1:
@@ -52,10 +58,10 @@ def main_exhibits(runs: pd.DataFrame, witty: bool, *, brief: bool, is_first: boo
 
 
 def further_exhibits(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
-    """Those that show the same runs from other sides."""
-    if not (raced := outcomes.supported(runs)).empty:
-        main = outcomes.without_grouped_variants(raced)
-        yield from _larger_instance_sets(raced, witty)
+    """The exhibits that follow the main ones: pairs of solvers, overviews and the data sets."""
+    if not (raced := supported(runs)).empty:
+        main = without_grouped_variants(raced)
+        yield from _curves_on_larger_sets(raced, witty)
         if main["label"].nunique() > 1:
             yield from _pairs(main)
         yield from _overviews(raced)
@@ -93,12 +99,12 @@ def _summaries(runs: pd.DataFrame) -> Iterator[Exhibit]:
         yield Exhibit("summary_common", title, _INTERVALS, summary, common)
     caption = "Each solver's objective and lower bound. The best is bold; a dash means no tree."
     title = "Trees and bounds where nobody finished"
-    yield Exhibit("unfinished", title, caption, unfinished_table, outcomes.without_grouped_variants(runs))
+    yield Exhibit("unfinished", title, caption, unfinished_table, without_grouped_variants(runs))
 
 
-def _larger_instance_sets(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
+def _curves_on_larger_sets(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
     plot, taken = partial(plot_solved_over_time, witty=witty), set[str]()
-    for subset in outcomes.larger_instance_sets(runs)[:_MOST_INSTANCE_SETS]:
+    for subset in larger_instance_sets(runs)[:_MAX_INSTANCE_SETS]:
         size = subset["instance"].nunique()
         name = file_name(f"solved_over_time_{size}", taken)
         title = f"Solved over time, on a larger set of instances ({size})"
@@ -111,7 +117,9 @@ def _ablations(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
     plot = partial(plot_solved_over_time, virtual_best=False, witty=witty)
     for number, topic, labels in thesis_figures(runs):
         title = f"The thesis's Figure {number}: {topic}"
-        yield Exhibit(f"thesis_figure_{number}", title, describe(runs, labels), plot, only(runs, *labels))
+        yield Exhibit(
+            f"thesis_figure_{number}", title, describe(runs, labels), plot, with_labels(runs, *labels)
+        )
 
 
 def _option_effects(runs: pd.DataFrame, effects: pd.DataFrame) -> Iterator[Exhibit]:
@@ -155,7 +163,7 @@ def _anytime(runs: pd.DataFrame, brief: bool) -> Iterator[Exhibit]:
 
 
 def _overviews(runs: pd.DataFrame) -> Iterator[Exhibit]:
-    main = outcomes.without_grouped_variants(runs)
+    main = without_grouped_variants(runs)
     if (main["solved"] & main["objective"].notna()).any():
         caption = "One point for each solver and solved instance, of the common instances if there are any."
         title = "Time against the optimum"
@@ -165,18 +173,18 @@ def _overviews(runs: pd.DataFrame) -> Iterator[Exhibit]:
     if not all_solve_all:
         caption = "Instances solved, of those that the solver ran."
         yield Exhibit("heat_map", "Solved by data set", caption, plot_heat_map, main)
-    if all_solve_all or outcomes.variants(runs):
+    if all_solve_all or variants(runs):
         caption = f"Geometric means of the ratio of times, on the instances that either solved. {_TIMEOUTS}"
         name = "heat_map" if all_solve_all else "time_map"
         yield Exhibit(name, "Relative time by data set", caption, plot_time_map, runs)
 
 
 def _pairs(runs: pd.DataFrame) -> Iterator[Exhibit]:
-    labels, common = outcomes.labels_of(runs), on_common_instances(runs)
+    labels, common = labels_of(runs), on_common_instances(runs)
     ranking = summary(runs if common.empty else common)
     best = ranking.sort_values(["solved", "PAR2"], ascending=[False, True])["solver"].iloc[0]
     against_best = [(label, best) for label in labels if label != best]
-    pairs = pairwise(runs, against_best if len(labels) > MOST_CURVES else None)
+    pairs = pairwise(runs, against_best if len(labels) > MAX_CURVES else None)
     caption = (
         "On the instances that A and B both ran: how many both solve, only one solves, and one solves over a "
         "second sooner. Between versions of one solver, the change in search nodes from A to B where both "
@@ -194,8 +202,8 @@ def _pairs(runs: pd.DataFrame) -> Iterator[Exhibit]:
     caption = "The share of the common instances solved within a factor of the fastest solver's time."
     yield Exhibit("performance_profile", "Performance profile", caption, plot_performance_profile, runs)
     caption, taken = f"One point an instance. Above the diagonal, {best} is faster.", set[str]()
-    for label, _ in against_best[:MOST_CURVES]:
-        if not on_common_instances(only(runs, best, label)).empty:
+    for label, _ in against_best[:MAX_CURVES]:
+        if not on_common_instances(with_labels(runs, best, label)).empty:
             plot = partial(plot_scatter, x=best, y=label)
             name = file_name(f"scatter {best} {label}", taken)
             yield Exhibit(name, f"{label} against {best}", caption, plot, runs)

@@ -1,4 +1,4 @@
-"""Finds which comparisons of Staus's thesis the runs allow, and words their captions."""
+"""Finds which figures of Staus's thesis can be drawn from the runs, and writes their captions."""
 
 from collections.abc import Iterator
 
@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from mintree.analysis.runs.goals import goal_of
-from mintree.analysis.runs.outcomes import on_common_instances, only, per_label, solving_times
-from mintree.analysis.runs.witty import GOAL
+from mintree.analysis.runs.outcomes import on_common_instances, per_label, solving_times, with_labels
+from mintree.analysis.runs.witty import THESIS_GOAL
 from mintree.analysis.tables.speed import pairwise
 
 # For each of the thesis's versions, the labels and solver specs that can stand for it, the closest first.
 _FINAL = ("witness", "final", "ascending", "witness:preset=final", "witness:strategy=ascending")
-_STAND_INS: dict[str, tuple[str, ...]] = {
+_ACCEPTED_LABELS: dict[str, tuple[str, ...]] = {
     **{name: (name, f"witness:preset={name}") for name in ("basic", "imp1", "imp2", "imp3", "imp4")},
     **{name: (name, f"witness:strategy={name}") for name in ("descending", "binary")},
     **{name: (name, *_FINAL) for name in ("final", "ascending", "witness")},
@@ -31,25 +31,25 @@ _FIGURES = (
 
 def thesis_figures(runs: pd.DataFrame) -> Iterator[tuple[int, str, list[str]]]:
     """Number, topic and labels of each figure whose first solver and another ran on common instances."""
-    for number, topic, versions in _FIGURES if goal_of(runs) == GOAL else ():
+    for number, topic, versions in _FIGURES if goal_of(runs) == THESIS_GOAL else ():
         first, *others = (_labels_for(runs, version) for version in versions)
         labels = list(dict.fromkeys(label for found in (first, *others) for label in found))
-        if first and len(labels) > len(first) and not on_common_instances(only(runs, *labels)).empty:
+        if first and len(labels) > len(first) and not on_common_instances(with_labels(runs, *labels)).empty:
             yield number, topic, labels
 
 
 def _labels_for(runs: pd.DataFrame, version: str) -> list[str]:
     for column in ("given_label", "solver"):
         names = per_label(runs, column)
-        for stand_in in _STAND_INS[version]:
-            if labels := list(names.index[names == stand_in]):
+        for accepted in _ACCEPTED_LABELS[version]:
+            if labels := list(names.index[names == accepted]):
                 return labels
     return []
 
 
 def describe(runs: pd.DataFrame, labels: list[str]) -> str:
-    """The figures that the thesis gives in its text for such a comparison."""
-    common = on_common_instances(only(runs, *labels))
+    """A caption with the numbers that the thesis gives in its text for such a comparison."""
+    common = on_common_instances(with_labels(runs, *labels))
     return _describe_step(common, *labels) if len(labels) == 2 else _describe_race(common, labels[0])
 
 

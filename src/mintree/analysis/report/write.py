@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from mintree.analysis.checks import disagreements
 from mintree.analysis.fairness import caveats, origins, starvation
-from mintree.analysis.figures.common import wrap
+from mintree.analysis.figures.plotting import wrap
 from mintree.analysis.report.all_goals import comparisons, diagnostic_exhibits, notes_on_comparisons
 from mintree.analysis.report.exhibit import Exhibit
 from mintree.analysis.report.folder import ReportFolder
@@ -19,10 +19,10 @@ from mintree.analysis.report.one_goal import bounds_exhibit, further_exhibits, m
 from mintree.analysis.report.pages import PAGES, Chapter, Entry, render_page
 from mintree.analysis.runs.goals import sweeps
 from mintree.analysis.runs.load import Folders, load_runs
-from mintree.analysis.runs.names import file_name, for_readers, natural
+from mintree.analysis.runs.names import file_name, natural_key, with_shown_labels
 from mintree.analysis.runs.outcomes import NothingToShow
 from mintree.analysis.runs.select import Solvers, select_solvers
-from mintree.analysis.runs.witty import GOAL, witty_results
+from mintree.analysis.runs.witty import THESIS_GOAL, witty_results
 from mintree.analysis.tables.bounds import bounds
 from mintree.analysis.tables.diagnostics import endings
 from mintree.analysis.tables.latex import COLUMN_WIDTH, to_latex
@@ -32,7 +32,7 @@ from mintree.errors import InputError
 from mintree.paper_style import FORMATS, paper_style, render
 from mintree.wording import Keyword
 
-_AT_THE_TOP = ("solved_over_time", "bounds")
+_AT_THE_TOP = ("solved_over_time", "bounds")  # their files lie outside figures/ and tables/
 _FEW_GOALS = 3  # with more, each goal gets only its main figures and tables
 
 
@@ -88,6 +88,13 @@ def write_report(
     -------
     Report
         Results that disagree are listed in it, and raise nothing.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> report = analysis.write_report("results/skin", "paper", formats=["svg"])
+    >>> report.page.as_posix(), report.disagreements
+    ('paper/index.html', [])
     """
     formats = list(dict.fromkeys(formats))
     if not formats or not set(formats) <= set(FORMATS):
@@ -99,7 +106,7 @@ def write_report(
         raise InputError("there are no runs to report")
     if solvers is not None:
         runs = select_solvers(runs, solvers)
-    folder, shown = ReportFolder(Path(out)), for_readers(runs)
+    folder, shown = ReportFolder(Path(out)), with_shown_labels(runs)
     write = partial(_write_exhibits, folder, formats, table_width=table_width)
     conflicts, test_notes = disagreements(shown), notes_on_comparisons(shown)
     if runs["goal"].nunique() == 1:
@@ -137,10 +144,10 @@ def _goals(
     runs: pd.DataFrame, witty: bool, full: bool
 ) -> Iterator[tuple[pd.DataFrame, Iterator[Exhibit], str]]:
     """For each goal its runs, its exhibits and its folder. The first goal's files lie at the top."""
-    goals = sorted(runs["goal"].unique(), key=lambda goal: (goal != GOAL, natural(goal)))
+    goals = sorted(runs["goal"].unique(), key=lambda goal: (goal != THESIS_GOAL, natural_key(goal)))
     swept, taken = {goal for sweep in sweeps(runs) for goal in sweep.runs["goal"]}, set[str]()
     for goal in goals:
-        own = for_readers(runs[runs["goal"] == goal])  # a solver may be our variant for some goals only
+        own = with_shown_labels(runs[runs["goal"] == goal])  # a solver may be our variant for some goals only
         is_first, brief = goal == goals[0], not full and (goal in swept or len(goals) > _FEW_GOALS)
         exhibits = chain(
             main_exhibits(own, witty, brief=brief, is_first=is_first),
@@ -172,11 +179,8 @@ def _write_exhibits(
             place, content = "tables/", made if isinstance(made, Table) else Table.of(made)
             if content.data.empty:
                 continue
-            texts = {
-                "md": content.to_markdown(),
-                "csv": content.to_csv(),
-                "tex": to_latex(content, table_width),
-            }
+            latex = to_latex(content, table_width)
+            texts = {"md": content.to_markdown(), "csv": content.to_csv(), "tex": latex}
             files = {extension: text.encode() for extension, text in texts.items()}
         stem = prefix + ("" if is_on_top else place) + exhibit.name
         for extension, file in files.items():

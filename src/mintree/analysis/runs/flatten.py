@@ -62,7 +62,7 @@ def _is_number(counter: object) -> bool:
 
 
 def printable(value: Any) -> Any:
-    """Control characters would break an SVG file, a table's row or the terminal."""
+    """Escapes control characters, which would break an SVG file, a table's row or the terminal."""
     if not isinstance(value, str) or value.isprintable():
         return value
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in value)

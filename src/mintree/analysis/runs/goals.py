@@ -59,8 +59,8 @@ def goals_without(runs: pd.DataFrame, field: str) -> pd.Series:
     return runs["goal"].str.replace(rf", {field.replace('_', '-')} [^,]+", "", regex=True)
 
 
-def along(runs: pd.DataFrame, field: str) -> pd.DataFrame:
-    """The runs that set `field`, with a goal that no longer names it."""
+def merge_goals(runs: pd.DataFrame, field: str) -> pd.DataFrame:
+    """The runs that set `field`, with `field` removed from their goal's text, so that a sweep is one goal."""
     runs = runs[runs[field].notna()]
     return runs.assign(goal=goals_without(runs, field))
 
@@ -68,7 +68,7 @@ def along(runs: pd.DataFrame, field: str) -> pd.DataFrame:
 def sweeps(runs: pd.DataFrame) -> Iterator[Sweep]:
     """The sweeps in `runs`. A suite that gives each instance a value of its own has none."""
     for field in numeric_fields(runs):
-        merged = along(runs, field)
+        merged = merge_goals(runs, field)
         values = merged.groupby(["goal", "instance"])[field].transform("nunique")
         for goal in in_natural_order(merged.loc[values > 1, "goal"]):
             yield Sweep(field, goal, runs.loc[merged.index[merged["goal"] == goal]])

@@ -1,4 +1,4 @@
-"""Merges folders of records into one DataFrame, in which a name never stands for two things."""
+"""Merges folders of records into one DataFrame, and splits any name that stands for two things."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,7 +7,7 @@ import pandas as pd
 
 from mintree.analysis.runs.flatten import COUNTERS, flatten, printable
 from mintree.analysis.runs.line_styles import BUILT_IN_LOOKS, assign_looks
-from mintree.analysis.runs.names import ELSEWHERE, in_natural_order, natural
+from mintree.analysis.runs.names import ELSEWHERE, in_natural_order, natural_key
 from mintree.errors import InputError
 from mintree.problem.spec import with_settings
 from mintree.records import file as records
@@ -32,6 +32,13 @@ def load_runs(folders: Folders) -> pd.DataFrame:
     -------
     DataFrame
         One row for each run and label. docs/reports.md lists the columns.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im")
+    >>> list(runs["label"].unique())
+    ['cores', 'streed', 'dl85']
     """
     listed = [folders] if isinstance(folders, str | Path) else folders
     if not (rows := [row for folder in listed for row in _rows(Path(folder))]):
@@ -91,7 +98,7 @@ def _split_labels(runs: pd.DataFrame) -> None:
 
 
 def differences(runs: pd.DataFrame) -> list[Iterable[str]]:
-    """For each way in which the runs of one label differ, the words for each run."""
+    """For each way in which the runs of one label differ, such as their limits, each run's value as text."""
     runs = runs.assign(settings=_comparable_settings(runs))
     words: list[Iterable[str]] = []
     if _varies(runs, "solver_name") or _varies(runs, "settings"):
@@ -100,7 +107,7 @@ def differences(runs: pd.DataFrame) -> list[Iterable[str]]:
         words.append(runs["limits"])
     if _varies(runs, "certify"):
         words.append(runs["certify"].map({True: "certified", False: "uncertified"}))
-    # A study may be spread over unequal machines. Only one that was run twice is two studies.
+    # A study may be spread over unequal machines. They split a label only if it repeats a run on them.
     for column in ("machine", "versions"):
         if _varies(runs, column, "instance", "repetition", "seed", "threads"):
             words.append(_numbered(column, runs[column]))
@@ -137,4 +144,4 @@ def _distinct_settings(runs: pd.DataFrame) -> list[str]:
 def _label_order(names: tuple[str, str]) -> tuple:
     given, label = names
     family, built_in = given.partition(":")[0], list(BUILT_IN_LOOKS)
-    return built_in.index(family) if family in built_in else len(built_in), natural(label)
+    return built_in.index(family) if family in built_in else len(built_in), natural_key(label)

@@ -1,4 +1,4 @@
-"""The measures by which solvers are compared across goals: time, objective, size, accuracy and loss."""
+"""Defines the measures that compare solvers across goals: time, objective, size, accuracy and loss."""
 
 from typing import NamedTuple
 

@@ -1,14 +1,13 @@
-"""What each solver achieved on each instance, and which solvers and instances can be compared."""
+"""Selects the runs that can be compared, and tabulates their times by instance and solver."""
 
 import numpy as np
 import pandas as pd
 
 from mintree.analysis.runs.goals import goal_of
-from mintree.analysis.runs.names import OURS, in_natural_order
+from mintree.analysis.runs.names import in_natural_order
 from mintree.errors import InputError
 
-RESOLUTION = 1e-4  # seconds; ratios of shorter times would measure noise
-MOST_CURVES = 10  # the most solvers that one figure can tell apart
+MIN_SECONDS = 1e-4  # seconds; ratios of shorter times would measure noise
 
 
 class NothingToShow(InputError):
@@ -34,7 +33,7 @@ def labels_of(runs: pd.DataFrame) -> list[str]:
     return list(runs["label"].unique())
 
 
-def only(runs: pd.DataFrame, *labels: str) -> pd.DataFrame:
+def with_labels(runs: pd.DataFrame, *labels: str) -> pd.DataFrame:
     """The runs of these labels."""
     if unknown := set(labels) - set(known := labels_of(runs)):
         raise InputError(f"no run has the label {min(unknown)!r}; there are {', '.join(known)}")
@@ -43,13 +42,13 @@ def only(runs: pd.DataFrame, *labels: str) -> pd.DataFrame:
 
 def run_times(runs: pd.DataFrame) -> pd.Series:
     """The seconds of each run: infinite if unsolved, NaN if unsupported."""
-    times = runs["seconds"].clip(lower=RESOLUTION).where(runs["solved"], np.inf)
+    times = runs["seconds"].clip(lower=MIN_SECONDS).where(runs["solved"], np.inf)
     return times.mask(runs["ended"] == "unsupported")
 
 
 def finite_limits(runs: pd.DataFrame) -> pd.Series:
     """Each run's time limit. Without one, the longest run stands in."""
-    return runs["time_limit"].replace(np.inf, max(RESOLUTION, runs["seconds"].max()))
+    return runs["time_limit"].replace(np.inf, max(MIN_SECONDS, runs["seconds"].max()))
 
 
 def solving_times(runs: pd.DataFrame) -> pd.DataFrame:
@@ -89,40 +88,3 @@ def larger_instance_sets(runs: pd.DataFrame) -> list[pd.DataFrame]:
         if 1 < len(labels) < len(sets):
             subsets.append(runs[runs["label"].isin(labels) & runs["instance"].isin(instances)])
     return subsets
-
-
-def variants(runs: pd.DataFrame) -> dict[str, str]:
-    """Maps each label such as `witness:subset_cache=off` to that of its solver's default, if that ran."""
-    given_labels, found = per_label(runs, "given_label"), {}
-    for label, given in given_labels.items():
-        name, _, options = given.partition(":")
-        defaults = list(given_labels.index[given_labels == name])
-        if len(defaults) > 1:  # the default was split, so take the part with the same limits or machine
-            suffix = label.removesuffix(OURS).partition(" (")[2]
-            defaults = [one for one in defaults if one.removesuffix(OURS).partition(" (")[2] == suffix]
-        if options.count("=") == 1 and defaults:
-            found[label] = defaults[0]
-    return found
-
-
-def grouped_variants(runs: pd.DataFrame) -> dict[str, str]:
-    """The variants that share one legend entry, because there are too many labels."""
-    return variants(runs) if runs["label"].nunique() > MOST_CURVES else {}
-
-
-def without_grouped_variants(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs of the labels that figures show one by one."""
-    return runs[~runs["label"].isin(grouped_variants(runs))]
-
-
-def copied_labels(runs: pd.DataFrame) -> dict[str, str]:
-    """Maps each label whose runs are all copies of another label's to that other label."""
-    ids = {label: set(own) for label, own in runs.groupby("label", sort=False)["run"]}
-    originals: list[str] = []
-    copies = {}
-    for label in sorted(ids, key=lambda label: -len(ids[label])):
-        if original := next((other for other in originals if ids[label] <= ids[other]), None):
-            copies[label] = original
-        else:
-            originals.append(label)
-    return copies

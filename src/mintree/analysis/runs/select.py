@@ -33,6 +33,14 @@ def select_solvers(runs: pd.DataFrame, solvers: Solvers) -> pd.DataFrame:
     ------
     InputError
         If a label is unknown or given twice, or if labels with one name differ in options or limits.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im")
+    >>> chosen = analysis.select_solvers(runs, ["streed=STreeD", "cores"])
+    >>> list(chosen["label"].unique())
+    ['STreeD', 'cores']
     """
     runs = runs.reset_index(drop=True)
     if isinstance(solvers, Mapping):

@@ -1,4 +1,4 @@
-"""Witty's published results (Staus, Komusiewicz, Sommer and Sorge, AAAI 2025), matched to our instances."""
+"""Matches Witty's published results (Staus, Komusiewicz, Sommer and Sorge, AAAI 2025) to our instances."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from mintree.benchmarks import thesis
 from mintree.problem.goal import Goal
 
 WITTY_LABEL = "Witty, published\n(another machine)"
-GOAL = str(Goal())
+THESIS_GOAL = str(Goal())
 WITTY_TIME_LIMIT = 3600.0  # seconds
 
 
@@ -16,7 +16,7 @@ def witty_results(runs: pd.DataFrame) -> pd.DataFrame:
 
     A name is not enough: the goal, the rows, the cuts and the number of classes must be Witty's too.
     """
-    if not (is_alike := (runs["goal"] == GOAL) & (runs["classes"] <= 2)).any():
+    if not (is_alike := (runs["goal"] == THESIS_GOAL) & (runs["classes"] <= 2)).any():
         return pd.DataFrame(columns=["size", "seconds"], dtype=float)
     ours = runs.loc[is_alike, ["instance", "given_instance", "n", "c"]].drop_duplicates("instance")
     theirs = pd.DataFrame(thesis.published()).rename(

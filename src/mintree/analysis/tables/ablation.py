@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.runs.outcomes import is_above, medians, per_instance, per_label, solving_times, variants
+from mintree.analysis.runs.outcomes import is_above, medians, per_instance, per_label, solving_times
+from mintree.analysis.runs.variants import variants
 from mintree.analysis.tables.bounds import trusted_bounds
 from mintree.analysis.tables.estimates import capped_times, estimate, log_ratios, mean_and_interval
 
@@ -24,12 +25,17 @@ def option_effects(runs: pd.DataFrame) -> pd.DataFrame:
         had used, so `slowdown_is` and its like say "exact", "at least", "at most" or "no bound". On the
         instances that `neither` solved, the last four columns count where the option has the better or
         worse tree and lower bound.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/leave-one-out")
+    >>> analysis.option_effects(runs)[["option", "slowdown_is"]].head(1)
+                   option slowdown_is
+    0  dirty_priority=off    at least
     """
-    times, datasets, given = (
-        solving_times(runs),
-        per_instance(runs, "dataset"),
-        per_label(runs, "given_label"),
-    )
+    times, datasets = solving_times(runs), per_instance(runs, "dataset")
+    given = per_label(runs, "given_label")
     capped, trees = capped_times(runs), medians(runs, runs["objective"].fillna(np.inf))
     lower_bounds = medians(runs, trusted_bounds(runs))
     costs = {"CPU_ratio": medians(runs, runs["cpu_seconds"]), "nodes_ratio": medians(runs, runs["nodes"])}

@@ -39,6 +39,13 @@ def primal_integrals(runs: pd.DataFrame) -> pd.DataFrame:
     DataFrame
         One row for each label, with means over the common instances, in seconds. A solver that cannot
         report its trees as it finds them has no integrals, only its `final_gap_%` to the best known tree.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.primal_integrals(runs).dropna(subset="primal_integral")["solver"].tolist()
+    ['cores']
     """
     runs, horizon = with_histories(runs)
     datasets, rows = per_instance(runs, "dataset"), []

@@ -1,4 +1,4 @@
-"""The best known bounds on each instance's objective."""
+"""Collects the best known bounds on each instance's objective."""
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,15 @@ def bounds(runs: pd.DataFrame) -> pd.DataFrame:
     -------
     DataFrame
         One row for each instance. An infinite `lower` means that there is no tree.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.bounds(runs)[["instance", "lower", "upper", "proven"]].head(2)
+              instance  lower  upper  proven
+    0     anneal/100/0   91.0   91.0    True
+    1  audiology/100/0    1.0    1.0    True
     """
     goal_of(runs)
     trusted = _is_trusted(runs)

@@ -1,4 +1,4 @@
-"""Tables of how the runs went: their endings, counters, failures, conditions and certificates."""
+"""Tabulates how the runs went: their endings, counters, failures, conditions and certificates."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""Means over instances with bootstrap intervals, and mean ratios that timeouts turn into bounds."""
+"""Computes means with bootstrap intervals, and mean ratios that timeouts turn into bounds."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pandas as pd
 from mintree.analysis.runs.outcomes import finite_limits, medians, solving_times
 
 RESAMPLES = 2000
-# How a figure relates to the true one, which no time limit would hide.
+# How a measured value relates to the one that runs without a time limit would give.
 EXACT, AT_LEAST, AT_MOST, NO_BOUND = "exact", "at least", "at most", "no bound"
 SIGNS = {EXACT: "", AT_LEAST: "≥", AT_MOST: "≤", NO_BOUND: "~"}
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from mintree.analysis.runs.names import OURS
+from mintree.analysis.runs.names import OUR_VARIANT
 from mintree.analysis.tables.table import PROVEN_MARK, Column, Table
 
 COLUMN_WIDTH = 239.0  # points, of a paper in two columns
@@ -24,7 +24,7 @@ _NARROW_CHARACTERS, _WIDE_CHARACTERS = " ijlft.,:;()[]'-_|", "mw%±≥≤<>=+~@&
 _BOLD = 1.15  # times as wide
 _LINE_HEIGHT = 9.5
 _PADDING = 3.0  # on each side of a cell
-_MOST_SHRINKING = 7 / 8  # that is accepted to save a block: down to a font of 7 points
+_MAX_SHRINKING = 7 / 8  # that is accepted to save a block: down to a font of 7 points
 
 _HEADING_CHARACTERS, _UPRIGHT_CHARACTERS, _WORD_CHARACTERS = 9, 16, 18  # the most on a line
 _BLOCK_LINES = 50  # with the headings and a caption, they fill a column
@@ -35,18 +35,13 @@ class _Style(NamedTuple):
     upright: bool  # whether the headings are turned by 90 degrees
 
 
-_STYLES = (
-    _Style(26, False),
-    _Style(16, False),
-    _Style(26, True),
-    _Style(16, True),
-    _Style(10, True),
-)  # best first
+# The most readable come first.
+_STYLES = (_Style(26, False), _Style(16, False), _Style(26, True), _Style(16, True), _Style(10, True))
 
 
 def to_latex(table: Table, width: float = COLUMN_WIDTH) -> str:
     """One or more tabulars of at most `width` points, for the packages booktabs and graphicx."""
-    layouts = {style: _column_blocks(table, width / _MOST_SHRINKING, style) for style in _STYLES}
+    layouts = {style: _column_blocks(table, width / _MAX_SHRINKING, style) for style in _STYLES}
     style = min(layouts, key=lambda style: len(layouts[style]))
     tabulars = [
         _tabular(columns, rows, style, table.row_count - table.mean_rows)
@@ -130,7 +125,9 @@ def _cell_lines(column: Column, row: int, style: _Style) -> tuple[str, ...]:
 def _wrapped(text: str, characters: int) -> tuple[str, ...]:
     """Breaks after a space or after the punctuation within a label, and inside a word only if it is long."""
     lines = [""]
-    for word in re.findall(rf"{re.escape(OURS.strip())}|[^ :_/=-]{{0,{_WORD_CHARACTERS}}}[ :_/=-]?", text):
+    for word in re.findall(
+        rf"{re.escape(OUR_VARIANT.strip())}|[^ :_/=-]{{0,{_WORD_CHARACTERS}}}[ :_/=-]?", text
+    ):
         if lines[-1] and word.strip() and len(lines[-1] + word.rstrip()) > characters:
             lines.append("")
         lines[-1] += word

@@ -5,13 +5,13 @@ import pandas as pd
 
 from mintree.analysis.runs.goals import axis_name, goal_of, goals_without, sweeps
 from mintree.analysis.runs.measures import MEASURES, PROBLEM, by_problem
-from mintree.analysis.runs.names import in_natural_order, natural
+from mintree.analysis.runs.names import in_natural_order, natural_key
 from mintree.analysis.runs.outcomes import NothingToShow, finite_limits, medians, supported
 from mintree.analysis.tables.bounds import trusted_bounds
 from mintree.analysis.tables.table import PROVEN_MARK, Column, Table, decimals_for, fixed_point
 
 NO_ANSWER = "\N{EN DASH}"
-_CELL = PROBLEM[:3]  # with a label, these determine a cell
+_CELL = ["dataset", "sample", "goal"]  # with a label, these determine a cell
 
 
 def results(runs: pd.DataFrame, measure: str = "time") -> pd.DataFrame:
@@ -22,13 +22,20 @@ def results(runs: pd.DataFrame, measure: str = "time") -> pd.DataFrame:
     runs : DataFrame
         Rows of `load_runs`.
     measure : str, default "time"
-        ``time``, ``objective``, ``size``, ``training_accuracy`` or the held-out ``accuracy``.
+        ``time``, ``objective``, ``size``, ``training_accuracy``, held-out ``accuracy`` or ``held_out_loss``.
 
     Returns
     -------
     DataFrame
         A row for each data set, sample and goal, and a column for each label. Time is a median, the rest are
         means. A value is infinite if there are too few answers, and NaN if the solver did not run.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im")
+    >>> analysis.results(runs, "objective").loc["anneal", "cores"].tolist()
+    [91.0, 70.0]
     """
     return _averages(_on_common_instances(by_problem(runs, measure)), measure)
 
@@ -45,15 +52,15 @@ def results_table(runs: pd.DataFrame, measure: str) -> Table:
     texts, bold = _with_best_in_bold(shown, MEASURES[measure].sign, decimals)
     texts += _details(runs, values, measure).loc[averages.index]
 
-    rows = keys.drop_duplicates(["dataset", "sample", "goal"]).set_index(
-        ["dataset", "sample", "goal"], drop=False
-    )
-    rows = rows.loc[sorted(rows.index, key=lambda row: (natural(row[2]), natural(row[0]), natural(row[1])))]
+    rows = keys.drop_duplicates(_CELL).set_index(_CELL, drop=False)
+    rows = rows.loc[
+        sorted(rows.index, key=lambda row: (natural_key(row[2]), natural_key(row[0]), natural_key(row[1])))
+    ]
     goals_with_means = [goal for goal in rows["goal"].unique() if (rows["goal"] == goal).sum() > 1]
     columns = _key_columns(rows, goals_with_means, "geom. mean" if measure == "time" else "mean")
     key_count = sum(column.side == "left" for column in columns)
-    for value, own in keys.groupby("swept", dropna=False):
-        in_rows = pd.MultiIndex.from_frame(own[["dataset", "sample", "goal"]])
+    for value, own in keys.groupby("swept", dropna=False):  # one group of columns for each, such as a depth
+        in_rows = pd.MultiIndex.from_frame(own[_CELL])
         own_values, own_texts, own_bold, own_keys = (
             table.loc[own.index].set_axis(in_rows).reindex(rows.index) for table in (shown, texts, bold, keys)
         )
@@ -63,15 +70,9 @@ def results_table(runs: pd.DataFrame, measure: str) -> Table:
             for goal in goals_with_means
         ]
         for label in own_values:
-            columns.append(
-                Column(
-                    label,
-                    own_values[label],
-                    [*own_texts[label].fillna(""), *(mean_texts[label] for mean_texts, _ in means)],
-                    [*own_bold[label].eq(True), *(mean_bold[label] for _, mean_bold in means)],
-                    group=_group_heading(field, value),
-                )
-            )
+            cells = [*own_texts[label].fillna(""), *(mean_texts[label] for mean_texts, _ in means)]
+            is_bold = [*own_bold[label].eq(True), *(mean_bold[label] for _, mean_bold in means)]
+            columns.append(Column(label, own_values[label], cells, is_bold, _group_heading(field, value)))
     return Table(_csv_data(keys, averages, field), columns, key_count, len(goals_with_means))
 
 
@@ -103,7 +104,7 @@ def _on_common_instances(values: pd.DataFrame) -> pd.DataFrame:
 
 def _averages(values: pd.DataFrame, measure: str) -> pd.DataFrame:
     table = values.groupby(_CELL).agg(MEASURES[measure].average)
-    return table.loc[sorted(table.index, key=lambda names: tuple(map(natural, names)))]
+    return table.loc[sorted(table.index, key=lambda names: tuple(map(natural_key, names)))]
 
 
 def _keys(runs: pd.DataFrame, values: pd.DataFrame, field: str | None) -> pd.DataFrame:

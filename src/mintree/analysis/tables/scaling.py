@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.runs.goals import along, field_of, field_title, goal_of
-from mintree.analysis.runs.names import for_readers
+from mintree.analysis.runs.goals import field_of, field_title, goal_of, merge_goals
+from mintree.analysis.runs.names import with_shown_labels
 from mintree.analysis.runs.outcomes import NothingToShow, finite_limits, run_times, supported
 from mintree.analysis.tables.estimates import AT_LEAST, EXACT
 
@@ -22,7 +22,7 @@ RUN_AXES = {
     "columns": Axis("Columns", "sample_columns", "d"),
     "threads": Axis("Threads", "threads", "threads"),
 }
-_FEWEST_DATASETS = 3  # of different sizes, to stand in for samples
+_MIN_DATASETS = 3  # of different sizes, to stand in for samples
 
 
 def scaling(runs: pd.DataFrame, against: str) -> pd.DataFrame:
@@ -40,8 +40,16 @@ def scaling(runs: pd.DataFrame, against: str) -> pd.DataFrame:
     DataFrame
         One row for each solver and value. An unsolved instance counts at its limit. If the study did not
         sample rows or columns, each data set is one point, and is named.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im")
+    >>> analysis.scaling(runs, "depth")[["solver", "depth", "instances", "seconds_is"]].head(1)
+      solver  depth  instances seconds_is
+    0  cores    4.0         23      exact
     """
-    runs = merged_along(supported(runs), against)
+    runs = runs_along_axis(supported(runs), against)
     axis = axis_of(runs, against)
     # A case is what stays the same along the axis.
     case = ["dataset", "goal", *(name for name in ("sample_rows", "sample_columns") if name != axis.level)]
@@ -50,7 +58,7 @@ def scaling(runs: pd.DataFrame, against: str) -> pd.DataFrame:
         runs, point = on_every_point(runs), ["label", "level"]
     elif against in ("rows", "columns"):
         runs, point = on_every_point(runs.assign(level=0)), ["label", "dataset"]
-        if runs.groupby("dataset")[axis.position].max().nunique() < _FEWEST_DATASETS:
+        if runs.groupby("dataset")[axis.position].max().nunique() < _MIN_DATASETS:
             raise NothingToShow(f"too few data sets differ in their {against}")
     else:
         raise NothingToShow(f"the runs do not vary the {against}")
@@ -83,14 +91,14 @@ def axis_of(runs: pd.DataFrame, against: str) -> Axis:
     return Axis(field_title(field), field, field)
 
 
-def merged_along(runs: pd.DataFrame, against: str) -> pd.DataFrame:
+def runs_along_axis(runs: pd.DataFrame, against: str) -> pd.DataFrame:
     """The runs, with a label and a goal that do not change along the axis."""
     if runs.empty:
         raise NothingToShow("there are no runs of a solver that supports the goal")
     if against not in RUN_AXES:
-        runs = along(runs, field_of(runs, against))
+        runs = merge_goals(runs, field_of(runs, against))
     goal_of(runs)
-    return for_readers(runs.assign(label=runs["series"])) if against == "threads" else runs
+    return with_shown_labels(runs.assign(label=runs["series"])) if against == "threads" else runs
 
 
 def on_every_point(runs: pd.DataFrame) -> pd.DataFrame:

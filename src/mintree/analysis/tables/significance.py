@@ -14,7 +14,8 @@ from scipy.stats import wilcoxon
 from statsmodels.stats.multitest import multipletests
 
 from mintree.analysis.runs.measures import MEASURES, PROBLEM, by_problem
-from mintree.analysis.runs.outcomes import NothingToShow, copied_labels, finite_limits, measured_here
+from mintree.analysis.runs.outcomes import NothingToShow, finite_limits, measured_here
+from mintree.analysis.runs.variants import copied_labels
 
 LEVEL = 0.05
 _DECIMALS = 12  # so that equal means tie, in whatever order they were added up
@@ -31,12 +32,20 @@ def significance(runs: pd.DataFrame, measure: str = "time") -> pd.DataFrame:
     runs : DataFrame
         Rows of `load_runs`.
     measure : str, default "time"
-        ``time``, ``objective``, ``size``, ``training_accuracy`` or the held-out ``accuracy``.
+        ``time``, ``objective``, ``size``, ``training_accuracy``, held-out ``accuracy`` or ``held_out_loss``.
 
     Returns
     -------
     DataFrame
         One row for each pair. With fewer `datasets` than `datasets_needed`, no test can succeed.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im")
+    >>> analysis.significance(runs)[["A", "B", "datasets", "significant"]].head(1)
+           A       B  datasets  significant
+    0  cores  streed        23         True
     """
     return wilcoxon_tests(dataset_losses(runs, measure))
 

@@ -1,4 +1,4 @@
-"""Solved counts, PAR2 scores and speed-ups, with bootstrap intervals."""
+"""Computes solved counts, PAR2 scores and speed-ups, with bootstrap intervals."""
 
 from collections.abc import Iterable
 from itertools import combinations
@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from mintree.analysis.runs.outcomes import medians, only, per_instance, per_label, solving_times
+from mintree.analysis.runs.outcomes import medians, per_instance, per_label, solving_times, with_labels
 from mintree.analysis.tables.estimates import capped_times, estimate, log_ratios, mean_and_interval
 
 Pair = tuple[str, str]
@@ -24,6 +24,16 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
     -------
     DataFrame
         One row for each label, on the instances that it ran. An unsupported run does not count.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.summary(runs)[["solver", "instances", "solved"]]
+       solver  instances  solved
+    0   cores         23      23
+    1  streed         23      21
+    2    dl85         23      20
     """
     times, datasets = solving_times(runs), per_instance(runs, "dataset")
     rows = []
@@ -54,10 +64,18 @@ def pairwise(runs: pd.DataFrame, pairs: Iterable[Pair] | None = None) -> pd.Data
         One row for each pair. `speedup` is the geometric mean of A's time over B's, on the instances that
         both solved. `with_timeouts` adds those that only one solved, and `with_timeouts_is` says whether that
         makes it a bound. The change in nodes from A to B is in percent: its mean, and that of the total.
+
+    Examples
+    --------
+    >>> from mintree import analysis
+    >>> runs = analysis.load_runs("results/cp4im").query("max_depth == 4")
+    >>> analysis.pairwise(runs, [("streed", "cores")])[["both", "only_B", "with_timeouts_is"]]
+       both  only_B with_timeouts_is
+    0    21       2         at least
     """
     if pairs is not None:
         pairs = list(pairs)
-        only(runs, *(label for pair in pairs for label in pair))
+        with_labels(runs, *(label for pair in pairs for label in pair))
     times, nodes = solving_times(runs), medians(runs, runs["nodes"].where(runs["solved"]))
     datasets, solvers = per_instance(runs, "dataset"), per_label(runs, "solver_name")
     capped, rows = capped_times(runs), []

@@ -135,5 +135,5 @@ def _texts(data: pd.DataFrame, name: str) -> list[str]:
 
 
 def _without_formula(value: object) -> object:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Quotes a text that starts like a formula, which a spreadsheet would otherwise run."""
     return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
