@@ -66,3 +66,9 @@ def test_where_neither_finishes_trees_and_bounds_are_compared(load, tmp_path, on
         "solver,option,neither,tree_better,tree_worse,bound_better,bound_worse",
         "a,x=off,3,1,2,0,2",
     ]
+
+
+def test_a_study_without_a_proof_gets_no_empty_comparisons_of_time(load, tmp_path, only_exhibits):
+    only_exhibits("unfinished", "speedups", "performance_profile", "heat_map")
+    analysis.write_report(load(race("a", [None]) + race("b", [None])), tmp_path, formats=["svg"])
+    assert {path.stem for path in tmp_path.glob("[tf]*/*")} == {"unfinished"}

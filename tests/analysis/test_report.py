@@ -99,7 +99,7 @@ def test_small_studies_get_a_report(load, tmp_path, records):
 def test_a_figure_has_three_formats_and_fixed_bytes(load, tmp_path, monkeypatch, only_exhibits):
     monkeypatch.setattr("mintree.analysis.report.write.render", render)
     only_exhibits("heat_map")
-    runs = load([record(seconds=None)])
+    runs = load([record()])
     for out in ("one", "two"):
         analysis.write_report(runs, tmp_path / out)
     written = files(tmp_path / "one/figures")

@@ -112,8 +112,8 @@ def test_a_solved_count_shows_its_interval(load):
 def test_counters_are_not_pooled_over_goals_and_stay_whole(load):
     runs = load([in_fold("a", "x", 1, depth=depth, stats={"nodes": 10**depth, "s": 0.5}) for depth in (2, 3)])
     assert [row[1:3] + row[-1:] for row in rows(Table.of(counters(runs)))[1:]] == [
-        ["nodes", "objective errors, max-depth 2", "100"],
-        ["s", "objective errors, max-depth 2", "0.500"],
-        ["nodes", "objective errors, max-depth 3", "1000"],
-        ["s", "objective errors, max-depth 3", "0.500"],
+        ["nodes", "max-depth 2", "100"],
+        ["s", "max-depth 2", "0.500"],
+        ["nodes", "max-depth 3", "1000"],
+        ["s", "max-depth 3", "0.500"],
     ]

@@ -59,7 +59,7 @@ def main_exhibits(runs: pd.DataFrame, witty: bool, *, brief: bool, is_first: boo
 
 def further_exhibits(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
     """The exhibits that follow the main ones: pairs of solvers, overviews and the data sets."""
-    if not (raced := supported(runs)).empty:
+    if (raced := supported(runs))["solved"].any():  # else there are no times to compare
         main = without_grouped_variants(raced)
         yield from _curves_on_larger_sets(raced, witty)
         if main["label"].nunique() > 1:

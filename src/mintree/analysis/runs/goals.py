@@ -27,6 +27,15 @@ def goal_of(runs: pd.DataFrame) -> str:
     return goals[0]
 
 
+def short_goals(runs: pd.DataFrame) -> dict[str, str]:
+    """Maps each goal, in natural order, to its text without the parts that all goals share."""
+    parts = {goal: goal.split(", ") for goal in in_natural_order(runs["goal"])}
+    shared = set.intersection(*map(set, parts.values()))
+    return {
+        goal: ", ".join(part for part in own if part not in shared) or goal for goal, own in parts.items()
+    }
+
+
 def numeric_fields(runs: pd.DataFrame) -> list[str]:
     """The fields to which some goal gives a number, with the depth limit first."""
     fields = {field for own in set(runs["numeric_goal_fields"]) for field in own}

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from mintree.analysis.fairness import cpu_to_wall
-from mintree.analysis.runs.names import in_natural_order
+from mintree.analysis.runs.goals import short_goals
 from mintree.records.record import FAILED, PROVEN
 
 
@@ -26,8 +26,8 @@ def endings(runs: pd.DataFrame) -> pd.DataFrame:
 def counters(runs: pd.DataFrame) -> pd.DataFrame:
     """What each solver counted for each goal, over the runs that report it."""
     counts = [
-        (run.label, goal, *pair)
-        for goal in in_natural_order(runs["goal"])
+        (run.label, short_goal, *pair)
+        for goal, short_goal in short_goals(runs).items()
         for run in runs.loc[runs["goal"] == goal, ["label", "counters"]].itertuples()
         for pair in run.counters
     ]
