@@ -28,7 +28,10 @@ ObjectiveName = Annotated[
     ),
 ]
 LossName = Annotated[
-    str, typer.Option("--loss", metavar="NAME", help="What a leaf costs: errors, or your own module.Class.")
+    str,
+    typer.Option(
+        "--loss", metavar="NAME", help="What a leaf costs: errors, squared, brier, or your own module.Class."
+    ),
 ]
 MaxSize = Annotated[int | None, typer.Option("--max-size", metavar="K", help="The most cuts.")]
 MaxDepth = Annotated[

@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.plugins import load_class
-from mintree.tree.check import LeafMaker, class_leaves
+from mintree.tree.check import LeafMaker, class_leaves, rows_by_leaf
 from mintree.tree.ensemble import Model, trees_of
-from mintree.tree.nodes import Leaf, predictions
+from mintree.tree.nodes import Leaf, node_values, predictions
+from mintree.tree.shares import leaf_shares
+from mintree.tree.tally import from_nonzero, nonzero
 
 Weights = NDArray[Any] | None  # one for each row; None gives each the weight 1
+_WIDEST_RANGE = 1e130  # of a numeric target: its square, times all the weights, is still a float
 
 
 class Assessment(NamedTuple):
@@ -71,7 +74,7 @@ class Loss(ABC):
         """Return what a leaf needs to keep of its rows. There is at least one, and all have weight."""
 
     @abstractmethod
-    def predict(self, sums: Any) -> float:
+    def predict(self, sums: Any) -> Any:
         """Return the prediction that costs a leaf with these sums the least."""
 
     @abstractmethod
@@ -117,12 +120,13 @@ class Loss(ABC):
 
         def leaf(label: int, rows: NDArray[np.intp]) -> Leaf:
             counted = rows[each[rows] > 0]
-            if len(counted):
-                sums = self.sums(targets[counted], each[counted])
-            else:  # any prediction costs nothing
-                sums = self.sums(targets[rows], np.ones(len(rows)))
+            # Where no row has weight, any prediction costs nothing.
+            own = (targets[counted], each[counted]) if len(counted) else (targets[rows], np.ones(len(rows)))
+            with np.errstate(over="ignore", invalid="ignore"):
+                variance = _means_and_costs(np.zeros(len(own[0]), np.intp), *own)[1].item() / own[1].sum()
+            spread = math.sqrt(variance) if variance < math.inf else None
             summed = () if weights is None else (float(each[rows].sum()),)
-            return Leaf(0, (len(rows),), summed, float(self.predict(sums)))
+            return Leaf(0, (len(rows),), summed, float(self.predict(self.sums(*own))), spread)
 
         return leaf
 
@@ -178,6 +182,124 @@ class Errors(Loss, name="errors"):
         wrong = self.row_costs(data.labels, model.labels(data.values))
         count = int(np.count_nonzero(wrong))
         return Assessment(count if weights is None else weights[wrong].sum().item(), count)
+
+
+class Squared(Loss, name="squared"):
+    """A leaf predicts the weighted mean of its rows, and costs their squared distances from it."""
+
+    quantity = "squared error"
+
+    def sums(self, targets: NDArray, weights: NDArray[np.float64]) -> tuple[float, float]:
+        """The mean and the cost. Plain sums of squares would lose every digit of 10^9 plus small noise."""
+        means, costs = _means_and_costs(np.zeros(len(targets), np.intp), targets, weights)
+        return means.item(), costs.item()
+
+    def predict(self, sums: tuple[float, float]) -> float:
+        return sums[0]
+
+    def cost(self, sums: tuple[float, float]) -> float:
+        return sums[1]
+
+    def row_costs(self, targets: NDArray, predictions: NDArray) -> NDArray:
+        return (targets - predictions) ** 2
+
+    def worst_row_cost(self, data: Dataset) -> float:
+        return float(np.ptp(self.targets(data))) ** 2
+
+    def unavoidable_cost(self, data: Dataset) -> float:
+        return float(_means_and_costs(data.table.groups, self.targets(data), data.table.weights)[1].sum())
+
+    def scale(self, data: Dataset) -> float:
+        return self.leaf_cost(self.targets(data), data.unranked.weights) or 1
+
+    def targets(self, data: Dataset) -> NDArray[np.float64]:
+        targets = data.numeric_targets
+        low, high = float(targets.min()), float(targets.max())
+        if low < high and not 1 / _WIDEST_RANGE < high - low < _WIDEST_RANGE:
+            fault = "a float cannot hold its squared errors; give it in another unit"
+            raise InputError(f"the target runs from {low:g} to {high:g}, so {fault}")
+        return targets
+
+    def assess(self, model: Model, data: Dataset, weights: Weights) -> Assessment:
+        """A leaf stands for the exact mean, so the rounding of its value to a float does not count."""
+        (tree,) = trees_of(model)
+        leaves, each = tree.apply(data.values), np.ones(len(data)) if weights is None else weights
+        values = node_values(tree)
+        residuals = self.targets(data) - values[leaves]
+        biases = _means_and_costs(leaves, residuals, each)[0]
+        rounding = np.where(np.abs(biases) <= np.spacing(np.abs(values[: len(biases)])), biases, 0)
+        return Assessment(self._total(residuals, rounding[leaves], weights), None)
+
+
+def _means_and_costs(groups: NDArray[np.intp], targets: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
+    """Each group's weighted mean, and its sum of squares about that mean, to nearly all their digits."""
+    totals = np.bincount(groups, weights)
+    shares = weights / np.where(totals > 0, totals, 1)[groups]
+    rough = np.bincount(groups, shares * targets)
+    for _ in range(2):  # the second pass makes a constant's mean exact
+        rough += np.bincount(groups, shares * (targets - rough[groups]))
+    offsets = targets - rough[groups]
+    offsets -= np.bincount(groups, shares * offsets)[groups]
+    return rough, np.bincount(groups, weights * offsets**2)
+
+
+class Brier(Loss, name="brier"):
+    """A leaf predicts each class's share of its weight. A row costs its squared error over all classes."""
+
+    quantity, has_numeric_target = "Brier sum", False
+
+    def sums(self, targets: NDArray, weights: NDArray[np.float64]) -> NDArray:
+        return np.bincount(targets, weights)
+
+    def predict(self, sums: NDArray) -> NDArray:
+        return sums / sums.sum()
+
+    def cost(self, sums: NDArray) -> float:
+        return float(sums @ (sums.sum() - sums) / sums.sum())
+
+    def row_costs(self, targets: NDArray, predictions: NDArray) -> NDArray:
+        """`predictions` has one probability for each class, which all these rows share."""
+        squares, top = predictions**2, predictions.argmax()
+        others = squares.sum() - squares
+        others[top] = np.delete(squares, top).sum()  # subtracting would lose a rare class's digits
+        return ((1 - predictions) ** 2 + others)[targets]
+
+    def worst_row_cost(self, data: Dataset) -> int:
+        return 2
+
+    def unavoidable_cost(self, data: Dataset) -> float:
+        table, classes = data.table, len(data.classes)
+        pairs, pair_of = np.unique(table.groups * classes + table.labels, return_inverse=True)
+        own = np.bincount(pair_of, table.weights)
+        whole = np.bincount(table.groups, table.weights)[pairs // classes]
+        return float(np.sum(own * (whole - own) / np.maximum(whole, 1)))
+
+    def scale(self, data: Dataset) -> float:
+        return self.leaf_cost(data.labels, data.unranked.weights) or 1
+
+    def targets(self, data: Dataset) -> NDArray[np.int32]:
+        return data.labels
+
+    def leaves(self, data: Dataset, weights: Weights) -> LeafMaker:
+        counted = class_leaves(data, weights)
+
+        def leaf(label: int, rows: NDArray[np.intp]) -> Leaf:
+            plain = counted(label, rows)
+            amounts = nonzero(plain.weights) or nonzero(plain.counts)
+            total = math.fsum(amounts.values())
+            shares = from_nonzero({at: amount / total for at, amount in amounts.items()}, len(data.classes))
+            return plain._replace(label=max(amounts, key=amounts.__getitem__), probabilities=shares)
+
+        return leaf
+
+    def assess(self, model: Model, data: Dataset, weights: Weights) -> Assessment:
+        (tree,) = trees_of(model)
+        costs, wrong = [], 0
+        for position, leaf, rows in rows_by_leaf(tree, data):
+            labels, shares = data.labels[rows], leaf_shares(tree, np.array([position]))[0]
+            costs.append(self._total(labels, shares, None if weights is None else weights[rows]))
+            wrong += int(np.count_nonzero(labels != leaf.label))
+        return Assessment(math.fsum(costs), wrong)
 
 
 BUILT_IN = {name: kind for name, kind in Loss.by_name.items() if kind.__module__ == __name__}

@@ -95,6 +95,8 @@ class Result:
         names += ["stats", "ended", "message"]
         tree = None if self.tree is None else self.tree.to_nested()
         kept: dict[str, Any] = {"trees": self.ensemble.to_nested()} if self.ensemble else {}
+        if self.tree and self.tree.is_probability_tree:  # the keys of a leaf's probabilities are only text
+            kept["classes"] = list(self.tree.classes)
         if self.model:
             notations = notations_of([self.model.features[at] for at in sorted(self.model.used_features)])
             kept |= {name: x for name, x in (("reading", self.model.reading), ("notation", notations)) if x}

@@ -1,6 +1,6 @@
 """Measures a tree on the original rows. No solver uses any of this code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
@@ -56,11 +56,18 @@ def class_leaves(data: Dataset, weights: NDArray[np.float64] | None) -> LeafMake
     return leaf
 
 
+def rows_by_leaf(tree: FlatTree, data: Dataset) -> Iterator[tuple[int, Leaf, NDArray[np.intp]]]:
+    """Each leaf's position, the leaf, and the rows of `data` that reach it."""
+    leaves = tree.apply(data.values)
+    ends = np.bincount(leaves, minlength=len(tree.nodes)).cumsum()
+    for position, rows in enumerate(np.split(np.argsort(leaves, kind="stable"), ends[:-1])):
+        if isinstance(leaf := tree.nodes[position], Leaf):
+            yield position, leaf, rows
+
+
 def recounted(tree: AnyTree, data: Dataset, make_leaf: LeafMaker) -> AnyTree:
     """A copy whose leaves are made anew from the rows of `data` that reach them."""
-    leaves, nodes = tree.apply(data.values), list(tree.nodes)
-    ends = np.bincount(leaves, minlength=len(nodes)).cumsum()
-    for position, rows in enumerate(np.split(np.argsort(leaves, kind="stable"), ends[:-1])):
-        if isinstance(leaf := nodes[position], Leaf):
-            nodes[position] = make_leaf(leaf.label, rows)
+    nodes = list(tree.nodes)
+    for position, leaf, rows in rows_by_leaf(tree, data):
+        nodes[position] = make_leaf(leaf.label, rows)
     return replace(tree, nodes=tuple(nodes))

@@ -1,5 +1,6 @@
 """Converts a tree to and from nested dicts, the form that `mintree solve --json` prints."""
 
+import json
 from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
@@ -18,6 +19,9 @@ def to_nested(tree: FlatTree) -> dict[str, Any]:
     for position, node in reversed(list(enumerate(tree.nodes))):
         if isinstance(node, Leaf):
             built[position] = {"class": tree.classes[node.label]} if tree.classes else {"value": node.value}
+            if node.probabilities:
+                shares = map(float, node.probabilities)
+                built[position]["probabilities"] = dict(zip(map(_key, tree.classes), shares, strict=True))
             continue
         feature = tree.features[node.feature]
         twins = alike[feature.column, loose(feature.category or "")] - {feature.category, ""}
@@ -36,10 +40,17 @@ def to_nested(tree: FlatTree) -> dict[str, Any]:
     return built[0]
 
 
-def flattened(roots: list[Any]) -> list[dict[str, Any]]:
+def _key(label: Label) -> str:
+    """A class as the key of a JSON object."""
+    return label if isinstance(label, str) else json.dumps(label)
+
+
+def flattened(roots: list[Any], known_classes: Any = None) -> list[dict[str, Any]]:
     """Each tree as a tree file would hold it, but without row counts, and with only the features in use."""
     features: dict[Feature, int] = {}
-    classes: dict[Label, int] = {}
+    if not (isinstance(known := known_classes or [], list) and all(isinstance(x, Label) for x in known)):
+        raise ValueError("its classes are not a list of names")
+    classes: dict[Label, int] = {label: position for position, label in enumerate(dict.fromkeys(known))}
     flat = [_flat_nodes(root, features, classes) for root in roots]
     shared = {"features": list(map(asdict, features)), "classes": list(classes)}
     return [shared | {"nodes": nodes} for nodes in flat]
@@ -55,6 +66,8 @@ def _flat_nodes(root: Any, features: dict[Feature, int], classes: dict[Label, in
             parent[side] = len(nodes)
             if "class" in node:
                 nodes.append({"label": classes.setdefault(node["class"], len(classes)), "counts": {}})
+                if "probabilities" in node:
+                    nodes[-1]["probabilities"] = [node["probabilities"][_key(label)] for label in classes]
                 continue
             if "value" in node:
                 nodes.append({"value": node["value"], "rows": 0})

@@ -25,6 +25,8 @@ class Leaf(NamedTuple):
     counts: Sequence[int]  # the training rows that end here, by class
     weights: Sequence[float] = ()  # their weights by class, if they have any
     value: float | None = None
+    spread: float | None = None  # the weighted standard deviation of those rows' numeric targets
+    probabilities: Sequence[float] = ()  # by class, in a tree that was fitted to predict them
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,6 +52,11 @@ class FlatTree:
             if isinstance(node, Cut):
                 depths[node.left] = depths[node.right] = depths[position] + 1
         return max(depths)
+
+    @property
+    def is_probability_tree(self) -> bool:
+        """Whether the leaves were fitted to predict probabilities, as under the loss "brier"."""
+        return isinstance(last := self.nodes[-1], Leaf) and bool(last.probabilities)
 
     @cached_property
     def used_features(self) -> frozenset[int]:
@@ -128,8 +135,12 @@ def predictions(tree: FlatTree, values: NDArray[np.float64]) -> NDArray:
     """Each row's class; or its number, if the leaves are numbers."""
     if tree.classes:
         return tree.class_array[tree.labels(values)]
-    by_node = np.array([node.value if isinstance(node, Leaf) else 0.0 for node in tree.nodes])
-    return by_node[tree.apply(values)]
+    return node_values(tree)[tree.apply(values)]
+
+
+def node_values(tree: FlatTree) -> NDArray[np.float64]:
+    """Each leaf's number, and 0 for each cut."""
+    return np.array([node.value if isinstance(node, Leaf) else 0.0 for node in tree.nodes])
 
 
 def row_counts(tree: FlatTree) -> list[int]:

@@ -22,7 +22,7 @@ def leaf_shares(tree: FlatTree, leaves: NDArray[np.intp]) -> NDArray[np.float64]
     for row, position in zip(shares, distinct, strict=True):
         leaf = tree.nodes[position]
         assert isinstance(leaf, Leaf)
-        weights = leaf_weights(leaf) or {leaf.label: 1}
+        weights = nonzero(leaf.probabilities) or leaf_weights(leaf) or {leaf.label: 1}
         row[list(weights)] = list(weights.values())
     return (shares / shares.sum(axis=1, keepdims=True))[inverse]
 

@@ -1,6 +1,7 @@
 """Tree files: versioned JSON with a flat list of nodes, which any JSON reader takes at any depth."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,13 +19,14 @@ from mintree.tree.nodes import AnyTree, Cut, FlatTree, Leaf
 from mintree.tree.tally import MAX_DENSE_CLASSES, from_nonzero, nonzero
 
 # A file gets the oldest format that can hold it, so that earlier releases can read it.
-FORMAT = 4  # the version of the reading rules, each column's notation, and leaves that are numbers
+FORMAT = 4  # the version of the reading rules, each column's notation, and leaves of numbers or probabilities
 _ENSEMBLE_FORMAT = 3
 _WIDE_FORMAT = 2  # many classes, or an origin
 _TREE_KEYS = {"nodes", "tree", "trees"}
 _Count = Annotated[int, Field(strict=True, ge=0)]
 _Finite = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _Weight = Annotated[_Finite, Field(ge=0)]
+_Share = Annotated[_Weight, Field(le=1)]
 
 
 class _CutEntry(BaseModel, extra="forbid"):
@@ -37,11 +39,13 @@ class _CutEntry(BaseModel, extra="forbid"):
 class _LeafEntry(BaseModel, extra="forbid"):
     label: _Count
     counts: list[_Count] | dict[NonNegativeInt, _Count]
+    probabilities: list[_Share] | dict[NonNegativeInt, _Share] | None = None
 
 
 class _ValueEntry(BaseModel, extra="forbid"):
     value: _Finite
     rows: _Count
+    spread: _Weight | None = None
 
 
 class _Reading(BaseModel):
@@ -79,7 +83,7 @@ def save(trees: Sequence[FlatTree], path: str | Path) -> None:
         version = _WIDE_FORMAT if len(first.classes) > MAX_DENSE_CLASSES or has_origins else 1
         own = _own_lists(first)
     head = {"reading": first.reading, "notation": notations_of(first.features)}
-    if head["notation"] or "rules" in (first.reading or {}) or not first.classes:
+    if head["notation"] or "rules" in (first.reading or {}) or not first.classes or first.is_probability_tree:
         version = FORMAT
     parts = [f'"format": {version}', *(f'"{name}": {json.dumps(x)}' for name, x in head.items() if x)]
     parts += [
@@ -97,8 +101,9 @@ def _own_lists(tree: FlatTree) -> dict[str, list[Any]]:
         if isinstance(node, Cut):
             return node._asdict()
         if tree.classes:
-            return {"label": node.label, "counts": written(node.counts)}
-        return {"value": node.value, "rows": sum(node.counts)}
+            shares = {"probabilities": written(node.probabilities)} if node.probabilities else {}
+            return {"label": node.label, "counts": written(node.counts), **shares}
+        return {"value": node.value, "rows": sum(node.counts), "spread": node.spread}
 
     optional: dict[str, list[Any]] = {
         "weights": [written(node.weights) for node in tree.nodes if isinstance(node, Leaf) and node.weights],
@@ -162,7 +167,7 @@ def _flat_trees(document: dict[str, Any]) -> list[dict[str, Any]]:
     if (trees := document.get("trees")) is None:
         if document.get("tree") is None:
             raise InputError(f"holds a result without a tree (its status is {document.get('status')})")
-        return flattened([document["tree"]])
+        return flattened([document["tree"]], document.get("classes"))
     if not (isinstance(trees, list) and len(trees) % 2 and all(isinstance(tree, dict) for tree in trees)):
         raise ValueError("an ensemble is a list of an odd number of trees")
     if "features" not in document:
@@ -178,10 +183,14 @@ def _nodes(file: _File) -> tuple[Cut | Leaf, ...]:
     for entry in file.nodes:
         if "label" in entry:
             leaf = _LeafEntry.model_validate(entry)
-            nodes.append(Leaf(leaf.label, _tally(leaf.counts, len(file.classes)), next(weights, ())))
+            shares = () if leaf.probabilities is None else _tally(leaf.probabilities, len(file.classes))
+            if shares and not math.isclose(sum(shares), 1, abs_tol=1e-6):
+                raise ValueError(f"the probabilities of node {len(nodes)} do not add up to 1")
+            counts = _tally(leaf.counts, len(file.classes))
+            nodes.append(Leaf(leaf.label, counts, next(weights, ()), probabilities=shares))
         elif "value" in entry:
             number = _ValueEntry.model_validate(entry)
-            nodes.append(Leaf(0, (number.rows,), next(weights, ()), number.value))
+            nodes.append(Leaf(0, (number.rows,), next(weights, ()), number.value, number.spread))
         else:
             nodes.append(Cut(**_CutEntry.model_validate(entry).model_dump()))
     return tuple(nodes)
