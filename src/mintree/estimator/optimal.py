@@ -196,7 +196,7 @@ class MinTreeClassifier(TreeClassifier):
         self.status_, self.objective_, self.lower_bound_ = result.status, result.objective, result.lower_bound
         self._keep_model(result.model)
 
-        if self.objective is None and goal.counts_errors and result.objective == pipeline.unavoidable_errors:
+        if self.objective is None and goal.counts_errors and result.objective == pipeline.unavoidable_cost:
             # The limits are loose enough for a perfect tree, so the time left goes to finding the smallest.
             goal = replace(goal, objective="size", max_size=result.size)
             if accepts(solver, goal) and time.monotonic() < deadline:

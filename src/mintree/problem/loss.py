@@ -97,6 +97,10 @@ class Loss(ABC):
         parts = np.split(shared, np.flatnonzero(np.diff(groups[shared])) + 1)
         return math.fsum(self.leaf_cost(targets[rows], weights[rows]) for rows in parts)
 
+    def rounded_down(self, cost: float) -> float:
+        """Lower a cost by more than its rounding but far less than the tolerance, to serve as a bound."""
+        return cost * (1 - self.tolerance / 1000) if self.tolerance else cost
+
     def leaf_cost(self, targets: NDArray, weights: NDArray) -> float:
         """Return the cost of one leaf with these rows, of which any may have the weight 0."""
         counted = weights > 0

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from mintree.problem.problem import Problem
 from mintree.process.child import Child
-from mintree.solving.greedy import grow
+from mintree.solving.greedy import grow_for
 from mintree.solving.pipeline import Pipeline
 from mintree.tree.rank_tree import RankTree
 
@@ -22,7 +23,7 @@ def cart_trees(pipeline: Pipeline, largest: int, deadline: float) -> list[RankTr
     data, limits = pipeline.searched, pipeline.limits
 
     def work(send: Callable[[RankTree], object]) -> None:
-        tree_of_size = grow(data.table, replace(pipeline.problem.goal, max_size=largest))
+        tree_of_size = grow_for(Problem(data, replace(pipeline.problem.goal, max_size=largest)))
         for size in range(largest + 1):
             send(tree_of_size(size))
 

@@ -49,7 +49,7 @@ class Sweep:
         self.pipeline, self._on_size = pipeline, on_size
         self.goals = [replace(goal, max_size=size) for size in range(largest + 1)]
         self.cart: dict[Goal, Tree] = {}
-        self._floor = pipeline.unavoidable_errors
+        self._floor = pipeline.unavoidable_cost
         self._best: dict[int, Point] = {}  # by the number of cuts that the tree has
         self._bounds: dict[int, float] = {}
         self._stops: dict[int, Stop] = {}

@@ -34,13 +34,12 @@ class ExhaustiveSolver(Solver):
         search, goal = _Search(run), run.goal
         widest = widest_budget(run)
         loss = goal.loss_function
-        shrink = 1 - loss.tolerance / 1000 if loss.tolerance else 1  # so that rounding raises no bound
-        unavoidable = loss.unavoidable_cost(run.problem.searched) * shrink
+        unavoidable = loss.rounded_down(loss.unavoidable_cost(run.problem.searched))
         best = run.required_bounds(None)
         for depth in range(widest.depth_limit + 1):
             for size, found in search.cheapest(np.arange(len(run.table)), widest.size, depth).items():
                 run.offer(found.tree)
-                best = min(best, run.required_bounds(Measures(size, depth, found.cost * shrink)))
+                best = min(best, run.required_bounds(Measures(size, depth, loss.rounded_down(found.cost))))
             deeper = Measures(depth + 1, depth + 1, unavoidable) if depth < widest.depth_limit else None
             run.prove(*min(best, run.required_bounds(deeper)))
             if run.is_settled:

@@ -76,10 +76,13 @@ class Pipeline:
         return None
 
     @property
-    def unavoidable_errors(self) -> float:
-        """The weight of the errors that every tree makes; 0 if the limits do not allow counting it."""
-        table = self._table
-        return self._typed(0 if table is None else float(table.unavoidable_errors * table.unit))
+    def unavoidable_cost(self) -> float:
+        """The loss that every tree has, as equal rows share a leaf; 0 if the limits do not allow adding it."""
+        if self._table is None:
+            return self._typed(0)
+        loss = self.problem.goal.loss_function
+        cost = loss.rounded_down(loss.unavoidable_cost(self.problem.data.compact))
+        return self._typed(float(cost * self._table.unit))
 
     @property
     def most_cuts(self) -> int:
