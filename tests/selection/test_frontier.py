@@ -160,7 +160,7 @@ def test_a_tree_that_the_limit_left_half_grown_is_not_scored():
 
 def test_scikit_learn_is_stopped_at_the_limit(monkeypatch):
     monkeypatch.setattr("mintree.selection.cart._QUICK", 0)
-    monkeypatch.setattr("mintree.selection.cart.grow", lambda *_: time.sleep(600))
+    monkeypatch.setattr("mintree.selection.cart.grow_for", lambda *_: time.sleep(600))
     study = frontier(hidden_tree(40, 2, 2, 0), [goal_for(2)], CoresSolver(), Limits(seconds=2), folds=2)
     assert (len(study.scores), study.cart_scores) == (3, {})
 

@@ -77,7 +77,7 @@ class Pipeline:
 
     @property
     def unavoidable_cost(self) -> float:
-        """The loss that every tree has, as equal rows share a leaf; 0 if the limits do not allow adding it."""
+        """The loss that every tree has, as equal rows share a leaf; 0 if the limits come first."""
         if self._table is None:
             return self._typed(0)
         loss = self.problem.goal.loss_function
