@@ -6,6 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 from tabular import classes_of, names_of, reader, workbook
@@ -164,7 +165,7 @@ def test_na_values(read):
     data = read("x,c,target\n1,a,0\n-9,a,1\n2,unknown,0\n3,b,1\n", na_values=("-9,unknown",), missing="drop")
     assert data.lines.tolist() == [2, 5]
     with pytest.raises(InputError, match=r"(?s)'n.k.' is not a number.*--na-values n.k."):
-        read(column([1, 2, "n.k.", 4]))
+        read(column([*range(20, 0, -1), "n.k."]))
 
 
 def test_a_stray_cell_does_not_make_its_row_a_header_or_its_column_categories(read):
@@ -202,3 +203,113 @@ def test_a_merged_range_is_filled_across_too(read):
 def test_a_workbooks_escapes_are_decoded(read):
     data = read(workbook(a=[["body_x000D_\nmass", "target"], [1, "a_x000D_"], [2, "b"]]))
     assert (names_of(data), classes_of(data)) == (["body mass"], ["a", "b"])
+
+
+SHOPS = "shop,units,price,ok\nN,10,5,yes\nS,20,7,no\nN,33,4,yes\nS,15,9,no\nN,25,6,no\n"
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Summe,103,31,-\nMittelwert,20.6,6.2,-",
+        "Total,103,31,-\nCount,5,5,-",
+        "Average,20.6,6.2,-\nTotal,103,31,-\nMin,10,4,-\nMax,33,9,-",
+        "Average,20.6,6.2,-",
+        "Zwischensumme,103,31,-\nGesamt,103,31,-",
+    ],
+)
+def test_a_footer_of_statistics_is_no_data(read, footer):
+    with pytest.raises(InputError, match="row of totals"):
+        read(SHOPS + footer)
+    assert read(SHOPS + footer, totals="drop").lines.tolist() == [2, 3, 4, 5, 6]
+
+
+def test_subtotals_are_found_in_a_long_table(read):
+    groups = np.random.default_rng(0).integers(1, 50, (3, 300, 2))
+    lines = ["shop,units,price,ok"]
+    for group in groups:
+        lines += [f"N,{a},{b},{'ab'[a % 2]}" for a, b in group] + ["Subtotal,{},{},-".format(*group.sum(0))]
+    data = read("\n".join([*lines, "Total,{},{},-".format(*groups.sum((0, 1)))]))
+    assert data.values[:, 1:].tolist() == groups.reshape(-1, 2).tolist()
+
+
+@pytest.mark.parametrize("word", ["average", "Total Loss"])
+def test_a_category_that_sounds_like_a_total_keeps_its_rows(read, word):
+    draw = np.random.default_rng(1)
+    for rows in [*range(8, 48), 2000]:
+        cells = zip(draw.choice(["poor", "good", word], rows), *draw.integers(0, 4, (4, rows)), strict=True)
+        content = "rating,a,b,c,target\n" + "".join(",".join(map(str, row)) + "\n" for row in cells)
+        assert len(read(content)) == rows
+
+
+def test_utf8_is_read_as_such_however_odd_its_signs(read):
+    assert read("n,ok\n1,✓\n2,✓\n3,✓\n7,✗\n8,✗\n9,✗\n").classes == ("✓", "✗")
+
+
+@pytest.mark.parametrize("cell", ["#NV", "#WERT!", "#¡DIV/0!", "#####", "Null"])
+def test_an_error_in_any_language_is_no_class(read, cell):
+    assert read(f"x,target\n1,a\n2,{cell}\n3,b\n", missing="drop").classes == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("names", "target"),
+    [("Class,Sex,Survived", "Survived"), ("species,sex,year", "species"), ("size,ok,Remarks", "ok")],
+)
+def test_a_rival_for_the_class_column_is_a_doubt(read, names, target):
+    with pytest.raises(InputError, match=f"--target {target}$"):
+        read(f"{names}\n" + "1,0,1\n2,1,0\n1,1,0\n2,0,1\n" * 2)
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ("Jan24 Feb24 Mar24 Apr24", "numbers within text"),
+        ("Rs50 Rs100 Rs300", "numbers within text"),
+        ("2024-Q1 2024-Q2 2024-Q3", "numbers within text"),
+        ("01.2023 06.2023 12.2023 01.2024", "may hold months"),
+        ("€950 €980 €1.200 €2.500", "could be 1.200 or 1200"),
+        ("<5 <5 10 20 30", "--categorical x$"),
+        ("2 4 more", "--categorical x$"),
+    ],
+)
+def test_ordered_values_that_would_be_misread(read, cells, cause):
+    with pytest.raises(InputError, match=cause):
+        read(column(cells.split() * 4).replace(";", ","))
+
+
+@pytest.mark.parametrize("cells", ["1st 2nd 3rd Crew", "10-19 20-29 30-39 40+", "A11 A12 A13"])
+def test_recurring_names_with_digits_are_categories(read, cells):
+    assert sorted(f.category for f in read(column(cells.split() * 4)).features) == sorted(cells.split())
+
+
+def test_two_equal_first_rows_are_no_header(read):
+    assert len(read("city,buys\nParis,yes\nParis,yes\nRome,no\nRome,no\nOslo,no\nOslo,no\n")) == 6
+
+
+@pytest.mark.parametrize("names", ["size,colour,ok", "color,size,ok"])
+def test_a_joined_file_with_another_header_is_refused(read, names):
+    rows = "red,big,yes\nblue,small,no\nred,small,no\n"
+    with pytest.raises(InputError, match="line 5 begins a second table"):
+        read(f"colour,size,ok\n{rows}{names}\n{rows}")
+
+
+def test_a_tree_keeps_a_workbooks_percent_format(run):
+    rows = [["x", "target"], [0.05, "low"], [0.09, "low"], [0.5, "high"], [1.7, "high"]]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(a=rows)))
+    for cell in book.active["A"]:
+        cell.number_format = "0%"
+    book.save("train.xlsx")
+    run("solve train.xlsx --out tree.json")
+    Path("new.csv").write_text("x\n6%\n120%\n")
+    assert run("predict tree.json new.csv")[1].split() == ["low", "high"]
+    Path("new.csv").write_text("x\n6\n60\n")
+    assert "another unit" in run("predict tree.json new.csv")[2]
+
+
+@pytest.mark.parametrize(("cells", "new"), [("yes no", "Y"), ("01234 A1", "1234")])
+def test_predict_refuses_another_spelling_of_a_category(run, cells, new):
+    Path("train.csv").write_text(column(cells.split() * 3))
+    Path("new.csv").write_text(f"x\n{new}\n")
+    run("solve train.csv --categorical x --out tree.json")
+    status, _, said = run("predict tree.json new.csv")
+    assert status == 2 and f"resembles {cells.split()[0]!r}" in said

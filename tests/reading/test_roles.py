@@ -99,7 +99,13 @@ def test_an_identifier_is_left_out_unless_it_is_kept(read, name, cells):
 
 
 @pytest.mark.parametrize(
-    ("name", "cells"), [("serial", [7, *range(2, 70, 6)]), ("lfd", range(12)), ("X", range(1, 13))]
+    ("name", "cells"),
+    [
+        ("serial", [7, *range(2, 70, 6)]),
+        ("CustomerNumber", range(90000, 10000, -5003)),
+        ("lfd", range(12)),
+        ("X", range(1, 13)),
+    ],
 )
 def test_a_column_that_may_be_an_identifier_is_in_doubt(read, name, cells):
     with pytest.raises(InputError, match=rf"(?s)may be an identifier.*--drop {name}$"):
@@ -111,6 +117,7 @@ def test_a_column_that_may_be_an_identifier_is_in_doubt(read, name, cells):
     [
         ("x", range(25)),
         ("age", range(20, 45)),
+        ("uric_acid", range(300, 312)),
         ("acid", [n * 37 % 101 for n in range(25)]),
         ("id", [n + 0.5 for n in range(25)]),
         ("D#2", [5, 1, 6, 2, 7, 3]),

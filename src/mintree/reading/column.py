@@ -17,7 +17,7 @@ from mintree.data.notation.numerals import SEPARATOR
 from mintree.wording import Part
 
 EXACT_INTEGERS = 2**53  # from here on, float64 skips whole numbers
-_START_CELLS, _BATCH_CELLS = 200, 50_000
+_START_CELLS, _END_CELLS, _BATCH_CELLS = 200, 6, 50_000
 
 
 def cell_text(value: object) -> str:
@@ -52,6 +52,7 @@ class Column:
     # What the source says that it holds. "aside" is no feature, and "nominal" has the usual missing words.
     declared: Literal["text", "number", "time", "nominal", "index", "aside"] | None = None
     levels: tuple[str, ...] = ()  # the categories from least to greatest, if they have an order
+    unit: str = ""  # % if a workbook shows its numbers so
     fault: Part = ""  # why it cannot be read
 
     @classmethod
@@ -119,11 +120,14 @@ class Column:
     def cell(self, row: int) -> str:
         return self.spellings[self.factors[1][row]]
 
-    @property
-    def last(self) -> str:
-        if isinstance(self.content, Bulk):
-            return self.content.cells()[-1].as_py()
-        return self.content.rpartition(SEPARATOR)[2] if isinstance(self.content, str) else self.cell(-1)
+    @cached_property
+    def end(self) -> list[str]:
+        """The last cells, as a sample."""
+        if isinstance(self.content, Bulk) and self.numbers is None:
+            return self.content.cells()[-_END_CELLS:].to_pylist()
+        if isinstance(self.content, str):
+            return self.content.rsplit(SEPARATOR, _END_CELLS)[-_END_CELLS:]
+        return list(map(cell_text, np.asarray(self.numbers)[-_END_CELLS:].tolist()))
 
     def take(self, rows: NDArray[np.intp]) -> Self:
         if isinstance(self.content, np.ndarray):

@@ -22,8 +22,9 @@ def without_doubts(read: Callable[[Options, Notify], Read], options: Options, no
     settings: dict[str, Any] = {}
     for _ in range(_MOST_ATTEMPTS):
         remarks: list[Part] = []
+        lists = {name: getattr(options, name) + x for name, x in settings.items() if isinstance(x, tuple)}
         try:
-            found = read(_with(options, settings), remarks.append)
+            found = read(replace(options, **settings | lists), remarks.append)
         except* InputError as group:
             errors: Any = group.exceptions
         else:
@@ -54,11 +55,6 @@ def each(read: Callable[[Any], Read], items: Iterable[Any]) -> list[Read]:
     if errors:
         raise ExceptionGroup("faults of several columns", errors)
     return found
-
-
-def _with(options: Options, settings: dict[str, Any]) -> Options:
-    lists = {name: getattr(options, name) + x for name, x in settings.items() if isinstance(x, tuple)}
-    return replace(options, **settings | lists)
 
 
 def _listed(faults: list[InputError]) -> Part:

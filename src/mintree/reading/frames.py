@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset, Feature, Label
+from mintree.data.notation.names import sign_of_identifier
 from mintree.data.notation.words import fold_category
 from mintree.errors import InputError
 from mintree.reading.column import Column, factorized
 from mintree.reading.columns.categories import read_categories
 from mintree.reading.columns.choice import assign_roles
 from mintree.reading.columns.classes import check_discrete
-from mintree.reading.columns.identifiers import may_be_identifier
 from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.dataset.assemble import assemble
 from mintree.reading.dataset.matching import match
@@ -37,7 +37,7 @@ def to_dataset(
         return without_doubts(partial(read, tables.cells_of(X)), options, notify)
     # Finite numbers need no reading. Only the columns that may deserve a remark go the long way.
     names, values = plain
-    some = tuple(Column(x, values[:, n]) for n, x in enumerate(names) if not n or may_be_identifier(x))
+    some = tuple(Column(x, values[:, n]) for n, x in enumerate(names) if not n or sign_of_identifier(x))
     data = without_doubts(partial(read, Cells(some, len(values), is_chosen=True)), options, notify)
     kept = values if data.origins is None else values[data.origins]
     return replace(data, values=kept, features=tuple(map(Feature, names)))

@@ -33,7 +33,7 @@ def lines_of(utf8: bytes) -> Iterator[str]:
 def _as_usual(content: bytes, notify: Notify) -> str:
     # A table is no prose: however messy it looks, it is text, and UTF-8 if it is valid as such.
     usual = _WIDE if b"\0" in content[:2] else _NARROW
-    matches = from_bytes(content, cp_isolation=usual, threshold=1, preemptive_behaviour=False)
+    matches = from_bytes(content, cp_isolation=usual, threshold=1e9, preemptive_behaviour=False)
     best = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if best is None:
         raise InputError("the file is not text in a usual encoding; name its own with ", ENCODING)

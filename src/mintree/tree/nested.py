@@ -6,16 +6,21 @@ from dataclasses import asdict
 from typing import Any
 
 from mintree.data.dataset import Feature, Label
+from mintree.data.notation.names import without_style
 from mintree.data.notation.words import loose
 from mintree.tree.nodes import FlatTree, Leaf
+
+
+def _likeness(feature: Feature) -> tuple[str, object]:
+    return feature.column, feature.category and without_style(loose(feature.category))
 
 
 def to_nested(tree: FlatTree) -> dict[str, Any]:
     built: dict[int, dict[str, Any]] = {}
     # A cut lists the categories spelled almost like its own, or `predict` would take 250.0 for 250.
-    alike = defaultdict[tuple[str, str], set[str]](set)
+    alike = defaultdict[tuple[str, object], set[str]](set)
     for feature in tree.features:
-        alike[feature.column, loose(feature.category or "")].add(feature.category or "")
+        alike[_likeness(feature)].add(feature.category or "")
     for position, node in reversed(list(enumerate(tree.nodes))):
         if isinstance(node, Leaf):
             built[position] = {"class": tree.classes[node.label]} if tree.classes else {"value": node.value}
@@ -24,7 +29,7 @@ def to_nested(tree: FlatTree) -> dict[str, Any]:
                 built[position]["probabilities"] = dict(zip(map(_key, tree.classes), shares, strict=True))
             continue
         feature = tree.features[node.feature]
-        twins = alike[feature.column, loose(feature.category or "")] - {feature.category, ""}
+        twins = alike[_likeness(feature)] - {feature.category, ""}
         built[position] = {
             "feature": feature.column,
             **({} if feature.kind == "number" else {"kind": feature.kind}),

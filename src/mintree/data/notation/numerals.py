@@ -75,6 +75,19 @@ def proven_marks(numbers: str) -> set[DecimalMark]:
     }
 
 
+def looks_grouped(numbers: str) -> bool:
+    """Whether these joined cells are like 950 and 1.200. A writer of decimals keeps all zeros, or none."""
+    has_whole = re.search(r"(?:^|\0)[^0-9\0]*[1-9][0-9]*[^0-9\0]*(?:\0|$)", numbers)
+    return bool(has_whole and re.search(r"[0-9]\.[0-9]{2}0(?![0-9])", numbers))
+
+
+def may_be_months(cells: list[str]) -> bool:
+    """Whether these numerals could all be months, such as 06.2023 or 2023.6, whose order is another."""
+    month_first, year_first = r"(?:0?[1-9]|1[0-2])\.(?:19|20)\d\d", r"(?:19|20)\d\d\.(?:[1-9]|1[0-2])"
+    shapes = [month_first, year_first] if len(set(map(len, cells))) > 1 else [month_first]
+    return len(cells) > 3 and any(all(re.fullmatch(shape, cell) for cell in cells) for shape in shapes)
+
+
 def parse_number(cell: str, mark: DecimalMark) -> Number | None:
     """As in a spreadsheet, 12% is 0.12 and (5) is -5."""
     if not (parts := _NUMERALS[mark].fullmatch(cell)):

@@ -5,12 +5,19 @@ import unicodedata
 from collections.abc import Collection
 
 ERRORS = frozenset({"#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!"})
-MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"}) | ERRORS
+ERRORS |= {"#ERROR!", "#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!", "#GETTING_DATA", "Err:502"}
+ERRORS |= {"#" * width for width in range(4, 12)}  # a column that was too narrow
+# As spreadsheets spell them in German, French, Spanish, Italian, Portuguese and Dutch.
+ERRORS |= {"#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NOM?", "#NOMBRE!", "#N/D", "#¡DIV/0!"}
+ERRORS |= {"#¡REF!", "#¡VALOR!", "#¿NOMBRE?", "#VALORE!", "#RIF!", "#NOME?", "#VALOR!", "#N/B", "#WAARDE!"}
+OLD_MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
+MISSING = OLD_MISSING | ERRORS | {"N/a", "Null", "NAN"}  # since version 3 of the reading rules
 # These may be categories, so they mean "missing" only among numbers and dates.
 _FILLERS = {"-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none", "nat", "n.a.", "\\n", "∞", "-∞"}
 _FILLERS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "nan")}
 _FILLERS |= {word.lower() for word in MISSING}
 _PLAIN_WORDS = {"y", "n", "no", "ok", "on", "up", "yes", "true", "false"}  # in any letter case
+_PLAIN_WORDS |= {"ja", "si", "sí", "da", "\N{CYRILLIC SMALL LETTER DE}\N{CYRILLIC SMALL LETTER A}"}
 
 
 def is_filler(cell: str) -> bool:

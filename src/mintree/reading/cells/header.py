@@ -1,8 +1,8 @@
 """Tells the header from titles and from data, by comparing a row with those below it."""
 
 from collections import Counter
-from collections.abc import Iterable
 from itertools import filterfalse, islice, pairwise
+from statistics import multimode
 from typing import NamedTuple
 
 from mintree.data.notation.dates import is_date
@@ -38,7 +38,7 @@ def is_value(cell: str) -> bool:
 
 def _first_full(head: list[Row]) -> int:
     lower_half = head[len(head) // 2 :]
-    filled, reach = _usual(row.filled for row in lower_half), _usual(row.reach for row in lower_half)
+    filled, reach = max(multimode(x.filled for x in lower_half)), max(multimode(x.reach for x in lower_half))
     fits = [row.reach >= reach and row.filled + (not row.cells[0]) >= filled for row in head]
     return fits.index(True) if any(fits) else 0
 
@@ -71,7 +71,7 @@ def find_start(head: list[Row], expected: set[str], options: ReadOptions) -> tup
         raise _names_or_data(line)
     if not (options.header_rows or _names_any(head[start], [], expected)):
         for position, row in enumerate(head[start + 1 : start + 3], start + 1):
-            if _could_be_names(row, head[position + 1 :], expected):
+            if _could_be_names(row, head[start + 1 : position] + head[position + 1 :], expected):
                 fault = f"the column names could be on line {line} or {row.line}; say which with "
                 skip = Message(", or skip the lower one with ", Keyword("header_rows", 2))
                 raise Doubt(fault, HEADER, skip, header=row.line)
@@ -79,8 +79,12 @@ def find_start(head: list[Row], expected: set[str], options: ReadOptions) -> tup
 
 
 def repeats(row: Row, header: Row) -> bool:
-    is_alike = row.cells[0].lower() == header.cells[0].lower()  # the quick test comes first
-    return is_alike and [*map(str.lower, row.cells)] == [*map(str.lower, header.cells)]
+    """Whether most of the row's cells are the header's names, in any order."""
+    if row.cells[0].lower() != header.cells[0].lower() and row.cells[-1] not in header.cells:
+        return False  # the quick test
+    cells, names = ([*map(str.lower, one.cells)] for one in (row, header))
+    shared = sum(not is_value(cell) for cell in {*cells} & {*names} - {""})
+    return cells == names or shared >= max(2, 0.6 * header.filled)
 
 
 def _names_or_data(line: int) -> Doubt:
@@ -92,10 +96,6 @@ def _surely_rows(below: list[Row]) -> list[Row]:
     """Without those after a rare empty line: they may head a second table, and repeat some of the names."""
     joined = below[:1] + [row for above, row in pairwise(below) if row.line == above.line + 1]
     return joined if 3 * len(joined) >= 2 * len(below) else below
-
-
-def _usual(counts: Iterable[int]) -> int:
-    return max(Counter(counts).items(), key=lambda item: item[::-1])[0]
 
 
 def _cells_below(below: list[Row], place: int, most: int | None = None) -> list[str]:

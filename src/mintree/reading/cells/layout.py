@@ -113,10 +113,14 @@ def _positions(rows: list[Row], notify: Notify) -> list[str]:
 def _without_repeats(body: Iterable[Row], header: Row, notify: Notify) -> Iterator[Row]:
     repeats = []
     for row in body:
-        if names_row.repeats(row, header) and not all(map(is_value, row.cells)):
+        if not names_row.repeats(row, header) or all(map(is_value, row.cells)):
+            yield row
+        elif [*map(fold, row.cells)] == [*map(fold, header.cells)]:
             repeats.append(str(row.line))
         else:
-            yield row
+            raise InputError(
+                f"line {row.line} begins a second table, with other names than line {header.line}"
+            )
     if repeats:
         notify(f"Skipped the repeats of the header, on line {listing(repeats)}.")
 

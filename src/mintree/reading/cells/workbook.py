@@ -60,14 +60,15 @@ def read_workbook(content: bytes, options: ReadOptions, expected: Collection[str
         lines = (line for line in range(top, min(bottom, top + len(values)) + 1) if line in body)
         for line, place in product(lines, places if places != named else ()):  # a heading spans all columns
             body[line][place] = body[line][left]
+    first = next(sheet.iter_rows(min(body), max_col=width))
     columns = []
     for place, column in enumerate(table.columns):
         typed = Column.from_values(column.name, [row[place] for row in body.values()])
-        columns.append(replace(column, content=typed.content, stored=typed.stored))
+        unit = "%" if "%" in (first[place].number_format or "") else ""
+        columns.append(replace(column, content=typed.content, stored=typed.stored, unit=unit))
     if any(column.name and column.is_empty for column in columns):
         with _opened(content, data_only=False) as book:
-            line = int(table.lines[-1])
-            formulas = next(book[sheet.title].iter_rows(line, line, max_col=width, values_only=True))
+            formulas = next(book[sheet.title].iter_rows(max(body), max_col=width, values_only=True))
         for place, column in enumerate(columns):
             if column.is_empty and str(formulas[place] or "").strip():
                 columns[place] = replace(column, fault=_NOT_COMPUTED)

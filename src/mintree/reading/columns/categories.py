@@ -6,15 +6,15 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from mintree.data.dataset import Notation
+from mintree.data.notation.names import is_numbered_name, resembles
 from mintree.data.notation.numerals import is_number
 from mintree.data.notation.words import ERRORS, MISSING, are_one_word, code, fold_category, loose, visible
-from mintree.errors import Doubt
+from mintree.errors import Doubt, InputError
 from mintree.reading.column import Column
 from mintree.reading.columns.reader import ColumnReader, Typed
 from mintree.reading.options import AS_CATEGORIES, LEAVE_OUT
 from mintree.wording import Caution, Keyword, Message, Notice, count_of, listing
 
-_NAME_WITH_DIGIT = re.compile(r"[^\W\d]+\d{1,3}[^\W\d]*|[^\W\d]\D*\d\D*")  # such as A11, or grade 2
 _CASE = Message("give ", Keyword("case", "fold"), " if they are one value, or else ", Keyword("case", "keep"))
 _FEW = 7  # categories, which even a tiny table may have
 
@@ -75,9 +75,10 @@ def _fold_spellings(reader: ColumnReader, column: Column, names: dict[str, str])
 def check_categories(reader: ColumnReader, typed: Typed) -> None:
     """Refuse text that became categories only because it fits no other kind: it would lose its order."""
     name, cells = typed.column.name, typed.categories
-    amounts = [cell for cell in cells if re.search("[0-9]", cell)]
-    are_names = len(amounts) <= 4 * _FEW and all(map(_NAME_WITH_DIGIT.fullmatch, amounts))
-    is_rare = len(cells) > max(_FEW, 0.75 * np.count_nonzero(~typed.missing))
+    amounts = [cell for cell in cells if re.search(r"\d", cell)]
+    rows = np.count_nonzero(~typed.missing)
+    are_names = len(amounts) <= min(4 * _FEW, max(4, rows / 3)) and all(map(is_numbered_name, amounts))
+    is_rare = len(cells) > max(_FEW, 0.75 * rows)
     can_go = not reader.table.is_chosen and len(reader.table.columns) > 2  # the class column is among them
     ways = (AS_CATEGORIES, ", or ", LEAVE_OUT)
     settings = {"drop" if is_rare and can_go else "categorical": (name,)}
@@ -109,6 +110,9 @@ def read_known(reader: ColumnReader, column: Column, known: tuple[str, ...], is_
             positions[cell] = exact.get(name or "", len(known))
     values = column.looked_up(positions)
     if unseen := [cell for cell in unseen if positions[cell] == len(known)]:
+        if reader.options.is_current and not reader.options.case and (pair := resembles(unseen, known)):
+            fault = f" resembles {pair[1]!r}; write it so or, if it is another value, give "
+            raise InputError(reader.place(column, pair[0]), fault, Keyword("case", "keep"))
         if is_ordered:
             reader.refuse_stray(column, unseen, f"one of the ordered categories {listing(map(repr, known))}")
         rows = count_of(int((values == len(known)).sum()), "row")

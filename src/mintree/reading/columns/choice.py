@@ -70,7 +70,7 @@ def _target(table: Cells, identifiers: list[Column], options: ReadOptions, last_
         raise Doubt("say which column holds the numbers to predict with ", TARGET, target=usable[-1].name)
     if not last_has_name:
         fault = "the last column has no name; say which column holds the classes with "
-        raise Doubt(fault, TARGET, target=usable[-1].name)
+        raise Doubt(fault, TARGET, target=usable[-2:][0].name)
     return guess_target(table.holding(usable)) if options.is_current else usable[-1]
 
 

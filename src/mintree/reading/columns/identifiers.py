@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from mintree.data.notation.names import is_axis, sign_of_identifier
 from mintree.data.notation.numerals import is_number
 from mintree.errors import Doubt
 from mintree.reading.column import Column
@@ -12,47 +13,31 @@ from mintree.reading.options import LEAVE_OUT, ReadOptions
 from mintree.reading.table import Cells
 from mintree.wording import Keyword, Notice, Notify
 
-_SURE_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|idx|g?uu?id)\W*$|^id[\W_])|[a-z]I[dD]$|^Unnamed: 0")
-_NUMBERING = r"(?:^|[\W_])(?:key|no|nr|num|number|serial|code|ref)\W*$|#$|^(?:row|index|level_0)$"
-_LIKELY_NAME = re.compile(
-    rf"{_NUMBERING}|(?:id|name|mail)$|^(?:record|case|obs|observation|sample|subject|patient|customer"
-    r"|client|user|person|student|employee|member|respondent|participant|account|order|ticket|invoice|item)$",
-    re.IGNORECASE,
-)
-# Real features that may well rise by one with each row.
-_AXIS_NAME = re.compile(r"(?i)^[a-z]\d*$|year|month|week|day|hour|time|age|step|size|value|score|level")
 _LONG = 20  # rows, among which a real feature hardly ever holds only different whole numbers
-
-
-def may_be_identifier(name: str) -> bool:
-    return bool(_SURE_NAME.search(name) or _LIKELY_NAME.search(name))
 
 
 def is_identifier(column: Column) -> bool:
     """Both its name and its cells must say so."""
-    if not may_be_identifier(column.name) or (counts := _counts(column)) is None:
+    if not (sign := sign_of_identifier(column.name)):
         return False
-    distinct, rows = counts
-    if _SURE_NAME.search(column.name):
-        return distinct >= max(3, 0.9 * rows)
+    distinct, rows = _counts(column)
     is_text = all(cell[:1].isalpha() for cell in column.start)
-    return distinct >= max(4, 0.9 * rows) and (is_text or _counts_rows(column))
+    return distinct >= max(3, 0.9 * rows) and (
+        sign == "strong" or is_text or _counts_rows(column, rows >= 10)
+    )
 
 
 def check_identifier(column: Column, table: Cells) -> None:
     """Refuse a column for which only its name, or only its cells, say so."""
-    name, is_first = column.name, column is table.columns[0] and len(table.columns) > 1
-    if not (is_first or may_be_identifier(name)) or (counts := _counts(column)) is None:
-        return
-    distinct, rows = counts
-    if _SURE_NAME.search(name):
-        is_likely = distinct > min(_LONG, max(4, rows / 2))
-    elif re.search(_NUMBERING, name, re.IGNORECASE):
-        is_likely = distinct >= max(10, 0.9 * rows)
+    name, sign = column.name, sign_of_identifier(column.name)
+    if sign:
+        distinct, rows = _counts(column)
+        is_likely = distinct > (min(_LONG, max(4, rows / 2)) if sign == "strong" else max(9, 0.9 * rows))
     else:
         is_from_r = name == "X" and not table.find("Y")  # R's name for a column of row numbers
-        is_axis = table.has_header and _AXIS_NAME.search(name) and not is_from_r
-        is_likely = is_first and not is_axis and rows >= 10 and _counts_rows(column)
+        is_likely = column is table.columns[0] and (is_from_r or not (table.has_header and is_axis(name)))
+        starts_to_count = table.row_count >= 10 and bool(re.fullmatch("1?0*[01]", column.start[0]))
+        is_likely = is_likely and starts_to_count and _counts_rows(column, in_any_order=False)
     if is_likely and len(table.columns) > 1:
         fault = f"column {name!r} may be an identifier, which says nothing about new rows; "
         raise Doubt(fault, LEAVE_OUT, ", or list it among the features in ", Keyword("keep"), drop=(name,))
@@ -92,17 +77,17 @@ def _whole_numbers(column: Column) -> np.ndarray | None:
     return numbers if (numbers == np.floor(np.abs(numbers))).all() else None
 
 
-def _counts(column: Column) -> tuple[int, int] | None:
-    """The different cells and the rows. None for fractions, which are measurements."""
+def _counts(column: Column) -> tuple[int, int]:
+    """The different cells and the rows. Fractions are measurements, and count as none."""
     if any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in column.start):
-        return None
+        return 0, 0
     cells = column.factors[1] if column.numbers is None else column.numbers
     return len(np.unique(cells)), len(cells)
 
 
-def _counts_rows(column: Column) -> bool:
-    """Whether it rises with each row, mostly by one, or holds a run of numbers in another order."""
+def _counts_rows(column: Column, in_any_order: bool) -> bool:
+    """Whether it rises with each row, and mostly by one."""
     if (numbers := _whole_numbers(column)) is None:
         return False
-    steps = np.diff(np.sort(numbers) if may_be_identifier(column.name) and len(numbers) >= 10 else numbers)
+    steps = np.diff(np.sort(numbers) if in_any_order else numbers)
     return bool((steps > 0).all() and np.mean(steps == 1) > 0.7)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mintree.data.dataset import Feature, Kind
 from mintree.data.notation.dates import is_date
-from mintree.data.notation.numerals import are_numbers, is_number
+from mintree.data.notation.numerals import are_numbers, is_number, may_be_months
 from mintree.data.notation.times import is_time
 from mintree.data.notation.words import is_filler
 from mintree.errors import InputError
@@ -96,6 +96,9 @@ def _read_text(reader: ColumnReader, column: Column) -> Typed:
 def _unless_codes(reader: ColumnReader, typed: Typed) -> Typed:
     """Numerals are codes if reading them as numbers would merge 07 with 7, and may be if 1.10 with 1.1."""
     column = typed.column
+    if not reader.options.decimal and may_be_months(column.start):
+        fault = f"column {column.name!r} may hold months; write them like 2024-06 or, if they are numbers, "
+        reader.options.doubt(fault, give("decimal", "point"), decimal="point")
     has_one_decimal = any(re.search(r"[.,].$", cell) for cell in column.start)
     if has_one_decimal and not reader.options.decimal and any(map(_TENTH_SECTION.fullmatch, column.start)):
         shortened = {cell[:-1] for cell in column.spellings if _TENTH_SECTION.fullmatch(cell)}

@@ -1,6 +1,5 @@
 """A column of numbers, with its decimal mark and its unit."""
 
-import operator
 import re
 from decimal import Decimal
 
@@ -8,7 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import EDGE, DecimalMark, Notation
-from mintree.data.notation.numerals import SIGNS, is_number, parse_number, plain_numbers, proven_marks
+from mintree.data.notation.numerals import (
+    SIGNS,
+    is_number,
+    looks_grouped,
+    parse_number,
+    plain_numbers,
+    proven_marks,
+)
 from mintree.data.notation.words import is_filler
 from mintree.errors import Doubt, InputError
 from mintree.reading.column import EXACT_INTEGERS, SEPARATOR, Column
@@ -16,16 +22,15 @@ from mintree.reading.columns.reader import ColumnReader, Typed, give
 from mintree.reading.options import DECIMAL, LEAVE_OUT
 from mintree.wording import Message
 
-_SHARE = "share"  # the unit of stored numbers between -1 and 1, which a spreadsheet may show as percentages
-
 
 def read_numbers(reader: ColumnReader, column: Column) -> Typed:
-    values, notation = _values(reader, column)
-    trained = reader.notation.unit
-    if not column.is_written and (trained == "%" or reader.table.lines is not None):
-        notation = Notation(unit="" if (np.abs(values) > 1).any() else _SHARE)
-    units = {trained, notation.unit}
-    differ = len(units) > 1 and _SHARE not in units and ("%" in units or "" not in units)
+    (values, notation), trained = _values(reader, column), reader.notation.unit
+    if column.declared == "time":
+        raise InputError(f"column {column.name!r} holds durations, but the tree needs numbers")
+    if not column.is_written:  # a frame holds a percentage as a fraction
+        is_share = trained == "%" and reader.table.lines is None and not (np.abs(values) > 1).any()
+        notation = Notation(unit="%" if is_share else column.unit)
+    differ = len(units := {trained, notation.unit}) > 1 and ("%" in units or "" not in units)
     if differ and reader.is_for_tree and reader.options.is_current and (sizes := np.nan_to_num(values)).any():
         place = reader.place(column, column.cell(int(np.abs(sizes).argmax())))
         raise InputError(f"{place} has another unit than in training ({trained or 'none'}); use that one")
@@ -40,7 +45,8 @@ def _values(reader: ColumnReader, column: Column) -> tuple[NDArray[np.float64], 
         return column.numbers, Notation(decimal="point" if has_point else None)
     if column.stored is not None:  # no decimal mark applies to these
         is_text = np.isnan(column.stored)
-        texts = SEPARATOR.join(map(operator.mul, column.cells(), is_text.tolist()))
+        whole = "0" if reader.options.is_current else ""  # beside which 1.234 is in doubt
+        texts = SEPARATOR.join(np.where(is_text, np.array(column.cells(), object), whole))
         written, notation = _values(reader, Column(column.name, texts))
         return np.where(is_text, written, column.stored), notation
     text = column.content if isinstance(column.content, str) else SEPARATOR.join(column.cells())
@@ -58,7 +64,7 @@ def _surely_has_points(reader: ColumnReader, column: Column) -> bool:
     if "point" in proven_marks(SEPARATOR.join(column.start)):
         return True
     if reader.table.delimiter == ",":
-        return not reader.has_commas
+        return not (reader.has_commas or looks_grouped(SEPARATOR.join(column.start)))
     return not any("." in cell for cell in column.spellings)
 
 
@@ -75,7 +81,7 @@ def _decimal_mark(reader: ColumnReader, column: Column, text: str) -> DecimalMar
     if (example := next((cell for cell in marked if not proven_marks(cell)), None)) is None:
         return next(iter(marks), None)  # each cell has only one reading
     marks = (marks or reader.proven_marks) | ({trained} if trained else set())
-    if len(marks := marks or _usual_marks(text, reader.table.delimiter)) > 1:
+    if len(marks := marks or _usual_marks(text, reader)) > 1:
         point, comma = (getattr(parse_number(example, mark), "value", example) for mark in SIGNS)
         likelier = trained or ("comma" if reader.table.delimiter == ";" else "point")
         fault = (reader.place(column, example), f" could be {point} or {comma}; ", give("decimal", *SIGNS))
@@ -86,10 +92,12 @@ def _decimal_mark(reader: ColumnReader, column: Column, text: str) -> DecimalMar
     return mark
 
 
-def _usual_marks(text: str, delimiter: str | None) -> set[DecimalMark]:
+def _usual_marks(text: str, reader: ColumnReader) -> set[DecimalMark]:
     """For numbers like 1.234 or 1,234. Next to a whole number, or among semicolons, either may be 1234."""
-    in_doubt = delimiter == ";" or "," in text or re.search(r"(?:^|\0)-?[0-9]+(?:\0|$)", text)
-    return {*SIGNS} if in_doubt and delimiter != "," else {"point"}
+    if reader.table.delimiter == ",":
+        return {*SIGNS} if reader.options.is_current and looks_grouped(text) else {"point"}
+    in_doubt = reader.table.delimiter == ";" or "," in text or re.search(r"(?:^|\0)-?[0-9]+(?:\0|$)", text)
+    return {*SIGNS} if in_doubt else {"point"}
 
 
 def _written_numbers(reader: ColumnReader, column: Column, mark: DecimalMark) -> tuple[NDArray, str]:

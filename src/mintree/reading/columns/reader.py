@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import DecimalMark, Kind, Notation
 from mintree.data.notation.numerals import are_numbers, proven_marks
-from mintree.data.notation.words import ERRORS, MISSING, is_filler
+from mintree.data.notation.words import ERRORS, MISSING, OLD_MISSING, is_filler
 from mintree.errors import Doubt, InputError
 from mintree.reading.column import SEPARATOR, Column
 from mintree.reading.options import AS_CATEGORIES, ReadOptions, TreeOptions
@@ -56,7 +56,7 @@ class ColumnReader:
         self.table, self.options, self.notify = table, options, notify
         self.is_for_tree = isinstance(options, TreeOptions)  # then reading it as categories is no way out
         self.notation = Notation()  # for a tree: that of the column at hand, in training
-        self.missing_words = MISSING if options.is_current else MISSING - ERRORS
+        self.missing_words = MISSING if options.is_current else OLD_MISSING
 
     @property
     def na_values(self) -> tuple[str, ...]:
@@ -81,20 +81,21 @@ class ColumnReader:
     def refuse_unfit(self, column: Column, cell: str, *fault: Part) -> NoReturn:
         if self.is_for_tree:
             raise InputError(self.place(column, cell), " ", *fault)
-        raise Unfit(self.place(column, cell), " ", *fault, ", or ", AS_CATEGORIES, categorical=(column.name,))
+        way = "drop" if len(column.spellings) > max(_FEW_CODES, self.table.row_count / 2) else "categorical"
+        raise Unfit(self.place(column, cell), " ", *fault, ", or ", AS_CATEGORIES, **{way: (column.name,)})
 
     def refuse_stray(self, column: Column, strays: list[str], wanted: str, advice: Part = "") -> NoReturn:
         whose = "which the tree needs" if self.is_for_tree else "unlike the rest of the column"
         fault = f"is not {wanted}, {whose}; correct the cell"
         on_line = self._advice_on_line(column, strays[0])
-        is_code = re.search("[0-9]", "".join(strays)) and len(column.spellings) <= _FEW_CODES  # such as 3+
-        may_be_missing = len(strays) <= _FEW_STRAYS and "," not in "".join(strays) and not is_code
         if on_line and ("comment" in on_line[1] or "header" in on_line[1] or self._begins_with_words()):
             raise Unfit(self.place(column, strays[0]), f" {fault}, or ", on_line[0], **on_line[1])
-        if may_be_missing:
+        if len(strays) <= _FEW_STRAYS and "," not in "".join(strays):
             ways = [" ", fault, ", or make it a missing value with ", Keyword("na_values")]
             ways += [] if self.is_for_tree else [", or ", AS_CATEGORIES]
-            raise Unfit(self.place(column, strays[0]), *ways, na_values=tuple(strays))
+            is_code = len(column.spellings) <= _FEW_CODES and not self.is_for_tree  # such as 2, 4, more
+            way = {"categorical": (column.name,)} if is_code else {"na_values": tuple(strays)}
+            raise Unfit(self.place(column, strays[0]), *ways, **way)
         self.refuse_unfit(column, strays[0], fault, Message(", or ", advice) if advice else "")
 
     def missing_doubt(self, typed: Typed, advice: Part, **settings: Any) -> Doubt:
@@ -115,6 +116,8 @@ class ColumnReader:
         """Whether the first row has no number, or is mostly empty, as a line of units is."""
         cells = [column.start[0] for column in self.table.columns]
         has_numbers = any(are_numbers(column.start, share=0.5) for column in self.table.columns)
+        if any(c.start[0] and c.start[0] in c.start[1:] for c in self.table.columns):
+            return False
         return 2 * sum(map(is_filler, cells)) > len(cells) or (has_numbers and not are_numbers(cells, 1e-9))
 
     def _advice_on_line(self, column: Column, cell: str) -> tuple[Part, dict[str, Any]] | None:

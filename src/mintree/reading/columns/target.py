@@ -1,17 +1,15 @@
 """Finds the class column, where the user named none."""
 
-import re
-
 import numpy as np
 
+from mintree.data.notation.names import sign_of_class
 from mintree.data.notation.numerals import are_numbers, is_number
-from mintree.data.notation.words import code, fold, is_filler
+from mintree.data.notation.words import code, is_filler
 from mintree.errors import Doubt
 from mintree.reading.column import Column
 from mintree.reading.table import Cells
 from mintree.wording import Keyword, Message, count_of
 
-_CLASS_NAME = re.compile(r"[\W_]*(?:class(?:es|[-_]?(?:label|att|name))?|labels?|outcome|binaryclass)[\W_]*")
 _MOST_NUMBERS, _MOST_WORDS = 20, 30  # that are taken for classes without a doubt
 _FEW = 5  # classes, which even a tiny table may have
 
@@ -19,17 +17,22 @@ _FEW = 5  # classes, which even a tiny table may have
 def guess_target(table: Cells) -> Column:
     """The column that is named like a class, else the last. A Doubt if another one is as likely."""
     first, last = table.columns[0], table.columns[-1]
-    named = [column for column in table.columns if _CLASS_NAME.fullmatch(fold(column.name))]
+    named = [column for column in table.columns if sign_of_class(column.name) == "strong"]
     guess = named[-1] if named else last
     rivals = named[:-1] if guess is not last else []
-    if guess is not last and fold(last.name) == "y":
-        rivals.append(last)
+    hinted = [c for c in table.columns if sign_of_class(c.name) == "weak" and not _objection(c, strict=True)]
+    hinted = [column for column in hinted if column.name.lower() != "y" or not table.find("x")]
+    if guess is not last and last in hinted:
+        guess, rivals = last, named
+    elif not named and hinted and sign_of_class(last.name) != "weak":
+        guess, rivals = hinted[0], [last]
     elif not named and first is not last:
         is_only_text = not are_numbers(last.start, 1) and are_numbers(first.start, 1)
         is_only_nominal = last.declared == "number" and first.categorical
         if is_only_nominal or not (table.has_header or is_only_text or _objection(first, strict=True)):
             rivals.append(first)
-    if not guess.categorical and (objection := _objection(guess)):
+    is_aside = sign_of_class(guess.name) == "against" and "is not named like a class"
+    if objection := (not guess.categorical and _objection(guess)) or is_aside:
         others = [c for c in table.columns[::-1] if c is not guess and not _objection(c, strict=True)]
         choice = (rivals or others or [guess])[0].name
         fault = f"column {guess.name!r} {objection}, so it may not hold the classes; name theirs, as with "

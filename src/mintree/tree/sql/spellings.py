@@ -15,6 +15,7 @@ from functools import cache
 import pandas as pd
 
 from mintree.data.dataset import EDGE, Feature
+from mintree.data.notation.names import TRUTHS, without_style
 from mintree.errors import InputError
 from mintree.tree import new_rows
 from mintree.tree.nodes import FlatTree
@@ -24,6 +25,7 @@ Unread = Enum("Unread", "UNSEEN REFUSED")  # a new category, or a cell at which 
 _BOOLEANS = {"true": "1", "false": "0", "1": "true", "0": "false"}
 _LAST_FOLDED = 0xE007F  # no later character is changed by folding
 _EXACT_INTEGERS = 2**53
+_MOST_ZEROS = 8  # that a code is padded with
 _GAP = 32  # ranges of characters that lie this close are joined, which keeps the SQL short
 
 
@@ -74,6 +76,8 @@ def number_in(name: str) -> float | None:
 def ascii_keys(name: str) -> set[str]:
     """Each ASCII cell that could mean the name is one of these, once it is in lower case without spaces."""
     words = {_folded(cell).removesuffix(".") for cell in variants(name) if isinstance(cell, str)}
+    words |= {word for word in TRUTHS if without_style(word) == without_style(name)}
+    words |= {"0" * zeros + name.lower().lstrip("0") for zeros in range(_MOST_ZEROS) if name[:1].isdigit()}
     if number_in(name) is not None:
         words |= {word.replace(".", ",") for word in words}
     return {word + end for word in words if word.isascii() for end in ("", ".")}
