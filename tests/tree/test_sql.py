@@ -200,9 +200,9 @@ def test_doubles_keep_every_digit(database):
 def test_truths_and_codes(database):
     for tree in (among("True", "False"), among("1", "0")):
         check(database, tree, "BOOLEAN", [True, False, None])
-    check(database, among("True", "False"), "TEXT", ["TRUE", "false", "1", "0.0", "yes"], ["tRue", "1,0"])
+    check(database, among("True", "False"), "TEXT", ["TRUE", "false", "1", "0.0", "maybe"], ["tRue", "1,0", "yes"])
     check(database, among("2", "3"), "TEXT", ["2", "2.0", " 3.00", "20"], ["02", "2.000", "2,0", "2e0"])
-    check(database, among("250", "250.0", "007"), "TEXT", ["250", "250.0", "007", "7"], ["250.00"])
+    check(database, among("250", "250.0", "007"), "TEXT", ["250", "250.0", "007", "8"], ["250.00", "7"])
     check(database, among("250.0", "250", "007"), DOUBLE, [250.0], [7.0])
     check(database, among(str(2**60), str(2**60 + 1)), "BIGINT", [2**60, 2**60 + 1, 2**60 + 2])
 
