@@ -322,3 +322,8 @@ def test_pipelines_cross_validation_and_grid_search():
     assert cross_val_score(make_pipeline(StandardScaler(), MinTreeClassifier()), X, y, cv=3).mean() > 0.85
     search = GridSearchCV(MinTreeClassifier(objective="errors"), {"max_size": [0, 1, 2]}, cv=3).fit(X, y)
     assert search.best_params_ == {"max_size": 2}
+
+
+def test_a_missing_class_is_refused_with_its_row():
+    with pytest.raises(ValueError, match="no class in row 2"):
+        MinTreeClassifier().fit([[1], [2], [3]], ["a", "b", None])

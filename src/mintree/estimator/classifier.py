@@ -10,6 +10,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
 from mintree.data.dataset import Dataset
+from mintree.errors import InputError
 from mintree.estimator.base import TreeEstimator
 from mintree.problem.class_weight import as_text
 from mintree.tree.ensemble import Ensemble, Model
@@ -59,6 +60,8 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
 
     def _targets(self, y: ArrayLike) -> NDArray:
         labels = super()._targets(y)
+        if labels.dtype == object and None in labels.tolist():  # scikit-learn would fail to sort them
+            raise InputError(f"y has no class in row {labels.tolist().index(None)}; leave out such rows")
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
         return labels
