@@ -14,7 +14,7 @@ from mintree.data.generators import hidden_tree
 from mintree.problem.budget import Budget
 from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch, Means
-from mintree.solvers.cores import CoresSolver, errors, side_jobs
+from mintree.solvers.cores import CoresSolver, cheapest, errors, side_jobs
 from mintree.testing.exhaustive import optimum, random_table
 
 
@@ -55,12 +55,12 @@ def eager_side_jobs(monkeypatch):
         return until(self, is_done, *jobs)
 
     monkeypatch.setattr(side_jobs.SideJobs, "until", eagerly)
-    monkeypatch.setattr("mintree.solvers.cores.parts_bound._FEWEST_ROWS", 2)
 
 
 @pytest.mark.parametrize("objective", ["size", "depth", "errors", "regularized", "sparse"])
-def test_every_goal_agrees_with_exhaustive_search(objective, eager_side_jobs):
+def test_every_goal_agrees_with_exhaustive_search(objective, eager_side_jobs, monkeypatch):
     for seed in range(120):
+        monkeypatch.setattr(cheapest, "_SHARE_OF_PROOF", seed % 3 / 4)  # with none, the levels begin at once
         random = np.random.default_rng(seed)
         data = random_weights(random_table(seed, rows=18, values=5, classes=4, conflicts=seed % 2), random)
         goal = random_goal(objective, random)
@@ -198,6 +198,37 @@ def test_a_kernel_refuses_an_unknown_switch(kernel):
         ErrorSearch(table, Means({"depth_too": 0}, 2**28, lambda: 60, kernel=kernel)).minimise(
             Budget.tight(1, 1)
         )
+
+
+@pytest.mark.parametrize(
+    ("switch", "goal"),
+    [
+        ("rising_level", {"objective": "errors", "max_size": 4}),
+        ("rising_level", {"objective": "sparse", "lambda_": 0.04}),
+        ("matching_bound", {"objective": "errors", "max_size": 4}),
+        ("size_by_size", {"objective": "sparse", "lambda_": 0.04}),
+    ],
+)
+def test_a_switch_for_bounds_has_a_counter_and_keeps_the_optimum(switch, goal, eager_side_jobs, monkeypatch):
+    monkeypatch.setattr(cheapest, "_SHARE_OF_PROOF", 0)
+    problem, progress = Problem(hidden_tree(120, 3, 6, 0, noise=0.1), Goal(**goal)), []
+    off = CoresSolver(kernel="bins", **{switch: False}).solve(problem)
+    on = CoresSolver(kernel="bins").solve(problem, on_progress=progress.append)
+    assert (on.status, on.objective) == (off.status, off.objective) == ("optimal", off.lower_bound)
+    assert on.stats[switch] > off.stats[switch] == 0
+    assert len({step.lower_bound for step in progress if step.lower_bound < on.objective}) > 2
+
+
+@pytest.mark.parametrize("kernel", ["bins", "bitsets"])
+@pytest.mark.parametrize(
+    "goal", [{"objective": "errors", "max_size": 4}, {"objective": "sparse", "lambda_": 0.03}]
+)
+def test_a_search_that_is_stopped_at_any_moment_has_a_true_bound(goal, kernel):
+    problem, solver = Problem(hidden_tree(150, 3, 6, 0, noise=0.1), Goal(**goal)), CoresSolver(kernel=kernel)
+    best = solver.solve(problem)
+    for share in np.random.default_rng(0).random(6):
+        stopped = solver.solve(problem, Limits(seconds=share * best.seconds))
+        assert stopped.lower_bound <= best.objective <= stopped.objective
 
 
 @pytest.mark.parametrize("size", [2, 40])

@@ -97,18 +97,6 @@ class CostTable:
         arrays = {name: getattr(self, name)[rows] for name in ("ranks", "labels", "weights", "counts")}
         return replace(self, **arrays)
 
-    def share(self, rows: NDArray[np.intp]) -> Self:
-        """Some rows, with no least leaf and their share of the price of a cut.
-
-        A tree's costs on disjoint shares add up to no more than its cost on the whole table.
-        """
-        return replace(
-            self.take(rows),
-            ranks=RankedTable.from_values(self.ranks[rows], rows).ranks,
-            min_leaf=MinLeaf(),
-            cut_cost=self.cut_cost * len(rows) // len(self),
-        )
-
     def subtrees(self, tree: RankTree) -> Iterator[Subtree]:
         """Every subtree, each after its own, so that the whole tree comes last."""
         waiting = [np.arange(len(self), dtype=np.int32)]

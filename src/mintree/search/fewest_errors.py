@@ -1,6 +1,9 @@
 """The cheapest tree within a budget of cuts and levels, from whichever kernel suits the table."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,18 +11,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.problem.budget import Budget
-from mintree.search.costs import MOST_COST, CostTable
+from mintree.search.costs import MOST_COST, CostTable, MinLeaf
 from mintree.search.native import kernel
+from mintree.search.one_column import OneColumn
 from mintree.tree.rank_tree import RankTree
 
 if TYPE_CHECKING:
     from mintree.search.native._bitsets import Engine
 
 KERNELS = ("bins", "bitsets")
-SWITCHES = ("depth_two", "neighbour_bound", "tolerance", "similarity_bound", "cousin_bound", "error_cache")
+SWITCHES = (
+    "depth_two",
+    "neighbour_bound",
+    "tolerance",
+    "similarity_bound",
+    "cousin_bound",
+    "error_cache",
+    "one_column",
+)
 _MOST_CUTS_A_COLUMN = {True: 36, False: 20}  # for bitsets, by whether there are just two classes
 _FEW_CUTS = 400  # bitsets bounds a price or a size far better, which outweighs its slower levels up to here
 _BYTES_A_PAIR_OF_CUTS = 200  # for each class
+_BYTES_A_COUNT = 64  # on one column, for each value and class
 
 
 class Means(NamedTuple):
@@ -39,29 +52,50 @@ class ErrorSearch:
         """`on_work` gets `work` at fixed steps of it. It may raise, but not use this search."""
         self.table, self._means, self._on_work = table, means, on_work
         self.work = 0  # counted by the kernel over all questions, in units of roughly a microsecond
+        self._engine: Engine | OneColumn | None = None
+        self._is_priced = True  # whether the engine knows the price of a cut
+        self._earlier_counts: Counter[str] = Counter()
 
     @cached_property
-    def is_by_bitsets(self) -> bool:
-        if self._means.kernel in KERNELS:
-            return self._means.kernel == "bitsets"
-        by_column, classes = self.table.ranks.max(axis=0), len(np.unique(self.table.labels))
-        cuts = int(by_column.sum())
-        if cuts**2 * _BYTES_A_PAIR_OF_CUTS * (classes if classes > 2 else 1) > self._means.memory_bytes:
-            return False
+    def kernel(self) -> str:
+        """One of KERNELS, or "one_column"."""
+        means, by_column = self._means, self.table.ranks.max(axis=0)
+        if means.kernel in KERNELS:
+            return means.kernel
+        cuts, classes = int(by_column.sum()), len(np.unique(self.table.labels))
+        is_simple = np.count_nonzero(by_column) == 1 and self.table.min_leaf == MinLeaf()
+        if (
+            means.switches.get("one_column")
+            and is_simple
+            and cuts * classes * _BYTES_A_COUNT < means.memory_bytes
+        ):
+            return "one_column"
+        if cuts**2 * _BYTES_A_PAIR_OF_CUTS * (classes if classes > 2 else 1) > means.memory_bytes:
+            return "bins"
         # The work of bitsets goes with the cuts, and that of bins with their square root in each column.
-        return cuts <= max(_FEW_CUTS, np.sqrt(_MOST_CUTS_A_COLUMN[classes <= 2] * by_column).sum())
-
-    @cached_property
-    def _engine(self) -> "Engine":
-        return self._new_engine(self.table, self._means.memory_bytes)
-
-    def _new_engine(self, table: CostTable, memory_bytes: int) -> "Engine":
-        module, means = kernel("bitsets" if self.is_by_bitsets else "bins"), self._means
-        return module.Engine(*table.arguments(), memory_bytes, means.threads, dict(means.switches))
+        is_few = cuts <= max(_FEW_CUTS, np.sqrt(_MOST_CUTS_A_COLUMN[classes <= 2] * by_column).sum())
+        return "bitsets" if is_few else "bins"
 
     @property
-    def counters(self) -> dict[str, int]:
-        return self._engine.counters() if "_engine" in vars(self) else {}
+    def counters(self) -> Counter[str]:
+        counts = self._earlier_counts.copy()
+        counts.update(self._engine.counters() if self._engine else {})
+        return counts
+
+    def _new_engine(self, table: CostTable, memory_bytes: int) -> "Engine | OneColumn":
+        if self.kernel == "one_column":
+            return OneColumn(table, memory_bytes // 2)
+        switches = {name: on for name, on in self._means.switches.items() if name != "one_column"}
+        module = kernel("bitsets" if self.kernel == "bitsets" else "bins")
+        return module.Engine(*table.arguments(), memory_bytes, self._means.threads, switches)
+
+    def _whole_engine(self, priced: bool) -> "Engine | OneColumn":
+        """Only one is kept, since each may take all the memory."""
+        if not self._engine or priced != self._is_priced:
+            self._earlier_counts, self._engine, self._is_priced = self.counters, None, priced
+            table = self.table if priced else replace(self.table, cut_cost=0)
+            self._engine = self._new_engine(table, self._means.memory_bytes)
+        return self._engine
 
     def minimise(
         self,
@@ -72,11 +106,14 @@ class ErrorSearch:
         rows: NDArray[np.int32] | None = None,
         on_tree: Callable[[RankTree], object] | None = None,
         on_bound: Callable[[int], None] | None = None,
-        share_of_time: float = 1,
+        most_seconds: float = math.inf,
+        priced: bool = True,
     ) -> RankTree | None:
         """The cheapest tree, or any that costs at most `enough`; None if none costs less than `below`.
 
-        It sees only `rows`, if given. `on_bound` gets each better bound. `on_tree` gets the best tree at
+        It sees only `rows`, if given. Unless `priced`, cuts cost nothing.
+
+        `on_bound` gets each better bound. `on_tree` gets the best tree at
         each poll and at the end: checking every tree on the way could take longer than a short search.
         """
         best = told = None
@@ -97,11 +134,11 @@ class ErrorSearch:
                 self._on_work(self.work)
 
         if rows is None:
-            engine = self._engine
+            engine = self._whole_engine(priced)
         else:
             engine = self._new_engine(self.table.take(rows), self._means.memory_bytes // 2)
         question, work_before = (budget.size, budget.depth_limit, below, enough), self.work
-        seconds = share_of_time * self._means.seconds_left()
+        seconds = min(most_seconds, self._means.seconds_left())
         try:
             self.work = work_before + engine.minimise(*question, keep, on_bound, seconds, poll)
         finally:

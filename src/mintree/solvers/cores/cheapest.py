@@ -2,19 +2,27 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
+from math import ceil, inf
+from time import monotonic
 
 from mintree.errors import CheckError
 from mintree.problem.budget import Budget
 from mintree.solvers.cores import polish
 from mintree.solvers.cores.engines import Engines
-from mintree.solvers.cores.parts_bound import rising_bounds
+from mintree.solvers.cores.levels import Levels
+from mintree.solvers.cores.matching_bound import matchings
 from mintree.solvers.cores.side_jobs import Turns
+from mintree.solvers.cores.size_bounds import MOST_SIZES, SizeBounds
 from mintree.tree.rank_tree import RankTree
 
 QUICK_DEPTH = 5  # up to here, exact search has good trees sooner than greedy growth has any
 _QUICK_DEPTH_WITH_SIZE = 3  # the same under a limit on the size
-_SHARE_OF_TIME = 0.35  # of what is left, for one smaller budget
+_SHARE_OF_PROOF = 0.25  # of the time left, before the search settles for rising levels
+_SHARE_OF_POLISH = 0.35  # of the time left, for one smaller budget
+# Up to this size, or QUICK_DEPTH, local search finds as good trees, and the levels need the time.
+_SMALL_SIZE, _SMALL_SHARE_OF_POLISH = 8, 0.08
 _MOST_SMALLER_BUDGETS = 12
 _MOST_WITH_A_PRICE = 3  # a price soon binds more than the budget, and then each search repeats the last
 
@@ -31,22 +39,95 @@ class Cheapest:
         self.tree, self.cost = RankTree.leaf(self.run.table.commonest_label), float("inf")
         if self.run.best and self.run.best_tree and budget.holds(self.run.best):
             self.tree, self.cost = self.run.best_tree, engines.cost(self.run.best)
+        forced = self.run.table.unavoidable_errors * engines.table.error_cost
+        self.bounds = SizeBounds(budget.size, engines.table.cut_cost, forced)
+        self.bound = 0
+
+    @property
+    def cutoff(self) -> int:
+        return int(min(self.below, self.cost))
 
     def search(self) -> None:
         engines, budget = self.engines, self.budget
-        jobs = engines.search_locally(budget, self._offer, lambda: self.tree), self._bound_by_parts()
+        jobs = (engines.search_locally(budget, self._offer, lambda: self.tree), self._bound_by_matching())
+        quick_depth = _QUICK_DEPTH_WITH_SIZE if budget.limits_size else QUICK_DEPTH
+        is_quick = budget.depth_limit <= quick_depth or self._is_by_size(self.cutoff)
         with engines.side_jobs.until(self._is_found, *jobs):
-            quick_depth = _QUICK_DEPTH_WITH_SIZE if budget.limits_size else QUICK_DEPTH
-            if engines.settings["polish"] and budget.depth_limit > quick_depth:
-                self._solve_smaller_budgets()
-            if not self._is_found():
-                below = int(min(self.below, self.cost))
-                engines.exact.minimise(
-                    budget, below, enough=engines.enough, on_tree=self._offer, on_bound=self.prove
+            if (is_quick or self._polish()) and self._try_for_a_while():
+                return
+            if is_quick:
+                self._polish()
+            levels = Levels()
+            while not self._is_found():
+                start, level = engines.exact.work, self.cutoff
+                if engines.settings["rising_level"]:
+                    level = levels.next(self.bound, self.cutoff, self.run.seconds_left)
+                self._search_below(level)
+                self.run.count("rising_level", level < self.cutoff)
+                levels.record(level, engines.exact.work - start)
+
+    def _try_for_a_while(self) -> bool:
+        """Whether the search ended. If not, it will find in its cache most of what it has done."""
+        with suppress(TimeoutError):
+            self._search_below(self.cutoff, _SHARE_OF_PROOF * self.run.seconds_left)
+            return True
+        return False
+
+    def _search_below(self, level: int, most_seconds: float = inf) -> None:
+        """Finds the cheapest tree if it costs less than `level`, and else proves that level."""
+        engines, exact = self.engines, self.engines.exact
+        if self._is_found():
+            return
+        if not self._is_by_size(level):
+            exact.minimise(
+                self.budget,
+                level,
+                enough=engines.enough,
+                on_tree=self._offer,
+                on_bound=self._prove,
+                most_seconds=most_seconds,
+            )
+            return
+        deadline = monotonic() + most_seconds
+        for size in self.bounds.sizes:
+            if self.bounds.costs()[size] < (level := min(level, self.cutoff)):
+                self.run.count("size_by_size")
+                exact.minimise(
+                    Budget.tight(size, self.budget.depth),
+                    level - size * engines.table.cut_cost,
+                    on_tree=self._offer,
+                    on_bound=partial(self._prove_errors, size),
+                    most_seconds=deadline - monotonic(),
+                    priced=False,
                 )
+        self._prove(min(self.bounds.costs().values()))
+
+    def _is_by_size(self, level: int) -> bool:
+        """Whether to ask for each size in turn: small ones are quick, and large ones allow few errors.
+
+        That pays only for `bins`, and only if the price or the size keeps the trees from filling the depth.
+        """
+        engines, budget = self.engines, self.budget
+        if not (
+            engines.settings["size_by_size"] and engines.table.cut_cost and engines.exact.kernel == "bins"
+        ):
+            return False
+        is_small = budget.limits_size and budget.size <= MOST_SIZES
+        return budget.depth_limit > _QUICK_DEPTH_WITH_SIZE and (
+            is_small or self.bounds.costs()[budget.size] >= level
+        )
+
+    def _prove(self, bound: int) -> None:
+        if bound > self.bound:
+            self.bound = bound
+            self.prove(bound)
+
+    def _prove_errors(self, size: int, errors: int) -> None:
+        self.bounds.raise_errors(size, errors)
+        self._prove(min(self.bounds.costs().values()))
 
     def _is_found(self) -> bool:
-        return self.cost <= self.engines.enough or self.run.is_settled
+        return self.cost <= self.engines.enough or self.bound >= self.cutoff or self.run.is_settled
 
     def _offer(self, tree: RankTree) -> bool:
         """Whether it is the cheapest so far."""
@@ -58,35 +139,47 @@ class Cheapest:
             self.tree, self.cost = tree, cost
         return is_cheaper
 
-    def _solve_smaller_budgets(self) -> None:
-        engines, budget = self.engines, self.budget
+    def _polish(self) -> bool:
+        """Solves smaller budgets, for the sake of their trees. Returns whether all ended in time."""
+        engines, budget, timeouts = self.engines, self.budget, 0
+        if not engines.settings["polish"]:
+            return True
+        is_small = (
+            budget.size <= _SMALL_SIZE or budget.depth_limit <= QUICK_DEPTH or self._is_by_size(self.cutoff)
+        )
+        share = _SMALL_SHARE_OF_POLISH if is_small else _SHARE_OF_POLISH
         # Budgets of few levels and budgets of few cuts take turns, and either kind may be the first too slow.
-        spare_timeouts = 1 if budget.limits_size else 0
+        most_timeouts = 2 if budget.limits_size else 1
         most = _MOST_WITH_A_PRICE if engines.is_priced else _MOST_SMALLER_BUDGETS
         for smaller in islice(polish.smaller_budgets(budget), most):
-            if self._is_found() or spare_timeouts < 0:
-                return
+            if self._is_found() or timeouts == most_timeouts:
+                break
             try:
-                top = engines.exact.minimise(smaller, on_tree=self._offer, share_of_time=_SHARE_OF_TIME)
+                top = engines.exact.minimise(
+                    smaller, on_tree=self._offer, most_seconds=share * self.run.seconds_left
+                )
             except TimeoutError:
-                spare_timeouts -= 1
+                timeouts += 1
                 continue
             if top and budget.depth_limit > QUICK_DEPTH:
                 top = engines.local.greedy(budget, engines.enough, seed=top)
             for tree in dict.fromkeys(filter(None, (top, self.tree))):
-                better = polish.with_best_subtrees(engines.exact, tree, budget, smaller, _SHARE_OF_TIME)
+                better = polish.with_best_subtrees(
+                    engines.exact, tree, budget, smaller, share * self.run.seconds_left
+                )
                 self.run.count("polish", self._offer(better))
+        return not timeouts
 
-    def _bound_by_parts(self) -> Turns:
-        """A side job. One part may take half as much work as the run has had so far."""
-        engines = self.engines
-        if not engines.settings["parts_bound"]:
+    def _bound_by_matching(self) -> Turns:
+        """A side job. It works on the size with the weakest bound."""
+        engines, bounds = self.engines, self.bounds
+        if not engines.settings["matching_bound"]:
             return
-        means = engines.means._replace(memory_bytes=engines.means.memory_bytes // 4, threads=1)
-        with suppress(MemoryError):
-            for bound, work in rising_bounds(
-                engines.table, self.budget, self.tree, means, lambda: engines.side_jobs.total_work / 2
-            ):
-                self.run.count("parts_bound")
-                self.prove(bound)
-                yield work, True
+        for matching, work in matchings(engines.table, bounds.weakest, engines.means.memory_bytes // 2):
+            before = bounds.costs()
+            if matching:
+                for size in bounds.sizes:
+                    bounds.raise_errors(size, ceil(matching.least_errors(size)) * engines.table.error_cost)
+                self._prove(min(bounds.costs().values()))
+            self.run.count("matching_bound", has_gained := bounds.costs() != before)
+            yield work, has_gained or not matching

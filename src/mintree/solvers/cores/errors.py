@@ -28,7 +28,12 @@ OPTIONS = (
     Option("error_cache", True, "with errors: remember the answer for each set of rows"),
     Option("polish", True, "with errors: solve smaller budgets first, and the best tree's subtrees"),
     Option("local_search", True, "with errors: improve the best tree by rebuilding its subtrees"),
-    Option("parts_bound", True, "with errors: add up the optima of disjoint parts of the rows"),
+    Option("matching_bound", True, "with errors: bound the errors by close pairs of different classes"),
+    Option(
+        "rising_level", True, "with errors: if the proof is slow, prove rising levels below the best tree"
+    ),
+    Option("size_by_size", True, "with a price per cut: search each size on its own, without the price"),
+    Option("one_column", True, "with errors: solve a table of one column by dynamic programming"),
 )
 _HURRIED_SECONDS_PER_CELL = 1e-6  # with less time than this, a greedy tree cannot wait for its turn
 _TIE_WORK = WORK_PER_SECOND // 4  # for finding a smaller tree among the optimal ones
@@ -36,7 +41,7 @@ _SMALL_TABLE_CELLS = 500  # up to here, that much work is likely to find it
 
 
 def search(run: Run, settings: Mapping[str, Setting]) -> None:
-    run.stats |= dict.fromkeys(("nodes", "polish", "local_search", "parts_bound"), 0)
+    run.stats |= dict.fromkeys(("nodes", *(option.name for option in OPTIONS[1:])), 0)
     driver = _Driver(Engines(run, settings))
     try:
         driver.settle()
@@ -70,7 +75,9 @@ class _Driver:
         if self.goal.counts_errors and run.best:
             if cells <= _SMALL_TABLE_CELLS:
                 self._drop_spare_cuts(self.widest.depth_limit)
-            elif run.best.depth == 3 < run.best.size and exact.is_by_bitsets and not exact.table.cut_cost:
+            elif (
+                run.best.depth == 3 < run.best.size and exact.kernel == "bitsets" and not exact.table.cut_cost
+            ):
                 self._drop_spare_cuts(3)  # bins seldom misses these, and would take far longer
 
     def offer_greedy_trees(self) -> None:

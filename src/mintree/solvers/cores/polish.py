@@ -26,7 +26,7 @@ def smaller_budgets(budget: Budget) -> Iterator[Budget]:
 
 
 def with_best_subtrees(
-    search: ErrorSearch, tree: RankTree, allowed: Budget, smaller: Budget, share_of_time: float
+    search: ErrorSearch, tree: RankTree, allowed: Budget, smaller: Budget, most_seconds: float
 ) -> RankTree:
     """Solves each largest subtree that fits `smaller`. When time is up, it keeps what it has by then."""
     parts: list[Subtree] = []
@@ -45,7 +45,7 @@ def with_best_subtrees(
             )
             budget = Budget.tight(size, depth)
             if better := search.minimise(
-                budget, part.cost, rows=part.rows, share_of_time=share_of_time / len(parts)
+                budget, part.cost, rows=part.rows, most_seconds=most_seconds / len(parts)
             ):
                 nodes += tree.nodes[copied : part.nodes.start] + better.nodes
                 copied, spare_cuts = part.nodes.stop, spare_cuts + part.size - better.size

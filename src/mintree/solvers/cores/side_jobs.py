@@ -1,4 +1,4 @@
-"""Schedules local search and the bound by parts during an exact search for a tree with errors."""
+"""Schedules local search and the matching bound during an exact search for a tree with errors."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -45,7 +45,6 @@ class SideJobs:
         self._jobs: list[_SideJob] = []
         self._is_done: Callable[[], bool] = bool
         self._earned = 0.0
-        self.total_work = 0.0  # of the exact search and the jobs
 
     @contextmanager
     def until(self, is_done: Callable[[], bool], *jobs: Turns) -> Iterator[None]:
@@ -60,10 +59,9 @@ class SideJobs:
 
     def take_turns(self, exact_work: int) -> None:
         """Called by the exact search, with its work so far."""
-        self.total_work = exact_work + self._earned
         if exact_work < min(_HEAD_START, _HEAD_START_SHARE * self._work_at_limit):
             return
-        share = min(_MOST_SHARE, _LEAST_SHARE + self.total_work / self._work_at_limit / 2)
+        share = min(_MOST_SHARE, _LEAST_SHARE + (exact_work + self._earned) / self._work_at_limit / 2)
         owed = max(0, exact_work * share / (1 - share) - self._earned)
         weights = {job: job.weight for job in self._jobs if job.is_on}
         for job, weight in weights.items():

@@ -19,15 +19,16 @@ class Column {
   std::vector<Cost> leaves[2];   // the cost of a leaf on either side of each position, once asked for
 
   Column(const Problem& problem, const View& view, int column)
-      : index(column), most_costs(view.size() + 1), items_(view.by_rank(column)) {
+      : index(column), most_costs(view.size() + 1), items_(view.by_rank(column)), masses_(view.size() + 1) {
     constexpr int kLooks = 64;  // at candidates for the favourite; fewer if there are very many classes
     const int step = std::max(view.size() / kLooks, view.classes / 8) + 1;
     Loss left(view.classes, problem.error_cost);
-    for (int at = 0; at < size();) {
+    for (int at = 0, last_label = 0; at < size();) {
       for (const int end = cut_from(std::min(at + step, size())); at < end; ++at) {
         const View::Row& row = view.rows[items_[at].row];
         left.add(row.label, row.weight);
         most_costs[at + 1] = left.most_cost();
+        masses_[at + 1] = masses_[at] + mass_of(row.label, std::exchange(last_label, row.label));
       }
       if (const double here = left.promise(view.leaf); at < size() && here > promise)
         promise = here, favourite = at;
@@ -53,6 +54,13 @@ class Column {
     return static_cast<int>(std::ranges::upper_bound(items_, rank, {}, &View::Item::rank) - items_.begin());
   }
 
+  // The position from `first` to `last` that halves the mass between them.
+  int middle(int first, int last) const {
+    const auto begin = masses_.begin();
+    return static_cast<int>(
+        std::lower_bound(begin + first, begin + last, (masses_[first] + masses_[last]) / 2) - begin);
+  }
+
   void add_leaves(const Problem& problem, const View& view) {
     for (const Side side : {kLeft, kRight}) {
       leaves[side].assign(items_.size() + 1, 0);
@@ -67,6 +75,7 @@ class Column {
 
  private:
   std::span<const View::Item> items_;
+  std::vector<std::int64_t> masses_;  // before each position
 };
 
 }  // namespace mintree::bins

@@ -237,7 +237,9 @@ class DepthTwo {
   // Bounds both stumps at `middle`, whose left has this histogram, and settles that cut itself.
   void probe(const Endpoint& low, Endpoint& middle, const Endpoint& high, const Vector* histogram, int at,
              int edge) {
-    grid_.tick(1 + static_cast<int>(grid_.classes.size() * grid_.layout.vectors / 512));
+    constexpr int kProbesPerWork = 2;
+    if (++probes_ % kProbesPerWork == 0)
+      grid_.tick(1 + static_cast<int>(grid_.classes.size() * grid_.layout.vectors / 256));
     Stump<Lane>&left = stumps_[kLeft], &right = stumps_[kRight];
     const auto relax = [&](MinLeaf left_least, MinLeaf right_least) {
       left.relax({histogram, grid_.nothing(), at, kLeft}, left_least, may_cut_[kLeft]);
@@ -289,6 +291,7 @@ class DepthTwo {
   std::array<bool, 2> may_cut_{};
   std::vector<OpenBin> open_bins_;
 
+  unsigned probes_ = 0;
   int column_ = 0;
   bool is_ready_ = false;
   Endpoint start_{};  // of the coarse bin

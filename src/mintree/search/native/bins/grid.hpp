@@ -236,7 +236,7 @@ class Grid {
     for (std::size_t edge = 1; edge + 1 < coarse_edges.size(); ++edge) {
       const Move* const first = std::exchange(next, batch.gather({next, end}, coarse_edges[edge].at));
       work.updated += 5 * batch.add_to(&histograms[(edge - 1) * histogram_size_]);
-      stop_->tick(static_cast<int>(((next - first) * view_->width() + histogram_size_) / 1024));
+      stop_->tick(static_cast<int>(((next - first) * view_->width() + histogram_size_) / 512));
     }
     batch.clear();
   }

@@ -65,16 +65,13 @@ class Layout {
   }
 
  private:
-  static constexpr int kChangeMass = 20;  // a change of class counts as this many rows
-
   // The ends of a column cut nothing, and need a lane only to bound the bin beside them.
   static bool has_lane(const View& view, const Edge& edge) {
     if (edge.at == 0) return edge.inner;
     return edge.at < view.size() || (&edge - 1)->inner;
   }
 
-  // Bins share the changes of class evenly: a long run of one class holds few cuts worth a closer look. Their
-  // number grows with the root of the changes, and shrinks with that of the classes.
+  // Bins share the mass evenly. Their number grows with its root, and shrinks with that of the classes.
   void add_edges(const View& view, int column, double scale, int bins, int most_bins) {
     const auto items = view.by_rank(column);
     values_.resize(items.size() + 1);
@@ -84,7 +81,7 @@ class Layout {
       const int here = view.rows[items[at].row].label;
       values_[count] = {at, mass};
       count += items[at].rank != rank;
-      mass += here == label ? 1 : 1 + kChangeMass;
+      mass += mass_of(here, label);
       rank = items[at].rank;
       label = here;
     }

@@ -161,12 +161,15 @@ class Node {
 
   int choose(const Interval& interval, Window window) const {
     const Column& column = interval.column();
-    if (interval.is_untried() && column.favourite >= window.first && column.favourite <= window.last)
+    // Far below the best tree, a better one is unlikely, and an even cut rules out the most.
+    const bool hopes_for_tree = query.precision.cutoff(best_.cost) >= best_.cost - best_.cost / 4;
+    if (hopes_for_tree && interval.is_untried() && column.favourite >= window.first &&
+        column.favourite <= window.last)
       return column.favourite;
     // Beside a leaf, the cut that gives the leaf the most rows bounds the other side for the whole window.
     if (!query.min_leaf.binds() && interval.family->is_leaf(kLeft) != interval.family->is_leaf(kRight))
       return interval.family->is_leaf(kLeft) ? window.last : window.first;
-    const int middle = (window.first + window.last) / 2;
+    const int middle = column.middle(window.first, window.last);
     const int before = column.cut_until(middle), after = column.cut_from(middle);
     return middle - before < after - middle ? before : after;
   }

@@ -255,7 +255,7 @@ class Stump {
   Lane best_inside(Inside inside) {
     ++(*counters_)[kBins];
     const auto [column, begin, end] = grid_->layout.spans[inside.address];
-    grid_->tick(1 + (end - begin) / 512);
+    grid_->tick((end - begin) / 512);
     grid_->work.read += 100 + 12 * (end - begin) / L::kLanes;
     if (min_leaf_.binds() &&
         !(fills_leaves(before(inside.address)) && fills_leaves(before(next_lane(inside.address)))))
