@@ -25,10 +25,16 @@ def solve(pmlb_folder):
 
 def test_each_suite_has_published_results_for_all_its_sets():
     sizes = {suite: len(get_suite(suite, {}).datasets) for suite in text_suites.FILES}
-    assert sizes == {"continuous": 16, "cp4im": 23, "sparse": 22, "openml": 59}
+    assert sizes == {"continuous": 16, "cp4im": 23, "sparse": 22, "openml": 59, "sparse-numeric": 10}
     for suite in ("cp4im", "sparse", "openml"):
         assert {row["name"] for row in read_facts(f"{suite}_results.csv")} == set(text_suites.FILES[suite])
     assert get_suite("sparse", {}).goals["zoo"] == {"objective": "sparse", "lambda": 0.001}
+
+
+@pytest.mark.parametrize("name", ["iris", "tic-tac-toe"])
+def test_a_table_with_words_is_read_as_csv(name, solve):
+    errors = {"iris": 50, "tic-tac-toe": 288}[name]
+    assert solve("sparse-numeric", name, objective="errors", max_depth=1) == errors
 
 
 def test_an_unknown_set_is_refused_with_the_known_ones():

@@ -19,7 +19,7 @@ SURFACES = [
     json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("files/**/surface.json"))
 ]
 CHANGELOG = (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
-REMOVED = {"--old-kinds", "pair_packing"}
+REMOVED = {"--old-kinds", "pair_packing", "parts_bound"}
 UNDOCUMENTED = {"merged", "involves_depth", "price_of_depth", "aim", "sought", "standing", "levels"}
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 

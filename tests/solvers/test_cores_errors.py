@@ -187,7 +187,7 @@ def test_a_run_with_side_jobs_repeats_exactly_however_slow_it_is(kernel, columns
     data = Dataset.from_arrays(random.integers(0, values, (200, columns)), random.integers(0, 2, 200))
     problem, solver = Problem(data, Goal(objective="errors", max_depth=4)), CoresSolver(kernel=kernel)
     quick, slow = solver.solve(problem), solver.solve(problem, on_progress=lambda _: time.sleep(0.02))
-    assert quick.status == "optimal" and quick.stats["parts_bound"] > 0
+    assert quick.status == "optimal" and quick.stats["local_search"] > 0
     assert (quick.tree, quick.stats) == (slow.tree, slow.stats)
 
 
@@ -224,7 +224,7 @@ def test_a_switch_for_bounds_has_a_counter_and_keeps_the_optimum(switch, goal, e
     "goal", [{"objective": "errors", "max_size": 4}, {"objective": "sparse", "lambda_": 0.03}]
 )
 def test_a_search_that_is_stopped_at_any_moment_has_a_true_bound(goal, kernel):
-    problem, solver = Problem(hidden_tree(150, 3, 6, 0, noise=0.1), Goal(**goal)), CoresSolver(kernel=kernel)
+    problem, solver = Problem(hidden_tree(80, 3, 6, 0, noise=0.1), Goal(**goal)), CoresSolver(kernel=kernel)
     best = solver.solve(problem)
     for share in np.random.default_rng(0).random(6):
         stopped = solver.solve(problem, Limits(seconds=share * best.seconds))

@@ -1,4 +1,4 @@
-"""Loads the suites `continuous`, `cp4im`, `sparse` and `openml`, whose files are space-separated numbers."""
+"""Loads the suites whose files are space-separated numbers, or CSV with a header in `sparse-numeric`."""
 
 from io import BytesIO
 
@@ -23,6 +23,13 @@ def whole_set(suite: str, name: str) -> Dataset:
     if not (facts := FILES[suite].get(name)):
         raise InputError(f"the suite {suite} has no set {name!r}; it has {', '.join(FILES[suite])}")
     content = suite_content(f"{suite}/{name}.txt", _URL.format_map(facts), facts["sha256"])
+    if facts["path"].endswith(".csv"):
+        import pandas as pd
+
+        from mintree.reading.frames import to_dataset
+
+        frame = pd.read_csv(BytesIO(content))
+        return to_dataset(frame.iloc[:, :-1], frame.iloc[:, -1], notify=lambda remark: None)
     cells, target = np.loadtxt(BytesIO(content)), 0 if facts["class_column"] == "first" else -1
     return Dataset.from_arrays(np.delete(cells, target, axis=1), cells[:, target].astype(int))
 

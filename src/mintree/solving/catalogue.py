@@ -17,6 +17,7 @@ BUILT_IN = {
     "contree-anytime": "mintree.solvers.contree_anytime.AnytimeContreeSolver",
     "dl85": "mintree.solvers.dl85.Dl85Solver",
     "gosdt": "mintree.solvers.gosdt.GosdtSolver",
+    "fastsmalltree": "mintree.solvers.fast_small_tree.FastSmallTreeSolver",
 }
 
 

@@ -35,6 +35,7 @@ BUILT_IN_LOOKS = {
     "contree-anytime": ("wine", "dotted", "s"),
     "dl85": ("orange", "long dashes", ">"),
     "gosdt": ("green", "dashed", "X"),
+    "fastsmalltree": ("pink", "long dashes", "P"),
     "cart": ("olive", "dash-dot", "^"),
 }
 

@@ -12,6 +12,7 @@ from mintree.records.record import without_defaults
 from mintree.solving.solver import Solver, accepts
 
 SETUP_FIELDS = {"solver_name", "settings", "goal", "limits", "check_limit", "repetition"}
+_REMOVED_DEFAULTS: dict[str, Any] = {"pair_packing": False, "parts_bound": True}
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +62,12 @@ def identity(solver: Solver, sha256: str, setup: dict[str, Any]) -> str:
     """Equal for two runs of this solver if one may stand in for the other.
 
     What is at its default is left out, so that a record from before an option existed still counts. So is a
-    switch that was off and exists no more.
+    switch that exists no more, if it was at its default.
     Settings are compared as text, which is how release 0.1.0 kept a float.
     """
-    defaults = {option.name: option.default for option in solver.options}
+    defaults = _REMOVED_DEFAULTS | {option.name: option.default for option in solver.options}
     settings = {
-        name: spell(value) for name, value in setup["settings"].items() if value != defaults.get(name, False)
+        name: spell(value) for name, value in setup["settings"].items() if value != defaults.get(name)
     }
     essentials = setup | {"settings": settings, "goal": without_defaults(setup["goal"])}
     return json.dumps([sha256, essentials], sort_keys=True)

@@ -56,12 +56,11 @@ def matchings(
         ascent = _Ascent(table, np.stack(np.divmod(keys, len(table))))
         while ascent.steps < _STEPS:
             cuts = size()
-            yield (
-                max(
-                    (ascent.step(cuts) for _ in range(_STEPS_A_TURN)), key=lambda one: one.least_errors(cuts)
-                ),
-                _STEPS_A_TURN * ascent.work,
-            )
+            steps = (ascent.step(cuts) for _ in range(_STEPS_A_TURN))
+            best = max(steps, key=lambda matching: matching.least_errors(cuts))
+            yield best, _STEPS_A_TURN * ascent.work
+            if ascent.steps >= _HOPELESS_STEPS and best.least_errors(cuts) <= 0:
+                return
 
 
 def _cuts_without_leaf(size: int) -> int:

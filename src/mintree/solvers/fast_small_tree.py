@@ -1,0 +1,51 @@
+"""FastSmallTree as a rival, through the package imodels."""
+
+import warnings
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from mintree.solvers.one_call import Fit, OneCallSolver
+from mintree.solving.run import Run
+from mintree.solving.solver import Library
+from mintree.tree.rank_tree import RankTree
+
+
+class FastSmallTreeSolver(OneCallSolver):
+    """imodels' FastSmallTree: the objective sparse, with no limit on size or depth."""
+
+    handles = ("sparse",)
+    libraries = (Library("imodels", "imodels"), Library("numba", "numba"))
+
+    def load(self) -> None:
+        super().load()
+        _compile()
+
+    def fitter(self, run: Run) -> Fit:
+        price = float(run.goal.objective_function.price_per_cut(1) or 0)
+        return partial(_fit, run.table.ranks, run.table.labels, price)
+
+
+@cache
+def _compile() -> None:
+    """numba compiles the search at its first use, which must not count as a run's time."""
+    _fit(np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0, 1, 1, 0]), 0.01, 60)
+
+
+def _fit(ranks: np.ndarray, labels: np.ndarray, price: float, seconds: float) -> tuple[RankTree, bool]:
+    from imodels import FastSmallTreeClassifier
+
+    # It prices leaves, of which every tree has one more than cuts.
+    model = FastSmallTreeClassifier(regularization=price, time_limit=seconds)
+    with warnings.catch_warnings(action="ignore"):  # it warns when it runs out of time
+        model.fit(ranks.astype(np.float64), labels)
+    return _to_rank_tree(model.estimator_.tree_, 0, model.classes_), model.optimal_
+
+
+def _to_rank_tree(tree: Any, node: int, classes: np.ndarray) -> RankTree:
+    children = tree.children_left[node], tree.children_right[node]
+    if children[0] < 0:
+        return RankTree.leaf(classes[tree.value[node].argmax()])
+    left, right = (_to_rank_tree(tree, child, classes) for child in children)
+    return RankTree.cut(tree.feature[node], int(tree.threshold[node]), left, right)
