@@ -6,6 +6,8 @@ from .errors import InputError as InputError
 from .errors import SolverCrash as SolverCrash
 from .estimator import MinTreeClassifier as MinTreeClassifier
 from .estimator import MinTreeClassifierCV as MinTreeClassifierCV
+from .estimator import MinTreeRegressor as MinTreeRegressor
+from .estimator import MinTreeRegressorCV as MinTreeRegressorCV
 from .problem.budget import Budget as Budget
 from .problem.goal import Goal as Goal
 from .problem.limits import Limits as Limits

@@ -60,14 +60,15 @@ def solve(
         The features. A frame of any library keeps its types, and text columns are categories. The columns
         of an array are named x0, x1 and so on.
     y : array-like
-        The class of each row.
+        The class of each row, or under the loss "squared" its number.
     solver : str or Solver, default="cores"
         `NAME` or `NAME:key=value,...`, as `mintree solvers` lists them, or an instance.
     objective : {"size", "depth", "errors", "sparse", "regularized"}, optional
         What to minimise. "errors" needs `max_size` or `max_depth`, and the last two need `lambda_`.
         By default it is "size", and with another `loss` "errors".
-    loss : str or subclass of Loss, default="errors"
-        What a leaf predicts and costs. Name your own as `package.module.Class`; y then holds numbers.
+    loss : {"errors", "squared", "brier"} or subclass of Loss, default="errors"
+        What a leaf predicts and costs: a class, a mean, or probabilities. Your own loss can also be named as
+        `package.module.Class`; y then holds numbers.
     max_size : int, optional
         The most cuts in the tree, which is one less than its leaves.
     max_depth : int, optional

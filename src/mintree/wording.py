@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 ARGUMENTS: ContextVar[Sequence[str]] = ContextVar("arguments", default=("...",))  # of the running command
+_FLAGS_FOR_CLASSES = {"--max-errors", "--class-weight", "--trees", "--certificate", "--rules-for", "--metric"}
 
 
 class FrontEnd(Enum):
@@ -72,14 +73,27 @@ class Retry(Message):
     def worded(self, front_end: FrontEnd) -> str:
         if front_end is FrontEnd.PYTHON:
             return ""
+        settings = dict(self._settings)
+        needs_loss = settings.pop(
+            "numeric_target", False
+        )  # which is no setting of its own: a loss implies it
         if front_end is FrontEnd.STUDY:
-            keys = (
-                f"\n  read.{name} = {json.dumps(x, ensure_ascii=False)}" for name, x in self._settings.items()
+            keys = (f"\n  read.{name} = {json.dumps(x, ensure_ascii=False)}" for name, x in settings.items())
+            return (
+                f"\nIf these keys say what you mean, add them to its [[data]]:{''.join(keys)}"
+                if settings
+                else ""
             )
-            return f"\nIf these keys say what you mean, add them to its [[data]]:{''.join(keys)}"
         words = list(ARGUMENTS.get())
         end = words.index("--") if "--" in words else len(words)
-        words[end:end] = flags(self._settings)
+        if needs_loss:
+            given = {word.partition("=")[0] for word in words[:end]}
+            if words[0] not in ("solve", "frontier", "bench") or given & _FLAGS_FOR_CLASSES:
+                return ""
+            settings["loss"] = "squared"
+            if words[0] != "frontier" and not given & {"--max-size", "--max-depth", "--lambda"}:
+                settings["max_depth"] = 3
+        words[end:end] = flags(settings)
         return f"\nIf these flags say what you mean, run:\n  mintree {shlex.join(words)}"
 
 

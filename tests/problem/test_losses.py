@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import re
+import shlex
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 
 import mintree
 from mintree import InputError, Tree
+from mintree.cli import main
 from mintree.testing.exhaustive import random_table
 
 from .test_own_loss import every_tree, squared_error
@@ -69,3 +72,25 @@ def test_a_probability_tree_keeps_its_leaves_in_every_form(no, yes, keys, tmp_pa
 def test_a_target_whose_squares_are_no_floats_is_refused(unit):
     with pytest.raises(InputError, match="another unit"):
         solve([[0], [1]], [unit, 2 * unit], "squared")
+
+
+def prices(tmp_path, seventh="7.5"):
+    cells = [seventh if row == 7 else f"{row}.5" for row in range(30)]
+    (tmp_path / "p.csv").write_text("area,price\n" + "".join(f"{n % 25},{x}\n" for n, x in enumerate(cells)))
+    return f"{shlex.quote(str(tmp_path / 'p.csv'))} --solver exhaustive"
+
+
+@pytest.mark.parametrize("command", ["frontier --max-size 1"])
+def test_the_refusal_of_numeric_classes_prints_a_command_that_works(command, tmp_path, capsys):
+    assert main(shlex.split(f"{command} {prices(tmp_path)}")) == 2
+    advised = capsys.readouterr().err.splitlines()[-1]
+    assert "--loss squared" in advised and main(shlex.split(advised)[1:]) == 0
+    assert "squared error" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("", "missing"), ("inf", "infinite"), ("dear", "not a number")])
+def test_the_command_refuses_a_bad_target_with_its_line(cell, cause, tmp_path, capsys):
+    flags = "--target price --loss squared --max-size 1 --missing value"
+    assert main(shlex.split(f"solve {prices(tmp_path, cell)} {flags}")) == 2
+    said = capsys.readouterr().err
+    assert re.search(f"line 9.*{cause}", said) and "--categorical" not in said

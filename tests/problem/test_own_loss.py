@@ -127,8 +127,8 @@ def test_the_tree_predicts_prints_saves_and_exports(tmp_path):
     result = solve(sample_weight=[2.0] * len(X))
     tree, expected = result.tree, Y.groupby([X["area"] >= 50, X["town"]]).transform("mean").tolist()
     assert (tree.classes, tree.predict(X).tolist()) == ((), pytest.approx(expected))
-    assert "13.29 (10 rows)" in tree.to_text() and "13.29" in tree.to_dot()
-    assert sum(rule.endswith("then 13.29 (10 rows)") for rule in tree.rules()) == 1
+    assert "13.29 (10 rows; sd 0.0574)" in tree.to_text() and "13.29" in tree.to_dot()
+    assert sum(rule.endswith("then 13.29 (10 rows; sd 0.0574)") for rule in tree.rules()) == 1
     assert any("13.29" in text.get_text() for text in tree.plot().axes[0].texts)
     tree.save("tree.json")
     assert Tree.load("tree.json") == pickle.loads(pickle.dumps(tree)) == tree
@@ -173,6 +173,9 @@ def test_it_runs_through_a_study_and_its_report(tmp_path):
     table = pd.read_csv(tmp_path / "out" / "tables" / "results_held_out_loss.csv")
     assert table["exhaustive"].tolist() == pytest.approx(by_depth.tolist())
     assert not list((tmp_path / "out").rglob("*accuracy*"))
+    skill = pd.read_csv(tmp_path / "out" / "tables" / "sweep_depth.csv")["skill"]
+    assert skill.tolist() == pytest.approx([0, 1 - by_depth[2] / by_depth[0]], abs=0.02)
+    assert (tmp_path / "out" / "figures" / "skill_against_size_depth.svg").exists()
 
 
 @pytest.mark.parametrize("name", sorted(set(registry.BUILT_IN) - {"exhaustive"}))

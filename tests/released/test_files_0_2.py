@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -72,7 +73,10 @@ def test_a_study_resumes_without_a_rerun_and_reports():
 def test_a_pickled_estimator_predicts_and_fits_again(name, members):
     model, (X, y) = unpickle(name), members
     text, shares = read_json("answers.json")[f"{name}.pickle"]
-    assert model.tree_.to_text() == text
+    # The text has since gained each leaf's rate, and says "or missing" only of a column that had gaps.
+    assert not X["joined"].isna().any()
+    text = re.sub(r"\((joined \S+ \S+) or missing\)", r"\1", text)
+    assert re.sub(r"; \d+% \w+, \d+% overall", "", model.tree_.to_text()) == text
     assert np.allclose(model.predict_proba(X), shares)
     assert "missing='value'" in repr(model)
     for again in (clone(model), pickle.loads(pickle.dumps(model)), model):

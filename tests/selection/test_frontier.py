@@ -234,7 +234,7 @@ def test_the_command_prints_a_table_and_draws(tmp_path, capsys):
     assert [line.split()[:4] for line in lines[:3]] == [
         [str(size), errors, errors, "yes"] for size, errors in enumerate(["100", "50", "6"])
     ]
-    assert "proven fewest" in (tmp_path / "frontier.svg").read_text()
+    assert "proven optimal" in (tmp_path / "frontier.svg").read_text()
 
 
 def test_the_command_saves_the_size_that_it_chose(tmp_path, capsys):

@@ -100,7 +100,7 @@ def split(text, word):
 
 
 def without_rows(text):
-    return re.sub(r" \(\d+ rows?(, \d+ wrong)?\)$", "", text)
+    return re.sub(r" \(\d+ rows?(, \d+ wrong)?(; [\d.]+% .* overall)?\)$", "", text)
 
 
 def by_rules(rules, row):
@@ -163,7 +163,7 @@ def test_the_picture_classifies_as_the_tree_does(seed):
         start, *_, (x, y) = map(tuple, line.get_xydata())
         end = max((centre for centre in centres if centre[0] == x and centre[1] < y), key=lambda c: c[1])
         edges[centres.index(start), word.get_text()] = centres.index(end)
-    texts = [" ".join(box.get_text().split("\n")[:-1]) for box in boxes]
+    texts = [re.split(r"\n\d+ rows?\b", box.get_text())[0].replace("\n", " ") for box in boxes]
     found = [by_boxes(texts, edges, dict(zip(names, values, strict=True))) for values in rows]
     assert found == tree.predict(pd.DataFrame(rows, columns=names)).tolist()
 

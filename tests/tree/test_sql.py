@@ -200,7 +200,13 @@ def test_doubles_keep_every_digit(database):
 def test_truths_and_codes(database):
     for tree in (among("True", "False"), among("1", "0")):
         check(database, tree, "BOOLEAN", [True, False, None])
-    check(database, among("True", "False"), "TEXT", ["TRUE", "false", "1", "0.0", "maybe"], ["tRue", "1,0", "yes"])
+    check(
+        database,
+        among("True", "False"),
+        "TEXT",
+        ["TRUE", "false", "1", "0.0", "maybe"],
+        ["tRue", "1,0", "yes"],
+    )
     check(database, among("2", "3"), "TEXT", ["2", "2.0", " 3.00", "20"], ["02", "2.000", "2,0", "2e0"])
     check(database, among("250", "250.0", "007"), "TEXT", ["250", "250.0", "007", "8"], ["250.00", "7"])
     check(database, among("250.0", "250", "007"), DOUBLE, [250.0], [7.0])
@@ -366,3 +372,17 @@ def test_a_leaf_can_give_any_expression(database):
 def test_what_sql_cannot_say(names, dialect, cause):
     with pytest.raises(InputError, match=cause):
         ladder([(0, 0.5)], map(Feature, names)).to_sql(dialect)
+
+
+def test_probabilities_and_leaves_are_those_of_the_tree(database):
+    leaves = Leaf(0, (2, 1, 0)), Leaf(2, (1, 1, 5))
+    tree = Tree((Cut(0, 1.5, 1, 2), *leaves), (Feature("x"),), ("a", "it's", 'b" `c'), {"rules": 3})
+    database.fill({"x": DOUBLE}, [[1], [2], [None]])
+    assert database.select(tree.to_sql(database.dialect, leaf=True)) == [1, 2, None]
+    database.cursor.execute(
+        f"SELECT {tree.to_sql(database.dialect, proba=True, leaf=True)} FROM t ORDER BY place"
+    )
+    names = [column[0] for column in database.cursor.description]
+    assert names == [*(f"probability_{name}" for name in tree.classes), "leaf"]
+    rows = [[x if x is None else float(x) for x in row] for row in database.cursor.fetchall()]
+    assert rows == [[2 / 3, 1 / 3, 0, 1], [1 / 7, 1 / 7, 5 / 7, 2], [None] * 4]

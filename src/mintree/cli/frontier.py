@@ -1,5 +1,6 @@
-"""`mintree frontier`: the fewest errors for each size of tree, and the size to use."""
+"""`mintree frontier`: the best tree of each size, and the size to use."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,9 +13,10 @@ from mintree.cli.data_options import DataArgument, notify, with_read_options
 from mintree.cli.outputs import Outputs, check_paths, stdout_to_stderr
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.problem import Problem
 from mintree.selection import search
-from mintree.selection.choice import DEFAULT_RULE, Rule
-from mintree.selection.metrics import metric_named
+from mintree.selection.choice import Rule, with_least_leaves
+from mintree.selection.metrics import metric_for, metric_named
 from mintree.solving import registry
 from mintree.tree import deep_json
 
@@ -27,6 +29,10 @@ def frontier(
     *,
     reading: ReadOptions,
     max_size: Annotated[int, typer.Option(metavar="K", help="The largest size to try.")] = 8,
+    loss: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="errors, squared or brier. Default: the one that suits --metric."),
+    ] = None,
     max_depth: options.MaxDepth = None,
     min_leaf: options.MinLeaf = None,
     min_leaf_share: options.MinLeafShare = None,
@@ -35,11 +41,12 @@ def frontier(
         int | None, typer.Option(metavar="N", help="Cross-validate and choose a size, beside scikit-learn's.")
     ] = None,
     metric: Annotated[
-        str | None, typer.Option(metavar="NAME", help="accuracy (the default), balanced-accuracy or auc.")
+        str | None,
+        typer.Option(metavar="NAME", help="accuracy, balanced-accuracy, auc, brier, log-loss or r2."),
     ] = None,
     rule: Annotated[
         Rule | None,
-        typer.Option(help="The best score, or the least size within a standard error (the default)."),
+        typer.Option(help="The best score, or the least size within a standard error of it."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="TREE.json", help="Save the chosen tree for `mintree predict`.")
@@ -56,9 +63,10 @@ def frontier(
         Path | None, typer.Option(metavar="FILE", help="Draw the frontier: .png, .pdf, .svg.")
     ] = None,
 ) -> None:
-    """Find the fewest errors for each size of tree, and with --folds the size that predicts best."""
+    """Find the best tree of each size, and with --folds the size that predicts best."""
     goal = Goal(
         objective="errors",
+        loss=metric_named(metric or "accuracy").loss if loss is None else loss,
         max_size=max_size,
         max_depth=max_depth,
         min_leaf=min_leaf,
@@ -67,7 +75,7 @@ def frontier(
     )
     if folds is None and (out or metric or rule):
         folds = _DEFAULT_FOLDS
-    metric = metric_named(metric or "accuracy").name
+    metric = metric_for(metric or None, goal.loss).name
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
     check_paths({"--out": out, "--plot": plot}, source)
     if plot:
@@ -77,17 +85,17 @@ def frontier(
     with stdout_to_stderr():
         solver = registry.get_solver(spec)
         solver.prepare(goal)
-        data = load(source, reading, notify)
+        data = load(source, replace(reading, numeric_target=goal.loss_function.has_numeric_target), notify)
         with Console(stderr=True).status("Searching") as status:
             found = search.frontier(
                 data,
-                [goal],
+                [goal] if folds is None else with_least_leaves(Problem(data, goal), solver),
                 solver,
                 limits,
                 folds=folds,
                 seed=seed,
                 metric=metric,
-                rule=rule or DEFAULT_RULE,
+                rule=rule,
                 on_step=lambda step: status.update(f"Searching {step}"),
             )
     try:

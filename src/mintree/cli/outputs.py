@@ -14,13 +14,18 @@ import typer
 from mintree.cli.data_options import notify
 from mintree.errors import InputError
 from mintree.files import check_writable, write_pieces, write_text
-from mintree.tree.ensemble import Model
+from mintree.tree.ensemble import Ensemble, Model
+from mintree.tree.text import to_rules, to_text
+from mintree.tree.tree import Tree
 
+NEEDS_ONE_TREE = "--proba and --leaf need a single tree, not several that vote"
 Rules = Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")]
 RulesFor = Annotated[str | None, typer.Option(metavar="CLASS", help="Print the rules of one class: its DNF.")]
 Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .pdf, .svg.")]
 Dot = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree for Graphviz.")]
 Sql = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree as a CASE expression in SQL.")]
+SqlProba = Annotated[bool, typer.Option("--proba", help="Let --sql give each class's probability.")]
+SqlLeaf = Annotated[bool, typer.Option("--leaf", help="Print each leaf's number, and let --sql give it.")]
 SqlDialect = Annotated[
     str | None,
     typer.Option(
@@ -66,6 +71,21 @@ def _is_same_file(one: Path, other: Path) -> bool:
         return os.path.realpath(one) == os.path.realpath(other)
 
 
+def single_tree(model: Model) -> Tree:
+    if isinstance(model, Ensemble):
+        raise InputError(NEEDS_ONE_TREE)
+    return model
+
+
+def printed(model: Model, rules: bool, rules_for: str | None, numbered: bool) -> str:
+    """The model as text or as rules."""
+    if not (rules or rules_for is not None):
+        return to_text(single_tree(model), numbered=True) if numbered else model.to_text()
+    return "\n".join(
+        to_rules(single_tree(model), rules_for, numbered=True) if numbered else model.rules(rules_for)
+    )
+
+
 @dataclass(frozen=True)
 class Outputs:
     """The files for a tree. Each field is the flag of the same name."""
@@ -76,9 +96,15 @@ class Outputs:
     certificate: Path | None = None
     plot: Path | None = None
     dialect: str | None = None
+    proba: bool = False
+    leaf: bool = False
 
     def check(self, source: str) -> None:
-        check_paths({f"--{name}": path for name, path in vars(self).items() if name != "dialect"}, source)
+        check_paths(
+            {f"--{name}": path for name, path in vars(self).items() if isinstance(path, Path)}, source
+        )
+        if self.proba and not self.sql:
+            raise InputError("--proba says what --sql gives; give --sql FILE too, or use `mintree predict`")
         if self.dialect is not None:
             from mintree.tree.sql.dialects import dialect_named
 
@@ -113,7 +139,11 @@ class Outputs:
             raise InputError("; ".join(failures))
 
     def _write_sql(self, tree: Model, path: Path) -> None:
-        write_text(path, tree.to_sql(self.dialect) + "\n")
+        if self.proba or self.leaf:
+            sql = single_tree(tree).to_sql(self.dialect, proba=self.proba, leaf=self.leaf)
+        else:
+            sql = tree.to_sql(self.dialect)
+        write_text(path, sql + "\n")
         if self.dialect is None:
             notify("The SQL is for SQLite; for another database, give --dialect.")
 

@@ -1,6 +1,7 @@
-"""`mintree predict`: a saved tree's class for each row of a table."""
+"""`mintree predict`: a saved tree's prediction for each row of a table."""
 
 import csv
+import io
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from mintree.benchmarks.sources import ReadOptions, Source
 from mintree.cli.data_options import DataArgument, notify, with_read_options
-from mintree.cli.outputs import check_paths
+from mintree.cli.outputs import check_paths, single_tree
 from mintree.data.notation.numerals import is_number
 from mintree.data.notation.words import is_filler
 from mintree.errors import InputError
@@ -21,6 +22,7 @@ from mintree.reading.table import Cells
 from mintree.tree import nodes
 from mintree.tree.conditions import quote
 from mintree.tree.ensemble import Ensemble, Model, load_model
+from mintree.tree.shares import check_has_probabilities, leaf_shares, probability_names
 from mintree.wording import Caution, Notify, count_of, listing
 
 TreeArgument = Annotated[
@@ -38,13 +40,19 @@ def predict(
         Path | None,
         typer.Option(metavar="FILE.csv", help="Save the table with a column of predictions instead."),
     ] = None,
+    proba: Annotated[
+        bool, typer.Option("--proba", help="Give a column for each class's probability.")
+    ] = False,
+    leaf: Annotated[bool, typer.Option("--leaf", help="Give the number of each row's leaf.")] = False,
 ) -> None:
-    """Print a saved tree's class for each row of a table, one on each line."""
+    """Print a saved tree's prediction for each row of a table, one on each line."""
     for read in (source, str(tree_file)):
         check_paths({"--out": out}, read)
     if out is not None and out.suffix.lower() in (".xlsx", ".parquet", ".tsv", ".gz"):
         raise InputError(f"--out writes CSV, so {out} would be misnamed")
     tree = load_model(tree_file)
+    if proba:
+        check_has_probabilities(single_tree(tree))
     needed = {feature.column for feature in tree.features}
 
     def matched(table: Cells, options: ReadOptions, notify: Notify) -> tuple[Cells, NDArray, NDArray]:
@@ -61,18 +69,45 @@ def predict(
     notify(f"Read {count_of(table.row_count, 'row')}. The {noun} uses {columns or 'no column'}.")
     if not complete.all():
         notify(f"Left the prediction empty for {count_of(int(sum(~complete)), 'row')} with a missing value.")
-    names = [str(label) if out or str(label).isprintable() else quote(label) for label in tree.classes]
-    if isinstance(tree, Ensemble) or tree.classes:
-        cells = [names[label] for label in tree.labels(values)]
-    else:
-        cells = list(map(repr, nodes.predictions(tree, values).tolist()))
-    predictions = [cell if ok else "" for cell, ok in zip(cells, complete, strict=True)]
-    if out is None:
-        _warn_of_gaps(table)
-        typer.echo("\n".join(predictions))
-    else:
-        _save(table, predictions, out)
+    answers = {}
+    if out or not (proba or leaf):
+        answers["prediction"] = _predictions(tree, values, is_for_file=out is not None)
+    if proba or leaf:
+        answers |= _scores(single_tree(tree), values, proba, leaf)
+    answers = {
+        name: [x if ok else "" for x, ok in zip(cells, complete, strict=True)]
+        for name, cells in answers.items()
+    }
+    if out is not None:
+        _save(table, answers, out)
         notify(f"Wrote {out}")
+        return
+    _warn_of_gaps(table)
+    if proba:
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
+            [answers, *zip(*answers.values(), strict=True)]
+        )
+        typer.echo(text.getvalue(), nl=False)
+    else:
+        typer.echo("\n".join(*answers.values()))
+
+
+def _predictions(tree: Model, values: NDArray, is_for_file: bool) -> list[str]:
+    if not (isinstance(tree, Ensemble) or tree.classes):
+        return list(map(repr, nodes.predictions(tree, values).tolist()))
+    names = [
+        str(label) if is_for_file or str(label).isprintable() else quote(label) for label in tree.classes
+    ]
+    return [names[label] for label in tree.labels(values)]
+
+
+def _scores(tree: nodes.FlatTree, values: NDArray, proba: bool, leaf: bool) -> dict[str, list[str]]:
+    leaves, columns = tree.apply(values), dict[str, list[float]]()
+    if proba:
+        columns |= zip(probability_names(tree), leaf_shares(tree, leaves).T.tolist(), strict=True)
+    if leaf:
+        columns["leaf"] = leaves.tolist()
+    return {name: list(map(repr, numbers)) for name, numbers in columns.items()}
 
 
 def _check_positions(table: Cells, tree: Model) -> None:
@@ -89,15 +124,17 @@ def _warn_of_gaps(table: Cells) -> None:
         notify(Caution(f"{fault}; --out saves each prediction beside its row"))
 
 
-def _save(table: Cells, predictions: list[str], out: Path) -> None:
-    names, heading = [column.name for column in table.columns], "prediction"
-    while heading in names:
-        heading = f"new {heading}"
+def _save(table: Cells, answers: dict[str, list[str]], out: Path) -> None:
+    names = [column.name for column in table.columns]
+    for heading in answers:
+        while heading in names:
+            heading = f"new {heading}"
+        names.append(heading)
     with atomic_path(out) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         # Among commas, the 1.200 of a file with semicolons would be read as another number.
         writer = csv.writer(file, delimiter=";" if table.delimiter == ";" else ",", lineterminator="\n")
-        writer.writerow(map(_as_text, [*names, heading]))
-        columns = [*(column.cells() for column in table.columns), predictions]
+        writer.writerow(map(_as_text, names))
+        columns = [*(column.cells() for column in table.columns), *answers.values()]
         writer.writerows(zip(*(map(_as_text, cells) for cells in columns), strict=True))
 
 

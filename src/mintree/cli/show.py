@@ -2,7 +2,18 @@
 
 import typer
 
-from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql, SqlDialect
+from mintree.cli.outputs import (
+    Dot,
+    Outputs,
+    Plot,
+    Rules,
+    RulesFor,
+    Sql,
+    SqlDialect,
+    SqlLeaf,
+    SqlProba,
+    printed,
+)
 from mintree.cli.predict import TreeArgument
 from mintree.tree.ensemble import load_model
 
@@ -15,10 +26,12 @@ def show(
     dot: Dot = None,
     sql: Sql = None,
     dialect: SqlDialect = None,
+    proba: SqlProba = False,
+    leaf: SqlLeaf = False,
 ) -> None:
     """Print, draw or export a saved tree."""
-    outputs = Outputs(dot=dot, sql=sql, plot=plot, dialect=dialect)
+    outputs = Outputs(dot=dot, sql=sql, plot=plot, dialect=dialect, proba=proba, leaf=leaf)
     outputs.check(str(tree_file))
     tree = load_model(tree_file)
     outputs.save(tree)
-    typer.echo("\n".join(tree.rules(rules_for)) if rules or rules_for is not None else tree.to_text())
+    typer.echo(printed(tree, rules, rules_for, leaf))

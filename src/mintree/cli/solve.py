@@ -11,7 +11,20 @@ from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import INTERRUPTED, options, outcome
 from mintree.cli.advice import advise
 from mintree.cli.data_options import DataArgument, notify, with_read_options
-from mintree.cli.outputs import Dot, Outputs, Plot, Rules, RulesFor, Sql, SqlDialect, stdout_to_stderr
+from mintree.cli.outputs import (
+    NEEDS_ONE_TREE,
+    Dot,
+    Outputs,
+    Plot,
+    Rules,
+    RulesFor,
+    Sql,
+    SqlDialect,
+    SqlLeaf,
+    SqlProba,
+    printed,
+    stdout_to_stderr,
+)
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.problem.goal import Goal, default_objective
@@ -52,6 +65,8 @@ def solve(
     dot: Dot = None,
     sql: Sql = None,
     dialect: SqlDialect = None,
+    proba: SqlProba = False,
+    leaf: SqlLeaf = False,
     certificate: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a proof for `mintree verify`.")
     ] = None,
@@ -74,11 +89,17 @@ def solve(
     as_rules = rules or rules_for is not None
     if rules_for is not None and goal.loss_function.has_numeric_target:
         raise InputError(f"--rules-for needs classes, and the loss {goal.loss} has none; use --rules")
+    if proba and goal.loss_function.has_numeric_target:
+        raise InputError(f"--proba needs classes, and the loss {goal.loss} has none")
+    if (proba or leaf) and goal.trees > 1:
+        raise InputError(NEEDS_ONE_TREE)
     if as_json and as_rules:
         raise InputError(
             "--json prints nothing but its object, so it does not go with --rules or --rules-for"
         )
-    outputs = Outputs(out=out, dot=dot, sql=sql, certificate=certificate, plot=plot, dialect=dialect)
+    outputs = Outputs(
+        out=out, dot=dot, sql=sql, certificate=certificate, plot=plot, dialect=dialect, proba=proba, leaf=leaf
+    )
     outputs.check(source)
 
     with stdout_to_stderr():
@@ -93,7 +114,7 @@ def solve(
         if as_json:
             typer.echo(deep_json.dumps(result.to_dict()))
         elif (model := result.model) is not None:
-            typer.echo("\n".join(model.rules(rules_for)) if as_rules else model.to_text())
+            typer.echo(printed(model, rules, rules_for, leaf))
             typer.echo()
         if not as_json or result.status != "optimal":
             typer.echo(outcome.describe(result, problem, limits), err=as_json)

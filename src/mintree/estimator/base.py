@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_matrix, hstack, issparse
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_regressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -19,6 +19,7 @@ from mintree.errors import InputError
 from mintree.estimator.gaps import route_unseen_gaps, route_unseen_gaps_of_all
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.loss import Loss, loss_named
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import EstimatorOptions, Missing
 from mintree.reading.typed.tables import as_pandas
@@ -40,7 +41,7 @@ class TreeEstimator(BaseEstimator):
     # Earlier pickles lack these.
     na_values: Names = ()
     case: Case | None = None
-    min_samples_leaf: float = 1
+    min_samples_leaf: float | None = 1
     keep: Names = ()
     dates: DateOrder | None = None
     _column_labels: list[Any] | None = None  # a frame's, if they are not text
@@ -82,7 +83,7 @@ class TreeEstimator(BaseEstimator):
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        """Each column's share of the fall in Gini impurity; with several trees, its mean over them."""
+        """Each column's share of the fall in Gini impurity or squared error; with several trees, the mean."""
         check_is_fitted(self)
         each = [importances(tree) for tree in trees_of(self._model)]
         sums = np.array([sum(shares.get(name, 0.0) for shares in each) for name in self._names])
@@ -127,6 +128,7 @@ class TreeEstimator(BaseEstimator):
             na_values=as_names(self.na_values),
             case=self.case,
             dates=self.dates,
+            numeric_target=is_regressor(self),
         )
         frame = self._frame(X, reset=True)
         return to_dataset(frame, labels, reading, sample_weight=sample_weight)
@@ -134,13 +136,24 @@ class TreeEstimator(BaseEstimator):
     def _targets(self, y: ArrayLike) -> NDArray:
         return validate_data(self, y=y)
 
+    def _constraints(self, data: Dataset) -> dict[str, Any]:
+        """The keywords of a Goal that scikit-learn names in its own way."""
+        return {"min_leaf": self._min_leaf(data)}
+
+    def _checked_loss(self, loss: str | type[Loss]) -> str:
+        name = getattr(loss, "name", str(loss))
+        if (is_numeric := loss_named(name).has_numeric_target) != is_regressor(self):
+            use = "numbers; use MinTreeRegressor" if is_numeric else "classes; use MinTreeClassifier"
+            raise InputError(f"the loss {name} predicts {use} or its CV form")
+        return name
+
     def _min_leaf(self, data: Dataset) -> int | None:
-        least = self.min_samples_leaf
+        least = 1 if self.min_samples_leaf is None else self.min_samples_leaf
         if isinstance(least, float) and 0 < least < 1:
             least = int(np.ceil(least * len(data)))
         if isinstance(least, bool) or not isinstance(least, int | np.integer) or least < 1:
             raise InputError(f"min_samples_leaf must be 1 or more rows, or a share below 1, not {least!r}")
-        return None if least == 1 else least
+        return None if least == 1 else int(least)
 
     def _keep_model(self, model: Model) -> None:
         if isinstance(model, Ensemble):

@@ -67,11 +67,10 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         return labels
 
     def _constraints(self, data: Dataset) -> dict[str, Any]:
-        """The keywords of a Goal that scikit-learn names in its own way."""
         weights = self.class_weight
         if isinstance(weights, Mapping) and all(name in weights for name in data.classes):
             weights = {name: weights[name] for name in data.classes}  # a fold may lack a rare class
-        return {"min_leaf": self._min_leaf(data), "class_weight": as_text(weights)}
+        return super()._constraints(data) | {"class_weight": as_text(weights)}
 
     def _keep_model(self, model: Model) -> None:
         # In an ensemble a leaf keeps its class even against most of its rows, since other trees outvote it.

@@ -1,4 +1,4 @@
-"""The classifier that finds the best tree for one goal."""
+"""The estimators that find the best tree for one goal."""
 
 import math
 import time
@@ -11,9 +11,12 @@ from numpy.typing import ArrayLike
 from mintree.api import Names
 from mintree.data.dataset import Case, Dataset, DateOrder
 from mintree.errors import InputError
+from mintree.estimator.base import TreeEstimator
 from mintree.estimator.classifier import ClassWeight, TreeClassifier
+from mintree.estimator.regressor import TreeRegressor
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
+from mintree.problem.loss import Errors, Loss, Squared
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.reading.options import Missing
@@ -22,10 +25,104 @@ from mintree.solving.advice import Stop, explain, warn_of_noise
 from mintree.solving.pipeline import Pipeline, as_solver
 from mintree.solving.solver import Solver, accepts
 
+_DEFAULT_DEPTH = 3  # under a loss that each further cut lowers; a proof then takes seconds
 _PICKLE_FORMAT = 2  # in the first, which has no number, `objective` was "size" unless it was named
 
 
-class MinTreeClassifier(TreeClassifier):
+class _OptimalEstimator(TreeEstimator):
+    solver: str | Solver
+    objective: str | None
+    max_size: int | None
+    max_depth: int | None
+    lambda_: float | None
+    # Earlier pickles lack some of these, and the regressor has no use for the last two.
+    loss: str | type[Loss] = Errors.name
+    min_weight_fraction_leaf: float = 0.0
+    max_errors: int | None = None
+    trees: int = 1
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Search for the best tree.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix
+            The features. A frame of any library keeps its types, and text columns are categories.
+        y : array-like
+            The class of each row, or for a regressor its number.
+        sample_weight : array-like, optional
+            A weight of 0 or more for each row. Errors and rows are then sums of weights.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            A ValueError, for bad input or if no tree within the constraints is found.
+
+        Warns
+        -----
+        ConvergenceWarning
+            If a limit comes before the proof.
+        """
+        data = self._training_data(X, y, sample_weight)
+        solver, limits = as_solver(self.solver), self._limits
+        problem = Problem(data, self._goal(data, solver))
+        goal, deadline = problem.goal, time.monotonic() + limits.seconds
+        pipeline = Pipeline(problem, solver, limits, deadline)
+        result = pipeline.fit()
+        if result.model is None:
+            raise InputError(_why_no_tree(result, goal, limits))
+        self.status_, self.objective_, self.lower_bound_ = result.status, result.objective, result.lower_bound
+        self._keep_model(result.model)
+
+        is_most_accurate = self.objective is None and goal.counts_errors and goal.has_default_loss
+        if is_most_accurate and result.objective == pipeline.unavoidable_cost:
+            # The limits are loose enough for a perfect tree, so the time left goes to finding the smallest.
+            goal = replace(goal, objective="size", max_size=result.size)
+            if accepts(solver, goal) and time.monotonic() < deadline:
+                smallest = Pipeline(Problem(data, goal), solver, limits, deadline).fit()
+                if smallest.tree and smallest.objective is not None and not smallest.narrowed:
+                    self._keep_model(smallest.tree)
+                    warn_of_noise(smallest, goal)
+            return self
+        warn_of_noise(result, goal)
+        # Whoever names a heuristic expects no proof from it.
+        if result.status != "optimal" and (solver.exact or result.narrowed or result.ended != "finished"):
+            self._warn_unproven(goal, Stop.of(result))
+        return self
+
+    def _goal(self, data: Dataset, solver: Solver) -> Goal:
+        if not (isinstance(share := self.min_weight_fraction_leaf, Real) and 0 <= share <= 0.5):
+            raise InputError(f"min_weight_fraction_leaf must be from 0 to 0.5, not {share!r}")
+        if share and self.trees != 1:
+            raise InputError("min_weight_fraction_leaf is for a single tree, so it does not go with trees")
+        settings = self._constraints(data) | {
+            "min_leaf_share": share or None,
+            "loss": self._checked_loss(self.loss),
+        }
+        for name in ("max_size", "max_depth", "max_errors", "lambda_", "trees"):
+            settings[name] = getattr(self, name)
+        is_limited = self.max_size is not None or self.max_depth is not None
+        for_errors = settings | {"objective": "errors"}
+        if not is_limited and (settings["min_leaf"] or share):  # a least leaf limits their number too
+            leaves = len(data) / max(settings["min_leaf"] or 1, float(share) * len(data))
+            is_limited, for_errors["max_size"] = True, math.ceil(leaves) - 1
+        if self.objective is None and settings["loss"] != Errors.name:
+            return Goal(**for_errors | ({} if is_limited else {"max_depth": _DEFAULT_DEPTH}))
+        if self.objective == "errors":
+            return Goal(**for_errors)
+        goal = Goal(objective="size" if self.objective is None else self.objective, **settings)
+        if self.objective is None and is_limited and goal.max_errors is None and goal.trees == 1:
+            most_accurate = Goal(**for_errors)
+            if accepts(solver, most_accurate) or not accepts(solver, goal):
+                return most_accurate
+        return goal
+
+
+class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
     """A provably optimal decision tree.
 
     By default it is the smallest tree that gets every training row right, where equal rows with different
@@ -40,6 +137,9 @@ class MinTreeClassifier(TreeClassifier):
         What to minimise. "errors" needs a limit on the size, depth or leaves, and the last two need
         `lambda_`. By default it is "errors" if there is such a limit, and otherwise "size". It is also "size"
         with `max_errors`, with `trees`, and for a solver that cannot minimise errors.
+    loss : {"errors", "brier"}, default="errors"
+        "brier" fits the probabilities, as a risk score needs: the Brier score takes the place of the errors.
+        Without any limit on the size, depth or leaves, the depth is then at most 3.
     max_size : int, optional
         The most cuts. It is scikit-learn's `max_leaf_nodes` less one.
     max_depth : int, optional
@@ -112,15 +212,12 @@ class MinTreeClassifier(TreeClassifier):
     0.96
     """
 
-    # Earlier pickles lack these.
-    min_weight_fraction_leaf: float = 0.0
-    trees: int = 1
-
     def __init__(
         self,
         *,
         solver: str | Solver = registry.DEFAULT,
         objective: str | None = None,
+        loss: str = Errors.name,
         max_size: int | None = None,
         max_depth: int | None = None,
         max_errors: int | None = None,
@@ -140,6 +237,7 @@ class MinTreeClassifier(TreeClassifier):
         dates: DateOrder | None = None,
     ) -> None:
         self.solver = solver
+        self.loss = loss
         self.objective = objective
         self.max_size = max_size
         self.max_depth = max_depth
@@ -159,80 +257,6 @@ class MinTreeClassifier(TreeClassifier):
         self.case = case
         self.dates = dates
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Search for the best tree.
-
-        Parameters
-        ----------
-        X : DataFrame, array or sparse matrix
-            The features. A frame of any library keeps its types, and text columns are categories.
-        y : array-like
-            The class of each row.
-        sample_weight : array-like, optional
-            A weight of 0 or more for each row. Errors and rows are then sums of weights.
-
-        Returns
-        -------
-        self
-
-        Raises
-        ------
-        InputError
-            A ValueError, for bad input or if no tree within the constraints is found.
-
-        Warns
-        -----
-        ConvergenceWarning
-            If a limit comes before the proof.
-        """
-        data = self._training_data(X, y, sample_weight)
-        solver, limits = as_solver(self.solver), self._limits
-        problem = Problem(data, self._goal(data, solver))
-        goal, deadline = problem.goal, time.monotonic() + limits.seconds
-        pipeline = Pipeline(problem, solver, limits, deadline)
-        result = pipeline.fit()
-        if result.model is None:
-            raise InputError(_why_no_tree(result, goal, limits))
-        self.status_, self.objective_, self.lower_bound_ = result.status, result.objective, result.lower_bound
-        self._keep_model(result.model)
-
-        if self.objective is None and goal.counts_errors and result.objective == pipeline.unavoidable_cost:
-            # The limits are loose enough for a perfect tree, so the time left goes to finding the smallest.
-            goal = replace(goal, objective="size", max_size=result.size)
-            if accepts(solver, goal) and time.monotonic() < deadline:
-                smallest = Pipeline(Problem(data, goal), solver, limits, deadline).fit()
-                if smallest.tree and smallest.objective is not None and not smallest.narrowed:
-                    self._keep_model(smallest.tree)
-                    warn_of_noise(smallest, goal)
-            return self
-        warn_of_noise(result, goal)
-        # Whoever names a heuristic expects no proof from it.
-        if result.status != "optimal" and (solver.exact or result.narrowed or result.ended != "finished"):
-            self._warn_unproven(goal, Stop.of(result))
-        return self
-
-    def _goal(self, data: Dataset, solver: Solver) -> Goal:
-        if not (isinstance(share := self.min_weight_fraction_leaf, Real) and 0 <= share <= 0.5):
-            raise InputError(f"min_weight_fraction_leaf must be from 0 to 0.5, not {share!r}")
-        if share and self.trees != 1:
-            raise InputError("min_weight_fraction_leaf is for a single tree, so it does not go with trees")
-        settings = self._constraints(data) | {"min_leaf_share": share or None}
-        for name in ("max_size", "max_depth", "max_errors", "lambda_", "trees"):
-            settings[name] = getattr(self, name)
-        is_limited = self.max_size is not None or self.max_depth is not None
-        for_errors = settings | {"objective": "errors"}
-        if not is_limited and (settings["min_leaf"] or share):  # a least leaf limits their number too
-            leaves = len(data) / max(settings["min_leaf"] or 1, float(share) * len(data))
-            is_limited, for_errors["max_size"] = True, math.ceil(leaves) - 1
-        if self.objective == "errors":
-            return Goal(**for_errors)
-        goal = Goal(objective="size" if self.objective is None else self.objective, **settings)
-        if self.objective is None and is_limited and goal.max_errors is None and goal.trees == 1:
-            most_accurate = Goal(**for_errors)
-            if accepts(solver, most_accurate) or not accepts(solver, goal):
-                return most_accurate
-        return goal
-
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_format": _PICKLE_FORMAT}
 
@@ -242,6 +266,84 @@ class MinTreeClassifier(TreeClassifier):
             # It becomes the default again wherever the default means the same.
             limits = self.max_size, self.max_depth, self.min_samples_leaf, self.min_weight_fraction_leaf
             self.objective = None if limits == (None, None, 1, 0) else "size"
+
+
+class MinTreeRegressor(TreeRegressor, _OptimalEstimator):
+    """The regression tree with provably the least squared error.
+
+    Without any limit on its size, depth or leaves, its depth is at most 3.
+
+    Parameters
+    ----------
+    objective : {"errors", "sparse"}, optional
+        "errors", the default, minimises the squared error. "sparse" minimises 1 - R² + `lambda_` * cuts.
+    loss : str or subclass of Loss, default="squared"
+        What a leaf predicts and costs.
+    solver, max_size, max_depth, lambda_, min_samples_leaf, min_weight_fraction_leaf
+        As in `MinTreeClassifier`.
+    time_limit, memory_limit, threads, keep, categorical, missing, na_values, case, dates
+        As in `MinTreeClassifier`.
+
+    Attributes
+    ----------
+    tree_ : Tree
+        The fitted tree, whose leaves are numbers.
+    objective_, lower_bound_ : float
+        The weighted sum of squared errors, or the value under "sparse"; and the proven bound on it.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's share of the fall in squared error.
+    status_, n_features_in_, feature_names_in_
+        As in `MinTreeClassifier`.
+
+    See Also
+    --------
+    MinTreeRegressorCV : Chooses the size by cross-validation, as noisy data needs.
+
+    Examples
+    --------
+    >>> model = MinTreeRegressor(max_size=1, solver="exhaustive").fit([[0], [1], [2]], [1.0, 2.0, 9.0])
+    >>> model.status_, model.objective_, model.predict([[0.5]]).tolist()
+    ('optimal', 0.5, [1.5])
+    """
+
+    def __init__(
+        self,
+        *,
+        solver: str | Solver = registry.DEFAULT,
+        objective: str | None = None,
+        loss: str | type[Loss] = Squared.name,
+        max_size: int | None = None,
+        max_depth: int | None = None,
+        lambda_: float | None = None,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        time_limit: float = Limits.seconds,
+        memory_limit: float = Limits.memory_mb,
+        threads: int = Limits.threads,
+        keep: Names = (),
+        categorical: Names = (),
+        missing: Missing = "error",
+        na_values: Names = (),
+        case: Case | None = None,
+        dates: DateOrder | None = None,
+    ) -> None:
+        self.solver = solver
+        self.loss = loss
+        self.objective = objective
+        self.max_size = max_size
+        self.max_depth = max_depth
+        self.lambda_ = lambda_
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.time_limit = time_limit
+        self.memory_limit = memory_limit
+        self.threads = threads
+        self.keep = keep
+        self.categorical = categorical
+        self.missing = missing
+        self.na_values = na_values
+        self.case = case
+        self.dates = dates
 
 
 def _why_no_tree(result: Result, goal: Goal, limits: Limits) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset, Feature, Label
 from mintree.data.notation.names import sign_of_identifier
+from mintree.data.notation.numerals import is_number
 from mintree.data.notation.words import fold_category
 from mintree.errors import InputError
 from mintree.reading.column import Column, factorized
@@ -104,6 +105,10 @@ def _classes(reader: ColumnReader, y: Any, rows: int) -> tuple[Typed, tuple[Labe
     present = [x for x in values if x is not None and (not isinstance(x, float) or math.isfinite(x))]
     if stray := [value for value in present if not isinstance(value, Label)]:
         raise InputError(f"classes must be text or numbers, not {stray[0]!r}")
+    if reader.options.numeric_target and any(isinstance(value, str) for value in present):
+        texts = [(row, values[at]) for row, at in enumerate(places) if isinstance(values[at], str)]
+        row, text = next((one for one in texts if not is_number(one[1])), texts[0])
+        raise InputError(f"row {row}: the target is the text {text[:80]!r}, but must be a number")
     try:
         labels = sorted(set(present))
     except TypeError as error:

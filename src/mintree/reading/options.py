@@ -18,6 +18,7 @@ HEADER_ROWS = Keyword("header_rows")
 LEAVE_OUT = Message("leave it out with ", Keyword("drop"), in_python="leave the column out of X")
 DROP_ROWS = Message(Keyword("missing", "drop"), " leaves out such rows", in_python="leave out such rows")
 AS_CATEGORIES = Message("read the column as categories with ", CATEGORICAL, Message(in_python="=[...]"))
+AS_NUMBERS = Message("predict the numbers with ", Keyword("loss", "squared"))
 _CHOICES = {"missing": Missing, "conflicts": Conflicts, "decimal": DecimalMark, "dates": DateOrder}
 _CHOICES |= {"case": Case, "times": ShortTimes, "totals": Totals}
 

@@ -110,6 +110,7 @@ class HeldOut(_Fields):
     rows: Count
     accuracy: Annotated[float, Field(ge=0, le=1)] | None  # None without a tree that has classes
     loss: Amount | None = Field(default=None, exclude_if=lambda loss: loss is None)  # a row's mean cost
+    skill: Number | None = Field(default=None, exclude_if=lambda skill: skill is None)  # see docs/records.md
 
 
 class Point(_Fields):

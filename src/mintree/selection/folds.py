@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
+from mintree.problem.loss import Squared
 from mintree.selection.metrics import Metric
 from mintree.tree.check import measure
 from mintree.tree.tree import Tree
@@ -25,7 +27,7 @@ class Outcome(NamedTuple):
     score: float
     weight: float
     rows: int
-    wrong_rows: int
+    wrong_rows: int | None  # None if the leaves are numbers
 
 
 class Folds:
@@ -43,7 +45,10 @@ class Folds:
             splits = folds
         else:
             rows = np.flatnonzero(has_weight)
-            fold_of = assign_folds(data.with_features([]).take(rows), folds, seed)
+            dealt = data.with_features([]).take(rows)
+            if metric.is_relative:  # numbers are no classes, to be spread evenly
+                dealt = replace(dealt, labels=np.zeros_like(dealt.labels))
+            fold_of = assign_folds(dealt, folds, seed)
             tests = np.split(rows[np.argsort(fold_of, kind="stable")], np.bincount(fold_of).cumsum()[:-1])
             splits = [(None, test) for test in tests]
         self.asked = len(splits)
@@ -71,8 +76,18 @@ class Folds:
         test = replace(self._data.take(rows), weights=None if self._weights is None else self._weights[rows])
         weight = len(test) if test.weights is None else float(test.weights.sum())
         distinct = {id(tree): tree for tree in trees.values()}  # one tree is often the best for many goals
-        outcomes = {
-            key: Outcome(self._metric.score(tree, test), weight, len(test), measure(tree, test).errors)
-            for key, tree in distinct.items()
-        }
+        outcomes = {}
+        for key, tree in distinct.items():
+            score = self._metric.score(tree, test)
+            if self._metric.is_relative:
+                score = 1 + score / self._variance
+            outcomes[key] = Outcome(
+                score, weight, len(test), measure(tree, test).errors if tree.classes else None
+            )
         return {goal: outcomes[id(tree)] for goal, tree in trees.items()}
+
+    @cached_property
+    def _variance(self) -> float:
+        """The whole table's, since a small fold's own is erratic, and may be 0."""
+        weights = np.ones(len(self._data)) if self._weights is None else self._weights
+        return Squared().leaf_cost(self._data.numeric_targets, weights) / float(weights.sum()) or 1

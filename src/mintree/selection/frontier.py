@@ -1,6 +1,6 @@
 """Holds what `frontier` found: the best tree for each goal, its held-out score, and the chosen goal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -32,6 +32,7 @@ class Frontier:
     metric: Metric
     rule: Rule
     points: list[Point]  # from the smallest size up
+    cart: dict[Goal, Point]  # scikit-learn's trees for the whole table
     folds: list[Fold]  # those that were finished
     folds_asked: int
     folds_usable: int  # those that the metric can score
@@ -48,13 +49,41 @@ class Frontier:
         return summarise(self.scores, [fold.cart for fold in self.folds])
 
     @cached_property
+    def candidates(self) -> dict[tuple[Goal, bool], Score]:
+        """The scores by goal and by whether the tree is the greedy one, in the order of preference.
+
+        The best tree for the training rows can fit their noise more than the greedy one does. For the fewest
+        errors that makes no difference beyond chance, so there the greedy tree is only shown.
+        """
+        scores = {(goal, False): score for goal, score in self.scores.items()}
+        if not self.goal.has_default_loss:
+            scores |= {(goal, True): score for goal, score in self.cart_scores.items() if goal in self.cart}
+        return dict(sorted(scores.items(), key=lambda item: (item[0][0].max_size, item[0][1])))
+
+    @cached_property
     def chosen(self) -> Point | None:
-        goal = choose(self.scores, self.rule) if self.scores else None
-        return next((point for point in self.points if point.goal == goal), None)
+        if not self.scores:
+            return None
+        goal, is_greedy = choose(self.candidates, self.rule)
+        best = next(point for point in self.points if point.goal == goal)
+        if not is_greedy:
+            return best
+        return self.cart[goal]._replace(lower_bound=best.lower_bound, slack=best.slack)
+
+    @cached_property
+    def curve(self) -> list[Point]:
+        """The points that are shown: one for each size, under the chosen constraints or else the first."""
+        shown = (self.chosen or self.points[0]).goal
+        return [point for point in self.points if point.goal == replace(shown, max_size=point.size)]
+
+    @property
+    def goal(self) -> Goal:
+        """The first goal, whose loss and weights all share."""
+        return self.points[0].goal
 
     @property
     def is_weighted(self) -> bool:
-        return self.points[0].goal.has_weights
+        return self.goal.has_weights
 
     @property
     def score_title(self) -> str:
@@ -74,7 +103,7 @@ class Frontier:
             gaps.append("no fold was finished")
         elif len(self.folds) < self.folds_usable:
             gaps.append(f"only {len(self.folds)} of {self.folds_usable} folds were finished")
-        if self.scores and (unscored := [one.size for one in self.points if one.goal not in self.scores]):
+        if self.scores and (unscored := [one.size for one in self.curve if one.goal not in self.scores]):
             gaps.append(f"sizes above {unscored[0] - 1} have no score")
         if not gaps:
             return None
@@ -87,7 +116,16 @@ class Frontier:
         facts = {name: getattr(self, name) for name in ("solver", "rows", "seconds", "interrupted", "rule")}
         facts |= {"folds": len(self.folds), "metric": self.metric.name}
         facts["chosen_size"] = self.chosen.size if self.chosen else None
-        points = [self.facts_of(point) | {"tree": point.tree.to_nested()} for point in self.points]
+        facts["loss"] = self.goal.loss
+        facts["chosen"] = self.chosen and {
+            **_candidate(self.chosen.goal, self.chosen.is_greedy),
+            "tree": self.chosen.tree.to_nested(),
+        }
+        facts["candidates"] = [
+            _candidate(*key) | {"score": self.metric.sign * score.mean}
+            for key, score in self.candidates.items()
+        ]
+        points = [self.facts_of(point) | {"tree": point.tree.to_nested()} for point in self.curve]
         return {"format": FORMAT, **facts, "points": points}
 
     def facts_of(self, point: Point) -> dict[str, Any]:
@@ -97,7 +135,11 @@ class Frontier:
         for prefix, scores in (("", self.scores), ("sklearn_", self.cart_scores)):
             score = scores.get(point.goal)
             facts[f"{prefix}accuracy"] = score.accuracy if score else None
-            facts[f"{prefix}score"] = score.mean if score else None
+            facts[f"{prefix}score"] = self.metric.sign * score.mean if score else None
             facts[f"{prefix}standard_error"] = score.standard_error if score else None
         proven_folds = sum(point.goal in fold.proven for fold in self.folds)
         return facts | {"proven_folds": proven_folds if point.goal in self.scores else None}
+
+
+def _candidate(goal: Goal, is_greedy: bool) -> dict[str, Any]:
+    return {"size": goal.max_size, "min_leaf_share": goal.min_leaf_share, "greedy": is_greedy}

@@ -1,4 +1,4 @@
-"""The metrics that score a classification tree on held-out rows."""
+"""The metrics that score a tree on held-out rows."""
 
 import math
 import re
@@ -11,15 +11,27 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
+from mintree.problem.loss import Brier, Errors, Squared, loss_named
 from mintree.tree.shares import leaf_shares
 from mintree.tree.tree import Tree
+from mintree.wording import Keyword
+
+_LEAST_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn's log loss
 
 
 class Metric(NamedTuple):
     name: str
     title: str
-    score: Callable[[Tree, Dataset], float]  # weighted by the rows' weights
+    score: Callable[[Tree, Dataset], float]  # weighted by the rows' weights; more is better
+    loss: str = Errors.name  # that the trees minimise, unless the user names another
     least_classes: int = 1  # that the held-out rows must have
+    sign: int = 1  # -1 if the score is the negative of what the title names
+    is_relative: bool = False  # if so, it is reported as the share of the table's variance that is explained
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it counts right rows, and is shown in percent."""
+        return self.loss == Errors.name
 
 
 def accuracy(tree: Tree, test: Dataset) -> float:
@@ -47,6 +59,26 @@ def auc(tree: Tree, test: Dataset) -> float:
     return math.fsum(areas) / len(areas)
 
 
+def negative_brier_score(tree: Tree, test: Dataset) -> float:
+    """As in scikit-learn, two classes count as one, so that the score lies from 0 to 1."""
+    return -_mean_cost(Brier(), tree, test) / (2 if len(test.classes) == 2 else 1)
+
+
+def negative_log_loss(tree: Tree, test: Dataset) -> float:
+    leaves, labels, weights = _merged(tree, test)
+    shares = leaf_shares(tree, leaves)[np.arange(len(labels)), labels]
+    return float(np.average(np.log(np.maximum(shares, _LEAST_PROBABILITY)), weights=weights))
+
+
+def negative_squared_error(tree: Tree, test: Dataset) -> float:
+    return -_mean_cost(Squared(), tree, test)
+
+
+def _mean_cost(loss: Brier | Squared, tree: Tree, test: Dataset) -> float:
+    weight = len(test) if test.weights is None else float(test.weights.sum())
+    return loss.assess(tree, test, test.weights).cost / weight
+
+
 def _merged(tree: Tree, test: Dataset) -> tuple[NDArray, NDArray, NDArray]:
     """Merge the rows of one leaf and one class. Return the leaves, the classes and their total weights."""
     pairs, pair_of = np.unique(tree.apply(test.values) * len(test.classes) + test.labels, return_inverse=True)
@@ -56,14 +88,29 @@ def _merged(tree: Tree, test: Dataset) -> tuple[NDArray, NDArray, NDArray]:
 METRICS = (
     Metric("accuracy", "accuracy", accuracy),
     Metric("balanced_accuracy", "balanced accuracy", balanced_accuracy, least_classes=2),
-    Metric("auc", "AUC", auc, least_classes=2),
+    Metric("auc", "AUC", auc, Errors.name, least_classes=2),
+    Metric("brier", "Brier score", negative_brier_score, Brier.name, sign=-1),
+    Metric("log_loss", "log loss", negative_log_loss, Brier.name, sign=-1),
+    Metric("r2", "R²", negative_squared_error, Squared.name, is_relative=True),
 )
 
 
 def metric_named(name: object) -> Metric:
-    """Accepts hyphens for underscores, and scikit-learn's name "roc_auc"."""
-    wanted = re.sub("[- ]", "_", str(name).lower()).removeprefix("roc_")
+    """Accepts hyphens for underscores, and scikit-learn's names, such as "roc_auc" and "neg_log_loss"."""
+    wanted = re.sub("^(roc|neg)_|_score$", "", re.sub("[- ]", "_", str(name).lower())).replace("²", "2")
     for metric in METRICS:
         if metric.name == wanted:
             return metric
     raise InputError(f"there is no metric {name!r}; use {', '.join(metric.name for metric in METRICS)}")
+
+
+def metric_for(name: object, loss: str) -> Metric:
+    """The metric of that name, which must suit the loss; without a name, the loss's own."""
+    is_numeric = loss_named(loss).has_numeric_target
+    metric = metric_named(
+        ("r2" if is_numeric else "brier" if loss == Brier.name else "accuracy") if name is None else name
+    )
+    if is_numeric != loss_named(metric.loss).has_numeric_target:
+        scored = "classes" if is_numeric else "numbers"
+        raise InputError(f"{metric.title} scores {scored}, so it does not go with ", Keyword("loss", loss))
+    return metric

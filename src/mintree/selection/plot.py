@@ -1,4 +1,4 @@
-"""Draws a frontier: errors by size, and below it the cross-validated score if there is one."""
+"""Draws a frontier: the training loss by size, and below it the cross-validated score if there is one."""
 
 from pathlib import Path
 from typing import Any
@@ -32,8 +32,10 @@ def save_plot(found: Frontier, path: str | Path) -> None:
     with style.paper_style():
         figure = Figure(figsize=(style.WIDTH, 0.4 + 1.9 * panels), layout="constrained")
         axes = figure.subplots(panels, sharex=True, squeeze=False)[:, 0]
-        _draw_errors(axes[0], found.points)
-        axes[0].set_ylabel("Weight of the errors" if found.is_weighted else f"Errors in {found.rows} rows")
+        _draw_errors(axes[0], found.curve)
+        errors = "Weight of the errors" if found.is_weighted else f"Errors in {found.rows} rows"
+        quantity = found.goal.quantity
+        axes[0].set_ylabel(errors if found.goal.has_default_loss else quantity[0].upper() + quantity[1:])
         if found.scores:
             _draw_scores(axes[1], found)
         axes[-1].set_xlabel("Size (cuts)")
@@ -44,7 +46,7 @@ def save_plot(found: Frontier, path: str | Path) -> None:
 def _draw_errors(axes: Axes, points: list[Point]) -> None:
     colour = style.COLOURS["blue"]
     axes.plot([point.size for point in points], [point.objective for point in points], color=colour)
-    for proven, label, fill in ((True, "proven fewest", colour), (False, "best found", "white")):
+    for proven, label, fill in ((True, "proven optimal", colour), (False, "best found", "white")):
         if chosen := [point for point in points if point.proven == proven]:
             sizes, errors = [point.size for point in chosen], [point.objective for point in chosen]
             axes.plot(sizes, errors, "o", color=colour, markerfacecolor=fill, label=label, clip_on=False)
@@ -54,17 +56,18 @@ def _draw_errors(axes: Axes, points: list[Point]) -> None:
 
 
 def _draw_scores(axes: Axes, found: Frontier) -> None:
-    means, errors = np.array([(score.mean, score.standard_error or 0) for score in found.scores.values()]).T
+    facts = [found.facts_of(point) for point in found.curve if point.goal in found.scores]
+    means, errors = np.array([(fact["score"], fact["standard_error"] or 0) for fact in facts]).T
     axes.fill_between(
         range(len(means)), means - errors, means + errors, color=style.COLOURS["blue"], alpha=0.15, lw=0
     )
-    axes.plot(means, label="fewest errors, ± 1 s.e.", **style.look_of(0))
+    axes.plot(means, label="best tree, ± 1 s.e.", **style.look_of(0))
     if found.cart_scores:
-        axes.plot(
-            [score.mean for score in found.cart_scores.values()], label="scikit-learn", **style.look_of(1)
-        )
+        greedy = np.array([fact["sklearn_score"] for fact in facts], dtype=float)
+        axes.plot(greedy, label="scikit-learn", **style.look_of(1))
     if found.chosen is not None:
         axes.axvline(found.chosen.size, color="0.3", linestyle=":", label="chosen size")
     axes.set_ylabel(f"Held-out {found.score_title}")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if found.metric.is_share:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(**_LEGEND_ABOVE)

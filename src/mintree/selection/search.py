@@ -9,10 +9,10 @@ from mintree.errors import InputError
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
-from mintree.selection.choice import DEFAULT_RULE, RULES, Rule
+from mintree.selection.choice import RULES, Rule, default_rule
 from mintree.selection.folds import Folds, Split
 from mintree.selection.frontier import Fold, Frontier
-from mintree.selection.metrics import metric_named
+from mintree.selection.metrics import metric_for
 from mintree.selection.sweep import Sweep
 from mintree.solving.advice import Stop
 from mintree.solving.greedy import warm_up
@@ -34,8 +34,8 @@ def frontier(
     *,
     folds: int | Sequence[Split] | None = None,
     seed: int = 0,
-    metric: str = "accuracy",
-    rule: Rule = DEFAULT_RULE,
+    metric: str | None = None,
+    rule: Rule | None = None,
     on_step: Callable[[str], object] = str,
 ) -> Frontier:
     """Find the best tree of each size, and with `folds` choose the one that predicts best.
@@ -46,7 +46,8 @@ def frontier(
         The whole table.
     goals : sequence of Goal
         Goals of the objective "errors". Each is a candidate at every size from 0 to its `max_size`. At one
-        size, the earlier goal is preferred. The scores use the first goal's class weights.
+        size, the earlier goal is preferred. The scores use the first goal's class weights. All
+        have the same loss. Unless that is "errors", the greedy tree of each goal is a candidate too.
     solver : Solver
         Searches for every tree.
     limits : Limits
@@ -55,10 +56,11 @@ def frontier(
         The number of stratified folds, or the rows of each. Without folds, nothing is chosen.
     seed : int, default=0
         For dealing the rows into folds.
-    metric : {"accuracy", "balanced_accuracy", "auc"}, default="accuracy"
-        The score on held-out rows.
-    rule : {"one-se", "best"}, default="one-se"
-        Choose the smallest size within one standard error of the best score, or with that score.
+    metric : {"accuracy", "balanced_accuracy", "auc", "brier", "log_loss", "r2"}, optional
+        The score on held-out rows. By default it is the one that goes with the loss.
+    rule : {"one-se", "best"}, optional
+        Choose the smallest size within one standard error of the best score, or with that score. By default
+        it is the first for the loss "errors", and otherwise the second.
     on_step : callable, optional
         Called before each search, with words such as "fold 2, size 3".
 
@@ -76,12 +78,11 @@ def frontier(
     >>> [point.errors for point in found.points], found.chosen.size
     ([100, 50, 6], 2)
     """
+    rule = default_rule(goals[0]) if rule is None else rule
     if rule not in RULES:
         raise InputError(f"the rule must be {' or '.join(RULES)}, not {rule!r}")
-    scoring, goals = metric_named(metric), [Problem(data, goal).goal for goal in goals]
+    scoring, goals = metric_for(metric, goals[0].loss), [Problem(data, goal).goal for goal in goals]
     for goal in goals:
-        if not goal.has_default_loss:
-            raise InputError(f"the metrics score classes, so they do not go with the loss {goal.loss}")
         solver.prepare(goal)
     if folds is not None:
         warm_up()  # as in `solve`, imports are not timed
@@ -100,6 +101,7 @@ def frontier(
             metric=scoring,
             rule=rule,
             points=sorted((point for sweep in whole for point in sweep.points), key=lambda point: point.size),
+            cart={goal: point for sweep in whole for goal, point in sweep.cart.items()},
             folds=[fold for fold in search.folds if len(fold.searched) == furthest],
             folds_asked=held_out.asked if held_out else 0,
             folds_usable=len(held_out or ()),
@@ -115,10 +117,11 @@ def frontier(
         else:
             search.fit(whole, search.time_at(_WHOLE_TABLE_ENDS), search.time_at(_FIRST_TREES_END))
             search.cross_validate(held_out, whole)
-            if chosen := so_far().chosen:
-                next(one for one in whole if chosen.goal in one.goals).prove_size(chosen.size, search.end)
-            for sweep in whole:
-                sweep.prove(search.end)
+            found = so_far()
+            sweep = next(one for one in whole if found.curve[0].goal in one.goals)
+            if found.chosen and not found.chosen.is_greedy:
+                sweep.prove_size(found.chosen.size, search.end)
+            sweep.prove(search.end)
     except KeyboardInterrupt:
         return so_far(interrupted=True)
     return so_far()
@@ -191,7 +194,9 @@ class _Search:
         points = {goal: point for sweep in sweeps for goal, point in sweep.fitted.items()}
         return Fold(
             searched=folds.score(number, {goal: point.tree for goal, point in points.items()}),
-            cart=folds.score(number, {goal: tree for sweep in sweeps for goal, tree in sweep.cart.items()}),
+            cart=folds.score(
+                number, {goal: one.tree for sweep in sweeps for goal, one in sweep.cart.items()}
+            ),
             proven={goal for goal, point in points.items() if point.proven},
         )
 

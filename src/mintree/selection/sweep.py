@@ -29,14 +29,16 @@ class Point(NamedTuple):
     goal: Goal
     size: int  # the cuts allowed; the tree may need fewer
     tree: Tree
-    errors: int  # rows
+    errors: int | None  # rows; None if the leaves are numbers
     objective: float
     lower_bound: float
     stop: Stop  # why it is not proven, if it is not
+    slack: float = 0  # how far rounding may leave the bound below the optimum
+    is_greedy: bool = False  # scikit-learn's tree, whether or not the search found a better one
 
     @property
     def proven(self) -> bool:
-        return self.objective == self.lower_bound
+        return self.objective <= self.lower_bound + self.slack
 
 
 class Sweep:
@@ -48,18 +50,19 @@ class Sweep:
             raise InputError(Keyword("min_leaf", least), f" is above the {rows} rows to fit")
         self.pipeline, self._on_size = pipeline, on_size
         self.goals = [replace(goal, max_size=size) for size in range(largest + 1)]
-        self.cart: dict[Goal, Tree] = {}
+        self.cart: dict[Goal, Point] = {}
         self._floor = pipeline.unavoidable_cost
         self._best: dict[int, Point] = {}  # by the number of cuts that the tree has
         self._bounds: dict[int, float] = {}
         self._stops: dict[int, Stop] = {}
         self._fitted: set[int] = set()  # the sizes with a fully grown tree
         self._keep(0, pipeline.check(RankTree.leaf(pipeline.problem.searched.unranked.commonest_label)))
-        self._bounds[0] = self._best[0].objective
+        self._bounds[0] = goal.loss_function.rounded_down(self._best[0].objective)
+        self._slack = goal.loss_function.tolerance * self._best[0].objective
 
     @property
     def points(self) -> list[Point]:
-        """From size 0 to the largest, or to the first that makes only unavoidable errors."""
+        """From size 0 to the largest, or to the first that has only the unavoidable cost."""
         # A tree serves every larger size, and a bound every smaller one.
         bounds = [self._floor]
         for size in reversed(range(len(self.goals))):
@@ -68,8 +71,11 @@ class Sweep:
         for size, goal in enumerate(self.goals):
             best = min(best, self._best.get(size, best), key=lambda known: known.objective)
             stop = self._stops.get(size, Stop("timeout"))  # a size without a search had no time for one
-            points.append(best._replace(goal=goal, size=size, lower_bound=bounds.pop(), stop=stop))
-            if best.objective == self._floor:
+            bound = min(bounds.pop(), best.objective)
+            points.append(
+                best._replace(goal=goal, size=size, lower_bound=bound, stop=stop, slack=self._slack)
+            )
+            if best.objective <= self._floor + self._slack:
                 break
         return points
 
@@ -90,7 +96,7 @@ class Sweep:
         for size, tree in enumerate(cart_trees(self.pipeline, largest, deadline)):
             if time.monotonic() < last_deadline and (result := self.pipeline.check(tree)).tree:
                 self._keep(size, result)
-                self.cart[self.goals[size]] = result.tree
+                self.cart[self.goals[size]] = self._point(size, result)._replace(is_greedy=True)
 
     def search(self, deadline: float, last_deadline: float) -> None:
         """Search every size briefly, then prove them. A size without a tree has until `last_deadline`."""
@@ -130,9 +136,9 @@ class Sweep:
                 return
 
     def _useful_sizes(self) -> Iterator[int]:
-        """From 1 up, until a smaller tree makes only unavoidable errors."""
+        """From 1 up, until a smaller tree has only the unavoidable cost."""
         for size in range(1, len(self.goals)):
-            if (smaller := self._best.get(size - 1)) and smaller.objective == self._floor:
+            if (smaller := self._best.get(size - 1)) and smaller.objective <= self._floor + self._slack:
                 return
             yield size
 
@@ -154,9 +160,11 @@ class Sweep:
         if tree.size == size or result.ended == "finished":
             self._fitted.add(size)
         if (known := self._best.get(tree.size)) is None or result.objective < known.objective:
-            self._best[tree.size] = Point(
-                self.goals[size], size, tree, result.errors or 0, result.objective, 0, Stop.of(result)
-            )
+            self._best[tree.size] = self._point(size, result)
+
+    def _point(self, size: int, result: Result) -> Point:
+        assert result.tree and result.objective is not None
+        return Point(self.goals[size], size, result.tree, result.errors, result.objective, 0, Stop.of(result))
 
 
 def _stop_at_first_tree(result: Result) -> None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from mintree.tree.leaf_labels import leaf_labels, rows_text
 from mintree.tree.nodes import FlatTree, Leaf, row_counts
-from mintree.tree.text import outcome_text, question, rows_text
+from mintree.tree.text import question
 
 _START = ("digraph tree {", '  node [shape=box, fontname="Helvetica"];', '  edge [fontname="Helvetica"];')
 
@@ -21,15 +22,16 @@ def ensemble_to_dot(trees: Sequence[FlatTree]) -> str:
 
 
 def _lines(tree: FlatTree, prefix: str = "") -> list[str]:
-    lines = []
+    lines, leaves = [], leaf_labels(tree, is_voter=bool(prefix))
     for position, (node, rows) in enumerate(zip(tree.nodes, row_counts(tree), strict=True)):
         name = f"{prefix}{position}"
         if isinstance(node, Leaf):
-            label = _label(outcome_text(tree, node), rows_text(rows, node))
-            lines.append(f"  {name} [label={label}, style=rounded];")
+            leaf = leaves[position]
+            label = _label(leaf.outcome, leaf.rows, *leaf.details)
+            lines.append(f'  {name} [label={label}, style="rounded,filled", fillcolor="{leaf.colour}"];')
         else:
             asked = question(tree, node)
-            lines.append(f"  {name} [label={_label(str(asked.condition), rows_text(rows, node))}];")
+            lines.append(f"  {name} [label={_label(str(asked.condition), rows_text(rows))}];")
             lines.append(f'  {name} -> {prefix}{asked.yes} [label="yes"];')
             lines.append(f'  {name} -> {prefix}{asked.no} [label="no"];')
     return lines

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Feature, Label
 from mintree.errors import InputError
-from mintree.tree import dot, new_rows, picture
+from mintree.tree import dot, new_rows, picture, text
 from mintree.tree.tree import Tree
 
 if TYPE_CHECKING:
@@ -178,8 +178,8 @@ class Ensemble:
         >>> ensemble.to_text().splitlines()[0]
         'tree 1 of 3'
         """
-        numbered = enumerate(self.trees, start=1)
-        return "\n\n".join(f"tree {number} of {len(self.trees)}\n{tree}" for number, tree in numbered)
+        numbered = enumerate((text.to_text(tree, is_voter=True) for tree in self.trees), start=1)
+        return "\n\n".join(f"tree {number} of {len(self.trees)}\n{lines}" for number, lines in numbered)
 
     def rules(self, label: Label | None = None) -> list[str]:
         """Write the trees as if-then rules. A row meets one rule of each tree, which casts one vote.
@@ -199,8 +199,8 @@ class Ensemble:
         >>> [rule.partition(":")[0] for rule in ensemble.rules("yes")]
         ['tree 1', 'tree 2', 'tree 3']
         """
-        numbered = enumerate(self.trees, start=1)
-        return [f"tree {number}: {rule}" for number, tree in numbered for rule in tree.rules(label)]
+        numbered = enumerate((text.to_rules(tree, label, is_voter=True) for tree in self.trees), start=1)
+        return [f"tree {number}: {rule}" for number, rules in numbered for rule in rules]
 
     def to_dot(self) -> str:
         """Write the trees for Graphviz.

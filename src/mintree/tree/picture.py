@@ -5,15 +5,15 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mintree.errors import InputError
 from mintree.files import atomic_path, check_writable
 from mintree.tree.conditions import Choice, Condition, quote
-from mintree.tree.nodes import Cut, FlatTree, Leaf, row_counts
-from mintree.tree.text import outcome_text, question, rows_text
+from mintree.tree.leaf_labels import leaf_labels, rows_text
+from mintree.tree.nodes import Cut, FlatTree, row_counts
+from mintree.tree.text import question
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 MAX_CUTS = 500
 _MAX_PREVIEW_CUTS = 50
-_LINE_CHARACTERS = 22
+_LINE_CHARACTERS, _LONGEST_WORD = 22, 80
 _FONT_SIZE, _PADDING, _GAP, _LEVEL_GAP, _MARGIN = 10, 4, 10, 30, 10  # in points, as is every length here
 _DPI, _MAX_PIXELS, _MAX_SIDE = 150, 60e6, 60_000  # a large picture gets fewer dots, to stay within these
 # Names are shown as they are, never as TeX, and stay searchable in SVG and PDF.
@@ -64,8 +64,8 @@ def _drawing(trees: Sequence[FlatTree]) -> Iterator[tuple["Figure", set[str]]]:
     """The figure, with its style in force, and the letters that no font has."""
     import matplotlib
 
-    labels = [list(map(partial(_label, tree), tree.nodes, row_counts(tree))) for tree in trees]
-    fonts, undrawable = _fonts(set("".join(map("".join, labels))) - {"\n"})
+    labels = [list(_labels(tree, is_voter=len(trees) > 1)) for tree in trees]
+    fonts, undrawable = _fonts({letter for own in labels for one in own for letter in one.text} - {"\n"})
     with matplotlib.rc_context(_STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield _draw(trees, labels), undrawable
@@ -102,12 +102,21 @@ def _fonts(letters: set[str]) -> tuple[list[str], set[str]]:
     return families, letters
 
 
-def _label(tree: FlatTree, node: Cut | Leaf, rows: int) -> str:
-    if isinstance(node, Leaf):
-        lines = _wrapped(outcome_text(tree, node))
-    else:
-        lines = _condition_lines(question(tree, node).condition)
-    return "\n".join([*lines, *filter(None, [rows_text(rows, node)])])
+class _Label(NamedTuple):
+    text: str
+    colour: str | None = None  # a cut has none
+
+
+def _labels(tree: FlatTree, is_voter: bool) -> Iterator[_Label]:
+    leaves = leaf_labels(tree, is_voter)
+    for position, (node, rows) in enumerate(zip(tree.nodes, row_counts(tree), strict=True)):
+        if isinstance(node, Cut):
+            lines, colour = [*_condition_lines(question(tree, node).condition), rows_text(rows)], None
+        else:
+            leaf = leaves[position]
+            details = (line for part in leaf.details for line in _wrapped(part))
+            lines, colour = [*_wrapped(leaf.outcome), leaf.rows, *details], leaf.colour
+        yield _Label("\n".join(filter(None, lines)), colour)
 
 
 def _condition_lines(condition: Condition) -> list[str]:
@@ -121,16 +130,16 @@ def _condition_lines(condition: Condition) -> list[str]:
 
 
 def _wrapped(text: str) -> list[str]:
-    """Lines end after a space, a hyphen or an underscore where they can."""
+    """Lines end only after a space, a hyphen or an underscore, or within a run too long to be a word."""
     width, lines = max(_LINE_CHARACTERS, len(text) // 6), [""]
-    for word in re.findall(f"[^ _-]{{1,{width}}}[ _-]?|.", text):
+    for word in re.findall(f"[^ _-]{{1,{max(width, _LONGEST_WORD)}}}[ _-]?|.", text):
         if lines[-1] and len((lines[-1] + word).rstrip()) > width:
             lines.append("")
         lines[-1] += word
     return [line.rstrip() for line in lines]
 
 
-def _draw(trees: Sequence[FlatTree], labels: list[list[str]]) -> "Figure":
+def _draw(trees: Sequence[FlatTree], labels: list[list[_Label]]) -> "Figure":
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
@@ -157,10 +166,10 @@ class _Span(NamedTuple):
 
 
 def _draw_tree(
-    axes: "Axes", renderer: Any, tree: FlatTree, labels: list[str], start: float | None, title: str
+    axes: "Axes", renderer: Any, tree: FlatTree, labels: list[_Label], start: float | None, title: str
 ) -> _Span:
     """Draw one tree, with its left end at `start` if that is given. Return the room that it takes."""
-    boxes = [_box(axes, tree, node, label) for node, label in zip(tree.nodes, labels, strict=True)]
+    boxes = [_box(axes, label) for label in labels]
     extents = [box.get_window_extent(renderer) for box in boxes]
     widths = [extent.width * 72 / _DPI + 2 * _PADDING for extent in extents]
     heights = [extent.height * 72 / _DPI + 2 * _PADDING for extent in extents]
@@ -183,16 +192,12 @@ def _draw_tree(
     return _Span(min(lefts), max(rights), min(bottoms))
 
 
-def _box(axes: "Axes", tree: FlatTree, node: Cut | Leaf, label: str) -> "Text":
-    from matplotlib import colormaps
-
-    pad = _PADDING / _FONT_SIZE
-    style: dict[str, Any] = {"boxstyle": f"square,pad={pad}", "facecolor": "white"}
-    if isinstance(node, Leaf):
-        colours = colormaps["Pastel1" if len(tree.classes) <= 8 else "Set3"]
-        style = {"boxstyle": f"round,pad={pad}", "facecolor": colours(node.label % colours.N)}
-    style |= {"edgecolor": "0.35", "linewidth": 0.8}
-    return axes.text(0, 0, label, ha="center", va="center", fontsize=_FONT_SIZE, color="black", bbox=style)
+def _box(axes: "Axes", label: _Label) -> "Text":
+    shape = f"{'round' if label.colour else 'square'},pad={_PADDING / _FONT_SIZE}"
+    style = {"boxstyle": shape, "facecolor": label.colour or "white", "edgecolor": "0.35", "linewidth": 0.8}
+    return axes.text(
+        0, 0, label.text, ha="center", va="center", fontsize=_FONT_SIZE, color="black", bbox=style
+    )
 
 
 def _edge(axes: "Axes", word: str, start: tuple[float, float], end: tuple[float, float]) -> None:

@@ -1,4 +1,4 @@
-"""The share of each class among a node's training rows, and the columns' Gini importances."""
+"""The share of each class among a node's training rows, and the columns' importances."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.tree.nodes import Cut, FlatTree, Leaf
+from mintree.errors import InputError
+from mintree.tree.nodes import Cut, FlatTree, Leaf, row_counts
 from mintree.tree.tally import nonzero
 
 
@@ -27,6 +28,20 @@ def leaf_shares(tree: FlatTree, leaves: NDArray[np.intp]) -> NDArray[np.float64]
     return (shares / shares.sum(axis=1, keepdims=True))[inverse]
 
 
+def check_has_probabilities(tree: FlatTree) -> None:
+    if not tree.classes:
+        raise InputError("the leaves of this tree are numbers, so it has no probabilities")
+    if not (tree.is_probability_tree or row_counts(tree)[0]):
+        raise InputError(
+            "this tree has no counts of its rows to give probabilities; `solve --out` keeps them"
+        )
+
+
+def probability_names(tree: FlatTree) -> list[str]:
+    """The names of the columns of probabilities, in a file or a query."""
+    return [f"probability_{label}" for label in tree.classes]
+
+
 def node_weights(tree: FlatTree) -> Iterator[tuple[int, Counter[int]]]:
     """Each node's position and its weights by label, children before parents."""
     below: dict[int, Counter[int]] = {}
@@ -44,12 +59,28 @@ def gini(weights: Counter[int]) -> float:
 
 
 def importances(tree: FlatTree) -> dict[str, float]:
-    """Each column's share of the fall in weighted Gini impurity, as in scikit-learn's trees."""
-    impurity = {position: weights.total() * gini(weights) for position, weights in node_weights(tree)}
+    """Each column's share of the fall in weighted Gini impurity or squared error, as in scikit-learn."""
     gains = dict.fromkeys((feature.column for feature in tree.features), 0.0)
-    for position, cut in enumerate(tree.nodes):
-        if isinstance(cut, Cut):
-            gain = impurity[position] - impurity[cut.left] - impurity[cut.right]
-            gains[tree.features[cut.feature].column] += max(gain, 0)
+    for cut, gain in _gini_gains(tree) if tree.classes else _squared_error_gains(tree):
+        gains[tree.features[cut.feature].column] += max(gain, 0)
     total = sum(gains.values()) or 1
     return {column: gain / total for column, gain in gains.items()}
+
+
+def _gini_gains(tree: FlatTree) -> Iterator[tuple[Cut, float]]:
+    impurity = {position: weights.total() * gini(weights) for position, weights in node_weights(tree)}
+    for position, cut in enumerate(tree.nodes):
+        if isinstance(cut, Cut):
+            yield cut, impurity[position] - impurity[cut.left] - impurity[cut.right]
+
+
+def _squared_error_gains(tree: FlatTree) -> Iterator[tuple[Cut, float]]:
+    below: dict[int, tuple[float, float]] = {}  # a node's weight and mean
+    for position, node in reversed(list(enumerate(tree.nodes))):
+        if isinstance(node, Leaf):
+            below[position] = sum(leaf_weights(node).values()), node.value or 0.0
+            continue
+        (left, left_mean), (right, right_mean) = below.pop(node.left), below.pop(node.right)
+        share, step = right / (left + right or 1), right_mean - left_mean
+        below[position] = left + right, left_mean + share * step
+        yield node, left * share * step**2

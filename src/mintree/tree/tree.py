@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Label
 from mintree.errors import InputError
-from mintree.tree import dot, nested, new_rows, picture, text
+from mintree.tree import dot, nested, new_rows, picture, shares, text
 from mintree.tree.nodes import Cut, FlatTree, Leaf, predictions
 
 if TYPE_CHECKING:
@@ -77,6 +77,34 @@ class Tree(FlatTree):
         """
         return predictions(self, self.values_of(X))
 
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Predict the probability of each class for new rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (rows, columns)
+            As in `predict`.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            The weighted shares of `classes` among the training rows in each row's leaf.
+
+        Raises
+        ------
+        InputError
+            As `predict` does; or if the leaves are numbers, or were read without their counts.
+
+        Examples
+        --------
+        >>> X, y = [[1], [1], [1], [4]], ["go", "go", "wait", "wait"]
+        >>> tree = mintree.solve(X, y, objective="errors", max_size=1).tree
+        >>> tree.predict_proba([[0], [9]]).round(2).tolist()
+        [[0.67, 0.33], [0.0, 1.0]]
+        """
+        shares.check_has_probabilities(self)
+        return shares.leaf_shares(self, self.apply(self.values_of(X)))
+
     def values_of(self, X: Any, every_column: bool = False) -> NDArray[np.float64]:
         """Turn new rows into the numbers that `apply` and `labels` take.
 
@@ -128,7 +156,7 @@ class Tree(FlatTree):
         Returns
         -------
         list of str
-            One rule for each leaf, grouped by class.
+            One rule for each leaf: grouped by class, or from the highest probability or number down.
 
         Examples
         --------
@@ -158,7 +186,8 @@ class Tree(FlatTree):
         Returns
         -------
         dict
-            The root. A cut has `feature`, `threshold`, `left` and `right`, and a leaf has `class`.
+            The root. A cut has `feature`, `threshold`, `left` and `right`, and a leaf has `class`,
+            perhaps with `probabilities`, or `value`.
 
         Examples
         --------
@@ -167,13 +196,17 @@ class Tree(FlatTree):
         """
         return nested.to_nested(self)
 
-    def to_sql(self, dialect: str | None = None) -> str:
+    def to_sql(self, dialect: str | None = None, *, proba: bool = False, leaf: bool = False) -> str:
         """Write the tree as a CASE expression.
 
         Parameters
         ----------
         dialect : {"sqlite", "duckdb", "postgres", "mysql"}, optional
             The database; "postgresql" and "mariadb" work too. By default, SQLite.
+        proba : bool, default=False
+            Whether to give a list for SELECT instead, with a column `probability_CLASS` for each class.
+        leaf : bool, default=False
+            Whether to give the leaf's position in `nodes` instead; with `proba`, as a last column `leaf`.
 
         Returns
         -------
@@ -197,7 +230,7 @@ class Tree(FlatTree):
         """
         from mintree.tree import sql  # sqlglot, scikit-learn and pydantic load on first use
 
-        return sql.to_sql([self], dialect)
+        return sql.scores_sql(self, dialect, proba, leaf) if proba or leaf else sql.to_sql([self], dialect)
 
     def to_sklearn(self, X: Any = None) -> "DecisionTreeClassifier":
         """Convert the tree to scikit-learn's, for tools such as SHAP and dtreeviz.

@@ -19,7 +19,8 @@ def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figur
     runs : DataFrame
         Rows of `load_runs`.
     measure : str, default "time"
-        ``time``, ``objective``, ``size``, ``training_accuracy``, held-out ``accuracy`` or ``held_out_loss``.
+        ``time``, ``objective``, ``size``, ``training_accuracy``; or of the held-out rows ``accuracy``,
+        ``held_out_loss`` or ``skill``.
 
     Returns
     -------

@@ -68,7 +68,7 @@ def plot_accuracy_against_size(runs: pd.DataFrame, against: str) -> Figure:
     """
     table = sweep(runs, against)
     if not (measures := _accuracies(table)):
-        raise NothingToShow("all trees are perfect, and no run has a held-out accuracy")
+        raise NothingToShow("no tree has a wrong row, and no run has a held-out score")
     figure, bottom = _draw_panels(runs, table, "size", measures)
     bottom.set_xlabel("Size (cuts)")
     plotting.numeric_x_axis(bottom, table["size"].dropna(), logarithmic=False)
@@ -76,8 +76,12 @@ def plot_accuracy_against_size(runs: pd.DataFrame, against: str) -> Figure:
 
 
 def _accuracies(table: pd.DataFrame) -> list[str]:
-    """The accuracies that were measured, without one that is 100% throughout."""
-    return [name for name in ("training_accuracy", "accuracy") if name in table and (table[name] < 1).any()]
+    """The accuracies and the skill that were measured, without one that is 100% throughout."""
+    return [
+        name
+        for name in ("training_accuracy", "accuracy", "skill")
+        if name in table and (table[name] < 1).any()
+    ]
 
 
 def _draw_panels(runs: pd.DataFrame, table: pd.DataFrame, x: str, measures: list[str]) -> tuple[Figure, Axes]:

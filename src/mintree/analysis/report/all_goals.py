@@ -32,8 +32,13 @@ _RESULTS = {
     "training_accuracy": f"The mean share of the training rows that are right, in percent. {_OF_TREES}",
     "accuracy": "In percent: the mean over the folds or samples, and their standard deviation.",
     "held_out_loss": f"What a held-out row costs under the goal's loss, on average. {_OF_TREES}",
+    "skill": f"The share of a single leaf's held-out loss that the tree saves, on average. {_OF_TREES}",
 }
-_TESTED = {"time": "the geometric mean, with an unsolved instance at twice the limit", "accuracy": "the mean"}
+_TESTED = {
+    "time": "the geometric mean, with an unsolved instance at twice the limit",
+    "accuracy": "the mean",
+    "skill": "the mean",
+}
 
 
 def comparisons(runs: pd.DataFrame) -> Iterator[Exhibit]:
@@ -110,10 +115,11 @@ def _sweeps(runs: pd.DataFrame) -> Iterator[Exhibit]:
     for field, common_goal, own in sweeps(runs):
         against, scope = axis_name(field), f" ({common_goal})"
         name = file_name(f"{against} {common_goal}" if against in taken else against, taken)
-        title = f"Size and accuracy against {against}{scope}"
+        quality = "skill" if own["skill"].notna().any() else "accuracy"
+        title = f"Size and {quality} against {against}{scope}"
         yield Exhibit(f"sweep_{name}", title, caption, partial(plot_sweep, against=against), own)
         yield Exhibit(f"sweep_{name}", f"{title}, in numbers", caption, partial(sweep, against=against), own)
-        title = f"Accuracy against size, by {against}{scope}"
+        title = f"{quality.title()} against size, by {against}{scope}"
         plot = partial(plot_accuracy_against_size, against=against)
-        yield Exhibit(f"accuracy_against_size_{name}", title, caption, plot, own)
+        yield Exhibit(f"{quality}_against_size_{name}", title, caption, plot, own)
         yield from scaling_exhibits(f"scaling_{name}", against, own, scope)

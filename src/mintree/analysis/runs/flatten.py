@@ -43,6 +43,7 @@ def flatten(run: Record) -> dict[str, Any]:
         "fold": run.held_out and run.held_out.fold,
         "accuracy": run.held_out and run.held_out.accuracy,
         "held_out_loss": run.held_out and run.held_out.loss,
+        "skill": run.held_out and run.held_out.skill,
         "training_accuracy": None if run.errors is None else 1 - run.errors / run.data.n,
         "starved": run.is_starved,
         "certificate": _VERDICTS[check.verified] if check else "none",

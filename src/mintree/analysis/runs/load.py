@@ -16,7 +16,8 @@ Folders = str | Path | Iterable[str | Path]
 
 _OPTIONAL_NUMBERS = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_seconds", "peak_memory_mb"]
 _OPTIONAL_NUMBERS += ["delta", "certificate_bytes", "check_seconds", "seed", "load", "waited_seconds"]
-_OPTIONAL_NUMBERS += ["sample_columns", "fold", "accuracy", "training_accuracy", "held_out_loss", *COUNTERS]
+_OPTIONAL_NUMBERS += ["sample_columns", "fold", "accuracy", "training_accuracy", "held_out_loss"]
+_OPTIONAL_NUMBERS += ["skill", *COUNTERS]
 _OPTIONAL_NUMBERS += ["max_size", "max_depth", "max_errors", "min_leaf", "lambda"]
 
 

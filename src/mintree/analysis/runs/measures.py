@@ -26,6 +26,7 @@ MEASURES = {
     "training_accuracy": Measure("Training accuracy", sign=-1, is_share=True),
     "accuracy": Measure("Held-out accuracy", sign=-1, is_share=True),
     "held_out_loss": Measure("Held-out loss"),
+    "skill": Measure("Held-out skill (R²)", sign=-1),
 }
 
 
@@ -36,7 +37,7 @@ def run_values(runs: pd.DataFrame, measure: str) -> pd.Series:
     runs = supported(runs)
     if measure == "time":
         return run_times(runs)
-    if measure in ("accuracy", "held_out_loss"):
+    if measure in ("accuracy", "held_out_loss", "skill"):
         runs = runs[runs["fold"].notna()]
     if measure != "objective":
         # Some goals have no such measure, and an imported result may not state it.

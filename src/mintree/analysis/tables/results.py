@@ -22,7 +22,8 @@ def results(runs: pd.DataFrame, measure: str = "time") -> pd.DataFrame:
     runs : DataFrame
         Rows of `load_runs`.
     measure : str, default "time"
-        ``time``, ``objective``, ``size``, ``training_accuracy``, held-out ``accuracy`` or ``held_out_loss``.
+        ``time``, ``objective``, ``size``, ``training_accuracy``; or of the held-out rows ``accuracy``,
+        ``held_out_loss`` or ``skill``.
 
     Returns
     -------
@@ -153,6 +154,8 @@ def _decimals(values: pd.DataFrame, measure: str) -> int:
         return 2
     if measure == "accuracy":
         return 1
+    if measure == "skill":
+        return 3
     if measure == "time":
         seconds = values.where(np.isfinite(values)).stack().dropna()
         return 3 if seconds.median() < 0.1 else 2

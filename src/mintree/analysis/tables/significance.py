@@ -32,7 +32,8 @@ def significance(runs: pd.DataFrame, measure: str = "time") -> pd.DataFrame:
     runs : DataFrame
         Rows of `load_runs`.
     measure : str, default "time"
-        ``time``, ``objective``, ``size``, ``training_accuracy``, held-out ``accuracy`` or ``held_out_loss``.
+        ``time``, ``objective``, ``size``, ``training_accuracy``; or of the held-out rows ``accuracy``,
+        ``held_out_loss`` or ``skill``.
 
     Returns
     -------

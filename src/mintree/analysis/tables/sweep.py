@@ -8,7 +8,7 @@ from mintree.analysis.runs.measures import run_values
 from mintree.analysis.runs.outcomes import NothingToShow, labels_of, supported
 from mintree.analysis.tables.scaling import on_every_point, runs_along_axis
 
-_TREE_MEASURES = ("size", "training_accuracy", "accuracy")
+_TREE_MEASURES = ("size", "training_accuracy", "accuracy", "skill")
 
 
 def sweep(runs: pd.DataFrame, against: str) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from mintree.problem.narrowing import narrowed
 from mintree.problem.problem import Problem
 from mintree.records.record import Data, HeldOut, Sample
 from mintree.tree.ensemble import Model
+from mintree.tree.tree import Tree
 
 UNSAMPLED_ROWS = (1, 1)  # in place of a fold: the rows that a sample leaves out are held out
 _CELLS_AT_ONCE = 2**21  # are hashed, so that no copy of a large table is made
@@ -105,7 +106,13 @@ class Instance:
             scores.accuracy = float(np.average(is_right, weights=test.weights))
         if model is not None and not goal.has_default_loss:
             weight = len(test) if test.weights is None else float(test.weights.sum())
-            scores.loss = goal.loss_function.assess(model, test, test.weights).cost / weight
+            loss, train = goal.loss_function, self.load()
+            leaf = loss.leaves(train, train.weights)(0, np.arange(len(train)))
+            cost, leaf_cost = (
+                loss.assess(one, test, test.weights).cost
+                for one in (model, Tree((leaf,), train.features, model.classes))
+            )
+            scores.loss, scores.skill = cost / weight, 1 - cost / leaf_cost if leaf_cost else 0
         return scores
 
 

@@ -11,7 +11,7 @@ from mintree.reading.column import SEPARATOR, Column
 from mintree.reading.columns.categories import read_categories
 from mintree.reading.columns.kinds import prepared, read_as, read_column
 from mintree.reading.columns.reader import ColumnReader, Typed
-from mintree.reading.options import CATEGORICAL, TARGET
+from mintree.reading.options import AS_NUMBERS, CATEGORICAL, TARGET
 from mintree.wording import Message, Part
 
 _MANY_CLASSES, _MANY_FRACTIONS = 20, 10
@@ -23,6 +23,7 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
     """Each row's position among the labels, and the labels: numbers if all of them are."""
     column = prepared(reader, column)
     if reader.options.numeric_target:
+        reader.numeric_target = column.name
         return _ranked(read_as(reader, column, "number"))
     is_code = column.is_spelled and any(map(_CODE.fullmatch, column.spellings))
     typed = read_categories(reader, column) if is_code else read_column(reader, column)
@@ -36,7 +37,7 @@ def read_classes(reader: ColumnReader, column: Column) -> tuple[Typed, tuple[Lab
         positions = ranks[np.nan_to_num(typed.values, nan=-1).astype(int)]
         return Typed(column, "category", positions), tuple(sorted(integers))
     distinct = np.unique(typed.values[~typed.missing])
-    flags = Message(", pick another column with ", TARGET, ", or make each number a class with ", CATEGORICAL)
+    flags = Message("pick another column with ", TARGET, ", or make each number a class with ", CATEGORICAL)
     check_discrete(column.name, distinct.tolist(), len(typed.values), flags)
     if not reader.options.is_current and (codes := _split_by_decimals(reader, typed)):
         return codes, codes.categories
@@ -70,5 +71,5 @@ def check_discrete(name: str, distinct: list[float], rows: int, advice: Part = "
         is_continuous = count > min(_MANY_FRACTIONS, max(2, rows / 2))
     if is_continuous:
         fault = f"the class column {name!r} looks continuous, with {count:,} numbers in {rows:,} rows. "
-        settings = {"categorical": (name,)} if advice else {}
-        raise Doubt(fault, "A tree predicts classes: group the numbers", advice, **settings)
+        settings = {"numeric_target": True} if advice else {}
+        raise Doubt(fault, "Either ", AS_NUMBERS, ", or ", advice or "group them into classes", **settings)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import DecimalMark, Kind, Notation
-from mintree.data.notation.numerals import are_numbers, proven_marks
+from mintree.data.notation.numerals import are_numbers, is_number, proven_marks
 from mintree.data.notation.words import ERRORS, MISSING, OLD_MISSING, is_filler
 from mintree.errors import Doubt, InputError
 from mintree.reading.column import SEPARATOR, Column
@@ -56,6 +56,7 @@ class ColumnReader:
         self.table, self.options, self.notify = table, options, notify
         self.is_for_tree = isinstance(options, TreeOptions)  # then reading it as categories is no way out
         self.notation = Notation()  # for a tree: that of the column at hand, in training
+        self.numeric_target: str | None = None  # that column's name, as it cannot be categories either
         self.missing_words = MISSING if options.is_current else OLD_MISSING
 
     @property
@@ -78,22 +79,29 @@ class ColumnReader:
     def place(self, column: Column, cell: str) -> str:
         return f"{self.table.place(column.cells().index(cell), column)}: {cell[:80]!r}"
 
+    def _must_fit(self, column: Column) -> bool:
+        return self.is_for_tree or column.name == self.numeric_target
+
     def refuse_unfit(self, column: Column, cell: str, *fault: Part) -> NoReturn:
-        if self.is_for_tree:
+        if self._must_fit(column):
             raise InputError(self.place(column, cell), " ", *fault)
         way = "drop" if len(column.spellings) > max(_FEW_CODES, self.table.row_count / 2) else "categorical"
         raise Unfit(self.place(column, cell), " ", *fault, ", or ", AS_CATEGORIES, **{way: (column.name,)})
 
     def refuse_stray(self, column: Column, strays: list[str], wanted: str, advice: Part = "") -> NoReturn:
-        whose = "which the tree needs" if self.is_for_tree else "unlike the rest of the column"
+        whose = "which the tree needs" if self._must_fit(column) else "unlike the rest of the column"
         fault = f"is not {wanted}, {whose}; correct the cell"
+        if column.name == self.numeric_target and not any(map(is_number, column.spellings)):
+            raise InputError(
+                self.place(column, strays[0]), " is text, but the loss needs a number to predict"
+            )
         on_line = self._advice_on_line(column, strays[0])
         if on_line and ("comment" in on_line[1] or "header" in on_line[1] or self._begins_with_words()):
             raise Unfit(self.place(column, strays[0]), f" {fault}, or ", on_line[0], **on_line[1])
         if len(strays) <= _FEW_STRAYS and "," not in "".join(strays):
             ways = [" ", fault, ", or make it a missing value with ", Keyword("na_values")]
-            ways += [] if self.is_for_tree else [", or ", AS_CATEGORIES]
-            is_code = len(column.spellings) <= _FEW_CODES and not self.is_for_tree  # such as 2, 4, more
+            ways += [] if self._must_fit(column) else [", or ", AS_CATEGORIES]
+            is_code = len(column.spellings) <= _FEW_CODES and not self._must_fit(column)  # as 2, 4, more
             way = {"categorical": (column.name,)} if is_code else {"na_values": tuple(strays)}
             raise Unfit(self.place(column, strays[0]), *ways, **way)
         self.refuse_unfit(column, strays[0], fault, Message(", or ", advice) if advice else "")

@@ -7,6 +7,7 @@ from mintree.data.notation.numerals import are_numbers, is_number
 from mintree.data.notation.words import code, is_filler
 from mintree.errors import Doubt
 from mintree.reading.column import Column
+from mintree.reading.options import AS_NUMBERS
 from mintree.reading.table import Cells
 from mintree.wording import Keyword, Message, count_of
 
@@ -36,7 +37,13 @@ def guess_target(table: Cells) -> Column:
         others = [c for c in table.columns[::-1] if c is not guess and not _objection(c, strict=True)]
         choice = (rivals or others or [guess])[0].name
         fault = f"column {guess.name!r} {objection}, so it may not hold the classes; name theirs, as with "
-        raise Doubt(fault, Keyword("target", choice), target=choice)
+        if not objection.startswith("looks continuous"):
+            raise Doubt(fault, Keyword("target", choice), target=choice)
+        if rivals or first in others:  # where classes usually stand
+            choice = (rivals or [first])[0].name
+            raise Doubt(fault, Keyword("target", choice), ", or ", AS_NUMBERS, target=choice)
+        ways = Message(Keyword("target", choice if others else None), ", or ", AS_NUMBERS)
+        raise Doubt(fault, ways, target=guess.name, numeric_target=True)
     if rivals:
         ways = Message(Keyword("target", guess.name), " or ", Keyword("target", rivals[0].name))
         fault = f"the classes could be in column {guess.name!r} or {rivals[0].name!r}; give "

@@ -130,6 +130,8 @@ def _beside_missing(reader: ColumnReader, typed: Typed, side: str) -> NDArray[np
 def _usable_rows(reader: ColumnReader, columns: list[Typed], target: Typed) -> NDArray[np.intp]:
     gapped = [typed for typed in (*columns, target) if typed.missing.any()]
     policy = reader.options.missing
+    if reader.options.numeric_target and target.missing.any() and policy != "drop":
+        _refuse_gaps(reader, target, True, "drop")  # such a gap may well hide the largest values
     if gapped and policy == "error":
         way = "drop" if gapped == [target] else "value"
         each(lambda typed: _refuse_gaps(reader, typed, typed is target, way), gapped)

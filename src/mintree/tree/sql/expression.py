@@ -5,9 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from mintree.data.dataset import Label
 from mintree.errors import InputError
 from mintree.tree.nodes import Cut, FlatTree, Leaf
+from mintree.tree.shares import check_has_probabilities, leaf_shares, probability_names
 from mintree.tree.sql.columns import Column
 from mintree.tree.sql.dialects import Dialect, dialect_named
 from mintree.wording import Keyword
@@ -27,6 +30,26 @@ def to_sql(trees: Sequence[FlatTree], dialect: str | None = None) -> str:
     votes = "\n+\n".join(builder.tree(tree, _by_class(tree, (0, 1), literal)) for tree in trees)
     majority = f"CASE WHEN (\n{votes}\n) > {len(trees) // 2}"
     return builder.guarded(f"{majority} THEN {literal(classes[-1])} ELSE {literal(classes[0])} END")
+
+
+def scores_sql(tree: FlatTree, dialect: str | None, proba: bool, leaf: bool) -> str:
+    """The leaf's number alone is one expression. With the probabilities, it is a list of named ones."""
+    builder = Builder([tree], dialect)
+    if not proba:
+        return builder.guarded(builder.tree(tree, str))
+    check_has_probabilities(tree)
+    leaves = np.flatnonzero(tree.node_labels >= 0)
+    columns: dict[str, LeafSql] = {}
+    for name, shares in zip(probability_names(tree), leaf_shares(tree, leaves).T.tolist(), strict=True):
+        columns[name] = dict(
+            zip(leaves.tolist(), map(builder.dialect.literal, shares), strict=True)
+        ).__getitem__
+    if dialect is None:
+        _check_quotable(columns)
+    return ",\n".join(
+        f"{builder.guarded(builder.tree(tree, leaf_sql))} AS {builder.dialect.identifier(name)}"
+        for name, leaf_sql in (columns | ({"leaf": str} if leaf else {})).items()
+    )
 
 
 def _by_class(tree: FlatTree, outcomes: Sequence[Label], literal: Callable[[Label], str]) -> LeafSql:
