@@ -32,4 +32,7 @@ def test_a_stub_has_the_names_of_its_kernel(name):
     classes = {node.name: node for node in ast.parse(STUBS[name]).body if isinstance(node, ast.ClassDef)}
     assert declared(classes.pop("Module")) | classes.keys() == public(dir(built))
     for title, stub_class in classes.items():
-        assert declared(stub_class) == public(dir(getattr(built, title)))
+        inherited = [
+            public(dir(getattr(native.kernel(base.value.id[1:]), base.attr))) for base in stub_class.bases
+        ]
+        assert declared(stub_class).union(*inherited) == public(dir(getattr(built, title)))

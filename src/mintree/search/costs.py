@@ -97,6 +97,9 @@ class CostTable:
         arrays = {name: getattr(self, name)[rows] for name in ("ranks", "labels", "weights", "counts")}
         return replace(self, **arrays)
 
+    def leaf_cost(self, rows: NDArray[np.int32], label: int) -> int:
+        return self.error_cost * int(self.weights[rows] @ (self.labels[rows] != label))
+
     def subtrees(self, tree: RankTree) -> Iterator[Subtree]:
         """Every subtree, each after its own, so that the whole tree comes last."""
         waiting = [np.arange(len(self), dtype=np.int32)]
@@ -108,8 +111,7 @@ class CostTable:
                 waiting += [rows[~goes_left], rows[goes_left]]
                 above.append((position, rows, []))
                 continue
-            cost = self.error_cost * int(self.weights[rows] @ (self.labels[rows] != value))
-            done = Subtree(slice(position, position + 1), rows, len(above), 0, 0, cost)
+            done = Subtree(slice(position, position + 1), rows, len(above), 0, 0, self.leaf_cost(rows, value))
             yield done
             while above and above[-1][2]:
                 start, rows, (left,) = above.pop()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from mintree.search.native._cpu import has_avx2
 
 if TYPE_CHECKING:
-    from mintree.search.native import _bitsets, _boxes, _cores, _ensembles, _local, _witness
+    from mintree.search.native import _bitsets, _boxes, _cores, _ensembles, _local, _squares, _witness
 
 TOO_DEEP = "the search went too deep for its thread's stack"  # what a kernel's RecursionError says
 
@@ -27,6 +27,8 @@ def kernel(name: Literal["ensembles"]) -> "_ensembles.Module": ...
 def kernel(name: Literal["witness"]) -> "_witness.Module": ...
 @overload
 def kernel(name: Literal["bins", "bitsets"]) -> "_bitsets.Module": ...  # they have one interface
+@overload
+def kernel(name: Literal["squares"]) -> "_squares.Module": ...
 @overload
 def kernel(name: Literal["local"]) -> "_local.Module": ...
 @cache

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mintree.problem.goal import ANY_OBJECTIVE
 from mintree.search.native import kernel
-from mintree.solvers.cores import ensembles, errors, perfect
+from mintree.solvers.cores import ensembles, errors, perfect, squares
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 
@@ -22,6 +22,7 @@ class CoresSolver(Solver):
         "min_leaf",
         "min_leaf_share",
         "trees",
+        *squares.LOSSES,
     )
     options = (
         *(
@@ -44,7 +45,11 @@ class CoresSolver(Solver):
         kernel("bins")
         kernel("bitsets")
         kernel("local")
+        kernel("squares")
 
     def search(self, run: Run) -> None:
+        if not run.goal.has_default_loss:
+            squares.search(run, self.settings)
+            return
         single = perfect if run.goal.is_perfect and not run.goal.limits_leaves else errors
         (ensembles if run.goal.trees > 1 else single).search(run, self.settings)

@@ -22,13 +22,13 @@ class Column {
       : index(column), most_costs(view.size() + 1), items_(view.by_rank(column)), masses_(view.size() + 1) {
     constexpr int kLooks = 64;  // at candidates for the favourite; fewer if there are very many classes
     const int step = std::max(view.size() / kLooks, view.classes / 8) + 1;
-    Loss left(view.classes, problem.error_cost);
-    for (int at = 0, last_label = 0; at < size();) {
+    Loss left(problem, view.classes);
+    for (int at = 0; at < size();) {
       for (const int end = cut_from(std::min(at + step, size())); at < end; ++at) {
-        const View::Row& row = view.rows[items_[at].row];
-        left.add(row.label, row.weight);
+        const Row &row = view.rows[items_[at].row], &previous = view.rows[items_[std::max(at - 1, 0)].row];
+        left.add(row);
         most_costs[at + 1] = left.most_cost();
-        masses_[at + 1] = masses_[at] + mass_of(row.label, std::exchange(last_label, row.label));
+        masses_[at + 1] = masses_[at] + 1 + Loss::change(problem, row, previous, kChangeMass);
       }
       if (const double here = left.promise(view.leaf); at < size() && here > promise)
         promise = here, favourite = at;
@@ -64,10 +64,9 @@ class Column {
   void add_leaves(const Problem& problem, const View& view) {
     for (const Side side : {kLeft, kRight}) {
       leaves[side].assign(items_.size() + 1, 0);
-      Loss leaf(view.classes, problem.error_cost);
+      Loss leaf(problem, view.classes);
       for (int i = 0; i < size(); ++i) {
-        const View::Row& row = view.rows[items_[side == kLeft ? i : size() - 1 - i].row];
-        leaf.add(row.label, row.weight);
+        leaf.add(view.rows[items_[side == kLeft ? i : size() - 1 - i].row]);
         leaves[side][side == kLeft ? i + 1 : size() - 1 - i] = leaf.cost();
       }
     }

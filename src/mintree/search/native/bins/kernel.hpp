@@ -10,6 +10,7 @@
 
 namespace mintree::bins {
 
+template <class LastLevels>
 class Kernel {
  public:
   // The cache, the grids and the recent sets each get a third of the spare bytes.
@@ -61,8 +62,8 @@ class Kernel {
   Context& context_;
   std::size_t thread_bytes_;
   int threads_;
-  Search::Answers cache_;
-  std::deque<Search> searches_;
+  Search<LastLevels>::Answers cache_;
+  std::deque<Search<LastLevels>> searches_;
   std::optional<View> view_;  // of all rows
   bool has_ended_well_ = false;
 };

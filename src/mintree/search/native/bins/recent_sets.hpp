@@ -26,8 +26,9 @@ class RecentSets {
   RecentSets(const Instance& instance, std::size_t bytes)
       : instance_(instance),
         spare_(bytes / (sizeof(Entry) + sizeof(Word) * (2 + words_for(instance.table.rows)))),
-        is_unweighted_(
-            std::ranges::all_of(instance.weights, [](std::int64_t weight) { return weight == 1; })) {}
+        is_unweighted_(Loss::kCountsErrors && std::ranges::all_of(instance.weights, [](std::int64_t weight) {
+                         return weight == 1;
+                       })) {}
 
   void add(RowSet set, Budget budget, Cost low) {
     std::deque<Entry>& entries = entries_[budget];
@@ -61,19 +62,19 @@ class RecentSets {
 
   // Of the rows that `other` holds and `set` lacks; or any cost of at least `enough`.
   Cost cost_outside(const RowSet& other, const RowSet& set, Cost enough) const {
-    std::int64_t weight = 0;
+    Cost cost = 0;
     const std::size_t size = set.words.size();
-    for (std::size_t i = 0; i < size && weight * instance_.error_cost < enough;) {
+    for (std::size_t i = 0; i < size && cost < enough;) {
       if (is_unweighted_) {
         for (const std::size_t end = std::min(size, i + kWordsPerCheck); i < end; ++i)
-          weight += std::popcount(other.words[i] & ~set.words[i]);
+          cost += std::popcount(other.words[i] & ~set.words[i]) * instance_.error_cost;
       } else {
         for (Word rest = other.words[i] & ~set.words[i]; rest; rest &= rest - 1)
-          weight += instance_.weights[i * kWordBits + std::countr_zero(rest)];
+          cost += Loss::most_cost(instance_, instance_.row(i * kWordBits + std::countr_zero(rest)));
         ++i;
       }
     }
-    return weight * instance_.error_cost;
+    return cost;
   }
 
   const Instance& instance_;

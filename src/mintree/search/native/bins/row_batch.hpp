@@ -38,7 +38,7 @@ class RowBatch {
     width_ = view.width();
     count_plane_ = counted ? view.classes : 0;
     rows.clear();
-    for (const View::Row& row : view.rows)
+    for (const auto& row : view.rows)
       rows.push_back({static_cast<Lane>(row.label), static_cast<Lane>(row.weight >> shift),
                       static_cast<Lane>(counted ? instance.counts[row.id] : 0)});
     planes_.assign(view.classes + counted, {});

@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "bins/lane_width.hpp"
 #include "bins/recent_sets.hpp"
 #include "bins/trial.hpp"
 #include "common/too_deep.hpp"
@@ -19,6 +18,8 @@
 
 namespace mintree::bins {
 
+// `LastLevels` answers depth 2 or less for the sides of a view's cuts, as AnyDepthTwo does for errors.
+template <class LastLevels>
 class Search {
  public:
   using Answers = Cache<Answer, Step>;
@@ -66,7 +67,7 @@ class Search {
   static constexpr std::size_t kMostLevels = 500;  // which a thread's stack holds
 
   // Each level has its own grids. Deeper levels have fewer rows, and the shares of all levels add up to 1.
-  AnyDepthTwo& depth_two(const View& view) {
+  LastLevels& depth_two(const View& view) {
     if (view.path.size() > kMostLevels) throw TooDeep{};
     for (std::size_t level = depth_twos_.size(); level <= view.path.size(); ++level)
       depth_twos_.emplace_back(instance_, switches_, grid_bytes_ / ((level + 1) * (level + 2)), counters_);
@@ -209,7 +210,7 @@ class Search {
   int thread_;
   std::size_t grid_bytes_;
   RecentSets recent_;
-  std::deque<AnyDepthTwo> depth_twos_;  // by level
+  std::deque<LastLevels> depth_twos_;  // by level
   Stop* stop_ = nullptr;
 };
 

@@ -16,9 +16,7 @@ namespace mintree::bins {
 // A long run of one class holds few cuts worth a closer look, so columns are divided by mass: a row has 1,
 // and a change of class has more.
 inline constexpr int kChangeMass = 20;
-inline int mass_of(Loss::Target label, Loss::Target previous) {
-  return label == previous ? 1 : 1 + kChangeMass;
-}
+inline int mass_of(int label, int previous) { return label == previous ? 1 : 1 + kChangeMass; }
 
 // One side of a cut.
 struct Step {
@@ -31,11 +29,6 @@ struct View {
   struct Item {
     int row, rank;
   };
-  struct Row {
-    int id;  // its number in the table
-    Loss::Target label;
-    std::int64_t weight;
-  };
 
   std::vector<Row> rows;
   std::vector<int> columns;  // their numbers in the table
@@ -47,11 +40,10 @@ struct View {
   Cost forced = 0;         // by equal rows
 
   // Of the whole table. A row of no weight changes nothing, unless it helps to fill a leaf.
-  View(const Instance& instance, Stop& stop) : leaf(0, instance.error_cost) {
+  View(const Instance& instance, Stop& stop) : leaf(instance, 0) {
     const Table& table = instance.table;
     for (int id = 0; id < table.rows; ++id)
-      if (instance.weights[id] || instance.min_leaf.rows > 1)
-        rows.push_back({id, table.labels[id], instance.weights[id]});
+      if (instance.weights[id] || instance.min_leaf.rows > 1) rows.push_back(instance.row(id));
     tally(instance, table.classes);
     sorted.reserve(rows.size() * table.columns);
     std::vector<Item> items(rows.size());
@@ -68,7 +60,7 @@ struct View {
   // The rows of `parent` that `part` names.
   View(const Instance& instance, const View& parent, std::span<const Item> part, std::vector<Step> steps,
        Stop& stop)
-      : path(std::move(steps)), leaf(0, instance.error_cost) {
+      : path(std::move(steps)), leaf(instance, 0) {
     std::vector<int> renamed(parent.rows.size(), -1);
     rows.reserve(part.size());
     for (const Item item : part) {
@@ -110,9 +102,8 @@ struct View {
     for (const Item item : items) {
       const unsigned id = rows[item.row].id;
       set.words[id / kWordBits] |= Word{1} << (id % kWordBits);
-      set.most_cost += rows[item.row].weight;
+      set.most_cost += Loss::most_cost(instance, rows[item.row]);
     }
-    set.most_cost *= instance.error_cost;
     return set;
   }
 
@@ -133,7 +124,7 @@ struct View {
     }
     leaf.clear(classes);
     for (const Row& row : rows) {
-      leaf.add(row.label, row.weight);
+      leaf.add(row);
       count += instance.counts[row.id];
       forced += instance.forced[row.id];
     }

@@ -53,6 +53,19 @@ struct MinLeaf {
   auto operator<=>(const MinLeaf&) const = default;
 };
 
+// A row as a loss sees it.
+struct Row {
+  int id;  // its number in the table
+  int label;
+  std::int64_t weight;
+};
+
+// What a row adds to a leaf's sums under squared error (see squares/loss.hpp), and the most that it can cost.
+struct Moments {
+  double sum, square;
+  Cost most_cost;
+};
+
 // A tree costs `error_cost` for each unit of weight that it gets wrong, and `cut_cost` for each cut.
 struct Problem {
   Table table;
@@ -60,7 +73,9 @@ struct Problem {
   std::vector<std::int32_t> counts;  // the training rows that each row stands for
   MinLeaf min_leaf;
   Cost error_cost = 1, cut_cost = 0;  // the first is positive
+  std::vector<Moments> moments{};     // by row; under squared error they stand in for `error_cost`
 
+  Row row(int id) const { return {id, table.labels[id], weights[id]}; }
   Amount amount(int row) const { return {counts[row], weights[row]}; }
 };
 

@@ -33,13 +33,14 @@ std::int64_t minimise(Engine<Kernel>& engine, int size, int depth, Cost below, C
   return stop.work();
 }
 
-template <class Kernel>
-void bind_engine(const nb::module_& module) {
+// `construct` takes what `construct_engine` does, and then the arguments that are named in `more`.
+template <class Kernel, auto construct = construct_engine<Kernel>>
+void bind_engine(const nb::module_& module, auto... more) {
   using namespace nb::literals;
   translate_stops();
   nb::class_<Engine<Kernel>>(module, "Engine")
-      .def("__init__", construct_engine<Kernel>, "ranks"_a, "labels"_a, "weights"_a, "counts"_a, "min_leaf"_a,
-           "error_cost"_a, "cut_cost"_a, "memory_bytes"_a, "threads"_a, "switches"_a)
+      .def("__init__", construct, "ranks"_a, "labels"_a, "weights"_a, "counts"_a, "min_leaf"_a,
+           "error_cost"_a, "cut_cost"_a, "memory_bytes"_a, "threads"_a, "switches"_a, more...)
       .def("minimise", minimise<Kernel>, "size"_a, "depth"_a, "below"_a, "enough"_a, "on_tree"_a,
            "on_bound"_a.none(), "seconds"_a, "on_work"_a.none() = nb::none())
       .def("counters", &Engine<Kernel>::counters);

@@ -11,8 +11,8 @@
 #include <thread>
 #include <vector>
 
-#include "common/problem.hpp"
 #include "common/rows.hpp"
+#include "driver/loss.hpp"
 
 namespace mintree {
 
@@ -85,7 +85,7 @@ class Cache {
     const auto lock = guard(shard);
     if (Entry* const entry = shard.find(key, hash, obeys)) {
       entry->answer.merge(answer);
-      assert(entry->answer.low <= entry->answer.cost);
+      assert(entry->answer.low <= entry->answer.cost + Loss::kRounding * key.rows);
       entry->effort = std::max(entry->effort, effort);
       return;
     }

@@ -46,7 +46,7 @@ class Incumbent {
     const std::lock_guard lock(mutex_);
     assert(question.budget.holds(needs(answer.tree)));
     best_.merge(answer);
-    assert(best_.low <= best_.cost);
+    assert(best_.low <= best_.cost + rounding());
     cutoff_ = std::min<Cost>(cutoff_, best_.cost);
     is_unreported_ = true;
   }
@@ -57,8 +57,10 @@ class Incumbent {
     if (cost < reported_cost_) {
       Tree tree;
       std::vector<int> rows = all_rows(instance_.table);
-      reported_cost_ = write(shape, rows, tree);
-      assert(reported_cost_ <= cost);  // it is less if the search rounded weights, or kept a useless cut
+      const Cost written = write(shape, rows, tree);
+      assert(written <=
+             cost + rounding());  // it is less if the search rounded weights, or kept a useless cut
+      reported_cost_ = std::min(cost, written);
       offer({0, reported_cost_, shape});
       question.on_tree(tree);
       if (reported_cost_ <= question.enough) throw Enough{};
@@ -67,6 +69,8 @@ class Incumbent {
   }
 
  private:
+  Cost rounding() const { return 2 * Loss::kRounding * instance_.table.rows; }
+
   // Appends the subtree, and returns its cost. A subtree that does no better than a leaf becomes one.
   Cost write(const Shape& shape, std::span<int> rows, Tree& tree) const {
     const Loss leaf = instance_.leaf_of(rows);
@@ -81,7 +85,7 @@ class Incumbent {
       tree.emplace_back(shape->cut.column, rank(std::ranges::max(left, {}, rank)));
       Cost cost = instance_.cut_cost + write(shape->left, left, tree);
       cost += write(shape->right, right, tree);
-      if (cost < leaf.cost()) return cost;
+      if (cost + Loss::kRounding < leaf.cost()) return cost;
     }
     tree.resize(start);
     tree.emplace_back(kLeaf, leaf.prediction());

@@ -1,4 +1,4 @@
-// A Problem as both kernels search it: with small weights, and with the cost that equal rows force.
+// A Problem as the kernels search it: with small weights, and with the cost that equal rows force.
 #pragma once
 
 #include <algorithm>
@@ -13,18 +13,18 @@
 namespace mintree {
 
 struct Instance : Problem {
-  // By row: its cost in a leaf of just the rows equal to it. No cut parts equal rows, so every tree costs at
-  // least the sum of these.
+  // By row: its share of the cost of a leaf of just the rows equal to it. No cut parts equal rows, so every
+  // tree costs at least the sum of these.
   std::vector<Cost> forced;
 
   explicit Instance(Problem problem) : Problem(std::move(problem)), forced(table.rows) {
-    reduce_weights();
+    if (Loss::kCountsErrors) reduce_weights();
     find_forced_costs();
   }
 
   Loss leaf_of(const auto& rows) const {
-    Loss leaf(table.classes, error_cost);
-    for (const int row : rows) leaf.add(table.labels[row], weights[row]);
+    Loss leaf(*this, table.classes);
+    for (const int id : rows) leaf.add(row(id));
     return leaf;
   }
 
@@ -60,9 +60,7 @@ struct Instance : Problem {
       if (last < 0 || previous[last] < 0) continue;
       equal.clear();
       for (int row = last; row >= 0; row = previous[row]) equal.push_back(row);
-      const Loss leaf = leaf_of(equal);
-      const Loss::Target prediction = leaf.prediction();
-      for (const int row : equal) forced[row] = leaf.row_cost(table.labels[row], weights[row], prediction);
+      leaf_of(equal).share_cost(*this, equal, forced);
     }
   }
 };

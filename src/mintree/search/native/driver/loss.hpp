@@ -3,6 +3,8 @@
 // The driver, and the search of `bins` above the last two levels, know the loss only through `Loss`. They
 // rest on two facts, which any other loss must keep: more rows never cost less, and removing rows saves at
 // most their `most_cost`. The solvers of the last two levels are written for one loss each.
+//
+// A module has one loss. Its binding may define MINTREE_LOSS as a header that declares another `Loss`.
 #pragma once
 
 #include <algorithm>
@@ -11,33 +13,51 @@
 #include <vector>
 
 #include "common/problem.hpp"
+#ifdef MINTREE_LOSS
+#include MINTREE_LOSS
+#endif
 
 namespace mintree {
 
 // The weight of the rows whose class is not the leaf's.
 class ErrorLoss {
  public:
-  using Target = int;  // a class
+  static constexpr bool kCountsErrors = true;
+  static constexpr Cost kRounding = 0;  // the most by which each row can put a cost off
 
   // An empty leaf. A wrong row costs `unit` for each unit of its weight.
   ErrorLoss(int classes, Cost unit) : unit_(unit) { clear(classes); }
+  ErrorLoss(const Problem& problem, int classes) : ErrorLoss(classes, problem.error_cost) {}
+
+  // How much two rows' targets differ, from 0 to `most`. No proof rests on it.
+  static int change(const Problem& /*problem*/, const Row& row, const Row& other, int most) {
+    return row.label == other.label ? 0 : most;
+  }
+
+  // Of one row, in the worst leaf.
+  static Cost most_cost(const Problem& problem, const Row& row) { return row.weight * problem.error_cost; }
 
   void clear(int classes) {
     weights_.assign(std::max(classes, 1), 0);
     total_ = heaviest_ = 0;
   }
 
-  void add(Target label, std::int64_t weight) {
+  void add(const Row& row) { add(row.label, row.weight); }
+  void add(int label, std::int64_t weight) {
     total_ += weight;
     heaviest_ = std::max(heaviest_, weights_[label] += weight);
   }
 
   std::int64_t weight() const { return total_; }
-  Target prediction() const { return std::ranges::max_element(weights_) - weights_.begin(); }
+  int prediction() const { return std::ranges::max_element(weights_) - weights_.begin(); }
   Cost cost() const { return (total_ - heaviest_) * unit_; }
   Cost most_cost() const { return total_ * unit_; }  // of these rows, in the worst leaf
-  Cost row_cost(Target label, std::int64_t weight, Target prediction) const {
-    return label == prediction ? 0 : weight * unit_;
+
+  // Shares out the cost among the leaf's rows.
+  void share_cost(const Problem& problem, const std::vector<int>& rows, std::vector<Cost>& by_row) const {
+    const int label = prediction();
+    for (const int row : rows)
+      by_row[row] = problem.table.labels[row] == label ? 0 : problem.weights[row] * unit_;
   }
 
   // No tree of at most `cuts` cuts costs less on these rows, since it predicts at most one class more than it
@@ -73,6 +93,8 @@ class ErrorLoss {
   Cost unit_;
 };
 
+#ifndef MINTREE_LOSS
 using Loss = ErrorLoss;
+#endif
 
 }  // namespace mintree

@@ -1,0 +1,147 @@
+// Cuts each column of a view into bins. A bin has one lane, and a few bins in a row make a coarse bin.
+//
+//   rows by rank   a a b | c d | e e e | f g      The last cut is bounded bin by bin, and the cut above it is
+//   bins             0      1      2      3       bisected over the coarse bins. Bins 0, 1 and 3 have inner
+//   coarse bins         0       |      1          cuts, so only their rows may have to be read.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <vector>
+
+#include "bins/view.hpp"
+#include "squares/quad.hpp"
+
+namespace mintree::squares {
+
+using bins::View;
+
+class Layout {
+ public:
+  struct Column {
+    int first, end;  // of its lanes, which fill whole vectors
+    int step;        // the bins in a coarse bin
+    int coarse_bins;
+
+    int last_lane_before(int edge) const { return std::min(end, first + edge * step) - 1; }  // a coarse edge
+  };
+
+  std::vector<Column> columns;
+  std::vector<Quad> cells;      // by row: its first four sums
+  std::vector<int> ends;        // by lane: the position after its bin
+  std::vector<int> coarse_bin;  // by lane
+  std::vector<Mask> inner;      // by vector: whether a bin has a cut inside
+  int lanes = 0;
+  int groups = 1;  // of four sums
+
+  // The coarse bins of any one column, times all lanes, fit `most_cells` if they can.
+  void load(const Instance& instance, const View& view, int forced_bins, std::size_t most_cells, Stop& stop) {
+    view_ = &view;
+    width_ = view.width();
+    groups = 1 + (Loss::axes(instance, view.classes) + kLanes - 1) / kLanes;
+    load_rows(instance);
+    const double root = std::sqrt(view.size());
+    int bins = kLanes * std::clamp(static_cast<int>(kBinsPerRoot * root / kLanes + 1), 1, kMostBins / kLanes);
+    int coarse = std::max(2, static_cast<int>(kCoarseBinsPerRoot * root));
+    if (forced_bins) bins = forced_bins, coarse = (forced_bins + 1) / 2;
+    columns.clear(), ends.clear(), coarse_bin.clear(), inner.clear();
+    while (bins > kLanes && std::size_t{1} * bins * coarse * width_ * groups > most_cells)
+      bins -= kLanes, coarse = std::clamp(coarse - 1, 2, bins);
+    lanes_of_.resize(view.rows.size() * width_);
+    positions_.resize(lanes_of_.size());
+    for (int column = 0; column < width_; ++column) {
+      stop.tick(1 + view.size() / 128);
+      add_column(column, bins, coarse);
+    }
+    lanes = static_cast<int>(ends.size());
+  }
+
+  const View& view() const { return *view_; }
+  const int* lanes_of(int row) const {
+    return &lanes_of_[static_cast<std::size_t>(row) * width_];
+  }  // by column
+  const int* positions(int column) const { return &positions_[column * cells.size()]; }  // by row
+  int start(int column, int lane) const { return lane == columns[column].first ? 0 : ends[lane - 1]; }
+  int position_of(int column, int edge) const {
+    return edge ? ends[columns[column].last_lane_before(edge)] : 0;
+  }
+
+  // Of the coarse bin that starts at this edge.
+  bool has_cuts_inside(int column, int edge) const {
+    const auto items = view_->by_rank(column);
+    return items[position_of(column, edge)].rank != items[position_of(column, edge + 1) - 1].rank;
+  }
+
+ private:
+  static constexpr int kMostBins = 256;
+  static constexpr double kBinsPerRoot = 0.5;
+  static constexpr double kCoarseBinsPerRoot = 0.2;
+  static constexpr double kRowShare = 0.25;
+
+  void load_rows(const Instance& instance) {
+    cells.clear(), targets_.clear();
+    for (const Row& row : view_->rows) {
+      const Moments& moments = instance.moments[row.id];
+      const auto weight = static_cast<double>(row.weight);
+      cells.push_back(
+          Quad{weight, moments.sum, moments.square, static_cast<double>(instance.counts[row.id])});
+      targets_.push_back(moments.sum / std::max(1.0, weight));
+    }
+  }
+
+  // A bin's bound gives up what its rows cost, so the bins share out the changes of the target evenly. Each
+  // row also counts a little, so that no bin takes long to read.
+  void measure_changes(std::span<const View::Item> items) {
+    changes_.resize(items.size());
+    double sum = changes_[0] = 0;
+    for (std::size_t at = 1; at < items.size(); ++at) {
+      const int row = items[at].row, before = items[at - 1].row;
+      sum += groups > 1 ? view_->rows[row].label != view_->rows[before].label
+                        : std::abs(targets_[row] - targets_[before]);
+      changes_[at] = sum;
+    }
+    per_row_ = sum > 0 ? kRowShare * sum / static_cast<double>(items.size()) : 1;
+  }
+
+  void add_column(int column, int bins, int coarse) {
+    const auto items = view_->by_rank(column);
+    const int size = view_->size(), first = static_cast<int>(ends.size());
+    cuts_.resize(size);
+    int values = 0;
+    for (int at = 1; at < size; ++at) cuts_[values] = at, values += items[at].rank != items[at - 1].rank;
+    cuts_[values++] = size;
+    if (values > bins) measure_changes(items);
+    const auto mass = [&](int at) { return at ? changes_[at - 1] + per_row_ * at : 0; };
+    for (int value = 0, start = 0; value < values; start = cuts_[value++]) {
+      const int lane = static_cast<int>(ends.size()), bins_left = first + bins - lane, opened = value;
+      if (values - value > bins_left) {
+        const double due = mass(start) + (mass(size) - mass(start)) / bins_left;
+        const auto is_early = [&](int at) { return bins_left == 1 || mass(at) <= due; };
+        const auto late =
+            std::partition_point(&cuts_[value + 1], cuts_.data() + values - bins_left + 1, is_early);
+        value = static_cast<int>(late - cuts_.data()) - 1;
+      }
+      if (lane % kLanes == 0) inner.push_back(Mask{});
+      inner.back()[lane % kLanes] = value > opened ? -1 : 0;
+      ends.push_back(cuts_[value]);
+      for (int at = start; at < cuts_[value]; ++at) {
+        lanes_of_[static_cast<std::size_t>(items[at].row) * width_ + column] = lane;
+        positions_[column * cells.size() + items[at].row] = at;
+      }
+    }
+    const int used = static_cast<int>(ends.size()) - first, step = (used + coarse - 1) / coarse;
+    ends.resize(inner.size() * kLanes, size);
+    columns.push_back({first, static_cast<int>(ends.size()), step, (used + step - 1) / step});
+    for (int lane = first; lane < std::ssize(ends); ++lane) coarse_bin.push_back((lane - first) / step);
+  }
+
+  const View* view_ = nullptr;
+  int width_ = 0;
+  std::vector<int> lanes_of_, positions_;
+  std::vector<int> cuts_;  // of one column: the position after each value
+  std::vector<double> targets_, changes_;
+  double per_row_ = 0;
+};
+
+}  // namespace mintree::squares
