@@ -24,6 +24,7 @@ def fitted(y=BUYS, X=X, **settings):
     ("settings", "leaf"),
     [
         ({"class_weight": "balanced"}, "yes (100 rows, 89 wrong; 11% yes, 3.5% overall)"),
+        ({"loss": "brier", "y": [int(x == "yes") for x in BUYS]}, "11% class 1 (100 rows; 3.5% overall)"),
         ({"loss": "brier"}, "11% yes (100 rows; 3.5% overall)"),
         (
             {"loss": "brier", "class_weight": "balanced"},

@@ -62,6 +62,7 @@ def _rate_labels(tree: FlatTree, leaves: dict[int, Leaf], table: Counter[int]) -
     for position, leaf in leaves.items():
         shown, counts = leaf.label if rarer is None else rarer, nonzero(leaf.counts)
         name, rows = quote(tree.classes[shown]), sum(counts.values())
+        name = f"class {name}" if name.lstrip("-")[:1].isdigit() else name  # "96% 2" would read as one number
         share = float(leaf_shares(tree, np.array([position]))[0, shown])
         rates[position] = counts.get(shown, 0) / rows if rows else share  # whatever the rows' weights
         rate = f"{_percent(rates[position])} {name}"
