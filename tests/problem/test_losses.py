@@ -77,10 +77,10 @@ def test_a_target_whose_squares_are_no_floats_is_refused(unit):
 def prices(tmp_path, seventh="7.5"):
     cells = [seventh if row == 7 else f"{row}.5" for row in range(30)]
     (tmp_path / "p.csv").write_text("area,price\n" + "".join(f"{n % 25},{x}\n" for n, x in enumerate(cells)))
-    return f"{shlex.quote(str(tmp_path / 'p.csv'))} --solver exhaustive"
+    return shlex.quote(str(tmp_path / "p.csv"))
 
 
-@pytest.mark.parametrize("command", ["frontier --max-size 1"])
+@pytest.mark.parametrize("command", ["solve", "solve --target price --max-size=1", "frontier --max-size 1"])
 def test_the_refusal_of_numeric_classes_prints_a_command_that_works(command, tmp_path, capsys):
     assert main(shlex.split(f"{command} {prices(tmp_path)}")) == 2
     advised = capsys.readouterr().err.splitlines()[-1]

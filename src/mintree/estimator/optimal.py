@@ -301,7 +301,7 @@ class MinTreeRegressor(TreeRegressor, _OptimalEstimator):
 
     Examples
     --------
-    >>> model = MinTreeRegressor(max_size=1, solver="exhaustive").fit([[0], [1], [2]], [1.0, 2.0, 9.0])
+    >>> model = MinTreeRegressor(max_size=1).fit([[0], [1], [2]], [1.0, 2.0, 9.0])
     >>> model.status_, model.objective_, model.predict([[0.5]]).tolist()
     ('optimal', 0.5, [1.5])
     """

@@ -267,7 +267,7 @@ class MinTreeRegressorCV(TreeRegressor, _TunedEstimator):
     Examples
     --------
     >>> X = [[x] for x in range(20)]
-    >>> model = MinTreeRegressorCV(max_size=3, solver="exhaustive").fit(X, [1.5] * 10 + [4.0] * 10)
+    >>> model = MinTreeRegressorCV(max_size=3).fit(X, [1.5] * 10 + [4.0] * 10)
     >>> model.size_, model.greedy_, model.predict([[3], [15]]).tolist()
     (1, False, [1.5, 4.0])
     """

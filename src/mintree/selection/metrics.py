@@ -88,7 +88,7 @@ def _merged(tree: Tree, test: Dataset) -> tuple[NDArray, NDArray, NDArray]:
 METRICS = (
     Metric("accuracy", "accuracy", accuracy),
     Metric("balanced_accuracy", "balanced accuracy", balanced_accuracy, least_classes=2),
-    Metric("auc", "AUC", auc, Errors.name, least_classes=2),
+    Metric("auc", "AUC", auc, Brier.name, least_classes=2),
     Metric("brier", "Brier score", negative_brier_score, Brier.name, sign=-1),
     Metric("log_loss", "log loss", negative_log_loss, Brier.name, sign=-1),
     Metric("r2", "R²", negative_squared_error, Squared.name, is_relative=True),
