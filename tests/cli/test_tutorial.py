@@ -1,7 +1,4 @@
-"""Runs the commands of docs/tutorial.md. In the output that the page shows, ... stands for anything.
-
-Percentages may differ too, since a fold's tree is one of several that are equally good.
-"""
+"""Runs the commands of docs/tutorial.md. In the output that the page shows, ... stands for anything."""
 
 import re
 import shlex
@@ -16,10 +13,11 @@ def test_the_commands_print_what_the_page_shows(tmp_path):
     python = shlex.quote(sys.executable)
     setup = f'set -e; exec 2>&1; python() {{ {python} "$@"; }}; mintree() {{ python -m mintree "$@"; }}\n'
     steps = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", PAGE.read_text("utf-8"), re.DOTALL)
-    assert len(steps) == 5
+    assert len(steps) == 6
     for commands, shown in steps:
         done = subprocess.run(["bash", "-c", setup + commands], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout
-        shown, printed = (re.sub(r" *[0-9.]+%", "%", text) for text in (shown, done.stdout))
+        # Held-out scores may differ, since a fold's tree is one of several that are equally good.
+        shown, printed = (re.sub(r" 0\.[0-9]{4} ", " score ", text) for text in (shown, done.stdout))
         assert re.search(".*".join(map(re.escape, shown.split("..."))), printed, re.DOTALL), done.stdout
     assert (tmp_path / "tree.png").read_bytes().startswith(b"\x89PNG")

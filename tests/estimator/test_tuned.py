@@ -31,7 +31,11 @@ def test_it_chooses_as_the_command_does(capsys):
     printed = json.loads(capsys.readouterr().out)
     results = pd.DataFrame(model.cv_results_)
     assert results["score"].tolist() == [point["score"] for point in printed["points"]]
-    assert (model.size_, model.best_score_) == (printed["chosen_size"], results["score"].max())
+    assert (model.size_, model.best_score_) == (
+        printed["chosen_size"],
+        max(x["score"] for x in printed["candidates"]),
+    )
+    assert model.greedy_ == printed["chosen"]["greedy"]
     np.testing.assert_allclose(
         results.filter(like="split").sem(axis=1), results["standard_error"], atol=1e-12
     )

@@ -114,6 +114,16 @@ def test_only_trees_that_were_fitted_are_scored(largest, shortfall, monkeypatch)
     assert (study.chosen is None) == (not largest)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_what_one_least_leaf_teaches_the_next_changes_no_optimum(seed):
+    data = hidden_tree(30, 2, 3, seed, noise=0.2)
+    data = replace(data, weights=np.random.default_rng(seed).integers(1, 4, 30) / 3 if seed % 2 else None)
+    goals = [goal_for(2, loss="brier", min_leaf_share=share) for share in (None, 0.1, 0.3)]
+    for point in frontier(data, goals, CoresSolver(), Limits(), folds=2).points:
+        best = get_solver("exhaustive").solve(Problem(data, point.goal)).objective
+        assert point.proven and point.lower_bound <= best == pytest.approx(point.objective)
+
+
 def test_the_candidates_may_differ_in_more_than_their_size():
     data, goals = hidden_tree(60, 2, 3, 0, noise=0.2), [goal_for(2, min_leaf=15), goal_for(3)]
     both = frontier(data, goals, CoresSolver(), Limits(), folds=3, rule="best")

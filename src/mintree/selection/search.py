@@ -145,6 +145,8 @@ class _Search:
         """Fit the trees of one table, and note why any size got none."""
         for done, sweep in enumerate(sweeps):
             own_deadline = _share_of(deadline, len(sweeps) - done)
+            if done:
+                sweep.learn_from(sweeps[done - 1])
             if self._fits_cart:
                 sweep.add_cart(own_deadline, last_deadline)
                 self._fits_cart = bool(sweep.cart)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
@@ -13,7 +13,7 @@ from mintree.solving.advice import Stop
 from mintree.solving.pipeline import Pipeline
 from mintree.solving.run import OnProgress
 from mintree.tree.rank_tree import RankTree
-from mintree.tree.tree import Tree
+from mintree.tree.tree import Leaf, Tree
 from mintree.wording import Keyword
 
 # A first, short search of every size gives each a tree before any proof uses up the time.
@@ -21,6 +21,7 @@ _SHORT_SEARCHES_SHARE = 0.2
 _SHORT_SEARCH_SECONDS = 0.25  # for one size, at most
 _PROOF_SHARE = 0.7  # of the time left, since a proof costs many times that of the size before
 _LEAST_SECONDS = 1e-3
+_WEIGHT_ROUNDING = 1e-9  # a leaf that is this close to the least weight is left to the search
 
 
 class Point(NamedTuple):
@@ -88,6 +89,20 @@ class Sweep:
                 return {point.goal: point for point in points[:size]}
         return {goal: points[min(size, len(points) - 1)] for size, goal in enumerate(self.goals)}
 
+    def learn_from(self, other: Self) -> None:
+        """Under a smaller least leaf, each bound holds here too, and so does each tree with heavy leaves."""
+        own, looser = self.goals[0], other.goals[0]
+        share = own.min_leaf_share or 0
+        if replace(looser, min_leaf_share=own.min_leaf_share) != own or (looser.min_leaf_share or 0) >= share:
+            return
+        for point in other.points[1 : len(self.goals)]:
+            self._bounds[point.size] = point.lower_bound
+            leaves = (node for node in point.tree.nodes if isinstance(node, Leaf))
+            weights = [sum(leaf.weights or leaf.counts) for leaf in leaves]
+            if point.goal in other.fitted and min(weights) > share * sum(weights) * (1 + _WEIGHT_ROUNDING):
+                self._best[point.tree.size] = point
+                self._fitted.add(point.size)
+
     def add_cart(self, deadline: float, last_deadline: float) -> None:
         """Fit scikit-learn's trees. Each stands wherever the search finds no better one."""
         largest = len(self.goals) - 1
@@ -104,6 +119,8 @@ class Sweep:
         for size in self._useful_sizes():
             if time.monotonic() >= deadline:
                 break
+            if size in self._fitted and any(point.proven for point in self.points[size : size + 1]):
+                continue
             result = self._solve(size, min(seconds, _SHORT_SEARCH_SECONDS))
             if not result.size and result.ended != "finished":  # too short to get beyond a single leaf
                 break
