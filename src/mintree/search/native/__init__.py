@@ -12,7 +12,16 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from mintree.search.native._cpu import has_avx2
 
 if TYPE_CHECKING:
-    from mintree.search.native import _bitsets, _boxes, _cores, _ensembles, _local, _squares, _witness
+    from mintree.search.native import (
+        _alternatives,
+        _bitsets,
+        _boxes,
+        _cores,
+        _ensembles,
+        _local,
+        _squares,
+        _witness,
+    )
 
 TOO_DEEP = "the search went too deep for its thread's stack"  # what a kernel's RecursionError says
 
@@ -31,6 +40,8 @@ def kernel(name: Literal["bins", "bitsets"]) -> "_bitsets.Module": ...  # they h
 def kernel(name: Literal["squares"]) -> "_squares.Module": ...
 @overload
 def kernel(name: Literal["local"]) -> "_local.Module": ...
+@overload
+def kernel(name: Literal["alternatives"]) -> "_alternatives.Module": ...
 @cache
 def kernel(name: str) -> Any:
     """The extension module built from the folder `name`. MINTREE_PORTABLE=1 forbids AVX2."""

@@ -1,0 +1,232 @@
+// Counts the trees within a bound, and finds a tree by its number, without listing the others.
+//
+// Each set of rows keeps a histogram of its subtrees, which all paths to that set share. A cut's trees are
+// the pairs of a left and a right subtree, so one side is counted up to the bound less the other's least
+// cost.
+#pragma once
+
+#include <map>
+
+#include "alternatives/search.hpp"
+
+namespace mintree::alternatives {
+
+class Counter {
+ public:
+  explicit Counter(Search& search) : search_(search), data_(search.data), stumps_(search.resources) {}
+
+  // `total` rises as the trees are counted, so it is a lower bound if a limit ends the count.
+  void count(Shape shape, Cost bound, Count& total) {
+    const Rows rows = data_.all();
+    total = 0;
+    if (!data_.fill_a_leaf(rows)) return;
+    if (shape.has_leaf() && Leaf(data_, rows).cost() <= bound) total = 1;
+    // The root needs no histogram, which could have a bar for each tree.
+    each_split(rows, shape, bound, search_.sorted, [&](const Split& split) {
+      const std::vector<Count> sums = running_sums(split.right);
+      for (const Bar& left : split.left)
+        total =
+            plus(total, times(left.trees, sums[bars_up_to(split.right, bound - data_.cut_cost - left.cost)]));
+    });
+  }
+
+  // The trees with these numbers, among those that `count` counts, in a fixed order that ignores their cost.
+  std::vector<Tree> trees(Shape shape, Cost bound, const std::vector<Count>& numbers) {
+    std::vector<Tree> trees(numbers.size());
+    std::vector<Wish> wishes;
+    for (std::size_t at = 0; at < numbers.size(); ++at) wishes.push_back({0, bound, numbers[at], &trees[at]});
+    if (!wishes.empty()) grant(data_.all(), shape, std::move(wishes));
+    for (Tree& tree : trees) label_leaves(data_, data_.all(), tree);
+    return trees;
+  }
+
+ private:
+  struct Split {
+    const Cut& cut;
+    const Share& share;
+    const Histogram &left, &right;  // each is complete as far as the bound needs, and may go further
+  };
+  using OnSplit = std::function<void(const Split&)>;
+
+  struct Counted {
+    Cost bound = -1;
+    Histogram histogram;
+  };
+
+  // Asks that the subtree with this number, among those that cost from `low` to `high`, be added to `tree`.
+  struct Wish {
+    Cost low, high;
+    Count number;
+    Tree* tree;
+  };
+
+  static std::size_t bars_up_to(const Histogram& histogram, Cost cost) {
+    return std::ranges::upper_bound(histogram, cost, {}, &Bar::cost) - histogram.begin();
+  }
+
+  std::vector<Count> running_sums(const Histogram& histogram) {
+    search_.resources.tick(histogram.size() * 16);
+    std::vector<Count> sums{0};
+    for (const Bar& bar : histogram) sums.push_back(plus(sums.back(), bar.trees));
+    return sums;
+  }
+
+  // Subtrees of one level are too many to keep, so their histogram goes into `spare`.
+  const Histogram& histogram(const Rows& rows, Shape shape, Cost bound, const Sorted& above,
+                             Histogram& spare) {
+    spare.clear();
+    if (bound < 0 || !data_.fill_a_leaf(rows)) return spare;
+    if (shape.depth <= 1 || bound < data_.cut_cost) {
+      collect(rows, shape, bound, above, spare);
+      return spare;
+    }
+    Key key{rows, shape};
+    auto found = counted_.find(key);
+    if (found == counted_.end()) {
+      search_.resources.take(key.bytes() + sizeof(Counted));
+      found = counted_.emplace(std::move(key), Counted{}).first;
+    }
+    Counted& counted = found->second;
+    if (counted.bound < bound) {
+      Histogram wider;
+      collect(rows, shape, bound, above, wider);
+      search_.resources.take((std::max(wider.size(), counted.histogram.size()) - counted.histogram.size()) *
+                             sizeof(Bar));
+      counted = {bound, std::move(wider)};
+    }
+    return counted.histogram;
+  }
+
+  void collect(const Rows& rows, Shape shape, Cost bound, const Sorted& above, Histogram& histogram) {
+    Tally tally(search_.resources);
+    if (shape.has_leaf())
+      if (const Cost leaf = Leaf(data_, rows).cost(); leaf <= bound) tally.add(leaf, 1);
+    each_split(rows, shape, bound, above, [&](const Split& split) {
+      for (const Bar& left : split.left) {
+        const Cost base = data_.cut_cost + left.cost;
+        if (base + split.right.front().cost > bound) break;
+        if (split.right.size() > 64) search_.resources.tick(split.right.size() * 8);
+        for (const Bar& right : split.right) {
+          if (base + right.cost > bound) break;
+          tally.add(base + right.cost, times(left.trees, right.trees));
+        }
+      }
+    });
+    tally.move_to(histogram);
+  }
+
+  // Visits each cut that may have a tree within the bound. Neither of its histograms is empty.
+  void each_split(const Rows& rows, Shape shape, Cost bound, const Sorted& above, const OnSplit& visit) {
+    const Cost room = bound - data_.cut_cost;
+    if (room < 0) return;
+    const Nesting nesting(search_.level);
+    Histogram left(1), right(1);
+    for (const Share& share : shares_of(shape)) {
+      if (shape.depth == 1) {
+        search_.scan(rows, shape, share, bound, above, [&](const Cut& cut) {
+          left[0] = {cut.left, 1}, right[0] = {cut.right, 1};
+          visit({cut, share, left, right});
+        });
+      } else if (shape.depth == 2 && search_.is_for_pairs(shape) && data_.min_rows <= 1 &&
+                 data_.min_weight == 0) {
+        const std::vector<Cut> cuts = search_.paired_cuts(rows, shape, share);
+        for (std::size_t at = 0; at < cuts.size(); ++at) {
+          if (cuts[at].left + cuts[at].right > room) continue;
+          count_side(at, true, share.first, room - cuts[at].right, left);
+          count_side(at, false, share.second, room - cuts[at].left, right);
+          if (!left.empty() && !right.empty()) visit({cuts[at], share, left, right});
+        }
+      } else {
+        std::optional<Sorted> own;  // only the last levels sweep it often enough to repay it
+        if (shape.depth == 2) own.emplace(above, rows);
+        const Sorted& sorted = own ? *own : above;
+        search_.scan(rows, shape, share, bound, sorted, [&](const Cut& cut) {
+          const auto [left_rows, right_rows] = data_.split(rows, cut.column, cut.rank);
+          if (!data_.fill_a_leaf(right_rows)) return;
+          const Histogram& first = histogram(left_rows, share.first, room - cut.right, sorted, left);
+          if (first.empty()) return;
+          // The sides share no row, so counting the second leaves the first one's histogram in place.
+          const Histogram& second = histogram(right_rows, share.second, room - first[0].cost, sorted, right);
+          if (!second.empty()) visit({cut, share, first, second});
+        });
+      }
+    }
+  }
+
+  void count_side(int at, bool is_left, Shape shape, Cost bound, Histogram& histogram) {
+    search_.with_pairs([&](auto& pairs) {
+      pairs.count_side(at, is_left, shape.has_leaf(), shape.has_cut(), bound, stumps_);
+    });
+    stumps_.move_to(histogram);
+  }
+
+  // The wishes for one range of costs, with the highest number first, and the subtrees that were passed.
+  struct Queue {
+    std::vector<Wish> wishes;
+    Count passed = 0;
+  };
+  struct Branch {
+    Cut cut;
+    Share share;
+    std::vector<Wish> left, right;
+  };
+
+  void grant(const Rows& rows, Shape shape, std::vector<Wish> wishes) {
+    std::ranges::sort(wishes, std::greater{}, &Wish::number);
+    std::map<Cost, Queue> queues;
+    for (const Wish& wish : wishes) queues[wish.high].wishes.push_back(wish);
+    const Cost leaf = Leaf(data_, rows).cost();
+    for (auto& [high, queue] : queues) {
+      if (!shape.has_leaf() || leaf > high || leaf < queue.wishes[0].low) continue;
+      for (queue.passed = 1; !queue.wishes.empty() && queue.wishes.back().number == 0;
+           queue.wishes.pop_back())
+        queue.wishes.back().tree->emplace_back(kLeaf, 0);
+    }
+    std::vector<Branch> branches;
+    each_split(rows, shape, queues.rbegin()->first, search_.sorted, [&](const Split& split) {
+      Branch branch{split.cut, split.share, {}, {}};
+      for (auto& [high, queue] : queues)
+        if (!queue.wishes.empty()) pass_down(split, queue, branch);
+      if (!branch.left.empty()) branches.push_back(std::move(branch));
+    });
+    // Rounding in a real-valued loss can lose a subtree at the very edge of a bound. A leaf stands in for it.
+    for (const auto& [high, queue] : queues)
+      for (const Wish& wish : queue.wishes) {
+        assert(data_.loss != Loss::kErrors);
+        wish.tree->emplace_back(kLeaf, 0);
+      }
+    for (Branch& branch : branches) {
+      const auto [left, right] = data_.split(rows, branch.cut.column, branch.cut.rank);
+      grant(left, branch.share.first, std::move(branch.left));
+      grant(right, branch.share.second, std::move(branch.right));
+    }
+  }
+
+  // Turns the wishes whose numbers fall to this cut into wishes for its sides.
+  void pass_down(const Split& split, Queue& queue, Branch& branch) {
+    const Cost low = queue.wishes[0].low - data_.cut_cost, high = queue.wishes[0].high - data_.cut_cost;
+    const std::vector<Count> sums = running_sums(split.right);
+    for (const Bar& left : split.left) {
+      const Count before = sums[bars_up_to(split.right, low - left.cost - 1)];
+      const Count rights = sums[bars_up_to(split.right, high - left.cost)] - before;
+      const Count end = plus(queue.passed, times(left.trees, rights));
+      for (; !queue.wishes.empty() && queue.wishes.back().number < end; queue.wishes.pop_back()) {
+        const Wish& wish = queue.wishes.back();
+        const Count number = wish.number - queue.passed, on_right = before + number % rights;
+        const std::size_t bar = std::ranges::upper_bound(sums, on_right) - sums.begin() - 1;
+        const Cost cost = split.right[bar].cost;
+        wish.tree->emplace_back(split.cut.column, split.cut.rank);
+        branch.left.push_back({left.cost, left.cost, number / rights, wish.tree});
+        branch.right.push_back({cost, cost, on_right - sums[bar], wish.tree});
+      }
+      queue.passed = end;
+    }
+  }
+
+  Search& search_;
+  const Data& data_;
+  Tally stumps_;
+  std::unordered_map<Key, Counted, Key::Hash> counted_;
+};
+
+}  // namespace mintree::alternatives

@@ -1,0 +1,222 @@
+// Finds the least cost of a set of rows, and every cut of it that can stay within a bound.
+//
+// These costs ignore the least leaf, and read a size as "at most". So they are lower bounds for the trees
+// that are counted and listed, and they never rise when rows are taken away, which thresholds.hpp relies on.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <variant>
+
+#include "alternatives/leaves.hpp"
+#include "alternatives/pairs.hpp"
+#include "alternatives/sweep.hpp"
+#include "common/too_deep.hpp"
+
+namespace mintree::alternatives {
+
+inline constexpr int kAny = (1 << 30) - 1;
+
+// The trees of at most this depth with exactly this many cuts. Either may be kAny.
+struct Shape {
+  int depth, size;
+
+  static Shape of(int depth, int size) { return {std::min(depth, size), size}; }
+  static int most_cuts(int depth) { return depth >= 30 ? kAny : (1 << depth) - 1; }
+  bool has_leaf() const { return size == 0 || size == kAny; }
+  bool has_cut() const { return depth > 0; }
+  bool is_full() const { return size >= most_cuts(depth); }
+  bool operator==(const Shape&) const = default;
+};
+using Share = std::pair<Shape, Shape>;  // what a cut leaves to its two sides
+
+// Sizes are exact, so each tree belongs to one share alone.
+inline std::vector<Share> shares_of(Shape shape) {
+  if (!shape.has_cut()) return {};
+  const int depth = shape.depth == kAny ? kAny : shape.depth - 1, most = Shape::most_cuts(depth);
+  if (shape.size == kAny) return {{{depth, kAny}, {depth, kAny}}};
+  std::vector<Share> shares;
+  for (int left = std::max(0, shape.size - 1 - most); left <= std::min(most, shape.size - 1); ++left)
+    shares.emplace_back(Shape::of(depth, left), Shape::of(depth, shape.size - 1 - left));
+  return shares;
+}
+
+struct Key {
+  Rows rows;
+  Shape shape;
+
+  bool operator==(const Key&) const = default;
+  std::size_t bytes() const { return sizeof(Key) + rows.size() * 8 + 64; }  // with a hash table's overhead
+
+  struct Hash {
+    std::size_t operator()(const Key& key) const {
+      std::uint64_t hash = (std::uint64_t(key.shape.depth) << 32) + key.shape.size;
+      for (const std::uint64_t word : key.rows) hash = std::rotl((hash ^ word) * 0x9E3779B97F4A7C15U, 29);
+      return hash;
+    }
+  };
+};
+
+// Guards the stack of a recursion.
+class Nesting {
+ public:
+  explicit Nesting(int& level) : level_(level) {
+    if (level >= kDeepest) throw TooDeep{};
+    ++level;
+  }
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting() { --level_; }
+
+ private:
+  static constexpr int kDeepest = 200;
+  int& level_;
+};
+
+class Search {
+ public:
+  Search(Data given, std::int64_t bytes, bool with_vectors) : data(std::move(given)), sorted(data.table) {
+    resources.bytes = bytes - sorted.cells() * (sizeof(Sorted::Cell) + sizeof(int));
+    std::int64_t weight = 0, cuts = 0;
+    for (const std::int64_t one : data.weights) weight += one;
+    for (const int top : top_ranks(data.table)) cuts += top;
+    const std::int64_t rows = data.table.rows, largest = std::max(weight, rows);
+    const std::int64_t pair_bytes = 4 * (rows + cuts) * cuts;
+    if (!with_vectors || data.loss != Loss::kErrors || data.table.classes > 2 || largest > INT32_MAX) return;
+    if (cuts <= kCutsPerColumn * std::int64_t{data.table.columns} && pair_bytes <= bytes / 2) {
+      resources.bytes -= pair_bytes;
+      data.tabulate_cuts();
+      largest > INT16_MAX ? void(pairs_.emplace<2>(data, resources))
+                          : void(pairs_.emplace<1>(data, resources));
+    } else {
+      largest > INT16_MAX ? void(sweep_.emplace<2>(data)) : void(sweep_.emplace<1>(data));
+    }
+  }
+
+  // The least cost if that is at most `bound`, and else a lower bound that exceeds `bound`.
+  Cost least(const Rows& rows, Shape shape, Cost bound, const Sorted& above) {
+    resources.tick(rows.size() * 16);
+    if (shape.depth <= 1 || bound < data.cut_cost) return least_of_one_cut(rows, shape, bound, above);
+    Key key{rows, shape};
+    auto found = known_.find(key);
+    if (found == known_.end()) {
+      const Cost leaf = Leaf(data, rows).cost();
+      if (leaf <= data.cut_cost) return leaf;
+      resources.take(key.bytes() + sizeof(Known));
+      found = known_.emplace(std::move(key), Known{data.cut_cost, leaf}).first;
+    }
+    Known& known = found->second;
+    if (known.lower >= known.upper || known.lower > bound) return std::min(known.lower, known.upper);
+    Cost cutoff = known.upper - 1;
+    // Pairs try every cut anyway, so they may as well give the exact cost.
+    if (!is_for_pairs(shape)) cutoff = std::min(cutoff, bound);
+    for (const Share& share : shares_of(shape))
+      scan(rows, shape, share, cutoff, above, [&](const Cut& cut) {
+        known.upper = data.cut_cost + cut.left + cut.right;
+        cutoff = known.upper - 1;
+        best_column_ = cut.column;
+      });
+    return known.lower = cutoff + 1;
+  }
+
+  // Visits each cut whose least cost is at most `bound`, with the least cost of each side. A visit may lower
+  // `bound`. `above` must hold all the rows.
+  void scan(const Rows& rows, Shape shape, const Share& share, const Cost& bound, const Sorted& above,
+            const OnCut& visit) {
+    if (bound < data.cut_cost) return;
+    const Nesting nesting(level);
+    const auto offer = [&](const Cut& cut) {
+      if (data.cut_cost + cut.left + cut.right <= bound) visit(cut);
+    };
+    if (shape.depth == 1) {
+      each_stump(data, rows, above, resources, [&](const Cut& cut, bool is_full) {
+        if (is_full) offer(cut);
+      });
+    } else if (is_for_pairs(shape)) {
+      for (const Cut& cut : paired_cuts(rows, shape, share)) offer(cut);
+    } else {
+      const Sorted own(above, rows);
+      const Loan loan(resources, own.cells() * sizeof(Sorted::Cell));
+      // Similar sets follow each other, so the last best column soon gives a good bound.
+      for (int step = 0, first = best_column_; step < data.table.columns && bound >= data.cut_cost; ++step) {
+        const int column = (first + step) % data.table.columns;
+        for (OpenThresholds open(data, own.column(column)); !open.empty();) {
+          const std::vector<Threshold> tried = shape.depth == 2 && sweep_.index() != 0
+                                                   ? try_several(open, column, share, own)
+                                                   : try_one(open, column, rows, share, bound, own);
+          for (const Threshold& one : tried) offer({column, one.rank, one.left, one.right});
+          open.close(tried, bound - data.cut_cost);
+        }
+      }
+    }
+  }
+
+  bool is_for_pairs(Shape shape) const {
+    return pairs_.index() != 0 && (shape.depth == 2 || (shape.depth == 3 && shape.is_full()));
+  }
+
+  template <class Use>
+  auto with_pairs(Use use) {
+    return pairs_.index() == 1 ? use(std::get<1>(pairs_)) : use(std::get<2>(pairs_));
+  }
+
+  std::vector<Cut> paired_cuts(const Rows& rows, Shape shape, const Share& share) {
+    const std::pair may_cut(share.first.has_cut(), share.second.has_cut());
+    return with_pairs([&](auto& pairs) {
+      return shape.depth == 2 ? pairs.two_levels(rows, may_cut) : pairs.three_levels(rows);
+    });
+  }
+
+  Data data;
+  const Sorted sorted;
+  Resources resources;
+  int level = 0;
+
+ private:
+  static constexpr int kCutsPerColumn = 16;  // on average; with more, sweeps are quicker than pairs
+
+  struct Known {
+    Cost lower, upper;
+  };
+
+  Cost least_of_one_cut(const Rows& rows, Shape shape, Cost bound, const Sorted& above) {
+    Cost best = Leaf(data, rows).cost();
+    if (!shape.has_cut() || best <= data.cut_cost) return best;
+    if (bound < data.cut_cost) return data.cut_cost;
+    each_stump(data, rows, above, resources,
+               [&](const Cut& cut, bool) { best = std::min(best, data.cut_cost + cut.left + cut.right); });
+    return best;
+  }
+
+  // Each side is solved as far as its cost could close the neighbouring thresholds too.
+  std::vector<Threshold> try_one(const OpenThresholds& open, int column, const Rows& rows, const Share& share,
+                                 Cost bound, const Sorted& own) {
+    const std::span<const Threshold> run = open.longest_run();
+    Threshold one = run[run.size() / 2];
+    const auto [left, right] = data.split(rows, column, one.rank);
+    const Cost room = bound - data.cut_cost;
+    one.left =
+        std::max(one.left, least(left, share.first, room - std::min(one.right, run.back().right), own));
+    const Cost least_left = run.size() == 1 ? one.left : std::min(one.left, run.front().left);
+    one.right = std::max(one.right, least(right, share.second, room - least_left, own));
+    return {one};
+  }
+
+  std::vector<Threshold> try_several(const OpenThresholds& open, int column, const Share& share,
+                                     const Sorted& own) {
+    resources.tick(own.cells());
+    const std::pair may_cut(share.first.has_cut(), share.second.has_cut());
+    std::vector<Threshold> tried = open.spread(kVectorBytes / (sweep_.index() == 1 ? 2 : 4));
+    sweep_.index() == 1 ? std::get<1>(sweep_).solve(own, column, tried, may_cut)
+                        : std::get<2>(sweep_).solve(own, column, tried, may_cut);
+    return tried;
+  }
+
+  // The narrowest lanes that hold the table's weight are used, or none.
+  std::variant<std::monostate, Pairs<std::int16_t>, Pairs<std::int32_t>> pairs_;
+  std::variant<std::monostate, Sweep<std::int16_t>, Sweep<std::int32_t>> sweep_;
+  std::unordered_map<Key, Known, Key::Hash> known_;
+  int best_column_ = 0;
+};
+
+}  // namespace mintree::alternatives
