@@ -8,6 +8,7 @@ training rows, and are scored on the rest. Each split adds a line to OUT.jsonl, 
 
 import argparse
 import json
+import time
 import warnings
 from itertools import product
 from pathlib import Path
@@ -49,7 +50,9 @@ def compare(name: str, seed: int, fold: int, settings: dict[str, Any]) -> dict[s
     splitter = (KFold if is_numeric else StratifiedKFold)(FOLDS, shuffle=True, random_state=seed)
     train, test = list(splitter.split(X, y))[fold]
     ours = (MinTreeRegressorCV if is_numeric else MinTreeClassifierCV)(cv=splitter, **settings)
+    start = time.process_time()
     ours.fit(X[train], y[train])
+    cpu_seconds = time.process_time() - start
     leaf = {"min_samples_split": [len(y) + 1]}
     grid = [leaf, {"max_leaf_nodes": range(2, ours.max_size + 2)}]
     greedy = (DecisionTreeRegressor if is_numeric else DecisionTreeClassifier)(random_state=0)
@@ -61,6 +64,8 @@ def compare(name: str, seed: int, fold: int, settings: dict[str, Any]) -> dict[s
         "mintree_cuts": ours.tree_.size,
         "cart_cuts": int(cart.best_estimator_.get_n_leaves()) - 1,
         "proven": ours.status_ == "optimal",
+        "cpu_seconds": cpu_seconds,
+        "inner_folds": folds_scored,
         "greedy": ours.greedy_,
         "inner_proven": ours.cv_results_["proven_folds"][1:].mean() / folds_scored,
     }
@@ -90,13 +95,15 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+")
     parser.add_argument("--metric", choices=SETS, default="accuracy")
     parser.add_argument("--repeats", type=int, default=1, help="of the five folds, each with its own seed")
-    parser.add_argument("--time-limit", type=float, default=2.0, help="seconds for one tuned estimator")
+    parser.add_argument("--time-limit", type=float, default=3.0, help="seconds for one tuned estimator")
     parser.add_argument("--rule")
     parser.add_argument("--min-samples-leaf", type=int, help="for mintree alone")
     given = parser.parse_args()
     settings = {name: getattr(given, name) for name in ("time_limit", "rule", "min_samples_leaf")}
     settings["scoring"] = given.metric.replace("auc", "roc_auc")
-    warnings.filterwarnings("ignore", ".*identifier|The tree is not proven")
+    warnings.filterwarnings(
+        "ignore", ".*identifier|The tree is not proven|The cross-validation is incomplete"
+    )
     lines = []
     with given.out.open("a+") as file:
         file.seek(0)

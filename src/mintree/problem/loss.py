@@ -13,7 +13,7 @@ from mintree.plugins import load_class
 from mintree.tree.check import LeafMaker, class_leaves, rows_by_leaf
 from mintree.tree.ensemble import Model, trees_of
 from mintree.tree.nodes import Leaf, node_values, predictions
-from mintree.tree.shares import leaf_shares
+from mintree.tree.shares import shares_of
 from mintree.tree.tally import from_nonzero, nonzero
 
 Weights = NDArray[Any] | None  # one for each row; None gives each the weight 1
@@ -265,7 +265,7 @@ class Brier(Loss, name="brier"):
         """`predictions` has one probability for each class, which all these rows share."""
         squares, top = predictions**2, predictions.argmax()
         others = squares.sum() - squares
-        others[top] = np.delete(squares, top).sum()  # subtracting would lose a rare class's digits
+        others[top] = squares[:top].sum() + squares[top + 1 :].sum()  # subtracting would lose digits
         return ((1 - predictions) ** 2 + others)[targets]
 
     def worst_row_cost(self, data: Dataset) -> int:
@@ -299,8 +299,8 @@ class Brier(Loss, name="brier"):
     def assess(self, model: Model, data: Dataset, weights: Weights) -> Assessment:
         (tree,) = trees_of(model)
         costs, wrong = [], 0
-        for position, leaf, rows in rows_by_leaf(tree, data):
-            labels, shares = data.labels[rows], leaf_shares(tree, np.array([position]))[0]
+        for _, leaf, rows in rows_by_leaf(tree, data):
+            labels, shares = data.labels[rows], shares_of(leaf, len(tree.classes))
             costs.append(self._total(labels, shares, None if weights is None else weights[rows]))
             wrong += int(np.count_nonzero(labels != leaf.label))
         return Assessment(math.fsum(costs), wrong)

@@ -51,12 +51,17 @@ def balanced_accuracy(tree: Tree, test: Dataset) -> float:
 
 def auc(tree: Tree, test: Dataset) -> float:
     """Rows are ranked by the class's share in their leaf. It is the mean of each class against the rest."""
-    from sklearn.metrics import roc_auc_score
-
     leaves, labels, weights = _merged(tree, test)
-    shares, present = leaf_shares(tree, leaves), np.unique(labels)
-    areas = [roc_auc_score(labels == label, shares[:, label], sample_weight=weights) for label in present]
+    shares = leaf_shares(tree, leaves)
+    areas = [_area(shares[:, label], labels == label, weights) for label in np.unique(labels)]
     return math.fsum(areas) / len(areas)
+
+
+def _area(scores: NDArray, is_positive: NDArray, weights: NDArray) -> float:
+    """scikit-learn's `roc_auc_score` checks its input for longer than a small tree takes to find."""
+    ranks = np.unique(scores, return_inverse=True)[1]
+    positive, negative = np.bincount(ranks, weights * is_positive), np.bincount(ranks, weights * ~is_positive)
+    return float(positive @ (negative.cumsum() - negative / 2) / (positive.sum() * negative.sum()))
 
 
 def negative_brier_score(tree: Tree, test: Dataset) -> float:

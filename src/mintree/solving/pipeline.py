@@ -24,7 +24,7 @@ from mintree.solving.fallback import with_greedy_tree
 from mintree.solving.preparation import with_final_weights, with_majority_classes, with_merged_rows
 from mintree.solving.run import OnProgress, Run
 from mintree.solving.solver import Solver
-from mintree.tree.check import recounted
+from mintree.tree.check import measure, recounted
 from mintree.tree.ensemble import model_of
 from mintree.tree.rank_tree import RankTree
 
@@ -131,9 +131,10 @@ class Pipeline:
         loss = self.asked.goal.loss_function
         make_leaf = loss.leaves(data, row_weights(data, self.asked.goal.class_weight))
         trees = [recounted(narrowing.widened(tree), data, make_leaf) for tree in result.trees]
+        model = model_of(trees)
         return replace(
             result.with_trees(trees),
-            errors=loss.assess(model_of(trees), data, None).wrong_rows,
+            errors=measure(model, data).errors if model.classes else None,
             objective=None if result.objective is None else self._typed(result.objective),
             lower_bound=self._typed(result.lower_bound or 0),
         )

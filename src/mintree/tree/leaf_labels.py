@@ -8,7 +8,7 @@ import numpy as np
 
 from mintree.tree.conditions import quote
 from mintree.tree.nodes import FlatTree, Leaf
-from mintree.tree.shares import leaf_shares
+from mintree.tree.shares import shares_of
 from mintree.tree.tally import nonzero
 
 Colour = tuple[int, int, int]
@@ -63,7 +63,7 @@ def _rate_labels(tree: FlatTree, leaves: dict[int, Leaf], table: Counter[int]) -
         shown, counts = leaf.label if rarer is None else rarer, nonzero(leaf.counts)
         name, rows = quote(tree.classes[shown]), sum(counts.values())
         name = f"class {name}" if name.lstrip("-")[:1].isdigit() else name  # "96% 2" would read as one number
-        share = float(leaf_shares(tree, np.array([position]))[0, shown])
+        share = float(shares_of(leaf, len(tree.classes))[shown])
         rates[position] = counts.get(shown, 0) / rows if rows else share  # whatever the rows' weights
         rate = f"{_percent(rates[position])} {name}"
         details = [rate, f"{_percent(table[shown] / total)} overall"] if rows else []

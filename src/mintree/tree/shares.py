@@ -16,16 +16,23 @@ def leaf_weights(leaf: Leaf) -> dict[int, float]:
     return nonzero(leaf.weights) if leaf.weights else nonzero(leaf.counts) or {leaf.label: 1}
 
 
+def shares_of(leaf: Leaf, classes: int) -> NDArray[np.float64]:
+    """The weighted share of each class. An empty leaf has only its own class."""
+    weights = nonzero(leaf.probabilities) or leaf_weights(leaf) or {leaf.label: 1}
+    shares = np.zeros(classes)
+    shares[list(weights)] = list(weights.values())
+    return shares / shares.sum()
+
+
 def leaf_shares(tree: FlatTree, leaves: NDArray[np.intp]) -> NDArray[np.float64]:
-    """The weighted share of each class, in each of these leaves. An empty leaf has only its own class."""
+    """A row of `shares_of` for each of these positions."""
     distinct, inverse = np.unique(leaves, return_inverse=True)
     shares = np.zeros((len(distinct), len(tree.classes)))
     for row, position in zip(shares, distinct, strict=True):
         leaf = tree.nodes[position]
         assert isinstance(leaf, Leaf)
-        weights = nonzero(leaf.probabilities) or leaf_weights(leaf) or {leaf.label: 1}
-        row[list(weights)] = list(weights.values())
-    return (shares / shares.sum(axis=1, keepdims=True))[inverse]
+        row[:] = shares_of(leaf, len(row))
+    return shares[inverse]
 
 
 def check_has_probabilities(tree: FlatTree) -> None:
