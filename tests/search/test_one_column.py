@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from search.exhaustive_costs import ENDLESS, UNLIMITED, Case, random_case
@@ -22,6 +24,22 @@ def test_every_question_agrees_with_exhaustive_search():
             assert case.ask(engine, budget.size, budget.depth, ENDLESS, -1, bounds)[:2] == best, seed
             assert case.ask(engine, budget.size, budget.depth, best[0], -1, bounds := []) is None
             assert bounds == [best[0]]
+
+
+def test_one_cut_among_many_columns_agrees_with_exhaustive_search():
+    for seed in range(60):
+        case = replace(random_case(seed, rows=16), min_leaf=1, min_weight=0)
+        if case.ranks.any():
+            engine = OneColumn(CostTable(*case.arguments), 2**20)
+            assert case.ask(engine, 1, 1)[:2] == case.cheapest(case.rows, 1, 1), seed
+
+
+def test_one_cut_of_a_tall_table_needs_no_kernel():
+    X = np.random.default_rng(0).random((10_000, 3))
+    y, goal = X[:, 1] + X[:, 2] / 2 > 0.7, {"objective": "errors", "max_depth": 1}
+    on, off = solve(X, y, **goal), solve(X, y, solver="cores:one_column=off", **goal)
+    assert (on.status, on.objective) == ("optimal", off.objective)
+    assert on.stats["nodes"] == off.stats["one_column"] == 0 < off.stats["nodes"]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.problem.budget import Budget
-from mintree.search.costs import MOST_COST, CostTable, MinLeaf
+from mintree.search.costs import MOST_COST, CostTable
 from mintree.search.native import kernel
 from mintree.search.one_column import OneColumn
 from mintree.tree.rank_tree import RankTree
@@ -20,19 +20,10 @@ if TYPE_CHECKING:
     from mintree.search.native._bitsets import Engine
 
 KERNELS = ("bins", "bitsets")
-SWITCHES = (
-    "depth_two",
-    "neighbour_bound",
-    "tolerance",
-    "similarity_bound",
-    "cousin_bound",
-    "error_cache",
-    "one_column",
-)
+SWITCHES = ("depth_two", "neighbour_bound", "tolerance", "similarity_bound", "cousin_bound", "error_cache")
 _MOST_CUTS_A_COLUMN = {True: 36, False: 20}  # for bitsets, by whether there are just two classes
 _FEW_CUTS = 400  # bitsets bounds a price or a size far better, which outweighs its slower levels up to here
 _BYTES_A_PAIR_OF_CUTS = 200  # for each class
-_BYTES_A_COUNT = 64  # on one column, for each value and class
 
 
 class Means(NamedTuple):
@@ -42,7 +33,7 @@ class Means(NamedTuple):
     memory_bytes: int
     seconds_left: Callable[[], float]
     threads: int = 1
-    kernel: str = "auto"
+    kernel: str = "auto"  # or one of KERNELS, or "one_column"
 
 
 class ErrorSearch:
@@ -58,18 +49,10 @@ class ErrorSearch:
 
     @cached_property
     def kernel(self) -> str:
-        """One of KERNELS, or "one_column"."""
         means, by_column = self._means, self.table.ranks.max(axis=0)
-        if means.kernel in KERNELS:
+        if means.kernel != "auto":
             return means.kernel
         cuts, classes = int(by_column.sum()), len(np.unique(self.table.labels))
-        is_simple = np.count_nonzero(by_column) == 1 and self.table.min_leaf == MinLeaf()
-        if (
-            means.switches.get("one_column")
-            and is_simple
-            and cuts * classes * _BYTES_A_COUNT < means.memory_bytes
-        ):
-            return "one_column"
         if cuts**2 * _BYTES_A_PAIR_OF_CUTS * (classes if classes > 2 else 1) > means.memory_bytes:
             return "bins"
         # The work of bitsets goes with the cuts, and that of bins with their square root in each column.
@@ -85,9 +68,10 @@ class ErrorSearch:
     def _new_engine(self, table: CostTable, memory_bytes: int) -> "Engine | OneColumn":
         if self.kernel == "one_column":
             return OneColumn(table, memory_bytes // 2)
-        switches = {name: on for name, on in self._means.switches.items() if name != "one_column"}
         module = kernel("bitsets" if self.kernel == "bitsets" else "bins")
-        return module.Engine(*table.arguments(), memory_bytes, self._means.threads, switches)
+        return module.Engine(
+            *table.arguments(), memory_bytes, self._means.threads, dict(self._means.switches)
+        )
 
     def _whole_engine(self, priced: bool) -> "Engine | OneColumn":
         """Only one is kept, since each may take all the memory."""

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from mintree.problem.budget import Budget
 from mintree.problem.options import Setting
+from mintree.search import one_column
 from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import SWITCHES, ErrorSearch, Means
 from mintree.search.local import LocalSearch
@@ -31,6 +32,13 @@ class Engines:
         switches = {name: bool(settings[name]) for name in SWITCHES}
         memory_bytes = run.limits.memory_bytes // 2  # the rest is for the interpreter, the data and side jobs
         threads, kernel = run.limits.usable_threads, str(settings["kernel"])
+        most_cuts = Budget.tight(run.goal.max_size, run.goal.max_depth).size
+        if (
+            kernel == "auto"
+            and settings["one_column"]
+            and one_column.suits(self.table, most_cuts, memory_bytes)
+        ):
+            kernel = "one_column"
         self.means = Means(switches, memory_bytes, lambda: run.seconds_left, threads, kernel)
         self.side_jobs = SideJobs(run)
         self.exact = ErrorSearch(self.table, self.means, self.side_jobs.take_turns)

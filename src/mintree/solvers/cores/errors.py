@@ -33,7 +33,7 @@ OPTIONS = (
         "rising_level", True, "with errors: if the proof is slow, prove rising levels below the best tree"
     ),
     Option("size_by_size", True, "with a price per cut: search each size on its own, without the price"),
-    Option("one_column", True, "with errors: solve a table of one column by dynamic programming"),
+    Option("one_column", True, "with errors: solve one column, or one cut of a tall table, by a recurrence"),
 )
 _HURRIED_SECONDS_PER_CELL = 1e-6  # with less time than this, a greedy tree cannot wait for its turn
 _TIE_WORK = WORK_PER_SECOND // 4  # for finding a smaller tree among the optimal ones

@@ -10,6 +10,7 @@ Turns = Iterator[tuple[int, bool]]  # the work of each turn, and whether it impr
 
 WORK_PER_SECOND = 1_000_000  # roughly; the kernels for errors count in such units
 _HEAD_START = WORK_PER_SECOND / 4  # most searches end by then, and need no help
+_HEAD_START_A_CELL = 1  # on a large table, a job's first turn alone takes a good part of this
 _HEAD_START_SHARE = 0.2  # of a time limit that is too short for that
 _LEAST_SHARE, _MOST_SHARE = 0.03, 0.35  # of all work; it grows as the limit nears and a proof gets unlikely
 _STALLED_WEIGHT = 0.25  # of a job that gained nothing in the second half of its work
@@ -45,6 +46,8 @@ class SideJobs:
         self._jobs: list[_SideJob] = []
         self._is_done: Callable[[], bool] = bool
         self._earned = 0.0
+        head_start = max(_HEAD_START, _HEAD_START_A_CELL * run.table.ranks.size)
+        self._head_start = min(head_start, _HEAD_START_SHARE * self._work_at_limit)
 
     @contextmanager
     def until(self, is_done: Callable[[], bool], *jobs: Turns) -> Iterator[None]:
@@ -59,7 +62,7 @@ class SideJobs:
 
     def take_turns(self, exact_work: int) -> None:
         """Called by the exact search, with its work so far."""
-        if exact_work < min(_HEAD_START, _HEAD_START_SHARE * self._work_at_limit):
+        if exact_work < self._head_start:
             return
         share = min(_MOST_SHARE, _LEAST_SHARE + (exact_work + self._earned) / self._work_at_limit / 2)
         owed = max(0, exact_work * share / (1 - share) - self._earned)
