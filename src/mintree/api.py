@@ -12,6 +12,7 @@ from mintree.problem.limits import Limits
 from mintree.problem.loss import Errors, Loss
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
+from mintree.problem.rules import ColumnRule, rule_text
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import Conflicts, Missing, ReadOptions
 from mintree.solving import registry
@@ -38,6 +39,10 @@ def solve(
     class_weight: str | Mapping[Any, float] | None = None,
     min_leaf: int | None = None,
     min_leaf_share: float | None = None,
+    thresholds: ColumnRule = None,
+    max_columns: int | None = None,
+    monotone: ColumnRule = None,
+    group_categories: bool = False,
     trees: int = 1,
     certify: bool = False,
     time_limit: float = Limits.seconds,
@@ -85,6 +90,15 @@ def solve(
         The fewest rows in a leaf, whatever their weights.
     min_leaf_share : float, optional
         The least share of the total weight in a leaf.
+    thresholds : dict, optional
+        For some columns, the only thresholds at which they may be cut, such as {"age": [30, 50]}.
+    max_columns : int, optional
+        The most columns that the tree may cut on.
+    monotone : dict, optional
+        For some columns, "+" if the prediction must never fall as that column alone rises, or "-" if it must
+        never rise. It needs a numeric target, or two classes, of which the later in sorted order is higher.
+    group_categories : bool, default=False
+        Whether a cut parts a column's categories in two, in the order of their training rate or mean.
     trees : int, default=1
         An odd number of trees that vote, with the fewest cuts in total. It needs two classes and "size".
     certify : bool, default=False
@@ -150,6 +164,10 @@ def solve(
         class_weight=as_text(class_weight),
         min_leaf=min_leaf,
         min_leaf_share=min_leaf_share,
+        thresholds=rule_text("thresholds", thresholds),
+        max_columns=max_columns,
+        monotone=rule_text("monotone", monotone),
+        group_categories=group_categories,
         trees=trees,
         certify=certify,
     )

@@ -103,7 +103,7 @@ def flags(settings: Mapping[str, object]) -> list[str]:
     for name, given in settings.items():
         for value in given if isinstance(given, tuple) else (given,):
             if value is not None:
-                words += [Keyword(name).worded(FrontEnd.SHELL), str(value)]
+                words += [Keyword(name).worded(FrontEnd.SHELL), *([] if value is True else [str(value)])]
     return words
 
 

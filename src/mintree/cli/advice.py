@@ -21,5 +21,5 @@ def advise(result: Result, goal: Goal, source: str, reading: ReadOptions, out: P
         name: getattr(goal, name) for name in ("max_depth", "min_leaf", "min_leaf_share", "class_weight")
     }
     words = ["mintree", "frontier", f"./{source}" if source.startswith("-") and source != "-" else source]
-    words += flags(settings | {"folds": 5, "out": out or "tree.json"})
+    words += flags(settings | goal.rules | {"folds": 5, "out": out or "tree.json"})
     notify(f"warning: {sign}. To choose its size by cross-validation:\n  {shlex.join(words)}")

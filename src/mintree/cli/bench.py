@@ -10,6 +10,7 @@ import typer
 
 from mintree.cli.data_options import notify, with_read_options
 from mintree.errors import Doubt, InputError
+from mintree.problem.rules import rule_text
 from mintree.reading.options import DEFAULTS, ReadOptions
 from mintree.wording import Keyword
 
@@ -45,6 +46,10 @@ def bench(
     min_leaf_share: Annotated[str | None, _flag("--min-leaf-share", "F,F", "A leaf's least weight.")] = None,
     class_weight: Annotated[list[str] | None, _flag("--class-weight", "WEIGHTS", _CLASS_WEIGHT)] = None,
     trees: Annotated[str | None, _flag("--trees", "L,L", "The trees that vote.")] = None,
+    thresholds: Annotated[list[str] | None, _flag("--thresholds", "COLUMN=10:20", "As for solve.")] = None,
+    max_columns: Annotated[str | None, _flag("--max-columns", "K,K", "The most columns to cut on.")] = None,
+    monotone: Annotated[list[str] | None, _flag("--monotone", "COLUMN=+|-", "As for solve.")] = None,
+    group_categories: Annotated[bool | None, _flag("--group-categories", None, "As for solve.")] = None,
     certify: Annotated[bool | None, _flag("--certify/--no-certify", None, "Verify certificates.")] = None,
     time_limit: Annotated[float | None, _flag("--time-limit", "S", "Seconds for each run.")] = None,
     memory_limit: Annotated[float | None, _flag("--memory-limit", "MB", "Megabytes for each run.")] = None,
@@ -99,7 +104,9 @@ def bench(
         | {"folds": folds},
         solvers=solver or (),
         goal=_lists(int, max_size=max_size, max_depth=max_depth, max_errors=max_errors, min_leaf=min_leaf)
-        | _lists(int, trees=trees)
+        | _lists(int, trees=trees, max_columns=max_columns)
+        | {"thresholds": rule_text("thresholds", thresholds), "monotone": rule_text("monotone", monotone)}
+        | {"group_categories": group_categories}
         | _lists(float, min_leaf_share=min_leaf_share, **{"lambda": lambda_})
         | {"objective": objective, "loss": loss, "class_weight": class_weight or None, "certify": certify},
         limits={"seconds": time_limit, "memory_mb": memory_limit, "check_seconds": check_limit}

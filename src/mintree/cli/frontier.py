@@ -14,6 +14,7 @@ from mintree.cli.outputs import Outputs, check_paths, stdout_to_stderr
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
+from mintree.problem.rules import rule_text
 from mintree.selection import search
 from mintree.selection.choice import Rule, with_least_leaves
 from mintree.selection.metrics import metric_for, metric_named
@@ -37,6 +38,10 @@ def frontier(
     min_leaf: options.MinLeaf = None,
     min_leaf_share: options.MinLeafShare = None,
     class_weight: options.ClassWeight = None,
+    thresholds: options.Thresholds = None,
+    max_columns: options.MaxColumns = None,
+    monotone: options.Monotone = None,
+    group_categories: options.GroupCategories = False,
     folds: Annotated[
         int | None, typer.Option(metavar="N", help="Cross-validate and choose a size, beside scikit-learn's.")
     ] = None,
@@ -72,6 +77,10 @@ def frontier(
         min_leaf=min_leaf,
         min_leaf_share=min_leaf_share,
         class_weight=class_weight,
+        thresholds=rule_text("thresholds", thresholds),
+        max_columns=max_columns,
+        monotone=rule_text("monotone", monotone),
+        group_categories=group_categories,
     )
     if folds is None and (out or metric or rule):
         folds = _DEFAULT_FOLDS

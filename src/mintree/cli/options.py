@@ -1,6 +1,6 @@
 """The flags for a goal and its limits, which several commands share. Goal and Limits validate them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -57,4 +57,21 @@ Trees = Annotated[
 ]
 ClassWeight = Annotated[
     str | None, typer.Option("--class-weight", metavar="WEIGHTS", help="balanced, or pairs such as 1=5,0=1.")
+]
+
+
+def _rule(flag: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Rules")
+
+
+Thresholds = Annotated[
+    list[str] | None, _rule("--thresholds", "COLUMN=10:20", "Cut that column only at these; repeatable.")
+]
+MaxColumns = Annotated[int | None, _rule("--max-columns", "K", "The most columns to cut on.")]
+Monotone = Annotated[
+    list[str] | None,
+    _rule("--monotone", "COLUMN=+|-", "The prediction never falls (+) or rises (-) with it; repeatable."),
+]
+GroupCategories = Annotated[
+    bool, _rule("--group-categories", None, "Cut categories into groups, ordered by their rate or mean.")
 ]

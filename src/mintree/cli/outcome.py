@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
+from mintree.problem.recoding import FOR_THAT_ORDER
 from mintree.problem.result import Result
 from mintree.solving.advice import Stop, explain
 from mintree.solving.run import OnProgress
@@ -53,7 +54,7 @@ def _gap(result: Result, goal: Goal) -> str:
 
 def _advice(result: Result, problem: Problem, limits: Limits) -> str:
     if result.status == "optimal":
-        return ""
+        return f"The tree is {FOR_THAT_ORDER}." if result.message == FOR_THAT_ORDER else ""
     if result.status == "infeasible":
         return _advice_if_infeasible(problem)
     return explain([Stop.of(result)], limits).worded(FrontEnd.SHELL)

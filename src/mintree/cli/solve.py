@@ -31,6 +31,7 @@ from mintree.problem.goal import Goal, default_objective
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
+from mintree.problem.rules import rule_text
 from mintree.solving import registry
 from mintree.solving.solver import Solver, certificate_pieces
 from mintree.tree import deep_json
@@ -54,6 +55,10 @@ def solve(
     min_leaf: options.MinLeaf = None,
     min_leaf_share: options.MinLeafShare = None,
     class_weight: options.ClassWeight = None,
+    thresholds: options.Thresholds = None,
+    max_columns: options.MaxColumns = None,
+    monotone: options.Monotone = None,
+    group_categories: options.GroupCategories = False,
     trees: options.Trees = 1,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False,
     rules: Rules = False,
@@ -82,6 +87,10 @@ def solve(
         min_leaf=min_leaf,
         min_leaf_share=min_leaf_share,
         class_weight=class_weight,
+        thresholds=rule_text("thresholds", thresholds),
+        max_columns=max_columns,
+        monotone=rule_text("monotone", monotone),
+        group_categories=group_categories,
         trees=trees,
         certify=certificate is not None,
     )

@@ -23,6 +23,8 @@ _KINDS = {
     "--max-errors": Goal(max_errors=1),
     "--min-leaf": Goal(min_leaf=2),
     "--min-leaf-share": Goal(min_leaf_share=0.1),
+    "--max-columns": Goal(objective="errors", max_depth=2, max_columns=1),
+    "--monotone": Goal(objective="errors", max_depth=2, monotone="x0=+"),
     "--weights": Goal(weighted=True),
     "--trees": Goal(trees=3),
     "--certificate": Goal(certify=True),

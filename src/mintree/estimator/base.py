@@ -17,9 +17,11 @@ from mintree.data.dataset import Case, Dataset, DateOrder
 from mintree.data.limits import check_shape
 from mintree.errors import InputError
 from mintree.estimator.gaps import route_unseen_gaps, route_unseen_gaps_of_all
+from mintree.estimator.monotone import monotone_text
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.loss import Loss, loss_named
+from mintree.problem.rules import ColumnRule
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import EstimatorOptions, Missing
 from mintree.reading.typed.tables import as_pandas
@@ -44,6 +46,11 @@ class TreeEstimator(BaseEstimator):
     min_samples_leaf: float | None = 1
     keep: Names = ()
     dates: DateOrder | None = None
+    thresholds: ColumnRule = None
+    max_columns: int | None = None
+    monotonic_cst: Any = None
+    group_categories: bool = False
+    _monotone: str | None = None  # the rule of the last fit
     _column_labels: list[Any] | None = None  # a frame's, if they are not text
 
     def apply(self, X: ArrayLike) -> NDArray[np.intp]:
@@ -131,14 +138,16 @@ class TreeEstimator(BaseEstimator):
             numeric_target=is_regressor(self),
         )
         frame = self._frame(X, reset=True)
+        self._monotone = monotone_text(self.monotonic_cst, self._names)
         return to_dataset(frame, labels, reading, sample_weight=sample_weight)
 
     def _targets(self, y: ArrayLike) -> NDArray:
         return validate_data(self, y=y)
 
     def _constraints(self, data: Dataset) -> dict[str, Any]:
-        """The keywords of a Goal that scikit-learn names in its own way."""
-        return {"min_leaf": self._min_leaf(data)}
+        """The keywords of a Goal that all estimators have, some under scikit-learn's names."""
+        rules = {name: getattr(self, name) for name in ("thresholds", "max_columns", "group_categories")}
+        return rules | {"min_leaf": self._min_leaf(data), "monotone": self._monotone}
 
     def _checked_loss(self, loss: str | type[Loss]) -> str:
         name = getattr(loss, "name", str(loss))
@@ -159,7 +168,9 @@ class TreeEstimator(BaseEstimator):
         if isinstance(model, Ensemble):
             self.ensemble_: Ensemble = route_unseen_gaps_of_all(model) if self.missing == "value" else model
         else:
-            self.tree_: Tree = route_unseen_gaps(model) if self.missing == "value" else model
+            self.tree_: Tree = (
+                route_unseen_gaps(model, bool(self._monotone)) if self.missing == "value" else model
+            )
 
     def _warn_unproven(self, goal: Goal, stop: Stop) -> None:
         if self.objective_ is None:

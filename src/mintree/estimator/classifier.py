@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.estimator.base import TreeEstimator
+from mintree.estimator.monotone import monotone_shares
 from mintree.problem.class_weight import as_text
 from mintree.tree.ensemble import Ensemble, Model
 from mintree.tree.shares import leaf_shares, leaf_weights
@@ -56,6 +57,8 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         values = self._values(X)
         if isinstance(model := self._model, Ensemble):
             return model.votes(values) / len(model.trees)
+        if self._monotone and not model.is_probability_tree and len(model.classes) == 2:
+            return monotone_shares(model, self._monotone)[model.apply(values)]
         return leaf_shares(model, model.apply(values))
 
     def _targets(self, y: ArrayLike) -> NDArray:
@@ -74,7 +77,10 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
 
     def _keep_model(self, model: Model) -> None:
         # In an ensemble a leaf keeps its class even against most of its rows, since other trees outvote it.
-        super()._keep_model(_with_heaviest_classes(model) if isinstance(model, Tree) else model)
+        # So it does where `monotonic_cst` asks for that.
+        super()._keep_model(
+            _with_heaviest_classes(model) if isinstance(model, Tree) and not self._monotone else model
+        )
 
 
 def _with_heaviest_classes(tree: Tree) -> Tree:

@@ -16,8 +16,11 @@ def route_unseen_gaps_of_all(ensemble: Ensemble) -> Ensemble:
     return Ensemble(tuple(replace(tree, features=features) for tree in trees))
 
 
-def route_unseen_gaps(tree: Tree) -> Tree:
-    """A cut sends a missing number to its side with more rows. A missing category equals no category."""
+def route_unseen_gaps(tree: Tree, always_left: bool = False) -> Tree:
+    """A cut sends a missing number to its side with more rows. A missing category equals no category.
+
+    A monotone tree stays so only if they go `always_left`, like a number below all others.
+    """
     places = {feature: place for place, feature in enumerate(tree.features)}
     rows, nodes = row_counts(tree), list(tree.nodes)
     for position, cut in enumerate(tree.nodes):
@@ -27,6 +30,7 @@ def route_unseen_gaps(tree: Tree) -> Tree:
         if feature.kind == "category":
             places.setdefault(replace(feature, category=""), len(places))
         elif feature.missing is None:
-            routed = replace(feature, missing="left" if rows[cut.left] >= rows[cut.right] else "right")
+            goes_left = always_left or rows[cut.left] >= rows[cut.right]
+            routed = replace(feature, missing="left" if goes_left else "right")
             nodes[position] = cut._replace(feature=places.setdefault(routed, len(places)))
     return replace(tree, nodes=tuple(nodes), features=tuple(places))

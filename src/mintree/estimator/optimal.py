@@ -19,6 +19,7 @@ from mintree.problem.limits import Limits
 from mintree.problem.loss import Errors, Loss, Squared
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
+from mintree.problem.rules import ColumnRule
 from mintree.reading.options import Missing
 from mintree.solving import registry
 from mintree.solving.advice import Stop, explain, warn_of_noise
@@ -175,6 +176,15 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
         are, such as Yes and yes, with a warning. Each distinct value of y is always a class of its own.
     dates : {"dmy", "mdy", "ymd"}, optional
         The order of day, month and year in dates that are text, such as 01/02/24.
+    thresholds : dict, optional
+        For some columns, the only thresholds at which they may be cut, such as {"age": [30, 50]}.
+    max_columns : int, optional
+        The most columns that the tree may cut on.
+    monotonic_cst : array-like of shape (n_features,) or dict, optional
+        For each column, or by name: 1 if the prediction must never fall as that column alone rises, -1 if it
+        must never rise, or 0. A classifier needs two classes, and the probability is that of the second.
+    group_categories : bool, default=False
+        Whether a cut parts a column's categories in two, in the order of their training rate or mean.
 
     Attributes
     ----------
@@ -235,6 +245,10 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
         na_values: Names = (),
         case: Case | None = None,
         dates: DateOrder | None = None,
+        thresholds: ColumnRule = None,
+        max_columns: int | None = None,
+        monotonic_cst: Any = None,
+        group_categories: bool = False,
     ) -> None:
         self.solver = solver
         self.loss = loss
@@ -256,6 +270,10 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
         self.na_values = na_values
         self.case = case
         self.dates = dates
+        self.thresholds = thresholds
+        self.max_columns = max_columns
+        self.monotonic_cst = monotonic_cst
+        self.group_categories = group_categories
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_format": _PICKLE_FORMAT}
@@ -282,6 +300,8 @@ class MinTreeRegressor(TreeRegressor, _OptimalEstimator):
     solver, max_size, max_depth, lambda_, min_samples_leaf, min_weight_fraction_leaf
         As in `MinTreeClassifier`.
     time_limit, memory_limit, threads, keep, categorical, missing, na_values, case, dates
+        As in `MinTreeClassifier`.
+    thresholds, max_columns, monotonic_cst, group_categories
         As in `MinTreeClassifier`.
 
     Attributes
@@ -326,6 +346,10 @@ class MinTreeRegressor(TreeRegressor, _OptimalEstimator):
         na_values: Names = (),
         case: Case | None = None,
         dates: DateOrder | None = None,
+        thresholds: ColumnRule = None,
+        max_columns: int | None = None,
+        monotonic_cst: Any = None,
+        group_categories: bool = False,
     ) -> None:
         self.solver = solver
         self.loss = loss
@@ -344,6 +368,10 @@ class MinTreeRegressor(TreeRegressor, _OptimalEstimator):
         self.na_values = na_values
         self.case = case
         self.dates = dates
+        self.thresholds = thresholds
+        self.max_columns = max_columns
+        self.monotonic_cst = monotonic_cst
+        self.group_categories = group_categories
 
 
 def _why_no_tree(result: Result, goal: Goal, limits: Limits) -> str:

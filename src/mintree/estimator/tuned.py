@@ -20,6 +20,7 @@ from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.loss import Loss, Squared
 from mintree.problem.problem import Problem
+from mintree.problem.rules import ColumnRule
 from mintree.reading.options import Missing
 from mintree.selection.choice import Rule, with_least_leaves
 from mintree.selection.folds import Split
@@ -154,6 +155,8 @@ class MinTreeClassifierCV(TreeClassifier, _TunedEstimator):
         Seconds for all sizes and folds together.
     solver, memory_limit, threads, keep, categorical, missing, na_values, case, dates
         As in `MinTreeClassifier`.
+    thresholds, max_columns, monotonic_cst, group_categories
+        As in `MinTreeClassifier`.
 
     Attributes
     ----------
@@ -213,6 +216,10 @@ class MinTreeClassifierCV(TreeClassifier, _TunedEstimator):
         na_values: Names = (),
         case: Case | None = None,
         dates: DateOrder | None = None,
+        thresholds: ColumnRule = None,
+        max_columns: int | None = None,
+        monotonic_cst: Any = None,
+        group_categories: bool = False,
     ) -> None:
         self.max_size = max_size
         self.max_depth = max_depth
@@ -233,6 +240,10 @@ class MinTreeClassifierCV(TreeClassifier, _TunedEstimator):
         self.na_values = na_values
         self.case = case
         self.dates = dates
+        self.thresholds = thresholds
+        self.max_columns = max_columns
+        self.monotonic_cst = monotonic_cst
+        self.group_categories = group_categories
 
 
 class MinTreeRegressorCV(TreeRegressor, _TunedEstimator):
@@ -251,6 +262,8 @@ class MinTreeRegressorCV(TreeRegressor, _TunedEstimator):
     max_size, max_depth, min_samples_leaf, rule, random_state, time_limit
         As in `MinTreeClassifierCV` under the loss "brier".
     solver, memory_limit, threads, keep, categorical, missing, na_values, case, dates
+        As in `MinTreeClassifier`.
+    thresholds, max_columns, monotonic_cst, group_categories
         As in `MinTreeClassifier`.
 
     Attributes
@@ -293,6 +306,10 @@ class MinTreeRegressorCV(TreeRegressor, _TunedEstimator):
         na_values: Names = (),
         case: Case | None = None,
         dates: DateOrder | None = None,
+        thresholds: ColumnRule = None,
+        max_columns: int | None = None,
+        monotonic_cst: Any = None,
+        group_categories: bool = False,
     ) -> None:
         self.max_size = max_size
         self.max_depth = max_depth
@@ -312,6 +329,10 @@ class MinTreeRegressorCV(TreeRegressor, _TunedEstimator):
         self.na_values = na_values
         self.case = case
         self.dates = dates
+        self.thresholds = thresholds
+        self.max_columns = max_columns
+        self.monotonic_cst = monotonic_cst
+        self.group_categories = group_categories
 
 
 def _results(found: Frontier) -> dict[str, np.ndarray]:

@@ -27,6 +27,7 @@ CONSTRAINTS = (
     Constraint("max_size"),
     Constraint("max_depth"),
     Constraint("max_errors", harmless=0),
+    Constraint("max_columns"),
     Constraint("min_leaf", least=1, harmless=1),
     Constraint("min_leaf_share", harmless=0, is_share=True),
 )

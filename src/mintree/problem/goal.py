@@ -9,9 +9,11 @@ from functools import cached_property
 from mintree.errors import InputError
 from mintree.problem.class_weight import as_text
 from mintree.problem.constraints import CONSTRAINTS, Constraint, whole_number
+from mintree.problem.loss import BUILT_IN as BUILT_IN_LOSSES
 from mintree.problem.loss import Errors, Loss, loss_named
 from mintree.problem.objective import Objective, Value
 from mintree.problem.objectives import FewestErrors, objective_class
+from mintree.problem.rules import rule_text
 from mintree.problem.spec import parse_spec
 from mintree.tree.check import Measures
 from mintree.wording import Keyword
@@ -36,6 +38,8 @@ class Goal:
         What to minimise.
     max_size, max_depth, max_errors, lambda_, min_leaf, min_leaf_share, class_weight, trees, certify, loss
         As in `solve`.
+    thresholds, max_columns, monotone, group_categories
+        The rules, as in `solve`.
     weighted : bool, default=False
         Whether the rows have weights of their own. A `Problem` sets it.
 
@@ -65,6 +69,10 @@ class Goal:
     weighted: bool = False
     trees: int = 1  # that vote by majority; the size is their total
     loss: str = Errors.name  # what the objective's errors add up; a subclass of Loss is taken too
+    thresholds: str | None = None  # as with `monotone`, a mapping or a list of texts is taken too
+    max_columns: int | None = None
+    monotone: str | None = None
+    group_categories: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "objective", str(getattr(self.objective, "name", self.objective)))
@@ -75,6 +83,7 @@ class Goal:
                 self, constraint.keyword, constraint.checked(getattr(self, constraint.keyword))
             )
         object.__setattr__(self, "trees", whole_number("trees", self.trees, least=1))
+        self._check_rules()
         if not self.has_default_loss:
             self._check_loss()
         if self.trees > 1:
@@ -89,6 +98,17 @@ class Goal:
         if self.certify and (self.has_weights or self.limits_leaves):
             leaf = "min_leaf_share" if self.min_leaf_share else "min_leaf"
             raise InputError("a certificate covers neither weights nor ", Keyword(leaf))
+
+    def _check_rules(self) -> None:
+        for keyword in ("thresholds", "monotone"):
+            object.__setattr__(self, keyword, rule_text(keyword, getattr(self, keyword)))
+        if (groups := self.group_categories) not in (True, False):
+            raise InputError(Keyword("group_categories"), f" must be True or False, not {groups!r}")
+        object.__setattr__(self, "group_categories", bool(groups))
+        if self.certify and self.rules:
+            raise InputError("a certificate covers all trees, so not with ", Keyword(next(iter(self.rules))))
+        if self.monotone and self.loss not in BUILT_IN_LOSSES:
+            raise InputError(Keyword("monotone"), f" needs one of the losses {', '.join(BUILT_IN_LOSSES)}")
 
     def _check_loss(self) -> None:
         if self.loss_function.has_numeric_target and self.class_weight:
@@ -143,10 +163,17 @@ class Goal:
         return {constraint: value for constraint, value in values.items() if value is not None}
 
     @property
+    def rules(self) -> dict[str, object]:
+        """The user's rules that are set, by keyword."""
+        names = "thresholds", "max_columns", "monotone", "group_categories"
+        return {name: x for name in names if (x := getattr(self, name)) is not None and x is not False}
+
+    @property
     def needs(self) -> set[str]:
-        """What a solver must claim, beside the objective and the loss."""
+        """What a solver must claim, beside the objective and the loss. A run recodes for the other rules."""
         needs = {one.keyword for one, value in self.constraints.items() if value != one.harmless}
         others = {"certify": self.certify, "weights": self.has_weights, "trees": self.trees > 1}
+        others["monotone"] = self.monotone is not None
         return needs | {name for name, is_needed in others.items() if is_needed}
 
     def is_within(self, claims: Collection[str]) -> bool:
@@ -158,7 +185,9 @@ class Goal:
         )
 
     def takes_classes(self, count: int) -> bool:
-        return self.trees == 1 or count <= 2
+        return count <= 2 or (
+            self.trees == 1 and (not self.monotone or self.loss_function.has_numeric_target)
+        )
 
     @property
     def has_weights(self) -> bool:
@@ -202,7 +231,7 @@ class Goal:
         return not self.counts_errors and not self.max_errors
 
     def allows(self, tree: Measures) -> bool:
-        """Whether the measures keep their limits. The least leaf is not among them."""
+        """Whether the measures keep their limits. The least leaf and the rules are not among them."""
         limits = (self.max_size, self.max_depth, None if self.counts_errors else self.max_errors or 0)
         return all(limit is None or value <= limit for value, limit in zip(tree, limits, strict=True))
 
@@ -216,6 +245,9 @@ class Goal:
             f"lambda {self.lambda_}": self.lambda_ is not None,
             "weighted rows": self.weighted,
             f"class-weight {self.class_weight}": self.class_weight,
+            f"thresholds {self.thresholds}": self.thresholds,
+            f"monotone {self.monotone}": self.monotone,
+            "grouped categories": self.group_categories,
             "a certificate": self.certify,
             f"{self.trees} trees": self.trees > 1,
         }

@@ -54,6 +54,7 @@ class Narrowing:
             type(goal.objective_function) is FewestErrors
             and goal.least_leaf <= len(table)
             and worst < math.inf
+            and not goal.monotone
         ):
             most_saved = Budget.tight(goal.max_size, goal.max_depth).size * self.heaviest * worst * table.unit
             least = max(least, lower_bound - most_saved)
@@ -77,6 +78,7 @@ def narrowed(problem: Problem, memory_bytes: int) -> Narrowing:
     is_coded, is_needed = np.isfinite(rows), np.ones(len(rows), bool)
     if not goal.certify:  # which speaks of every feature
         price = goal.objective_function.price_per_cut(goal.loss_function.scale(problem.searched))
+        price = None if goal.monotone else price  # without one of its cuts, a tree may not be monotone
         worst = goal.loss_function.worst_row_cost(problem.searched) or 1
         is_needed = (rows >= goal.least_leaf) & (weights > (-1 if price is None else int(price // worst)))
     columns = len(np.unique(values.sources[is_coded]))

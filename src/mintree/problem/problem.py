@@ -9,6 +9,7 @@ from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
+from mintree.problem.rules import allowed_thresholds, directions, ordered_feature
 from mintree.wording import Keyword
 
 
@@ -38,7 +39,11 @@ class Problem:
             object.__setattr__(self, "goal", replace(self.goal, weighted=weighted))
         self.goal.loss_function.targets(self.data)  # refuses text where the loss needs numbers
         if not self.goal.takes_classes(classes := len(self.data.classes)):
-            raise InputError(Keyword("trees"), f" needs two classes, and the table has {classes}")
+            keyword = Keyword("monotone" if self.goal.monotone else "trees")
+            raise InputError(keyword, f" needs two classes, and the table has {classes}")
+        allowed_thresholds(self.goal.thresholds, self.data.features)
+        for column in directions(self.goal.monotone):
+            ordered_feature("monotone", column, self.data.features)
 
     @cached_property
     def searched(self) -> Dataset:

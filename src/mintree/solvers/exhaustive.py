@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mintree.problem.budget import Budget
 from mintree.problem.goal import ANY_LOSS, ANY_OBJECTIVE, Goal
+from mintree.solving import within_rules
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 from mintree.solving.strategies import widest_budget
@@ -24,6 +25,7 @@ class ExhaustiveSolver(Solver):
     handles = (
         *(ANY_LOSS, ANY_OBJECTIVE, "weights"),
         *("max_size", "max_depth", "max_errors", "min_leaf", "min_leaf_share"),
+        *within_rules.CLAIMS,
     )
 
     @classmethod
@@ -31,6 +33,9 @@ class ExhaustiveSolver(Solver):
         return goal.counts_errors
 
     def search(self, run: Run) -> None:
+        within_rules.search_within_rules(run, self._search)
+
+    def _search(self, run: Run) -> None:
         search, goal = _Search(run), run.goal
         widest = widest_budget(run)
         loss = goal.loss_function

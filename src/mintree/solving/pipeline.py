@@ -17,6 +17,7 @@ from mintree.problem.class_weight import row_weights
 from mintree.problem.limits import Limits, watch
 from mintree.problem.narrowing import Narrowing, narrowed
 from mintree.problem.problem import Problem
+from mintree.problem.recoding import recoded
 from mintree.problem.result import Interrupted, Result
 from mintree.search.costs import MinLeaf
 from mintree.solving import registry
@@ -48,10 +49,11 @@ class Pipeline:
 
     def __init__(self, asked: Problem, solver: Solver, limits: Limits, deadline: float) -> None:
         self.asked, self.limits, self._solver, self._deadline = asked, limits, solver, deadline
-        goal = asked.goal
-        self._narrowing = Narrowing(asked, asked)
+        self._recoding = recoded(asked)  # first, as merging rows would hide how rare a category is
+        plain, goal = self._recoding.problem, asked.goal
+        self._narrowing = Narrowing(plain, plain)
         if goal.is_perfect and not goal.limits_leaves:  # weights choose the categories, and then go
-            self._narrowing = narrowed(asked, limits.memory_bytes)
+            self._narrowing = narrowed(plain, limits.memory_bytes)
         problem = self._narrowing.problem
         try:
             limits.check_room_for(*problem.data.compact.values.shape)
@@ -105,7 +107,8 @@ class Pipeline:
             result = self._solver.solve(problem, replace(self.limits, seconds=seconds), on_progress)
         except Interrupted as stop:
             raise Interrupted(self._restated(stop.result)) from None
-        if result.status == "unknown" and result.ended in ("timeout", "memory"):
+        is_cut_short = result.status == "unknown" and result.ended in ("timeout", "memory")
+        if is_cut_short and not problem.goal.rules:  # a greedy tree would not keep them
             result = with_greedy_tree(result, problem, self.limits)
         return self._restated(result)
 
@@ -130,7 +133,8 @@ class Pipeline:
             return result
         loss = self.asked.goal.loss_function
         make_leaf = loss.leaves(data, row_weights(data, self.asked.goal.class_weight))
-        trees = [recounted(narrowing.widened(tree), data, make_leaf) for tree in result.trees]
+        restored = [self._recoding.restored(narrowing.widened(tree)) for tree in result.trees]
+        trees = [recounted(tree, data, make_leaf) for tree in restored]
         model = model_of(trees)
         return replace(
             result.with_trees(trees),

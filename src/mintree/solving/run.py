@@ -15,7 +15,9 @@ from mintree.problem.limits import Limits, watch
 from mintree.problem.narrowing import narrowed
 from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
+from mintree.problem.recoding import FOR_THAT_ORDER, recoded
 from mintree.problem.result import Ending, Result, Status
+from mintree.problem.rules import allowed_thresholds, directions
 from mintree.search.exits import check_exit
 from mintree.solving.events import (
     BoundProven,
@@ -28,9 +30,10 @@ from mintree.solving.events import (
     TreeAnnounced,
     TreeFound,
 )
-from mintree.tree.check import Measures, recounted, smallest_leaf
+from mintree.tree.check import Measures, recounted, rows_by_leaf, smallest_leaf
 from mintree.tree.ensemble import Ensemble, Model, model_of
 from mintree.tree.rank_tree import RankEnsemble, RankModel, RankTree
+from mintree.tree.rules_check import is_monotone, keeps_thresholds, used_columns
 from mintree.tree.thresholds import place_thresholds
 from mintree.tree.tree import Tree
 
@@ -59,6 +62,8 @@ class Run:
     limits : Limits
     lower_bound, upper_bound : number
         The proven bound, and the objective of the best tree.
+    slack : number
+        How far rounding may leave the bound below the objective of an optimal tree.
     stats : dict
         The solver's counters.
 
@@ -78,17 +83,17 @@ class Run:
     ) -> None:
         self._start = time.perf_counter()
         self._check_grace = watch(time.monotonic() + limits.seconds)
-        self._narrowing = narrowed(problem, limits.memory_bytes)
+        self._recoding = recoded(problem)
+        self._narrowing = narrowed(self._recoding.problem, limits.memory_bytes)
         self._solver, self.limits = solver, limits
-        self.problem, self.goal = self._narrowing.problem, problem.goal
+        self.problem, self.goal = self._narrowing.problem, self._narrowing.problem.goal
         self._rows = self.problem.searched.unranked
         self._loss = self.goal.loss_function
         scale = self._loss.scale(self.problem.searched)
         self._scale = scale * self._rows.unit
-        # How far rounding may put a solver's bound from the checked value. Errors are counted exactly.
-        self._slack: Value = 0
+        self.slack: Value = 0  # errors are counted exactly
         if self._loss.tolerance:
-            self._slack = self.value(Measures(0, 0, self._loss.tolerance * scale)) - self.value(
+            self.slack = self.value(Measures(0, 0, self._loss.tolerance * scale)) - self.value(
                 Measures(0, 0, 0)
             )
         self.max_errors = int((self.goal.max_errors or 0) // self._rows.unit)  # in the table's units
@@ -142,7 +147,7 @@ class Run:
         """On the whole table, also where the search leaves rare categories out."""
         answer = self._answer and self._answer.measures
         is_proven = self._narrowing.bounds(
-            self.lower_bound + self._slack, self.tie_bound
+            self.lower_bound + self.slack, self.tie_bound
         ) >= self.required_bounds(answer)
         if answer is None:
             return "infeasible" if is_proven else "unknown"
@@ -180,7 +185,8 @@ class Run:
         data, searched, loss = self.problem.data, self.problem.searched, self._loss
         make_leaf = loss.leaves(searched, searched.weights)
         trees = [
-            place_thresholds(one, searched, self._check_grace, make_leaf) for one in self._voters(candidate)
+            place_thresholds(one, searched, self._check_grace, make_leaf, aligned=bool(self.goal.monotone))
+            for one in self._voters(candidate)
         ]
         model = model_of(trees)
         cost, wrong_rows = loss.assess(model, searched, self._rows.units)
@@ -192,8 +198,20 @@ class Run:
             make_leaf = loss.leaves(data, row_weights(data, self.goal.class_weight))
             trees = [recounted(tree, data, make_leaf) for tree in trees]
             wrong_rows = wrong_rows if wrong_rows is None else loss.assess(model, data, None).wrong_rows
-        model = model_of([self._narrowing.widened(tree) for tree in trees])
+        model = model_of([self._restored(self._narrowing.widened(tree)) for tree in trees])
         return measures, _Found(measures, model, wrong_rows)
+
+    def _restored(self, tree: Tree) -> Tree:
+        """Over the columns as they were given, where it must keep the rules and part the rows alike."""
+        recoding, whole = self._recoding, self._recoding.whole
+        if not recoding.sources:
+            return tree
+        restored = recoding.restored(tree)
+        allowed = allowed_thresholds(whole.goal.thresholds, whole.data.features)
+        is_alike = all(sum(leaf.counts) == len(rows) for _, leaf, rows in rows_by_leaf(restored, whole.data))
+        if not (is_alike and keeps_thresholds(restored, allowed)):
+            raise CheckError(f"the tree changed when its columns were restored ({whole.goal})")
+        return restored
 
     def _keep_if_best(self, candidate: RankModel, found: _Found) -> None:
         if not self.best or self._order(found.measures) < self._order(self.best):
@@ -201,7 +219,7 @@ class Run:
             self.best_tree = candidate if isinstance(candidate, RankTree) else None
 
     def _meets_bounds(self, tree: Measures | None) -> bool:
-        return (self.lower_bound + self._slack, self.tie_bound) >= self.required_bounds(tree)
+        return (self.lower_bound + self.slack, self.tie_bound) >= self.required_bounds(tree)
 
     @property
     def _answer(self) -> _Found | None:
@@ -283,13 +301,22 @@ class Run:
             case TreeAnnounced():
                 _tell(self.listeners, event)
 
+    @property
+    def has_given_thresholds(self) -> bool:
+        """Whether `table` holds intervals in place of some columns' values."""
+        return bool(self._recoding.whole.goal.thresholds)
+
     def result(self, ended: Ending) -> Result:
         narrowing, message, now = self._narrowing, self.message, self._snapshot()
         _, model, errors = self._answer or (None, None, None)
         if self.best is None and self.is_settled:
-            message = message or f"no {self.goal.model_noun} meets the constraints ({self.goal})"
+            message = (
+                message or f"no {self.goal.model_noun} meets the constraints ({self._recoding.whole.goal})"
+            )
             if narrowing.kept is not None and len(narrowing.kept) < len(narrowing.whole.data.features):
                 message = f"without rare categories, {message}"
+        if self.status == "optimal" and self._recoding.has_groups:
+            message = message or FOR_THAT_ORDER
         columns = () if self.status == "optimal" else narrowing.columns
         if columns:
             message = "; ".join(filter(None, (str(narrowing), message)))
@@ -328,6 +355,10 @@ class Run:
         least_weight = self.goal.min_leaf_weight(self._rows.total_weight)
         if least_weight and smallest_leaf(tree, self.problem.searched, self._rows.weights) < least_weight:
             return False
+        if self.goal.max_columns is not None and len(used_columns(tree)) > self.goal.max_columns:
+            return False
+        if self.goal.monotone and not is_monotone(tree, directions(self.goal.monotone)):
+            return False
         return self.goal.allows(self._weighted(measures))
 
     def _order(self, tree: Measures) -> tuple[Value, int, int]:
@@ -339,7 +370,7 @@ class Run:
         return int(value) if self.goal.is_whole else float(value)
 
     def _improved(self, event: Event | None) -> None:
-        if self.best and (self.lower_bound - self._slack, self.tie_bound) > (
+        if self.best and (self.lower_bound - self.slack, self.tie_bound) > (
             self.upper_bound,
             self.best.size,
         ):

@@ -266,6 +266,9 @@ def _refute_if_impossible(run: Run) -> None:
         least = f"{table.unavoidable_errors} of the {len(table)} rows"
         if goal.has_weights:
             least = f"a weight of {float(table.unavoidable_errors * table.unit):g}"
-        run.refute(
-            f"{rows} have equal features but different classes; every tree gets at least {least} wrong"
+        alike = (
+            "lie between the same thresholds but have"
+            if run.has_given_thresholds
+            else "have equal features but"
         )
+        run.refute(f"{rows} {alike} different classes; every tree gets at least {least} wrong")

@@ -8,6 +8,8 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from mintree.data.dataset import EDGE, Feature, Label
+from mintree.tree.nodes import Cut, FlatTree
+from mintree.wording import listing
 
 BELOW_EDGE = math.nextafter(EDGE, 0)  # a cut here, or at -EDGE, separates missing values from all others
 _EPOCH = datetime(1970, 1, 1)
@@ -85,32 +87,43 @@ class Range:
 
 @dataclass(frozen=True)
 class Choice:
-    """One category, or any but those in `others`."""
+    """A category `among` these; or without them, any but those in `others`."""
 
     column: str
-    category: str | None = None
+    among: tuple[str, ...] | None = None
     others: tuple[str, ...] = ()
 
     def __and__(self, other: "Condition") -> "Choice":
         assert isinstance(other, Choice)
-        category = other.category if self.category is None else self.category
-        return Choice(self.column, category, self.others + other.others)
+        others = dict.fromkeys(self.others + other.others)
+        if not (lists := [one.among for one in (self, other) if one.among is not None]):
+            return Choice(self.column, others=tuple(others))
+        return Choice(self.column, tuple(sorted(set(lists[0]).intersection(lists[-1]).difference(others))))
 
     def __str__(self) -> str:
-        chosen = self.others if self.category is None else (self.category,)
+        return self.worded()
+
+    def worded(self, most: int | None = None) -> str:
+        """With at most this many categories named."""
+        chosen = self.others if self.among is None else self.among
         words = [quote(category) if category else "missing" for category in chosen]
-        if len(words) > 1:
-            return f"{quote(self.column)} is not in {{{', '.join(words)}}}"
-        return f"{quote(self.column)} is {'not ' if self.category is None else ''}{words[0]}"
+        test = words[0] if len(words) == 1 else f"in {{{listing(words, most or len(words))}}}"
+        return f"{quote(self.column)} is {'not ' if self.among is None else ''}{test}"
 
 
 Condition = Range | Choice
 
 
-def branches(feature: Feature, threshold: float) -> tuple[Condition, Condition]:
+def categories_of(tree: FlatTree, cut: Cut) -> tuple[str, ...]:
+    """Those that a cut on categories sends right. A missing value is the empty one."""
+    return tuple(tree.features[place].category or "" for place in cut.features)
+
+
+def branches(feature: Feature, threshold: float, group: tuple[str, ...] = ()) -> tuple[Condition, Condition]:
     """What holds to the left of a cut, and what to its right."""
     if feature.category is not None:
-        return Choice(feature.column, others=(feature.category,)), Choice(feature.column, feature.category)
+        named = group or (feature.category,)
+        return Choice(feature.column, others=named), Choice(feature.column, named)
     left, right = (feature.missing and feature.missing == side for side in ("left", "right"))
     whole = Range(feature)
     return replace(whole, high=threshold, missing=left), replace(whole, low=threshold, missing=right)

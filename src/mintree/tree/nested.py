@@ -8,6 +8,7 @@ from typing import Any
 from mintree.data.dataset import Feature, Label
 from mintree.data.notation.names import without_style
 from mintree.data.notation.words import loose
+from mintree.tree.conditions import categories_of
 from mintree.tree.nodes import FlatTree, Leaf
 
 
@@ -29,11 +30,13 @@ def to_nested(tree: FlatTree) -> dict[str, Any]:
                 built[position]["probabilities"] = dict(zip(map(_key, tree.classes), shares, strict=True))
             continue
         feature = tree.features[node.feature]
-        twins = alike[_likeness(feature)] - {feature.category, ""}
+        named = categories_of(tree, node)
+        twins = set().union(*(alike[_likeness(tree.features[at])] for at in node.features)) - {*named, ""}
         built[position] = {
             "feature": feature.column,
             **({} if feature.kind == "number" else {"kind": feature.kind}),
-            **({} if feature.category is None else {"category": feature.category}),
+            **({} if feature.category is None or node.group else {"category": feature.category}),
+            **({"categories": list(named)} if node.group else {}),
             **({} if feature.missing is None else {"missing": feature.missing}),
             **({"levels": list(feature.levels)} if feature.levels else {}),
             **({} if feature.origin is None else {"origin": feature.origin}),
@@ -80,7 +83,7 @@ def _flat_nodes(root: Any, features: dict[Feature, int], classes: dict[Label, in
             feature = Feature(
                 node["feature"],
                 node.get("kind", "number"),
-                node.get("category"),
+                node["categories"][0] if "categories" in node else node.get("category"),
                 node.get("missing"),
                 tuple(node.get("levels", ())),
                 node.get("origin"),
@@ -88,9 +91,12 @@ def _flat_nodes(root: Any, features: dict[Feature, int], classes: dict[Label, in
             nodes.append(
                 {"feature": features.setdefault(feature, len(features)), "threshold": node["threshold"]}
             )
+            if "categories" in node:
+                group = (Feature(feature.column, feature.kind, name) for name in node["categories"])
+                nodes[-1]["group"] = [features.setdefault(one, len(features)) for one in group]
             for twin in node.get("twins", ()):
                 features.setdefault(Feature(feature.column, feature.kind, twin), len(features))
             waiting += [(node[side], nodes[-1], side) for side in ("right", "left")]
-    except (KeyError, TypeError) as error:
+    except (LookupError, TypeError) as error:
         raise ValueError(f"a node near number {len(nodes)} is neither a cut nor a leaf") from error
     return nodes

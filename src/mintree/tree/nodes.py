@@ -16,6 +16,11 @@ class Cut(NamedTuple):
     threshold: float  # values up to this go left
     left: int
     right: int
+    group: tuple[int, ...] = ()  # the features of several categories that all go right, `feature` first
+
+    @property
+    def features(self) -> tuple[int, ...]:
+        return self.group or (self.feature,)
 
 
 class Leaf(NamedTuple):
@@ -61,7 +66,7 @@ class FlatTree:
     @cached_property
     def used_features(self) -> frozenset[int]:
         """The positions in `features` of those that are cut on."""
-        return frozenset(node.feature for node in self.nodes if isinstance(node, Cut))
+        return frozenset(place for node in self.nodes if isinstance(node, Cut) for place in node.features)
 
     @property
     def node_labels(self) -> NDArray[np.intp]:
@@ -103,6 +108,8 @@ class FlatTree:
                 leaves[rows] = position
             else:
                 goes_left = values[rows, node.feature] <= node.threshold
+                for place in node.group[1:]:
+                    goes_left &= values[rows, place] <= node.threshold
                 waiting[node.left], waiting[node.right] = rows[goes_left], rows[~goes_left]
         return leaves
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 MAX_CUTS = 500
 _MAX_PREVIEW_CUTS = 50
+_MOST_CATEGORIES = 12  # that a box names; the text of a tree names them all
 _LINE_CHARACTERS, _LONGEST_WORD = 22, 80
 _FONT_SIZE, _PADDING, _GAP, _LEVEL_GAP, _MARGIN = 10, 4, 10, 30, 10  # in points, as is every length here
 _DPI, _MAX_PIXELS, _MAX_SIDE = 150, 60e6, 60_000  # a large picture gets fewer dots, to stay within these
@@ -120,7 +121,8 @@ def _labels(tree: FlatTree, is_voter: bool) -> Iterator[_Label]:
 
 
 def _condition_lines(condition: Condition) -> list[str]:
-    text, name = str(condition), quote(condition.column)
+    text = condition.worded(_MOST_CATEGORIES) if isinstance(condition, Choice) else str(condition)
+    name = quote(condition.column)
     if text.startswith("("):
         text = text[1:-1]
     if len(text) <= _LINE_CHARACTERS:

@@ -13,9 +13,9 @@ from sklearn.utils import check_array
 
 from mintree.data.dataset import EDGE, Feature
 from mintree.errors import InputError
-from mintree.tree.conditions import BELOW_EDGE, quote
+from mintree.tree.conditions import BELOW_EDGE, Choice, categories_of, quote
 from mintree.tree.new_rows import values_of
-from mintree.tree.nodes import FlatTree, Leaf, row_counts
+from mintree.tree.nodes import Cut, FlatTree, Leaf, row_counts
 from mintree.tree.shares import gini, node_weights
 from mintree.tree.sql.spellings import meaning, number_in
 
@@ -59,7 +59,7 @@ def to_sklearn(tree: FlatTree, X: Any = None) -> DecisionTreeClassifier:
             f"{_ROUNDS}, so it cannot part the values of {', '.join(map(repr, tree.fine_columns))} as this "
             "tree does; make the tree from rounded or centred values"
         )
-    names = list(_inputs(tree))
+    names = _names(tree)
     fitted = FittedTree(len(names), np.array([len(tree.classes)], dtype=np.intp), 1)
     nodes, values = _arrays(tree)
     model = ExportedTree()
@@ -79,15 +79,31 @@ def to_sklearn(tree: FlatTree, X: Any = None) -> DecisionTreeClassifier:
 
 
 def encode(tree: FlatTree, X: Any) -> pd.DataFrame:
-    inputs = _inputs(tree)
-    values = values_of(tree, X)[:, list(inputs.values())]
+    read, names = values_of(tree, X), _names(tree)
+    in_groups = [read[:, group].max(axis=1) for group in _groups(tree).values()]
+    values = np.column_stack([read[:, list(_inputs(tree).values())], *in_groups])
     values[np.abs(values) == EDGE] = np.nan
-    names = list(inputs) if _are_users_own(list(inputs)) else None
-    return pd.DataFrame(values, columns=names, index=X.index if isinstance(X, pd.DataFrame) else None)
+    index = X.index if isinstance(X, pd.DataFrame) else None
+    return pd.DataFrame(values, columns=names if _are_users_own(names) else None, index=index)
+
+
+def _names(tree: FlatTree) -> list[str]:
+    """Those of all the model's columns."""
+    return [*_inputs(tree), *_groups(tree)]
+
+
+def _groups(tree: FlatTree) -> dict[str, tuple[int, ...]]:
+    """A column for each group of categories that is cut on, with the positions of its features."""
+    return {_cut_name(tree, node): node.group for node in tree.nodes if isinstance(node, Cut) and node.group}
+
+
+def _cut_name(tree: FlatTree, cut: Cut) -> str:
+    feature = tree.features[cut.feature]
+    return str(Choice(feature.column, categories_of(tree, cut))) if cut.group else _name(feature)
 
 
 def _inputs(tree: FlatTree) -> dict[str, int]:
-    """The model's columns, each with the position of its feature. A column with missing values has two
+    """The model's first columns, each with the position of its feature. A column with missing values has two
     features, of which the model needs one."""
     inputs: dict[str, int] = {}
     for place, feature in enumerate(tree.features):
@@ -111,7 +127,7 @@ def _are_users_own(names: list[str]) -> bool:
 
 
 def _arrays(tree: FlatTree) -> tuple[NDArray, NDArray[np.float64]]:
-    columns = {name: column for column, name in enumerate(_inputs(tree))}
+    columns = {name: column for column, name in enumerate(_names(tree))}
     nodes = np.zeros(len(tree.nodes), dtype=NODE_DTYPE)
     values = np.zeros((len(tree.nodes), 1, len(tree.classes)))
     rows = row_counts(tree)
@@ -127,7 +143,7 @@ def _arrays(tree: FlatTree) -> tuple[NDArray, NDArray[np.float64]]:
             continue
         feature = tree.features[node.feature]
         entry["left_child"], entry["right_child"] = node.left, node.right
-        entry["feature"], entry["threshold"] = columns[_name(feature)], node.threshold
+        entry["feature"], entry["threshold"] = columns[_cut_name(tree, node)], node.threshold
         if feature.missing and node.threshold in (-EDGE, BELOW_EDGE):
             entry["threshold"] = np.copysign(np.inf, node.threshold)
         larger = "left" if rows[node.left] >= rows[node.right] else "right"

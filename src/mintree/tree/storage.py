@@ -19,7 +19,7 @@ from mintree.tree.nodes import AnyTree, Cut, FlatTree, Leaf
 from mintree.tree.tally import MAX_DENSE_CLASSES, from_nonzero, nonzero
 
 # A file gets the oldest format that can hold it, so that earlier releases can read it.
-FORMAT = 4  # the version of the reading rules, each column's notation, and leaves of numbers or probabilities
+FORMAT = 4  # the reading rules' version, notations, leaves of numbers or probabilities, groups of categories
 _ENSEMBLE_FORMAT = 3
 _WIDE_FORMAT = 2  # many classes, or an origin
 _TREE_KEYS = {"nodes", "tree", "trees"}
@@ -34,6 +34,7 @@ class _CutEntry(BaseModel, extra="forbid"):
     threshold: _Finite
     left: _Count
     right: _Count
+    group: tuple[_Count, ...] = ()
 
 
 class _LeafEntry(BaseModel, extra="forbid"):
@@ -85,6 +86,8 @@ def save(trees: Sequence[FlatTree], path: str | Path) -> None:
     head = {"reading": first.reading, "notation": notations_of(first.features)}
     if head["notation"] or "rules" in (first.reading or {}) or not first.classes or first.is_probability_tree:
         version = FORMAT
+    if any(isinstance(node, Cut) and node.group for tree in trees for node in tree.nodes):
+        version = FORMAT
     parts = [f'"format": {version}', *(f'"{name}": {json.dumps(x)}' for name, x in head.items() if x)]
     parts += [
         f'"{name}": [\n' + ",\n".join(f"  {json.dumps(x)}" for x in items) + "]"
@@ -99,7 +102,7 @@ def _own_lists(tree: FlatTree) -> dict[str, list[Any]]:
 
     def entry(node: Cut | Leaf) -> dict[str, Any]:
         if isinstance(node, Cut):
-            return node._asdict()
+            return {name: value for name, value in node._asdict().items() if value != ()}
         if tree.classes:
             shares = {"probabilities": written(node.probabilities)} if node.probabilities else {}
             return {"label": node.label, "counts": written(node.counts), **shares}
@@ -220,14 +223,20 @@ def _check_nodes(tree: FlatTree) -> None:
         if isinstance(node, Leaf):
             fits = node.label < len(tree.classes) if node.value is None else not tree.classes
         else:
-            fits = node.feature < len(tree.features) and _is_threshold(
-                node.threshold, tree.features[node.feature]
-            )
+            fits = _fits_features(node, tree.features)
             expected += [node.right, node.left]
         if not fits:
             raise ValueError(f"node {position} does not fit the file's features and classes")
     if expected:
         raise ValueError(f"node {expected[-1]} is missing")
+
+
+def _fits_features(cut: Cut, features: tuple[Feature, ...]) -> bool:
+    if cut.features[0] != cut.feature or max(cut.features) >= len(features):
+        return False
+    first = features[cut.feature]
+    is_one_column = all(features[at].column == first.column and first.kind == "category" for at in cut.group)
+    return is_one_column and _is_threshold(cut.threshold, first)
 
 
 def _is_threshold(threshold: float, feature: Feature) -> bool:

@@ -1,12 +1,13 @@
 """A tree in words: as indented text and as if-then rules. Pictures label their nodes with the same words."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from mintree.data.dataset import Label
 from mintree.errors import InputError
-from mintree.tree.conditions import Choice, Condition, branches, quote
+from mintree.tree.conditions import Choice, Condition, branches, categories_of, quote
 from mintree.tree.leaf_labels import LeafLabel, leaf_labels, rows_text
 from mintree.tree.nodes import Cut, FlatTree, Leaf, row_counts
 
@@ -27,7 +28,7 @@ def question(tree: FlatTree, cut: Cut) -> Question:
     # An estimator routes gaps even in a column that had none, which is no finding of the tree.
     if feature.missing and (gapless := replace(feature, missing=None)) in tree.features:
         feature = gapless
-    left, right = branches(feature, cut.threshold)
+    left, right = branches(feature, cut.threshold, categories_of(tree, cut))
     if isinstance(right, Choice):
         return Question(right, left, cut.right, cut.left)
     return Question(left, right, cut.left, cut.right)
@@ -76,16 +77,22 @@ def to_rules(
         raise InputError(f"the tree has no class {label!r}; it has {', '.join(map(quote, names)) or 'none'}")
     wanted = [label is None or label == name or str(label) == str(name) for name in tree.classes] or [True]
     labels, rules = leaf_labels(tree, is_voter), {}
+    for position, leaf, path in leaf_conditions(tree):
+        term = " and ".join(map(str, path.values()))
+        outcome = _leaf_text(labels[position], position if numbered else None)
+        if wanted[leaf.label]:
+            rules[position] = f"if {term} then {outcome}" if term else f"always {outcome}"
+    return [rules[position] for position in sorted(rules, key=lambda position: labels[position].rank)]
+
+
+def leaf_conditions(tree: FlatTree) -> Iterator[tuple[int, Leaf, dict[str, Condition]]]:
+    """Each leaf's position, the leaf, and what its path asks of each column."""
     paths: dict[int, dict[str, Condition]] = {0: {}}
     for position, node in enumerate(tree.nodes):
         path = paths.pop(position)
         if isinstance(node, Leaf):
-            term = " and ".join(map(str, path.values()))
-            outcome = _leaf_text(labels[position], position if numbered else None)
-            if wanted[node.label]:
-                rules[position] = f"if {term} then {outcome}" if term else f"always {outcome}"
+            yield position, node, path
             continue
         asked = question(tree, node)
         for child, new in ((asked.yes, asked.condition), (asked.no, asked.opposite)):
             paths[child] = path | {new.column: path[new.column] & new if new.column in path else new}
-    return [rules[position] for position in sorted(rules, key=lambda position: labels[position].rank)]

@@ -44,9 +44,17 @@ def as_float32(number: float) -> np.float32:
 
 
 def place_thresholds(
-    tree: RankTree, data: Dataset, check_time: Callable[[], object] = bool, make_leaf: LeafMaker | None = None
+    tree: RankTree,
+    data: Dataset,
+    check_time: Callable[[], object] = bool,
+    make_leaf: LeafMaker | None = None,
+    aligned: bool = False,
 ) -> Tree:
-    """Put each cut midway between the rows that it separates, and drop the cuts that separate none."""
+    """Put each cut midway between the rows that it separates, and drop the cuts that separate none.
+
+    If `aligned`, a cut lies midway between its rank and the next in the whole column. The tree then parts all
+    possible rows as its ranks say, on which its being monotone depends.
+    """
     make_leaf = make_leaf or class_leaves(data, data.weights)
     nodes: list[Cut | Leaf] = []
     fine_columns = set()
@@ -70,6 +78,8 @@ def place_thresholds(
         separates = len(left) > 0 and len(right) > 0
         waiting += [(right, len(nodes) if separates else None), (left, None)]
         if separates:
+            if aligned:
+                left, right = (data.table.ranks[:, column] == rank for rank in (value, value + 1))
             low, high = data.values[left, column].max(), data.values[right, column].min()
             threshold = threshold_between(float(low), float(high), data.features[column])
             nodes.append(Cut(column, threshold, len(nodes) + 1, right=-1))

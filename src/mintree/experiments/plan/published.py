@@ -13,7 +13,7 @@ from mintree.errors import InputError
 from mintree.experiments.plan.job import Job
 from mintree.experiments.plan.study_file import describe
 from mintree.problem.constraints import CONSTRAINTS
-from mintree.problem.goal import ANY_OBJECTIVE
+from mintree.problem.goal import ANY_OBJECTIVE, Goal
 from mintree.records.record import PROVEN
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
@@ -64,6 +64,10 @@ class Published(Solver):
     """A solver that is never run: each of its records comes from a row of the file at `path`."""
 
     handles = (ANY_OBJECTIVE, "weights", "trees", *(constraint.keyword for constraint in CONSTRAINTS))
+
+    @classmethod
+    def supports(cls, goal: Goal) -> bool:
+        return not goal.rules  # a file has no column that tells them
 
     def __init__(self, path: Path, source: str) -> None:
         self.path, self.source = path, source

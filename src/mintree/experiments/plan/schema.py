@@ -113,6 +113,10 @@ class GoalEntry(Table):
     min_leaf_share: OneOrMore[float] | None = None
     class_weight: OneOrMore[str] | None = None
     trees: OneOrMore[PositiveInt] | None = None
+    thresholds: OneOrMore[str] | None = None
+    max_columns: OneOrMore[Count] | None = None
+    monotone: OneOrMore[str] | None = None
+    group_categories: OneOrMore[bool] | None = None
     certify: bool = False
 
 

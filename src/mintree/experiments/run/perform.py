@@ -48,7 +48,8 @@ def perform(job: Job) -> Steps:
     if not accepts(job.solver, job.goal):
         return unstarted(job, ended="unsupported", message=f"{job.solver.name} does not support {job.goal}")
     if not job.goal.takes_classes(classes := len(job.instance.load().classes)):
-        return unstarted(job, ended="unsupported", message=f"an ensemble needs two classes, not {classes}")
+        model = "a monotone tree" if job.goal.monotone else "an ensemble"
+        return unstarted(job, ended="unsupported", message=f"{model} needs two classes, not {classes}")
     with tempfile.TemporaryDirectory(prefix="mintree-", ignore_cleanup_errors=True) as scratch:
         return (yield from _solve_and_check(job, Path(scratch)))
 

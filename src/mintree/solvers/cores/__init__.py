@@ -5,6 +5,7 @@ from dataclasses import replace
 from mintree.problem.goal import ANY_OBJECTIVE
 from mintree.search.native import kernel
 from mintree.solvers.cores import ensembles, errors, perfect, squares
+from mintree.solving import within_rules
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 
@@ -22,6 +23,7 @@ class CoresSolver(Solver):
         "min_leaf",
         "min_leaf_share",
         "trees",
+        *within_rules.CLAIMS,
         *squares.LOSSES,
     )
     options = (
@@ -48,6 +50,9 @@ class CoresSolver(Solver):
         kernel("squares")
 
     def search(self, run: Run) -> None:
+        within_rules.search_within_rules(run, self._search)
+
+    def _search(self, run: Run) -> None:
         if not run.goal.has_default_loss:
             squares.search(run, self.settings)
             return

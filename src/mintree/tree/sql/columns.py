@@ -63,13 +63,16 @@ class Column:
         lines = [f"  WHEN {condition} THEN {outcome}" for condition, outcome in branches]
         return "\n  ".join(["CASE", *lines, f"  ELSE {otherwise}", "END"])
 
+    def category_test(self, categories: Sequence[str], is_left: bool) -> str:
+        """Like `test`, for a cut that sends these categories right. A missing value is the empty one."""
+        if "" in categories:
+            test = f"{self.name} IS NULL OR {self._has_meaning(categories)}"
+            return f"NOT ({test})" if is_left else test
+        test = self._has_meaning(categories)
+        return f"{self.name} IS NULL OR NOT ({test})" if is_left else test
+
     def test(self, feature: Feature, threshold: float, is_left: bool) -> str:
         """True for the rows that go to this side. For the others it may be NULL, which CASE passes over."""
-        if feature.category == "":
-            return f"NOT ({self.missing})" if is_left else self.missing
-        if feature.category is not None:
-            test = self._has_meaning([feature.category])
-            return f"{self.name} IS NULL OR NOT ({test})" if is_left else test
         takes_missing = feature.missing == ("left" if is_left else "right")
         if feature.missing and threshold in (-EDGE, BELOW_EDGE):
             return self.missing if takes_missing else f"NOT ({self.missing})"

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mintree.data.dataset import Label
+from mintree.data.dataset import Feature, Label
 from mintree.errors import InputError
+from mintree.tree.conditions import categories_of
 from mintree.tree.nodes import Cut, FlatTree, Leaf
 from mintree.tree.shares import check_has_probabilities, leaf_shares, probability_names
 from mintree.tree.sql.columns import Column
@@ -62,12 +63,12 @@ class Builder:
 
     def __init__(self, trees: Sequence[FlatTree], dialect: str | None) -> None:
         self.dialect = dialect_named("sqlite" if dialect is None else dialect)
-        cuts = defaultdict(list)
+        cuts = defaultdict[str, list[tuple[Feature, float]]](list)
         for tree in trees:
             for node in tree.nodes:
                 if isinstance(node, Cut):
                     feature = tree.features[node.feature]
-                    cuts[feature.column].append((feature, node.threshold))
+                    cuts[feature.column] += [(tree.features[at], node.threshold) for at in node.features]
         _check_distinct(cuts, trees[0], self.dialect)
         if dialect is None:
             _check_quotable(cuts)
@@ -96,7 +97,12 @@ class Builder:
             if feature.kind == "category":
                 sides.reverse()  # to name a category rather than deny it
             (inner, is_left), (rest, _) = sorted(sides, key=lambda side: nesting[side[0]])
-            when = f"{indent}WHEN {self.columns[feature.column].test(feature, node.threshold, is_left)} THEN"
+            column = self.columns[feature.column]
+            if feature.kind == "category":
+                test = column.category_test(categories_of(tree, node), is_left)
+            else:
+                test = column.test(feature, node.threshold, is_left)
+            when = f"{indent}WHEN {test} THEN"
             waiting.append((rest, indent))
             if isinstance(tree.nodes[inner], Leaf):
                 lines.append(f"{when} {leaf_sql(inner)}")
