@@ -106,7 +106,7 @@ class Goal:
             raise InputError(Keyword("group_categories"), f" must be True or False, not {groups!r}")
         object.__setattr__(self, "group_categories", bool(groups))
         if self.certify and self.rules:
-            raise InputError("a certificate covers all trees, so not with ", Keyword(next(iter(self.rules))))
+            raise InputError("a certificate does not go with ", Keyword(next(iter(self.rules))))
         if self.monotone and self.loss not in BUILT_IN_LOSSES:
             raise InputError(Keyword("monotone"), f" needs one of the losses {', '.join(BUILT_IN_LOSSES)}")
 
