@@ -41,6 +41,7 @@ def solve(data, limits=Limits(), switches=ALL_ON, **goal):
 @pytest.mark.parametrize("block", range(6))
 def test_each_budget_is_decided_as_exhaustive_search_does(block):
     """Asks the kernel itself, and in any order, since local search would hide a wrong 'no'."""
+    groups = 0
     for seed in range(120 * block, 120 * block + 120):
         random = np.random.default_rng(seed)
         data = random_table(seed, rows=14, columns=4, values=5, classes=4)
@@ -48,6 +49,7 @@ def test_each_budget_is_decided_as_exhaustive_search_does(block):
             continue
         trees = undominated(data, perfect=True)
         search = CoreSearch(data.table, random_switches(random) | {"log_lemmas": False}, 1, 2**28)
+        search.note_best_size(int(random.choice([0, 10, 1000])))  # a wrong size must cost no answer
         least = min(trees).size
         for size, depth in random.integers([max(0, least - 2), 0], [least + 3, 6], (8, 2)).tolist():
             answer = search.decide(size, depth, ENDLESS, 60)
@@ -56,6 +58,8 @@ def test_each_budget_is_decided_as_exhaustive_search_does(block):
                 assert found.errors == 0 and found.size <= size and found.depth <= depth, seed
             else:
                 assert isinstance(answer, Refutation), seed
+        groups += search.counters["groups"]
+    assert groups > 0
 
 
 def least_size(data, rows):
@@ -294,7 +298,7 @@ def test_the_squeeze_shrinks_a_large_tree_until_it_is_small_enough(rows, columns
     assert squeezed(data, ENDLESS, greedy - 1)[1].size >= greedy - 3
 
 
-@pytest.mark.parametrize("name", ["deepest", "squeeze", "scout"])
+@pytest.mark.parametrize("name", ["deepest", "groups", "squeeze", "scout"])
 def test_a_switch_has_a_counter_and_keeps_the_optimum(name):
     on, off = (solve(noise(1, rows=60), switches={name: setting}) for setting in (True, False))
     assert on.size == off.size and on.stats[name] > off.stats[name] == 0

@@ -63,6 +63,11 @@ class CoreSearch:
         total.update(self._prover.counters)
         return dict(total)
 
+    def note_best_size(self, size: int) -> None:
+        """Guides the switch `groups`. The size of the whole table's tree says little about a working set."""
+        if not self._working:
+            self._prover.note_best_size(size)
+
     def decide(
         self, size: int, depth: int, work: int, seconds: float, most_side: int | None = None
     ) -> RankTree | Refutation | None:

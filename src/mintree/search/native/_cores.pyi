@@ -20,6 +20,7 @@ class Prover:
         self, size: int, depth: int, work: int, seconds: float, most_side: int = ..., /
     ) -> tuple[list[tuple[int, int]] | None, bool]:
         """A perfect tree in preorder, and whether the budget is refuted. Neither if the work ran out."""
+    def note_best_size(self, size: int, /) -> None: ...
     def proof(self, size: int, depth: int, /) -> Proof:
         """For a budget that is refuted."""
     @property

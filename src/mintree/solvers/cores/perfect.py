@@ -26,6 +26,7 @@ OPTIONS = (
     Option("reach", True, "let the core of one rest refute the rests of other directions"),
     Option("pooling", True, "let every core of a step refute the prefixes of all directions"),
     Option("interior", True, "try the rows outside all one-class prefixes first"),
+    Option("groups", True, "refute the rests of several directions at once, by their common rows"),
     Option("deepest", True, "start a step with the stored cores that lie deepest in its set"),
     Option("liked_rows", True, "prefer rows that are in a core already, then rows near other classes"),
     Option("class_bound", True, "refute a budget with fewer leaves than the set has classes"),
@@ -199,6 +200,8 @@ class _Driver:
     def _offer(self, tree: RankTree) -> None:
         self.publish_counters()
         self.run.offer(tree)
+        if self.run.best:
+            self.exact.note_best_size(self.run.best.size)
 
 
 def store_bytes(run: Run) -> int:

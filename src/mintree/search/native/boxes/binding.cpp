@@ -17,7 +17,8 @@ class BoxBound {
  public:
   explicit BoxBound(Table table) : table_(std::move(table)) {
     std::vector<std::vector<int>> rows(table_.classes);
-    for (const int row : near_other_classes_first(table_)) rows[table_.labels[row]].push_back(row);
+    for (const int row : nearest_first(nearest_of_other_classes(table_)))
+      rows[table_.labels[row]].push_back(row);
     for (const std::vector<int>& of_class : rows) {
       if (of_class.size() == 1) ++single_row_classes_;
       if (of_class.size() > 1) classes_.emplace_back(table_, of_class);

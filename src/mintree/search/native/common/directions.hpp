@@ -70,6 +70,7 @@ class Directions {
   int stride() const { return stride_; }  // the length of an array with a rank per direction
   int blocks() const { return static_cast<unsigned>(stride_) / Lanes::kLanes; }  // in such an array
   int top(int direction) const { return tops_[direction]; }
+  const Rank* tops() const { return tops_.data(); }
   // Spare lanes are 0, which no rank is below.
   const Block* rank_blocks(int row) const { return ranks_.data() + static_cast<std::size_t>(row) * blocks(); }
   const Rank* ranks(int row) const {

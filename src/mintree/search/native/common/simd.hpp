@@ -40,6 +40,14 @@ struct Simd {
   static Vector min(Vector a, Vector b) { return a < b ? a : b; }
   static Vector max(Vector a, Vector b) { return a > b ? a : b; }
 
+  // Exchanges lanes 0 and 1, 2 and 3, and so on.
+  static Vector swap_pairs(Vector vector) {
+    constexpr int kBits = 8 * sizeof(Lane);
+    constexpr Word kEven = ~Word{0} / ((Word{1} << kBits) + 1);
+    const auto words = reinterpret_cast<typename Simd<Word>::Vector>(vector);
+    return reinterpret_cast<Vector>((words & kEven) << kBits | (words >> kBits & kEven));
+  }
+
   // Of unsigned lanes.
   static int largest(Vector vector) {
 #ifdef __AVX2__

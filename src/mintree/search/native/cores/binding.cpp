@@ -19,6 +19,7 @@ std::unique_ptr<Prover> new_prover(const Matrix& ranks, const Vector& labels,
                           .reach = on.at("reach"),
                           .pooling = on.at("pooling"),
                           .interior = on.at("interior"),
+                          .groups = on.at("groups"),
                           .deepest = on.at("deepest"),
                           .liked_rows = on.at("liked_rows"),
                           .class_bound = on.at("class_bound"),
@@ -69,6 +70,7 @@ void bind_prover(nb::module_& module) {
           },
           nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg() = Budget::kAnySide, WithoutGil())
       .def("proof", [](Prover& prover, int size, int depth) { return prover.proof(Budget::of(size, depth)); })
+      .def("note_best_size", &Prover::note_best_size)
       .def_prop_ro("row_order", &Prover::row_order)
       .def_prop_ro("others_are_idle", &Prover::others_are_idle)
       .def_prop_ro("work", &Prover::work)

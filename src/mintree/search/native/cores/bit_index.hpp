@@ -24,6 +24,7 @@ struct StoreAccount {
   std::int64_t blocks_read = 0, evictions = 0;
 };
 
+inline constexpr int kLineBytes = 64;    // of the processor's cache
 inline constexpr int kBlockSets = 512;   // their bits for one test fill a cache line
 inline constexpr int kTestsPerStep = 8;  // applied between two checks for an empty result
 

@@ -15,8 +15,8 @@ namespace mintree::cores {
 template <int Width>
 struct BudgetState {
   using Ranks = std::vector<typename Directions<Width>::Rank>;
-  static constexpr std::int64_t kLeastCores =
-      8192;  // at two cuts; each further cut makes room for 4 times as many
+  // At two cuts. Each further cut makes room for 4 times as many.
+  static constexpr std::int64_t kLeastCores = 8192;
   static constexpr int kMostGrowths = 7;
   struct Split {
     BudgetState *small, *large;
@@ -46,14 +46,14 @@ struct BudgetState {
   Recent<Width> recent;
 
   // The budget falls with each recursion, so only one step at a time uses these.
-  Ranks floor;  // the cuts that led to its set, as the lowest rank that they leave in each direction
-  Ranks box;    // the lowest ranks of its set
-  Ranks pure_end,
-      fit_end;  // of the longest prefix that is of one class, and that is known to fit the small side
+  Ranks floor;     // the cuts that led to its set, as the lowest rank that they leave in each direction
+  Ranks box;       // the lowest ranks of its set
+  Ranks pure_end;  // of the longest prefix that is of one class
+  Ranks fit_end;   // of the longest that is known to fit the small side
   Ranks reach, pure_reach;  // a cut up to here leaves a core in the rest; the same just after the leaf split
   Ranks small_reach;        // likewise for the cores of the small side
   Deepest<Width> deepest;
-  std::vector<std::int64_t> order;
+  std::vector<std::int64_t> open_rests;  // each is the rows of a prefix << 32 | its direction
   std::vector<LemmaId> hints;
 };
 

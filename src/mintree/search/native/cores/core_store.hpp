@@ -73,7 +73,7 @@ class CoreStore {
     if (place->block == blocks_.size()) add_block();
     Block& block = blocks_[place->block];
     block.cores[place->slot] = core;
-    data_.copy(block.boxes.get() + std::size_t{place->slot} * data_.stride(), box);
+    data_.copy(box_of(block, place->slot), box);
     data_.each_above_zero(box, [&](int direction) {
       for (int test = tests_.of(direction, box[direction]), first = tests_.first(direction); test >= first;)
         index_.mark(test--, place->slot);
@@ -103,15 +103,22 @@ class CoreStore {
                           [&](int direction) { scratch[count++] = tests_.of(direction, floor[direction]); });
     index_.each_passing(scratch, count, [&](int at, std::size_t slot) {
       const Block& block = blocks_[at];
-      return visit(Found{&block.cores[slot], block.boxes.get() + slot * data_.stride()});
+      return visit(Found{&block.cores[slot], box_of(block, slot)});
     });
   }
 
  private:
+  struct alignas(kLineBytes) Line {  // so that a box straddles no more lines than it must
+    Rank ranks[kLineBytes / sizeof(Rank)];
+  };
   struct Block {
     std::unique_ptr<Core[]> cores;
-    std::unique_ptr<Rank[]> boxes;
+    std::unique_ptr<Line[]> boxes;
   };
+
+  Rank* box_of(const Block& block, std::size_t slot) const {
+    return reinterpret_cast<Rank*>(block.boxes.get()) + slot * data_.stride();
+  }
 
   // What a set of rows takes beside its own size, with the allocator's overhead.
   static std::int64_t heap_bytes(const Directions<Width>& data) {
@@ -119,8 +126,9 @@ class CoreStore {
   }
 
   [[gnu::noinline]] void add_block() {
-    blocks_.push_back({std::make_unique<Core[]>(kBlockSets),
-                       std::unique_ptr<Rank[]>(new Rank[std::size_t{kBlockSets} * data_.stride()])});
+    blocks_.push_back(
+        {std::make_unique<Core[]>(kBlockSets),
+         std::unique_ptr<Line[]>(new Line[kBlockSets * sizeof(Rank) / kLineBytes * data_.stride()])});
   }
 
   const Directions<Width>& data_;

@@ -31,6 +31,7 @@ class Prover {
   // until the next call of `decide`, `proof` or `counters`, so that they are not idle during local search.
   virtual Verdict decide(Budget budget, std::int64_t work, Stop& stop) = 0;
   virtual bool others_are_idle() const = 0;
+  virtual void note_best_size(int size) = 0;  // of a perfect tree for the table; it only guides the search
   virtual Verdict decide_part(std::span<const int> rows, Budget budget, std::int64_t work, Stop& stop) = 0;
 
   // For a budget that `decide` has refuted. Row i of a lemma stands for `row_order()[i]`.
@@ -46,17 +47,18 @@ class ProverOfWidth final : public Prover {
   using Set = Rows<Width>;
 
  public:
-  [[gnu::cold]] ProverOfWidth(const Table& table, Switches switches, int threads, std::int64_t bytes)
-      : order_(switches.liked_rows ? near_other_classes_first(table) : all_rows(table)),
-        position_(table.rows),
+  [[gnu::cold]] ProverOfWidth(const Table& table, const std::vector<Neighbours>& nearest, Switches switches,
+                              int threads, std::int64_t bytes)
+      : order_(switches.liked_rows ? nearest_first(nearest) : all_rows(table)),
+        position_(inverse(order_)),
         data_(take(table, order_)),
+        difficulty_(nearest, position_),
         exchange_(std::make_unique<Exchange<Width>>(threads)),
         helper_facts_(threads),
         team_(threads, exchange_->halt, [this](int thread, Budget budget) { help(thread, budget); }) {
-    for (int i = 0; i < table.rows; ++i) position_[order_[i]] = i;
     for (int thread = 0; thread < threads; ++thread)
       searches_.push_back(
-          std::make_unique<Search<Width>>(data_, switches, *exchange_, thread, bytes / threads));
+          std::make_unique<Search<Width>>(data_, difficulty_, switches, *exchange_, thread, bytes / threads));
   }
 
   Verdict decide(Budget budget, std::int64_t work, Stop& stop) override {
@@ -67,6 +69,7 @@ class ProverOfWidth final : public Prover {
   }
 
   bool others_are_idle() const override { return team_.is_idle(); }
+  void note_best_size(int size) override { difficulty_.best_size = size; }
 
   Verdict decide_part(std::span<const int> rows, Budget budget, std::int64_t work, Stop& stop) override {
     Set s = data_.none();
@@ -92,6 +95,12 @@ class ProverOfWidth final : public Prover {
   }
 
  private:
+  static std::vector<int> inverse(const std::vector<int>& order) {
+    std::vector<int> position(order.size());
+    for (int i = 0; i < std::ssize(order); ++i) position[order[i]] = i;
+    return position;
+  }
+
   std::optional<Fact<Width>> decide_in_team(Budget budget, std::int64_t work, Stop& stop) {
     std::optional<Fact<Width>> fact;
     try {
@@ -133,6 +142,7 @@ class ProverOfWidth final : public Prover {
 
   std::vector<int> order_, position_;
   Directions<Width> data_;
+  Difficulty<Width> difficulty_;
   std::unique_ptr<Exchange<Width>> exchange_;  // apart, as Python frees a Prover without its alignment
   std::vector<std::unique_ptr<Search<Width>>> searches_;
   std::vector<std::optional<Fact<Width>>> helper_facts_;  // by thread
@@ -142,11 +152,13 @@ class ProverOfWidth final : public Prover {
 
 inline std::unique_ptr<Prover> make_prover(const Table& table, Switches switches, int threads,
                                            std::int64_t bytes) {
+  const auto nearest = nearest_of_other_classes(table);
   const auto make = [&]<int Width>() -> std::unique_ptr<Prover> {
     // Fixed widths keep a mask for each threshold, unless a very wide table has too many.
     const std::int64_t masks = count_prefixes(table) * Width * sizeof(Word);
-    if (masks > bytes / 2) return std::make_unique<ProverOfWidth<kAnyWidth>>(table, switches, threads, bytes);
-    return std::make_unique<ProverOfWidth<Width>>(table, switches, threads, bytes - masks);
+    if (masks > bytes / 2)
+      return std::make_unique<ProverOfWidth<kAnyWidth>>(table, nearest, switches, threads, bytes);
+    return std::make_unique<ProverOfWidth<Width>>(table, nearest, switches, threads, bytes - masks);
   };
   const int rows = table.rows + 1;  // one more, as ranks count up to top + 1
 #ifdef MINTREE_QUICK_BUILD

@@ -15,6 +15,7 @@
 
 #include "common/stop.hpp"
 #include "common/too_deep.hpp"
+#include "cores/difficulty.hpp"
 #include "cores/exchange.hpp"
 #include "cores/lemmas.hpp"
 #include "cores/one_cut.hpp"
@@ -38,9 +39,10 @@ class alignas(kApartBytes) Search {
   using Answer = typename Recent<Width>::Answer;
 
  public:
-  [[gnu::cold]] Search(const Directions<Width>& data, Switches switches, Exchange<Width>& exchange,
-                       int thread, std::int64_t bytes)
+  [[gnu::cold]] Search(const Directions<Width>& data, const Difficulty<Width>& difficulty, Switches switches,
+                       Exchange<Width>& exchange, int thread, std::int64_t bytes)
       : data_(data),
+        difficulty_(difficulty),
         on_(switches),
         exchange_(exchange),
         thread_(thread),
@@ -109,11 +111,10 @@ class alignas(kApartBytes) Search {
     return ask_uncached(s, state, direction, liked, options);
   }
 
-  // Fills the step's `deepest` from the cores of `below`. Returns whether it has seen all within the step's
-  // set.
-  bool scan(BudgetState<Width>& state, BudgetState<Width>& below, int enough) {
+  // Fills the step's `deepest` from the cores of `below`. Returns whether it saw all within the step's set.
+  bool scan(BudgetState<Width>& state, BudgetState<Width>& below) {
     if (is_shared(below)) read_posts();
-    return state.deepest.scan(below.cores, state.floor.data(), enough, scratch_.data());
+    return state.deepest.scan(below.cores, state.floor.data(), scratch_.data());
   }
 
   // Only when a step reaches it: a large budget has many splits, and each takes memory.
@@ -127,10 +128,11 @@ class alignas(kApartBytes) Search {
     return in_team_ && state.budget.size >= kLeastSharedBudget;
   }
   const Directions<Width>& data() const { return data_; }
+  const Difficulty<Width>& difficulty() const { return difficulty_; }
   const Switches& switches() const { return on_; }
   const LemmaLog& log() const { return log_; }
   std::int64_t work() const { return questions_ + account_.blocks_read / kBlocksPerWork; }
-  void count(Counter counter) { ++counters_[counter]; }
+  void count(Counter counter, int times = 1) { counters_[counter] += times; }
 
   Counters counters() const {
     Counters all = counters_;
@@ -140,8 +142,7 @@ class alignas(kApartBytes) Search {
 
  private:
   struct Paused : std::exception {};
-  static constexpr int kBlocksPerWork =
-      16;  // reading that many blocks of the store takes as long as a question
+  static constexpr int kBlocksPerWork = 16;  // of the store, which take as long to read as a question
   // Smaller cores are quicker found again than passed on. They wait in the outbox for a shared one.
   static constexpr int kLeastPostedBudget = 3;
   static constexpr int kLeastSharedBudget = 4;  // smaller questions are too short to claim
@@ -263,6 +264,7 @@ class alignas(kApartBytes) Search {
   }
 
   const Directions<Width>& data_;
+  const Difficulty<Width>& difficulty_;
   const Switches on_;
   Exchange<Width>& exchange_;
   int thread_;

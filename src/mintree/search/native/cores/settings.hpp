@@ -7,8 +7,8 @@
 namespace mintree::cores {
 
 struct Switches {
-  bool core_store = true, recent = true, reach = true, pooling = true, interior = true, deepest = true,
-       liked_rows = true, class_bound = true;
+  bool core_store = true, recent = true, reach = true, pooling = true, interior = true, groups = true,
+       deepest = true, liked_rows = true, class_bound = true;
   bool log_lemmas = false;
 };
 
@@ -20,6 +20,7 @@ enum Counter {
   kReach,
   kPooling,
   kInterior,
+  kGroups,
   kDeepest,
   kLikedRows,
   kClassBound,
@@ -29,8 +30,8 @@ enum Counter {
 };
 
 inline constexpr std::array<const char*, kCounterCount> kCounterNames = {
-    "nodes",    "one_cuts", "core_store", "recent",      "reach",     "pooling",
-    "interior", "deepest",  "liked_rows", "class_bound", "evictions", "deferred"};
+    "nodes",  "one_cuts", "core_store", "recent",      "reach",     "pooling", "interior",
+    "groups", "deepest",  "liked_rows", "class_bound", "evictions", "deferred"};
 
 using Counters = std::array<std::int64_t, kCounterCount>;
 

@@ -11,6 +11,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <cstdint>
 #include <span>
@@ -34,10 +35,9 @@ template <int Width>
 class Step {
   using Set = Rows<Width>;
   using Rank = typename Directions<Width>::Rank;
+  using Lanes = typename Directions<Width>::Lanes;
   using Answer = typename Recent<Width>::Answer;
   static constexpr int kLeastInteriorBudget = 3;  // below it, a rest costs no more than the interior
-  static constexpr int kCoresForLeafSplit = 20, kCoresForSplit = 100;  // that `scan` looks at
-  enum class Outcome { kClosed, kSolved, kDeferred };
 
  public:
   Step(Search<Width>& search, BudgetState<Width>& state, const Set& s, Fact<Width>& out)
@@ -53,6 +53,7 @@ class Step {
   // On failure, the state's `hints` are the lemmas behind the core.
   void run() {
     state_.hints.clear();
+    state_.deepest.clear();
     data_.pure_prefixes(s_, state_.box.data(), state_.pure_end.data(), state_.reach.data());
     data_.copy(state_.fit_end.data(), state_.pure_end.data());
     data_.copy(state_.reach.data(), state_.box.data());  // a cut that leaves its prefix empty is no cut
@@ -60,6 +61,7 @@ class Step {
     for (const int last = state_.budget.most_small() - state_.budget.least_small(); split_ <= last;
          ++split_) {
       if (split_ == std::ssize(state_.splits)) search_.add_split(state_);
+      sides_ = state_.splits[split_];
       if (has_leaf_split && split_ == 0 ? try_leaf_prefixes() : try_split()) return;
     }
     if (has_leaf_split) add_mixed_prefixes();
@@ -68,8 +70,8 @@ class Step {
   }
 
  private:
-  BudgetState<Width>& small() const { return *state_.splits[split_].small; }
-  BudgetState<Width>& large() const { return *state_.splits[split_].large; }
+  BudgetState<Width>& small() const { return *sides_.small; }
+  BudgetState<Width>& large() const { return *sides_.large; }
 
   auto floor_of_rest(int direction, int end) const {
     return [this, direction, end](Rank* floor) {
@@ -81,34 +83,19 @@ class Step {
     return floor_of_rest(direction ^ 1, data_.top(direction) + 1 - end);
   }
 
+  Set fitting_prefix(int direction) const { return data_.prefix(s_, direction, state_.fit_end[direction]); }
+
   // The split whose small side is a leaf. Its longest prefixes are known, so only the rests need a search.
   bool try_leaf_prefixes() {
-    auto& order = state_.order;
-    order.clear();
-    scan(kCoresForLeafSplit);
+    scan();
     data_.each_below(state_.box.data(), state_.pure_end.data(), [&](int direction) {
       if (rest_is_open(direction)) use_deepest(direction);
     });
-    data_.each_below(state_.reach.data(), state_.pure_end.data(), [&](int direction) {
-      const Set prefix = data_.prefix(s_, direction, state_.pure_end[direction]);
-      order.push_back(std::int64_t{prefix.count()} << 32 | direction);
-    });
-    // The smallest rest first: it is the likeliest to fit, and else its core reaches furthest.
-    const auto try_each = [&](bool may_defer) {
-      for (auto end = order.end(); end != order.begin();) {
-        if (interior_fails({order.begin(), end})) break;
-        std::iter_swap(std::max_element(order.begin(), end), end - 1);
-        const Outcome outcome = try_rest(static_cast<std::int32_t>(end[-1]), may_defer);
-        if (outcome == Outcome::kSolved) return true;
-        end = std::partition(order.begin(), end - 1,
-                             [&](std::int64_t key) { return rest_is_open(static_cast<std::int32_t>(key)); });
-      }
-      return false;
-    };
     for (bool may_defer = search_.is_shared(large());; may_defer = false) {
-      if (!may_defer)
-        std::erase_if(order, [&](std::int64_t key) { return !rest_is_open(static_cast<std::int32_t>(key)); });
-      if (try_each(may_defer)) return true;
+      state_.open_rests.clear();
+      data_.each_below(state_.reach.data(), state_.pure_end.data(),
+                       [&](int direction) { queue_rest(direction); });
+      if (try_rests(true, may_defer)) return true;
       if (!may_defer) break;
     }
     for (int direction = 0; direction < data_.count(); ++direction) assert(!rest_is_open(direction));
@@ -116,56 +103,150 @@ class Step {
     return false;
   }
 
-  // S without some one-class prefixes lies within each of their rests, so one core there refutes them all.
-  bool interior_fails(std::span<const std::int64_t> open) {
-    if (!on_.interior || state_.budget.size < kLeastInteriorBudget || open.size() < 2) return false;
-    Set interior = s_;
-    for (const std::int32_t direction : open)
-      interior -= data_.prefix(s_, direction, state_.pure_end[direction]);
-    if (!interior.any() || interior.within(data_.class_of(interior.first()))) return false;
-    const auto write_floor = [&](Rank* floor) {
-      data_.copy(floor, state_.floor.data());
-      for (const std::int32_t direction : open) floor[direction] = state_.pure_end[direction];
-    };
-    const Answer answer =
-        search_.ask(interior, write_floor, large(), data_.count(), liked_, {.skips_cores = has_seen_cores_});
-    if (answer.fact->fits) return false;
-    search_.count(kInterior);
-    keep(answer.fact->rows, answer.fact->lemma);
-    data_.raise(state_.reach.data(), answer.box);
-    return true;
-  }
-
+  // Each round finds the longest prefixes that fit, and refutes their rests. The last only closes directions.
   bool try_split() {
     // The large cores so far were found at larger budgets, so they serve either side of this split.
     data_.copy(state_.small_reach.data(), on_.pooling ? state_.reach.data() : state_.box.data());
-    const int step = &small() == &large() ? 2 : 1;  // with equal sides, downwards repeats upwards
+    int asked = 0;
     bool is_scanned = false;
     for (bool may_defer = search_.is_shared(large());; may_defer = false) {
-      for (int direction = 0; direction < data_.count(); direction += step) {
-        if (is_open(direction)) {
-          if (!std::exchange(is_scanned, true)) scan(kCoresForSplit);
+      state_.open_rests.clear();
+      const bool is_solved = any_open([&](int direction) {
+        use_deepest(direction);
+        if (is_open(direction) && !std::exchange(is_scanned, true)) {
+          scan();
           use_deepest(direction);
         }
-        if (!is_open(direction)) {
-          search_.count(kPooling);
-        } else if (try_direction(direction, may_defer) == Outcome::kSolved) {
-          return true;
-        }
-        assert(may_defer || !is_open(direction));
+        if (!is_open(direction)) return false;
+        ++asked;
+        return extend_prefix(direction, may_defer);
+      });
+      if (is_solved) return true;
+      if (state_.open_rests.empty() && !may_defer) break;
+      if (try_rests(false, may_defer)) return true;
+    }
+    assert(!any_open([](int) { return true; }));
+    search_.count(kPooling, std::max(0, data_.count() - asked));
+    return false;
+  }
+
+  // Visits the open directions until `visit` says true. With equal sides, downwards repeats upwards.
+  bool any_open(auto&& visit) {
+    const unsigned wanted = &small() == &large() ? 0x55555555 : ~0U;
+    for (int at = 0; at < data_.stride(); at += Lanes::kLanes)
+      for (unsigned lanes = wanted; (lanes &= open_lanes(at)); lanes &= lanes - 1)
+        if (visit(at + std::countr_zero(lanes))) return true;
+    return false;
+  }
+
+  // As `is_open`, for a vector of directions.
+  unsigned open_lanes(int at) const {
+    const auto small_end =
+        Lanes::load(data_.tops() + at) - Lanes::swap_pairs(Lanes::load(&state_.small_reach[at]));
+    return Lanes::mask(Lanes::load(&state_.reach[at]) < small_end);
+  }
+
+  // Only the longest prefix that fits the small side matters, as a shorter one leaves more rows to the rest.
+  // Returns whether that is all of S. Otherwise it closes the direction or queues its rest, unless deferred.
+  bool extend_prefix(int direction, bool may_defer) {
+    do {
+      const int end = std::max(state_.fit_end[direction], state_.reach[direction]);
+      const Answer answer =
+          search_.ask(data_.prefix(s_, direction, end + 1), floor_of_prefix(direction, end + 1), small(),
+                      direction, liked_, {.may_defer = may_defer});
+      if (!answer.fact) break;
+      if (answer.fact->fits) {
+        const Set wrong = s_ - answer.fact->rows;
+        if (!wrong.any()) return solved(direction, data_.top(direction) + 1, data_.none());
+        state_.fit_end[direction] = data_.lowest(wrong, direction);  // that tree serves up to its first error
+      } else if (rest_is_open(direction)) {
+        queue_rest(direction);
+        break;
+      } else {
+        search_.count(kReach);
+        keep_small(answer, direction);
+        break;
       }
-      if (!may_defer) return false;
+    } while (is_open(direction));
+    return false;
+  }
+
+  void queue_rest(int direction) {
+    state_.open_rests.push_back(std::int64_t{fitting_prefix(direction).count()} << 32 | direction);
+  }
+
+  // The smallest rest first: it is the likeliest to fit, and else its core reaches furthest.
+  bool try_rests(bool is_leaf_split, bool may_defer) {
+    auto& open = state_.open_rests;
+    std::ranges::sort(open);
+    while (true) {
+      std::erase_if(open, [&](std::int32_t direction) { return !rest_is_open(direction); });
+      if (open.empty()) return false;
+      if (open.size() > 1 && (is_leaf_split ? interior_fails() : group_fails(may_defer))) continue;
+      const std::int32_t direction = open.back(), end = state_.fit_end[direction];
+      open.pop_back();
+      const Answer answer = search_.ask_any(s_ - fitting_prefix(direction), floor_of_rest(direction, end),
+                                            large(), direction ^ 1, liked_, {may_defer, has_seen_cores_});
+      if (!answer.fact) continue;
+      if (answer.fact->fits) return solved(direction, end, answer.fact->rows);
+      keep_large(answer.fact->rows, answer.fact->lemma, answer.box, direction);
     }
   }
 
-  void scan(int enough) {
-    state_.deepest.clear();
-    has_seen_cores_ = on_.deepest && large().budget.size > 1 && search_.scan(state_, large(), enough);
+  // The interior is S without the one-class prefixes of all open directions.
+  bool interior_fails() {
+    if (!on_.interior || state_.budget.size < kLeastInteriorBudget) return false;
+    Set interior = s_;
+    for (const std::int32_t direction : state_.open_rests) interior -= fitting_prefix(direction);
+    return rests_fail_together(interior, 0, kInterior, false);
   }
 
+  // Longer prefixes together would leave too few rows. So this takes the smallest rest, and as many further
+  // directions as leave a set that is well beyond the budget. It moves those to the end of the queue.
+  bool group_fails(bool may_defer) {
+    if (!on_.groups || large().budget.size < 2) return false;
+    const auto& difficulty = search_.difficulty();
+    auto& open = state_.open_rests;
+    Set common = s_ - fitting_prefix(static_cast<std::int32_t>(open.back()));
+    double spare = difficulty.spare_pairs(common, large().budget.size);
+    std::size_t first = open.size() - 1;
+    for (std::size_t i = first; spare > 0 && i-- > 0;) {
+      const Set prefix = common & fitting_prefix(static_cast<std::int32_t>(open[i]));
+      if (const int lost = difficulty.pairs_lost(common, prefix); lost <= spare) {
+        spare -= lost;
+        common -= prefix;
+        std::rotate(&open[i], &open[i] + 1, &open[first--]);
+      }
+    }
+    return first + 1 < open.size() && rests_fail_together(common, first, kGroups, may_defer);
+  }
+
+  // `common` lies within the queued rests from number `first` on, so one core there refutes them all.
+  // If the question is deferred, they leave the queue.
+  bool rests_fail_together(const Set& common, std::size_t first, Counter counter, bool may_defer) {
+    if (!common.any()) return false;
+    auto& open = state_.open_rests;
+    const auto write_floor = [&](Rank* floor) {
+      data_.copy(floor, state_.floor.data());
+      for (const std::int32_t direction : std::span(open).subspan(first))
+        floor[direction] = state_.fit_end[direction];
+    };
+    const Answer answer =
+        search_.ask_any(common, write_floor, large(), data_.count(), liked_, {may_defer, has_seen_cores_});
+    if (answer.fact && answer.fact->fits) return false;
+    if (answer.fact) {
+      search_.count(counter);
+      keep_large(answer.fact->rows, answer.fact->lemma, answer.box, static_cast<std::int32_t>(open.back()));
+      data_.raise(state_.reach.data(), answer.box);
+    }
+    open.resize(first);
+    return true;
+  }
+
+  void scan() { has_seen_cores_ = on_.deepest && large().budget.size > 1 && search_.scan(state_, large()); }
+
   void use_deepest(int direction) {
-    const Rank depth = state_.deepest.depth(direction);
-    if (depth <= state_.reach[direction] || depth < state_.fit_end[direction]) return;
+    if (state_.deepest.depth(direction) <= state_.reach[direction]) return;
     const auto [core, box] = state_.deepest.core(direction);
     if (!core->rows.within(s_)) return;
     search_.count(kDeepest);
@@ -179,41 +260,7 @@ class Step {
   }
   bool rest_is_open(int direction) const { return state_.reach[direction] < state_.fit_end[direction]; }
 
-  // Only the longest prefix that fits the small side matters, as a shorter one leaves more rows to the rest.
-  Outcome try_direction(int direction, bool may_defer) {
-    do {
-      const int end = std::max(state_.fit_end[direction], state_.reach[direction]);
-      const Answer answer =
-          search_.ask(data_.prefix(s_, direction, end + 1), floor_of_prefix(direction, end + 1), small(),
-                      direction, liked_, {.may_defer = may_defer});
-      if (!answer.fact) return Outcome::kDeferred;
-      if (answer.fact->fits) {
-        const Set wrong = s_ - answer.fact->rows;
-        if (!wrong.any()) return solved(direction, data_.top(direction) + 1, data_.none());
-        state_.fit_end[direction] = data_.lowest(wrong, direction);  // that tree serves up to its first error
-      } else if (!rest_is_open(direction)) {
-        search_.count(kReach);
-        keep_small(answer, direction);
-        break;
-      } else if (const Outcome outcome = try_rest(direction, may_defer); outcome != Outcome::kClosed) {
-        return outcome;
-      }
-    } while (is_open(direction));
-    return Outcome::kClosed;
-  }
-
-  Outcome try_rest(int direction, bool may_defer) {
-    const int end = state_.fit_end[direction];
-    const Answer answer =
-        search_.ask_any(s_ - data_.prefix(s_, direction, end), floor_of_rest(direction, end), large(),
-                        direction ^ 1, liked_, {may_defer, has_seen_cores_});
-    if (!answer.fact) return Outcome::kDeferred;
-    if (answer.fact->fits) return solved(direction, end, answer.fact->rows);
-    keep_large(answer.fact->rows, answer.fact->lemma, answer.box, direction);
-    return Outcome::kClosed;
-  }
-
-  [[gnu::noinline]] Outcome solved(int direction, int end, Set right_in_rest) {
+  [[gnu::noinline]] bool solved(int direction, int end, Set right_in_rest) {
     const Set side = data_.prefix(data_.all(), direction, end);
     right_in_rest -= side;
     const Answer left =
@@ -222,7 +269,7 @@ class Step {
     out_.rows = right_in_rest | (left.fact->rows & side);
     out_.fits = true;
     out_.root = {direction, end, split_};
-    return Outcome::kSolved;
+    return true;
   }
 
   void keep_large(const Set& rows, LemmaId lemma, const Rank* box, int direction) {
@@ -277,6 +324,7 @@ class Step {
   Set core_;
   Fact<Width>& out_;
   int split_ = 0;
+  typename BudgetState<Width>::Split sides_{};
   bool has_seen_cores_ = false;  // all that the large side has within S
 };
 

@@ -58,7 +58,7 @@ std::unique_ptr<Engine> start(const Matrix& ranks, const Vector& labels,
                           .lookahead = on.at("lookahead")};
   const nb::gil_scoped_release released;
   Table table = to_table(ranks, labels);
-  if (switches.liked_rows) table = take(table, near_other_classes_first(table));
+  if (switches.liked_rows) table = take(table, nearest_first(nearest_of_other_classes(table)));
   const auto make = [&]<int Width>() -> std::unique_ptr<Engine> {
     if (!TwoClasses<Width>::fits(table, memory_bytes / 2)) throw std::bad_alloc();
     return std::make_unique<EngineOfWidth<Width>>(table, switches, memory_bytes, seconds);
