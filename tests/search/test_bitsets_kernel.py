@@ -129,3 +129,10 @@ def test_a_least_weight_holds_where_the_weights_have_a_common_divisor():
     case = Case.of([[0], [0], [1], [1]], [0, 0, 1, 1], weights=6, min_weight=12)
     assert case.ask(case.engine(BITSETS), 1, 1).cost == 0
     assert replace(case, min_weight=13).ask(replace(case, min_weight=13).engine(BITSETS), 1, 1).cost == 12
+
+
+def test_a_class_too_rare_for_a_leaf_needs_no_search():
+    case = noisy_case(0, 200, 30, min_leaf=10)
+    case = replace(case, labels=np.int32(case.rows < 5))
+    engine = case.engine(BITSETS)
+    assert (case.ask(engine, UNLIMITED, 8).cost, engine.counters()["nodes"]) == (5, 0)

@@ -85,7 +85,7 @@ class DepthTwo {
     Loss leaf(grid_.view().classes, prices_.error);
     for (const int label : grid_.classes)
       leaf.add(label, grid_.read(grid_.total(), label, grid_.layout.total));
-    return leaf.bound(cuts, 0, 0);
+    return leaf.bound(cuts, 0, 0, 0);
   }
 
   void offer(Plan plan) {

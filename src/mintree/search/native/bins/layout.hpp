@@ -81,7 +81,7 @@ class Layout {
       const int here = view.rows[items[at].row].label;
       values_[count] = {at, mass};
       count += items[at].rank != rank;
-      mass += mass_of(here, label);
+      mass += here == label ? 1 : 1 + kChangeMass;
       rank = items[at].rank;
       label = here;
     }

@@ -112,8 +112,8 @@ class Search {
     stop_->tick(4);
     if (view.leaf.cost() <= answer.cost) answer = {answer.low, view.leaf.cost()};
     const bool can_cut = view.width() && query.min_leaf.fits_twice_in({view.count, view.leaf.weight()});
-    answer.low = std::max(answer.low,
-                          view.leaf.bound(can_cut ? query.budget.size : 0, instance_.cut_cost, view.forced));
+    answer.low = std::max(answer.low, view.leaf.bound(can_cut ? query.budget.size : 0, instance_.cut_cost,
+                                                      view.forced, instance_.weight_of(query.min_leaf)));
     if (query.precision.is_met_by(answer) || solve_by_grid(view, 0, 0, kRight, query, answer)) return;
     Node node(view, query, std::move(answer), instance_.cut_cost, switches_[kNeighbourBound]);
     try_shares(node, hint, runner ? runner : [this](Node& open) { try_cuts(open); });

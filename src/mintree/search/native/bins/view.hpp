@@ -16,7 +16,6 @@ namespace mintree::bins {
 // A long run of one class holds few cuts worth a closer look, so columns are divided by mass: a row has 1,
 // and a change of class has more.
 inline constexpr int kChangeMass = 20;
-inline int mass_of(int label, int previous) { return label == previous ? 1 : 1 + kChangeMass; }
 
 // One side of a cut.
 struct Step {

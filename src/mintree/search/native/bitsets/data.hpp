@@ -34,6 +34,7 @@ class Data {
  public:
   int rows, words, classes;
   MinLeaf min_leaf;
+  std::int64_t least_leaf;  // as a weight alone
   Cost error_cost, cut_cost;
   std::vector<Cut> cuts;
   std::vector<int> labels, counts;
@@ -46,6 +47,7 @@ class Data {
         words(words_for(rows)),
         classes(std::max(problem.table.classes, 1)),
         min_leaf(problem.min_leaf),
+        least_leaf(problem.weight_of(min_leaf)),
         error_cost(problem.error_cost),
         cut_cost(problem.cut_cost),
         overruled(words) {

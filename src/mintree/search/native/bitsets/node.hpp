@@ -52,7 +52,7 @@ class Node {
 
   Answer by_leaf() {
     const Loss& leaf = subset.leaf();
-    return {leaf.bound(budget.size, data_.cut_cost, subset.forced()), leaf.cost()};
+    return {leaf.bound(budget.size, data_.cut_cost, subset.forced(), data_.least_leaf), leaf.cost()};
   }
 
   void share_out(Budget small, Budget large, bool with_similarity) {

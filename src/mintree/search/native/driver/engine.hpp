@@ -50,7 +50,8 @@ class Engine {
 
   void search(Incumbent& incumbent, Stop& stop) {
     const Budget goal = incumbent.question.budget;
-    Cost low = leaf_.bound(goal.size, instance().cut_cost, forced_);
+    Cost low =
+        leaf_.bound(goal.size, instance().cut_cost, forced_, instance().weight_of(instance().min_leaf));
     const auto prove = [&](Cost bound) {
       incumbent.offer({low = std::max(low, bound), leaf_.cost()});
       incumbent.report();

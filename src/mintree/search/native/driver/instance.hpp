@@ -20,12 +20,18 @@ struct Instance : Problem {
   explicit Instance(Problem problem) : Problem(std::move(problem)), forced(table.rows) {
     if (Loss::kCountsErrors) reduce_weights();
     find_forced_costs();
+    for (int id = 0; id < table.rows; ++id) lightest_ = std::min(lightest_, weights[id] / counts[id]);
   }
 
   Loss leaf_of(const auto& rows) const {
     Loss leaf(*this, table.classes);
     for (const int id : rows) leaf.add(row(id));
     return leaf;
+  }
+
+  // The least weight of a leaf that meets `least`.
+  std::int64_t weight_of(MinLeaf least) const {
+    return std::max(least.weight, std::min<std::int64_t>(least.rows, table.rows) * lightest_);
   }
 
   // The most cuts that a tree below `cutoff` can pay for.
@@ -63,6 +69,8 @@ struct Instance : Problem {
       leaf_of(equal).share_cost(*this, equal, forced);
     }
   }
+
+  std::int64_t lightest_ = kEndless;  // no training row weighs less
 };
 
 }  // namespace mintree

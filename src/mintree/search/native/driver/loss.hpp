@@ -60,16 +60,21 @@ class ErrorLoss {
       by_row[row] = problem.table.labels[row] == label ? 0 : problem.weights[row] * unit_;
   }
 
-  // No tree of at most `cuts` cuts costs less on these rows, since it predicts at most one class more than it
-  // has cuts. `forced` is a cost of errors that no tree avoids.
-  Cost bound(int cuts, Cost cut_cost, Cost forced) const {
-    Cost unpredicted = cost(), least = unpredicted;
-    if (weights_.size() <= 2) return cuts ? std::min(least, forced + cut_cost) : least;
+  // No tree of at most `cuts` cuts costs less on these rows. It predicts at most one class more than it has
+  // cuts, and a class that is lighter than `least_leaf` fills a leaf only with wrong rows. `forced` is a cost
+  // of errors that no tree avoids.
+  Cost bound(int cuts, Cost cut_cost, Cost forced, std::int64_t least_leaf) const {
+    const auto filling = [&](std::int64_t weight) { return std::max<Cost>(0, least_leaf - weight) * unit_; };
+    Cost unpredicted = cost(), least = unpredicted, filled = filling(heaviest_);
+    if (weights_.size() <= 2)
+      return cuts ? std::min(least, std::max(forced, filled + filling(total_ - heaviest_)) + cut_cost)
+                  : least;
     std::vector<std::int64_t> heaviest(std::min<std::size_t>(cuts + 1, weights_.size()));
     std::ranges::partial_sort_copy(weights_, heaviest, std::greater{});
-    for (int size = 1; size < std::ssize(heaviest); ++size) {
+    for (int size = 1; size < std::ssize(heaviest) && filled < least; ++size) {
       unpredicted -= heaviest[size] * unit_;
-      least = std::min(least, std::max(unpredicted, forced) + size * cut_cost);
+      filled += filling(heaviest[size]);
+      least = std::min(least, std::max({unpredicted, forced, filled}) + size * cut_cost);
     }
     return least;
   }

@@ -51,7 +51,7 @@ class SquaredLoss {
   static int prediction() { return 0; }  // Python finds a leaf's value from its rows
   Cost cost() const { return whole_cost(total_.square - explained()); }
   Cost most_cost() const { return total_.most_cost; }
-  Cost bound(int cuts, Cost cut_cost, Cost forced) const {
+  Cost bound(int cuts, Cost cut_cost, Cost forced, std::int64_t /*least_leaf*/) const {
     return cuts ? std::min(cost(), forced + cut_cost) : cost();
   }
 
