@@ -298,3 +298,17 @@ def test_the_command_prints_json(capsys):
 def test_bad_usage_is_one_message(flags, cause, capsys):
     assert main(["frontier", "iris", *flags]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_search_starts_from_the_best_earlier_tree_that_fits():
+    sizes_at_start = []
+
+    class Watching(CoresSolver):
+        def search(self, run):
+            sizes_at_start.append(run.best.size)
+            super().search(run)
+
+    problem = Problem(hidden_tree(100, 3, 5, 0), Goal(objective="errors", max_size=4))
+    pipeline = Pipeline(problem, Watching(), Limits(), time.monotonic() + 600)
+    assert [pipeline.search(size, 600).size for size in (1, 3, 2, 4)] == [1, 3, 2, 4]
+    assert sizes_at_start == [0, 1, 1, 3]

@@ -19,7 +19,7 @@ from mintree.solving.greedy import warm_up
 from mintree.solving.pipeline import Pipeline
 from mintree.solving.solver import Solver
 
-# The shares of the time limit by which each phase ends. The rest is for proving the chosen tree.
+# The shares of the time limit by which each phase ends. The rest is only for proving the chosen tree.
 _WHOLE_TABLE_ENDS = 0.2
 _FIRST_TREES_END = 0.5  # for the sizes of the whole table that have no tree yet
 _FOLDS_END = 0.85
@@ -121,7 +121,6 @@ def frontier(
             sweep = next(one for one in whole if found.curve[0].goal in one.goals)
             if found.chosen and not found.chosen.is_greedy:
                 sweep.prove_size(found.chosen.size, search.end)
-            sweep.prove(search.end)
     except KeyboardInterrupt:
         return so_far(interrupted=True)
     return so_far()

@@ -16,6 +16,7 @@ from mintree.problem.budget import Budget
 from mintree.problem.class_weight import row_weights
 from mintree.problem.limits import Limits, watch
 from mintree.problem.narrowing import Narrowing, narrowed
+from mintree.problem.objectives import Value
 from mintree.problem.problem import Problem
 from mintree.problem.recoding import recoded
 from mintree.problem.result import Interrupted, Result
@@ -49,6 +50,7 @@ class Pipeline:
 
     def __init__(self, asked: Problem, solver: Solver, limits: Limits, deadline: float) -> None:
         self.asked, self.limits, self._solver, self._deadline = asked, limits, solver, deadline
+        self._earlier_trees: dict[RankTree, Value] = {}  # each search's best, with its objective
         self._recoding = recoded(asked)  # first, as merging rows would hide how rare a category is
         plain, goal = self._recoding.problem, asked.goal
         self._narrowing = Narrowing(plain, plain)
@@ -101,12 +103,17 @@ class Pipeline:
         return self.search(self.problem.goal.max_size, seconds)
 
     def search(self, max_size: int | None, seconds: float, on_progress: OnProgress | None = None) -> Result:
-        """Like `fit`, under another limit on the size and the time."""
+        """Like `fit`, under another limit on the size and the time. It starts from the earlier trees."""
         problem = replace(self.problem, goal=replace(self.problem.goal, max_size=max_size))
         try:
-            result = self._solver.solve(problem, replace(self.limits, seconds=seconds), on_progress)
+            run = self._solver.start_run(problem, replace(self.limits, seconds=seconds), on_progress)
+            if not on_progress:  # a caller who watches wants to see the solver's own trees
+                self._offer_earlier_tree(run)
+            result = self._solver.finish_run(run)
         except Interrupted as stop:
             raise Interrupted(self._restated(stop.result)) from None
+        if run.best_tree and run.best_tree.size:
+            self._earlier_trees[run.best_tree] = run.upper_bound
         is_cut_short = result.status == "unknown" and result.ended in ("timeout", "memory")
         if is_cut_short and not problem.goal.rules:  # a greedy tree would not keep them
             result = with_greedy_tree(result, problem, self.limits)
@@ -117,6 +124,13 @@ class Pipeline:
         run = Run(self._solver.spec, self.problem, self.limits)
         run.offer(tree)
         return self._restated(run.result("finished"))
+
+    def _offer_earlier_tree(self, run: Run) -> None:
+        """The best that fits gives the search its first cutoff, and local search its start."""
+        most = run.goal.max_size
+        if fitting := [tree for tree in self._earlier_trees if most is None or tree.size <= most]:
+            with suppress(TimeoutError):
+                run.offer(min(fitting, key=lambda tree: (self._earlier_trees[tree], tree.size)))
 
     def _restated(self, result: Result) -> Result:
         narrowing, data = self._narrowing, self.asked.data
