@@ -1,7 +1,7 @@
 import os
 import signal
+import socket
 import subprocess
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -90,12 +90,10 @@ def test_children_nest_and_pass_large_values():
 
 
 def test_a_child_that_freezes_in_the_middle_of_a_message_is_ended():
-    def work(send):
-        threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGSTOP]).start()
-        send(bytes(10**7))
-
-    child = in_child(work)
-    eventually(lambda: any(one.status() == psutil.STATUS_STOPPED for one in psutil.Process().children()))
+    child = in_child(lambda send: send(bytes(10**7)))
+    with socket.fromfd(child._pipe.fileno(), socket.AF_UNIX, socket.SOCK_STREAM) as pipe:
+        eventually(lambda: child._pipe.poll() and len(pipe.recv(2000, socket.MSG_PEEK)) == 2000)
+    os.kill(child._pid, signal.SIGSTOP)
     with pytest.raises(SolverCrash):
         child.join()
 
