@@ -31,7 +31,7 @@ def possible_rows(X):
     def cells(column):
         if column.name == "c":
             return [*sorted(set(column)), "unseen"]
-        return [*np.arange(-0.25, 3.5, 0.5), *([math.nan] if column.isna().any() else [])]
+        return [-2, *np.arange(-0.25, 2.5, 0.5), 2.75, 8, *([math.nan] if column.isna().any() else [])]
 
     return pd.DataFrame(product(*(cells(X[name]) for name in X)), columns=X.columns)
 

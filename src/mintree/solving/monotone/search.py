@@ -1,4 +1,4 @@
-"""Settles a monotone goal: first without the rule, then by local search, and then size by size."""
+"""Settles a monotone goal: first without the rule, then by local search, and then budget by budget."""
 
 import math
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 from mintree.problem.budget import Budget
+from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
 from mintree.solving.events import BoundProven, Event, TreeFound
 from mintree.solving.monotone.subtrees import Node, Subtree, Subtrees
@@ -47,18 +48,31 @@ class _MonotoneSearch:
         self._rounding = self._loss.tolerance * self._leaf_cost / 4  # a smaller gain is not looked for
 
     def settle(self) -> None:
-        run = self._run
-        if leaf := self._subtrees.best(self._subtrees.root, Budget(0), (), math.inf):
-            self._improve(leaf)
-        budgets = run.goal.objective_function.budgets(Measures(1, 1, self._floor), self._widest, run.value)
+        run, goal = self._run, self._run.goal
+        first = Budget.tight(min(self._widest.size, 3), min(self._widest.depth_limit, 2))
+        for levels in range(first.depth_limit + 1):  # the first two are quick, so that a tree comes early
+            start = self._subtrees.best(self._subtrees.root, Budget.tight(first.size, levels), (), math.inf)
+            if start:
+                run.offer(start.tree)
+                self._improve(start, levels)
+        budgets = goal.objective_function.budgets(Measures(1, 1, self._floor), self._widest, run.value)
         for (floor, budget), (next_floor, _) in pairwise(chain(budgets, [(None, self._widest)])):
             assert floor
-            for size in range(floor.size, budget.size + 1):
-                self._prove(floor._replace(size=size), next_floor)
+            for least, step in self._steps(floor, budget):
+                self._prove(least, next_floor)
                 if run.is_settled:
                     return
-                self._exhaust(Budget.tight(size, budget.depth), floor._replace(size=size))
+                self._exhaust(step, least)
         self._prove()
+
+    def _steps(self, floor: Measures, budget: Budget) -> list[tuple[Measures, Budget]]:
+        """The budgets to exhaust in turn, each with the least measures of the trees that are then left."""
+        if not self._run.goal.counts_errors:
+            sizes = range(floor.size, budget.size + 1)
+            return [(floor._replace(size=size), Budget.tight(size, budget.depth)) for size in sizes]
+        is_only_budget = self._run.goal.objective_function.minds == ("errors",)
+        depths = range(3, budget.depth_limit) if is_only_budget else ()  # for their trees alone
+        return [(floor, Budget.tight(budget.size, depth)) for depth in (*depths, budget.depth)]
 
     def _prove(self, *unsearched: Measures | None) -> None:
         best = self._run.best
@@ -73,8 +87,8 @@ class _MonotoneSearch:
                 run.message = "two leaves' means are too close to be ordered, so the search stopped"
                 raise TimeoutError
             cutoff = min(self._cutoff(floor), best.cost - self._rounding)
-        if best and budget.size < self._widest.size:
-            self._improve(best)
+        if best and budget != self._widest:
+            self._improve(best, 2)
 
     def _cutoff(self, shape: Measures) -> float:
         """A tree of this size and depth beats the best one only if it costs less than this."""
@@ -92,35 +106,37 @@ class _MonotoneSearch:
             low, high = (middle, high) if is_better(middle) else (low, middle)
         return high - self._rounding
 
-    def _improve(self, best: Subtree) -> None:
-        """Local search: rebuild a subtree of at most two levels beside the other leaves, while that pays."""
-        for levels in (1, 2):
-            while not self._run.is_settled and (better := self._best_rebuilt(best, levels)):
-                self._run.offer((best := better).tree)
+    def _improve(self, best: Subtree, levels: int) -> None:
+        """Local search: rebuild a subtree with so many levels beside the other leaves, while that pays."""
+        tried: set[bytes] = set()  # the rows of nodes
+        while levels and not self._run.is_settled and (better := self._rebuilt(best, levels, tried)):
+            self._run.offer((best := better).tree)
 
-    def _best_rebuilt(self, whole: Subtree, levels: int) -> Subtree | None:
-        run, subtrees, nodes = self._run, self._subtrees, whole.tree.nodes
-        candidates = []
-        for node, depth, start, end, first_leaf in self._parts(whole.tree):
+    def _rebuilt(self, whole: Subtree, levels: int, tried: set[bytes]) -> Subtree | None:
+        """Higher nodes come first, so that the cuts are not all spent on one side."""
+        nodes = whole.tree.nodes
+        for node, depth, start, end, first in sorted(self._parts(whole.tree), key=lambda part: part[1]):
             cuts = (end - start) // 2
             room = self._widest.size - whole.tree.size + cuts
             budget = Budget.tight(room, min(levels, self._widest.depth_limit - depth))
-            if cuts > budget.size:
+            if not depth or cuts > budget.size or node.rows.tobytes() in tried:
                 continue
-            before, after = whole.leaves[:first_leaf], whole.leaves[first_leaf + cuts + 1 :]
-            cost = sum(leaf.cost for leaf in whole.leaves[first_leaf : first_leaf + cuts + 1])
-            if new := subtrees.best(node, budget, before + after, cost - self._rounding):
+            tried.add(node.rows.tobytes())
+            before, after = whole.leaves[:first], whole.leaves[first + cuts + 1 :]
+            cost = sum(leaf.cost for leaf in whole.leaves[first : first + cuts + 1])
+            if new := self._subtrees.best(node, budget, before + after, cost - self._rounding):
                 tree = RankTree(nodes[:start] + new.tree.nodes + nodes[end:])
-                candidates.append(Subtree(whole.cost - cost + new.cost, tree, before + new.leaves + after))
+                rebuilt = Subtree(whole.cost - cost + new.cost, tree, before + new.leaves + after)
+                if self._value(rebuilt) < self._value(whole):
+                    return rebuilt
+        return None
 
-        def worth(subtree: Subtree) -> object:
-            if not run.goal.counts_errors:
-                return max(subtree.cost, run.max_errors)
-            depth = max(part[1] for part in self._parts(subtree.tree))
-            return run.value(Measures(subtree.tree.size, depth, subtree.cost))
-
-        best = min([whole, *candidates], key=worth)  # type: ignore[arg-type]
-        return None if best is whole else best
+    def _value(self, subtree: Subtree) -> Value:
+        """What local search lowers: the objective, or else the errors until they are few enough."""
+        if not self._run.goal.counts_errors:
+            return max(subtree.cost, self._run.max_errors)
+        depth = max(part[1] for part in self._parts(subtree.tree))
+        return self._run.value(Measures(subtree.tree.size, depth, subtree.cost))
 
     def _parts(self, tree: RankTree) -> Iterator[tuple[Node, int, int, int, int]]:
         """Each node, its depth, where its subtree starts and ends in preorder, and the leaves before it."""

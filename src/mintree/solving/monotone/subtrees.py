@@ -181,7 +181,7 @@ class Subtrees:
                 heapq.heappush(waiting, entry(share, middle + 1, last))
 
     def _bound(self, rows: Rows, budget: Budget) -> float:
-        """The least cost of any tree for these rows, monotone or not."""
+        """No monotone tree costs less, for these rows or for more."""
         if (key := (hashlib.blake2b(rows.tobytes(), digest_size=16).digest(), budget)) not in self._bounds:
             if len(self._bounds) * _BYTES_A_BOUND > self._run.limits.memory_bytes:
                 self._bounds.clear()
@@ -194,8 +194,14 @@ class Subtrees:
         if not (cost := leaves.least_cost(leaves.sums(rows)).item()) or not budget.size:
             return cost
         if budget.size == 1:
-            left, right = map(leaves.least_cost, leaves.sums_by_cut(rows))
-            return (left + right).min().item()
+            # A stump stays monotone on fewer rows, or else one leaf is as good, so this may keep the rule.
+            sums, costs = leaves.sums_by_cut(rows), [cost]
+            for (low, left), (high, right) in zip(
+                leaves.options(sums[0]), leaves.options(sums[1])[::-1], strict=True
+            ):
+                keeps = self._keeps(self.grid.sure_signs, high, low)
+                costs.append((left + right).min(where=keeps, initial=cost).item())
+            return min(costs)
         weights = None if run.table.units is None else run.table.units.astype(np.float64)
         data = replace(run.problem.searched, weights=weights).take(rows)
         goal = Goal(
