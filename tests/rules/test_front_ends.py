@@ -17,6 +17,7 @@ from mintree import Goal, InputError, Limits, Problem, RankTree, Run, Tree
 from mintree.cli import main
 from mintree.problem.recoding import recoded
 from mintree.reading.frames import to_dataset
+from mintree.solvers.exhaustive import ExhaustiveSolver
 from mintree.tree.rules_check import used_columns
 
 RANDOM = np.random.default_rng(0)
@@ -72,7 +73,7 @@ def test_probabilities_are_monotone_and_agree_with_the_classes_also_beside_new_g
     grid = np.array([[a, b] for b in (0, 1, 2, 3, np.nan) for a in range(4)])
     for seed in range(25):
         random = np.random.default_rng(seed)
-        model = mintree.MinTreeClassifier(max_size=4, monotonic_cst={"x0": -1}, missing="value")
+        model = mintree.MinTreeClassifier(max_depth=2, monotonic_cst={"x0": -1}, missing="value")
         model.fit(random.integers(0, 4, (40, 2)), random.integers(0, 2, 40))
         shares = model.predict_proba(grid)
         assert (np.diff(shares[:, 1].reshape(5, 4)) <= 0).all()
@@ -127,6 +128,30 @@ def test_a_run_keeps_no_tree_that_breaks_a_rule(rule):
 def test_a_bad_rule_gets_one_message(rule, message):
     with pytest.raises(InputError, match=message):
         mintree.solve(X, Y, **rule)
+
+
+def test_rows_against_the_direction_rule_out_a_perfect_tree_which_an_estimator_does_not_ask_for():
+    rows, classes = [[1, 1, 0], [0, 5, 1], [2, 0, 0]], [1, 1, 0]
+    result = mintree.solve(rows, classes, monotone="x0=+,x1=-")
+    assert result.status == "infeasible"
+    assert result.message.startswith("the classes of rows 0 and 2 go against x0=+,x1=-")
+    assert mintree.solve(rows, classes, monotone="x0=+").size == 1
+    assert mintree.MinTreeClassifier(monotonic_cst=[1, -1, 0]).fit(rows, classes).objective_ == 1
+
+
+@pytest.mark.parametrize("stop", [MemoryError, TimeoutError])
+def test_few_columns_are_proven_although_the_search_of_all_columns_hits_a_limit(stop):
+    class Narrow(ExhaustiveSolver):
+        def _search(self, run):
+            if run.table.ranks.shape[1] > 2:
+                raise stop
+            super()._search(run)
+
+    rows = np.random.default_rng(0).integers(0, 2, (40, 5))
+    result = mintree.solve(
+        rows, rows[:, 2] ^ rows[:, 4], solver=Narrow(), objective="errors", max_depth=2, max_columns=2
+    )
+    assert (result.status, result.errors) == ("optimal", 0)
 
 
 def test_monotone_needs_two_classes_and_an_entry_for_each_column():

@@ -14,6 +14,7 @@ from mintree.cli.outputs import Outputs, check_paths, stdout_to_stderr
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
+from mintree.problem.recoding import FOR_THAT_ORDER
 from mintree.problem.rules import rule_text
 from mintree.selection import search
 from mintree.selection.choice import Rule, with_least_leaves
@@ -111,6 +112,8 @@ def frontier(
         typer.echo(deep_json.dumps(found.to_dict()) if as_json else frontier_table.table(found))
         for remark in frontier_table.remarks(found, max_size):
             notify(remark)
+        if goal.group_categories:
+            notify(f"A proven tree is {FOR_THAT_ORDER}.")
     finally:  # a reader that closes the pipe early must not cost the files
         Outputs(out=out).save(found.chosen.tree if found.chosen else None)
         if plot:

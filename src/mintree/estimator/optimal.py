@@ -26,7 +26,7 @@ from mintree.solving.advice import Stop, explain, warn_of_noise
 from mintree.solving.pipeline import Pipeline, as_solver
 from mintree.solving.solver import Solver, accepts
 
-_DEFAULT_DEPTH = 3  # under a loss that each further cut lowers; a proof then takes seconds
+_DEFAULT_DEPTH = 3  # where a perfect tree is unlikely, under another loss or a rule
 _PICKLE_FORMAT = 2  # in the first, which has no number, `objective` was "size" unless it was named
 
 
@@ -111,7 +111,10 @@ class _OptimalEstimator(TreeEstimator):
         if not is_limited and (settings["min_leaf"] or share):  # a least leaf limits their number too
             leaves = len(data) / max(settings["min_leaf"] or 1, float(share) * len(data))
             is_limited, for_errors["max_size"] = True, math.ceil(leaves) - 1
-        if self.objective is None and settings["loss"] != Errors.name:
+        is_ruled = (
+            (self._monotone or self.max_columns is not None) and self.max_errors is None and self.trees == 1
+        )
+        if self.objective is None and (settings["loss"] != Errors.name or is_ruled):
             return Goal(**for_errors | ({} if is_limited else {"max_depth": _DEFAULT_DEPTH}))
         if self.objective == "errors":
             return Goal(**for_errors)
@@ -179,7 +182,8 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
     thresholds : dict, optional
         For some columns, the only thresholds at which they may be cut, such as {"age": [30, 50]}.
     max_columns : int, optional
-        The most columns that the tree may cut on.
+        The most columns that the tree may cut on. With this or `monotonic_cst`, the default objective is
+        "errors", and without any limit on the size, depth or leaves, the depth is at most 3.
     monotonic_cst : array-like of shape (n_features,) or dict, optional
         For each column, or by name: 1 if the prediction must never fall as that column alone rises, -1 if it
         must never rise, or 0. A classifier needs two classes, and the probability is that of the second.

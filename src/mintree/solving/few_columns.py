@@ -118,7 +118,8 @@ class _ColumnSearch:
                     raise TimeoutError
 
         problem = Problem(run.problem.searched.with_features(places), goal)
-        inner = subsearch(run, self._search, problem, self._seconds * 2 ** min(branch.tries, 60), listen)
+        seconds = self._seconds * 2 ** min(branch.tries, 60)
+        inner = subsearch(run, self._search, problem, seconds, listen, is_optional=bool(branch.open))
         nodes = widened(inner.best_tree).nodes if inner.best_tree else ()
         return inner, _leaves_by_column(nodes, self._column_of)
 

@@ -16,9 +16,13 @@ def subsearch(
     search: Search,
     problem: Problem,
     seconds: float,
-    listener: Callable[[Run, Event], object] | None,
+    listener: Callable[[Run, Event], object] | None = None,
+    is_optional: bool = False,
 ) -> Run:
-    """The inner run, once it is settled, or its seconds are over, or the listener raises TimeoutError."""
+    """The inner run, once it is settled, or its seconds are over, or the listener raises TimeoutError.
+
+    If the larger search can do without its answer, it may also run out of memory.
+    """
     run.check_time()
     run.count("subsearches")
     inner = Run(
@@ -26,7 +30,7 @@ def subsearch(
     )
     if listener:
         inner.listeners.append(lambda event: listener(inner, event))
-    with suppress(TimeoutError):
+    with suppress(TimeoutError, MemoryError) if is_optional else suppress(TimeoutError):
         inner.offer_fallback_leaf()
         if not problem.goal.counts_errors and inner.table.unavoidable_errors > inner.max_errors:
             inner.refute()

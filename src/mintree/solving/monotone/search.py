@@ -5,9 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, pairwise
 
+import numpy as np
+
+from mintree.data.ranks import RankedTable
 from mintree.problem.budget import Budget
 from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
+from mintree.problem.rules import directions
 from mintree.solving.events import BoundProven, Event, TreeFound
 from mintree.solving.monotone.subtrees import Node, Subtree, Subtrees
 from mintree.solving.run import Run
@@ -22,9 +26,30 @@ _BISECTIONS = 100
 
 def search_monotone(run: Run, search: Search) -> None:
     """Settle `run.goal` with a search that does not know the rule."""
+    if run.goal.is_perfect and (pair := _contrary_rows(run)):
+        rows = run.problem.searched.name_rows(sorted(pair))
+        run.refute(f"the classes of {rows} go against {run.goal.monotone}, so no perfect tree is monotone")
+        return
     _search_without_rule(run, search)
     if not run.is_settled:
         _MonotoneSearch(run, search).settle()
+
+
+def _contrary_rows(run: Run) -> tuple[int, int] | None:
+    """Two rows that differ only in monotone columns, and whose classes go against those."""
+    table, by_column = run.table, directions(run.goal.monotone)
+    signs = np.array(
+        [0 if one.missing else by_column.get(one.column, 0) for one in run.problem.searched.features]
+    )
+    groups = RankedTable(table.ranks[:, signs == 0], table.labels).groups
+    heights = table.ranks[:, signs != 0] * signs[signs != 0]
+    lows, highs = (np.flatnonzero((table.labels == label) & (table.weights > 0)) for label in (0, 1))
+    for high in highs[np.isin(groups[highs], groups[lows])]:
+        run.check_time()
+        alike = lows[groups[lows] == groups[high]]
+        if len(above := alike[(heights[alike] >= heights[high]).all(axis=1)]):
+            return high, above[0]
+    return None
 
 
 def _search_without_rule(run: Run, search: Search) -> None:
@@ -35,7 +60,7 @@ def _search_without_rule(run: Run, search: Search) -> None:
             run.apply(event)
 
     problem = Problem(run.problem.searched, replace(run.goal, monotone=None, class_weight=None))
-    inner = subsearch(run, search, problem, _SHARE_WITHOUT_RULE * run.seconds_left, pass_on)
+    inner = subsearch(run, search, problem, _SHARE_WITHOUT_RULE * run.seconds_left, pass_on, is_optional=True)
     run.prove(inner.lower_bound, inner.tie_bound)
 
 

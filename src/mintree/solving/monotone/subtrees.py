@@ -207,4 +207,4 @@ class Subtrees:
         goal = Goal(
             objective="errors", loss=run.goal.loss, max_size=budget.size, max_depth=budget.depth_limit
         )
-        return float(subsearch(run, self._search, Problem(data, goal), math.inf, None).lower_bound)
+        return float(subsearch(run, self._search, Problem(data, goal), math.inf).lower_bound)
