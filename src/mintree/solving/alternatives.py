@@ -1,0 +1,297 @@
+"""Defines Alternatives: the trees near a problem's optimum, counted, summarised and listed within limits."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mintree.errors import CheckError, InputError
+from mintree.problem.constraints import whole_number
+from mintree.problem.goal import Goal
+from mintree.problem.limits import Limits
+from mintree.problem.objective import Value
+from mintree.problem.problem import Problem
+from mintree.problem.result import Result
+from mintree.search.near_optimal import Listed, NearOptimalTrees
+from mintree.solving.run import Run
+from mintree.tree.rank_tree import LEAF, RankTree
+from mintree.wording import Keyword
+
+FORMAT = 1
+DEFAULT_TOP = 5
+SAMPLE_SIZE = 1000
+# What the search keeps by itself. Under any other need, each tree is listed and then tested.
+_SEARCHED_NEEDS = {"max_size", "max_depth", "max_errors", "min_leaf", "min_leaf_share", "weights"}
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which trees are wanted. The fields are the keywords of `mintree.alternatives`."""
+
+    within: float | None = None
+    top: int | None = None
+    all: bool = False
+
+    def check(self, goal: Goal) -> None:
+        if self.within is not None and not (isinstance(self.within, Real) and self.within >= 0):
+            raise InputError(Keyword("within"), f" must be a number of 0 or more, not {self.within!r}")
+        if self.top is not None:
+            whole_number("top", self.top, least=1)
+        if goal.trees > 1 or goal.certify:
+            keyword = Keyword("certify" if goal.certify else "trees")
+            raise InputError("alternatives are single trees without certificates, so leave out ", keyword)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What the near-optimal trees have in common, from all of them or from a uniform sample."""
+
+    trees: int  # that were looked at
+    used: dict[str, float]  # the share of them that cut on each column, the commonest first
+    at_root: dict[str, float]
+    disagreement: float | None  # the share of the rows to which two of them give different classes
+    spread: float | None  # for a numeric target: the mean distance of a row's highest and lowest prediction
+
+
+class Alternatives:
+    """The trees near the optimum. Iterating gives a `Result` for each, the best first, as it is found.
+
+    `mintree.alternatives` makes it. Listing, counting and the summary happen on first use, and share what the
+    search for the optimum has left of the time limit. The clock stands still in between.
+
+    Attributes
+    ----------
+    best : Result
+        The answer of `solve`.
+    objective : float or None
+        The optimum, if `best.status` is "optimal".
+    ended : {"finished", "timeout", "memory", "interrupted"}
+        The limit that has cut any work short so far.
+
+    Examples
+    --------
+    >>> import mintree
+    >>> near = mintree.alternatives([[0, 0], [1, 1]], ["no", "yes"], within=0)
+    >>> near.count, near.complete, near.summary.at_root
+    (2, True, {'x0': 0.5, 'x1': 0.5})
+    """
+
+    def __init__(self, problem: Problem, best: Result, limits: Limits, request: Request) -> None:
+        self.best, self.objective, self.ended = best, best.objective, best.ended
+        self._problem, self._limits, self._request = problem, limits, request
+        self._seconds, self._deadline = limits.seconds - best.seconds, 0.0
+        self._most_listed = int(best.tree is not None)
+
+    def __iter__(self) -> Iterator[Result]:
+        request = self._request
+        top = DEFAULT_TOP if request.top is None and request.within is None else request.top
+        return (result for _, result in islice(self._checked(is_distinct=not request.all), top))
+
+    @property
+    def count(self) -> int:
+        """The number of all trees within the margin, listed or not; a lower bound unless `complete`."""
+        return self._count[0]
+
+    @property
+    def complete(self) -> bool:
+        """Whether `count` is exact, and no limit has cut a listing short."""
+        return self._count[1] and self.ended == "finished"
+
+    @property
+    def within(self) -> float:
+        """The margin above the optimum: as it was given, or else that of the last tree that is listed."""
+        if self._request.within is not None:
+            return self._request.within
+        return 0 if self._last is None else float(self._last - self._optimum)
+
+    @cached_property
+    def summary(self) -> Summary | None:
+        """How often each column is used, and how far the trees disagree. None if a limit comes first."""
+        if not (self.count and self.complete):
+            return None
+        ended = self.ended
+        with self._searching():
+            return self._summarised(self._sample())
+        self.ended = "interrupted" if self.ended == "interrupted" else ended  # the count still stands
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `mintree alternatives --json` prints."""
+        trees = [result.to_dict() for result in self]
+        counts = {"count": self.count, "complete": self.complete}
+        return {
+            "format": FORMAT,
+            "status": self.best.status,
+            "objective": self.objective,
+            "within": self.within if self.within < math.inf else None,
+            **counts,
+            "summary": self.summary and vars(self.summary),
+            "ended": self.ended,
+            "trees": trees,
+        }
+
+    @contextmanager
+    def _searching(self) -> Iterator[None]:
+        """Runs the clock, and notes a limit instead of raising it."""
+        self._deadline = time.monotonic() + self._seconds
+        try:
+            yield
+        except TimeoutError:
+            self.ended = "timeout"
+        except (MemoryError, RecursionError):
+            self.ended = "memory"
+        except KeyboardInterrupt:
+            self.ended, self._deadline = "interrupted", 0
+            raise
+        finally:
+            self._seconds = self._deadline - time.monotonic()
+
+    def _seconds_left(self) -> float:
+        return max(self._deadline - time.monotonic(), 0)
+
+    @cached_property
+    def _run(self) -> Run:
+        """Checks each tree on the original rows. Its own clock must not run out."""
+        return Run(self.best.solver, self._problem, replace(self._limits, seconds=math.inf))
+
+    @cached_property
+    def _trees(self) -> NearOptimalTrees:
+        run = self._run
+        return NearOptimalTrees(run.problem.searched, run.goal, self._limits.memory_bytes, self._seconds_left)
+
+    @cached_property
+    def _columns(self) -> list[str]:
+        """The user's column behind each feature that is searched."""
+        return [feature.column for feature in self._run.problem.data.features]
+
+    @property
+    def _can_search(self) -> bool:
+        return self.best.status == "optimal" and self.ended != "interrupted"
+
+    @property
+    def _tests_each_tree(self) -> bool:
+        return not self._run.goal.needs <= _SEARCHED_NEEDS
+
+    @property
+    def _optimum(self) -> Fraction:
+        return Fraction(self.objective or 0)
+
+    @cached_property
+    def _last(self) -> Value | None:
+        """The objective of the last tree that is listed, where that sets the margin."""
+        listed = self._checked(is_distinct=not self._request.all)
+        return max((one.objective for one, _ in islice(listed, self._request.top or DEFAULT_TOP)), default=None)
+
+    def _most(self, default: Value) -> Value:
+        if (within := self._request.within) is None:
+            return default
+        return self._optimum + Fraction(str(within)) if within < math.inf else math.inf
+
+    @cached_property
+    def _listings(self) -> dict[bool, tuple[list[tuple[Listed, Result]], Iterator[tuple[Listed, Result]]]]:
+        """The first trees are kept, so that a limit that comes later does not take them back."""
+        return {}
+
+    def _checked(self, is_distinct: bool) -> Iterator[tuple[Listed, Result]]:
+        known, rest = self._listings.setdefault(is_distinct, ([], self._search(is_distinct)))
+        position = 0
+        while True:
+            if position == len(known) and self._can_search:
+                with self._searching():
+                    known += islice(rest, 1)
+            if position == len(known):
+                break
+            position += 1
+            self._most_listed = max(self._most_listed, position)
+            yield known[position - 1]
+        if not position and self.best.tree:
+            yield Listed(self._optimum, RankTree.leaf(0)), self.best
+
+    def _search(self, is_distinct: bool, most: Value = math.inf) -> Iterator[tuple[Listed, Result]]:
+        run, seen, columns = self._run, set(), self._columns
+        # A rule may reject the best tree on some columns, and allow another on the same ones.
+        by_groups = is_distinct and run.goal.needs <= _SEARCHED_NEEDS | {"max_columns"}
+        groups = np.unique(columns, return_inverse=True)[1].tolist() if by_groups else []
+        for listed in self._trees.in_order(self._optimum, self._most(most), groups):
+            used = frozenset(columns[column] for column, _ in listed.tree.nodes if column != LEAF)
+            if used in seen:
+                continue
+            if (result := run.result_of(listed.tree, self.best)) is None:
+                if self._tests_each_tree:
+                    continue
+                raise CheckError(f"a near-optimal tree breaks a constraint ({run.goal})")
+            if is_distinct:
+                seen.add(used)
+            yield listed, result
+
+    @cached_property
+    def _bound(self) -> Value:
+        return self._most(self._optimum if self._request.within is not None else self._last or self._optimum)
+
+    @cached_property
+    def _count(self) -> tuple[int, bool]:
+        if not self._can_search:
+            return self._most_listed, self.best.status == "infeasible"
+        bound, reached = self._bound, 0
+        with self._searching():
+            if self._tests_each_tree:
+                for _ in self._search(False, bound):
+                    reached += 1
+                return reached, not self._run.is_narrowed
+            try:
+                return self._trees.count(bound), not self._run.is_narrowed
+            except OverflowError:
+                pass
+            finally:
+                reached = self._trees.counted if "_trees" in vars(self) else 0
+        return max(reached, self._most_listed), False
+
+    def _sample(self) -> list[RankTree]:
+        if not self._tests_each_tree:
+            return self._trees.sample(self._bound, SAMPLE_SIZE)
+        chosen = set(np.random.default_rng(0).permutation(self.count)[:SAMPLE_SIZE].tolist())
+        return [listed.tree for at, (listed, _) in enumerate(self._search(False, self._bound)) if at in chosen]
+
+    def _summarised(self, trees: list[RankTree]) -> Summary:
+        columns, used, at_root = self._columns, Counter[str](), Counter[str]()
+        rows = len(self._run.table)
+        lowest, highest = np.full(rows, math.inf), np.full(rows, -math.inf)
+        for tree in trees:
+            if not self._seconds_left():
+                raise TimeoutError
+            cuts = [columns[column] for column, _ in tree.nodes if column != LEAF]
+            used.update(list(dict.fromkeys(cuts)))
+            at_root.update(cuts[:1])
+            predicted = self._predictions(tree)
+            lowest, highest = np.minimum(lowest, predicted), np.maximum(highest, predicted)
+        shares = ({name: n / len(trees) for name, n in one.most_common()} for one in (used, at_root))
+        if self._run.goal.loss_function.has_numeric_target:
+            return Summary(len(trees), next(shares), next(shares), None, float(np.mean(highest - lowest)))
+        return Summary(len(trees), next(shares), next(shares), float(np.mean(highest > lowest)), None)
+
+    def _predictions(self, tree: RankTree) -> NDArray[np.float64]:
+        """Each searched row's number, or the position of its class."""
+        data, loss = self._run.problem.searched, self._run.goal.loss_function
+        predicted, waiting = np.empty(len(data)), [np.arange(len(data))]
+        for column, value in tree.nodes:
+            rows = waiting.pop()
+            if column != LEAF:
+                goes_left = data.table.ranks[rows, column] <= value
+                waiting += [rows[~goes_left], rows[goes_left]]
+            elif loss.has_numeric_target:
+                rows_with_weight = rows[data.table.weights[rows] > 0]
+                own = loss.targets(data)[rows_with_weight], data.table.weights[rows_with_weight].astype(float)
+                predicted[rows] = loss.predict(loss.sums(*own)) if len(rows_with_weight) else 0
+            else:
+                predicted[rows] = value
+        return predicted
