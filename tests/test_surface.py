@@ -13,7 +13,7 @@ import mintree
 
 SOLVING = (
     "solve MinTreeClassifier MinTreeClassifierCV Result Tree Ensemble get_solver Problem Dataset Goal Limits"
-    " MinTreeRegressor MinTreeRegressorCV"
+    " MinTreeRegressor MinTreeRegressorCV alternatives Alternatives"
 )
 ERRORS = "InputError CheckError SolverCrash Interrupted"
 OWN_SOLVER = "Solver DecisionSolver Run RankTree RankEnsemble Budget Option Library Objective Loss"

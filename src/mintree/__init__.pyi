@@ -1,3 +1,4 @@
+from .api import alternatives as alternatives
 from .api import solve as solve
 from .data.dataset import Dataset as Dataset
 from .encodings.cuts import Cuts as Cuts
@@ -19,6 +20,7 @@ from .problem.result import Interrupted as Interrupted
 from .problem.result import Result as Result
 from .solvers.models.base import ModelSolver as ModelSolver
 from .solvers.models.sat_backend import solve_cnf as solve_cnf
+from .solving.alternatives import Alternatives as Alternatives
 from .solving.decision import DecisionSolver as DecisionSolver
 from .solving.registry import get_solver as get_solver
 from .solving.run import Run as Run

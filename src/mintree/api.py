@@ -1,22 +1,24 @@
-"""`mintree.solve`: the command of the same name, for arrays and DataFrames."""
+"""`mintree.solve` and `mintree.alternatives`: the commands of the same names, for arrays and DataFrames."""
 
+import inspect
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from mintree.data.dataset import Case, DateOrder
-from mintree.problem.class_weight import as_text
 from mintree.problem.goal import Goal, default_objective
 from mintree.problem.limits import Limits
 from mintree.problem.loss import Errors, Loss
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
-from mintree.problem.rules import ColumnRule, rule_text
+from mintree.problem.rules import ColumnRule
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import Conflicts, Missing, ReadOptions
 from mintree.solving import registry
 from mintree.solving.advice import warn_of_noise
+from mintree.solving.alternatives import Alternatives, Request
 from mintree.solving.pipeline import as_solver
 from mintree.solving.run import OnProgress
 from mintree.solving.solver import Solver
@@ -154,38 +156,76 @@ def solve(
     >>> solve(X, y, objective="errors", max_depth=2).errors
     6
     """
-    goal = Goal(
-        objective=default_objective(loss) if objective is None else objective,
-        loss=getattr(loss, "name", str(loss)),
-        max_size=max_size,
-        max_depth=max_depth,
-        max_errors=max_errors,
-        lambda_=lambda_,
-        class_weight=as_text(class_weight),
-        min_leaf=min_leaf,
-        min_leaf_share=min_leaf_share,
-        thresholds=rule_text("thresholds", thresholds),
-        max_columns=max_columns,
-        monotone=rule_text("monotone", monotone),
-        group_categories=group_categories,
-        trees=trees,
-        certify=certify,
-    )
-    limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
-    reading = ReadOptions(
-        keep=as_names(keep),
-        categorical=as_names(categorical),
-        missing=missing,
-        na_values=as_names(na_values),
-        case=case,
-        conflicts=conflicts,
-        dates=dates,
-        numeric_target=goal.loss_function.has_numeric_target,
-    )
-    data = to_dataset(X, y, reading, sample_weight=sample_weight)
-    result = as_solver(solver).solve(Problem(data, goal), limits, on_progress)
-    warn_of_noise(result, goal)
+    problem, limits = _set_up(locals())
+    result = as_solver(solver).solve(problem, limits, on_progress)
+    warn_of_noise(result, problem.goal)
     return result
+
+
+def alternatives(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    within: float | None = None,
+    top: int | None = None,
+    all: bool = False,
+    **settings: Any,
+) -> Alternatives:
+    """Find the trees that are almost as good as the best: the Rashomon set. See docs/alternatives.md.
+
+    Parameters
+    ----------
+    X, y
+        As in `solve`.
+    within : float, optional
+        Take the trees whose objective is at most the optimum plus this; it may be infinite. By default, it is
+        as much as the `top` trees need.
+    top : int, optional
+        The most trees to list. By default there is no limit, or 5 without `within`.
+    all : bool, default=False
+        Whether to list every tree, and not only the best on each set of columns. The count is of all.
+    **settings
+        The keywords of `solve`, except `trees`, `certify` and `monotone`.
+
+    Returns
+    -------
+    Alternatives
+        An iterable of a `Result` for each tree, the best first, with their `count` and `summary`. Only the
+        optimum is found at once, and the rest when it is asked for.
+
+    Raises
+    ------
+    InputError, Interrupted
+        As in `solve`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> near = alternatives(X, y, objective="errors", max_depth=2, within=1, top=3)
+    >>> [result.errors for result in near], near.complete
+    ([6, 6, 6], True)
+    """
+    given = inspect.signature(solve).bind(X, y, **settings)
+    given.apply_defaults()
+    problem, limits = _set_up(given.arguments)
+    (request := Request(within, top, all)).check(problem.goal)
+    best = as_solver(given.arguments["solver"]).solve(problem, limits, given.arguments["on_progress"])
+    return Alternatives(problem, best, limits, request)
+
+
+def _set_up(given: Mapping[str, Any]) -> tuple[Problem, Limits]:
+    """From the arguments of `solve`, by name."""
+    settings = {one.name: given[one.name] for one in fields(Goal) if one.name in given}
+    if settings["objective"] is None:
+        settings["objective"] = default_objective(given["loss"])
+    goal = Goal(**settings)
+    limits = Limits(seconds=given["time_limit"], memory_mb=given["memory_limit"], threads=given["threads"])
+    options: dict[str, Any] = {name: as_names(given[name]) for name in ("keep", "categorical", "na_values")}
+    options |= {name: given[name] for name in ("missing", "case", "conflicts", "dates")}
+    reading = ReadOptions(**options, numeric_target=goal.loss_function.has_numeric_target)
+    data = to_dataset(given["X"], given["y"], reading, sample_weight=given["sample_weight"])
+    return Problem(data, goal), limits
 
 
 def as_names(names: Names) -> tuple[str, ...]:

@@ -23,8 +23,13 @@ def all_trees(data, goal):
             0 if loss.has_numeric_target else np.bincount(table.labels[rows], table.weights[rows]).argmax()
         )
         found = [(((LEAF, int(label)),), 0, loss.leaf_cost(targets[rows], table.weights[rows]))]
+        parted = set()
         for column, ranks in enumerate(table.ranks[rows].T if depth and size else ()):
             for rank in np.unique(ranks)[:-1].tolist():
+                cut = data.features[column].column, tuple((ranks <= rank) == (ranks[0] <= rank))
+                if cut in parted:
+                    continue
+                parted.add(cut)
                 for left, deep, cost in trees(tuple(rows[ranks <= rank]), depth - 1, size - 1):
                     found += [
                         (((column, rank), *left, *right), 1 + max(deep, deeper), cost + more)

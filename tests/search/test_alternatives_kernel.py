@@ -30,7 +30,7 @@ class Absolute(Loss):
 
 
 # The rows, and the number of values in each column. Each is small enough for its goals' depth.
-FEW, NUMERIC, DEEP, TINY = (16, [2, 2, 3, 2]), (24, [90, 90]), (12, [2, 2, 2, 2]), (6, [3, 2, 2])
+FEW, NUMERIC, DEEP, TINY = (16, [2, 2, 3, 2]), (24, [900, 900]), (12, [2, 2, 2, 2]), (6, [3, 2, 2])
 CASES = [
     (FEW, {"objective": "errors", "max_depth": 3}),
     (FEW, {"objective": "errors", "max_depth": 3, "min_leaf": 2}),
@@ -43,7 +43,7 @@ CASES = [
     (FEW, {"objective": "errors", "loss": "squared", "max_depth": 3}),
     (FEW, {"objective": "sparse", "loss": "brier", "lambda_": 0.02, "max_depth": 3}),
     (FEW, {"objective": "errors", "loss": Absolute, "max_depth": 2}),
-    (NUMERIC, {"objective": "errors", "max_depth": 2}),
+    (NUMERIC, {"objective": "sparse", "lambda_": 0.01, "max_depth": 2}),
     (NUMERIC, {"objective": "errors", "max_size": 2, "min_leaf": 4}),
     ((12, [90, 90]), {"objective": "sparse", "loss": "squared", "lambda_": 0.01, "max_depth": 2}),
     ((8, [30, 3]), {"objective": "sparse", "lambda_": 0.02, "max_depth": 3}),
@@ -56,7 +56,10 @@ CASES = [
 
 
 def random_problem(shape, settings, seed):
-    """By its seed, it has two or three classes, and no weights, small ones, or some beyond 16 bits."""
+    """By its seed, it has two or three classes, and no weights, small ones, or some beyond 16 bits.
+
+    With an odd seed, neighbouring features come from one column, as categories do.
+    """
     (rows, values), random = shape, np.random.default_rng(seed)
     X = random.integers(0, values, (rows, len(values)))
     goal = Goal(**settings)
@@ -64,7 +67,8 @@ def random_problem(shape, settings, seed):
     if goal.loss_function.has_numeric_target:
         y = 1e6 + y + random.integers(0, 4, rows) / 4
     weights = [None, random.integers(1, 4, rows), random.integers(1, 40_000, rows), None][seed % 4]
-    return Problem(Dataset.from_arrays(X, y, weights=weights if goal.counts_errors else None), goal)
+    names = [f"x{column // 2 if seed % 2 else column}" for column in range(len(values))]
+    return Problem(Dataset.from_arrays(X, y, names, weights if goal.counts_errors else None), goal)
 
 
 def columns_of(nodes, groups):
@@ -90,11 +94,11 @@ def test_counts_order_and_samples_agree_with_exhaustive_search(shape, settings, 
     assert [float(one.objective) for one in listed] == expected
     assert [float(every[nodes]) for nodes in dict.fromkeys(one.tree.nodes for one in listed)] == expected
 
-    groups, best = [0, 1, 1, 2][: len(data.features)], {}
+    groups, best = [feature.column for feature in data.features], {}
     for nodes, value in every.items():
         used = columns_of(nodes, groups)
         best[used] = min(best.get(used, math.inf), float(value))
-    different = [one.tree.nodes for one in trees.in_order(groups=groups)]
+    different = [one.tree.nodes for one in trees.in_order(is_distinct=True)]
     assert [float(every[nodes]) for nodes in different] == pytest.approx(sorted(best.values()))
     assert {columns_of(nodes, groups) for nodes in different} == best.keys()
 
@@ -109,13 +113,15 @@ def test_counts_order_and_samples_agree_with_exhaustive_search(shape, settings, 
         ((80, [200, 200, 4]), {"objective": "errors", "max_size": 3, "min_leaf": 3}),
     ],
 )
-def test_the_vector_code_changes_no_count(shape, settings, seed):
+def test_the_vector_code_changes_no_answer(shape, settings, seed):
     problem = random_problem(shape, settings, seed)
     fast, plain = (
         NearOptimalTrees(problem.searched, problem.goal, MEMORY, vectors=on) for on in (True, False)
     )
     most = next(fast.in_order()).objective * Fraction(11, 10)
     assert fast.count(most) == plain.count(most) > 1
+    different = ([one.objective for one in trees.in_order(0, most, True)] for trees in (fast, plain))
+    assert next(different) == next(different)
 
 
 def test_a_limit_leaves_a_lower_bound_and_a_graph_that_still_counts_right():

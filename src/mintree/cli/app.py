@@ -8,7 +8,18 @@ import typer
 
 import mintree
 
-COMMANDS = ("solve", "predict", "show", "verify", "frontier", "encode", "bench", "report", "solvers")
+COMMANDS = (
+    "solve",
+    "predict",
+    "show",
+    "verify",
+    "frontier",
+    "alternatives",
+    "encode",
+    "bench",
+    "report",
+    "solvers",
+)
 
 
 def run(arguments: list[str]) -> None:

@@ -19,14 +19,14 @@ from mintree.wording import FrontEnd
 def describe(result: Result, problem: Problem, limits: Limits) -> str:
     """The status and the tree's measures; short of a proof, also the gap and what to do about it."""
     lines = [
-        f"{result.status}: {_finding(result, problem.goal)} ({result.solver}, {result.seconds:.2f} s)",
+        f"{result.status}: {finding(result, problem.goal)} ({result.solver}, {result.seconds:.2f} s)",
         _gap(result, problem.goal),
         _advice(result, problem, limits),
     ]
     return "\n".join(filter(None, lines))
 
 
-def _finding(result: Result, goal: Goal) -> str:
+def finding(result: Result, goal: Goal) -> str:
     if result.status == "infeasible":
         return result.message
     if result.model is None:

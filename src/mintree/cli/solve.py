@@ -95,17 +95,9 @@ def solve(
         certify=certificate is not None,
     )
     limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
-    as_rules = rules or rules_for is not None
-    if rules_for is not None and goal.loss_function.has_numeric_target:
-        raise InputError(f"--rules-for needs classes, and the loss {goal.loss} has none; use --rules")
-    if proba and goal.loss_function.has_numeric_target:
-        raise InputError(f"--proba needs classes, and the loss {goal.loss} has none")
+    check_printing(goal, as_json, rules, rules_for, proba)
     if (proba or leaf) and goal.trees > 1:
         raise InputError(NEEDS_ONE_TREE)
-    if as_json and as_rules:
-        raise InputError(
-            "--json prints nothing but its object, so it does not go with --rules or --rules-for"
-        )
     outputs = Outputs(
         out=out, dot=dot, sql=sql, certificate=certificate, plot=plot, dialect=dialect, proba=proba, leaf=leaf
     )
@@ -116,8 +108,8 @@ def solve(
         solver.prepare(goal)
         reading = replace(reading, numeric_target=goal.loss_function.has_numeric_target)
         problem = Problem(load(source, reading, notify), goal)
-        _check_class(rules_for, problem.data)
-        result, proof = _search(solver, problem, limits)
+        check_class(rules_for, problem.data)
+        result, proof = search(solver, problem, limits)
 
     try:
         if as_json:
@@ -134,7 +126,19 @@ def solve(
         raise typer.Exit(INTERRUPTED)
 
 
-def _check_class(name: str | None, data: Dataset) -> None:
+def check_printing(goal: Goal, as_json: bool, rules: bool, rules_for: str | None, proba: bool) -> None:
+    as_rules = rules or rules_for is not None
+    if rules_for is not None and goal.loss_function.has_numeric_target:
+        raise InputError(f"--rules-for needs classes, and the loss {goal.loss} has none; use --rules")
+    if proba and goal.loss_function.has_numeric_target:
+        raise InputError(f"--proba needs classes, and the loss {goal.loss} has none")
+    if as_json and as_rules:
+        raise InputError(
+            "--json prints nothing but its object, so it does not go with --rules or --rules-for"
+        )
+
+
+def check_class(name: str | None, data: Dataset) -> None:
     known = [str(label) for label in data.classes]
     if name is not None and name not in known:
         raise InputError(
@@ -142,7 +146,7 @@ def _check_class(name: str | None, data: Dataset) -> None:
         )
 
 
-def _search(solver: Solver, problem: Problem, limits: Limits) -> tuple[Result, Iterable[bytes] | None]:
+def search(solver: Solver, problem: Problem, limits: Limits) -> tuple[Result, Iterable[bytes] | None]:
     """The result, and the pieces of its certificate."""
     with outcome.live_bounds(problem.goal, limits) as on_progress:
         try:

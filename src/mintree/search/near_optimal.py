@@ -9,7 +9,7 @@ import math
 import random
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -95,36 +95,37 @@ class NearOptimalTrees:
         def own_loss(rows: list[int]) -> float:
             return loss.leaf_cost(targets[rows], costs.weights[rows])
 
+        firsts: dict[str, int] = {}
+        self._groups = [firsts.setdefault(one.column, at) for at, one in enumerate(data.features)]
         kind = _LOSSES.index(type(loss)) if type(loss) in _LOSSES else len(_LOSSES)
         arrays = costs.ranks, costs.labels, costs.weights, costs.counts
         prices = costs.error_cost, costs.cut_cost, kind, float(loss_cost)
         self._graph = kernel("alternatives").Graph(
-            *arrays, costs.min_leaf, *prices, targets, own_loss, memory_bytes, vectors
+            *arrays, costs.min_leaf, *prices, targets, self._groups, own_loss, memory_bytes, vectors
         )
         self.counted = 0  # what the last count reached, even if a limit ended it
 
     def in_order(
-        self, start: Value = 0, most: Value = math.inf, groups: Sequence[int] = ()
+        self, start: Value = 0, most: Value = math.inf, is_distinct: bool = False
     ) -> Iterator[Listed]:
         """Yield the trees with an objective of at most `most`, the best first.
 
         The search widens step by step from the objective `start`, so it is quickest if that is the optimum.
-        `groups` gives each column a number; then only the best tree of each set of groups is yielded.
+        If `is_distinct`, only the best tree on each set of the user's columns is yielded.
         """
-        worst = Measures(
-            self._most_cuts, min(self._budget.depth_limit, self._most_cuts), self._loss(self._leaf_cost)
-        )
-        last = min(most, self._goal.value(worst, self._scale))
+        last = min(most, self._worst)
         step = self._step()
         done: dict[tuple[int, int], int] = {}  # the bound up to which each stratum has been listed
         seen: set[frozenset[int]] = set()
         level, margin = start, step
         while True:
             strata = list(self._strata(min(level, last)))
-            listings = [self._listing(one, done.get(one[:2], -1), list(groups)) for one in strata]
+            listings = [self._listing(one, done.get(one[:2], -1), is_distinct) for one in strata]
             for listed in heapq.merge(*listings, key=lambda listed: listed.objective):
-                if groups:
-                    used = frozenset(groups[column] for column, _ in listed.tree.nodes if column != LEAF)
+                if is_distinct:
+                    used = frozenset(
+                        self._groups[column] for column, _ in listed.tree.nodes if column != LEAF
+                    )
                     if used in seen:
                         continue
                     seen.add(used)
@@ -182,11 +183,11 @@ class NearOptimalTrees:
                 on_end(count := high << 64 | low)
         return count
 
-    def _listing(self, stratum: _Stratum, above: int, groups: list[int]) -> Iterator[Listed]:
+    def _listing(self, stratum: _Stratum, above: int, is_distinct: bool) -> Iterator[Listed]:
         if stratum.bound <= above:
             return
         with self._lock:
-            listing = self._graph.listing(*stratum, groups, self._seconds_left())
+            listing = self._graph.listing(*stratum, is_distinct, self._seconds_left())
         while True:
             with self._lock:
                 found = listing.next(self._seconds_left())
@@ -203,7 +204,7 @@ class NearOptimalTrees:
         return not self._by_depth or _depth(nodes) == stratum.depth
 
     def _strata(self, most: Value) -> Iterator[_Stratum]:
-        most = Fraction(most) * (1 + _FLOAT_ROUNDING)
+        most = Fraction(min(most, self._worst)) * (1 + _FLOAT_ROUNDING)
         deepest = self._budget.depth_limit
         if self._cut_cost and deepest >= self._most_cuts and self._budget.size == ANY_SIZE:
             deepest = ANY_SIZE
@@ -227,6 +228,12 @@ class NearOptimalTrees:
             return self._objective(size, depth, max(self._loss(cost) - self._tolerance, Fraction(0)))
 
         return bisect_right(range(highest + 1), most, key=objective) - 1
+
+    @property
+    def _worst(self) -> Value:
+        """No tree has a higher objective."""
+        depth = min(self._budget.depth_limit, self._most_cuts)
+        return self._goal.value(Measures(self._most_cuts, depth, self._loss(self._leaf_cost)), self._scale)
 
     def _step(self) -> Value:
         """The least rise of the objective that is worth a search of its own."""

@@ -30,8 +30,6 @@ from mintree.wording import Keyword
 FORMAT = 1
 DEFAULT_TOP = 5
 SAMPLE_SIZE = 1000
-# What the search keeps by itself. Under any other need, each tree is listed and then tested.
-_SEARCHED_NEEDS = {"max_size", "max_depth", "max_errors", "min_leaf", "min_leaf_share", "weights"}
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,9 @@ class Request:
             raise InputError(Keyword("within"), f" must be a number of 0 or more, not {self.within!r}")
         if self.top is not None:
             whole_number("top", self.top, least=1)
+        if goal.monotone:
+            fault = " depends on where a threshold lies between a node's rows, which the count ignores"
+            raise InputError(Keyword("monotone"), f"{fault}; use solve for the best monotone tree")
         if goal.trees > 1 or goal.certify:
             keyword = Keyword("certify" if goal.certify else "trees")
             raise InputError("alternatives are single trees without certificates, so leave out ", keyword)
@@ -179,8 +180,13 @@ class Alternatives:
         return self.best.status == "optimal" and self.ended != "interrupted"
 
     @property
-    def _tests_each_tree(self) -> bool:
-        return not self._run.goal.needs <= _SEARCHED_NEEDS
+    def _limits_columns(self) -> bool:
+        """The search cannot keep that rule, so each tree is then listed and tested."""
+        limit = self._run.goal.max_columns
+        return limit is not None and limit < len(set(self._columns))
+
+    def _cut_on(self, tree: RankTree) -> list[str]:
+        return [self._columns[column] for column, _ in tree.nodes if column != LEAF]
 
     @property
     def _optimum(self) -> Fraction:
@@ -190,7 +196,9 @@ class Alternatives:
     def _last(self) -> Value | None:
         """The objective of the last tree that is listed, where that sets the margin."""
         listed = self._checked(is_distinct=not self._request.all)
-        return max((one.objective for one, _ in islice(listed, self._request.top or DEFAULT_TOP)), default=None)
+        return max(
+            (one.objective for one, _ in islice(listed, self._request.top or DEFAULT_TOP)), default=None
+        )
 
     def _most(self, default: Value) -> Value:
         if (within := self._request.within) is None:
@@ -217,22 +225,17 @@ class Alternatives:
         if not position and self.best.tree:
             yield Listed(self._optimum, RankTree.leaf(0)), self.best
 
-    def _search(self, is_distinct: bool, most: Value = math.inf) -> Iterator[tuple[Listed, Result]]:
-        run, seen, columns = self._run, set(), self._columns
-        # A rule may reject the best tree on some columns, and allow another on the same ones.
-        by_groups = is_distinct and run.goal.needs <= _SEARCHED_NEEDS | {"max_columns"}
-        groups = np.unique(columns, return_inverse=True)[1].tolist() if by_groups else []
-        for listed in self._trees.in_order(self._optimum, self._most(most), groups):
-            used = frozenset(columns[column] for column, _ in listed.tree.nodes if column != LEAF)
-            if used in seen:
-                continue
-            if (result := run.result_of(listed.tree, self.best)) is None:
-                if self._tests_each_tree:
-                    continue
-                raise CheckError(f"a near-optimal tree breaks a constraint ({run.goal})")
-            if is_distinct:
-                seen.add(used)
+    def _search(self, is_distinct: bool) -> Iterator[tuple[Listed, Result]]:
+        for listed in self._in_order(self._most(math.inf), is_distinct):
+            if (result := self._run.result_of(listed.tree, self.best)) is None:
+                raise CheckError(f"a near-optimal tree breaks a constraint ({self._problem.goal})")
             yield listed, result
+
+    def _in_order(self, most: Value, is_distinct: bool = False) -> Iterator[Listed]:
+        limit = self._run.goal.max_columns
+        for listed in self._trees.in_order(self._optimum, most, is_distinct):
+            if limit is None or len(set(self._cut_on(listed.tree))) <= limit:
+                yield listed
 
     @cached_property
     def _bound(self) -> Value:
@@ -244,8 +247,8 @@ class Alternatives:
             return self._most_listed, self.best.status == "infeasible"
         bound, reached = self._bound, 0
         with self._searching():
-            if self._tests_each_tree:
-                for _ in self._search(False, bound):
+            if self._limits_columns:
+                for _ in self._in_order(bound):
                     reached += 1
                 return reached, not self._run.is_narrowed
             try:
@@ -257,19 +260,19 @@ class Alternatives:
         return max(reached, self._most_listed), False
 
     def _sample(self) -> list[RankTree]:
-        if not self._tests_each_tree:
+        if not self._limits_columns:
             return self._trees.sample(self._bound, SAMPLE_SIZE)
         chosen = set(np.random.default_rng(0).permutation(self.count)[:SAMPLE_SIZE].tolist())
-        return [listed.tree for at, (listed, _) in enumerate(self._search(False, self._bound)) if at in chosen]
+        return [listed.tree for at, listed in enumerate(self._in_order(self._bound)) if at in chosen]
 
     def _summarised(self, trees: list[RankTree]) -> Summary:
-        columns, used, at_root = self._columns, Counter[str](), Counter[str]()
+        used, at_root = Counter[str](), Counter[str]()
         rows = len(self._run.table)
         lowest, highest = np.full(rows, math.inf), np.full(rows, -math.inf)
         for tree in trees:
             if not self._seconds_left():
                 raise TimeoutError
-            cuts = [columns[column] for column, _ in tree.nodes if column != LEAF]
+            cuts = self._cut_on(tree)
             used.update(list(dict.fromkeys(cuts)))
             at_root.update(cuts[:1])
             predicted = self._predictions(tree)

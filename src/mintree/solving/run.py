@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -31,7 +32,7 @@ from mintree.solving.events import (
     TreeFound,
 )
 from mintree.tree.check import Measures, recounted, rows_by_leaf, smallest_leaf
-from mintree.tree.ensemble import Ensemble, Model, model_of
+from mintree.tree.ensemble import Ensemble, Model, model_of, trees_of
 from mintree.tree.rank_tree import RankEnsemble, RankModel, RankTree
 from mintree.tree.rules_check import is_monotone, keeps_thresholds, used_columns
 from mintree.tree.thresholds import place_thresholds
@@ -179,6 +180,24 @@ class Run:
         if found := self._check(tree, self._best_found)[1]:
             self._keep_if_best(tree, found)
             self._improved(None)
+
+    def result_of(self, tree: RankTree, best: Result) -> Result | None:
+        """Check a tree without keeping it, and describe it beside `best`. None if it breaks a constraint."""
+        measures, found = self._check(tree, None)
+        if found is None:
+            return None
+        objective = self._plain(self.value(measures))
+        assert objective is not None and best.objective is not None
+        if objective < best.objective - 2 * self.slack:
+            raise CheckError(f"{best.solver} proved {best.objective} optimal, but a tree has {objective}")
+        status: Status = "optimal" if objective <= best.objective + self.slack else "feasible"
+        result = best.with_trees(trees_of(found.model))
+        return replace(result, status=status, objective=objective, errors=found.wrong_rows, stats={})
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether `table` lacks some categories, even ones that no best tree needs."""
+        return len(self.problem.data.features) < len(self._narrowing.whole.data.features)
 
     def _check(self, candidate: RankModel, to_beat: _Found | None) -> tuple[Measures, _Found | None]:
         """The candidate's measures, and its model if it meets the constraints and beats `to_beat`."""

@@ -24,6 +24,7 @@ class Graph:
         loss: int,
         loss_cost: float,
         targets: NDArray[np.float64],
+        groups: list[int],
         own_loss: Callable[[list[int]], float],
         memory_bytes: int,
         vectors: bool,
@@ -35,7 +36,7 @@ class Graph:
     def trees(
         self, size: int, depth: int, bound: int, numbers: list[tuple[int, int]], seconds: float, /
     ) -> list[list[tuple[int, int]]]: ...
-    def listing(self, size: int, depth: int, bound: int, groups: list[int], seconds: float, /) -> Listing: ...
+    def listing(self, size: int, depth: int, bound: int, is_distinct: bool, seconds: float, /) -> Listing: ...
 
 @type_check_only
 class Module(Protocol):

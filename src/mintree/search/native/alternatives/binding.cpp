@@ -23,13 +23,14 @@ struct Graph {
 void construct(Graph* graph, const Matrix& ranks, const Vector& labels, const Array<std::int64_t>& weights,
                const Vector& counts, std::pair<std::int64_t, std::int64_t> min_leaf, Cost error_cost,
                Cost cut_cost, int loss, double loss_cost, const Array<double>& targets,
-               std::function<double(const std::vector<int>&)> own_loss, std::int64_t memory_bytes,
-               bool vectors) {
+               std::vector<int> groups, std::function<double(const std::vector<int>&)> own_loss,
+               std::int64_t memory_bytes, bool vectors) {
   Data data;
   data.table = to_table(ranks, labels);
   data.weights.assign(weights.data(), weights.data() + weights.size());
   data.counts.assign(counts.data(), counts.data() + counts.size());
   data.targets.assign(targets.data(), targets.data() + targets.size());
+  data.groups = std::move(groups);
   std::tie(data.min_rows, data.min_weight) = min_leaf;
   data.loss = static_cast<Loss>(loss), data.own_loss = std::move(own_loss);
   data.error_cost = error_cost, data.cut_cost = cut_cost, data.loss_cost = loss_cost;
@@ -56,10 +57,10 @@ std::vector<Tree> trees(Graph& graph, int size, int depth, Cost bound, const std
   return graph.counter.trees(Shape::of(depth, size), bound, numbers);
 }
 
-std::unique_ptr<Listing> listing(Graph& graph, int size, int depth, Cost bound, std::vector<int> groups,
+std::unique_ptr<Listing> listing(Graph& graph, int size, int depth, Cost bound, bool is_distinct,
                                  double seconds) {
   start(graph.search.resources, seconds);
-  return std::make_unique<Listing>(graph.search, Shape::of(depth, size), bound, std::move(groups));
+  return std::make_unique<Listing>(graph.search, Shape::of(depth, size), bound, is_distinct);
 }
 
 std::optional<std::pair<Cost, Tree>> next(Listing& listing, double seconds) {

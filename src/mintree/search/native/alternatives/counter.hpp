@@ -123,24 +123,22 @@ class Counter {
     Histogram left(1), right(1);
     for (const Share& share : shares_of(shape)) {
       if (shape.depth == 1) {
-        search_.scan(rows, shape, share, bound, above, [&](const Cut& cut) {
+        search_.each_cut(rows, shape, share, bound, above, [&](const Cut& cut) {
           left[0] = {cut.left, 1}, right[0] = {cut.right, 1};
           visit({cut, share, left, right});
         });
-      } else if (shape.depth == 2 && search_.is_for_pairs(shape) && data_.min_rows <= 1 &&
-                 data_.min_weight == 0) {
-        const std::vector<Cut> cuts = search_.paired_cuts(rows, shape, share);
-        for (std::size_t at = 0; at < cuts.size(); ++at) {
-          if (cuts[at].left + cuts[at].right > room) continue;
-          count_side(at, true, share.first, room - cuts[at].right, left);
-          count_side(at, false, share.second, room - cuts[at].left, right);
-          if (!left.empty() && !right.empty()) visit({cuts[at], share, left, right});
-        }
+      } else if (shape.depth == 2 && (search_.is_for_pairs(shape) || search_.is_for_sweep(shape)) &&
+                 !data_.limits_leaves()) {
+        search_.each_cut(rows, shape, share, bound, above, [&](const Cut& cut) {
+          count_side(rows, cut, true, share.first, room - cut.right, left);
+          count_side(rows, cut, false, share.second, room - cut.left, right);
+          if (!left.empty() && !right.empty()) visit({cut, share, left, right});
+        });
       } else {
         std::optional<Sorted> own;  // only the last levels sweep it often enough to repay it
         if (shape.depth == 2) own.emplace(above, rows);
         const Sorted& sorted = own ? *own : above;
-        search_.scan(rows, shape, share, bound, sorted, [&](const Cut& cut) {
+        search_.each_cut(rows, shape, share, bound, sorted, [&](const Cut& cut) {
           const auto [left_rows, right_rows] = data_.split(rows, cut.column, cut.rank);
           if (!data_.fill_a_leaf(right_rows)) return;
           const Histogram& first = histogram(left_rows, share.first, room - cut.right, sorted, left);
@@ -153,10 +151,16 @@ class Counter {
     }
   }
 
-  void count_side(int at, bool is_left, Shape shape, Cost bound, Histogram& histogram) {
-    search_.with_pairs([&](auto& pairs) {
-      pairs.count_side(at, is_left, shape.has_leaf(), shape.has_cut(), bound, stumps_);
-    });
+  // Asks the vector code that has just found the cut.
+  void count_side(const Rows& rows, const Cut& cut, bool is_left, Shape shape, Cost bound,
+                  Histogram& histogram) {
+    const bool with_leaf = shape.has_leaf(), with_cut = shape.has_cut();
+    if (search_.is_for_pairs({2, kAny}))
+      search_.with_pairs(
+          [&](auto& pairs) { pairs.count_side(cut, is_left, with_leaf, with_cut, bound, stumps_); });
+    else
+      search_.with_sweep(
+          [&](auto& sweep) { sweep.count_side(rows, cut, is_left, with_leaf, with_cut, bound, stumps_); });
     stumps_.move_to(histogram);
   }
 

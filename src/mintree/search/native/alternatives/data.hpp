@@ -1,6 +1,7 @@
 // The table whose near-optimal trees are wanted, its sets of rows, and the resources of a search.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cassert>
 #include <functional>
@@ -31,6 +32,7 @@ inline bool contains(const Rows& rows, int row) { return (rows[row >> 6] >> (row
 struct Cut {
   int column = 0, rank = 0;
   Cost left = 0, right = 0;
+  int place = 0;  // by which the vector code that found it knows it
 };
 using OnCut = std::function<void(const Cut&)>;
 
@@ -41,6 +43,7 @@ struct Data {
   std::vector<std::int64_t> weights;
   std::vector<int> counts;      // the training rows that each row stands for
   std::vector<double> targets;  // under kSquared
+  std::vector<int> groups;  // for each column, the first that comes from the same one of the user's columns
   std::int64_t min_rows = 1, min_weight = 0;
   Loss loss = Loss::kErrors;
   std::function<double(const std::vector<int>&)> own_loss;  // of a leaf, under kOwn
@@ -80,9 +83,30 @@ struct Data {
     return {std::move(left), std::move(right)};
   }
 
+  // Whether an earlier column of the same group parts these rows alike, which makes the two cuts one.
+  bool is_repeat(const Rows& rows, int column, int rank) const {
+    for (int earlier = groups[column]; earlier < column; ++earlier)
+      if (groups[earlier] == groups[column] && can_part_alike(rows, earlier, column, rank)) return true;
+    return false;
+  }
+
+  bool can_part_alike(const Rows& rows, int other, int column, int rank) const {
+    std::array lowest{INT32_MAX, INT32_MAX}, highest{-1, -1};  // of `other`, on each side of the cut
+    const auto are_apart = [&] { return highest[0] < lowest[1] || highest[1] < lowest[0]; };
+    for (std::size_t word = 0; word < rows.size() && are_apart(); ++word)
+      each_bit(rows[word], word * 64, [&](int row) {
+        const int side = table.rank(row, column) > rank ? 1 : 0;
+        lowest[side] = std::min(lowest[side], table.rank(row, other));
+        highest[side] = std::max(highest[side], table.rank(row, other));
+      });
+    return are_apart();
+  }
+
+  bool limits_leaves() const { return min_rows > 1 || min_weight > 0; }
+
   // Whether these rows, of which there is at least one, are enough for a leaf.
   bool fill_a_leaf(const Rows& rows) const {
-    if (min_rows <= 1 && min_weight == 0) return true;
+    if (!limits_leaves()) return true;
     std::int64_t count = 0, weight = 0;
     each_row(rows, [&](int row) { count += counts[row], weight += weights[row]; });
     return count >= min_rows && weight >= min_weight;

@@ -4,6 +4,8 @@
 // left and a right subtree (Huang and Chiang, 2005).
 #pragma once
 
+#include <deque>
+#include <map>
 #include <queue>
 #include <set>
 
@@ -13,12 +15,11 @@ namespace mintree::alternatives {
 
 class Listing {
  public:
-  // With `groups`, which gives each column a number, only the cheapest tree of each set of groups is listed.
-  // Its subtrees may be taken to be the cheapest of their own sets, so every stream drops the others.
-  Listing(Search& search, Shape shape, Cost bound, std::vector<int> groups)
-      : search_(search), data_(search.data), loan_(search.resources), groups_(std::move(groups)) {
+  // If `is_distinct`, only the cheapest tree on each set of the user's columns is listed. Its subtrees may be
+  // taken to be the cheapest on their own sets, so every stream drops the others.
+  Listing(Search& search, Shape shape, Cost bound, bool is_distinct)
+      : search_(search), data_(search.data), loan_(search.resources), is_distinct_(is_distinct) {
     root_ = &stream({data_.all(), shape}, bound);
-    slack_ = root_->heap.empty() ? 0 : bound - root_->heap.top().cost;
   }
 
   Resources& resources() { return search_.resources; }
@@ -36,7 +37,11 @@ class Listing {
   struct Split {
     Cut cut;
     Share share;
-    Stream *left = nullptr, *right = nullptr;  // made when first needed, and never for two leaves
+    // A closed split stands for one subtree. Each side is a leaf, or has the best cut on the column given
+    // here.
+    bool is_closed = false;
+    std::array<int, 2> columns{kLeaf, kLeaf};
+    Stream *left = nullptr, *right = nullptr;  // of an open split, made when first needed
   };
 
   struct Subtree {
@@ -63,29 +68,57 @@ class Listing {
   };
 
   Stream& stream(Key key, Cost bound) {
-    if (const auto found = streams_.find(key); found != streams_.end()) return found->second;
     loan_.take(key.bytes() + sizeof(Stream));
+    auto& [kept, widest] = *widest_.try_emplace(std::move(key)).first;
+    if (widest != nullptr && widest->bound >= bound) return *widest;
     Stream made;
-    made.bound = bound;
-    if (data_.fill_a_leaf(key.rows)) {
-      const Cost leaf = Leaf(data_, key.rows).cost();
-      if (key.shape.has_leaf() && leaf <= bound) made.heap.push({leaf, false, kLeaf});
-      for (const Share& share : shares_of(key.shape))
-        search_.scan(key.rows, key.shape, share, bound, search_.sorted, [&](const Cut& cut) {
-          if (key.shape.depth == 1 && !groups_.empty() && !made.splits.empty())
-            if (Cut& last = made.splits.back().cut; last.column == cut.column) {
-              if (cut.left + cut.right < last.left + last.right) last = cut;
-              return;
-            }
-          loan_.take(2 * (sizeof(Split) + sizeof(Subtree)));
-          made.splits.push_back({cut, share});
-        });
+    made.rows = &kept.rows, made.bound = bound;
+    if (data_.fill_a_leaf(kept.rows)) {
+      const Cost leaf = Leaf(data_, kept.rows).cost();
+      if (kept.shape.has_leaf() && leaf <= bound) made.heap.push({leaf, false, kLeaf});
+      for (const Share& share : shares_of(kept.shape)) find_splits(made, kept.shape, share);
     }
     for (int at = 0; const Split& split : made.splits)
-      made.heap.push({data_.cut_cost + split.cut.left + split.cut.right, key.shape.depth > 1, at++});
-    auto& [kept_key, kept] = *streams_.emplace(std::move(key), std::move(made)).first;
-    kept.rows = &kept_key.rows;
-    return kept;
+      made.heap.push({data_.cut_cost + split.cut.left + split.cut.right, !split.is_closed, at++});
+    widest = &streams_.emplace_back(std::move(made));
+    return *widest;
+  }
+
+  void find_splits(Stream& stream, Shape shape, const Share& share) {
+    std::map<std::array<int, 3>, std::size_t> best;  // the closed split that is kept for some columns
+    const auto keep = [&](const Split& split) {
+      if (is_distinct_ && split.is_closed) {
+        const std::array columns{split.cut.column, split.columns[0], split.columns[1]};
+        if (const auto [known, is_new] = best.try_emplace(columns, stream.splits.size()); !is_new) {
+          Cut& cut = stream.splits[known->second].cut;
+          if (split.cut.left + split.cut.right < cut.left + cut.right) cut = split.cut;
+          return;
+        }
+      }
+      loan_.take(2 * (sizeof(Split) + sizeof(Subtree)));
+      stream.splits.push_back(split);
+    };
+    const Cost room = stream.bound - data_.cut_cost;
+    const bool is_swept = is_distinct_ && search_.is_for_sweep(shape) && !data_.limits_leaves();
+    search_.each_cut(*stream.rows, shape, share, stream.bound, search_.sorted, [&](const Cut& cut) {
+      if (!is_swept) return keep({cut, share, shape.depth == 1});
+      const auto rights = swept_sides(cut, false, share.second, room - cut.left);
+      for (const auto& [left, first] : swept_sides(cut, true, share.first, room - cut.right))
+        for (const auto& [right, second] : rights)
+          if (left + right <= room) keep({{cut.column, cut.rank, left, right}, share, true, {first, second}});
+    });
+  }
+
+  // The cost of one side as a leaf, and with the best cut on each column, which the sweep has just found.
+  std::vector<std::pair<Cost, int>> swept_sides(const Cut& cut, bool is_left, Shape shape, Cost bound) {
+    return search_.with_sweep([&](const auto& sweep) {
+      std::vector<std::pair<Cost, int>> sides;
+      if (shape.has_leaf()) sides.emplace_back(sweep.leaf_cost(cut, is_left), kLeaf);
+      for (int column = 0; shape.has_cut() && column < data_.table.columns; ++column)
+        if (const Cost cost = sweep.stump_cost(cut, is_left, column, bound); cost <= bound)
+          sides.emplace_back(cost, column);
+      return sides;
+    });
   }
 
   // Whether the stream has a subtree at this position.
@@ -103,7 +136,7 @@ class Listing {
       loan_.take(4 * sizeof(Subtree));
       if (is_new(stream, top)) stream.subtrees.push_back(top);
       stream.heap.pop();
-      if (top.split == kLeaf || stream.splits[top.split].left == nullptr) continue;
+      if (top.split == kLeaf || stream.splits[top.split].is_closed) continue;
       // Each pair follows exactly one other, which costs no more.
       stream.heap.push({top.cost, true, top.split, top.left, top.right + 1});
       if (top.right == 0) stream.heap.push({top.cost, true, top.split, top.left + 1, 0});
@@ -115,25 +148,25 @@ class Listing {
     Split& split = parent.splits[pair.split];
     if (split.right == nullptr) {
       auto [left, right] = data_.split(*parent.rows, split.cut.column, split.cut.rank);
-      // No subtree of a listed tree exceeds its least cost by more than the whole tree does.
-      split.left = &stream({std::move(left), split.share.first}, split.cut.left + slack_);
-      split.right = &stream({std::move(right), split.share.second}, split.cut.right + slack_);
+      const Cost room = parent.bound - data_.cut_cost;
+      split.left = &stream({std::move(left), split.share.first}, room - split.cut.right);
+      split.right = &stream({std::move(right), split.share.second}, room - split.cut.left);
     }
     if (!reach(*split.left, pair.left) || !reach(*split.right, pair.right)) return kNever;
     return data_.cut_cost + split.left->subtrees[pair.left].cost + split.right->subtrees[pair.right].cost;
   }
 
   bool is_new(Stream& stream, const Subtree& subtree) {
-    if (groups_.empty()) return true;
+    if (!is_distinct_) return true;
     Groups used;
     if (subtree.split != kLeaf) {
       const Split& split = stream.splits[subtree.split];
-      if (split.left != nullptr)
+      if (!split.is_closed)
         std::ranges::set_union(*split.left->groups[subtree.left], *split.right->groups[subtree.right],
                                std::back_inserter(used));
-      const int own = groups_[split.cut.column];
-      if (const auto at = std::ranges::lower_bound(used, own); at == used.end() || *at != own)
-        used.insert(at, own);
+      for (const int column : {split.cut.column, split.columns[0], split.columns[1]})
+        if (column != kLeaf && !std::ranges::binary_search(used, data_.groups[column]))
+          used.insert(std::ranges::lower_bound(used, data_.groups[column]), data_.groups[column]);
     }
     if (stream.seen.contains(used)) return false;
     loan_.take(96 + used.size() * sizeof(int));
@@ -141,23 +174,40 @@ class Listing {
     return true;
   }
 
-  static void write(const Stream& stream, int position, Tree& tree) {
+  void write(const Stream& stream, int position, Tree& tree) {
     const Subtree& subtree = stream.subtrees[position];
     if (subtree.split == kLeaf) return void(tree.emplace_back(kLeaf, 0));
     const Split& split = stream.splits[subtree.split];
     tree.emplace_back(split.cut.column, split.cut.rank);
-    if (split.left == nullptr) return void(tree.insert(tree.end(), 2, {kLeaf, 0}));
-    write(*split.left, subtree.left, tree);
-    write(*split.right, subtree.right, tree);
+    if (split.is_closed) {
+      const auto [left, right] = data_.split(*stream.rows, split.cut.column, split.cut.rank);
+      write_side(left, split.columns[0], tree);
+      write_side(right, split.columns[1], tree);
+    } else {
+      write(*split.left, subtree.left, tree);
+      write(*split.right, subtree.right, tree);
+    }
+  }
+
+  void write_side(const Rows& rows, int column, Tree& tree) {
+    if (column != kLeaf) {
+      Cut best{.left = kNever};
+      each_stump(data_, rows, search_.sorted, search_.resources, [&](const Cut& cut, bool) {
+        if (cut.column == column && cut.left + cut.right < best.left + best.right) best = cut;
+      });
+      assert(best.left < kNever);
+      tree.insert(tree.end(), {{column, best.rank}, {kLeaf, 0}});
+    }
+    tree.emplace_back(kLeaf, 0);
   }
 
   Search& search_;
   const Data& data_;
   Loan loan_;
-  std::vector<int> groups_;
-  std::unordered_map<Key, Stream, Key::Hash> streams_;
+  bool is_distinct_;
+  std::deque<Stream> streams_;
+  std::unordered_map<Key, Stream*, Key::Hash> widest_;  // a set's stream with the highest bound
   Stream* root_ = nullptr;
-  Cost slack_ = 0;
   std::size_t listed_ = 0;
 };
 

@@ -42,6 +42,7 @@ class Pairs {
       cuts.push_back(side.cut(
           side_cost(data_, cuts_in, side.weight, margin, largest_lane<Lane>(gain_in)),
           side_cost(data_, cuts_out, weight_ - side.weight, margin_ - margin, largest_lane<Lane>(gain_out))));
+      cuts.back().place = at;
     }
     return cuts;
   }
@@ -83,9 +84,11 @@ class Pairs {
     return cuts;
   }
 
-  // After `two_levels`: tallies the trees on one side of its cut number `at` that cost at most `bound`.
+  // After `two_levels`: tallies the trees on one side of one of its cuts that cost at most `bound`.
   // It knows no least leaf.
-  void count_side(int at, bool is_left, bool with_leaf, bool with_cut, Cost bound, Tally& tally) const {
+  void count_side(const Cut& cut, bool is_left, bool with_leaf, bool with_cut, Cost bound,
+                  Tally& tally) const {
+    const int at = cut.place;
     const Side& side = sides_[at];
     const bool is_in = is_left == side.is_left;
     const Lane *inside = pairs(at), *all = pairs(sides_.size());
@@ -109,7 +112,8 @@ class Pairs {
         if (other >= count) return;
         const bool follows = other > 0 && sides_[other - 1].column == sides_[other].column;
         const int left = rows_left_of(other);
-        if (left < rows && left > (follows ? rows_left_of(other - 1) : 0))
+        if (left < rows && left > (follows ? rows_left_of(other - 1) : 0) &&
+            !is_repeat(at, is_in, rows, other))
           tally.add(data_.cut_cost + cost_of(data_, weight, gains[other - first]), 1);
       });
     }
@@ -135,6 +139,21 @@ class Pairs {
   // unused lane holds nothing, and so gives the first.
   static void improve(Vector& best, Vector part, int margin) {
     best = Lanes::max(best, magnitude(part - (Lanes::all(margin) - part)));
+  }
+
+  // As Data::is_repeat, for the cut `other` of the `rows` that are inside or outside of the cut `at`.
+  bool is_repeat(int at, bool is_in, int rows, int other) const {
+    const int column = sides_[other].column, group = data_.groups[column];
+    for (int earlier = other - 1; group < column && earlier >= 0 && sides_[earlier].column >= group;
+         --earlier) {
+      if (data_.groups[sides_[earlier].column] != group || sides_[earlier].column == column) continue;
+      int differing = 0;
+      for (int word = 0; word < words_; ++word)
+        differing += std::popcount((members(earlier)[word] ^ members(other)[word]) &
+                                   (is_in ? members(at)[word] : ~members(at)[word]));
+      if (differing == 0 || differing == rows) return true;
+    }
+    return false;
   }
 
   // Adds up one block of the vectors of the rows that two cuts share.

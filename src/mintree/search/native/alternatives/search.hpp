@@ -93,6 +93,17 @@ class Search {
     }
   }
 
+  // Calls `use` with the vector code of the right width.
+  template <class Use>
+  auto with_sweep(Use use) {
+    return sweep_.index() == 1 ? use(std::get<1>(sweep_)) : use(std::get<2>(sweep_));
+  }
+
+  template <class Use>
+  auto with_pairs(Use use) {
+    return pairs_.index() == 1 ? use(std::get<1>(pairs_)) : use(std::get<2>(pairs_));
+  }
+
   // The least cost if that is at most `bound`, and else a lower bound that exceeds `bound`.
   Cost least(const Rows& rows, Shape shape, Cost bound, const Sorted& above) {
     resources.tick(rows.size() * 16);
@@ -133,7 +144,11 @@ class Search {
         if (is_full) offer(cut);
       });
     } else if (is_for_pairs(shape)) {
-      for (const Cut& cut : paired_cuts(rows, shape, share)) offer(cut);
+      const std::pair may_cut(share.first.has_cut(), share.second.has_cut());
+      const auto cuts_by = [&](auto& pairs) {
+        return shape.depth == 2 ? pairs.two_levels(rows, may_cut) : pairs.three_levels(rows);
+      };
+      for (const Cut& cut : with_pairs(cuts_by)) offer(cut);
     } else {
       const Sorted own(above, rows);
       const Loan loan(resources, own.cells() * sizeof(Sorted::Cell));
@@ -141,31 +156,30 @@ class Search {
       for (int step = 0, first = best_column_; step < data.table.columns && bound >= data.cut_cost; ++step) {
         const int column = (first + step) % data.table.columns;
         for (OpenThresholds open(data, own.column(column)); !open.empty();) {
-          const std::vector<Threshold> tried = shape.depth == 2 && sweep_.index() != 0
+          const std::vector<Threshold> tried = is_for_sweep(shape)
                                                    ? try_several(open, column, share, own)
                                                    : try_one(open, column, rows, share, bound, own);
-          for (const Threshold& one : tried) offer({column, one.rank, one.left, one.right});
+          for (int place = 0; const Threshold& one : tried)
+            offer({column, one.rank, one.left, one.right, place++});
           open.close(tried, bound - data.cut_cost);
         }
       }
     }
   }
 
+  // As `scan`, but of the cuts that count as one it visits only the first.
+  void each_cut(const Rows& rows, Shape shape, const Share& share, Cost bound, const Sorted& above,
+                const OnCut& visit) {
+    scan(rows, shape, share, bound, above, [&](const Cut& cut) {
+      if (!data.is_repeat(rows, cut.column, cut.rank)) visit(cut);
+    });
+  }
+
   bool is_for_pairs(Shape shape) const {
     return pairs_.index() != 0 && (shape.depth == 2 || (shape.depth == 3 && shape.is_full()));
   }
 
-  template <class Use>
-  auto with_pairs(Use use) {
-    return pairs_.index() == 1 ? use(std::get<1>(pairs_)) : use(std::get<2>(pairs_));
-  }
-
-  std::vector<Cut> paired_cuts(const Rows& rows, Shape shape, const Share& share) {
-    const std::pair may_cut(share.first.has_cut(), share.second.has_cut());
-    return with_pairs([&](auto& pairs) {
-      return shape.depth == 2 ? pairs.two_levels(rows, may_cut) : pairs.three_levels(rows);
-    });
-  }
+  bool is_for_sweep(Shape shape) const { return sweep_.index() != 0 && shape.depth == 2; }
 
   Data data;
   const Sorted sorted;
@@ -207,8 +221,7 @@ class Search {
     resources.tick(own.cells());
     const std::pair may_cut(share.first.has_cut(), share.second.has_cut());
     std::vector<Threshold> tried = open.spread(kVectorBytes / (sweep_.index() == 1 ? 2 : 4));
-    sweep_.index() == 1 ? std::get<1>(sweep_).solve(own, column, tried, may_cut)
-                        : std::get<2>(sweep_).solve(own, column, tried, may_cut);
+    with_sweep([&](auto& sweep) { sweep.solve(own, column, tried, may_cut); });
     return tried;
   }
 
