@@ -13,7 +13,7 @@ def test_the_commands_print_what_the_page_shows(tmp_path):
     python = shlex.quote(sys.executable)
     setup = f'set -e; exec 2>&1; python() {{ {python} "$@"; }}; mintree() {{ python -m mintree "$@"; }}\n'
     steps = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", PAGE.read_text("utf-8"), re.DOTALL)
-    assert len(steps) == 6
+    assert len(steps) == 7
     for commands, shown in steps:
         done = subprocess.run(["bash", "-c", setup + commands], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout

@@ -142,13 +142,11 @@ def test_a_limit_leaves_a_lower_bound_and_a_graph_that_still_counts_right():
 
 
 def test_counts_go_beyond_64_bits_and_stop_at_128():
-    """On one column with a row for each value, every tree has no error, and Catalan's numbers count them."""
+    """On one column with a row for each value, no tree has an error, and Catalan's numbers count them."""
 
     def count(rows):
         data = Dataset.from_arrays(np.arange(rows)[:, None], [0] * rows)
-        return NearOptimalTrees(data, Goal(objective="errors", max_depth=rows), MEMORY, vectors=False).count(
-            0
-        )
+        return NearOptimalTrees(data, Goal(objective="sparse", lambda_=0.01), MEMORY).count(math.inf)
 
     by_size = (math.comb(31, size) * math.comb(2 * size, size) // (size + 1) for size in range(32))
     assert count(32) == sum(by_size) > 2**64

@@ -119,8 +119,8 @@ class Search {
     Known& known = found->second;
     if (known.lower >= known.upper || known.lower > bound) return std::min(known.lower, known.upper);
     Cost cutoff = known.upper - 1;
-    // Pairs try every cut anyway, so they may as well give the exact cost.
-    if (!is_for_pairs(shape)) cutoff = std::min(cutoff, bound);
+    // The vector code saves little by a bound, and an exact cost serves every later question.
+    if (!is_for_pairs(shape) && !is_for_sweep(shape)) cutoff = std::min(cutoff, bound);
     for (const Share& share : shares_of(shape))
       scan(rows, shape, share, cutoff, above, [&](const Cut& cut) {
         known.upper = data.cut_cost + cut.left + cut.right;
@@ -206,7 +206,7 @@ class Search {
   std::vector<Threshold> try_one(const OpenThresholds& open, int column, const Rows& rows, const Share& share,
                                  Cost bound, const Sorted& own) {
     const std::span<const Threshold> run = open.longest_run();
-    Threshold one = run[run.size() / 2];
+    Threshold one = roundest(run);
     const auto [left, right] = data.split(rows, column, one.rank);
     const Cost room = bound - data.cut_cost;
     one.left =

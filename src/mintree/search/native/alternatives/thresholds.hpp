@@ -16,6 +16,15 @@ struct Threshold {
   Cost left = 0, right = 0;  // lower bounds on the least cost of each side
 };
 
+// The threshold of a run at the multiple of the highest power of 2. Unlike the middle one, it is mostly the
+// same under a slightly different bound, so the costs of its sides are in the cache.
+inline Threshold roundest(std::span<const Threshold> run) {
+  const unsigned first = run.front().position, last = run.back().position + 1;
+  const unsigned round = last & -std::bit_floor(first ^ last);
+  assert(first < round && round <= last);
+  return run[round - 1 - first];
+}
+
 class OpenThresholds {
  public:
   OpenThresholds(const Data& data, std::span<const Sorted::Cell> cells) : data_(data) {
