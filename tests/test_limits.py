@@ -44,6 +44,8 @@ GOALS = {
     "some errors": {"max_errors": 10},
     "regularized": {"objective": "regularized", "lambda_": 0.0001},
     "least leaf": {"objective": "errors", "max_depth": 7, "min_leaf": 3},
+    "regression": {"objective": "errors", "max_depth": 7, "loss": "squared"},
+    "probabilities": {"objective": "sparse", "lambda_": 0.0001, "loss": "brier"},
     "ensemble": {"trees": 3},
 }
 STOPS = {

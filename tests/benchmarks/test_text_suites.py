@@ -25,7 +25,14 @@ def solve(pmlb_folder):
 
 def test_each_suite_has_published_results_for_all_its_sets():
     sizes = {suite: len(get_suite(suite, {}).datasets) for suite in text_suites.FILES}
-    assert sizes == {"continuous": 16, "cp4im": 23, "sparse": 22, "openml": 59, "sparse-numeric": 10}
+    assert sizes == {
+        "continuous": 16,
+        "cp4im": 23,
+        "sparse": 22,
+        "openml": 59,
+        "sparse-numeric": 10,
+        "regression": 13,
+    }
     for suite in ("cp4im", "sparse", "openml"):
         assert {row["name"] for row in read_facts(f"{suite}_results.csv")} == set(text_suites.FILES[suite])
     assert get_suite("sparse", {}).goals["zoo"] == {"objective": "sparse", "lambda": 0.001}

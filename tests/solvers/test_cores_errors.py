@@ -14,7 +14,8 @@ from mintree.data.generators import hidden_tree
 from mintree.problem.budget import Budget
 from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch, Means
-from mintree.solvers.cores import CoresSolver, cheapest, errors, side_jobs
+from mintree.solvers.cores import CoresSolver, errors, side_jobs
+from mintree.solvers.cores.engines import Engines
 from mintree.testing.exhaustive import optimum, random_table
 
 
@@ -60,7 +61,7 @@ def eager_side_jobs(monkeypatch):
 @pytest.mark.parametrize("objective", ["size", "depth", "errors", "regularized", "sparse"])
 def test_every_goal_agrees_with_exhaustive_search(objective, eager_side_jobs, monkeypatch):
     for seed in range(120):
-        monkeypatch.setattr(cheapest, "_SHARE_OF_PROOF", seed % 3 / 4)  # with none, the levels begin at once
+        monkeypatch.setattr(Engines, "share_of_proof", seed % 3 / 4)  # with none, the levels begin at once
         random = np.random.default_rng(seed)
         data = random_weights(random_table(seed, rows=18, values=5, classes=4, conflicts=seed % 2), random)
         goal = random_goal(objective, random)
@@ -210,7 +211,7 @@ def test_a_kernel_refuses_an_unknown_switch(kernel):
     ],
 )
 def test_a_switch_for_bounds_has_a_counter_and_keeps_the_optimum(switch, goal, eager_side_jobs, monkeypatch):
-    monkeypatch.setattr(cheapest, "_SHARE_OF_PROOF", 0)
+    monkeypatch.setattr(Engines, "share_of_proof", 0)
     problem, progress = Problem(hidden_tree(120, 3, 6, 0, noise=0.1), Goal(**goal)), []
     off = CoresSolver(kernel="bins", **{switch: False}).solve(problem)
     on = CoresSolver(kernel="bins").solve(problem, on_progress=progress.append)

@@ -1,4 +1,4 @@
-"""Loads the suites whose files are space-separated numbers, or CSV with a header in `sparse-numeric`."""
+"""Loads the suites whose files are space-separated numbers, or CSV with a header in two of them."""
 
 from io import BytesIO
 
@@ -10,6 +10,7 @@ from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 
 _URL = "https://raw.githubusercontent.com/{github}/{commit}/{path}"
+_REGRESSION = "regression"  # its targets are numbers
 
 _ROWS = read_facts("suite_files.csv")
 FILES = {
@@ -23,6 +24,10 @@ def whole_set(suite: str, name: str) -> Dataset:
     if not (facts := FILES[suite].get(name)):
         raise InputError(f"the suite {suite} has no set {name!r}; it has {', '.join(FILES[suite])}")
     content = suite_content(f"{suite}/{name}.txt", _URL.format_map(facts), facts["sha256"])
+    if suite == _REGRESSION:
+        cells = np.loadtxt(BytesIO(content), delimiter=",", skiprows=1)
+        names = content.decode("utf-8-sig").splitlines()[0].split(",")[:-1]
+        return Dataset.from_arrays(cells[:, :-1], cells[:, -1], names)
     if facts["path"].endswith(".csv"):
         import pandas as pd
 

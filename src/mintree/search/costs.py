@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -91,6 +91,10 @@ class CostTable:
         """What each kernel's constructor begins with."""
         arrays = self.ranks, self.labels, self.weights, self.counts
         return *arrays, self.min_leaf, self.error_cost, self.cut_cost
+
+    def moments(self) -> tuple[Any, ...]:
+        """What a constructor ends with under another loss."""
+        return ()
 
     def take(self, rows: NDArray[np.integer]) -> Self:
         """Some rows, with their ranks as they are."""

@@ -16,7 +16,10 @@ class LocalSearch:
     """Its trees fit the budget and are cheap; or, once they cost at most `enough`, small."""
 
     def __init__(self, table: CostTable, seconds_left: Callable[[], float]) -> None:
-        self._search, self._seconds_left = kernel("local").Search(*table.arguments()), seconds_left
+        self._search, self._seconds_left = (
+            kernel("local").Search(*table.arguments(), *table.moments()),
+            seconds_left,
+        )
         self._moves = min(_MOST_MOVES, 1 + _CELLS_PER_TURN // (1 + table.ranks.size))
         self.work = 0  # counted by the kernel, in units of roughly a microsecond
 

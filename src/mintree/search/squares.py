@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +17,9 @@ from mintree.search.native import kernel
 if TYPE_CHECKING:
     from mintree.search.native._bitsets import Engine
 
-SWITCHES = ("depth_two", "neighbour_bound", "tolerance", "similarity_bound", "error_cache")
+SWITCHES = ("depth_two", "neighbour_bound", "tolerance", "similarity_bound", "cousin_bound", "error_cache")
 _MOST_SQUARES = 2**48  # in units of cost, so that a double's rounding stays far below one unit
+_UNITS_PER_LEAF = 3  # the most by which the kernel's rounding moves a leaf's cost
 _FLOAT_ERROR = 1e-12  # a generous share of all squares, for the rounding of the few steps that are not exact
 
 
@@ -44,7 +45,7 @@ class _Targets(NamedTuple):
         """The classes as 0/1 columns. That of the heaviest is turned round, which keeps the sums small."""
         is_other = (table.labels != table.commonest_label) & (table.weights > 0)
         if table.class_count <= 2:
-            return cls.of_numbers(is_other.astype(float), table.weights, 2)
+            return cls(is_other.astype(float), np.zeros(len(table), np.int32), 2)
         labels = np.unique(np.where(is_other, table.labels, -1), return_inverse=True)[1]
         return cls(is_other.astype(float), labels.astype(np.int32), 1)
 
@@ -59,6 +60,7 @@ class SquaresTable(CostTable):
     sums: NDArray[np.float64]  # any of these add up exactly, and so do the squares
     squares: NDArray[np.float64]
     most_costs: NDArray[np.int64]  # of each row, in the worst leaf
+    class_target: float  # with two classes, the target of the lighter; the other's is 0
     loss_per_cost: float  # in the units of the ranked table's weights
     merged_loss: float  # what is left out
     margin: float  # the most by which the rounding of the targets changes a tree's cost
@@ -74,7 +76,7 @@ class SquaresTable(CostTable):
         axes, divisor = 1 + int(targets.labels.any()), int(np.gcd.reduce(table.weights))
         each = table.weights // divisor
         exact = each * targets.values
-        rounded = exact if axes > 1 else _on_a_grid(exact, np.rint)
+        rounded = exact if numbers is None else _on_a_grid(exact, np.rint)
         total = axes * float(exact @ targets.values)
 
         keys = table.groups * (int(targets.labels.max()) + 1) + targets.labels
@@ -82,6 +84,7 @@ class SquaresTable(CostTable):
         weights, sums = sum_by(kind_of, each), np.bincount(kind_of, rounded)
         means = sums / np.maximum(weights, 1)
         squares = _on_a_grid(axes * sums * means, np.floor)
+        drift = _drift(rounded - exact, each, total) + float(np.sum(axes * sums * means - squares))
         farthest = 2 if axes > 1 else np.maximum(means - means.min(), means.max() - means) ** 2
         most_costs = np.minimum(weights * farthest, total)
 
@@ -101,16 +104,30 @@ class SquaresTable(CostTable):
             sums=np.multiply(sums, stretch),
             squares=squares * stretch**2,
             most_costs=np.ceil(most_costs * stretch**2).astype(np.int64),
+            class_target=stretch if numbers is None and axes == 1 else 0,
             loss_per_cost=loss_per_square / stretch**2,
             merged_loss=axes * float(each @ (targets.values - means[kind_of]) ** 2) * loss_per_square,
-            margin=(2 * _drift(rounded - exact, each, total) + _FLOAT_ERROR * total) * stretch**2,
+            margin=(drift + _FLOAT_ERROR * total) * stretch**2,
         )
 
     def least_loss(self, cost: int, budget_size: int) -> float:
         """A true bound on the loss with the price of the cuts, from the kernel's bound on the cost."""
         affordable = cost // self.cut_cost if self.cut_cost else budget_size
-        leaves = 1 + min(budget_size, affordable, len(self))  # each one's cost is rounded to a whole unit
-        return max(0.0, (cost - leaves - self.margin) * self.loss_per_cost + self.merged_loss)
+        leaves = 1 + min(budget_size, affordable, len(self))
+        return max(
+            0.0, (cost - _UNITS_PER_LEAF * leaves - self.margin) * self.loss_per_cost + self.merged_loss
+        )
+
+    def cost_below(self, loss: float, size: int) -> int:
+        """No more than the kernel finds for a tree of this loss and size, with the price of its cuts."""
+        rounding = self.margin + _UNITS_PER_LEAF * (size + 1)
+        return (
+            max(0, math.floor((loss - self.merged_loss) / self.loss_per_cost - rounding))
+            + size * self.cut_cost
+        )
+
+    def moments(self) -> tuple[Any, ...]:
+        return self.sums, self.squares, self.most_costs, self.class_target
 
     def take(self, rows: NDArray[np.integer]) -> Self:
         arrays = {name: getattr(self, name)[rows] for name in ("sums", "squares", "most_costs")}
@@ -145,7 +162,5 @@ class SquaresSearch(ErrorSearch):
 
     def _new_engine(self, table: CostTable, memory_bytes: int) -> "Engine":
         assert isinstance(table, SquaresTable)
-        resources = memory_bytes, self._means.threads, dict(self._means.switches)
-        return kernel("squares").Engine(
-            *table.arguments(), *resources, table.sums, table.squares, table.most_costs
-        )
+        resources = memory_bytes, self._means.threads, {name: self._means.switches[name] for name in SWITCHES}
+        return kernel("squares").Engine(*table.arguments(), *resources, *table.moments())

@@ -1,7 +1,7 @@
 """The solver `cart`: scikit-learn's greedy tree, a baseline that is not exact."""
 
 from mintree.problem.goal import Goal
-from mintree.solving.greedy import SCIKIT_LEARN, greedy_tree, warm_up
+from mintree.solving.greedy import SCIKIT_LEARN, grow_for, warm_up
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 
@@ -9,7 +9,17 @@ from mintree.solving.solver import Solver
 class CartSolver(Solver):
     """scikit-learn's greedy tree; not exact."""
 
-    handles = ("size", "errors", "max_size", "max_depth", "weights", "min_leaf", "min_leaf_share")
+    handles = (
+        "size",
+        "errors",
+        "max_size",
+        "max_depth",
+        "weights",
+        "min_leaf",
+        "min_leaf_share",
+        "squared",
+        "brier",
+    )
     libraries = (SCIKIT_LEARN,)
     exact = False
     isolated = True
@@ -24,4 +34,4 @@ class CartSolver(Solver):
     def search(self, run: Run) -> None:
         if run.goal.is_perfect:
             run.prove(run.table.class_count - 1)  # each class needs a leaf
-        run.offer(greedy_tree(run.table, run.goal))
+        run.offer(grow_for(run.problem)(len(run.table)))

@@ -3,7 +3,7 @@
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Collection
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from mintree.encodings.base import of_exact_size
 from mintree.encodings.cut_matrix import CutMatrix
@@ -62,10 +62,18 @@ def settle_single_leaf(run: Run) -> bool:
 
     Libraries fail on such a table or goal.
     """
-    least = Measures(1, 1, run.table.unavoidable_errors)
+    least = Measures(1, 1, _unavoidable(run))
     if 0 in (run.goal.max_depth, run.goal.max_size) or run.value(least) >= run.upper_bound:
-        run.prove(run.upper_bound)
+        _prove(run, run.upper_bound)
     return run.is_settled
+
+
+def _prove(run: Run, value: Any) -> None:
+    run.prove(run.goal.loss_function.rounded_down(value))
+
+
+def _unavoidable(run: Run) -> Any:
+    return run.goal.loss_function.unavoidable_cost(run.problem.searched)
 
 
 def cut_matrix(kind: type[AnyMatrix], run: Run) -> AnyMatrix:
@@ -99,7 +107,7 @@ def fit_once(run: Run, fit: Fit, depth_cap: int | None = None, whole_seconds: bo
         raise TimeoutError
     bound = run.value(found)
     if depth_cap is not None:
-        bound = min(bound, run.value(Measures(depth_cap + 1, depth_cap + 1, run.table.unavoidable_errors)))
-    run.prove(bound)
+        bound = min(bound, run.value(Measures(depth_cap + 1, depth_cap + 1, _unavoidable(run))))
+    _prove(run, bound)
     if not run.is_settled:
         run.message = f"a better tree would be deeper than {depth_cap}, where this library cannot search"

@@ -2,11 +2,13 @@
 
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mintree.encodings.cut_matrix import CutMatrix, NodeParts
 from mintree.encodings.cuts import Cuts
@@ -23,6 +25,7 @@ from mintree.solving.strategies import STRATEGY
 from mintree.tree.rank_tree import RankTree
 
 DEPTH_CAP = 20  # pystreed refuses more
+_LEAF_COST = 1e8  # of a numeric target as STreeD gets it; its default upper bound is 2^31
 _NO_TIME_LIMIT = 10**8  # seconds; the process is killed at the real limit
 
 
@@ -39,10 +42,17 @@ class _CutMatrix(CutMatrix):
         return len(cuts) ** 2 * (cuts.rows // 2 + 24 * len(cuts.classes)) + 32 * cuts.rows * len(cuts)
 
 
+class _RegressionMatrix(_CutMatrix):
+    @staticmethod
+    def bytes_needed(cuts: Cuts, budget: Budget) -> int:
+        """A pair of columns has three sums, however many values the target has."""
+        return _CutMatrix.bytes_needed(replace(cuts, classes=np.arange(3, dtype=np.int32)), budget)
+
+
 class StreedSolver(ModelSolver):
     """STreeD's dynamic programme, given every cut; exact up to depth 20."""
 
-    handles = (*ModelSolver.handles, "errors", "sparse")
+    handles = (*ModelSolver.handles, "errors", "sparse", "squared")
     libraries = (SCIKIT_LEARN, Library("pystreed", "pystreed"))
     options = (
         STRATEGY,
@@ -81,9 +91,11 @@ class StreedSolver(ModelSolver):
             with suppress(_BeyondDepthCap):
                 super().search(run)
         elif not settle_single_leaf(run):
-            encoded = cut_matrix(_CutMatrix, run)
+            encoded = cut_matrix(_CutMatrix if run.goal.has_default_loss else _RegressionMatrix, run)
             cap = DEPTH_CAP if encoded.budget.depth_limit > DEPTH_CAP else None
-            fit_once(run, partial(self._minimise, encoded, run.goal.objective_function.price_per_cut(1)), cap)
+            targets = None if run.goal.has_default_loss else _scaled(run.problem.searched.numeric_targets)
+            price = run.goal.objective_function.price_per_cut(1)
+            fit_once(run, partial(self._minimise, encoded, targets, price), cap)
 
     def answer(self, cuts: Cuts, budget: Budget, run: Run) -> RankTree | None:
         encoded, deepest = build(_CutMatrix, cuts, budget, run), min(budget.depth_limit, DEPTH_CAP)
@@ -99,21 +111,25 @@ class StreedSolver(ModelSolver):
         return None
 
     def _minimise(
-        self, encoded: _CutMatrix, price: Fraction | None, seconds: float
+        self, encoded: _CutMatrix, targets: NDArray | None, price: Fraction | None, seconds: float
     ) -> tuple[RankTree | None, bool]:
-        from pystreed import STreeDClassifier
+        from pystreed import STreeDClassifier, STreeDRegressor
 
         widest = Budget.tight(encoded.budget.size, min(encoded.budget.depth_limit, DEPTH_CAP))
-        backend = STreeDClassifier(max_depth=widest.depth_limit, time_limit=seconds)
+        if targets is None:
+            backend, priced_task = STreeDClassifier(), "cost-complex-accuracy"
+        else:
+            backend, priced_task = STreeDRegressor(cost_complexity=0), "cost-complex-regression"
+        backend.set_params(max_depth=widest.depth_limit, time_limit=seconds)
         if price is None:
             backend.set_params(max_num_nodes=widest.size)
         else:
             backend.set_params(
-                optimization_task="cost-complex-accuracy",
+                optimization_task=priced_task,
                 cost_complexity=float(price),
                 use_lower_bound=self.settings["sparse_bounds"],
             )
-        tree = _fitted(backend, encoded)
+        tree = _fitted(backend, encoded, targets)
         return tree, bool(tree and backend.fit_result.is_optimal())
 
 
@@ -140,11 +156,21 @@ def _search_within(encoded: _CutMatrix, depth: int, run: Run) -> RankTree | None
     return None
 
 
-def _fitted(backend: Any, encoded: _CutMatrix) -> RankTree | None:
+def _fitted(backend: Any, encoded: _CutMatrix, targets: NDArray | None = None) -> RankTree | None:
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        backend.fit(encoded.matrix, encoded.cuts.labels)
-    return encoded.decode(backend.get_tree(), _node_parts) if backend.is_fitted() else None
+        backend.fit(encoded.matrix, encoded.cuts.labels if targets is None else targets)
+    parts_of = partial(_node_parts, has_classes=targets is None)
+    return encoded.decode(backend.get_tree(), parts_of) if backend.is_fitted() else None
 
 
-def _node_parts(node: Any) -> NodeParts:
-    return int(node.label) if node.is_leaf_node() else (node.feature, node.left_child, node.right_child)
+def _node_parts(node: Any, has_classes: bool) -> NodeParts:
+    if node.is_leaf_node():
+        return int(node.label) if has_classes else 0
+    return node.feature, node.left_child, node.right_child
+
+
+def _scaled(targets: NDArray) -> NDArray:
+    """STreeD takes costs within a fixed small distance for equal, so the target is given a large spread."""
+    centred = targets - np.median(targets)
+    centred = (centred - centred.mean()) / np.abs(centred).max()
+    return centred * np.sqrt(_LEAF_COST / (centred @ centred))

@@ -23,6 +23,7 @@ from mintree.solving.solver import Solver, accepts
 from mintree.solving.strategies import STRATEGIES, optimise
 from mintree.testing.cases import CASES
 from mintree.testing.exhaustive import exact_weights, optimum, random_table
+from mintree.testing.exhaustive_squares import awkward_table, check_squares
 from mintree.testing.exhaustive_votes import fewest_cuts
 from mintree.testing.problems import chequered, enriched, goals, random_problems, shallow_goals, voted_table
 from mintree.tree.check import Measures, smallest_leaf, wrong_rows
@@ -77,10 +78,25 @@ def with_several_trees(solver: Solver) -> None:
             check_solve(_varied(solver, random, goal.trees), Problem(data, goal))
 
 
+def with_squared_losses(solver: Solver) -> None:
+    """The losses `squared` and `brier`, if the solver declares them, on targets of awkward scales."""
+    for seed, (plain, loss) in enumerate(product(goals(Random(0)), ("squared", "brier"))):
+        if not plain.counts_errors:
+            continue
+        random, plain = Random(seed), replace(plain, loss=loss)
+        richer = list(filter(partial(accepts, solver), enriched(plain, random) if loss == "brier" else []))
+        richer += filter(partial(accepts, solver), [replace(plain, weighted=True, min_leaf=2)])
+        for goal in filter(partial(accepts, solver), [plain, *random.sample(richer, min(1, len(richer)))]):
+            check_squares(_varied(solver, random), Problem(awkward_table(seed, goal, rows=9), goal))
+
+
 def refusals(solver: Solver) -> None:
     """A goal that the solver does not declare is bad input."""
     plain, data = goals(Random(0)), CASES["tiny gap"].data
-    for goal in [*plain, Goal(trees=3)] + [richer for one in plain for richer in enriched(one, Random(0))]:
+    losses = [Goal(objective="errors", max_depth=1, loss=loss) for loss in ("squared", "brier")]
+    for goal in [*plain, *losses, Goal(trees=3)] + [
+        richer for one in plain for richer in enriched(one, Random(0))
+    ]:
         if not accepts(solver, goal):
             try:
                 solver.solve(Problem(replace(data, weights=np.ones(2)) if goal.weighted else data, goal))

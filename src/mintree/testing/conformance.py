@@ -10,6 +10,7 @@ _CHECKS = {
     "cases": answers.on_known_cases,
     "thresholds": answers.with_many_thresholds,
     "ensembles": answers.with_several_trees,
+    "losses": answers.with_squared_losses,
     "refusals": answers.refusals,
     "time_limit": limits.time_limit,
     "memory_limit": limits.memory_limit,

@@ -17,6 +17,7 @@ class Search:
         error_cost: int,
         cut_cost: int,
         /,
+        *moments: object,
     ) -> None: ...
     def grow(
         self, seed: Sequence[_Node], size: int, depth: int, enough: int, most_cuts: int, seconds: float, /

@@ -21,6 +21,7 @@ class Engine(_bitsets.Engine):
         sums: NDArray[np.float64],
         squares: NDArray[np.float64],
         most_costs: NDArray[np.int64],
+        class_target: float,
     ) -> None: ...
 
 @type_check_only

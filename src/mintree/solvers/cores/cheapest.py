@@ -19,7 +19,6 @@ from mintree.tree.rank_tree import RankTree
 
 QUICK_DEPTH = 5  # up to here, exact search has good trees sooner than greedy growth has any
 _QUICK_DEPTH_WITH_SIZE = 3  # the same under a limit on the size
-_SHARE_OF_PROOF = 0.25  # of the time left, before the search settles for rising levels
 _SHARE_OF_POLISH = 0.35  # of the time left, for one smaller budget
 # Up to this size, or QUICK_DEPTH, local search finds as good trees, and the levels need the time.
 _SMALL_SIZE, _SMALL_SHARE_OF_POLISH = 8, 0.08
@@ -39,8 +38,7 @@ class Cheapest:
         self.tree, self.cost = RankTree.leaf(self.run.table.commonest_label), float("inf")
         if self.run.best and self.run.best_tree and budget.holds(self.run.best):
             self.tree, self.cost = self.run.best_tree, engines.cost(self.run.best)
-        forced = self.run.table.unavoidable_errors * engines.table.error_cost
-        self.bounds = SizeBounds(budget.size, engines.table.cut_cost, forced)
+        self.bounds = SizeBounds(budget.size, engines.table.cut_cost, engines.forced)
         self.bound = 0
 
     @property
@@ -69,7 +67,7 @@ class Cheapest:
     def _try_for_a_while(self) -> bool:
         """Whether the search ended. If not, it will find in its cache most of what it has done."""
         with suppress(TimeoutError):
-            self._search_below(self.cutoff, _SHARE_OF_PROOF * self.run.seconds_left)
+            self._search_below(self.cutoff, self.engines.share_of_proof * self.run.seconds_left)
             return True
         return False
 

@@ -18,17 +18,12 @@ from mintree.tree.rank_tree import RankTree
 
 
 class Engines:
+    share_of_proof = 0.25  # of the time left, before the search settles for rising levels
+    search_type = ErrorSearch
+
     def __init__(self, run: Run, settings: Mapping[str, Setting]) -> None:
         self.run, self.settings = run, settings
-        price = run.goal.objective_function.price_per_cut(run.table.total_weight)
-        self.is_priced = price is not None and CostTable.can_price(run.table, price)
-        price = price if price and self.is_priced else Fraction(0)
-        self.table = CostTable.of(run.table, run.goal, price)
-        # The most that a price which was rounded up adds to a tree's cost.
-        self.surcharge = max(
-            0, math.ceil((self.table.cut_cost - price * self.table.error_cost) * len(self.table))
-        )
-        self.enough = (run.max_errors or run.table.unavoidable_errors) * self.table.error_cost
+        self._set_costs()
         switches = {name: bool(settings[name]) for name in SWITCHES}
         memory_bytes = run.limits.memory_bytes // 2  # the rest is for the interpreter, the data and side jobs
         threads, kernel = run.limits.usable_threads, str(settings["kernel"])
@@ -41,7 +36,20 @@ class Engines:
             kernel = "one_column"
         self.means = Means(switches, memory_bytes, lambda: run.seconds_left, threads, kernel)
         self.side_jobs = SideJobs(run)
-        self.exact = ErrorSearch(self.table, self.means, self.side_jobs.take_turns)
+        self.exact = self.search_type(self.table, self.means, self.side_jobs.take_turns)
+
+    def _set_costs(self) -> None:
+        run = self.run
+        price = run.goal.objective_function.price_per_cut(run.table.total_weight)
+        self.is_priced = price is not None and CostTable.can_price(run.table, price)
+        price = price if price and self.is_priced else Fraction(0)
+        self.table = CostTable.of(run.table, run.goal, price)
+        # The most that a price which was rounded up adds to a tree's cost.
+        self.surcharge = max(
+            0, math.ceil((self.table.cut_cost - price * self.table.error_cost) * len(self.table))
+        )
+        self.forced = run.table.unavoidable_errors * self.table.error_cost
+        self.enough = run.max_errors * self.table.error_cost or self.forced
 
     @cached_property
     def local(self) -> LocalSearch:

@@ -41,31 +41,36 @@ _SMALL_TABLE_CELLS = 500  # up to here, that much work is likely to find it
 
 
 def search(run: Run, settings: Mapping[str, Setting]) -> None:
-    run.stats |= dict.fromkeys(("nodes", *(option.name for option in OPTIONS[1:])), 0)
-    driver = _Driver(Engines(run, settings))
-    try:
-        driver.settle()
-    except MemoryError:
-        driver.offer_greedy_trees()
-        raise
-    finally:
-        run.stats |= driver.engines.exact.counters
+    Driver(Engines(run, settings)).search()
 
 
-class _Driver:
+class Driver:
     """Turns the goal into budgets for the exact search."""
 
     def __init__(self, engines: Engines) -> None:
         self.engines, self.run, self.goal = engines, engines.run, engines.run.goal
         self.most_useful = widest_budget(self.run, limited=False).size
-        self.widest = self._loosened(widest_budget(self.run))
+        self.widest = self.loosened(widest_budget(self.run))
         self.too_shallow = 0  # no tree of this depth meets the constraints
+
+    def search(self) -> None:
+        self.run.stats |= dict.fromkeys(("nodes", *(option.name for option in OPTIONS[1:])), 0)
+        try:
+            self.settle()
+        except MemoryError:
+            self.offer_greedy_trees()
+            raise
+        finally:
+            self.run.stats |= self.engines.exact.counters
+
+    def needs_a_first_tree(self) -> bool:
+        is_hurried = self.run.seconds_left < _HURRIED_SECONDS_PER_CELL * self.engines.table.ranks.size
+        return is_hurried or self.widest.depth_limit > QUICK_DEPTH or not self.goal.counts_errors
 
     def settle(self) -> None:
         run, exact, cells = self.run, self.engines.exact, self.engines.table.ranks.size
         self._prove_by_classes()
-        is_hurried = run.seconds_left < _HURRIED_SECONDS_PER_CELL * cells
-        if is_hurried or self.widest.depth_limit > QUICK_DEPTH or not self.goal.counts_errors:
+        if self.needs_a_first_tree():
             self.offer_greedy_trees()
         if self.engines.is_priced and run.best:
             Cheapest(self.engines, self.widest, self.engines.cost(run.best), self._prove_cost).search()
@@ -95,7 +100,7 @@ class _Driver:
                 return
 
     def _minimise(self, budget: Budget, prove: Callable[[int], None]) -> None:
-        Cheapest(self.engines, self._loosened(budget), budget.errors + 1, prove).search()
+        Cheapest(self.engines, self.loosened(budget), budget.errors + 1, prove).search()
 
     def _decide(self, budget: Budget) -> RankTree | None:
         """Without a tree, one search with every cut allowed spares a search for each size."""
@@ -105,7 +110,7 @@ class _Driver:
         if depth <= self.too_shallow or not self._find(Budget.tight(self.widest.size, depth)):
             self.too_shallow = max(self.too_shallow, depth)
             return None
-        return self._find(self._loosened(budget))
+        return self._find(self.loosened(budget))
 
     def _find(self, budget: Budget) -> RankTree | None:
         """Any tree within the budget and the goal's errors. Meanwhile local search improves the best one."""
@@ -150,7 +155,7 @@ class _Driver:
         errors: Any = Fraction(max(0, cost - self.engines.surcharge), self.engines.table.error_cost)
         self.run.prove(min(self.run.upper_bound, self.run.value(Measures(0, 0, errors))))
 
-    def _loosened(self, budget: Budget) -> Budget:
+    def loosened(self, budget: Budget) -> Budget:
         """A size limit that no useful tree exceeds is dropped, which spares sharing it out at each cut.
 
         Under a least leaf the depth stays. The kernels bound a cut by trees with smaller leaves, which could

@@ -4,78 +4,88 @@ import math
 from bisect import bisect_left
 from collections.abc import Mapping
 from itertools import chain, pairwise
+from typing import Any
 
 from mintree.problem.budget import Budget
 from mintree.problem.objective import Value
 from mintree.problem.options import Setting
 from mintree.search.costs import MOST_COST
-from mintree.search.fewest_errors import Means
-from mintree.search.squares import SWITCHES, SquaresSearch, SquaresTable
-from mintree.solvers.cores.side_jobs import SideJobs
+from mintree.search.squares import SquaresSearch, SquaresTable
+from mintree.solvers.cores import errors
+from mintree.solvers.cores.cheapest import Cheapest
+from mintree.solvers.cores.engines import Engines
 from mintree.solving.run import Run
 from mintree.solving.strategies import widest_budget
 from mintree.tree.check import Measures
 
 LOSSES = ("squared", "brier")
+_FOR_ERRORS_ONLY: dict[str, Setting] = {"kernel": "bins", "matching_bound": False}
+_SHALLOW = 4  # up to this depth, the bound of the proof rises early by itself, so the proof keeps the time
+_SHALLOW_SHARE_OF_PROOF = 1.0
 
 
 def search(run: Run, settings: Mapping[str, Setting]) -> None:
-    driver = _Driver(run, settings)
-    try:
-        driver.settle()
-    finally:
-        run.stats |= driver.exact.counters
+    _Driver(_Engines(run, {**settings, **_FOR_ERRORS_ONLY})).search()
 
 
-class _Driver:
-    def __init__(self, run: Run, settings: Mapping[str, Setting]) -> None:
-        self.run, self.settings = run, settings
-        goal, data = run.goal, run.problem.searched
+class _Engines(Engines):
+    search_type = SquaresSearch
+    table: SquaresTable
+
+    def _set_costs(self) -> None:
+        goal, data = self.run.goal, self.run.problem.searched
         loss = goal.loss_function
-        self.price = goal.objective_function.price_per_cut(loss.scale(data))
+        price = goal.objective_function.price_per_cut(loss.scale(data))
         numbers = loss.targets(data) if loss.has_numeric_target else None
-        self.table = SquaresTable.of_loss(run.table, numbers, goal, self.price or 0)
-        switches = {name: bool(settings[name]) for name in SWITCHES}
-        self.means = Means(
-            switches, run.limits.memory_bytes // 2, lambda: run.seconds_left, run.limits.usable_threads
-        )
-        self.side_jobs = SideJobs(run)
-        self.exact = SquaresSearch(self.table, self.means, self.side_jobs.take_turns)
-        self.settled: Value = math.inf  # a bound for the trees of all budgets that are done
+        self.table = SquaresTable.of_loss(self.run.table, numbers, goal, price or 0)
+        self.is_priced = price is not None
+        self.forced = self.enough = 0
+        widest = Budget.tight(goal.max_size, goal.max_depth)
+        if widest.depth_limit <= _SHALLOW and not widest.limits_size and not self.table.cut_cost:
+            self.share_of_proof = _SHALLOW_SHARE_OF_PROOF
+
+    def cost(self, tree: Measures) -> int:
+        return self.table.cost_below(tree.errors, tree.size)
+
+
+class _Driver(errors.Driver):
+    """Takes the objective's budgets in turn. Its bounds allow for rounding, so none quite meets a tree."""
+
+    engines: _Engines
+    settled: Value = math.inf  # a bound for the trees of all budgets that are done
 
     def settle(self) -> None:
         run, widest = self.run, widest_budget(self.run)
-        least = self._measures(Measures(0, 0, 0), 0, widest)
-        budgets = run.goal.objective_function.budgets(least, widest, run.value)
-        chosen = [(least, widest)] if self.price is not None else budgets
-        for (floor, budget), (next_floor, _) in pairwise(chain(chosen, [(None, widest)])):
+        least = self._with_cost(Measures(0, 0, 0), 0, widest)
+        run.prove(run.value(least))
+        if self.needs_a_first_tree():
+            self.offer_greedy_trees()
+        objective = self.goal.objective_function
+        budgets = [(least, widest)] if self.engines.is_priced else objective.budgets(least, widest, run.value)
+        for (floor, budget), (next_floor, _) in pairwise(chain(budgets, [(None, widest)])):
             if run.is_settled or not floor:
                 return
-            self._minimise(floor, budget, run.value(next_floor) if next_floor else math.inf)
+            self._settle_budget(floor, budget, run.value(next_floor) if next_floor else math.inf)
 
-    def _measures(self, floor: Measures, cost: int, budget: Budget) -> Measures:
-        return floor._replace(errors=self.table.least_loss(cost, budget.size))
+    def _with_cost(self, floor: Measures, cost: int, budget: Budget) -> Measures:
+        loss: Any = self.engines.table.least_loss(cost, budget.size)
+        return floor._replace(errors=loss)
 
-    def _minimise(self, floor: Measures, budget: Budget, later: Value) -> None:
+    def _settle_budget(self, floor: Measures, budget: Budget, later: Value) -> None:
+        """`floor` has the least measures of the trees that the budget adds. Later ones reach `later`."""
         run = self.run
-        low: Value = 0
 
         def value(cost: int) -> Value:
-            return run.value(self._measures(floor, cost, budget))
+            return run.value(self._with_cost(floor, cost, budget))
 
-        def prove(cost: int) -> None:
-            nonlocal low
-            run.prove(min(self.settled, low := max(low, value(cost)), later))
-
-        prove(0)
-        below = MOST_COST
-        if later < math.inf or self.settled < math.inf:
-            below = bisect_left(range(MOST_COST), run.upper_bound, key=value)
-        with self.side_jobs.until(lambda: run.is_settled):
-            self.exact.minimise(self._loosened(budget), below, on_tree=run.offer, on_bound=prove)
-        self.settled = min(self.settled, low)
-
-    def _loosened(self, budget: Budget) -> Budget:
-        most_useful = widest_budget(self.run, limited=False).size
-        size, depth = (None if most >= most_useful else most for most in (budget.size, budget.depth_limit))
-        return Budget.tight(size, budget.depth_limit if self.run.goal.limits_leaves else depth)
+        is_only_budget = later == self.settled == math.inf
+        below = MOST_COST if is_only_budget else bisect_left(range(MOST_COST), run.upper_bound, key=value)
+        cheapest = Cheapest(
+            self.engines,
+            self.loosened(budget),
+            below,
+            lambda cost: run.prove(min(self.settled, value(cost), later)),
+        )
+        cheapest.search()
+        self.settled = min(self.settled, value(cheapest.bound))
+        run.prove(min(self.settled, later))

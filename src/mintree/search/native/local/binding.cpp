@@ -16,6 +16,15 @@ void construct(Search* search, const Matrix& ranks, const Vector& labels, const 
   new (search) Search(to_problem(ranks, labels, weights, counts, min_leaf, error_cost, cut_cost));
 }
 
+void construct_for_squares(Search* search, const Matrix& ranks, const Vector& labels,
+                           const WideVector& weights, const Vector& counts, LeafPair min_leaf,
+                           Cost error_cost, Cost cut_cost, const RealVector& sums, const RealVector& squares,
+                           const WideVector& most_costs, double class_target) {
+  const nb::gil_scoped_release released;
+  Problem problem = to_problem(ranks, labels, weights, counts, min_leaf, error_cost, cut_cost);
+  new (search) Search(with_moments(std::move(problem), sums, squares, most_costs, class_target));
+}
+
 // Returns the tree, and the work that it counted.
 template <auto kMethod>
 std::pair<Tree, std::int64_t> call(Search& search, const Tree& tree, int size, int depth, Cost enough,
@@ -32,6 +41,7 @@ std::pair<Tree, std::int64_t> call(Search& search, const Tree& tree, int size, i
 MINTREE_KERNEL(module) {
   nb::class_<Search>(std::as_const(module), "Search")
       .def("__init__", construct)
+      .def("__init__", construct_for_squares)
       .def("grow", call<&Search::grow>)
       .def("improve", call<&Search::improve>);
 }

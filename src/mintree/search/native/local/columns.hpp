@@ -8,6 +8,7 @@
 
 #include "common/column_sorter.hpp"
 #include "common/problem.hpp"
+#include "squares/loss.hpp"
 
 namespace mintree::local {
 
@@ -37,6 +38,7 @@ class Columns {
         ranks_[at(row, column)] = problem.table.rank(row, column);
   }
 
+  bool has_squares() const { return !problem.moments.empty(); }  // as its loss, in place of errors
   int count() const { return problem.table.columns; }
   int rank(int row, int column) const { return ranks_[at(row, column)]; }
   int label(int row) const { return problem.table.labels[row]; }
@@ -55,11 +57,16 @@ class Columns {
     return problem.min_leaf.is_met_by(held);
   }
 
-  // The best class for these rows, and the weight of the others.
+  // The best class for these rows, and the weight of the others; or their squared error.
   std::pair<int, Cost> leaf(const RowList& rows) {
     Cost total = 0, most = -1;
     int best = 0;
     steps += 2 * rows.size();
+    if (has_squares()) {
+      SquaredLoss sums(problem, problem.table.classes);
+      for (const int row : rows) sums.add(problem.row(row));
+      return {0, sums.cost()};
+    }
     for (const int row : rows) by_class_[label(row)] = 0;
     for (const int row : rows) {
       total += problem.weights[row];
@@ -105,15 +112,18 @@ class Columns {
     double weight = 0, squares = 0, most = 0;
     const int end = step > 0 ? static_cast<int>(entries.size()) : -1;
     Amount held;
+    SquaredLoss sums(problem, has_squares() ? problem.table.classes : 0);
     for (int i = first; i != end; i += step) {
       const int row = entries[i].item;
       const auto added = static_cast<double>(problem.weights[row]);
       const auto now = static_cast<double>(by_class_[label(row)] += problem.weights[row]);
       weight += added, squares += added * (2 * now - added), most = std::max(most, now);
       held = held + problem.amount(row);
+      if (has_squares()) sums.add(problem.row(row));
       if (i + step != end && entries[i + step].rank == entries[i].rank) continue;
       const double gini = squares / std::max(weight, 1.0);
       report(i, !problem.min_leaf.is_met_by(held) ? -1
+                : has_squares()                   ? sums.explained()
                 : criterion == Criterion::kGini   ? gini
                                                   : most + kTieBreak * gini);
     }

@@ -13,7 +13,7 @@ namespace mintree::local {
 struct Vertex {
   int column = kLeaf, rank = 0, left = 0, right = 0;
   int label = 0;
-  Cost wrong = 0;  // the weight that it gets wrong as a leaf
+  Cost wrong = 0;  // the weight that it gets wrong as a leaf, or its squared error
 
   bool is_leaf() const { return column == kLeaf; }
 };

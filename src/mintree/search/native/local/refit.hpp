@@ -1,5 +1,5 @@
 // Gives each vertex in turn the best cut for the subtrees that it has, as in tree alternating optimisation
-// (Carreira-Perpinan and Tavallali, 2018). Only rows that one subtree gets right and the other wrong matter.
+// (Carreira-Perpinan and Tavallali, 2018). Only rows that cost less in one subtree than in the other matter.
 #pragma once
 
 #include <utility>
@@ -14,9 +14,10 @@ class Refit {
  public:
   explicit Refit(Columns& columns) : columns_(columns), left_savings_(columns.problem.table.rows) {}
 
-  // Whether any cut changed. The errors do not grow, but a leaf may end up too small.
+  // Whether any cut changed. The cost does not grow, but a leaf may end up too small.
   bool pass(Draft& draft, const RowList& all, Stop& stop) {
     bool changed = false;
+    if (columns_.has_squares()) fill_leaves(draft, all);
     for (std::vector<std::pair<int, RowList>> waiting{{0, all}}; !waiting.empty();) {
       const auto [at, rows] = std::move(waiting.back());
       waiting.pop_back();
@@ -31,28 +32,41 @@ class Refit {
   }
 
  private:
-  bool is_right(const Draft& draft, int at, int row) const {
+  int leaf_of(const Draft& draft, int at, int row) const {
     for (; !draft[at].is_leaf(); columns_.steps += 2)
       at = columns_.rank(row, draft[at].column) <= draft[at].rank ? draft[at].left : draft[at].right;
-    return draft[at].label == columns_.label(row);
+    return at;
+  }
+
+  void fill_leaves(const Draft& draft, const RowList& all) {
+    const Problem& problem = columns_.problem;
+    leaves_.assign(draft.size(), SquaredLoss(problem, problem.table.classes));
+    for (const int row : all) leaves_[leaf_of(draft, 0, row)].add(problem.row(row));
+  }
+
+  // In the subtree at `at`, but for a part that is the same in any.
+  double cost_of(const Draft& draft, int at, int row) const {
+    const int leaf = leaf_of(draft, at, row);
+    if (columns_.has_squares()) return leaves_[leaf].excess(columns_.problem.row(row));
+    return draft[leaf].label == columns_.label(row) ? 0 : static_cast<double>(columns_.problem.weights[row]);
   }
 
   bool refit(const Draft& draft, Vertex& vertex, const RowList& rows, Stop& stop) {
     RowList care_rows;
-    Cost total = 0, best = 0;  // what is saved by sending all rows left, and by the best cut so far
+    double total = 0, best = 0;  // what is saved by sending all rows left, and by the best cut so far
     for (const int row : rows) {
-      const int preference = is_right(draft, vertex.left, row) - is_right(draft, vertex.right, row);
-      if (!preference) continue;
+      const double saving = cost_of(draft, vertex.right, row) - cost_of(draft, vertex.left, row);
+      if (saving == 0) continue;
       care_rows.push_back(row);
-      total += left_savings_[row] = preference * columns_.problem.weights[row];
+      total += left_savings_[row] = saving;
       if (columns_.rank(row, vertex.column) <= vertex.rank) best += left_savings_[row];
     }
     const Vertex before = vertex;
-    const Cost saved_before = best;
+    const double saved_before = best;
     for (int column = 0; column < columns_.count(); ++column) {
       stop.tick(1 + static_cast<int>(rows.size() / 128));
       const auto& entries = columns_.sorted(care_rows, column);
-      Cost prefix = 0;
+      double prefix = 0;
       for (std::size_t i = 0; i + 1 < entries.size(); ++i) {
         prefix += left_savings_[entries[i].item];
         if (std::max(prefix, total - prefix) <= best || entries[i].rank == entries[i + 1].rank) continue;
@@ -65,7 +79,8 @@ class Refit {
   }
 
   Columns& columns_;
-  std::vector<Cost> left_savings_;  // for each row, what sending it left saves
+  std::vector<SquaredLoss> leaves_;   // by vertex, under squared error
+  std::vector<double> left_savings_;  // for each row, what sending it left saves
 };
 
 }  // namespace mintree::local

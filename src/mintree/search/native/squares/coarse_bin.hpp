@@ -43,24 +43,32 @@ class CoarseBin {
     }
   }
 
-  // It holds for `column` alone. Few columns are still candidates here, so each moves only when it is asked
-  // for.
-  Histogram before(int place, int column) {
-    const Layout& layout = grid_->layout;
-    int& added = added_[column];
-    for (int group = 0; added < 0 && group < layout.groups; ++group) {
-      const std::size_t offset = static_cast<std::size_t>(group) * layout.lanes;
-      for (std::size_t at = offset + layout.columns[column].first; at < offset + layout.columns[column].end;
-           ++at)
-        cells_[at] = start_.plus[at] - start_.minus[at];
+  // It holds for these columns alone, whose order it may change.
+  Histogram before(int place, std::span<int> columns) {
+    for (const int column : columns)
+      if (added_[column] < 0) start(column);
+    for (const int to = places[place].rows; !columns.empty();) {
+      const int from = added_[columns.front()];
+      const auto others = std::ranges::partition(columns, [&](int column) { return added_[column] == from; });
+      const std::span alike(columns.begin(), others.begin());
+      const auto moved = std::span(rows_).subspan(std::min(from, to), std::abs(from - to));
+      grid_->add(moved, from < to ? 1 : -1, alike, cells_.data());
+      for (const int column : alike) added_[column] = to;
+      columns = others;
     }
-    const int to = places[place].rows, from = std::max(0, std::exchange(added, to));
-    const auto moved = std::span(rows_).subspan(std::min(from, to), std::abs(from - to));
-    grid_->add(moved, from < to ? 1 : -1, column, column + 1, cells_.data());
     return grid_->alone(cells_.data());
   }
 
  private:
+  void start(int column) {
+    const Layout& layout = grid_->layout;
+    const auto [first, end, first_edge, coarse_bins] = layout.columns[column];
+    for (std::size_t offset = 0; offset < cells_.size(); offset += layout.lanes)
+      for (std::size_t at = offset + first; at < offset + end; ++at)
+        cells_[at] = start_.plus[at] - start_.minus[at];
+    added_[column] = 0;
+  }
+
   const Grid* grid_ = nullptr;
   Histogram start_{};
   std::vector<int> rows_;

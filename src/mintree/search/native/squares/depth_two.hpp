@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "squares/coarse_bin.hpp"
+#include "squares/inheritance.hpp"
 #include "squares/stump.hpp"
 
 namespace mintree::squares {
@@ -40,10 +41,9 @@ class DepthTwo {
     grid_.focus(column, at, side, stop);
     side_ = side, min_leaf_ = query.min_leaf, precision_ = query.precision, known_ = answer.low;
     offer({.cost = answer.cost});
-    solve_stump(query.budget.size > 0);
-    if (query.budget.size > 2) search_columns(true, true);
-    if (query.budget.size == 2) search_columns(false, true), search_columns(true, false);
-    answer.low = std::max(known_, std::min(is_settled() ? 0 : whole_cost(low_), best_.cost));
+    double low = solve_stump(query.budget.size > 0);
+    if (query.budget.size > 1) low = search({column, side, query.budget.size}, low);
+    answer.low = std::max(known_, std::min(whole_cost(low), best_.cost));
     assert(answer.low >= cutoff_ && answer.low <= best_.cost + Loss::kRounding * view_->size());
     if (best_.cost >= answer.cost) return;
     answer.cost = best_.cost;
@@ -73,11 +73,12 @@ class DepthTwo {
   };
 
   void load() {
-    grid_.load(instance_, *view_, switches_[kBins], bytes_, *stop_);
+    grid_.load(instance_, *view_, switches_[kBins], bytes_ - bytes_ / 8, *stop_);
     before_.resize(grid_.layout), total_.resize(grid_.layout);
     left_.resize(), right_.resize();
     loaded_at_.assign(view_->width(), 0);
     favourites_ = {};
+    inheritance_.clear(view_->width(), bytes_ / 8);
     is_loaded_ = true;
   }
 
@@ -89,9 +90,11 @@ class DepthTwo {
     room_ = static_cast<double>(cutoff_) - price_ - 0.25;  // what reaches this rounds to the cutoff
   }
 
+  void cover(double sides) { lows_[column_] = std::min(lows_[column_], sides + price_); }
+
   bool rules_out(double sides) {
-    if (sides < room_) return false;
-    low_ = std::min(low_, sides + price_);
+    if (sides < room_ + extra_) return false;
+    cover(sides);
     return true;
   }
 
@@ -107,12 +110,23 @@ class DepthTwo {
   // A copy, without the candidates that are hopeless beside a stump that costs at least `other`.
   Bounds hopeful(Bounds bounds, double other) {
     const int first = static_cast<int>(candidates_.size());
-    for (int i = bounds.first; i < bounds.first + bounds.count; ++i)
-      if (const Candidate one = candidates_[i]; !rules_out(one.low + other)) candidates_.push_back(one);
-    return {first, static_cast<int>(candidates_.size()) - first, bounds.low};
+    candidates_.resize(first + bounds.count);
+    Candidate* const kept = candidates_.data() + first;
+    const double limit = room_ + extra_ - other;
+    double dropped = kInfinity;
+    int count = 0;
+    for (const Candidate one : candidates(bounds)) {  // writing first and advancing after avoids a branch
+      kept[count] = one;
+      count += one.low < limit;
+      dropped = std::min(dropped, one.low < limit ? kInfinity : one.low);
+    }
+    cover(dropped + other);
+    candidates_.resize(first + count);
+    return {first, count, bounds.low};
   }
 
-  void solve_stump(bool may_cut) {
+  // Returns a bound.
+  double solve_stump(bool may_cut) {
     const Layout& layout = grid_.layout;
     stop_->tick(1 + layout.lanes * layout.groups / kLanesPerWork);
     for (int column = 0; column < view_->width(); ++column) total_.load(layout, column, grid_.total());
@@ -124,19 +138,46 @@ class DepthTwo {
     if (whole_cost(left_.cost()) < best_.cost) offer({whole_cost(left_.cost()), left_.locate()});
     left_.refine(static_cast<double>(cutoff_));
     if (whole_cost(left_.cost()) < best_.cost) offer({whole_cost(left_.cost()), left_.locate()});
-    low_ = left_.low();
+    stump_cost_ = left_.cost();
+    return left_.low();
+  }
+
+  // Improves on the stump, whose bound is given. Returns the bound for all trees.
+  double search(Inheritance::Family family, double stump_low) {
+    if (price_ >= room_) return std::min(stump_low, 2 * price_);
+    const Inheritance::Entry* const smaller =
+        switches_[kCousinBound] ? inheritance_.find(family, whole_, min_leaf_) : nullptr;
+    inherited_ = smaller ? smaller->lows : std::vector<double>(view_->width());
+    most_extra_ = smaller ? std::max(0.0, kBeta * static_cast<double>(cutoff_ - smaller->cutoff)) : 0;
+    lows_.assign(view_->width(), stump_low);  // with fewer rows, any tree may turn into a stump
+    if (std::get<2>(family) > 2) {
+      search_columns(true, true);
+    } else {
+      search_columns(false, true);
+      search_columns(true, false);
+    }
+    if (is_settled()) return 0;
+    for (int column = 0; column < view_->width(); ++column)
+      lows_[column] = std::max(lows_[column], inherited_[column]);
+    inheritance_.add(family, {whole_, min_leaf_, cutoff_, lows_});
+    return std::ranges::min(lows_);
   }
 
   // Rows come last, when the cutoff is low. The best root for the same side of the last cut comes first.
   void search_columns(bool cuts_left, bool cuts_right) {
-    if (rules_out(price_)) return;  // a tree of one cut is known by now
     const Bounds left = all_columns(cuts_left), right = all_columns(cuts_right);
     const Favourite favourite = favourites_[side_];
     open_bins_.clear();
     for (int turn = 0; turn < view_->width() && !is_settled(); ++turn) {
       const int column = turn == 0 ? favourite.column : turn - (turn <= favourite.column);
       const std::size_t waiting = open_bins_.size(), used = candidates_.size();
-      open_column_ = -1;
+      open_column_ = -1, column_ = column;
+      if (inherited_[column] >= room_ + price_) {
+        ++counters_[kCousinBound];
+        lows_[column] = std::min(lows_[column], inherited_[column]);
+        continue;
+      }
+      extra_ = most_extra_;
       bisect<false>({column, 0, grid_.layout.columns[column].coarse_bins, left, right},
                     turn ? 0 : favourite.edge);
       if (turn == 0 || !grid_.keeps(column)) search_bins(waiting);
@@ -146,9 +187,11 @@ class DepthTwo {
   }
 
   void search_bins(std::size_t first) {
+    extra_ = 0;
     std::ranges::sort(std::span(open_bins_).subspan(first), {}, &Interval::bound);
     for (Interval bin : std::span(open_bins_).subspan(first)) {
-      if (is_settled() || rules_out(bin.bound())) break;
+      column_ = bin.column;
+      if (is_settled() || rules_out(bin.bound())) continue;
       open(bin.column);
       edge_ = bin.low;
       stop_->tick(view_->size() / grid_.layout.columns[bin.column].coarse_bins / 256);
@@ -172,7 +215,7 @@ class DepthTwo {
   template <bool kIsInBin>
   Amount amount(int column, int place) const {
     if (kIsInBin) return coarse_bin_.places[place].before;
-    return place ? amount_until(grid_.layout.columns[column].last_lane_before(place)) : Amount{};
+    return place ? amount_until(grid_.layout.lane_before(column, place)) : Amount{};
   }
 
   // Whether the rows before `left`, and those after `right`, are each enough for a leaf.
@@ -213,19 +256,20 @@ class DepthTwo {
   template <bool kIsInBin>
   Root load_root(int column, int place, Bounds left, Bounds right) {
     const Layout& layout = grid_.layout;
-    Histogram histogram{};
-    if (!kIsInBin) open(column), histogram = grid_.before(column, place);
-    const auto both = candidates({left.first, left.count + right.count});
     ++probes_;
+    wanted_.clear();
+    for (const Candidate& one : candidates({left.first, left.count + right.count}))
+      if (std::exchange(loaded_at_[one.column], probes_) != probes_) wanted_.push_back(one.column);
+    if (!kIsInBin) open(column);
+    const Histogram histogram = kIsInBin ? coarse_bin_.before(place, wanted_) : grid_.before(column, place);
     int lanes = 0;
-    for (const Candidate& one : both) {
-      if (std::exchange(loaded_at_[one.column], probes_) == probes_) continue;
-      before_.load(layout, one.column, kIsInBin ? coarse_bin_.before(place, one.column) : histogram);
-      lanes += layout.columns[one.column].end - layout.columns[one.column].first;
+    for (const int wanted : wanted_) {
+      before_.load(layout, wanted, histogram);
+      lanes += layout.columns[wanted].end - layout.columns[wanted].first;
     }
     stop_->tick(1 + lanes * layout.groups / kLanesPerWork);
     const int at = kIsInBin ? coarse_bin_.places[place].position : layout.position_of(column, place);
-    return {column, at, kIsInBin ? edge_ : place, both[0].column};
+    return {column, at, kIsInBin ? edge_ : place, wanted_.front()};
   }
 
   // Raises the bounds of both stumps to those at this root, and settles that root itself. Under a least leaf
@@ -251,7 +295,8 @@ class DepthTwo {
     left_.refine(room_ - right_.low());
     right_.refine(room_ - left_.low());
     if (!min_leaf_.binds()) keep_bounds();
-    low_ = std::min(low_, left_.low() + right_.low() + price_);
+    cover(left_.low() + right_.low());
+    extra_ = std::clamp(kAlpha * (left_.cost() + right_.cost() - room_), 0.0, extra_);
     if (const Cost cost = whole_cost(left_.cost() + right_.cost() + price_); cost < best_.cost) {
       offer({cost, view_->cut(root.column, root.at), {left_.locate(), right_.locate()}});
       favourites_[side_] = {root.column, root.edge};
@@ -259,6 +304,8 @@ class DepthTwo {
   }
 
   static constexpr double kShare = 0.2;
+  static constexpr double kAlpha = 0.4;
+  static constexpr double kBeta = 0.6;
   static constexpr int kLanesPerWork = 512;
 
   const Instance& instance_;
@@ -286,8 +333,13 @@ class DepthTwo {
   Plan best_;
   Cost cutoff_ = 0, known_ = 0;
   double room_ = 0;  // for the two stumps of a tree below the cutoff
-  double low_ = 0;   // the least bound of all that was ruled out
+  double extra_ = 0, most_extra_ = 0, stump_cost_ = 0;
+  std::vector<double> lows_,
+      inherited_;  // by the column of the root: the least bound of all that was ruled out
+  int column_ = 0;
+  Inheritance inheritance_;
   std::vector<Candidate> candidates_;
+  std::vector<int> wanted_;  // the columns of both stumps' candidates
   std::vector<Interval> open_bins_;
   int open_column_ = -1, edge_ = 0;  // the edge is where the loaded coarse bin starts
 };

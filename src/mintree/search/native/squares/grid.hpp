@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <memory>
 #include <numeric>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -103,18 +104,17 @@ class Grid {
 
   Histogram alone(const Quad* cells) const { return {cells, zeros_.data()}; }
 
-  // Adds rows to the bins of the columns from `first` to `end` in a histogram, or with the sign -1 takes them
-  // out.
-  void add(std::span<const int> rows, double sign, int first, int end, Quad* histogram) const {
+  // Adds rows to the bins of some columns in a histogram, or with the sign -1 takes them out.
+  void add(std::span<const int> rows, double sign, const auto& columns, Quad* histogram) const {
     for (const int row : rows) {
       const Quad cell = layout.cells[row] * sign;
       const int* const lanes = layout.lanes_of(row);
 #pragma GCC unroll 4
-      for (int column = first; column < end; ++column) histogram[lanes[column]] += cell;
+      for (const int column : columns) histogram[lanes[column]] += cell;
       if (layout.groups == 1) continue;
       const int label = layout.view().rows[row].label;
       Quad* const group = histogram + static_cast<std::size_t>(1 + label / kLanes) * layout.lanes;
-      for (int column = first; column < end; ++column) group[lanes[column]][label % kLanes] += cell[kSum];
+      for (const int column : columns) group[lanes[column]][label % kLanes] += cell[kSum];
     }
   }
 
@@ -150,7 +150,7 @@ class Grid {
     for (int edge = 0; edge < tables_[column].edges; ++edge, table += cells) {
       const auto rows = std::span(grouped_).subspan(starts_[edge], starts_[edge + 1] - starts_[edge]);
       stop_->tick(static_cast<int>((rows.size() * width + cells) / kCellsPerWork));
-      add(rows, sign, 0, width, running);
+      add(rows, sign, std::views::iota(0, width), running);
       const Quad* const from = base ? base + edge * cells : zeros_.data();
 #pragma GCC unroll 4
       for (std::size_t cell = 0; cell < cells; ++cell) table[cell] = from[cell] + running[cell];

@@ -21,10 +21,7 @@ class Layout {
  public:
   struct Column {
     int first, end;  // of its lanes, which fill whole vectors
-    int step;        // the bins in a coarse bin
-    int coarse_bins;
-
-    int last_lane_before(int edge) const { return std::min(end, first + edge * step) - 1; }  // a coarse edge
+    int first_edge, coarse_bins;
   };
 
   std::vector<Column> columns;
@@ -33,7 +30,8 @@ class Layout {
   std::vector<int> coarse_bin;  // by lane
   std::vector<Mask> inner;      // by vector: whether a bin has a cut inside
   int lanes = 0;
-  int groups = 1;  // of four sums
+  int groups = 1;             // of four sums
+  double weight_per_sum = 0;  // of the class whose target is not 0, if the table has just two
 
   // The coarse bins of any one column, times all lanes, fit `most_cells` if they can.
   void load(const Instance& instance, const View& view, int forced_bins, std::size_t most_cells, Stop& stop) {
@@ -42,10 +40,11 @@ class Layout {
     groups = 1 + (Loss::axes(instance, view.classes) + kLanes - 1) / kLanes;
     load_rows(instance);
     const double root = std::sqrt(view.size());
-    int bins = kLanes * std::clamp(static_cast<int>(kBinsPerRoot * root / kLanes + 1), 1, kMostBins / kLanes);
-    int coarse = std::max(2, static_cast<int>(kCoarseBinsPerRoot * root));
+    int bins = kLanes *
+               std::clamp(static_cast<int>((kFewBins + kBinsPerRoot * root) / kLanes), 1, kMostBins / kLanes);
+    int coarse = static_cast<int>(kFewCoarseBins + kCoarseBinsPerRoot * root);
     if (forced_bins) bins = forced_bins, coarse = (forced_bins + 1) / 2;
-    columns.clear(), ends.clear(), coarse_bin.clear(), inner.clear();
+    columns.clear(), ends.clear(), coarse_bin.clear(), inner.clear(), edges_.clear();
     while (bins > kLanes && std::size_t{1} * bins * coarse * width_ * groups > most_cells)
       bins -= kLanes, coarse = std::clamp(coarse - 1, 2, bins);
     lanes_of_.resize(view.rows.size() * width_);
@@ -63,9 +62,10 @@ class Layout {
   }  // by column
   const int* positions(int column) const { return &positions_[column * cells.size()]; }  // by row
   int start(int column, int lane) const { return lane == columns[column].first ? 0 : ends[lane - 1]; }
-  int position_of(int column, int edge) const {
-    return edge ? ends[columns[column].last_lane_before(edge)] : 0;
-  }
+  int lane_before(int column, int edge) const {
+    return edges_[columns[column].first_edge + edge - 1];
+  }  // a coarse one
+  int position_of(int column, int edge) const { return edge ? ends[lane_before(column, edge)] : 0; }
 
   // Of the coarse bin that starts at this edge.
   bool has_cuts_inside(int column, int edge) const {
@@ -75,8 +75,10 @@ class Layout {
 
  private:
   static constexpr int kMostBins = 256;
-  static constexpr double kBinsPerRoot = 0.5;
-  static constexpr double kCoarseBinsPerRoot = 0.2;
+  static constexpr double kBinsPerRoot = 0.7;
+  static constexpr double kCoarseBinsPerRoot = 0.22;
+  static constexpr double kFewBins = 14;
+  static constexpr double kFewCoarseBins = 4;
   static constexpr double kRowShare = 0.25;
 
   void load_rows(const Instance& instance) {
@@ -88,6 +90,7 @@ class Layout {
           Quad{weight, moments.sum, moments.square, static_cast<double>(instance.counts[row.id])});
       targets_.push_back(moments.sum / std::max(1.0, weight));
     }
+    weight_per_sum = instance.class_target > 0 ? 1 / instance.class_target : 0;
   }
 
   // A bin's bound gives up what its rows cost, so the bins share out the changes of the target evenly. Each
@@ -104,42 +107,58 @@ class Layout {
     per_row_ = sum > 0 ? kRowShare * sum / static_cast<double>(items.size()) : 1;
   }
 
+  // Joins the runs of rows that end at these positions into `parts` of about equal mass, or leaves them apart
+  // if they are fewer. `on_part` gets the first and the last run of each.
+  void divide(std::span<const int> runs, int parts, auto on_part) const {
+    const auto mass = [&](int at) { return at ? changes_[at - 1] + per_row_ * at : 0; };
+    for (int run = 0, count = static_cast<int>(runs.size()); run < count; ++run, --parts) {
+      const int first = run;
+      if (parts == 1) {
+        run = count - 1;
+      } else if (count - run > parts) {
+        const double before = mass(run ? runs[run - 1] : 0),
+                     due = before + (mass(runs.back()) - before) / parts;
+        const auto late = std::partition_point(runs.begin() + run + 1, runs.end() - parts + 1,
+                                               [&](int at) { return mass(at) <= due; });
+        run = static_cast<int>(late - runs.begin()) - 1;
+      }
+      on_part(first, run);
+    }
+  }
+
   void add_column(int column, int bins, int coarse) {
     const auto items = view_->by_rank(column);
-    const int size = view_->size(), first = static_cast<int>(ends.size());
+    const int size = view_->size(), first = static_cast<int>(ends.size()),
+              first_edge = static_cast<int>(edges_.size());
     cuts_.resize(size);
     int values = 0;
     for (int at = 1; at < size; ++at) cuts_[values] = at, values += items[at].rank != items[at - 1].rank;
     cuts_[values++] = size;
-    if (values > bins) measure_changes(items);
-    const auto mass = [&](int at) { return at ? changes_[at - 1] + per_row_ * at : 0; };
-    for (int value = 0, start = 0; value < values; start = cuts_[value++]) {
-      const int lane = static_cast<int>(ends.size()), bins_left = first + bins - lane, opened = value;
-      if (values - value > bins_left) {
-        const double due = mass(start) + (mass(size) - mass(start)) / bins_left;
-        const auto is_early = [&](int at) { return bins_left == 1 || mass(at) <= due; };
-        const auto late =
-            std::partition_point(&cuts_[value + 1], cuts_.data() + values - bins_left + 1, is_early);
-        value = static_cast<int>(late - cuts_.data()) - 1;
-      }
+    if (values > std::min(bins, coarse)) measure_changes(items);
+    divide(std::span(cuts_).first(values), bins, [&](int first_value, int last_value) {
+      const int lane = static_cast<int>(ends.size());
       if (lane % kLanes == 0) inner.push_back(Mask{});
-      inner.back()[lane % kLanes] = value > opened ? -1 : 0;
-      ends.push_back(cuts_[value]);
-      for (int at = start; at < cuts_[value]; ++at) {
+      inner.back()[lane % kLanes] = last_value > first_value ? -1 : 0;
+      ends.push_back(cuts_[last_value]);
+      for (int at = first_value ? cuts_[first_value - 1] : 0; at < ends.back(); ++at) {
         lanes_of_[static_cast<std::size_t>(items[at].row) * width_ + column] = lane;
         positions_[column * cells.size() + items[at].row] = at;
       }
-    }
-    const int used = static_cast<int>(ends.size()) - first, step = (used + coarse - 1) / coarse;
-    ends.resize(inner.size() * kLanes, size);
-    columns.push_back({first, static_cast<int>(ends.size()), step, (used + step - 1) / step});
-    for (int lane = first; lane < std::ssize(ends); ++lane) coarse_bin.push_back((lane - first) / step);
+    });
+    divide(std::span(ends).subspan(first), coarse, [&](int /*first_bin*/, int last_bin) {
+      coarse_bin.resize(first + last_bin + 1, static_cast<int>(edges_.size()) - first_edge);
+      edges_.push_back(first + last_bin);
+    });
+    ends.resize(inner.size() * kLanes, size), coarse_bin.resize(ends.size());
+    columns.push_back(
+        {first, static_cast<int>(ends.size()), first_edge, static_cast<int>(edges_.size()) - first_edge});
   }
 
   const View* view_ = nullptr;
   int width_ = 0;
   std::vector<int> lanes_of_, positions_;
-  std::vector<int> cuts_;  // of one column: the position after each value
+  std::vector<int> edges_;  // the last lane of each coarse bin
+  std::vector<int> cuts_;   // of one column: the position after each value
   std::vector<double> targets_, changes_;
   double per_row_ = 0;
 };

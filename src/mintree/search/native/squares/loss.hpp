@@ -60,6 +60,17 @@ class SquaredLoss {
     by_row[rows.front()] = std::max<Cost>(0, cost() - kRounding);
   }
 
+  // What the leaf saves on its rows' squares.
+  double explained() const { return norm() / divisor(weight_); }
+
+  // What a row would cost in this leaf, less its own square.
+  double excess(const Row& row) const {
+    const double weight = divisor(weight_),
+                 toward = total_.sum + (by_label_.empty() ? 0 : by_label_[row.label]);
+    return (static_cast<double>(row.weight) * explained() - 2 * problem_->moments[row.id].sum * toward) /
+           weight;
+  }
+
   // The more, the less two leaves cost for these rows and the rest of `whole`.
   double promise(const SquaredLoss& whole) const {
     double rest = (whole.total_.sum - total_.sum) * (whole.total_.sum - total_.sum);
@@ -73,10 +84,10 @@ class SquaredLoss {
     return static_cast<double>(std::max<std::int64_t>(1, weight));
   }
 
-  double explained() const {
-    double norm = total_.sum * total_.sum;
-    for (const double sum : by_label_) norm += sum * sum;
-    return norm / divisor(weight_);
+  double norm() const {
+    double squares = total_.sum * total_.sum;
+    for (const double sum : by_label_) squares += sum * sum;
+    return squares;
   }
 
   const Problem* problem_;
@@ -85,6 +96,8 @@ class SquaredLoss {
   std::vector<double> by_label_;
 };
 
+#ifdef MINTREE_LOSS
 using Loss = SquaredLoss;
+#endif
 
 }  // namespace mintree

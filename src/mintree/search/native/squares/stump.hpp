@@ -38,6 +38,7 @@ class Stump {
     for (auto* quads : {&costs_, &lows_}) quads->resize(layout_.lanes / kLanes);
     for (auto* sums : {&whole_, &sums_}) sums->resize(before_.planes());
     members_.resize(layout_.cells.size());
+    padding_ = 1 + layout_.view().size() / 8.0;
   }
 
   double leaf() const { return leaf_; }
@@ -97,6 +98,8 @@ class Stump {
   }
 
  private:
+  static constexpr double kTinyWeight = 1e-30;
+
   static Quad own(const Quad* before, const Quad* total, int plane) {
     return kSide == kLeft ? before[plane] : total[plane] - before[plane];
   }
@@ -148,33 +151,65 @@ class Stump {
     candidate.low = std::max(candidate.low, least(lowest));
   }
 
-  // A cut with the weight k of n on its left gains n |d|^2 / (k (n - k)), where d sums those rows' distances
-  // from the mean. Let d be d0 and d1 at the edges of a bin of weight m, whose squared distances add up to q.
-  // Inside, 2 |d| <= |d0 + d1| + sqrt(m q) by Cauchy-Schwarz, and k (n - k) is least at an edge.
-  void tighten(const Layout::Column& column, int lane) {
-    const auto edges = [&](int plane) {
-      const Quad high = sums(lane, plane);
-      return std::pair(shifted(lane == column.first ? Quad{} : sums(lane - kLanes, plane), high), high);
-    };
+  // The sums at the start and at the end of four bins.
+  std::pair<Quad, Quad> edges(const Layout::Column& column, int lane, int plane) const {
+    const Quad end = sums(lane, plane);
+    return {shifted(lane == column.first ? Quad{} : sums(lane - kLanes, plane), end), end};
+  }
+
+  // A cut's gain over a leaf is convex in the sums on its left. So if a bin's rows all had their mean, no cut
+  // inside would beat both edges. The root of the gain is a norm of the targets, so their distances from that
+  // mean add no more to it than they gain alone. By Cauchy-Schwarz that is at most v (m / (m + 4 k) + m / (m
+  // + 4 r)), where v sums their squares, m is the bin's weight, and k and r are the weights before and after
+  // it.
+  Quad bound_by_spread(const Layout::Column& column, int lane) const {
     const double weight = std::max(1.0, whole_[kWeight]);
-    const auto [k0, k1] = edges(kWeight);
-    const auto [q0, q1] = edges(kSquare);
-    // The root would magnify the rounding of a small q, so q gets more than it can have lost.
-    Quad spread = q1 - q0 + static_cast<double>(Loss::kRounding * layout_.view().size()), norm{};
+    const auto [k0, k1] = edges(column, lane, kWeight);
+    const auto [q0, q1] = edges(column, lane, kSquare);
+    Quad first{}, last{}, inside{};
     const auto add_axis = [&](int axis) {
       const double mean = whole_[axis] / weight;
-      const auto [s0, s1] = edges(axis);
-      const Quad both = s0 + s1 - mean * (k0 + k1);
-      norm += both * both;
-      spread -= mean * (2 * (s1 - s0) - mean * (k1 - k0));
+      const auto [s0, s1] = edges(column, lane, axis);
+      const Quad d0 = s0 - mean * k0, d1 = s1 - mean * k1;
+      first += d0 * d0, last += d1 * d1, inside += (s1 - s0) * (s1 - s0);
     };
     add_axis(kSum);
     for (int axis = kAxes; axis < before_.planes(); ++axis) add_axis(axis);
-    const Quad far = root(norm) + root(max(Quad{}, (k1 - k0) * spread));
-    const Quad sides = min(k0 * (weight - k0), k1 * (weight - k1));
-    const Quad low = leaf_ + price_ - weight / 4 * far * far / max(sides, all(1));
+    const Quad one = all(1), held = max(k1 - k0, one);
+    const Quad sides0 = k0 * (weight - k0), sides1 = k1 * (weight - k1);
+    const Quad edge = weight * max(first / max(sides0, one), last / max(sides1, one));
+    // The root would magnify the rounding of a small v, so v gets more than it can have lost.
+    const Quad spread = max(Quad{}, q1 - q0 - inside / held) + padding_;
+    const Quad before = held + 4 * k0, after = held + 4 * (weight - k1);
+    const Quad alone = spread * min(one, held * (before + after) / (before * after));
+    return leaf_ + price_ - (edge + alone + 2 * root(edge * alone));
+  }
+
+  // With two classes the left sums lie in a parallelogram, so the gain is greatest at a corner: at an edge,
+  // or where the bin's rows of one class go left and the others right (Morishita and Sese, 2000).
+  Quad bound_by_corners(const Layout::Column& column, int lane) const {
+    const auto [k0, k1] = edges(column, lane, kWeight);
+    const auto [s0, s1] = edges(column, lane, kSum);
+    const auto explained = [&](Quad left_weight, Quad left_sum, Quad right_weight) {
+      const Quad right_sum = whole_[kSum] - left_sum, tiny = all(kTinyWeight);
+      left_weight = max(left_weight, tiny), right_weight = max(right_weight, tiny);
+      return (left_sum * left_sum * right_weight + right_sum * right_sum * left_weight) /
+             (left_weight * right_weight);
+    };
+    const Quad ones = (s1 - s0) * layout_.weight_per_sum, zeros = max(Quad{}, k1 - k0 - ones);
+    const Quad after = whole_[kWeight] - k1;
+    return whole_[kSquare] + price_ -
+           max(max(explained(k0 + ones, s1, after + zeros), explained(k0 + zeros, s0, after + ones)),
+               max(explained(k0, s0, whole_[kWeight] - k0), explained(k1, s1, after)));
+  }
+
+  void tighten(const Layout::Column& column, int lane) {
+    const Quad low =
+        layout_.weight_per_sum > 0 ? bound_by_corners(column, lane) : bound_by_spread(column, lane);
+    const auto [before, until] = edges(column, lane, kCount);
+    const Quad end = costs_[lane / kLanes];
     Quad& lows = lows_[lane / kLanes];
-    lows = sides > 0 ? max(lows, min(low, costs_[lane / kLanes])) : lows;
+    lows = until - before < 2 ? end : max(lows, min(low, end));
   }
 
   // The least cost of a cut inside a bin, or at its end.
@@ -231,7 +266,7 @@ class Stump {
   const Grid& grid_;
   const Layout& layout_;
   const Prefixes &before_, &total_;
-  double price_;
+  double price_, padding_ = 0;
   Counters& counters_;
 
   int root_column_ = 0, root_at_ = 0;
