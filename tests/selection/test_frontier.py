@@ -124,6 +124,15 @@ def test_what_one_least_leaf_teaches_the_next_changes_no_optimum(seed):
         assert point.proven and point.lower_bound <= best == pytest.approx(point.objective)
 
 
+def test_greedy_candidates_do_not_wait_for_the_searchs_first_trees(monkeypatch):
+    monkeypatch.setattr("mintree.selection.cart._QUICK", 0)
+    problem = Problem(hidden_tree(60, 2, 6, 0, noise=0.2), goal_for(3, loss="brier"))
+    end, searched = time.monotonic() + 600, []
+    sweep = Sweep(Pipeline(problem, CoresSolver(), Limits(), end), 3, searched.append)
+    sweep.add_cart(0, end)
+    assert list(sweep.cart) == list(sweep.fitted) == sweep.goals and not searched
+
+
 def test_the_candidates_may_differ_in_more_than_their_size():
     data, goals = hidden_tree(60, 2, 3, 0, noise=0.2), [goal_for(2, min_leaf=15), goal_for(3)]
     both = frontier(data, goals, CoresSolver(), Limits(), folds=3, rule="best")

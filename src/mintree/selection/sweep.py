@@ -106,7 +106,9 @@ class Sweep:
     def add_cart(self, deadline: float, last_deadline: float) -> None:
         """Fit scikit-learn's trees. Each stands wherever the search finds no better one."""
         largest = len(self.goals) - 1
-        if not is_quick(self.pipeline, largest):
+        if not self.goals[0].has_default_loss:  # they are candidates, and the soonest way to every size
+            deadline = max(deadline, (time.monotonic() + last_deadline) / 2)
+        elif not is_quick(self.pipeline, largest):
             self._find_first_trees(last_deadline)
         for size, tree in enumerate(cart_trees(self.pipeline, largest, deadline)):
             if time.monotonic() < last_deadline and (result := self.pipeline.check(tree)).tree:
