@@ -33,6 +33,8 @@ class Grid:
         self.signs = np.array([directions.get(feature.column, 0) for feature in features])
         has_missing = np.array([feature.missing is not None for feature in features])
         self.sure_signs = (self.signs * ~has_missing)[self.feature_of]  # `sibling_signs` in any box, or 0
+        self.column_of = self._columns[self.feature_of]
+        self.is_plain = np.bincount(self._columns)[self.column_of] == 1  # on its column's only feature
         self.whole = Box(np.full(len(features), -EDGE), np.full(len(features), BELOW_EDGE), has_missing)
 
     def split(self, box: Box, cut: int) -> tuple[Box, Box]:

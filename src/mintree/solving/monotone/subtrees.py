@@ -22,11 +22,14 @@ from mintree.problem.problem import Problem
 from mintree.problem.rules import directions
 from mintree.solving.monotone.boxes import Box, Grid
 from mintree.solving.monotone.leaves import Leaves, Rows
+from mintree.solving.monotone.partners import Stumps, partner_costs
 from mintree.solving.run import Run
 from mintree.solving.subsearch import Search, subsearch
 from mintree.tree.rank_tree import RankTree
 
 Cutoff = Callable[[], float]  # it may fall whenever a subtree has been listed
+ValueLimits = list[tuple[int, Box, float]]  # 1 for at least or -1 for at most; where; and the value
+Surcharge = Callable[[Stumps], NDArray]  # what each stump adds to the cost of the rest of the tree, at least
 _BYTES_A_BOUND = 1024  # of the memory limit; most of it is left to the solver's searches
 
 
@@ -64,24 +67,47 @@ class Subtrees:
         return found[0] if found else None
 
     def below(
-        self, node: Node, budget: Budget, placed: tuple[Placed, ...], cutoff: Cutoff, every: bool = False
+        self,
+        node: Node,
+        budget: Budget,
+        placed: tuple[Placed, ...],
+        cutoff: Cutoff,
+        every: bool = False,
+        surcharge: Surcharge | None = None,
     ) -> Iterator[Subtree]:
         """Subtrees that agree with the `placed` leaves: at least a best one, or else `every` useful one."""
         self._run.check_time()
         self._run.count("monotone_nodes")
-        related = [(leaf, way) for leaf in placed if (way := self.grid.relation(node.box, leaf.box))]
-        limits = [(sign, box, leaf.value) for leaf, (sign, box) in related]
-        if not self._leaves.is_large_enough(sums := self._leaves.sums(node.rows)):
-            return
-        for value, cost in sorted(self._leaves.options(sums), key=lambda option: option[1]):
-            if cost < cutoff() and all(self._keeps(sign, value, other) for sign, _, other in limits):
+        placed, limits = self._limits(node.box, placed)
+        for value, cost in self._leaf_options(node.rows, limits):
+            if cost < cutoff():
                 yield self._leaf(node.box, value, cost)
         if budget.size and cutoff() > 0:
-            yield from self._stumps(node, limits, cutoff)
+            stumps = self._stumps(node, limits, cutoff())
+            costs = stumps.costs + (surcharge(stumps) if surcharge else 0)
+            for at in np.argsort(costs, kind="stable"):
+                if costs[at] >= cutoff():
+                    break
+                cut, first, second, first_cost, second_cost = (part[at] for part in stumps)
+                left, right = self.grid.split(node.box, cut)
+                yield self._joined(
+                    cut, self._leaf(left, first, first_cost), self._leaf(right, second, second_cost)
+                )
         if budget.size > 1:
-            placed = tuple(leaf for leaf, _ in related)
             for cut, budgets, bound in self._promising_cuts(node.rows, budget, cutoff):
                 yield from self._with_root(node, cut, budgets, bound, placed, cutoff, every)
+
+    def _limits(self, box: Box, placed: tuple[Placed, ...]) -> tuple[tuple[Placed, ...], ValueLimits]:
+        """Those of the leaves that limit some part of the box, and how."""
+        related = [(leaf, way) for leaf in placed if (way := self.grid.relation(box, leaf.box))]
+        return tuple(leaf for leaf, _ in related), [(*way, leaf.value) for leaf, way in related]
+
+    def _leaf_options(self, rows: Rows, limits: ValueLimits) -> list[tuple[Any, Any]]:
+        """The values that a leaf may take, with their costs, the cheapest first."""
+        if not self._leaves.is_large_enough(sums := self._leaves.sums(rows)):
+            return []
+        options = sorted(self._leaves.options(sums), key=lambda option: option[1])
+        return [one for one in options if all(self._keeps(sign, one[0], other) for sign, _, other in limits)]
 
     def split(self, node: Node, cut: int) -> tuple[Node, Node]:
         left, right = map(Node, self._sides(node.rows, cut), self.grid.split(node.box, cut))
@@ -99,30 +125,26 @@ class Subtrees:
         tree = RankTree.leaf(int(value) if self._leaves.has_classes else 0)
         return Subtree(cost.item(), tree, (Placed(box, float(value), cost.item()),))
 
-    def joined(self, cut: int, left: Subtree, right: Subtree) -> Subtree:
+    def _joined(self, cut: int, left: Subtree, right: Subtree) -> Subtree:
         feature = self.grid.feature_of[cut]
         tree = RankTree.cut(feature, cut - self.grid.starts[feature], left.tree, right.tree)
         return Subtree(left.cost + right.cost, tree, left.leaves + right.leaves)
 
-    def _stumps(self, node: Node, limits: list[tuple[int, Box, float]], cutoff: Cutoff) -> Iterator[Subtree]:
+    def _stumps(self, node: Node, limits: ValueLimits, cutoff: float) -> Stumps:
         """The subtrees with one cut. Two leaves of one class are left out, as one leaf does the same."""
-        leaves, sums = self._leaves, self._leaves.sums_by_cut(node.rows)
+        leaves, sums, found = self._leaves, self._leaves.sums_by_cut(node.rows), []
         lefts, rights = leaves.options(sums[0]), leaves.options(sums[1])[::-1]
         is_allowed = leaves.is_large_enough(sums[0]) & leaves.is_large_enough(sums[1])
-        for (low, left_costs), (high, right_costs) in zip(lefts, rights, strict=True):
-            costs = left_costs + right_costs
-            cuts = np.flatnonzero(is_allowed & (costs < cutoff()))
-            cuts = cuts[self._keeps(self.grid.sibling_signs(node.box, cuts), high[cuts], low[cuts])]
-            for sign, box, other in limits if len(cuts) else ():
-                to_left, to_right = self.grid.sides_reached(box, cuts)
-                keeps_left = ~to_left | self._keeps(sign, low[cuts], other)
-                cuts = cuts[keeps_left & (~to_right | self._keeps(sign, high[cuts], other))]
-            for cut in cuts[np.argsort(costs[cuts], kind="stable")]:
-                if costs[cut] >= cutoff():
-                    break
-                boxes = self.grid.split(node.box, cut)
-                left = self._leaf(boxes[0], low[cut], left_costs[cut])
-                yield self.joined(cut, left, self._leaf(boxes[1], high[cut], right_costs[cut]))
+        for (first, first_costs), (second, second_costs) in zip(lefts, rights, strict=True):
+            cuts = np.flatnonzero(is_allowed & (first_costs + second_costs < cutoff))
+            found.append((cuts, first[cuts], second[cuts], first_costs[cuts], second_costs[cuts]))
+        stumps = Stumps(*map(np.concatenate, zip(*found, strict=True)))
+        keeps = self._keeps(self.grid.sibling_signs(node.box, stumps.cuts), stumps.second, stumps.first)
+        for sign, box, other in limits:
+            to_left, to_right = self.grid.sides_reached(box, stumps.cuts)
+            keeps &= ~to_left | self._keeps(sign, stumps.first, other)
+            keeps &= ~to_right | self._keeps(sign, stumps.second, other)
+        return stumps.take(keeps)
 
     def _with_root(
         self,
@@ -140,13 +162,23 @@ class Subtrees:
         if not (right := self.best(sides[1], budgets[1], placed, cutoff() - left.cost)):
             return
         if not (every or self.grid.signs[self.grid.feature_of[cut]]):
-            yield self.joined(cut, left, right)
+            yield self._joined(cut, left, right)
             return
-        least_right = right.cost
-        for left in self.below(sides[0], budgets[0], placed, lambda: cutoff() - least_right, every=True):
+        least_right, surcharge = right.cost, None
+        if self.grid.sure_signs[cut] and budgets[1].size <= 1:
+            limits = self._limits(sides[1].box, placed)[1]
+            rights = self._stumps(sides[1], limits, cutoff() - left.cost if budgets[1].size else 0)
+            leaves = self._leaf_options(sides[1].rows, limits)
+
+            def surcharge(lefts: Stumps) -> NDArray:
+                return (
+                    partner_costs(self.grid, cut, rights, leaves, self._leaves.rounding, lefts) - least_right
+                )
+
+        for left in self.below(sides[0], budgets[0], placed, lambda: cutoff() - least_right, True, surcharge):
             beside, spent = placed + left.leaves, left.cost
             for right in self.below(sides[1], budgets[1], beside, lambda: cutoff() - spent, every):  # noqa: B023
-                yield self.joined(cut, left, right)
+                yield self._joined(cut, left, right)
 
     def _promising_cuts(
         self, rows: Rows, budget: Budget, cutoff: Cutoff
