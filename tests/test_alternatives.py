@@ -74,6 +74,18 @@ def test_by_default_five_trees_use_different_columns_and_set_the_margin():
     assert near.count == mintree.alternatives(frame, y, within=near.within, **SHALLOW).count
 
 
+def test_a_large_table_is_solved_again_without_each_column(monkeypatch):
+    monkeypatch.setattr("mintree.solving.alternatives.MANY_CUTS", 5)
+    (X, y), goal = table(), {"objective": "errors", "max_depth": 3}
+    near = mintree.alternatives(X, y, **goal)
+    shown = list(near)
+    assert len({columns_of(one.tree) for one in shown}) == 5
+    assert [one.objective for one in shown] == sorted(one.objective for one in shown)
+    for one in shown:
+        assert one.objective == mintree.solve(X, y, keep=columns_of(one.tree), **goal).objective
+    assert (near.within, near.count) == (0, mintree.alternatives(X, y, within=0, **goal).count)
+
+
 def test_given_thresholds_and_groups_of_categories_are_kept():
     X, y = table()
     frame = pd.DataFrame({"a": X[:, 0], "kind": np.array(list("wxyz"))[X[:, 2]]})

@@ -210,8 +210,9 @@ def alternatives(
     given.apply_defaults()
     problem, limits = _set_up(given.arguments)
     (request := Request(within, top, all)).check(problem.goal)
-    best = as_solver(given.arguments["solver"]).solve(problem, limits, given.arguments["on_progress"])
-    return Alternatives(problem, best, limits, request)
+    solver = as_solver(given.arguments["solver"])
+    best = solver.solve(problem, limits, given.arguments["on_progress"])
+    return Alternatives(solver, problem, best, limits, request)
 
 
 def _set_up(given: Mapping[str, Any]) -> tuple[Problem, Limits]:

@@ -32,6 +32,7 @@ def test_each_suite_has_published_results_for_all_its_sets():
         "openml": 59,
         "sparse-numeric": 10,
         "regression": 13,
+        "rashomon": 24,
     }
     for suite in ("cp4im", "sparse", "openml"):
         assert {row["name"] for row in read_facts(f"{suite}_results.csv")} == set(text_suites.FILES[suite])
@@ -42,6 +43,18 @@ def test_each_suite_has_published_results_for_all_its_sets():
 def test_a_table_with_words_is_read_as_csv(name, solve):
     errors = {"iris": 50, "tic-tac-toe": 288}[name]
     assert solve("sparse-numeric", name, objective="errors", max_depth=1) == errors
+
+
+@pytest.mark.parametrize(
+    ("name", "bound", "trees"),
+    [("anneal", 154, 90_821), ("tic-tac-toe", 210, 158_576), ("haberman", 86, 54_148_869)],
+)
+def test_the_near_optimal_trees_are_as_many_as_sortd_and_praxis_count(solve, name, bound, trees):
+    goal = {"objective": "sparse", "lambda_": text_suites.goals("rashomon")[name]["lambda"], "max_depth": 4}
+    optimum, data = solve("rashomon", name, **goal), text_suites.whole_set("rashomon", name)
+    share = bound / (optimum + goal["lambda_"]) / len(data) - 1
+    counter = get_solver(f"mintree.solvers.rashomon.Alternatives:share={share}")
+    assert counter.solve(Problem(data, Goal(**goal))).stats["trees"] == trees
 
 
 def test_an_unknown_set_is_refused_with_the_known_ones():

@@ -110,6 +110,7 @@ def test_counts_order_and_samples_agree_with_exhaustive_search(shape, settings, 
         ((150, [2] * 50 + [3, 5]), {"objective": "sparse", "lambda_": 0.01, "max_depth": 2}),
         ((150, [2] * 7 + [4]), {"objective": "sparse", "lambda_": 0.005, "max_depth": 4}),
         ((80, [200, 200, 4]), {"objective": "errors", "max_depth": 3}),
+        ((60, [200, 200, 200, 2]), {"objective": "sparse", "lambda_": 0.01, "max_depth": 3}),
         ((80, [200, 200, 4]), {"objective": "errors", "max_size": 3, "min_leaf": 3}),
     ],
 )

@@ -28,7 +28,7 @@ def whole_set(suite: str, name: str) -> Dataset:
         cells = np.loadtxt(BytesIO(content), delimiter=",", skiprows=1)
         names = content.decode("utf-8-sig").splitlines()[0].split(",")[:-1]
         return Dataset.from_arrays(cells[:, :-1], cells[:, -1], names)
-    if facts["path"].endswith(".csv"):
+    if b"," in content:
         import pandas as pd
 
         from mintree.reading.frames import to_dataset

@@ -76,7 +76,7 @@ def alternatives(
         reading = replace(reading, numeric_target=goal.loss_function.has_numeric_target)
         problem = Problem(load(source, reading, notify), goal)
         check_class(flags["rules_for"], problem.data)
-        near = Alternatives(problem, search(solver, problem, limits)[0], limits, request)
+        near = Alternatives(solver, problem, search(solver, problem, limits)[0], limits, request)
         with suppress(KeyboardInterrupt):  # `near` keeps what it has found
             list(near)
             near.summary  # noqa: B018

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.errors import CheckError, InputError
+from mintree.problem.budget import Budget
 from mintree.problem.constraints import whole_number
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
@@ -24,12 +25,16 @@ from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.search.near_optimal import Listed, NearOptimalTrees
 from mintree.solving.run import Run
+from mintree.solving.solver import Solver
+from mintree.solving.without_columns import trees_without_columns
 from mintree.tree.rank_tree import LEAF, RankTree
 from mintree.wording import Keyword
 
 FORMAT = 1
 DEFAULT_TOP = 5
 SAMPLE_SIZE = 1000
+MANY_CUTS = 10_000  # with more, at depth 3, it takes minutes to reach the next set of columns in order
+_SHARE_OF_COUNT = 0.2  # of the time limit, on such a table, for a count that nobody asked for
 
 
 @dataclass(frozen=True)
@@ -87,9 +92,11 @@ class Alternatives:
     (2, True, {'x0': 0.5, 'x1': 0.5})
     """
 
-    def __init__(self, problem: Problem, best: Result, limits: Limits, request: Request) -> None:
+    def __init__(
+        self, solver: Solver, problem: Problem, best: Result, limits: Limits, request: Request
+    ) -> None:
         self.best, self.objective, self.ended = best, best.objective, best.ended
-        self._problem, self._limits, self._request = problem, limits, request
+        self._solver, self._problem, self._limits, self._request = solver, problem, limits, request
         self._seconds, self._deadline = limits.seconds - best.seconds, 0.0
         self._most_listed = int(best.tree is not None)
 
@@ -110,7 +117,7 @@ class Alternatives:
 
     @property
     def within(self) -> float:
-        """The margin above the optimum: as it was given, or else that of the last tree that is listed."""
+        """The margin: as given, or else that of the last tree listed; but then 0 on a large table."""
         if self._request.within is not None:
             return self._request.within
         return 0 if self._last is None else float(self._last - self._optimum)
@@ -147,15 +154,19 @@ class Alternatives:
         self._deadline = time.monotonic() + self._seconds
         try:
             yield
-        except TimeoutError:
-            self.ended = "timeout"
-        except (MemoryError, RecursionError):
-            self.ended = "memory"
-        except KeyboardInterrupt:
-            self.ended, self._deadline = "interrupted", 0
+        except (TimeoutError, MemoryError, RecursionError) as limit:
+            self._note(limit)
+        except KeyboardInterrupt as interrupt:
+            self._note(interrupt)
             raise
         finally:
             self._seconds = self._deadline - time.monotonic()
+
+    def _note(self, limit: BaseException) -> None:
+        if isinstance(limit, KeyboardInterrupt):
+            self.ended = "interrupted"
+        else:
+            self.ended = "timeout" if isinstance(limit, TimeoutError) else "memory"
 
     def _seconds_left(self) -> float:
         return max(self._deadline - time.monotonic(), 0)
@@ -195,9 +206,11 @@ class Alternatives:
     @cached_property
     def _last(self) -> Value | None:
         """The objective of the last tree that is listed, where that sets the margin."""
+        if not self._can_search or self._is_large:
+            return None
         listed = self._checked(is_distinct=not self._request.all)
         return max(
-            (one.objective for one, _ in islice(listed, self._request.top or DEFAULT_TOP)), default=None
+            (objective for objective, _ in islice(listed, self._request.top or DEFAULT_TOP)), default=None
         )
 
     def _most(self, default: Value) -> Value:
@@ -206,11 +219,11 @@ class Alternatives:
         return self._optimum + Fraction(str(within)) if within < math.inf else math.inf
 
     @cached_property
-    def _listings(self) -> dict[bool, tuple[list[tuple[Listed, Result]], Iterator[tuple[Listed, Result]]]]:
+    def _listings(self) -> dict[bool, tuple[list[tuple[Value, Result]], Iterator[tuple[Value, Result]]]]:
         """The first trees are kept, so that a limit that comes later does not take them back."""
         return {}
 
-    def _checked(self, is_distinct: bool) -> Iterator[tuple[Listed, Result]]:
+    def _checked(self, is_distinct: bool) -> Iterator[tuple[Value, Result]]:
         known, rest = self._listings.setdefault(is_distinct, ([], self._search(is_distinct)))
         position = 0
         while True:
@@ -220,16 +233,42 @@ class Alternatives:
             if position == len(known):
                 break
             position += 1
-            self._most_listed = max(self._most_listed, position)
+            if not self._is_large:  # there, the trees may lie outside the margin
+                self._most_listed = max(self._most_listed, position)
             yield known[position - 1]
         if not position and self.best.tree:
-            yield Listed(self._optimum, RankTree.leaf(0)), self.best
+            yield self._optimum, self.best
 
-    def _search(self, is_distinct: bool) -> Iterator[tuple[Listed, Result]]:
+    @cached_property
+    def _is_large(self) -> bool:
+        """Whether a few trees that differ are better found by leaving out columns."""
+        if self._request.all or self._request.within is not None:
+            return False
+        goal, cuts = self._run.goal, self._run.table.ranks.max(axis=0).sum()
+        return cuts > MANY_CUTS and Budget.tight(goal.max_size, goal.max_depth).depth_limit > 2
+
+    def _without_columns(self) -> Iterator[tuple[Value, Result]]:
+        results, best, wanted = [self.best], self.best.tree, (self._request.top or DEFAULT_TOP) - 1
+        assert best
+        used = frozenset(best.features[at].column for at in best.used_features)
+        try:
+            for tree in trees_without_columns(self._solver, self._run, used, wanted, self._seconds_left):
+                results.append(self._result_of(tree))
+        except (TimeoutError, MemoryError) as limit:
+            self._note(limit)
+        return iter(sorted(((result.objective or 0, result) for result in results), key=lambda pair: pair[0]))
+
+    def _result_of(self, tree: RankTree) -> Result:
+        if (result := self._run.result_of(tree, self.best)) is None:
+            raise CheckError(f"a near-optimal tree breaks a constraint ({self._problem.goal})")
+        return result
+
+    def _search(self, is_distinct: bool) -> Iterator[tuple[Value, Result]]:
+        if self._is_large:
+            yield from self._without_columns()
+            return
         for listed in self._in_order(self._most(math.inf), is_distinct):
-            if (result := self._run.result_of(listed.tree, self.best)) is None:
-                raise CheckError(f"a near-optimal tree breaks a constraint ({self._problem.goal})")
-            yield listed, result
+            yield listed.objective, self._result_of(listed.tree)
 
     def _in_order(self, most: Value, is_distinct: bool = False) -> Iterator[Listed]:
         limit = self._run.goal.max_columns
@@ -246,6 +285,8 @@ class Alternatives:
         if not self._can_search:
             return self._most_listed, self.best.status == "infeasible"
         bound, reached = self._bound, 0
+        if self._is_large:
+            self._seconds = min(self._seconds, _SHARE_OF_COUNT * self._limits.seconds)
         with self._searching():
             if self._limits_columns:
                 for _ in self._in_order(bound):

@@ -10,6 +10,7 @@
 
 #include "alternatives/leaves.hpp"
 #include "alternatives/pairs.hpp"
+#include "alternatives/similar.hpp"
 #include "alternatives/sweep.hpp"
 #include "common/too_deep.hpp"
 
@@ -152,18 +153,13 @@ class Search {
     } else {
       const Sorted own(above, rows);
       const Loan loan(resources, own.cells() * sizeof(Sorted::Cell));
-      // Similar sets follow each other, so the last best column soon gives a good bound.
-      for (int step = 0, first = best_column_; step < data.table.columns && bound >= data.cut_cost; ++step) {
-        const int column = (first + step) % data.table.columns;
-        for (OpenThresholds open(data, own.column(column)); !open.empty();) {
-          const std::vector<Threshold> tried = is_for_sweep(shape)
-                                                   ? try_several(open, column, share, own)
-                                                   : try_one(open, column, rows, share, bound, own);
-          for (int place = 0; const Threshold& one : tried)
-            offer({column, one.rank, one.left, one.right, place++});
-          open.close(tried, bound - data.cut_cost);
+      if (is_for_sweep(shape)) return scan_by_sweeps(rows, share, bound, own, offer);
+      for (const int column : columns())
+        for (OpenThresholds open(data, own.column(column)); !open.empty() && bound >= data.cut_cost;) {
+          const Threshold one = try_one(open, column, rows, share, bound, own);
+          offer({column, one.rank, one.left, one.right});
+          open.close({&one, 1}, bound - data.cut_cost);
         }
-      }
     }
   }
 
@@ -203,8 +199,8 @@ class Search {
   }
 
   // Each side is solved as far as its cost could close the neighbouring thresholds too.
-  std::vector<Threshold> try_one(const OpenThresholds& open, int column, const Rows& rows, const Share& share,
-                                 Cost bound, const Sorted& own) {
+  Threshold try_one(const OpenThresholds& open, int column, const Rows& rows, const Share& share, Cost bound,
+                    const Sorted& own) {
     const std::span<const Threshold> run = open.longest_run();
     Threshold one = roundest(run);
     const auto [left, right] = data.split(rows, column, one.rank);
@@ -213,22 +209,46 @@ class Search {
         std::max(one.left, least(left, share.first, room - std::min(one.right, run.back().right), own));
     const Cost least_left = run.size() == 1 ? one.left : std::min(one.left, run.front().left);
     one.right = std::max(one.right, least(right, share.second, room - least_left, own));
-    return {one};
+    return one;
   }
 
-  std::vector<Threshold> try_several(const OpenThresholds& open, int column, const Share& share,
-                                     const Sorted& own) {
-    resources.tick(own.cells());
+  void scan_by_sweeps(const Rows& rows, const Share& share, const Cost& bound, const Sorted& own,
+                      const OnCut& offer) {
     const std::pair may_cut(share.first.has_cut(), share.second.has_cut());
-    std::vector<Threshold> tried = open.spread(kVectorBytes / (sweep_.index() == 1 ? 2 : 4));
-    with_sweep([&](auto& sweep) { sweep.solve(own, column, tried, may_cut); });
-    return tried;
+    std::vector<Cost> bounds = similar_.bounds(rows);
+    for (const int column : columns()) {
+      if (bounds[column] > bound - data.cut_cost) continue;
+      Cost best = kNever, room = 0;
+      for (OpenThresholds open(data, own.column(column)); !open.empty();) {
+        resources.tick(own.cells());
+        std::vector<Threshold> tried = open.spread(kVectorBytes / (sweep_.index() == 1 ? 2 : 4));
+        with_sweep([&](auto& sweep) { sweep.solve(own, column, tried, may_cut); });
+        for (int place = 0; const Threshold& one : tried) {
+          offer({column, one.rank, one.left, one.right, place++});
+          best = std::min(best, one.left + one.right);
+        }
+        // Proving half of a column's distance from the bound costs little, and spares it in similar sets.
+        room = std::max(bound - data.cut_cost, (bound - data.cut_cost + best) / 2);
+        open.close(tried, room);
+      }
+      // Against a cut that parts nothing, a real one needs the last cut on both sides: one price more.
+      if (best < kNever) bounds[column] = std::max(bounds[column], std::min(best, room + 1) - data.cut_cost);
+    }
+    if (may_cut.first && may_cut.second) similar_.keep(rows, std::move(bounds));
+  }
+
+  // Similar sets follow each other, so the last best column comes first, and soon gives a good bound.
+  std::vector<int> columns() const {
+    std::vector<int> columns(data.table.columns);
+    for (int at = 0; at < data.table.columns; ++at) columns[at] = (best_column_ + at) % data.table.columns;
+    return columns;
   }
 
   // The narrowest lanes that hold the table's weight are used, or none.
   std::variant<std::monostate, Pairs<std::int16_t>, Pairs<std::int32_t>> pairs_;
   std::variant<std::monostate, Sweep<std::int16_t>, Sweep<std::int32_t>> sweep_;
   std::unordered_map<Key, Known, Key::Hash> known_;
+  SimilarSets similar_{data};
   int best_column_ = 0;
 };
 
