@@ -45,6 +45,10 @@ class Request:
     top: int | None = None
     all: bool = False
 
+    @property
+    def most_listed(self) -> int | None:
+        return DEFAULT_TOP if self.top is None and self.within is None else self.top
+
     def check(self, goal: Goal) -> None:
         if self.within is not None and not (isinstance(self.within, Real) and self.within >= 0):
             raise InputError(Keyword("within"), f" must be a number of 0 or more, not {self.within!r}")
@@ -101,9 +105,7 @@ class Alternatives:
         self._most_listed = int(best.tree is not None)
 
     def __iter__(self) -> Iterator[Result]:
-        request = self._request
-        top = DEFAULT_TOP if request.top is None and request.within is None else request.top
-        return (result for _, result in islice(self._checked(is_distinct=not request.all), top))
+        return (result for _, result in self._listed())
 
     @property
     def count(self) -> int:
@@ -208,10 +210,7 @@ class Alternatives:
         """The objective of the last tree that is listed, where that sets the margin."""
         if not self._can_search or self._is_large:
             return None
-        listed = self._checked(is_distinct=not self._request.all)
-        return max(
-            (objective for objective, _ in islice(listed, self._request.top or DEFAULT_TOP)), default=None
-        )
+        return max(objective for objective, _ in self._listed())
 
     def _most(self, default: Value) -> Value:
         if (within := self._request.within) is None:
@@ -219,23 +218,29 @@ class Alternatives:
         return self._optimum + Fraction(str(within)) if within < math.inf else math.inf
 
     @cached_property
-    def _listings(self) -> dict[bool, tuple[list[tuple[Value, Result]], Iterator[tuple[Value, Result]]]]:
-        """The first trees are kept, so that a limit that comes later does not take them back."""
-        return {}
+    def _first(self) -> list[tuple[Value, Result]]:
+        """The `top` trees that are known so far. They are kept, so that a later limit loses none."""
+        return []
 
-    def _checked(self, is_distinct: bool) -> Iterator[tuple[Value, Result]]:
-        known, rest = self._listings.setdefault(is_distinct, ([], self._search(is_distinct)))
-        position = 0
-        while True:
-            if position == len(known) and self._can_search:
+    @cached_property
+    def _after_first(self) -> Iterator[tuple[Value, Result]]:
+        return self._search()
+
+    def _listed(self) -> Iterator[tuple[Value, Result]]:
+        top = self._request.most_listed
+        rest, position = self._search() if top is None else self._after_first, 0
+        while position != top:
+            found = self._first[position : position + 1]
+            if not found and self._can_search:
                 with self._searching():
-                    known += islice(rest, 1)
-            if position == len(known):
+                    found = list(islice(rest, 1))
+                self._first.extend(found if top else ())
+            if not found:
                 break
             position += 1
             if not self._is_large:  # there, the trees may lie outside the margin
                 self._most_listed = max(self._most_listed, position)
-            yield known[position - 1]
+            yield found[0]
         if not position and self.best.tree:
             yield self._optimum, self.best
 
@@ -263,11 +268,11 @@ class Alternatives:
             raise CheckError(f"a near-optimal tree breaks a constraint ({self._problem.goal})")
         return result
 
-    def _search(self, is_distinct: bool) -> Iterator[tuple[Value, Result]]:
+    def _search(self) -> Iterator[tuple[Value, Result]]:
         if self._is_large:
             yield from self._without_columns()
             return
-        for listed in self._in_order(self._most(math.inf), is_distinct):
+        for listed in self._in_order(self._most(math.inf), not self._request.all):
             yield listed.objective, self._result_of(listed.tree)
 
     def _in_order(self, most: Value, is_distinct: bool = False) -> Iterator[Listed]:

@@ -34,6 +34,7 @@ class Counter {
   std::vector<Tree> trees(Shape shape, Cost bound, const std::vector<Count>& numbers) {
     std::vector<Tree> trees(numbers.size());
     std::vector<Wish> wishes;
+    wishes.reserve(numbers.size());
     for (std::size_t at = 0; at < numbers.size(); ++at) wishes.push_back({0, bound, numbers[at], &trees[at]});
     if (!wishes.empty()) grant(data_.all(), shape, std::move(wishes));
     for (Tree& tree : trees) label_leaves(data_, data_.all(), tree);
