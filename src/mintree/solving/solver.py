@@ -208,6 +208,8 @@ class Solver(ABC):
             content.writelines(certificate_pieces(run, result))
             return replace(result, certificate=content.getvalue())
         except KeyboardInterrupt:
+            if run.best is None:  # the interrupt may have come during the check of the first leaf
+                run.offer_fallback_leaf()
             raise Interrupted(run.result("interrupted")) from None
 
     def _search_to_the_end(self, run: Run, isolate: bool) -> Ending:

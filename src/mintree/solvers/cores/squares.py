@@ -20,8 +20,8 @@ from mintree.tree.check import Measures
 
 LOSSES = ("squared", "brier")
 _FOR_ERRORS_ONLY: dict[str, Setting] = {"kernel": "bins", "matching_bound": False}
-_SHALLOW = 4  # up to this depth, the bound of the proof rises early by itself, so the proof keeps the time
-_SHALLOW_SHARE_OF_PROOF = 1.0
+# Up to this depth a proof is likely, and its own bound rises early. So it keeps most of the time.
+_SHALLOW, _SHALLOW_SHARE_OF_PROOF = 4, 0.9
 
 
 def search(run: Run, settings: Mapping[str, Setting]) -> None:

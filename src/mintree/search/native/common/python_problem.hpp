@@ -20,7 +20,8 @@ inline Problem to_problem(const Matrix& ranks, const Vector& labels, const WideV
           .counts = {counts.data(), counts.data() + counts.size()},
           .min_leaf = {std::max<std::int64_t>(1, min_leaf.first), min_leaf.second},
           .error_cost = error_cost,
-          .cut_cost = cut_cost};
+          .cut_cost = cut_cost,
+          .moments = {}};
 }
 
 // Makes its loss the squared error.

@@ -68,6 +68,10 @@ class DepthTwo {
 
     double bound() const { return left.low + right.low; }
   };
+  struct Root {
+    int column, at, edge;
+    int loaded;  // a column that the prefixes hold
+  };
   struct Favourite {
     int column = 0, edge = 0;
   };
@@ -134,21 +138,22 @@ class DepthTwo {
     whole_ = amount_until(layout.lanes - 1);
     candidates_.clear();
     left_.relax(0, view_->size(), 0, candidates(all_columns(may_cut)), min_leaf_);
-    left_.refine(static_cast<double>(cutoff_), static_cast<double>(precision_.need), precision_.share);
-    if (whole_cost(left_.cost()) < best_.cost) offer({whole_cost(left_.cost()), left_.locate()});
-    left_.refine(static_cast<double>(cutoff_));
-    if (whole_cost(left_.cost()) < best_.cost) offer({whole_cost(left_.cost()), left_.locate()});
-    stump_cost_ = left_.cost();
+    const auto refine = [&](double share) {
+      left_.refine(static_cast<double>(cutoff_), static_cast<double>(precision_.need), share);
+      if (whole_cost(left_.cost()) < best_.cost) offer({whole_cost(left_.cost()), left_.locate()});
+    };
+    refine(precision_.share);
+    refine(0);  // as far as the cutoff, which the first round has lowered
     return left_.low();
   }
 
   // Improves on the stump, whose bound is given. Returns the bound for all trees.
   double search(Inheritance::Family family, double stump_low) {
-    if (price_ >= room_) return std::min(stump_low, 2 * price_);
+    if (price_ >= room_) return std::min(stump_low, 2 * price_);  // no tree can pay for two cuts
     const Inheritance::Entry* const smaller =
         switches_[kCousinBound] ? inheritance_.find(family, whole_, min_leaf_) : nullptr;
     inherited_ = smaller ? smaller->lows : std::vector<double>(view_->width());
-    most_extra_ = smaller ? std::max(0.0, kBeta * static_cast<double>(cutoff_ - smaller->cutoff)) : 0;
+    most_extra_ = smaller ? std::max(0.0, kShareOfRise * static_cast<double>(cutoff_ - smaller->cutoff)) : 0;
     lows_.assign(view_->width(), stump_low);  // with fewer rows, any tree may turn into a stump
     if (std::get<2>(family) > 2) {
       search_columns(true, true);
@@ -247,11 +252,6 @@ class DepthTwo {
     bisect<kIsInBin>(upper);
   }
 
-  struct Root {
-    int column, at, edge;
-    int loaded;  // a column that the prefixes hold
-  };
-
   // Makes the prefixes of the rows left of a root cut, for both stumps' candidates.
   template <bool kIsInBin>
   Root load_root(int column, int place, Bounds left, Bounds right) {
@@ -296,16 +296,20 @@ class DepthTwo {
     right_.refine(room_ - left_.low());
     if (!min_leaf_.binds()) keep_bounds();
     cover(left_.low() + right_.low());
-    extra_ = std::clamp(kAlpha * (left_.cost() + right_.cost() - room_), 0.0, extra_);
+    extra_ = std::clamp(kShareOfDistance * (left_.cost() + right_.cost() - room_), 0.0, extra_);
     if (const Cost cost = whole_cost(left_.cost() + right_.cost() + price_); cost < best_.cost) {
       offer({cost, view_->cut(root.column, root.at), {left_.locate(), right_.locate()}});
       favourites_[side_] = {root.column, root.edge};
     }
   }
 
-  static constexpr double kShare = 0.2;
-  static constexpr double kAlpha = 0.4;
-  static constexpr double kBeta = 0.6;
+  static constexpr double kShare =
+      0.2;  // of a root's distance from the cutoff, which a stump's bound may give up
+  // A column's bound is worth more to its heirs if it passes the cutoff. It aims beyond that by the lesser of
+  // a share of its best root's distance, and a share of the cutoff's rise since the side that it inherits
+  // from.
+  static constexpr double kShareOfDistance = 0.4;
+  static constexpr double kShareOfRise = 0.6;
   static constexpr int kLanesPerWork = 512;
 
   const Instance& instance_;
@@ -322,6 +326,7 @@ class DepthTwo {
   Prefixes before_, total_;
   Stump<kLeft> left_;
   Stump<kRight> right_;
+  Inheritance inheritance_;
   std::array<Favourite, 2> favourites_;  // by side
   std::int64_t probes_ = 0;
   std::vector<std::int64_t> loaded_at_;  // by column: the last probe that needed its prefixes
@@ -332,12 +337,11 @@ class DepthTwo {
   Amount whole_;
   Plan best_;
   Cost cutoff_ = 0, known_ = 0;
-  double room_ = 0;  // for the two stumps of a tree below the cutoff
-  double extra_ = 0, most_extra_ = 0, stump_cost_ = 0;
-  std::vector<double> lows_,
-      inherited_;  // by the column of the root: the least bound of all that was ruled out
-  int column_ = 0;
-  Inheritance inheritance_;
+  double room_ = 0;                    // for the two stumps of a tree below the cutoff
+  double extra_ = 0, most_extra_ = 0;  // by how much the bound of the root's column aims beyond the cutoff
+  int column_ = 0;                     // of the root
+  // By the root's column: the least bound of all that was ruled out, and the bound from a smaller side.
+  std::vector<double> lows_, inherited_;
   std::vector<Candidate> candidates_;
   std::vector<int> wanted_;  // the columns of both stumps' candidates
   std::vector<Interval> open_bins_;

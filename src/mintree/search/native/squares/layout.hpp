@@ -74,12 +74,14 @@ class Layout {
   }
 
  private:
+  // A column gets a few bins, and more for each root of the rows. More bins cost time in the grid, and fewer
+  // in reading rows. These were chosen by measuring, and the optimum is flat.
+  static constexpr double kFewBins = 16;
+  static constexpr double kBinsPerRoot = 0.6;
+  static constexpr double kFewCoarseBins = 5;
+  static constexpr double kCoarseBinsPerRoot = 0.1;
   static constexpr int kMostBins = 256;
-  static constexpr double kBinsPerRoot = 0.7;
-  static constexpr double kCoarseBinsPerRoot = 0.22;
-  static constexpr double kFewBins = 14;
-  static constexpr double kFewCoarseBins = 4;
-  static constexpr double kRowShare = 0.25;
+  static constexpr double kRowShare = 1;  // the mass of the rows themselves, as a share of the changes'
 
   void load_rows(const Instance& instance) {
     cells.clear(), targets_.clear();

@@ -140,8 +140,8 @@ class Stump {
         const Quad spare =
             min(whole_[kCount] - count - least_count_, weight - held - least_weight_);  // on the right
         const Mask fills_left = min(count - least_count_, held - least_weight_) >= 0;
-        cost = fills_left & (spare >= 0) ? cost : never;
-        low = fills_left & inners[at] & (shifted(last_spare, spare) >= 0) ? low : cost;
+        cost = (fills_left & (spare >= 0)) ? cost : never;
+        low = (fills_left & inners[at] & (shifted(last_spare, spare) >= 0)) ? low : cost;
         last_spare = spare;
       }
       costs[at] = cost, lows[at] = low = min(low, cost);
@@ -203,6 +203,7 @@ class Stump {
                max(explained(k0, s0, whole_[kWeight] - k0), explained(k1, s1, after)));
   }
 
+  // One row has no cut inside it.
   void tighten(const Layout::Column& column, int lane) {
     const Quad low =
         layout_.weight_per_sum > 0 ? bound_by_corners(column, lane) : bound_by_spread(column, lane);
@@ -257,7 +258,7 @@ class Stump {
       }
       const double explained =
           left_norm / std::max(1.0, left[kWeight]) + right_norm / std::max(1.0, right[kWeight]);
-      if ((explained > most) & (item.rank != items[members_[i + 1]].rank))
+      if (explained > most && item.rank != items[members_[i + 1]].rank)
         most = explained, best = members_[i] + 1;
     }
     return {std::max(0.0, whole[kSquare] - most) + price_, best};
