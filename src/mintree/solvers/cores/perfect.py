@@ -12,7 +12,7 @@ from mintree.problem.objectives import FewestCuts, LeastDepth
 from mintree.problem.options import Option, Setting
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.solvers.cores.box_bound import BoxBound
-from mintree.solvers.cores.scheduler import next_due
+from mintree.solvers.cores.scheduler import WORK_PER_SECOND, next_due
 from mintree.solvers.cores.scout import Scout
 from mintree.solvers.cores.small_trees import NO_LIMIT, SmallTrees
 from mintree.solving.run import Run
@@ -42,6 +42,8 @@ _PATIENCE = 2_000_000  # after this much exact work, a wide gap is unlikely to c
 _NEAR = 0.75  # a bound of this share of the best tree is likely to reach it
 _WIDE_GAP = 12  # cuts, each of which takes about twice as long as the last
 _SCOUT_SHARE = 400  # at a gap of one cut
+_LATE = 0.2  # of the work that the time limit allows; by then most proofs that will end have ended
+_LATE_SCOUT_SHARE, _CLOSE_GAP = 0.5, 2  # with a wider gap, a late run does better to raise its bound
 
 
 class _Shares(NamedTuple):
@@ -171,9 +173,14 @@ class _Driver:
         all_work = work * self.run.limits.usable_threads
         self.trees.earn((shares.local + shares.more_local * patience_used) * all_work)
         self.boxes.earn(shares.boxes * patience_used * all_work)
-        # Near the best tree the scout goes first, as a proof would have to ask all that it does anyway.
+        self.scout.earn(self._scout_share() * work)
+
+    def _scout_share(self) -> float:
+        """The scout goes first while a proof is in sight, as that would have to ask all that it does anyway."""
         gap = max(1, self.run.upper_bound - self.run.lower_bound)
-        self.scout.earn(_SCOUT_SHARE / gap**2 * work)
+        share = _SCOUT_SHARE / gap**2
+        is_late = self.exact_work + self.scout.work > _LATE * self.run.limits.seconds * WORK_PER_SECOND
+        return min(share, _LATE_SCOUT_SHARE) if is_late and gap > _CLOSE_GAP else share
 
     def _shares(self) -> _Shares:
         lower, upper = self.run.lower_bound, self.run.upper_bound

@@ -7,6 +7,8 @@ in work that the kernels count, never by the clock, so that a run on one thread 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
+WORK_PER_SECOND = 1_000_000  # roughly; the exact searches count in such units
+
 
 class Job(ABC):
     """A search that works in short turns."""

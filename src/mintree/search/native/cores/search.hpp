@@ -143,9 +143,8 @@ class alignas(kApartBytes) Search {
  private:
   struct Paused : std::exception {};
   static constexpr int kBlocksPerWork = 16;  // of the store, which take as long to read as a question
-  // Smaller cores are quicker found again than passed on. They wait in the outbox for a shared one.
-  static constexpr int kLeastPostedBudget = 3;
-  static constexpr int kLeastSharedBudget = 4;  // smaller questions are too short to claim
+  // Smaller questions are too short to claim, and their cores wait in the outbox for a larger one.
+  static constexpr int kLeastSharedBudget = 4;
 
   // The search recurses as deep as the budget. Other threads than the first may have as little as 512 KB.
   static constexpr std::intptr_t kStackBytes = 4 << 20, kHelperStackBytes = 384 << 10;
@@ -243,7 +242,7 @@ class alignas(kApartBytes) Search {
     count(kNodes);
     inline_if_fixed([&] { Step<Width>(*this, state, s, out).run(); });
     if (!out.fits && on_.log_lemmas) out.lemma = log_.add(out.rows.words(), state.budget, state.hints);
-    if (in_team_ && !out.fits && state.budget.size >= kLeastPostedBudget) queue_post(state.budget, out);
+    if (in_team_ && !out.fits) queue_post(state.budget, out);
     return remember(state, out);
   }
 
