@@ -12,7 +12,7 @@ from mintree.problem.options import Option, Setting
 from mintree.search.fewest_errors import KERNELS
 from mintree.solvers.cores.cheapest import QUICK_DEPTH, Cheapest
 from mintree.solvers.cores.engines import Engines
-from mintree.solvers.cores.side_jobs import WORK_PER_SECOND
+from mintree.solvers.cores.scheduler import WORK_PER_SECOND
 from mintree.solving.run import Run
 from mintree.solving.strategies import optimise, widest_budget
 from mintree.tree.check import Measures

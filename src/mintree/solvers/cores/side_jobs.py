@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from mintree.solvers.cores.scheduler import Job, next_due
+from mintree.solvers.cores.scheduler import WORK_PER_SECOND, Job, next_due
 from mintree.solving.run import Run
 
 Turns = Iterator[tuple[int, bool]]  # the work of each turn, and whether it improved the tree or the bound
 
-WORK_PER_SECOND = 1_000_000  # roughly; the kernels for errors count in such units
 _HEAD_START = WORK_PER_SECOND / 4  # most searches end by then, and need no help
 _HEAD_START_A_CELL = 1  # on a large table, a job's first turn alone takes a good part of this
 _HEAD_START_SHARE = 0.2  # of a time limit that is too short for that
