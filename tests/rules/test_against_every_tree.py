@@ -140,6 +140,18 @@ def check(seed, loss, names):
     assert all(at in goal.get("thresholds", {}).get(name, [at]) for name, at in cuts)
 
 
+@pytest.mark.parametrize("loss", ["errors", "squared"])
+def test_monotone_trees_of_four_cuts(loss):
+    for seed in range(0, 12, 2):
+        rng = np.random.default_rng(seed)
+        X = pd.DataFrame({"a": rng.integers(0, 3, 30), "b": rng.integers(0, 3, 30)})
+        y = (X.a + X.b + rng.integers(0, 4, 30)).to_numpy() // (4 if loss == "errors" else 1)
+        goal = {"loss": loss, "max_size": 4, "max_depth": 3, "monotone": {"a": "+", "b": "+"}}
+        least = min(cost for *_, cost in every_tree(X, y, np.ones(30), possible_rows(X), **goal))
+        result = mintree.solve(X, y, objective="errors", **goal)
+        assert (result.status, result.objective) == ("optimal", pytest.approx(least))
+
+
 @pytest.mark.parametrize("loss", ["errors", "squared", "brier"])
 @pytest.mark.parametrize(
     ("names", "tables"),

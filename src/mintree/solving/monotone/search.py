@@ -87,7 +87,9 @@ class _MonotoneSearch:
                 self._prove(least, next_floor)
                 if run.is_settled:
                     return
-                self._exhaust(step, least)
+                for is_hasty in (True, False) if step.size > 3 else (False,):  # a good tree prunes the proof
+                    self._subtrees.is_hasty = is_hasty
+                    self._exhaust(step, least)
         self._prove()
 
     def _steps(self, floor: Measures, budget: Budget) -> list[tuple[Measures, Budget]]:

@@ -58,6 +58,7 @@ class Subtrees:
         self.grid = Grid(run.problem.searched, directions(run.goal.monotone))
         self._leaves = Leaves(run, self.grid)
         self._bounds: dict[tuple[bytes, Budget], float] = {}
+        self.is_hasty = False  # then one of two large sides is its own best, so better trees may be missed
         self.root = Node(np.arange(len(run.table)), self.grid.whole)
 
     def best(self, node: Node, budget: Budget, placed: tuple[Placed, ...], cutoff: float) -> Subtree | None:
@@ -163,6 +164,12 @@ class Subtrees:
             return
         if not (every or self.grid.signs[self.grid.feature_of[cut]]):
             yield self._joined(cut, left, right)
+            return
+        if self.is_hasty and budgets[0].size + budgets[1].size > 2:
+            if other := self.best(sides[1], budgets[1], placed + left.leaves, cutoff() - left.cost):
+                yield self._joined(cut, left, other)
+            if other := self.best(sides[0], budgets[0], placed + right.leaves, cutoff() - right.cost):
+                yield self._joined(cut, other, right)
             return
         least_right, surcharge = right.cost, None
         if self.grid.sure_signs[cut] and budgets[1].size <= 1:
