@@ -42,7 +42,8 @@ class Layout {
     const double root = std::sqrt(view.size());
     int bins = kLanes *
                std::clamp(static_cast<int>((kFewBins + kBinsPerRoot * root) / kLanes), 1, kMostBins / kLanes);
-    int coarse = static_cast<int>(kFewCoarseBins + kCoarseBinsPerRoot * root);
+    int coarse =
+        static_cast<int>(kFewCoarseBins + kCoarseBinsPerRoot * root * std::min(1.0, kNarrow / width_));
     if (forced_bins) bins = forced_bins, coarse = (forced_bins + 1) / 2;
     columns.clear(), ends.clear(), coarse_bin.clear(), inner.clear(), edges_.clear();
     while (bins > kLanes && std::size_t{1} * bins * coarse * width_ * groups > most_cells)
@@ -79,7 +80,8 @@ class Layout {
   static constexpr double kFewBins = 16;
   static constexpr double kBinsPerRoot = 0.6;
   static constexpr double kFewCoarseBins = 5;
-  static constexpr double kCoarseBinsPerRoot = 0.1;
+  static constexpr double kCoarseBinsPerRoot = 0.25;
+  static constexpr double kNarrow = 8;  // with more columns than this, fewer coarse bins keep the grid small
   static constexpr int kMostBins = 256;
   static constexpr double kRowShare = 1;  // the mass of the rows themselves, as a share of the changes'
 
