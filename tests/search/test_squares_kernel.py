@@ -108,10 +108,8 @@ def test_a_switch_has_a_counter_and_keeps_the_optimum(switch):
 
 @pytest.mark.parametrize("budget", [(7, 3), (4, 4)])
 def test_little_memory_costs_time_and_not_the_optimum(budget):
-    table = noisy_table(2, 50, classes=3, values=(50,) * 8)
-    assert ask(engine_of(table, memory_bytes=120_000), *budget)[1][-1] == least_cost(
-        engine_of(table), *budget
-    )
+    table = noisy_table(2, 30, classes=3, values=(50,) * 6)
+    assert ask(engine_of(table, memory_bytes=50_000), *budget)[1][-1] == least_cost(engine_of(table), *budget)
     with pytest.raises(MemoryError):
         engine_of(table, memory_bytes=1000)
 
