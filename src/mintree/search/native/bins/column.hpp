@@ -50,9 +50,6 @@ class Column {
     if (at <= 0 || at >= size() || items_[at - 1].rank != items_[at].rank) return at;
     return position_after(items_[at].rank - 1);
   }
-  int position_after(int rank) const {
-    return static_cast<int>(std::ranges::upper_bound(items_, rank, {}, &View::Item::rank) - items_.begin());
-  }
 
   // The position from `first` to `last` that halves the mass between them.
   int middle(int first, int last) const {
@@ -73,6 +70,10 @@ class Column {
   }
 
  private:
+  int position_after(int rank) const {
+    return static_cast<int>(std::ranges::upper_bound(items_, rank, {}, &View::Item::rank) - items_.begin());
+  }
+
   std::span<const View::Item> items_;
   std::vector<std::int64_t> masses_;  // before each position
 };

@@ -28,7 +28,6 @@ struct Endpoint {
   int at = 0;
   std::array<Cost, 2> lows{};  // by side
   Cost guess = kEndless;       // the cost of both sides' best known trees
-  std::array<Cut, 2> hints{};  // the roots of those trees
 };
 
 // The positions from `first` to `last`. Both are cuts.

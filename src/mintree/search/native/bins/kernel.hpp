@@ -34,7 +34,6 @@ class Kernel {
       incumbent.offer(answer);
     };
     const auto share_cuts = [&](Node& node) {
-      node.is_watched = is_goal && incumbent.question.on_bound;
       const auto offer_best = [&] { offer(node.answer()); };
       offer_best();
       context_.team.run(threads_, stop, [&](int thread, Stop& own) {

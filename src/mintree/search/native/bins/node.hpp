@@ -27,7 +27,6 @@ class Node {
  public:
   const View& view;
   const Query query;
-  bool is_watched = false;  // someone wants its bound to rise evenly
 
   Node(const View& rows, const Query& asked, Answer known, Cost cut_cost, bool prunes)
       : view(rows), query(asked), best_(std::move(known)), cut_cost_(cut_cost), prunes_(prunes) {}
@@ -144,7 +143,8 @@ class Node {
   enum Stage { kUntried, kWeakest, kNearest, kCloseCall, kTaken };
 
   // Each family is tried once, and then the least bound goes first. But a grid pays for each row that changes
-  // sides, so with grids a thread stays near its last cut, unless a watched bound is still a quarter short.
+  // sides, so with grids a thread stays near its last cut. At the root, bounds that are a quarter short go
+  // first, which finds a good tree early.
   std::tuple<Stage, Cost, Cost, int> priority(const Interval& interval, const std::optional<Probe>& last,
                                               Cost room) const {
     if (interval.is_taken) return {kTaken, 0, 0, 0};
@@ -155,8 +155,8 @@ class Node {
       return {kWeakest, interval.bound(), 0, 0};
     const bool is_near = last && last->interval.family == &family;
     const int distance = is_near ? std::abs((interval.low.at + interval.high.at) / 2 - last->at) : 0;
-    return {is_watched && interval.bound() < room - room / 4 ? kWeakest : kNearest, !is_near, family.guess,
-            distance};
+    const bool is_weak = view.path.empty() && interval.bound() < room - room / 4;
+    return {is_weak ? kWeakest : kNearest, !is_near, family.guess, distance};
   }
 
   int choose(const Interval& interval, Window window) const {

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <deque>
 #include <functional>
-#include <limits>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -44,7 +43,7 @@ class Search {
   // Improves `answer` for all rows of a view.
   Answer solve(const View& view, const Query& query, Answer answer = {}, const Runner& runner = {}) {
     with_memory(view, view.by_rank(0), view.path, query, answer,
-                [&] { expand(view, query, answer, {}, runner); });
+                [&] { expand(view, query, answer, runner); });
     return answer;
   }
 
@@ -107,7 +106,7 @@ class Search {
     return true;
   }
 
-  void expand(const View& view, const Query& query, Answer& answer, Cut hint, const Runner& runner = {}) {
+  void expand(const View& view, const Query& query, Answer& answer, const Runner& runner = {}) {
     ++counters_[kNodes];
     stop_->tick(4);
     if (view.leaf.cost() <= answer.cost) answer = {answer.low, view.leaf.cost()};
@@ -116,27 +115,23 @@ class Search {
                                                       view.forced, instance_.weight_of(query.min_leaf)));
     if (query.precision.is_met_by(answer) || solve_by_grid(view, 0, 0, kRight, query, answer)) return;
     Node node(view, query, std::move(answer), instance_.cut_cost, switches_[kNeighbourBound]);
-    try_shares(node, hint, runner ? runner : [this](Node& open) { try_cuts(open); });
+    try_shares(node, runner ? runner : [this](Node& open) { try_cuts(open); });
     answer = node.answer();
   }
 
-  // `hint` is the best root of a set like this one.
-  std::vector<Column> promising_columns(const View& view, Cut hint) const {
+  std::vector<Column> promising_columns(const View& view) const {
     std::vector<Column> columns;
     columns.reserve(view.width());
     for (int index = 0; index < view.width(); ++index) {
       stop_->tick(1 + view.size() / 256);
-      Column& column = columns.emplace_back(instance_, view, index);
-      if (view.columns[index] != hint.column) continue;
-      column.favourite = column.position_after(hint.rank);
-      column.promise = std::numeric_limits<double>::infinity();
+      columns.emplace_back(instance_, view, index);
     }
     std::ranges::sort(columns, {},
                       [](const Column& column) { return std::pair(-column.promise, column.index); });
     return columns;
   }
 
-  void try_shares(Node& node, Cut hint, const Runner& runner) {
+  void try_shares(Node& node, const Runner& runner) {
     const View& view = node.view;
     const Shares shares(instance_, node.query.budget, view.size(), node.cutoff());
     const int depth = node.query.budget.depth;
@@ -155,7 +150,7 @@ class Search {
         wholes[1] = small == large ? wholes[0] : try_smaller(node, large);
       }
       if (node.is_settled()) return;
-      if (columns.empty()) columns = promising_columns(view, hint);
+      if (columns.empty()) columns = promising_columns(view);
       for (Column& column : columns) {
         stop_->tick(view.size() / 256);
         if (!small.size) column.add_leaves(instance_, view);
@@ -178,16 +173,14 @@ class Search {
 
   void try_cut(Node& node, const Probe& probe) {
     stop_->tick(1 + node.view.size() / 256);
-    Trial(node, probe, switches_, instance_.cut_cost)
-        .run([&](Side side, const Query& query, Cut hint, Answer& answer) {
-          if (query.precision.is_met_by(answer)) return;
-          solve_side(node, probe.interval.column().index, probe.at, side, query, hint, answer);
-          counters_[kTolerance] += switches_[kTolerance] && !answer.settles(query.precision.limit);
-        });
+    Trial(node, probe, switches_, instance_.cut_cost).run([&](Side side, const Query& query, Answer& answer) {
+      if (query.precision.is_met_by(answer)) return;
+      solve_side(node, probe.interval.column().index, probe.at, side, query, answer);
+      counters_[kTolerance] += switches_[kTolerance] && !answer.settles(query.precision.limit);
+    });
   }
 
-  void solve_side(const Node& node, int column, int at, Side side, const Query& query, Cut hint,
-                  Answer& answer) {
+  void solve_side(const Node& node, int column, int at, Side side, const Query& query, Answer& answer) {
     const View& view = node.view;
     // A grid answers the sides of a full tree sooner than their sets could be made and looked up.
     const bool is_quick = !node.query.budget.limits_size() && query.budget.depth <= 2;
@@ -198,7 +191,7 @@ class Search {
       if (solve_by_grid(view, column, at, side, query, answer)) return;
       const View part(instance_, view, view.part(column, at, side), path, *stop_);
       depth_two(part).turn_to(part);
-      expand(part, query, answer, hint);
+      expand(part, query, answer);
     });
   }
 

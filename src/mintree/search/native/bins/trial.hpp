@@ -32,22 +32,18 @@ class Trial {
                  : kRight;
   }
 
-  // `solve(side, query, hint, answer)` improves the answer for one side.
+  // `solve(side, query, answer)` improves the answer for one side.
   void run(auto&& solve) {
     const std::array order{first_, other(first_)};
-    const Endpoint& nearer =
-        probe_.at - interval_.low.at < interval_.high.at - probe_.at ? interval_.low : interval_.high;
     for (const Side side : order)
-      if (!family_.is_leaf(side)) solve(side, query_to_bound(side), nearer.hints[side], sides_[side]);
+      if (!family_.is_leaf(side)) solve(side, query_to_bound(side), sides_[side]);
     Endpoint endpoint{probe_.at, {sides_[kLeft].low, sides_[kRight].low}, std::min(kEndless, cost())};
-    for (const Side side : order) {
-      if (sides_[side].tree) endpoint.hints[side] = sides_[side].tree->cut;
+    for (const Side side : order)
       if (is_relaxed(side)) sides_[side] = {sides_[side].low};  // its leaves may be too small
-    }
     offer();
     for (const Side side : order) {
       if (family_.is_leaf(side) || low() >= room()) continue;
-      solve(side, query_to_settle(side), endpoint.hints[side], sides_[side]);
+      solve(side, query_to_settle(side), sides_[side]);
       if (!is_relaxed(side)) endpoint.lows[side] = sides_[side].low;
     }
     offer();

@@ -10,6 +10,7 @@
 
 #include "bins/query.hpp"
 #include "bins/recent_sets.hpp"
+#include "common/column_sorter.hpp"
 
 namespace mintree::bins {
 
@@ -45,14 +46,18 @@ struct View {
       if (instance.weights[id] || instance.min_leaf.rows > 1) rows.push_back(instance.row(id));
     tally(instance, table.classes);
     sorted.reserve(rows.size() * table.columns);
-    std::vector<Item> items(rows.size());
+    const std::vector<int> tops = top_ranks(table);
+    std::vector<int> numbers(rows.size());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    ColumnSorter sorter;
     for (int column = 0; column < table.columns && size() > 1; ++column) {
       stop.tick(size() / 64);
-      for (int row = 0; row < size(); ++row) items[row] = {row, table.rank(rows[row].id, column)};
-      const auto [lowest, highest] = std::ranges::minmax(items, {}, &Item::rank);
-      if (lowest.rank == highest.rank) continue;
+      const auto& entries = sorter.sort(numbers, tops[column], [&](int row) {
+        return ColumnSorter::Entry{row, table.rank(rows[row].id, column)};
+      });
+      if (entries.front().rank == entries.back().rank) continue;
       columns.push_back(column);
-      append_sorted(items, lowest.rank, highest.rank);
+      for (const auto [row, rank] : entries) sorted.push_back({row, rank});
     }
   }
 
@@ -127,21 +132,6 @@ struct View {
       count += instance.counts[row.id];
       forced += instance.forced[row.id];
     }
-  }
-
-  // By counting, unless the ranks are far more than the rows.
-  void append_sorted(std::vector<Item>& items, int lowest, int highest) {
-    if ((highest - lowest) / 16 > size()) {
-      std::ranges::sort(items, {}, &Item::rank);
-      sorted.insert(sorted.end(), items.begin(), items.end());
-      return;
-    }
-    std::vector<int> starts(highest - lowest + 2);
-    for (const Item item : items) ++starts[item.rank - lowest + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    const std::size_t first = sorted.size();
-    sorted.resize(first + items.size());
-    for (const Item item : items) sorted[first + starts[item.rank - lowest]++] = item;
   }
 };
 

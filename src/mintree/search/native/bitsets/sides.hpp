@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <variant>
 #include <vector>
 
 #include "bitsets/subset.hpp"
@@ -17,13 +18,7 @@ struct Root {
   Budget budgets[2]{};  // by side
 };
 using Answer = AnswerWith<Root>;
-
-// An answer without its tree.
-struct Range {
-  Cost low = 0, cost = kEndless;
-
-  bool settles(Cost limit) const { return low >= std::min(cost, limit); }
-};
+using Range = AnswerWith<std::monostate>;  // without the tree
 
 struct SideFacts {
   Cost weight, forced;  // the weight is the Weigher's

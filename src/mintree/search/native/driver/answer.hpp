@@ -37,7 +37,7 @@ inline Shape join(Cut cut, Shape left = {}, Shape right = {}) {
 template <class KeptTree>
 struct AnswerWith {
   Cost low = 0, cost = kEndless;
-  KeptTree tree{};
+  [[no_unique_address]] KeptTree tree{};
 
   // Whether there is nothing left to learn for a caller who wants a cost below `limit`.
   bool settles(Cost limit) const { return low >= std::min(cost, limit); }
