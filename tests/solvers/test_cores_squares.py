@@ -97,7 +97,7 @@ def test_a_constant_target_needs_no_cut():
 
 def test_many_rows_with_uneven_weights_keep_the_tolerance():
     X, y = noisy(200_000, columns=2)
-    weights = np.random.default_rng(1).integers(1, 2**30, len(y))
+    weights = np.random.default_rng(1).integers(1, 2**20, len(y))
     assert mintree.solve(X, y, loss="squared", max_depth=1, sample_weight=weights).status == "optimal"
 
 

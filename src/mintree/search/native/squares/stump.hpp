@@ -223,7 +223,8 @@ class Stump {
     int count = 0;
     for (int at = layout_.start(column, lane), end = layout_.ends[lane], root = root_at_; at < end; ++at) {
       members[count] = at;  // writing first and advancing after avoids a branch
-      count += is_on_side(items[at].row) & ((positions[items[at].row] < root) == (kSide == kLeft));
+      const bool is_here = (positions[items[at].row] < root) == (kSide == kLeft);
+      count += static_cast<int>(is_on_side(items[at].row)) & static_cast<int>(is_here);
     }
     const bool is_first = lane == layout_.columns[column].first;
     for (int plane = 0; plane < std::ssize(sums_); ++plane)
