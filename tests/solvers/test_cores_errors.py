@@ -13,7 +13,7 @@ from mintree import Dataset, Goal, Limits, Problem, solve
 from mintree.data.generators import hidden_tree
 from mintree.problem.budget import Budget
 from mintree.search.costs import CostTable
-from mintree.search.fewest_errors import ErrorSearch, Means
+from mintree.search.fewest_errors import ErrorSearch, Resources
 from mintree.solvers.cores import CoresSolver, errors, side_jobs
 from mintree.solvers.cores.engines import Engines
 from mintree.testing.exhaustive import optimum, random_table
@@ -196,7 +196,7 @@ def test_a_run_with_side_jobs_repeats_exactly_however_slow_it_is(kernel, columns
 def test_a_kernel_refuses_an_unknown_switch(kernel):
     table = CostTable.of(hidden_tree(20, 2, 2, 0).table)
     with pytest.raises(ValueError, match="no switch depth_too"):
-        ErrorSearch(table, Means({"depth_too": 0}, 2**28, lambda: 60, kernel=kernel)).minimise(
+        ErrorSearch(table, Resources({"depth_too": 0}, 2**28, lambda: 60, kernel=kernel)).minimise(
             Budget.tight(1, 1)
         )
 

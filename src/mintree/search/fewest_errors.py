@@ -26,7 +26,7 @@ _FEW_CUTS = 400  # bitsets bounds a price or a size far better, which outweighs 
 _BYTES_A_PAIR_OF_CUTS = 200  # for each class
 
 
-class Means(NamedTuple):
+class Resources(NamedTuple):
     """What a search may use."""
 
     switches: Mapping[str, int]
@@ -39,9 +39,11 @@ class Means(NamedTuple):
 class ErrorSearch:
     """One table's exact search. It keeps what it learns from question to question."""
 
-    def __init__(self, table: CostTable, means: Means, on_work: Callable[[int], None] | None = None) -> None:
+    def __init__(
+        self, table: CostTable, resources: Resources, on_work: Callable[[int], None] | None = None
+    ) -> None:
         """`on_work` gets `work` at fixed steps of it. It may raise, but not use this search."""
-        self.table, self._means, self._on_work = table, means, on_work
+        self.table, self._resources, self._on_work = table, resources, on_work
         self.work = 0  # counted by the kernel over all questions, in units of roughly a microsecond
         self._engine: Engine | OneColumn | None = None
         self._is_priced = True  # whether the engine knows the price of a cut
@@ -49,11 +51,11 @@ class ErrorSearch:
 
     @cached_property
     def kernel(self) -> str:
-        means, by_column = self._means, self.table.ranks.max(axis=0)
-        if means.kernel != "auto":
-            return means.kernel
+        resources, by_column = self._resources, self.table.ranks.max(axis=0)
+        if resources.kernel != "auto":
+            return resources.kernel
         cuts, classes = int(by_column.sum()), len(np.unique(self.table.labels))
-        if cuts**2 * _BYTES_A_PAIR_OF_CUTS * (classes if classes > 2 else 1) > means.memory_bytes:
+        if cuts**2 * _BYTES_A_PAIR_OF_CUTS * (classes if classes > 2 else 1) > resources.memory_bytes:
             return "bins"
         # The work of bitsets goes with the cuts, and that of bins with their square root in each column.
         is_few = cuts <= max(_FEW_CUTS, np.sqrt(_MOST_CUTS_A_COLUMN[classes <= 2] * by_column).sum())
@@ -70,7 +72,7 @@ class ErrorSearch:
             return OneColumn(table, memory_bytes // 2)
         module = kernel("bitsets" if self.kernel == "bitsets" else "bins")
         return module.Engine(
-            *table.arguments(), memory_bytes, self._means.threads, dict(self._means.switches)
+            *table.arguments(), memory_bytes, self._resources.threads, dict(self._resources.switches)
         )
 
     def _whole_engine(self, priced: bool) -> "Engine | OneColumn":
@@ -78,7 +80,7 @@ class ErrorSearch:
         if not self._engine or priced != self._is_priced:
             self._earlier_counts, self._engine, self._is_priced = self.counters, None, priced
             table = self.table if priced else replace(self.table, cut_cost=0)
-            self._engine = self._new_engine(table, self._means.memory_bytes)
+            self._engine = self._new_engine(table, self._resources.memory_bytes)
         return self._engine
 
     def minimise(
@@ -120,9 +122,9 @@ class ErrorSearch:
         if rows is None:
             engine = self._whole_engine(priced)
         else:
-            engine = self._new_engine(self.table.take(rows), self._means.memory_bytes // 2)
+            engine = self._new_engine(self.table.take(rows), self._resources.memory_bytes // 2)
         question, work_before = (budget.size, budget.depth_limit, below, enough), self.work
-        seconds = min(most_seconds, self._means.seconds_left())
+        seconds = min(most_seconds, self._resources.seconds_left())
         try:
             self.work = work_before + engine.minimise(*question, keep, on_bound, seconds, poll)
         finally:

@@ -82,10 +82,12 @@ class SquaresTable(CostTable):
         keys = table.groups * (int(targets.labels.max()) + 1) + targets.labels
         _, rows, kind_of, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
         weights, sums = sum_by(kind_of, each), np.bincount(kind_of, rounded)
-        means = sums / np.maximum(weights, 1)
-        squares = _on_a_grid(axes * sums * means, np.floor)
-        drift = _drift(rounded - exact, each, total) + float(np.sum(axes * sums * means - squares))
-        farthest = 2 if axes > 1 else np.maximum(means - means.min(), means.max() - means) ** 2
+        resources = sums / np.maximum(weights, 1)
+        squares = _on_a_grid(axes * sums * resources, np.floor)
+        drift = _drift(rounded - exact, each, total) + float(np.sum(axes * sums * resources - squares))
+        farthest = (
+            2 if axes > 1 else np.maximum(resources - resources.min(), resources.max() - resources) ** 2
+        )
         most_costs = np.minimum(weights * farthest, total)
 
         room = min(_MOST_SQUARES / (total or 1), MOST_COST / 2 / (most_costs.sum() or 1))
@@ -106,7 +108,7 @@ class SquaresTable(CostTable):
             most_costs=np.ceil(most_costs * stretch**2).astype(np.int64),
             class_target=stretch if numbers is None and axes == 1 else 0,
             loss_per_cost=loss_per_square / stretch**2,
-            merged_loss=axes * float(each @ (targets.values - means[kind_of]) ** 2) * loss_per_square,
+            merged_loss=axes * float(each @ (targets.values - resources[kind_of]) ** 2) * loss_per_square,
             margin=(drift + _FLOAT_ERROR * total) * stretch**2,
         )
 
@@ -162,5 +164,9 @@ class SquaresSearch(ErrorSearch):
 
     def _new_engine(self, table: CostTable, memory_bytes: int) -> "Engine":
         assert isinstance(table, SquaresTable)
-        resources = memory_bytes, self._means.threads, {name: self._means.switches[name] for name in SWITCHES}
+        resources = (
+            memory_bytes,
+            self._resources.threads,
+            {name: self._resources.switches[name] for name in SWITCHES},
+        )
         return kernel("squares").Engine(*table.arguments(), *resources, *table.moments())

@@ -173,7 +173,7 @@ class Cheapest:
         engines, bounds = self.engines, self.bounds
         if not engines.settings["matching_bound"]:
             return
-        for matching, work in matchings(engines.table, bounds.weakest, engines.means.memory_bytes // 2):
+        for matching, work in matchings(engines.table, bounds.weakest, engines.resources.memory_bytes // 2):
             before = bounds.costs()
             if matching:
                 for size in bounds.sizes:

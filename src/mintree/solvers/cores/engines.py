@@ -9,7 +9,7 @@ from mintree.problem.budget import Budget
 from mintree.problem.options import Setting
 from mintree.search import one_column
 from mintree.search.costs import CostTable
-from mintree.search.fewest_errors import SWITCHES, ErrorSearch, Means
+from mintree.search.fewest_errors import SWITCHES, ErrorSearch, Resources
 from mintree.search.local import LocalSearch
 from mintree.solvers.cores.side_jobs import SideJobs, Turns
 from mintree.solving.run import Run
@@ -34,9 +34,9 @@ class Engines:
             and one_column.suits(self.table, most_cuts, memory_bytes)
         ):
             kernel = "one_column"
-        self.means = Means(switches, memory_bytes, lambda: run.seconds_left, threads, kernel)
+        self.resources = Resources(switches, memory_bytes, lambda: run.seconds_left, threads, kernel)
         self.side_jobs = SideJobs(run)
-        self.exact = self.search_type(self.table, self.means, self.side_jobs.take_turns)
+        self.exact = self.search_type(self.table, self.resources, self.side_jobs.take_turns)
 
     def _set_costs(self) -> None:
         run = self.run
@@ -53,7 +53,7 @@ class Engines:
 
     @cached_property
     def local(self) -> LocalSearch:
-        return LocalSearch(self.table, self.means.seconds_left)
+        return LocalSearch(self.table, self.resources.seconds_left)
 
     def cost(self, tree: Measures) -> int:
         return tree.errors * self.table.error_cost + tree.size * self.table.cut_cost

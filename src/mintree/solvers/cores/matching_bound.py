@@ -18,11 +18,12 @@ from mintree.search.costs import CostTable
 
 _NEIGHBOURS = 8  # of each row; fewer if the pairs times the columns would exceed the next number
 _MOST_ENTRIES = 2**20
-_BYTES_A_CELL = 250
+_BYTES_A_CELL = 500
 _BLOCK_ROWS, _CHUNK_ROWS = 4096, 128  # a row's neighbours come from its block, for a chunk of rows in a turn
 _CLASS_GROUPS = 4  # further classes share a group, which only overstates what a cut parts
 _TOTAL = 2**40  # of all rows. Whole numbers this small add up exactly as floats
 _STEPS, _STEPS_A_TURN = 300, 5
+_MOST_WORK_A_TURN = 100_000  # on a large table a turn is one step, so that it keeps the time limit
 _HOPELESS_STEPS = 50  # a bound that is not positive by then stays so
 _FIRST_RATE, _FIRST_SOFTNESS = 3, 0.1  # of the ascent and of the maximum; both fall with the root of the step
 _LEAST_SLOPE = -3  # keeps the first steps from wiping a pair out
@@ -55,10 +56,10 @@ def matchings(
     if len(keys := np.unique(np.concatenate(found or [[]]))):
         ascent = _Ascent(table, np.stack(np.divmod(keys, len(table))))
         while ascent.steps < _STEPS:
-            cuts = size()
-            steps = (ascent.step(cuts) for _ in range(_STEPS_A_TURN))
+            cuts, count = size(), min(_STEPS_A_TURN, 1 + _MOST_WORK_A_TURN // ascent.work)
+            steps = (ascent.step(cuts) for _ in range(count))
             best = max(steps, key=lambda matching: matching.least_errors(cuts))
-            yield best, _STEPS_A_TURN * ascent.work
+            yield best, count * ascent.work
             if ascent.steps >= _HOPELESS_STEPS and best.least_errors(cuts) <= 0:
                 return
 
