@@ -161,3 +161,13 @@ def test_the_manuals_example_runs():
     page, names = (Path(__file__).parents[1] / "docs" / "alternatives.md").read_text(), {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     assert names["first"].errors <= 7
+
+
+@pytest.mark.parametrize("price", [0.03, 0.05, 0.07])
+def test_the_margin_of_the_best_tree_is_zero_and_counts_it(price):
+    goal = {"objective": "sparse", "lambda_": price, "max_depth": 2}
+    near, exact = (
+        mintree.alternatives(*table(), top=1, **goal),
+        mintree.alternatives(*table(), within=0, **goal),
+    )
+    assert near.within == 0 and near.count == exact.count > 0

@@ -234,3 +234,9 @@ def test_a_group_of_two_columns_is_a_damaged_file(tmp_path):
     replace(tree, nodes=(root._replace(group=(*root.group, 0)), *tree.nodes[1:])).save(tmp_path / "t.json")
     with pytest.raises(InputError, match="node 0 does not fit"):
         Tree.load(tmp_path / "t.json")
+
+
+def test_a_series_of_signs_goes_by_its_names():
+    X = pd.DataFrame({"a": [1, 2, 3, 4], "b": [0, 0, 0, 0]})
+    model = mintree.MinTreeRegressor(max_depth=1, monotonic_cst=pd.Series({"b": 0, "a": 1}))
+    assert model.fit(X, [4.0, 3.0, 2.0, 1.0]).tree_.size == 0

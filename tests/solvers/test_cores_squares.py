@@ -113,3 +113,15 @@ def test_a_search_that_is_cut_short_has_a_tree_as_good_as_cart(goal):
     with pytest.raises(mintree.Interrupted) as stop:
         mintree.solve(X, y, loss="squared", on_progress=stop_when_matched, **goal)
     assert stop.value.result.status == "feasible"
+
+
+@pytest.mark.parametrize("depth", [1, 3])
+@pytest.mark.parametrize(("x", "y", "least"), [([0] * 4, [0, 1, 2, 2], 2.5), ([0, 0, 0, 1], [0, 1, 2, 0], 2)])
+def test_equal_rows_of_three_classes_make_a_leaf(x, y, least, depth):
+    result = mintree.solve(np.array([x]).T, y, loss="brier", max_depth=depth)
+    assert (result.status, result.objective) == ("optimal", pytest.approx(least))
+
+
+def test_targets_that_floats_would_merge_are_refused():
+    with pytest.raises(InputError, match="too many digits"):
+        mintree.solve([[0], [1]], np.array([1, 2]) + 2**60, loss="squared", max_depth=1)

@@ -108,7 +108,8 @@ def _from_flags(kind: Any, flags: dict[str, Any]) -> Any:
 
 def _heading(number: int, result: Result, near: Alternatives, goal: Goal) -> str:
     assert result.objective is not None and near.objective is not None
-    excess = "the best" if number == 1 else "as good"
+    best = "the best" if near.best.status == "optimal" else "the best found"
+    excess = best if number == 1 else "as good"
     if number > 1 and result.status != "optimal":
         excess = f"+{outcome.number(result.objective - near.objective)}"
     return f"Tree {number} ({excess}): {outcome.finding(result, goal)}"

@@ -15,6 +15,8 @@ from mintree.tree.shares import leaf_shares
 
 def monotone_text(given: Any, names: Sequence[str]) -> str | None:
     """The rule `monotone`, from -1, 0 or 1 for each column, or from the forms that `solve` takes."""
+    if hasattr(given, "iloc") and all(isinstance(name, str) for name in given.index):  # a Series, by name
+        given = given.to_dict()
     if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
         if len(signs := list(given)) != len(names):
             raise InputError(f"monotonic_cst has {len(signs)} entries, but X has {len(names)} columns")

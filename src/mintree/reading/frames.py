@@ -109,6 +109,8 @@ def _classes(reader: ColumnReader, y: Any, rows: int) -> tuple[Typed, tuple[Labe
         texts = [(row, values[at]) for row, at in enumerate(places) if isinstance(values[at], str)]
         row, text = next((one for one in texts if not is_number(one[1])), texts[0])
         raise InputError(f"row {row}: the target is the text {text[:80]!r}, but must be a number")
+    if reader.options.numeric_target and len(set(map(float, present))) < len(set(present)):
+        raise InputError("some targets have too many digits to be told apart; subtract a constant from them")
     try:
         labels = sorted(set(present))
     except TypeError as error:

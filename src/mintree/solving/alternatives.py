@@ -122,7 +122,7 @@ class Alternatives:
         """The margin: as given, or else that of the last tree listed; but then 0 on a large table."""
         if self._request.within is not None:
             return self._request.within
-        return 0 if self._last is None else float(self._last - self._optimum)
+        return float(self._last - self._first[0][0]) if self._last is not None and self._first else 0
 
     @cached_property
     def summary(self) -> Summary | None:

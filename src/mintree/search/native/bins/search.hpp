@@ -111,8 +111,12 @@ class Search {
     stop_->tick(4);
     if (view.leaf.cost() <= answer.cost) answer = {answer.low, view.leaf.cost()};
     const bool can_cut = view.width() && query.min_leaf.fits_twice_in({view.count, view.leaf.weight()});
-    answer.low = std::max(answer.low, view.leaf.bound(can_cut ? query.budget.size : 0, instance_.cut_cost,
-                                                      view.forced, instance_.weight_of(query.min_leaf)));
+    if (!can_cut) {  // the leaf is the only tree, and a grid needs a column
+      answer.low = std::max(answer.low, answer.cost);
+      return;
+    }
+    answer.low = std::max(answer.low, view.leaf.bound(query.budget.size, instance_.cut_cost, view.forced,
+                                                      instance_.weight_of(query.min_leaf)));
     if (query.precision.is_met_by(answer) || solve_by_grid(view, 0, 0, kRight, query, answer)) return;
     Node node(view, query, std::move(answer), instance_.cut_cost, switches_[kNeighbourBound]);
     try_shares(node, runner ? runner : [this](Node& open) { try_cuts(open); });

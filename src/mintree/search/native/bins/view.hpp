@@ -59,6 +59,8 @@ struct View {
       columns.push_back(column);
       for (const auto [row, rank] : entries) sorted.push_back({row, rank});
     }
+    if (columns.empty())  // `by_rank(0)` lists the rows even then
+      for (const int row : numbers) sorted.push_back({row, 0});
   }
 
   // The rows of `parent` that `part` names.
