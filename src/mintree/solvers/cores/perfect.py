@@ -179,7 +179,7 @@ class _Driver:
         """The scout goes first while a proof is in sight, which would ask all that it does anyway."""
         gap = max(1, self.run.upper_bound - self.run.lower_bound)
         share = _SCOUT_SHARE / gap**2
-        is_late = self.exact_work + self.scout.work > _LATE * self.run.limits.seconds * WORK_PER_SECOND
+        is_late = self.exact.work > _LATE * self.run.limits.seconds * WORK_PER_SECOND
         return min(share, _LATE_SCOUT_SHARE) if is_late and gap > _CLOSE_GAP else share
 
     def _shares(self) -> _Shares:
