@@ -65,7 +65,8 @@ def test_three_trees_are_smaller_than_one(result):
 
 def test_each_form_has_every_tree(result):
     ensemble = result.ensemble
-    assert all(f"tree {n} of 3\n{tree}" in str(ensemble) for n, tree in enumerate(ensemble.trees, start=1))
+    for n, tree in enumerate(ensemble.trees, start=1):  # a tree that only votes shows no rates
+        assert f"tree {n} of 3\n" + re.sub(r";[^)]*", "", str(tree)) in str(ensemble)
     assert [rule[:7] for rule in ensemble.rules("yes")] == ["tree 1:", "tree 2:", "tree 3:"]
     assert len(set(re.findall(r"-> (\w+)", ensemble.to_dot()))) == 6
     figure = ensemble.plot()

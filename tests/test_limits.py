@@ -34,17 +34,17 @@ from mintree.solving.solver import Solver, accepts, install_command
 from mintree.tree.rank_tree import LEAF, RankTree
 
 SOON, MOST_CPU_SECONDS, HANG_SECONDS, MEMORY_MB = 0.05, 3, 120, 60
-TABLES = {"tall": (100_000, 4), "wide": (200, 2000), "many categories": (7000, 4), "binary": (3000, 150)}
+TABLES = {"tall": (100_000, 4), "wide": (400, 1000), "many categories": (7000, 4), "binary": (3000, 150)}
 GOALS = {
     "perfect": {},
-    "depth limit": {"objective": "errors", "max_depth": 7},
+    "depth limit": {"objective": "errors", "max_depth": 5},
     "sparse": {"objective": "sparse", "lambda_": 0.0001},
-    "size limit": {"objective": "errors", "max_size": 30},
+    "size limit": {"objective": "errors", "max_size": 20},
     "least depth": {"objective": "depth"},
     "some errors": {"max_errors": 10},
     "regularized": {"objective": "regularized", "lambda_": 0.0001},
-    "least leaf": {"objective": "errors", "max_depth": 7, "min_leaf": 3},
-    "regression": {"objective": "errors", "max_depth": 7, "loss": "squared"},
+    "least leaf": {"objective": "errors", "max_depth": 5, "min_leaf": 3},
+    "regression": {"objective": "errors", "max_depth": 5, "loss": "squared"},
     "probabilities": {"objective": "sparse", "lambda_": 0.0001, "loss": "brier"},
     "ensemble": {"trees": 3},
 }

@@ -6,6 +6,7 @@ from itertools import product
 
 import pulp
 import pytest
+from highspy import Highs
 
 from mintree import Goal, Limits, Problem, SolverCrash, get_solver
 from mintree.data.generators import hidden_tree
@@ -29,6 +30,7 @@ def mock(monkeypatch):
                 return True
 
             def actualSolve(self, problem):
+                Highs.resetGlobalScheduler(False)  # the threads of an earlier test do not survive a fork
                 status = act(problem, self.timeLimit)
                 return pulp.HiGHS(msg=False).actualSolve(problem) if status is None else status
 
