@@ -42,7 +42,7 @@ _PATIENCE = 2_000_000  # after this much exact work, a wide gap is unlikely to c
 _NEAR = 0.75  # a bound of this share of the best tree is likely to reach it
 _WIDE_GAP = 12  # cuts, each of which takes about twice as long as the last
 _SCOUT_SHARE = 400  # at a gap of one cut
-_LATE = 0.2  # of the work that the time limit allows; by then most proofs that will end have ended
+_LATE = 0.7  # of the work that the time limit allows; any sooner, and the trees at the limit get larger
 _LATE_SCOUT_SHARE, _CLOSE_GAP = 0.5, 2  # with a wider gap, a late run does better to raise its bound
 
 
