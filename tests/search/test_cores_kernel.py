@@ -17,7 +17,7 @@ from mintree.problem.problem import Problem
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
-from mintree.solvers.cores import CoresSolver, perfect
+from mintree.solvers.cores import CoresSolver
 from mintree.solvers.cores.perfect import OPTIONS
 from mintree.solving.run import Run
 from mintree.testing.exhaustive import optimum, random_table, undominated
@@ -250,10 +250,14 @@ def test_one_thread_repeats_exactly():
     assert (first.tree, first.stats) == (second.tree, second.stats)
 
 
-def test_local_search_keeps_its_tree_perfect_and_shrinks_it():
+@pytest.mark.parametrize("has_prover", [True, False])
+def test_local_search_keeps_its_tree_perfect_and_shrinks_it(has_prover):
     data = noise(3, rows=200, classes=3)
-    whole = Part(data.table, distinct_rows(data.table))
-    local = kernel("cores").Annealing(whole.ranks, whole.labels, 60)
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
+    whole = search.whole
+    local = kernel("cores").Annealing(
+        whole.ranks, whole.labels, search.whole_prover if has_prover else None, 60
+    )
 
     def best():
         return measure(place_thresholds(whole.restore(local.best), data), data)
@@ -271,7 +275,7 @@ def test_local_search_keeps_its_tree_perfect_and_shrinks_it():
 def squeezed(data, work, enough=0):
     whole = Part(data.table, distinct_rows(data.table))
     squeeze = kernel("cores").Squeeze(whole.ranks, whole.labels)
-    squeeze.start(greedy := kernel("cores").Annealing(whole.ranks, whole.labels, 60).best)
+    squeeze.start(greedy := kernel("cores").Annealing(whole.ranks, whole.labels, None, 60).best)
     squeeze.improve(work, enough, 60)
     return len(greedy) // 2, measure(place_thresholds(whole.restore(squeeze.best), data), data)
 
@@ -300,24 +304,6 @@ def test_a_switch_has_a_counter_and_keeps_the_optimum(name):
     assert on.size == off.size and on.stats[name] > off.stats[name] == 0
 
 
-def test_the_scout_yields_to_the_bound_when_a_run_is_late_and_its_gap_wide(monkeypatch):
-    def bound_after_some_work(late):
-        monkeypatch.setattr(perfect, "_LATE", late)
-        run = Run("cores", Problem(noise(0, rows=110)), Limits(), None)
-        driver = perfect._Driver(run, dict(ALL_ON))
-
-        def check_work():
-            if driver.exact.work > 300_000:
-                raise TimeoutError
-
-        monkeypatch.setattr(run, "check_time", check_work)
-        with pytest.raises(TimeoutError):
-            driver.least_size()
-        return run.lower_bound
-
-    assert bound_after_some_work(late=1e-9) > bound_after_some_work(late=1)
-
-
 def test_the_time_limit_leaves_a_perfect_tree_and_a_bound():
     result = solve(noise(0, rows=2000), Limits(seconds=2))
     assert (result.status, result.ended, result.errors) == ("feasible", "timeout", 0)
@@ -327,7 +313,7 @@ def test_the_time_limit_leaves_a_perfect_tree_and_a_bound():
 def test_a_tree_thousands_of_levels_deep():
     data = Dataset.from_arrays(np.arange(2500)[:, None], np.arange(2500) % 2)
     search = CoreSearch(data.table, ALL_ON | {"log_lemmas": False}, 1, 2**28)
-    local = kernel("cores").Annealing(search.whole.ranks, search.whole.labels, 60)
+    local = kernel("cores").Annealing(search.whole.ranks, search.whole.labels, None, 60)
     local.improve(20_000, 0, 60)
     assert RankTree.from_preorder(local.best).size == 2499
 

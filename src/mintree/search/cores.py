@@ -16,7 +16,7 @@ from mintree.search.working_set import WorkingSet
 from mintree.tree.rank_tree import RankTree
 
 if TYPE_CHECKING:
-    from mintree.search.native._cores import Proof, TrimmedProof
+    from mintree.search.native._cores import Proof, Prover, TrimmedProof
 
 MOST_ROWS = 1023  # that the kernel holds in bitsets of fixed width
 FIRST_WORKING_ROWS = 32  # few, so that most rows of the working set are counterexamples
@@ -41,6 +41,11 @@ class CoreSearch:
         if switches["working_set"] and len(self.whole) > MOST_ROWS:
             self._working = WorkingSet(table, FIRST_WORKING_ROWS, growth=lambda rows: max(8, rows // 6))
         self._open(self._working.part if self._working else self.whole)
+
+    @property
+    def whole_prover(self) -> "Prover | None":
+        """The kernel's search on `whole`, if it is quick enough for local search to ask."""
+        return self._prover if len(self.whole) <= MOST_ROWS else None
 
     @property
     def work(self) -> int:

@@ -83,7 +83,7 @@ class _Driver:
         run.prove(run.value(Measures(self.fewest_cuts, self.fewest_cuts.bit_length(), 0)))
         switches["log_lemmas"] = run.goal.certify
         self.exact = CoreSearch(run.table, switches, run.limits.usable_threads, store_bytes(run))
-        self.trees = SmallTrees(run, self.exact.whole, switches)
+        self.trees = SmallTrees(run, self.exact, switches)
         self.boxes = BoxBound(run, self.exact.whole, switches["boxes"])
         self.scout = Scout(
             run, self.exact, switches["scout"] and isinstance(run.goal.objective_function, FewestCuts)
@@ -176,7 +176,7 @@ class _Driver:
         self.scout.earn(self._scout_share() * work)
 
     def _scout_share(self) -> float:
-        """The scout goes first while a proof is in sight, which would ask all that it does anyway."""
+        """The scout goes first while a proof is in sight, as that would have to ask all that it does anyway."""
         gap = max(1, self.run.upper_bound - self.run.lower_bound)
         share = _SCOUT_SHARE / gap**2
         is_late = self.exact.work > _LATE * self.run.limits.seconds * WORK_PER_SECOND

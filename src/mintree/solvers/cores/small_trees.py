@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from mintree.problem.objectives import LeastDepth
+from mintree.search.cores import CoreSearch
 from mintree.search.native import kernel
-from mintree.search.part import Part
 from mintree.solvers.cores.scheduler import Job
 from mintree.solving.run import Run
 from mintree.tree.rank_tree import RankTree
@@ -24,11 +24,11 @@ _MOST_SQUEEZED_BITS = 2**25  # rows times cuts; the squeeze keeps six times as m
 class SmallTrees(Job):
     """Annealing and the squeeze take turns, and each goes on from the other's tree if that is smaller."""
 
-    def __init__(self, run: Run, whole: Part, switches: Mapping[str, bool]) -> None:
-        self._run, self._whole, self._reported = run, whole, (-1, -1)
+    def __init__(self, run: Run, exact: CoreSearch, switches: Mapping[str, bool]) -> None:
+        self._run, self._whole, self._reported = run, exact.whole, (-1, -1)
         self.is_on = switches["shrink"]
-        native = kernel("cores")
-        self._annealing = native.Annealing(whole.ranks, whole.labels, run.seconds_left)
+        native, whole = kernel("cores"), exact.whole
+        self._annealing = native.Annealing(whole.ranks, whole.labels, exact.whole_prover, run.seconds_left)
         self._squeeze: _cores.Squeeze | None = None  # made at the first turn, which most runs never reach
         limits_depth = run.goal.max_depth is not None or isinstance(run.goal.objective_function, LeastDepth)
         is_small = len(whole) <= min(

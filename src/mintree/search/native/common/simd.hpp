@@ -1,4 +1,5 @@
-// Vector instructions on as many numbers (lanes) as the build allows, by the vector types of GCC and Clang.
+// Vector instructions on as many numbers (lanes) as this build allows, through the vector types of GCC and
+// Clang.
 #pragma once
 
 #include <algorithm>

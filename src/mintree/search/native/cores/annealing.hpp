@@ -15,10 +15,12 @@ namespace mintree::cores {
 
 class Annealing {
  public:
-  Annealing(Table table, Stop& stop)
+  // `whole` is a search on all of `table`, or null.
+  Annealing(Table table, Prover* whole, Stop& stop)
       : table_(std::move(table)),
+        whole_(whole),
         greedy_(table_),
-        rebuilder_(table_, greedy_, random_),
+        rebuilder_(table_, whole, greedy_, random_),
         rows_(all_rows(table_)) {
     Tree greedy;
     greedy_.grow(rows_, 0, random_, stop, greedy);
@@ -62,19 +64,28 @@ class Annealing {
   std::int64_t moves() const { return moves_; }
 
  private:
-  static constexpr int kRowsPerWork = 32;            // reading that many rows is one unit of work
-  static constexpr double kHot = 0.6, kCold = 0.15;  // in cuts
-  static constexpr int kLeastMovesPerCut = 50;       // in one cycle of cooling
+  static constexpr int kMostExactCuts = 7, kExactWork = 1000;  // for a move that solves a subtree exactly
+  static constexpr int kRowsPerWork = 32;                      // reading that many rows is one unit of work
+  static constexpr double kHot = 0.6, kCold = 0.15;            // in cuts
+  static constexpr int kLeastMovesPerCut = 50;                 // in one cycle of cooling
 
   // The running sum of how often each move is drawn. Measured: cheap moves often, costly ones seldom.
-  enum Move { kLift = 6, kNewTop = kLift + 2, kWiden = kNewTop + 13, kRegrow = kWiden + 2 };
+  enum Move {
+    kLift = 6,
+    kNewTop = kLift + 2,
+    kWiden = kNewTop + 13,
+    kRegrow = kWiden + 2,
+    kExact = kRegrow + 1
+  };
 
   struct Place {
     std::vector<int> path;  // from the root down to the subtree, as positions in the tree
     int first_row = 0;
   };
 
-  std::int64_t work() const { return moves_ + (greedy_.work() + rebuilder_.steps()) / kRowsPerWork; }
+  std::int64_t work() const {
+    return moves_ + (greedy_.work() + rebuilder_.steps()) / kRowsPerWork + (whole_ ? whole_->work() : 0);
+  }
 
   void move(Stop& stop) {
     stop.tick();
@@ -93,15 +104,18 @@ class Annealing {
   }
 
   void propose(const Branch* old, RowList rows, Stop& stop) {
-    const int draw = random_.below(kRegrow);
+    const int draw = random_.below(kExact);
     if (draw < kLift) {  // lift a cut from below to the top
       rebuilder_.join(old[random_cut(old)].node, old, old, rows, stop, trial_);
     } else if (draw < kNewTop) {  // put a new cut on top
       rebuilder_.join(greedy_.best_cut(rows, 1, random_, stop), old, old, rows, stop, trial_);
     } else if (draw < kWiden) {
       widen_one_side(old, rows, stop);
-    } else {
+    } else if (draw < kRegrow) {
       rebuilder_.regrow(rows, stop, trial_);
+    } else {
+      trial_.assign(old, old + old->length());
+      if (old->cuts <= kMostExactCuts) rebuilder_.minimise(0, rows, kExactWork, stop, trial_);
     }
   }
 
@@ -193,6 +207,7 @@ class Annealing {
   }
 
   Table table_;
+  Prover* whole_;
   Random random_;
   Greedy greedy_;
   Rebuilder rebuilder_;

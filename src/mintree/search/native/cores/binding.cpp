@@ -101,12 +101,14 @@ nb::class_<Searcher> bind_local_search(nb::module_& module, const char* name) {
 
 void bind_local_searches(nb::module_& module) {
   bind_local_search<Annealing>(module, "Annealing")
-      .def("__init__",
-           [](Annealing* self, const Matrix& ranks, const Vector& labels, double seconds) {
-             const nb::gil_scoped_release released;
-             Stop stop = interruptible(seconds);
-             new (self) Annealing(to_table(ranks, labels), stop);
-           })
+      .def(
+          "__init__",
+          [](Annealing* self, const Matrix& ranks, const Vector& labels, Prover* whole, double seconds) {
+            const nb::gil_scoped_release released;
+            Stop stop = interruptible(seconds);
+            new (self) Annealing(to_table(ranks, labels), whole, stop);
+          },
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::keep_alive<1, 4>())
       .def("limit_depth", &Annealing::limit_depth)
       .def_prop_ro("improvements", &Annealing::improvements);
   bind_local_search<Squeeze>(module, "Squeeze")

@@ -21,16 +21,13 @@ class Difficulty {
  public:
   std::atomic<int> best_size = 0;  // while it is 0, no set is thought to be beyond any budget
 
-  // Row i of a Set is row `order[i]` of `nearest`.
-  Difficulty(const std::vector<Neighbours>& nearest, const std::vector<int>& order) {
+  // `position` gives the number that each row of `nearest` has in a Set.
+  Difficulty(const std::vector<Neighbours>& nearest, const std::vector<int>& position) {
     if (Width == kAnyWidth) return;  // the partners would take memory for rows x rows
     std::vector<std::pair<Neighbour, int>> pairs;
-    std::vector<int> position(order.size());
-    for (int row = 0; row < std::ssize(nearest); ++row) {
-      position[order[row]] = row;
+    for (int row = 0; row < std::ssize(nearest); ++row)
       for (const Neighbour other : nearest[row])
         if (other.row >= 0) pairs.emplace_back(other, row);
-    }
     std::ranges::sort(pairs);
     pairs.resize(std::min<std::size_t>(pairs.size(), kPairsPerRow * std::ssize(nearest)));
     partners_.resize(nearest.size());

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -26,11 +27,12 @@ class Prover {
  public:
   virtual ~Prover() = default;
 
-  // With all threads. `work` is the first thread's. If it runs out, the others go on
+  // On the whole table, with all threads. `work` is the first thread's. If it runs out, the others go on
   // until the next call of `decide`, `proof` or `counters`, so that they are not idle during local search.
   virtual Verdict decide(Budget budget, std::int64_t work, Stop& stop) = 0;
   virtual bool others_are_idle() const = 0;
   virtual void note_best_size(int size) = 0;  // of a perfect tree for the table; it only guides the search
+  virtual Verdict decide_part(std::span<const int> rows, Budget budget, std::int64_t work, Stop& stop) = 0;
 
   // For a budget that `decide` has refuted. Row i of a lemma stands for `row_order()[i]`.
   virtual Proof proof(Budget budget) = 0;
@@ -42,12 +44,15 @@ class Prover {
 
 template <int Width>
 class ProverOfWidth final : public Prover {
+  using Set = Rows<Width>;
+
  public:
   [[gnu::cold]] ProverOfWidth(const Table& table, const std::vector<Neighbours>& nearest, Switches switches,
                               int threads, std::int64_t bytes)
       : order_(switches.liked_rows ? nearest_first(nearest) : all_rows(table)),
+        position_(inverse(order_)),
         data_(take(table, order_)),
-        difficulty_(nearest, order_),
+        difficulty_(nearest, position_),
         exchange_(std::make_unique<Exchange<Width>>(threads)),
         helper_facts_(threads),
         team_(threads, exchange_->halt, [this](int thread, Budget budget) { help(thread, budget); }) {
@@ -60,14 +65,17 @@ class ProverOfWidth final : public Prover {
     const auto fact = searches_.size() > 1 ? decide_in_team(budget, work, stop)
                                            : searches_[0]->attempt(data_.all(), budget, work, stop, false);
     if (fact && !fact->fits) conclusions_[budget] = fact->lemma;
-    if (!fact || !fact->fits) return {.tree = std::nullopt, .refuted = fact.has_value()};
-    Tree tree;
-    searches_[0]->write_tree(data_.all(), budget, fact->root, stop, tree);
-    return {.tree = std::move(tree)};
+    return verdict(fact, data_.all(), budget, stop);
   }
 
   bool others_are_idle() const override { return team_.is_idle(); }
   void note_best_size(int size) override { difficulty_.best_size = size; }
+
+  Verdict decide_part(std::span<const int> rows, Budget budget, std::int64_t work, Stop& stop) override {
+    Set s = data_.none();
+    for (const int row : rows) s.add(position_[row]);
+    return verdict(searches_[0]->attempt(s, budget, work, stop, false), s, budget, stop);
+  }
 
   Proof proof(Budget budget) override {
     team_.dismiss();
@@ -87,6 +95,12 @@ class ProverOfWidth final : public Prover {
   }
 
  private:
+  static std::vector<int> inverse(const std::vector<int>& order) {
+    std::vector<int> position(order.size());
+    for (int i = 0; i < std::ssize(order); ++i) position[order[i]] = i;
+    return position;
+  }
+
   std::optional<Fact<Width>> decide_in_team(Budget budget, std::int64_t work, Stop& stop) {
     std::optional<Fact<Width>> fact;
     try {
@@ -118,7 +132,15 @@ class ProverOfWidth final : public Prover {
     return answer;
   }
 
-  std::vector<int> order_;
+  [[gnu::noinline]] Verdict verdict(const std::optional<Fact<Width>>& fact, const Set& s, Budget budget,
+                                    Stop& stop) {
+    if (!fact || !fact->fits) return {.tree = std::nullopt, .refuted = fact.has_value()};
+    Tree tree;
+    searches_[0]->write_tree(s, budget, fact->root, stop, tree);
+    return {.tree = std::move(tree)};
+  }
+
+  std::vector<int> order_, position_;
   Directions<Width> data_;
   Difficulty<Width> difficulty_;
   std::unique_ptr<Exchange<Width>> exchange_;  // apart, as Python frees a Prover without its alignment

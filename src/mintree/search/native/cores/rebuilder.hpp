@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cores/greedy.hpp"
+#include "cores/prover.hpp"
 
 namespace mintree::cores {
 
@@ -32,8 +33,9 @@ inline void append(const Tree& tree, Branches& out) {
 
 class Rebuilder {
  public:
-  Rebuilder(const Table& table, Greedy& greedy, Random& random)
-      : table_(table), greedy_(greedy), random_(random) {}
+  // `whole` is a search on all of `table`, or null if the table is too tall for one.
+  Rebuilder(const Table& table, Prover* whole, Greedy& greedy, Random& random)
+      : table_(table), whole_(whole), greedy_(greedy), random_(random) {}
 
   bool classifies(const Branch* tree, int row) {
     for (; !tree->is_leaf(); ++steps_)
@@ -54,6 +56,7 @@ class Rebuilder {
     follow(right, right_rows, stop, out);
     out[at].cuts = (out.size() - at) / 2;
     drop_needless_root(at, left_rows, right_rows, out);
+    if (out[at].cuts <= kAlwaysExact) minimise(at, rows, kQuickWork, stop, out);
   }
 
   // Appends a perfect tree for `rows` that keeps as much of `model` as it needs.
@@ -64,6 +67,9 @@ class Rebuilder {
   }
 
   void regrow(RowList rows, Stop& stop, Branches& out) {
+    for (int size = 1; whole_ && size <= kAlwaysExact; ++size)
+      if (const auto tree = whole_->decide_part(rows, Budget::of(size, size), kQuickWork, stop).tree)
+        return append(*tree, out);
     Tree grown;
     greedy_.grow(rows, kNoise, random_, stop, grown);
     if (std::ssize(grown) > 2 * kMostCuts) return append(grown, out);
@@ -72,11 +78,25 @@ class Rebuilder {
     follow(model.data(), rows, stop, out);
   }
 
+  // Replaces the last subtree of `out`, which starts at `at`, by smaller ones while exact search finds any.
+  void minimise(std::size_t at, RowList rows, std::int64_t work, Stop& stop, Branches& out) {
+    steps_ += rows.size();
+    while (whole_ && out[at].cuts > 1) {
+      const auto smaller =
+          whole_->decide_part(rows, Budget::of(out[at].cuts - 1, out[at].cuts - 1), work, stop).tree;
+      if (!smaller) return;
+      out.resize(at);
+      append(*smaller, out);
+    }
+  }
+
   std::int64_t steps() const { return steps_; }
 
   static constexpr int kMostCuts = 1000;  // of a tree that is followed, which bounds the recursion
 
  private:
+  static constexpr std::int64_t kQuickWork = 200;  // for each call of the exact search within a move
+  static constexpr int kAlwaysExact = 2;           // subtrees of up to this size are always solved exactly
   static constexpr double kNoise = 0.5;  // of the gains, so that a subtree regrows differently each time
 
   void drop_needless_root(std::size_t at, RowList left_rows, RowList right_rows, Branches& out) {
@@ -90,6 +110,7 @@ class Rebuilder {
   }
 
   const Table& table_;
+  Prover* whole_;
   Greedy& greedy_;
   Random& random_;
   std::int64_t steps_ = 0;
