@@ -22,6 +22,7 @@ _QUICK_DEPTH_WITH_SIZE = 3  # the same under a limit on the size
 _SHARE_OF_POLISH = 0.35  # of the time left, for one smaller budget
 # Up to this size, or QUICK_DEPTH, local search finds as good trees, and the levels need the time.
 _SMALL_SIZE, _SMALL_SHARE_OF_POLISH = 8, 0.08
+_MOST_CUTS_FOR_MATCHING = 30  # from depth 5 on it proves nothing, and takes the time of local search
 _MOST_SMALLER_BUDGETS = 12
 _MOST_WITH_A_PRICE = 3  # a price soon binds more than the budget, and then each search repeats the last
 
@@ -171,7 +172,8 @@ class Cheapest:
     def _bound_by_matching(self) -> Turns:
         """A side job. It works on the size with the weakest bound."""
         engines, bounds = self.engines, self.bounds
-        if not engines.settings["matching_bound"]:
+        is_too_large = self.budget.size > _MOST_CUTS_FOR_MATCHING and not engines.table.cut_cost
+        if is_too_large or not engines.settings["matching_bound"]:
             return
         for matching, work in matchings(engines.table, bounds.weakest, engines.resources.memory_bytes // 2):
             before = bounds.costs()
