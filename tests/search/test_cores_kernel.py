@@ -17,7 +17,7 @@ from mintree.problem.problem import Problem
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
-from mintree.solvers.cores import CoresSolver
+from mintree.solvers.cores import CoresSolver, perfect
 from mintree.solvers.cores.perfect import OPTIONS
 from mintree.solving.run import Run
 from mintree.testing.exhaustive import optimum, random_table, undominated
@@ -302,6 +302,24 @@ def test_the_squeeze_shrinks_a_large_tree_until_it_is_small_enough(rows, columns
 def test_a_switch_has_a_counter_and_keeps_the_optimum(name):
     on, off = (solve(noise(1, rows=60), switches={name: setting}) for setting in (True, False))
     assert on.size == off.size and on.stats[name] > off.stats[name] == 0
+
+
+def test_the_scout_yields_to_the_bound_when_a_run_is_late_and_its_gap_wide(monkeypatch):
+    def bound_after_some_work(late):
+        monkeypatch.setattr(perfect, "_LATE", late)
+        run = Run("cores", Problem(noise(0, rows=110)), Limits(), None)
+        driver = perfect._Driver(run, dict(ALL_ON))
+
+        def check_work():
+            if driver.exact.work > 300_000:
+                raise TimeoutError
+
+        monkeypatch.setattr(run, "check_time", check_work)
+        with pytest.raises(TimeoutError):
+            driver.least_size()
+        return run.lower_bound
+
+    assert bound_after_some_work(late=1e-9) > bound_after_some_work(late=1)
 
 
 def test_the_time_limit_leaves_a_perfect_tree_and_a_bound():

@@ -176,7 +176,7 @@ class _Driver:
         self.scout.earn(self._scout_share() * work)
 
     def _scout_share(self) -> float:
-        """The scout goes first while a proof is in sight, as that would have to ask all that it does anyway."""
+        """The scout goes first while a proof is in sight, which would ask all that it does anyway."""
         gap = max(1, self.run.upper_bound - self.run.lower_bound)
         share = _SCOUT_SHARE / gap**2
         is_late = self.exact.work > _LATE * self.run.limits.seconds * WORK_PER_SECOND

@@ -42,8 +42,7 @@ class ClassLeaves {
 
  private:
   // Measured on tables of 500 to 5,000 rows.
-  static constexpr double kMostBias =
-      0.3;  // the most cover that a row is credited for lying far from other classes
+  static constexpr double kMostBias = 0.3;      // the cover credited to the row furthest from other classes
   static constexpr double kDecay = 0.9;         // of the cover of a row that waits to be rated
   static constexpr double kLightWeight = 0.05;  // a row of no price leaves the window below this weight
   static constexpr double kGrowth = 0.3;        // of the window in each round, beside kLeastGrowth rows

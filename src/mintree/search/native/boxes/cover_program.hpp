@@ -50,8 +50,7 @@ class CoverProgram {
  private:
   static constexpr int kSurplus = -1, kMostPivotsPerRow = 30;
   static constexpr double kTolerance = 1e-6;
-  static constexpr double kGoodGain =
-      0.02;  // a surplus variable that gains this much enters without pricing the boxes
+  static constexpr double kGoodGain = 0.02;  // with it, a surplus enters before any box is priced
 
   double* inverse(int row) { return &inverse_[static_cast<std::size_t>(row) * rows_]; }
 

@@ -99,7 +99,7 @@ class Window {
     for (const int row : order) {
       pair[0] = lower[table.rank(row, column)];
       pair[1] = distinct - lower[table.rank(row, column) + 1];
-      pair += row == order.back() ? 0 : stride_;
+      if (row != order.back()) pair += stride_;
     }
     rank_bits_ = std::max<int>(rank_bits_, std::bit_width(distinct - 1U));
     for (const int direction : {2 * column, 2 * column + 1}) {

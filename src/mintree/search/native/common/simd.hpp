@@ -1,5 +1,4 @@
-// Vector instructions on as many numbers (lanes) as this build allows, through the vector types of GCC and
-// Clang.
+// Vector instructions on as many numbers (lanes) as the build allows, by the vector types of GCC and Clang.
 #pragma once
 
 #include <algorithm>

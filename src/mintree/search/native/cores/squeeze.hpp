@@ -226,8 +226,8 @@ class Squeeze {
   Tree best_;
   Random random_;
   std::vector<ShortRanks::Rank> weights_;
-  std::vector<int> wrong_,
-      gains_if_dropped_;  // the latter by leaf: the wrong weight that its sibling would get right
+  std::vector<int> wrong_;
+  std::vector<int> gains_if_dropped_;  // by leaf: the wrong weight that its sibling would get right
   int ties_ = 0, ties_gain_ = 0;
   std::int64_t moves_ = 0, raised_ = 0, words_read_ = 0, rows_read_ = 0;
 };

@@ -204,7 +204,7 @@ class Step {
   // Longer prefixes together would leave too few rows. So this takes the smallest rest, and as many further
   // directions as leave a set that is well beyond the budget. It moves those to the end of the queue.
   bool group_fails(bool may_defer) {
-    if (!on_.groups || large().budget.size < 2) return false;
+    if (!on_.groups || large().budget.size == 1) return false;
     const auto& difficulty = search_.difficulty();
     auto& open = state_.open_rests;
     Set common = s_ - fitting_prefix(static_cast<std::int32_t>(open.back()));

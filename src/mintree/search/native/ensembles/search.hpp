@@ -34,8 +34,7 @@ class Search {
  private:
   static constexpr int kStoreBlocks = 32;  // a failing look-up reads a whole store
 
-  // A subtree that is yet to be built, with the rows that reach it. `next` is built after it, in the same
-  // tree.
+  // A subtree that is yet to be built, with the rows that reach it. `next` follows it in the same tree.
   struct OpenSubtree {
     Set rows;
     int cuts, tree;
