@@ -9,6 +9,8 @@ import pytest
 from benching import unruly
 from unruly import all_dead, eventually, started
 
+from mintree.process.signals import signals_held
+
 needs_slurm = pytest.mark.skipif("MINTREE_TEST_SLURM" not in os.environ, reason="needs tools/with-slurm")
 
 
@@ -52,7 +54,9 @@ def test_a_killed_job_is_renewed_and_no_run_is_lost_or_doubled(bench):
 )
 def test_jobs_that_cannot_run_stop_the_study(bench, monkeypatch, capsys, python, sbatch, message):
     import dask
-    import dask_jobqueue  # noqa: F401 (its defaults must not end with the block below)
+
+    with signals_held():  # the import replaces the handler of Ctrl-C
+        import dask_jobqueue  # noqa: F401 (its defaults must not end with the block below)
 
     monkeypatch.setattr("mintree.experiments.run.cluster._COUNT_SECONDS", 0.2)
     with dask.config.set({"jobqueue.slurm.python": python, "jobqueue.slurm.interface": "lo"}):

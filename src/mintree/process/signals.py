@@ -10,7 +10,10 @@ _ENDINGS = (signal.SIGINT, signal.SIGTERM)
 
 @contextmanager
 def signals_held() -> Iterator[Callable[[], None]]:
-    """Deliver the signals when the block ends. A child never gets there, and calls the yielded function."""
+    """Restore the handlers and deliver the signals when the block ends.
+
+    A child never gets there, and calls the yielded function.
+    """
     caught: list[int] = []
     # A mask is not enough: any thread, such as one of BLAS, may take a signal for the main one.
     is_main = threading.current_thread() is threading.main_thread()

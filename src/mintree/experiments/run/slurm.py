@@ -21,6 +21,7 @@ from typing import Any
 from mintree.errors import InputError
 from mintree.experiments.plan.job import Job
 from mintree.experiments.run.cluster import NEEDS_DASK
+from mintree.process.signals import signals_held
 from mintree.wording import Notify
 
 _WORKER_MB = 1024  # for the worker and its libraries, on top of a run's memory limit
@@ -120,7 +121,9 @@ def slurm_jobs(jobs: Sequence[Job], options: SlurmOptions, out: Path, notify: No
     try:
         import cryptography  # noqa: F401
         import dask
-        from dask_jobqueue import SLURMCluster
+
+        with signals_held():  # which puts back our handler, as this import makes Ctrl-C a silent exit
+            from dask_jobqueue import SLURMCluster
     except ImportError as error:
         raise InputError(NEEDS_DASK) from error
     (folder := out.resolve() / "slurm").mkdir(exist_ok=True)
