@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from benching import Bench
 
-from mintree import Dataset, Goal, Limits, Problem, RankTree, get_solver
+from mintree import Dataset, Goal, Limits, Problem, RankTree, Run, get_solver
 from mintree.data.generators import hidden_tree
 from mintree.solvers import streed
 from mintree.solvers.one_call import OneCallSolver
@@ -40,6 +40,20 @@ def test_a_search_that_was_cut_short_proves_nothing(name):
     data = hidden_tree(150, 3, 20, 0, noise=0.3)
     result = installed(name).solve(Problem(data, Goal(objective="errors", max_depth=5)), Limits(seconds=0.3))
     assert (result.status, result.ended, result.lower_bound) == ("feasible", "timeout", 0)
+
+
+@pytest.mark.parametrize("name", ["streed", "contree-anytime", "dl85", "gosdt"])
+def test_a_library_is_not_called_once_the_time_is_up(name, monkeypatch):
+    kind = {"objective": "sparse", "lambda_": 0.01} if name == "gosdt" else {"objective": "errors"}
+    solver, problem = installed(name), Problem(hidden_tree(20, 2, 3, 0, noise=0.3), Goal(max_depth=2, **kind))
+    run = solver.start_run(problem, Limits(seconds=60))
+    run.offer_fallback_leaf()
+    # The time ends after the last look at the clock, as the library's input is ready.
+    monkeypatch.setattr(Run, "check_time", lambda run: None)
+    monkeypatch.setattr(Run, "seconds_left", 0.0)
+    with pytest.raises(TimeoutError):
+        solver.search(run)
+    assert run.lower_bound == 0
 
 
 def test_streed_proves_under_sparse_only_what_no_deeper_tree_can_beat(monkeypatch):

@@ -87,7 +87,10 @@ def usable_budget(cuts: Cuts, run: Run) -> Budget:
 
 
 def seconds_for_library(run: Run) -> float:
-    return min(run.seconds_left * SHARE_OF_TIME, _MOST_SECONDS)
+    """Return a library's time limit. It is never 0, which some refuse and others take for no limit."""
+    if not (seconds := run.seconds_left):
+        raise TimeoutError
+    return min(seconds * SHARE_OF_TIME, _MOST_SECONDS)
 
 
 def fit_once(run: Run, fit: Fit, depth_cap: int | None = None, whole_seconds: bool = False) -> None:
