@@ -1,6 +1,5 @@
 """The manual's own encoding conforms, and gets what the built-in ones get."""
 
-import re
 import shutil
 from pathlib import Path
 
@@ -12,26 +11,24 @@ from mintree.testing.problems import chequered
 
 
 @pytest.fixture(autouse=True)
-def example(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "models.md").read_text()
-    (tmp_path / "complete.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    monkeypatch.syspath_prepend(tmp_path)
+def example(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples")
 
 
 def test_it_conforms():
-    check("complete.Complete", "exhaustive", "strategies", "refusals", "time_limit")
+    check("own_encoding.Complete", "exhaustive", "strategies", "refusals", "time_limit")
 
 
 @pytest.mark.parametrize("switch", ["on", "off"])
 def test_it_has_lazy_and_reduce(switch):
-    result = get_solver(f"complete.Complete:lazy={switch},reduce={switch}").solve(Problem(chequered(0)))
+    result = get_solver(f"own_encoding.Complete:lazy={switch},reduce={switch}").solve(Problem(chequered(0)))
     assert (result.status, result.size) == ("optimal", 3)
     assert ("sampled_rows" in result.stats, "reduced_n" in result.stats) == (switch == "on",) * 2
 
 
 @pytest.mark.skipif(not shutil.which("cadical"), reason="needs cadical")
 def test_it_takes_an_outside_program():
-    result = get_solver("complete.Complete:backend=cadical,strategy=binary").solve(Problem(chequered(0)))
+    result = get_solver("own_encoding.Complete:backend=cadical,strategy=binary").solve(Problem(chequered(0)))
     assert (result.status, result.size) == ("optimal", 3)
 
 
