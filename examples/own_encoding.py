@@ -21,11 +21,12 @@ class Complete(ModelSolver):
         is_cut = {n: pool.id(("cut", n)) for n in nodes}
         clauses = [[-is_cut[n], *tests.get(n, [])] for n in nodes]
         clauses += [[-a, -b] for n in nodes for a, b in combinations(label[n], 2)]
-        for row, own in enumerate(cuts.labels):
+        for row, own in enumerate(cuts.labels):  # each row is routed to a leaf of its own class
             at = {n: pool.id(("at", n, row)) for n in nodes}
             clauses += [[at[1]], *([-at[n], is_cut[n], label[n][own]] for n in nodes)]
             for n in inner:
-                clauses += [[-at[n], -test, at[2 * n + side]] for test, side in zip(tests[n], right[row])]
+                for test, side in zip(tests[n], right[row], strict=True):
+                    clauses.append([-at[n], -test, at[2 * n + side]])
         clauses += CardEnc.atmost([is_cut[n] for n in inner], budget.size, vpool=pool).clauses
 
         solution = solve_cnf(clauses, self.settings["backend"], run)
