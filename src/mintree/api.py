@@ -83,7 +83,8 @@ def solve(
     max_errors : int, optional
         For "size" and "depth": the most rows that the tree may get wrong, by default 0.
     lambda_ : float, optional
-        "sparse" minimises errors / rows + lambda_ * cuts, and "regularized" errors / rows + lambda_ * depth.
+        The price of a cut or a level: "sparse" minimises ``errors / rows + lambda_ * cuts``, and
+        "regularized" minimises ``errors / rows + lambda_ * depth``.
     sample_weight : array-like, optional
         A weight of 0 or more for each row. Errors and rows are then sums of weights.
     class_weight : "balanced" or dict, optional

@@ -151,7 +151,8 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
     max_errors : int, optional
         For "size" and "depth": the most training rows that the tree may get wrong, by default 0.
     lambda_ : float, optional
-        "sparse" minimises errors / rows + lambda_ * cuts, and "regularized" errors / rows + lambda_ * depth.
+        The price of a cut or a level: "sparse" minimises ``errors / rows + lambda_ * cuts``, and
+        "regularized" minimises ``errors / rows + lambda_ * depth``.
     trees : int, default=1
         An odd number of trees that vote, with the fewest cuts in total. It needs two classes and "size".
     min_samples_leaf : int or float, default=1
