@@ -25,7 +25,7 @@ def certify(data, limits=Limits(), **goal):
 
 
 class Draft:
-    """A certificate that can be edited, and is packed as docs/certificates.md specifies."""
+    """A certificate that can be edited, and is packed as docs/formats.md specifies."""
 
     def __init__(self, content, version=2):
         self.header, batches = read(content)

@@ -16,7 +16,13 @@ from mintree.wording import Keyword
 
 _EXPERIMENT = "A TOML file, or a study such as head-to-head, ablation or ensembles. Default: demo."
 _CLASS_WEIGHT = "balanced, or pairs such as 1=5,0=1; repeatable."
-_SUITE = "demo, thesis, thesis-multiclass, hidden-tree or exact-cover."
+_SUITE = "A suite such as demo, thesis, cp4im, continuous or hidden-tree. It replaces the study's data."
+_DATA = "A table, a folder of tables or a glob; repeatable. It replaces the study's data."
+_SOLVER = "Run only the study's solvers with this label or name, or else this new one; repeatable."
+_OBJECTIVE = "As for solve. It replaces the study's goals."
+_SLURM = "Keep N Slurm jobs. Each makes one run at a time, with its threads, its memory and 1 GB more."
+_MINUTES = "The time of each Slurm job. Default: ten times the longest run, and at least an hour."
+_RETRY = "Repeat the runs that crashed or ended in an error, and the unsupported ones that are now supported."
 
 
 def _flag(name: str, metavar: str | None, text: str) -> Any:
@@ -28,15 +34,15 @@ def bench(
     experiment: Annotated[str | None, typer.Argument(metavar="[EXPERIMENT]", help=_EXPERIMENT)] = None,
     out: Annotated[Path | None, _flag("--out", "DIR", "The folder for runs.jsonl and the report.")] = None,
     suite: Annotated[str | None, _flag("--suite", "NAME", _SUITE)] = None,
-    data: Annotated[list[str] | None, _flag("--data", "FILE", "A table, folder or glob; repeatable.")] = None,
+    data: Annotated[list[str] | None, _flag("--data", "FILE", _DATA)] = None,
     datasets: Annotated[str | None, _flag("--datasets", "A,B", "Only these sets.")] = None,
     percents: Annotated[str | None, _flag("--percents", "20,50", "Sample sizes; 100 is a whole set.")] = None,
     rows: Annotated[str | None, _flag("--rows", "N,N", "Sample sizes in rows.")] = None,
     columns: Annotated[str | None, _flag("--columns", "N,N", "Samples of that many columns.")] = None,
     folds: Annotated[int | None, _flag("--folds", "K", "Hold out each of K folds in turn.")] = None,
     seeds: Annotated[str | None, _flag("--seeds", "0,1", "The samples' seeds.")] = None,
-    solver: Annotated[list[str] | None, _flag("--solver", "SPEC", "A solver or label; repeatable.")] = None,
-    objective: Annotated[str | None, _flag("--objective", "NAME", "As for solve.")] = None,
+    solver: Annotated[list[str] | None, _flag("--solver", "SPEC", _SOLVER)] = None,
+    objective: Annotated[str | None, _flag("--objective", "NAME", _OBJECTIVE)] = None,
     loss: Annotated[str | None, _flag("--loss", "NAME", "As for solve.")] = None,
     max_size: Annotated[str | None, _flag("--max-size", "K,K", "The most cuts; one goal each.")] = None,
     max_depth: Annotated[str | None, _flag("--max-depth", "D,D", "The greatest depth.")] = None,
@@ -58,13 +64,13 @@ def bench(
     repetitions: Annotated[int | None, _flag("--repetitions", "N", "How often to make each run.")] = None,
     jobs: Annotated[int, _flag("--jobs", "N", "Runs at once on this machine. Default: 1.")] = 1,
     scheduler: Annotated[str | None, _flag("--scheduler", "ADDRESS", "Send the runs to Dask.")] = None,
-    slurm: Annotated[int | None, _flag("--slurm", "N", "Keep N Slurm jobs, each making runs.")] = None,
-    slurm_minutes: Annotated[int | None, _flag("--slurm-minutes", "M", "The time of each Slurm job.")] = None,
+    slurm: Annotated[int | None, _flag("--slurm", "N", _SLURM)] = None,
+    slurm_minutes: Annotated[int | None, _flag("--slurm-minutes", "M", _MINUTES)] = None,
     sbatch: Annotated[str, _flag("--sbatch", "OPTIONS", "For sbatch, such as '-p long -A lab'.")] = "",
     shard: Annotated[str | None, _flag("--shard", "I/N", "Make only part I of N, for a job array.")] = None,
     copy_data: Annotated[bool, _flag("--copy-data", None, "Save your tables with the study.")] = False,
     reuse: Annotated[list[Path] | None, _flag("--reuse", "DIR", "Copy its equal runs; repeatable.")] = None,
-    retry: Annotated[bool, _flag("--retry", None, "Make the failed runs again.")] = False,
+    retry: Annotated[bool, _flag("--retry", None, _RETRY)] = False,
     retry_starved: Annotated[bool, _flag("--retry-starved", None, "Repeat runs that lacked a core.")] = False,
     dry_run: Annotated[bool, _flag("--dry-run", None, "Only count the runs and their worst time.")] = False,
     no_report: Annotated[bool, _flag("--no-report", None, "Only write runs.jsonl.")] = False,

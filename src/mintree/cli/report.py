@@ -19,14 +19,16 @@ def report(
         str, typer.Option(help="Of the figures. Solved over time is always a PNG and a PDF too.")
     ] = "pdf,svg,png",
     witty: Annotated[
-        bool, typer.Option("--witty", help="Overlay Witty's published times, which are another machine's.")
+        bool,
+        typer.Option("--witty", help="On the thesis's instances, add Witty's times from another machine."),
     ] = False,
     solvers: Annotated[
         list[str] | None,
         typer.Option(
             "--solver",
             metavar="LABEL[=NAME]",
-            help="Show only these solvers, in this order and under these names. Repeat it.",
+            help="Show only these solvers, in this order and under these names; repeatable. "
+            "Labels that get the same name become one solver.",
         ),
     ] = None,
     full: Annotated[

@@ -1,4 +1,4 @@
-"""Reads the records of a study: one JSON object a line, as docs/records.md describes."""
+"""Reads the records of a study: one JSON object a line, as docs/formats.md describes."""
 
 import gzip
 import itertools

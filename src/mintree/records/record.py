@@ -1,4 +1,4 @@
-"""Defines the record of one run, and the range of each of its fields. See docs/records.md."""
+"""Defines the record of one run, and the range of each of its fields. See docs/formats.md."""
 
 from collections.abc import Sequence
 from dataclasses import fields
@@ -110,7 +110,7 @@ class HeldOut(_Fields):
     rows: Count
     accuracy: Annotated[float, Field(ge=0, le=1)] | None  # None without a tree that has classes
     loss: Amount | None = Field(default=None, exclude_if=lambda loss: loss is None)  # a row's mean cost
-    skill: Number | None = Field(default=None, exclude_if=lambda skill: skill is None)  # see docs/records.md
+    skill: Number | None = Field(default=None, exclude_if=lambda skill: skill is None)  # see docs/reports.md
 
 
 class Point(_Fields):

@@ -25,8 +25,19 @@ def check(solver: Solver | str, *names: str) -> None:
     Parameters
     ----------
     solver : Solver or str
+        The options that its spec sets stay fixed, and so do those marked `is_risky`. Others vary at random.
     *names : str
-        Some of `CHECKS`; by default all.
+        Some of `CHECKS`; by default all. The first six compare each report with exhaustive search:
+
+        - ``exhaustive``: on seeded tables, for each kind of goal that the solver claims.
+        - ``strategies``: for a `DecisionSolver` under each strategy, without the greedy first tree.
+        - ``cases``: on close or huge values, one class, contradictions and parity.
+        - ``thresholds``: on tables that need particular thresholds among many.
+        - ``ensembles``: for 3 and 5 trees.
+        - ``losses``: under ``squared`` and ``brier``, against the optimum in exact fractions.
+        - ``refusals``: a goal that it does not claim is refused.
+        - ``time_limit``, ``memory_limit``, ``ctrl_c``: on a table that is too hard, it stops, says why,
+          claims no false proof and leaves no process behind.
 
     Raises
     ------

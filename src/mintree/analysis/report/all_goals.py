@@ -22,15 +22,19 @@ from mintree.analysis.tables.sweep import sweep
 
 _RULES = (
     "n and d are the training rows and columns. The best is bold. Brackets count the instances with an "
-    "answer, if not all have one. An empty cell was not run, or is not supported."
+    "answer, if not all have one. An empty cell was not run, or is not supported. A row of means covers the "
+    "data sets that all solvers ran."
 )
 _OF_TREES = "A dash means that a run found no tree, and a star that every tree is proven optimal."
 _RESULTS = {
-    "time": "Median seconds. A dash: at most half were solved. In a mean, it counts at the limit.",
-    "objective": f"Means. {_OF_TREES}",
+    "time": (
+        "The median seconds to a proof. A dash means that at most half were solved. It counts at the limit "
+        "in the geometric mean, which is then marked ≥."
+    ),
+    "objective": f"The mean objective of the best tree, proven or not. {_OF_TREES}",
     "size": f"The mean number of cuts. {_OF_TREES}",
     "training_accuracy": f"The mean share of the training rows that are right, in percent. {_OF_TREES}",
-    "accuracy": "In percent: the mean over the folds or samples, and their standard deviation.",
+    "accuracy": "The mean over the folds or samples, and their standard deviation, in percent.",
     "held_out_loss": f"What a held-out row costs under the goal's loss, on average. {_OF_TREES}",
     "skill": f"The share of a single leaf's held-out loss that the tree saves, on average. {_OF_TREES}",
 }

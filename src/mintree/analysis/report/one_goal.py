@@ -49,7 +49,10 @@ def main_exhibits(runs: pd.DataFrame, witty: bool, *, brief: bool, is_first: boo
             yield from scaling_exhibits(f"scaling_{against}", against, main)
     if is_first or not brief:
         scope = "that each solver ran" if on_common_instances(runs).empty else "common to all solvers"
-        caption = f"On the instances {scope}. The legend gives the number solved within the limit."
+        caption = (
+            f"On the instances {scope}. The legend gives the number solved within the limit. "
+            "A virtual best is the fastest solver on each instance."
+        )
         plot = partial(plot_solved_over_time, witty=witty)
         yield Exhibit("solved_over_time", "Solved over time", caption, plot, runs)
     yield from _summaries(runs)
@@ -74,14 +77,18 @@ def further_exhibits(runs: pd.DataFrame, witty: bool) -> Iterator[Exhibit]:
 def bounds_exhibit(runs: pd.DataFrame) -> Exhibit:
     caption = (
         "The best bounds on the objective from all runs; a lower bound of inf means that there is no tree. "
-        "Verified: the checker accepted a certificate of the optimum. New: proven here, and not by Witty."
+        "An optimum is verified if the checker accepted its certificate, and new if it is proven here but "
+        "was not by Witty. Published results do not enter the bounds."
     )
     return Exhibit("bounds", "Best known bounds", caption, bounds, runs)
 
 
 def scaling_exhibits(name: str, against: str, runs: pd.DataFrame, scope: str = "") -> Iterator[Exhibit]:
     title = f"Time against {against}{scope}"
-    caption = "Geometric means over the instances that all solvers ran, with an unsolved one at its limit."
+    caption = (
+        "Geometric means over the instances that all solvers ran at every point. An unsolved one counts at "
+        "its limit, so the true time is higher where a marker is hollow or a cell has ≥."
+    )
     if against in ("rows", "columns"):
         caption += " A point lies at the mean size of its instances. Without lines, each is a data set."
     yield Exhibit(name, title, caption, partial(plot_scaling, against=against), runs)
@@ -156,7 +163,8 @@ def _anytime(runs: pd.DataFrame, brief: bool) -> Iterator[Exhibit]:
             "gap_over_time", "Proven gap against time", caption, partial(plot_anytime, proven=True), runs
         )
     caption = (
-        "The areas under the gaps to the best known tree and to the own bound, in seconds. Less is better. "
+        "The areas under the gaps to the best known tree and to the solver's own bound, in seconds, up to "
+        "the shortest time limit. They are means over the common instances, and less is better. "
         f"A solver that cannot report as it goes has only its final gap to the best known tree. {_INTERVALS}"
     )
     yield Exhibit("primal_integral", "Primal integral", caption, primal_integrals, runs)
@@ -201,7 +209,8 @@ def _pairs(runs: pd.DataFrame) -> Iterator[Exhibit]:
     yield Exhibit("speedups", "Speed-up of the faster solver B over A", caption, lambda _: speedups, runs)
     caption = "The share of the common instances solved within a factor of the fastest solver's time."
     yield Exhibit("performance_profile", "Performance profile", caption, plot_performance_profile, runs)
-    caption, taken = f"One point an instance. Above the diagonal, {best} is faster.", set[str]()
+    caption = f"Each point is an instance. Above the diagonal, {best} is faster. Unsolved ones lie at ∞."
+    taken: set[str] = set()
     for label, _ in against_best[:MAX_CURVES]:
         if not on_common_instances(with_labels(runs, best, label)).empty:
             plot = partial(plot_scatter, x=best, y=label)
@@ -212,7 +221,7 @@ def _pairs(runs: pd.DataFrame) -> Iterator[Exhibit]:
 def _datasets(runs: pd.DataFrame) -> Iterator[Exhibit]:
     caption = (
         "Rows n, columns d, cuts c, the most columns in which two rows differ δ, and the most values in a "
-        "column D, as means over the samples. A sample of 100% is the whole set."
+        "column D, as means over the samples. The thesis describes whole sets, which are samples of 100%."
     )
     yield Exhibit("thesis_table_1", "The thesis's Table 1: the data", caption, data_table, runs)
     if (label := reducing_label(runs)) is not None:

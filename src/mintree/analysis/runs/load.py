@@ -32,7 +32,22 @@ def load_runs(folders: Folders) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        One row for each run and label. docs/reports.md lists the columns.
+        One row for each run and label. It has the record's scalar fields, those of its `data`, `wording` and
+        `goal`, and each counter in its `stats`. A name that is taken gets the prefix ``goal_`` or ``stats_``.
+        These columns are added or changed:
+
+        - `label` and `instance` are the names to select by, and `given_label` and `given_instance` are the
+          record's. `series` is the label without its threads.
+        - `dataset` and `sample` are ``cleve`` and ``20%`` for ``cleve/20/3``. `sample_rows` and
+          `sample_columns` are the sample's parts.
+        - `solved` means a proof within `time_limit`, and `starved` that the run waited for a core.
+        - `fold`, `accuracy`, `held_out_loss` and `skill` describe the held-out rows. `accuracy` and
+          `training_accuracy` run from 0 to 1.
+        - `trace` has triples of seconds, objective and lower bound, and `counters` has pairs.
+        - `goal`, `limits`, `machine` and `versions` are text. `threads` is a number.
+        - `certify` says whether a certificate was asked for. `certificate` is "none", "verified", "rejected"
+          or "unchecked".
+        - `run` is an id that the copies of a run share. `look` is the number of the solver's line style.
 
     Examples
     --------

@@ -21,7 +21,13 @@ def bounds(runs: pd.DataFrame) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        One row for each instance. An infinite `lower` means that there is no tree.
+        One row for each instance. `lower` and `upper` bound its optimum, and it is `proven` if they meet. An
+        infinite `lower` means that there is no tree. Published results do not count, nor does the lower bound
+        of a run that ended in an error or whose certificate was rejected.
+
+        `verified` says that the checker accepted a certificate of the optimum, and `verified_lower` is the
+        best lower bound with an accepted certificate. `witty_size` is Witty's published optimum. `new` marks
+        an instance of the thesis that is proven here, and that Witty did not solve within its hour.
 
     Examples
     --------

@@ -1,4 +1,4 @@
-// Turns the logs of a search into the batches of a certificate; docs/certificates.md has the format.
+// Turns the logs of a search into the batches of a certificate; docs/formats.md has the format.
 //
 // A pass from the last lemma to the first keeps those that the conclusion rests on, and sees where each is
 // used last. A pass forwards then gives each a slot for just that long, and groups lemmas of like shape.
