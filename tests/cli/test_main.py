@@ -56,6 +56,7 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     ("command", "cause"),
     [
         ("solve iris --objective errors", "needs --max-size, --max-depth or both"),
+        ("solve iris --loss brier", "--loss brier needs --max-size, --max-depth or both"),
         ("solve iris --lambda 1", "error: --lambda goes with"),
         ("frontier iris --max-size -1", "error: --max-size must be"),
         ("encode iris --solver ilp --size 1 --max-depth -1 --out model.lp", "error: --max-depth must be"),

@@ -92,7 +92,11 @@ class Goal:
             raise InputError(Keyword("max_errors"), f" goes with size and depth, not with {self.objective}")
         if self.objective_function.needs_a_limit and self.max_size is None and self.max_depth is None:
             limits = Keyword("max_size"), ", ", Keyword("max_depth")
-            raise InputError(f"the objective {self.objective} needs ", *limits, " or both")
+            # Another loss implies this objective, so the user may never have named it.
+            subject = (
+                f"the objective {self.objective}" if self.has_default_loss else Keyword("loss", self.loss)
+            )
+            raise InputError(subject, " needs ", *limits, " or both")
         if self.certify and not (self.is_perfect and self.objective_function.has_certificates):
             raise InputError("a certificate covers perfect trees only, of the least size or depth")
         if self.certify and (self.has_weights or self.limits_leaves):
