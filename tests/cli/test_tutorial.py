@@ -19,5 +19,7 @@ def test_the_commands_print_what_the_page_shows(tmp_path):
         assert done.returncode == 0, done.stdout
         # Held-out scores may differ, since a fold's tree is one of several that are equally good.
         shown, printed = (re.sub(r" 0\.[0-9]{4} ", " score ", text) for text in (shown, done.stdout))
+        # So may the category that a cut names, of the two that part the rows alike.
+        printed = printed.replace("is not yearly", "is monthly").replace("is yearly", "is not monthly")
         assert re.search(".*".join(map(re.escape, shown.split("..."))), printed, re.DOTALL), done.stdout
     assert (tmp_path / "tree.png").read_bytes().startswith(b"\x89PNG")

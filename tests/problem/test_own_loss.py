@@ -1,4 +1,4 @@
-"""A loss from outside the package, whose leaves are numbers: that of docs/objectives.md, and another."""
+"""A loss from outside the package, whose leaves are numbers: that of docs/own-objective.md, and another."""
 
 import json
 import pickle
@@ -23,7 +23,7 @@ from mintree.records.file import read_records
 from mintree.solving import registry
 from mintree.testing.exhaustive import random_table
 
-PAGE = (Path(__file__).parents[2] / "docs" / "objectives.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs" / "own-objective.md").read_text()
 SQUARED = "losses.Squared"
 PRICES = pd.DataFrame({"area": np.arange(40) * 2.5, "town": ["old", "new"] * 20})
 PRICES["price"] = 10.0 * (PRICES["area"] >= 50) + 3 * (PRICES["town"] == "old") + PRICES["area"] / 250

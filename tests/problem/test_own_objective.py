@@ -1,4 +1,4 @@
-"""An objective from outside the package: the class in docs/objectives.md, and others with other measures."""
+"""An objective from outside the package: that of docs/own-objective.md, and others with other measures."""
 
 import re
 import sys
@@ -15,7 +15,7 @@ from mintree.records.file import read_records
 from mintree.solving.solver import accepts
 from mintree.testing.exhaustive import optimum, random_table
 
-PAGE = (Path(__file__).parents[2] / "docs" / "objectives.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs" / "own-objective.md").read_text()
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]] * 5, [0, 1, 1, 0] * 5
 
 
@@ -33,6 +33,11 @@ def documented(tmp_path, monkeypatch):
 def test_the_documented_objective_is_solved(documented, wrong, value, size):
     result = mintree.solve(*XOR, objective=f"costs.Questions:wrong={wrong}")
     assert (result.status, result.objective, result.size) == ("optimal", value, size)
+
+
+def test_the_documented_command_solves(documented, capsys):
+    assert main(re.search(r"mintree (solve iris.*)", PAGE)[1].split()) == 0
+    assert "optimal: objective 9, size 2, depth 2, errors 6 (" in capsys.readouterr().out
 
 
 def test_it_runs_through_a_study_and_its_report(documented, tmp_path):

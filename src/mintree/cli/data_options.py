@@ -25,7 +25,7 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "target": (
         str | None,
         "COLUMN",
-        "The class column. Default: the one named target or class, else the last.",
+        "The column to predict. Default: one named like target, class or outcome, else the last.",
     ),
     "categorical": (list[str] | None, "COLUMNS", "Read these columns (A,B) as categories."),
     "drop": (list[str] | None, "COLUMNS", "Leave out these columns (A,B)."),
@@ -37,7 +37,11 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "totals": (Totals | None, None, "What to do with rows that look like totals."),
     "conflicts": (Conflicts, None, "Equal rows of different classes: keep them, or let the majority win."),
     "header": (int | None, "LINE", "The line with the column names; 0 if there is none."),
-    "header_rows": (int | None, "N", "The lines of the header: the names, then units or the like."),
+    "header_rows": (
+        int | None,
+        "N",
+        "The lines of the header. The fullest has the names; the rest are skipped.",
+    ),
     "delimiter": (str | None, "CHARACTER", "What parts the cells: a character, tab or space."),
     "quote": (str | None, "CHARACTER", "What encloses a cell: a character, single, double or none."),
     "comment": (str | None, "SIGN", "Skip the lines that begin with this."),

@@ -44,7 +44,10 @@ def frontier(
     monotone: options.Monotone = None,
     group_categories: options.GroupCategories = False,
     folds: Annotated[
-        int | None, typer.Option(metavar="N", help="Cross-validate and choose a size, beside scikit-learn's.")
+        int | None,
+        typer.Option(
+            metavar="N", help="Cross-validate and choose a size. --out, --metric and --rule imply 5."
+        ),
     ] = None,
     metric: Annotated[
         str | None,

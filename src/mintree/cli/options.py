@@ -24,7 +24,9 @@ Threads = Annotated[int, typer.Option("--threads", metavar="N", help="Threads th
 ObjectiveName = Annotated[
     str | None,
     typer.Option(
-        "--objective", metavar="NAME", help=f"What to minimise: {', '.join(BUILT_IN)}. Default: size."
+        "--objective",
+        metavar="NAME",
+        help=f"What to minimise: {', '.join(BUILT_IN)}. Default: size, or errors with another --loss.",
     ),
 ]
 LossName = Annotated[
@@ -56,7 +58,12 @@ Trees = Annotated[
     int, typer.Option("--trees", metavar="L", help="An odd number of trees that vote; for two classes.")
 ]
 ClassWeight = Annotated[
-    str | None, typer.Option("--class-weight", metavar="WEIGHTS", help="balanced, or pairs such as 1=5,0=1.")
+    str | None,
+    typer.Option(
+        "--class-weight",
+        metavar="WEIGHTS",
+        help="balanced, or pairs such as yes=5,no=1. Write a comma in a name as %2C.",
+    ),
 ]
 
 

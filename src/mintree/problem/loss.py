@@ -1,4 +1,4 @@
-"""Defines a loss: what a leaf predicts for its rows, and what that costs. See docs/objectives.md."""
+"""Defines a loss: what a leaf predicts for its rows, and what that costs. See docs/own-objective.md."""
 
 import math
 from abc import ABC, abstractmethod

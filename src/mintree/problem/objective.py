@@ -16,16 +16,18 @@ Value = int | Fraction | float
 
 
 class Objective(ABC):
-    """The base class of objectives. A subclass writes `value`. See docs/objectives.md.
+    """The base class of objectives. A subclass writes `value`. See docs/own-objective.md.
 
     Attributes
     ----------
     title : str
         What an axis calls the optimum.
     parameters : dict
-        Each parameter's name and meaning. The values are in `settings`, as exact fractions.
+        Each parameter's name and meaning. The values are in `settings`, as exact fractions of 0 or more.
+        The flag `--lambda` sets one that is named "lambda_".
     minds : tuple of str
-        Those of "size", "depth" and "errors" on which the value depends; by default all.
+        Those of "size", "depth" and "errors" on which the value depends; by default all. Without "errors",
+        the goal's `max_errors` limits them instead.
 
     Examples
     --------

@@ -2,6 +2,8 @@
 
 Each proves its optimum only after its count, which it reports as the counter `trees`. As in PRAXIS, a tree
 costs its errors plus a whole price for each leaf, and counts if that is within a share of the least cost.
+Both times include the search for the optimum. On numeric columns ArborEnum counts more trees, as it counts
+each threshold of a whole column, even where several part a node's rows alike.
 """
 
 import math

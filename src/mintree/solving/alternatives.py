@@ -136,7 +136,18 @@ class Alternatives:
         return None
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that `mintree alternatives --json` prints."""
+        """Give the object that `mintree alternatives --json` prints.
+
+        Returns
+        -------
+        dict
+            `format`, the `status` of `best`, and `objective`, `within`, `count`, `complete` and `ended` as
+            they are here. `trees` has the object of `solve --json` for each tree that is listed. `summary`
+            is None at a limit. Otherwise it has the number of `trees` looked at, each column's share of them
+            in `used` and `at_root`, and the `disagreement`: the share of the rows to which two trees give
+            different classes. For a numeric target, `spread` is instead the mean distance between a row's
+            highest and lowest prediction.
+        """
         trees = [result.to_dict() for result in self]
         counts = {"count": self.count, "complete": self.complete}
         return {

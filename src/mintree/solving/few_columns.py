@@ -2,6 +2,7 @@
 
 A branch holds the sets with all of its `chosen` columns and any of its `open` ones. The best tree on all of
 them together bounds the branch. If that tree has too many, the branch is split on the columns that it uses.
+An inner search that takes long is put off, and tried again with twice the time. `subsearches` counts them.
 """
 
 import heapq
