@@ -35,7 +35,7 @@ def test_importing_the_package_imports_nothing_heavy():
     script = "import sys, mintree; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     loaded = {name for name in modules if name.startswith(("mintree", "numpy"))}
-    assert loaded == {"mintree", "mintree.tree", "mintree.tree.new_rows"}
+    assert loaded == {"mintree"}
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):

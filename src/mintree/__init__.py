@@ -4,19 +4,8 @@ from importlib import import_module as _import_module
 
 from lazy_loader import attach_stub as _attach_stub
 
-from mintree.tree import new_rows as _new_rows
-
 _load, __dir__, __all__ = _attach_stub(__name__, __file__)
 
 
 def __getattr__(name: str) -> object:
     return _import_module("importlib.metadata").version(__name__) if name == "__version__" else _load(name)
-
-
-def _read_new_rows(*arguments: object, **keywords: object) -> object:
-    from mintree.reading.frames import encode
-
-    return encode(*arguments, **keywords)
-
-
-_new_rows.read = _read_new_rows  # the one place that joins trees to the readers

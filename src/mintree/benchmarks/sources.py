@@ -107,11 +107,11 @@ class Source:
 
 @contextmanager
 def naming(source: str) -> Iterator[None]:
-    """Begin the message of any InputError with the name of the source."""
+    """Begin the message of any InputError with the name of the source. A Doubt stays one."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{_title(source)}: ", error.message) from error
+        raise type(error)(f"{_title(source)}: ", error.message) from error
 
 
 def _picks_columns(options: ReadOptions) -> bool:

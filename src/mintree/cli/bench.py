@@ -121,8 +121,8 @@ def bench(
     )
     try:
         planned = plan(experiment, flags, notify, check_suites=not dry_run)
-    except InputError as error:
-        if out and record_files(out) and _is_doubt(error):
+    except Doubt:
+        if out and record_files(out):
             notify(f"A table has changed, or now reads differently. The records in {out} stay as they are.")
         raise
     runner = Runner(
@@ -138,10 +138,6 @@ def bench(
         runner.forecast(out)
     else:
         runner.run(out, with_report=not no_report, copy_data=copy_data)
-
-
-def _is_doubt(error: BaseException | None) -> bool:
-    return error is not None and (isinstance(error, Doubt) or _is_doubt(error.__cause__))
 
 
 def _lists(kind: Callable[[str], Any], **flags: str | None) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A column as it was found: a name, and cells whose meaning is not settled yet."""
 
+from mintree.data.notation.numerals import EXACT_INTEGERS
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,8 +17,8 @@ from numpy.typing import NDArray
 from mintree.data.notation.numerals import SEPARATOR
 from mintree.wording import Part
 
-EXACT_INTEGERS = 2**53  # from here on, float64 skips whole numbers
-_START_CELLS, _END_CELLS, _BATCH_CELLS = 200, 6, 50_000
+_START_CELLS, END_CELLS = 200, 6  # in the samples from the two ends of a column
+_BATCH_CELLS = 50_000
 
 
 def cell_text(value: object) -> str:
@@ -124,10 +125,10 @@ class Column:
     def end(self) -> list[str]:
         """The last cells, as a sample."""
         if isinstance(self.content, Bulk) and self.numbers is None:
-            return self.content.cells()[-_END_CELLS:].to_pylist()
+            return self.content.cells()[-END_CELLS:].to_pylist()
         if isinstance(self.content, str):
-            return self.content.rsplit(SEPARATOR, _END_CELLS)[-_END_CELLS:]
-        return list(map(cell_text, np.asarray(self.numbers)[-_END_CELLS:].tolist()))
+            return self.content.rsplit(SEPARATOR, END_CELLS)[-END_CELLS:]
+        return list(map(cell_text, np.asarray(self.numbers)[-END_CELLS:].tolist()))
 
     def take(self, rows: NDArray[np.intp]) -> Self:
         if isinstance(self.content, np.ndarray):

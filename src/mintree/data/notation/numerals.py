@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mintree.data.dataset import DecimalMark
 from mintree.data.notation.words import is_filler
 
+EXACT_INTEGERS = 2**53  # from here on, float64 skips whole numbers
 SEPARATOR = "\0"  # between the cells of a column, when they are joined into one string
 SIGNS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\N{RIGHT SINGLE QUOTATION MARK}"

@@ -121,4 +121,4 @@ def errors_at(key: str) -> Iterator[None]:
     except InputError as error:
         if not key:
             raise
-        raise InputError(f"{key}: {error.message.worded(FrontEnd.STUDY)}") from error
+        raise type(error)(f"{key}: {error.message.worded(FrontEnd.STUDY)}") from error

@@ -1,5 +1,6 @@
 """The quick way through a long file: where each line is one plain row, Arrow parts them all at once."""
 
+from mintree.data.notation.numerals import EXACT_INTEGERS
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from mintree.data.limits import check_shape
 from mintree.data.notation.numerals import is_plain
 from mintree.data.notation.words import is_filler
 from mintree.reading.cells.header import is_value
-from mintree.reading.column import EXACT_INTEGERS, SEPARATOR, Bulk
+from mintree.reading.column import SEPARATOR, Bulk
 from mintree.reading.table import Cells
 
 LONG_TEXT = 1_000_000  # bytes; a shorter text is read before Arrow would be imported

@@ -1,59 +1,80 @@
 """Leaves out a table's rows of totals, or refuses them if they are in doubt."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.notation.numerals import SIGNS, are_numbers, parse_number, plain_numbers, proven_marks
+from mintree.data.notation.numerals import SEPARATOR, SIGNS, are_numbers, parse_number, plain_numbers, proven_marks
 from mintree.data.notation.totals import STATISTIC, TOTAL, ends_in_mean, sum_rows
 from mintree.errors import Doubt
-from mintree.reading.column import Column
+from mintree.reading.column import END_CELLS, Column
 from mintree.reading.options import ReadOptions
 from mintree.reading.table import Cells
 from mintree.wording import Keyword, Notice, Notify, listing
 
-_COLUMNS, _FOOTER_ROWS = 100, 6  # the most that are added up; the last rows, which may hold statistics
+_LEAST_ROWS = 3  # two terms and their sum
+_MOST_COLUMNS = 100  # that are added up
+_LABEL_COLUMNS = 3  # a label such as "Total" stands in one of the first columns
+_SAMPLE_CELLS = 20  # a column holds numbers if half of its first cells do
+
+
+def without_totals(table: Cells, options: ReadOptions, notify: Notify) -> Cells:
+    """A row with both a label and the sums is left out. One with only one of them is in doubt."""
+    if options.totals == "keep" or not options.is_current or table.row_count < _LEAST_ROWS:
+        return table
+    sure, unsure = _rows_of_totals(table)
+    assert table.lines is not None
+    if unsure and options.totals is None:
+        fault = f"line {table.lines[min(unsure)]} looks like a row of totals; leave it out with "
+        raise Doubt(fault, Keyword("totals", "drop"), ", or give ", Keyword("totals", "keep"), totals="drop")
+    if not (gone := sorted(sure | unsure)):
+        return table
+    notify(Notice(f"Left out the totals on line {listing(map(str, table.lines[gone]))}."))
+    return table.take(np.delete(np.arange(table.row_count), gone))
 
 
 @np.errstate(all="ignore")
-def without_totals(table: Cells, options: ReadOptions, notify: Notify) -> Cells:
-    """A row with both a label and the sums is left out. One with only one of them is in doubt."""
-    if options.totals == "keep" or not options.is_current or (rows := table.row_count) < 3:
-        return table
-    columns = [column for column in table.columns if not column.is_empty][:_COLUMNS]
-    numeric = [column for column in columns if are_numbers(column.start[:20], share=0.5)]
-    texts = [column for column in columns[:3] if column is columns[0] or column not in numeric]
-    values = np.array([_numbers(c, c.start) for c in numeric]).reshape(-1, len(columns[0].start)).T
-    labelled = np.zeros(rows, bool)
-    for column in (column for column in texts if TOTAL.search("\0".join(column.start + column.end))):
-        labelled |= column.looked_up({cell: 1 for cell in column.spellings if TOTAL.search(cell)}) == 1
+def _rows_of_totals(table: Cells) -> tuple[set[int], set[int]]:
+    """The rows that surely are totals, and those that may be."""
+    rows, columns = table.row_count, [column for column in table.columns if not column.is_empty][:_MOST_COLUMNS]
+    numeric = [column for column in columns if are_numbers(column.start[:_SAMPLE_CELLS], share=0.5)]
+    labels = columns[:1] + [column for column in columns[1:_LABEL_COLUMNS] if column not in numeric]
+    is_labelled = np.zeros(rows, bool)
+    for column in labels:
+        if TOTAL.search(SEPARATOR.join(column.start + column.end)):
+            is_labelled |= column.looked_up({cell: 1 for cell in column.spellings if TOTAL.search(cell)}) == 1
+
     # Most long tables show at both ends that they have no sums, which spares reading all of their numbers.
-    ends = [np.nansum(np.abs(_numbers(column, column.end))) for column in numeric]
-    is_suspect = (np.fmax(ends, np.abs(values[0])) > np.nansum(np.abs(values[1:]), axis=0) / 2).any()
-    if rows > len(values) and (is_suspect or sum_rows(values, labelled)):
-        values = np.array([_numbers(column) for column in numeric]).T
-    found = sum_rows(values, labelled)
-    footer = [row for column in texts for row in _statistics(column, values, rows)]
-    footer += [row + 1 for row in found[-1:] if row >= rows - _FOOTER_ROWS and row]
-    sure = {row for row in found if labelled[row]}
-    unsure = sorted({*found, *range(min(footer, default=rows), rows)} - sure)
-    assert table.lines is not None
-    if unsure and options.totals is None:
-        fault = f"line {table.lines[unsure[0]]} looks like a row of totals; leave it out with "
-        raise Doubt(fault, Keyword("totals", "drop"), ", or give ", Keyword("totals", "keep"), totals="drop")
-    if not (gone := sorted([*sure, *unsure])):
-        return table
-    notify(Notice(f"Left out the totals on line {listing(map(str, table.lines[gone]))}."))
-    return table.take(np.delete(np.arange(rows), gone))
+    values = np.array([_numbers(column, "start") for column in numeric]).reshape(-1, len(columns[0].start)).T
+    if rows > len(values) and (_has_large_end(numeric, values) or sum_rows(values, is_labelled)):
+        values = np.array([_numbers(column, "all") for column in numeric]).T
+    sums = sum_rows(values, is_labelled)
+
+    # A footer reaches to the end. It begins with a named statistic, or below a sum among the last rows.
+    footer_starts = [row for column in labels for row in _statistics(column, values, rows)]
+    if sums and sums[-1] >= max(rows - END_CELLS, 1):
+        footer_starts.append(sums[-1] + 1)
+    sure = {row for row in sums if is_labelled[row]}
+    return sure, {*sums, *range(min(footer_starts, default=rows), rows)} - sure
 
 
-def _numbers(column: Column, cells: list[str] | None = None) -> NDArray[np.float64]:
-    if column.numbers is not None:
-        return column.numbers[: len(cells)] if cells is column.start else column.numbers[-len(cells or ()) :]
-    part = Column("", "\0".join(cells)) if cells else column
-    mark = max(proven_marks(joined := "\0".join(part.spellings)) or SIGNS)
+def _has_large_end(columns: list[Column], first_rows: NDArray[np.float64]) -> bool:
+    """Whether a column's first number, or its last few together, exceed half the sum of `first_rows`."""
+    last = [np.nansum(np.abs(_numbers(column, "end"))) for column in columns]
+    return bool((np.fmax(last, np.abs(first_rows[0])) > np.nansum(np.abs(first_rows[1:]), axis=0) / 2).any())
+
+
+def _numbers(column: Column, part: Literal["start", "end", "all"]) -> NDArray[np.float64]:
+    """The numbers in that part of the column, with NaN for its other cells."""
+    if (numbers := column.numbers) is not None:
+        return {"start": numbers[: len(column.start)], "end": numbers[-END_CELLS:], "all": numbers}[part]
+    if part != "all":
+        column = Column("", SEPARATOR.join(column.start if part == "start" else column.end))
+    mark = max(proven_marks(joined := SEPARATOR.join(column.spellings)) or SIGNS)
     if (plain := plain_numbers(joined, mark)) is not None:
-        return plain[part.factors[1]]
-    return part.looked_up({x: float(n.value) for x in part.spellings if (n := parse_number(x, mark))})
+        return plain[column.factors[1]]
+    return column.looked_up({x: float(n.value) for x in column.spellings if (n := parse_number(x, mark))})
 
 
 def _statistics(column: Column, values: NDArray, rows: int) -> list[int]:

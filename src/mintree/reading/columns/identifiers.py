@@ -14,6 +14,10 @@ from mintree.reading.table import Cells
 from mintree.wording import Keyword, Notice, Notify
 
 _LONG = 20  # rows, among which a real feature hardly ever holds only different whole numbers
+_COUNTING_ROWS = 10  # fewer may count upwards, or all differ, by chance
+_FEW_VALUES = 4  # a feature may have so many, even in a tiny table
+_NEARLY_ALL = 0.9  # of the rows; an identifier may have a few repeats
+_MOST_STEPS = 0.7  # the share of its steps that a count of the rows makes by one, as some rows may be gone
 
 
 def is_identifier(column: Column) -> bool:
@@ -21,26 +25,38 @@ def is_identifier(column: Column) -> bool:
     if not (sign := sign_of_identifier(column.name)):
         return False
     distinct, rows = _counts(column)
+    if distinct < max(3, _NEARLY_ALL * rows):
+        return False
     is_text = all(cell[:1].isalpha() for cell in column.start)
-    return distinct >= max(3, 0.9 * rows) and (
-        sign == "strong" or is_text or _counts_rows(column, rows >= 10)
-    )
+    return sign == "strong" or is_text or _counts_rows(column, in_any_order=rows >= _COUNTING_ROWS)
 
 
 def check_identifier(column: Column, table: Cells) -> None:
     """Refuse a column for which only its name, or only its cells, say so."""
-    name, sign = column.name, sign_of_identifier(column.name)
-    if sign:
-        distinct, rows = _counts(column)
-        is_likely = distinct > (min(_LONG, max(4, rows / 2)) if sign == "strong" else max(9, 0.9 * rows))
-    else:
-        is_from_r = name == "X" and not table.find("Y")  # R's name for a column of row numbers
-        is_likely = column is table.columns[0] and (is_from_r or not (table.has_header and is_axis(name)))
-        starts_to_count = table.row_count >= 10 and bool(re.fullmatch("1?0*[01]", column.start[0]))
-        is_likely = is_likely and starts_to_count and _counts_rows(column, in_any_order=False)
-    if is_likely and len(table.columns) > 1:
-        fault = f"column {name!r} may be an identifier, which says nothing about new rows; "
-        raise Doubt(fault, LEAVE_OUT, ", or list it among the features in ", Keyword("keep"), drop=(name,))
+    if _may_be_identifier(column, table) and len(table.columns) > 1:
+        fault = f"column {column.name!r} may be an identifier, which says nothing about new rows; "
+        ways = LEAVE_OUT, ", or list it among the features in ", Keyword("keep")
+        raise Doubt(fault, *ways, drop=(column.name,))
+
+
+def _may_be_identifier(column: Column, table: Cells) -> bool:
+    """The less its name suggests one, the more its cells must."""
+    if not (sign := sign_of_identifier(column.name)):
+        return _numbers_the_rows(column, table)
+    distinct, rows = _counts(column)
+    if sign == "strong":
+        return distinct > min(_LONG, max(_FEW_VALUES, rows / 2))
+    return distinct >= _COUNTING_ROWS and distinct > _NEARLY_ALL * rows
+
+
+def _numbers_the_rows(column: Column, table: Cells) -> bool:
+    """Whether it is a first column that counts from a start such as 0, 1 or 1001, and is no real axis."""
+    if column is not table.columns[0] or table.row_count < _COUNTING_ROWS:
+        return False
+    is_from_r = column.name == "X" and not table.find("Y")  # R's name for a column of row numbers
+    if table.has_header and is_axis(column.name) and not is_from_r:
+        return False
+    return bool(re.fullmatch("1?0*[01]", column.start[0])) and _counts_rows(column, in_any_order=False)
 
 
 def without_index(table: Cells, needed: Collection[str], options: ReadOptions, notify: Notify) -> Cells:
@@ -66,7 +82,7 @@ def _is_index(column: Column, options: ReadOptions) -> bool:
         return True
     if (distinct := len(np.unique(numbers))) == len(numbers):
         return distinct >= _LONG or np.ptp(numbers) == distinct - 1
-    return distinct > 2 and np.mean(np.diff(numbers) == 1) > 0.7  # tables that were joined
+    return distinct > 2 and np.mean(np.diff(numbers) == 1) > _MOST_STEPS  # tables that were joined
 
 
 def _whole_numbers(column: Column) -> np.ndarray | None:
@@ -90,4 +106,4 @@ def _counts_rows(column: Column, in_any_order: bool) -> bool:
     if (numbers := _whole_numbers(column)) is None:
         return False
     steps = np.diff(np.sort(numbers) if in_any_order else numbers)
-    return bool((steps > 0).all() and np.mean(steps == 1) > 0.7)
+    return bool((steps > 0).all() and np.mean(steps == 1) > _MOST_STEPS)

@@ -1,5 +1,6 @@
 """A column of numbers, with its decimal mark and its unit."""
 
+from mintree.data.notation.numerals import EXACT_INTEGERS
 import re
 from decimal import Decimal
 
@@ -17,7 +18,7 @@ from mintree.data.notation.numerals import (
 )
 from mintree.data.notation.words import is_filler
 from mintree.errors import Doubt, InputError
-from mintree.reading.column import EXACT_INTEGERS, SEPARATOR, Column
+from mintree.reading.column import SEPARATOR, Column
 from mintree.reading.columns.reader import ColumnReader, Typed, give
 from mintree.reading.options import DECIMAL, LEAVE_OUT
 from mintree.wording import Message

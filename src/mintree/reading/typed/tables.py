@@ -1,5 +1,6 @@
 """The columns of arrays, and of the frames of any library."""
 
+from mintree.data.notation.numerals import EXACT_INTEGERS
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from mintree.data import limits
 from mintree.errors import InputError
-from mintree.reading.column import EXACT_INTEGERS, Column, exact_text
+from mintree.reading.column import Column, exact_text
 from mintree.reading.table import Cells
 
 

@@ -4,6 +4,7 @@ No two databases fold letter case or Unicode alike, so the SQL compares a cell w
 means is asked of `predict`'s own reader, so that the two cannot drift apart.
 """
 
+from mintree.data.notation.numerals import EXACT_INTEGERS
 import math
 import unicodedata
 import warnings
@@ -24,7 +25,6 @@ Cell = str | float
 Unread = Enum("Unread", "UNSEEN REFUSED")  # a new category, or a cell at which `predict` stops
 _BOOLEANS = {"true": "1", "false": "0", "1": "true", "0": "false"}
 _LAST_FOLDED = 0xE007F  # no later character is changed by folding
-_EXACT_INTEGERS = 2**53
 _MOST_ZEROS = 8  # that a code is padded with
 _GAP = 32  # ranges of characters that lie this close are joined, which keeps the SQL short
 
@@ -70,7 +70,7 @@ def number_in(name: str) -> float | None:
         number = float(word.replace(",", "."))
     except ValueError:
         return None
-    return number if math.isfinite(number) and abs(number) < _EXACT_INTEGERS else None
+    return number if math.isfinite(number) and abs(number) < EXACT_INTEGERS else None
 
 
 def ascii_keys(name: str) -> set[str]:
