@@ -209,7 +209,8 @@ class Goal:
 
     def min_leaf_weight(self, total_weight: int) -> int:
         """The least weight of a leaf, in the whole units in which the table weighs `total_weight`."""
-        share = self.min_leaf_share or 0
+        if not (share := self.min_leaf_share):
+            return 0
         simple = Fraction(share).limit_denominator(10**9)  # 0.1 of 30 rows is 3, though the float is larger
         return math.ceil(total_weight * (simple if float(simple) == share else Fraction(share)))
 
@@ -241,6 +242,12 @@ class Goal:
 
     def value(self, tree: Measures, rows: Value) -> Value:
         return self.objective_function.value(tree, rows)
+
+    def reported(self, value: Value) -> float | None:
+        """An exact value of the objective as a result holds it. Infinity is None."""
+        if value == math.inf:
+            return None
+        return int(value) if self.is_whole else float(value)
 
     def __str__(self) -> str:
         parts = [constraint.worded(value) for constraint, value in self.constraints.items()]

@@ -61,6 +61,11 @@ class Narrowing:
         return least, cuts if goal.objective_function.breaks_ties else 0
 
     @property
+    def lacks_categories(self) -> bool:
+        """Whether any are left out, even ones that no best tree needs."""
+        return len(self.problem.data.features) < len(self.whole.data.features)
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return tuple(column for column, _ in self.rare)
 

@@ -1,6 +1,5 @@
 """A column as it was found: a name, and cells whose meaning is not settled yet."""
 
-from mintree.data.notation.numerals import EXACT_INTEGERS
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.notation.numerals import SEPARATOR
+from mintree.data.notation.numerals import EXACT_INTEGERS, SEPARATOR
 from mintree.wording import Part
 
 _START_CELLS, END_CELLS = 200, 6  # in the samples from the two ends of a column

@@ -22,11 +22,12 @@ from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
-from mintree.problem.result import Result
+from mintree.problem.result import Result, Status
 from mintree.search.near_optimal import Listed, NearOptimalTrees
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
 from mintree.solving.without_columns import trees_without_columns
+from mintree.tree.ensemble import trees_of
 from mintree.tree.rank_tree import LEAF, RankTree
 from mintree.wording import Keyword
 
@@ -275,9 +276,17 @@ class Alternatives:
         return iter(sorted(((result.objective or 0, result) for result in results), key=lambda pair: pair[0]))
 
     def _result_of(self, tree: RankTree) -> Result:
-        if (result := self._run.result_of(tree, self.best)) is None:
+        """Check a tree on the original rows, and describe it beside the best."""
+        run, best = self._run, self.best
+        if (found := run.checker.accept(run.checker.measure(tree))) is None:
             raise CheckError(f"a near-optimal tree breaks a constraint ({self._problem.goal})")
-        return result
+        objective = run.goal.reported(run.value(found.measures))
+        assert objective is not None and best.objective is not None
+        if objective < best.objective - 2 * run.slack:
+            raise CheckError(f"{best.solver} proved {best.objective} optimal, but a tree has {objective}")
+        status: Status = "optimal" if objective <= best.objective + run.slack else "feasible"
+        result = best.with_trees(trees_of(found.model))
+        return replace(result, status=status, objective=objective, errors=found.wrong_rows, stats={})
 
     def _search(self) -> Iterator[tuple[Value, Result]]:
         if self._is_large:
@@ -301,15 +310,16 @@ class Alternatives:
         if not self._can_search:
             return self._most_listed, self.best.status == "infeasible"
         bound, reached = self._bound, 0
+        is_whole_table = not self._run.checker.narrowing.lacks_categories
         if self._is_large:
             self._seconds = min(self._seconds, _SHARE_OF_COUNT * self._limits.seconds)
         with self._searching():
             if self._limits_columns:
                 for _ in self._in_order(bound):
                     reached += 1
-                return reached, not self._run.is_narrowed
+                return reached, is_whole_table
             try:
-                return self._trees.count(bound), not self._run.is_narrowed
+                return self._trees.count(bound), is_whole_table
             except OverflowError:
                 pass
             finally:

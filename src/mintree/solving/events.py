@@ -5,8 +5,8 @@ They are the only messages that a search sends from a child process, be it to `s
 
 import math
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, MutableMapping
+from typing import Any, NamedTuple, Self
 
 from mintree.problem.objective import Value
 from mintree.tree.rank_tree import RankModel
@@ -68,3 +68,27 @@ class Remarked(NamedTuple):
 
 Event = Started | TreeFound | TreeAnnounced | BoundProven | Counted | Timing | Remarked
 Listener = Callable[[Event], object]
+
+
+def tell(listeners: list[Listener], event: Event) -> None:
+    for listener in listeners:
+        listener(event)
+
+
+class Counters(dict[str, float]):
+    """A dict in which each change is an event. dict's own methods would bypass `__setitem__`."""
+
+    update: Any = MutableMapping.update
+    setdefault: Any = MutableMapping.setdefault
+
+    def __init__(self, listeners: list[Listener]) -> None:
+        self._listeners = listeners
+
+    def __setitem__(self, counter: str, value: float) -> None:
+        super().__setitem__(counter, value)
+        if self._listeners:
+            tell(self._listeners, Counted(counter, value))
+
+    def __ior__(self, counters: Any) -> Self:  # type: ignore[misc, override]
+        self.update(counters)
+        return self

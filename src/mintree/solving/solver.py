@@ -268,9 +268,7 @@ def _refute_if_impossible(run: Run) -> None:
         least = f"{table.unavoidable_errors} of the {len(table)} rows"
         if goal.has_weights:
             least = f"a weight of {float(table.unavoidable_errors * table.unit):g}"
-        alike = (
-            "lie between the same thresholds but have"
-            if run.has_given_thresholds
-            else "have equal features but"
-        )
+        alike = "have equal features but"
+        if run.checker.recoding.whole.goal.thresholds:
+            alike = "lie between the same thresholds but have"
         run.refute(f"{rows} {alike} different classes; every tree gets at least {least} wrong")

@@ -1,6 +1,7 @@
 """Turns a solver's tree over ranks into the user's tree over values."""
 
 from collections.abc import Callable
+from ctypes import c_float
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,9 +39,9 @@ def threshold_between(low: float, high: float, feature: Feature) -> float:
     return middle
 
 
-def as_float32(number: float) -> np.float32:
-    with np.errstate(over="ignore"):
-        return np.float32(number)
+def as_float32(number: float) -> float:
+    """Rounded as scikit-learn rounds it. numpy would warn of an overflow, and silencing that is slow."""
+    return c_float(number).value
 
 
 def place_thresholds(

@@ -1,6 +1,5 @@
 """The quick way through a long file: where each line is one plain row, Arrow parts them all at once."""
 
-from mintree.data.notation.numerals import EXACT_INTEGERS
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.limits import check_shape
-from mintree.data.notation.numerals import is_plain
+from mintree.data.notation.numerals import EXACT_INTEGERS, is_plain
 from mintree.data.notation.words import is_filler
 from mintree.reading.cells.header import is_value
 from mintree.reading.column import SEPARATOR, Bulk

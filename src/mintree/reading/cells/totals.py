@@ -5,7 +5,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.data.notation.numerals import SEPARATOR, SIGNS, are_numbers, parse_number, plain_numbers, proven_marks
+from mintree.data.notation.numerals import (
+    SEPARATOR,
+    SIGNS,
+    are_numbers,
+    parse_number,
+    plain_numbers,
+    proven_marks,
+)
 from mintree.data.notation.totals import STATISTIC, TOTAL, ends_in_mean, sum_rows
 from mintree.errors import Doubt
 from mintree.reading.column import END_CELLS, Column
@@ -37,7 +44,10 @@ def without_totals(table: Cells, options: ReadOptions, notify: Notify) -> Cells:
 @np.errstate(all="ignore")
 def _rows_of_totals(table: Cells) -> tuple[set[int], set[int]]:
     """The rows that surely are totals, and those that may be."""
-    rows, columns = table.row_count, [column for column in table.columns if not column.is_empty][:_MOST_COLUMNS]
+    rows, columns = (
+        table.row_count,
+        [column for column in table.columns if not column.is_empty][:_MOST_COLUMNS],
+    )
     numeric = [column for column in columns if are_numbers(column.start[:_SAMPLE_CELLS], share=0.5)]
     labels = columns[:1] + [column for column in columns[1:_LABEL_COLUMNS] if column not in numeric]
     is_labelled = np.zeros(rows, bool)

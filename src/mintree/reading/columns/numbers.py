@@ -1,6 +1,5 @@
 """A column of numbers, with its decimal mark and its unit."""
 
-from mintree.data.notation.numerals import EXACT_INTEGERS
 import re
 from decimal import Decimal
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import EDGE, DecimalMark, Notation
 from mintree.data.notation.numerals import (
+    EXACT_INTEGERS,
     SIGNS,
     is_number,
     looks_grouped,

@@ -1,6 +1,5 @@
 """The columns of arrays, and of the frames of any library."""
 
-from mintree.data.notation.numerals import EXACT_INTEGERS
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data import limits
+from mintree.data.notation.numerals import EXACT_INTEGERS
 from mintree.errors import InputError
 from mintree.reading.column import Column, exact_text
 from mintree.reading.table import Cells

@@ -130,6 +130,8 @@ class Cheapest:
 
     def _offer(self, tree: RankTree) -> bool:
         """Whether it is the cheapest so far."""
+        if tree == self.tree and self.cost < inf:  # on a small table, checking it again is much of the time
+            return False
         run, found = self.run, self.run.offer(tree)
         # Its cost becomes the limit of the proof, so a tree that the run refused would end that too soon.
         if run.required_bounds(found) < run.required_bounds(run.best) or not self.budget.holds(found):

@@ -4,7 +4,6 @@ No two databases fold letter case or Unicode alike, so the SQL compares a cell w
 means is asked of `predict`'s own reader, so that the two cannot drift apart.
 """
 
-from mintree.data.notation.numerals import EXACT_INTEGERS
 import math
 import unicodedata
 import warnings
@@ -17,6 +16,7 @@ import pandas as pd
 
 from mintree.data.dataset import EDGE, Feature
 from mintree.data.notation.names import TRUTHS, without_style
+from mintree.data.notation.numerals import EXACT_INTEGERS
 from mintree.errors import InputError
 from mintree.tree import new_rows
 from mintree.tree.nodes import FlatTree
