@@ -23,7 +23,7 @@ import pytest
 
 import mintree
 from mintree.cli import main
-from mintree.cli import solve as command
+from mintree.cli import search as command
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
@@ -86,10 +86,10 @@ def solve_in_a_fork(name, data, settings, number, folder):
     def work(send):
         finish_run, tempfile.tempdir = Solver.finish_run, str(folder)
 
-        def finish_soon(*arguments):
+        def finish_soon(*arguments, **keywords):
             if number:
                 threading.Timer(SOON, os.kill, (os.getpid(), number)).start()
-            return finish_run(*arguments)
+            return finish_run(*arguments, **keywords)
 
         Solver.finish_run, command.load = finish_soon, lambda *_: data
         flags = [f"--{key.strip('_').replace('_', '-')}={value}" for key, value in settings.items()]

@@ -19,7 +19,7 @@ from mintree.reading.options import Conflicts, Missing, ReadOptions
 from mintree.solving import registry
 from mintree.solving.advice import warn_of_noise
 from mintree.solving.alternatives import Alternatives, Request
-from mintree.solving.pipeline import as_solver
+from mintree.solving.pipeline import TO_SOLVE, Pipeline
 from mintree.solving.run import OnProgress
 from mintree.solving.solver import Solver
 
@@ -158,7 +158,7 @@ def solve(
     6
     """
     problem, limits = _set_up(locals())
-    result = as_solver(solver).solve(problem, limits, on_progress)
+    result = Pipeline(problem, registry.as_solver(solver), limits, steps=TO_SOLVE).solve(on_progress)
     warn_of_noise(result, problem.goal)
     return result
 
@@ -211,8 +211,8 @@ def alternatives(
     given.apply_defaults()
     problem, limits = _set_up(given.arguments)
     (request := Request(within, top, all)).check(problem.goal)
-    solver = as_solver(given.arguments["solver"])
-    best = solver.solve(problem, limits, given.arguments["on_progress"])
+    solver = registry.as_solver(given.arguments["solver"])
+    best = Pipeline(problem, solver, limits, steps=TO_SOLVE).solve(given.arguments["on_progress"])
     return Alternatives(solver, problem, best, limits, request)
 
 
@@ -234,6 +234,6 @@ def as_names(names: Names) -> tuple[str, ...]:
     """A lone string is one name, not a name for each of its letters."""
     if names is None:
         return ()
-    return (
-        (str(names),) if isinstance(names, str) or not isinstance(names, Iterable) else tuple(map(str, names))
-    )
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return (str(names),)
+    return tuple(map(str, names))

@@ -1,22 +1,20 @@
 """`mintree alternatives`: counts the trees near the optimum, shows a few that differ, and saves one."""
 
-import inspect
 from contextlib import suppress
-from dataclasses import fields, replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from tabulate import tabulate
 
-from mintree.benchmarks.sources import ReadOptions, load
-from mintree.cli import INTERRUPTED, outcome
-from mintree.cli.data_options import Command, DataArgument, notify, with_read_options
-from mintree.cli.outputs import Outputs, printed, stdout_to_stderr
-from mintree.cli.solve import check_class, check_printing, search, solve
+from mintree.benchmarks.sources import ReadOptions
+from mintree.cli import INTERRUPTED, options, outcome
+from mintree.cli.data_options import DataArgument, read_options
+from mintree.cli.flag_groups import with_flags
+from mintree.cli.outputs import Outputs, stdout_to_stderr
+from mintree.cli.search import search, set_up
 from mintree.errors import InputError
-from mintree.problem.goal import Goal, default_objective
+from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
-from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.solving import registry
 from mintree.solving.alternatives import DEFAULT_TOP, Alternatives, Request, Summary
@@ -32,22 +30,16 @@ _ADVICE = {
 }
 
 
-def _with_flags_of_solve(command: Command) -> Command:
-    """Show typer the flags of `solve` in place of `**flags`, so that the two commands never drift apart."""
-    own = dict(inspect.signature(command).parameters)
-    del own["flags"]
-    theirs = inspect.signature(inspect.unwrap(solve)).parameters
-    shared = [one for name, one in theirs.items() if name not in {*own, "trees", "certificate"}]
-    command.__signature__ = inspect.Signature([*own.values(), *shared])  # type: ignore[attr-defined]
-    return command
-
-
-@with_read_options()
-@_with_flags_of_solve
+@with_flags(
+    limits=options.limits,
+    goal=options.goal,
+    outputs=Outputs,
+    reading=read_options,
+    without=("trees", "certificate"),
+)
 def alternatives(
     source: DataArgument,
     *,
-    reading: ReadOptions,
     within: Annotated[
         float | None,
         typer.Option(metavar="D", help="The margin above the optimum. Default: what --top trees need."),
@@ -57,25 +49,22 @@ def alternatives(
     pick: Annotated[
         int, typer.Option(metavar="K", help="The tree that --out, --sql, --dot and --plot save.")
     ] = 1,
-    **flags: Any,
+    spec: options.SolverSpec = registry.DEFAULT,
+    limits: Limits,
+    goal: Goal,
+    outputs: Outputs,
+    reading: ReadOptions,
 ) -> None:
     """Count the trees that are almost as good as the best, and show a few that differ."""
-    if flags["objective"] is None:
-        flags["objective"] = default_objective(flags["loss"])
-    goal, outputs = _from_flags(Goal, flags), _from_flags(Outputs, flags)
-    limits = Limits(seconds=flags["time_limit"], memory_mb=flags["memory_limit"], threads=flags["threads"])
     (request := Request(within, top, every)).check(goal)
     if not 1 <= pick <= top:
         raise InputError(f"--pick must be from 1 to --top, which is {top}, not {pick}")
-    check_printing(goal, flags["as_json"], flags["rules"], flags["rules_for"], flags["proba"])
-    outputs.check(source)
+    outputs.check_goal(goal)
+    outputs.check_files(source)
 
     with stdout_to_stderr():
-        solver = registry.get_solver(flags["spec"])
-        solver.prepare(goal)
-        reading = replace(reading, numeric_target=goal.loss_function.has_numeric_target)
-        problem = Problem(load(source, reading, notify), goal)
-        check_class(flags["rules_for"], problem.data)
+        solver, problem = set_up(spec, goal, source, reading)
+        outputs.check_class(problem.data)
         near = Alternatives(solver, problem, search(solver, problem, limits)[0], limits, request)
         with suppress(KeyboardInterrupt):  # `near` keeps what it has found
             list(near)
@@ -83,16 +72,16 @@ def alternatives(
         shown = list(near)
 
     try:
-        if flags["as_json"]:
+        if outputs.as_json:
             typer.echo(deep_json.dumps(near.to_dict()))
-        for number, result in enumerate([] if flags["as_json"] else shown, 1):
+        for number, result in enumerate([] if outputs.as_json else shown, 1):
             assert result.tree
             typer.echo(_heading(number, result, near, goal))
-            typer.echo(printed(result.tree, flags["rules"], flags["rules_for"], flags["leaf"]) + "\n")
+            typer.echo(outputs.printed(result.tree) + "\n")
         if near.best.status != "optimal":
-            typer.echo(outcome.describe(near.best, problem, limits), err=flags["as_json"])
-        elif not (flags["as_json"] and near.complete):
-            typer.echo(_described(near, goal), err=flags["as_json"])
+            typer.echo(outcome.describe(near.best, problem, limits), err=outputs.as_json)
+        elif not (outputs.as_json and near.complete):
+            typer.echo(_described(near, goal), err=outputs.as_json)
     finally:  # a reader that closes the pipe early must not cost the files
         if pick <= max(len(shown), 1):
             outputs.save(shown[pick - 1].tree if shown else None)
@@ -100,10 +89,6 @@ def alternatives(
         raise typer.Exit(INTERRUPTED)
     if pick > max(len(shown), 1):
         raise InputError(f"--pick {pick}: found only {count_of(len(shown), 'tree')}, and saved none")
-
-
-def _from_flags(kind: Any, flags: dict[str, Any]) -> Any:
-    return kind(**{one.name: flags[one.name] for one in fields(kind) if one.name in flags})
 
 
 def _heading(number: int, result: Result, near: Alternatives, goal: Goal) -> str:

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from mintree.cli.data_options import notify, with_read_options
+from mintree.cli.data_options import notify, read_options
+from mintree.cli.flag_groups import with_flags
 from mintree.errors import Doubt, InputError
 from mintree.problem.rules import rule_text
 from mintree.reading.options import DEFAULTS, ReadOptions
@@ -29,7 +30,7 @@ def _flag(name: str, metavar: str | None, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, show_default=False)
 
 
-@with_read_options()
+@with_flags(reading=read_options)
 def bench(
     experiment: Annotated[str | None, typer.Argument(metavar="[EXPERIMENT]", help=_EXPERIMENT)] = None,
     out: Annotated[Path | None, _flag("--out", "DIR", "The folder for runs.jsonl and the report.")] = None,
@@ -74,7 +75,8 @@ def bench(
     retry_starved: Annotated[bool, _flag("--retry-starved", None, "Repeat runs that lacked a core.")] = False,
     dry_run: Annotated[bool, _flag("--dry-run", None, "Only count the runs and their worst time.")] = False,
     no_report: Annotated[bool, _flag("--no-report", None, "Only write runs.jsonl.")] = False,
-    reading: ReadOptions = DEFAULTS,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Race solvers on many instances, and write a report. The same command again resumes."""
     from mintree.cli.bench_runner import Runner

@@ -1,8 +1,6 @@
 """The flags that say how DATA is read, shared by every command that takes it."""
 
-import functools
 import inspect
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -53,32 +51,15 @@ _FLAGS: dict[str, tuple[Any, str | None, str]] = {
     "sheet": (str | None, "NAME", "The sheet of an xlsx workbook."),
 }
 
-Command = Callable[..., None]
-
 
 def notify(remark: Part) -> None:
     typer.echo(Message(remark).worded(FrontEnd.SHELL), err=True)
 
 
-def with_read_options(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
-    """Show a command's parameter `reading: ReadOptions` to typer as one flag for each field."""
-    names = [name for name in _FLAGS if name not in without]
-
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def with_flags(*arguments: Any, **values: Any) -> None:
-            given = {name: values.pop(name) for name in names if name in values}
-            given |= {name: tuple(given[name] or ()) for name in given if getattr(ReadOptions, name) == ()}
-            command(*arguments, **({"reading": ReadOptions(**given)} | values))
-
-        signature = inspect.signature(command, eval_str=True)
-        parameters = [parameter for name, parameter in signature.parameters.items() if name != "reading"]
-        parameters += map(_flag, names)
-        with_flags.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return with_flags
-
-    return decorate
+def read_options(**given: Any) -> ReadOptions:
+    """The group of flags for reading. typer gives a repeatable flag as a list, or as None."""
+    given |= {name: tuple(given[name] or ()) for name in given if getattr(ReadOptions, name) == ()}
+    return ReadOptions(**given)
 
 
 def _flag(name: str) -> inspect.Parameter:
@@ -89,3 +70,6 @@ def _flag(name: str) -> inspect.Parameter:
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
     )
+
+
+read_options.__signature__ = inspect.Signature(list(map(_flag, _FLAGS)))  # type: ignore[attr-defined]

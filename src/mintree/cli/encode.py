@@ -7,7 +7,8 @@ import typer
 
 from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import options
-from mintree.cli.data_options import DataArgument, notify, with_read_options
+from mintree.cli.data_options import DataArgument, notify, read_options
+from mintree.cli.flag_groups import with_flags
 from mintree.cli.outputs import check_paths
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
@@ -19,11 +20,10 @@ from mintree.solving import registry
 from mintree.solving.solver import accepting, accepts
 
 
-@with_read_options()
+@with_flags(reading=read_options)
 def encode(
     source: DataArgument,
     *,
-    reading: ReadOptions,
     spec: options.SolverSpec,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file: DIMACS, WCNF, LP or CP-SAT text.")],
     size: Annotated[
@@ -31,7 +31,8 @@ def encode(
     ] = None,
     max_depth: options.MaxDepth = None,
     max_errors: options.MaxErrors = None,
-    memory_limit: options.MemoryLimit = options.DEFAULT_LIMITS.memory_mb,
+    memory_limit: options.MemoryLimit = Limits.memory_mb,
+    reading: ReadOptions,
 ) -> None:
     """Write a model of the trees with at most K cuts; for maxsat, of the fewest errors within a depth."""
     limits = Limits(seconds=float("inf"), memory_mb=memory_limit)

@@ -7,15 +7,15 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from mintree.benchmarks.sources import ReadOptions, load
+from mintree.benchmarks.sources import ReadOptions
 from mintree.cli import INTERRUPTED, frontier_table, options
-from mintree.cli.data_options import DataArgument, notify, with_read_options
+from mintree.cli.data_options import DataArgument, notify, read_options
+from mintree.cli.flag_groups import with_flags
 from mintree.cli.outputs import Outputs, check_paths, stdout_to_stderr
+from mintree.cli.search import set_up
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
-from mintree.problem.problem import Problem
 from mintree.problem.recoding import FOR_THAT_ORDER
-from mintree.problem.rules import rule_text
 from mintree.selection import search
 from mintree.selection.choice import Rule, with_least_leaves
 from mintree.selection.metrics import metric_for, metric_named
@@ -25,24 +25,16 @@ from mintree.tree import deep_json
 _DEFAULT_FOLDS = 5
 
 
-@with_read_options()
+@with_flags(goal=options.goal, reading=read_options, without=("objective", "max_errors", "lambda_", "trees"))
 def frontier(
     source: DataArgument,
     *,
-    reading: ReadOptions,
     max_size: Annotated[int, typer.Option(metavar="K", help="The largest size to try.")] = 8,
     loss: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="errors, squared or brier. Default: the one that suits --metric."),
     ] = None,
-    max_depth: options.MaxDepth = None,
-    min_leaf: options.MinLeaf = None,
-    min_leaf_share: options.MinLeafShare = None,
-    class_weight: options.ClassWeight = None,
-    thresholds: options.Thresholds = None,
-    max_columns: options.MaxColumns = None,
-    monotone: options.Monotone = None,
-    group_categories: options.GroupCategories = False,
+    goal: Goal,
     folds: Annotated[
         int | None,
         typer.Option(
@@ -64,28 +56,18 @@ def frontier(
     spec: options.SolverSpec = registry.DEFAULT,
     time_limit: Annotated[
         float, typer.Option(metavar="S", help="Seconds for all sizes and folds together; inf for no limit.")
-    ] = options.DEFAULT_LIMITS.seconds,
-    memory_limit: options.MemoryLimit = options.DEFAULT_LIMITS.memory_mb,
-    threads: options.Threads = options.DEFAULT_LIMITS.threads,
+    ] = Limits.seconds,
+    memory_limit: options.MemoryLimit = Limits.memory_mb,
+    threads: options.Threads = Limits.threads,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object, with the trees.")] = False,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the frontier: .png, .pdf, .svg.")
     ] = None,
+    reading: ReadOptions,
 ) -> None:
     """Find the best tree of each size, and with --folds the size that predicts best."""
-    goal = Goal(
-        objective="errors",
-        loss=metric_named(metric or "accuracy").loss if loss is None else loss,
-        max_size=max_size,
-        max_depth=max_depth,
-        min_leaf=min_leaf,
-        min_leaf_share=min_leaf_share,
-        class_weight=class_weight,
-        thresholds=rule_text("thresholds", thresholds),
-        max_columns=max_columns,
-        monotone=rule_text("monotone", monotone),
-        group_categories=group_categories,
-    )
+    loss = metric_named(metric or "accuracy").loss if loss is None else loss
+    goal = replace(goal, objective="errors", loss=loss, max_size=max_size)
     if folds is None and (out or metric or rule):
         folds = _DEFAULT_FOLDS
     metric = metric_for(metric or None, goal.loss).name
@@ -96,13 +78,11 @@ def frontier(
 
         check_suffix(plot)
     with stdout_to_stderr():
-        solver = registry.get_solver(spec)
-        solver.prepare(goal)
-        data = load(source, replace(reading, numeric_target=goal.loss_function.has_numeric_target), notify)
+        solver, problem = set_up(spec, goal, source, reading)
         with Console(stderr=True).status("Searching") as status:
             found = search.frontier(
-                data,
-                [goal] if folds is None else with_least_leaves(Problem(data, goal), solver),
+                problem.data,
+                [goal] if folds is None else with_least_leaves(problem, solver),
                 solver,
                 limits,
                 folds=folds,

@@ -4,10 +4,9 @@ from typing import Annotated, Any
 
 import typer
 
+from mintree.problem.goal import Goal, default_objective
 from mintree.problem.limits import Limits
 from mintree.problem.objectives import BUILT_IN
-
-DEFAULT_LIMITS = Limits()
 
 SolverSpec = Annotated[
     str,
@@ -82,3 +81,33 @@ Monotone = Annotated[
 GroupCategories = Annotated[
     bool, _rule("--group-categories", None, "Cut categories into groups, ordered by their rate or mean.")
 ]
+
+
+def goal(
+    objective: ObjectiveName = None,
+    loss: LossName = Goal.loss,
+    max_size: MaxSize = None,
+    max_depth: MaxDepth = None,
+    max_errors: MaxErrors = None,
+    lambda_: Lambda = None,
+    min_leaf: MinLeaf = None,
+    min_leaf_share: MinLeafShare = None,
+    class_weight: ClassWeight = None,
+    thresholds: Thresholds = None,
+    max_columns: MaxColumns = None,
+    monotone: Monotone = None,
+    group_categories: GroupCategories = False,
+    trees: Trees = 1,
+) -> Goal:
+    """The group of flags for a goal. Each is the field of the same name."""
+    objective = default_objective(loss) if objective is None else objective
+    return Goal(**locals())
+
+
+def limits(
+    time_limit: TimeLimit = Limits.seconds,
+    memory_limit: MemoryLimit = Limits.memory_mb,
+    threads: Threads = Limits.threads,
+) -> Limits:
+    """The group of flags for the limits."""
+    return Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)

@@ -12,26 +12,15 @@ from typing import Annotated, Any
 import typer
 
 from mintree.cli.data_options import notify
+from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.files import check_writable, write_pieces, write_text
+from mintree.problem.goal import Goal
 from mintree.tree.ensemble import Ensemble, Model
 from mintree.tree.text import to_rules, to_text
 from mintree.tree.tree import Tree
 
-NEEDS_ONE_TREE = "--proba and --leaf need a single tree, not several that vote"
-Rules = Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")]
-RulesFor = Annotated[str | None, typer.Option(metavar="CLASS", help="Print the rules of one class: its DNF.")]
-Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .pdf, .svg.")]
-Dot = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree for Graphviz.")]
-Sql = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree as a CASE expression in SQL.")]
-SqlProba = Annotated[bool, typer.Option("--proba", help="Let --sql give each class's probability.")]
-SqlLeaf = Annotated[bool, typer.Option("--leaf", help="Print each leaf's number, and let --sql give it.")]
-SqlDialect = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="The database of --sql: sqlite (the default), duckdb, postgres or mysql."
-    ),
-]
+_NEEDS_ONE_TREE = "--proba and --leaf need a single tree, not several that vote"
 
 
 @contextmanager
@@ -73,33 +62,64 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 def single_tree(model: Model) -> Tree:
     if isinstance(model, Ensemble):
-        raise InputError(NEEDS_ONE_TREE)
+        raise InputError(_NEEDS_ONE_TREE)
     return model
-
-
-def printed(model: Model, rules: bool, rules_for: str | None, numbered: bool) -> str:
-    """The model as text or as rules."""
-    if not (rules or rules_for is not None):
-        return to_text(single_tree(model), numbered=True) if numbered else model.to_text()
-    return "\n".join(
-        to_rules(single_tree(model), rules_for, numbered=True) if numbered else model.rules(rules_for)
-    )
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """The files for a tree. Each field is the flag of the same name."""
+    """The group of flags that say how a tree is printed, and in which files it is saved."""
 
-    out: Path | None = None
-    dot: Path | None = None
-    sql: Path | None = None
-    certificate: Path | None = None
-    plot: Path | None = None
-    dialect: str | None = None
-    proba: bool = False
-    leaf: bool = False
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False
+    rules: Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")] = False
+    rules_for: Annotated[
+        str | None, typer.Option(metavar="CLASS", help="Print the rules of one class: its DNF.")
+    ] = None
+    out: Annotated[
+        Path | None, typer.Option(metavar="TREE.json", help="Save the tree for `mintree predict`.")
+    ] = None
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .pdf, .svg.")] = None
+    dot: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree for Graphviz.")] = None
+    sql: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the tree as a CASE expression in SQL.")
+    ] = None
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The database of --sql: sqlite (the default), duckdb, postgres or mysql."
+        ),
+    ] = None
+    proba: Annotated[bool, typer.Option("--proba", help="Let --sql give each class's probability.")] = False
+    leaf: Annotated[bool, typer.Option("--leaf", help="Print each leaf's number, and let --sql give it.")] = (
+        False
+    )
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save a proof for `mintree verify`.")
+    ] = None
 
-    def check(self, source: str) -> None:
+    @property
+    def _as_rules(self) -> bool:
+        return self.rules or self.rules_for is not None
+
+    def check_goal(self, goal: Goal) -> None:
+        if self.rules_for is not None and goal.loss_function.has_numeric_target:
+            raise InputError(f"--rules-for needs classes, and the loss {goal.loss} has none; use --rules")
+        if self.proba and goal.loss_function.has_numeric_target:
+            raise InputError(f"--proba needs classes, and the loss {goal.loss} has none")
+        if self.as_json and self._as_rules:
+            raise InputError(
+                "--json prints nothing but its object, so it does not go with --rules or --rules-for"
+            )
+        if (self.proba or self.leaf) and goal.trees > 1:
+            raise InputError(_NEEDS_ONE_TREE)
+
+    def check_class(self, data: Dataset) -> None:
+        known = [str(label) for label in data.classes]
+        if self.rules_for is not None and self.rules_for not in known:
+            names = ", ".join(map(repr, known))
+            raise InputError(f"--rules-for: the table has no class {self.rules_for!r}; it has {names}")
+
+    def check_files(self, source: str) -> None:
         check_paths(
             {f"--{name}": path for name, path in vars(self).items() if isinstance(path, Path)}, source
         )
@@ -116,11 +136,19 @@ class Outputs:
 
             check_picture_path(self.plot)
 
+    def printed(self, model: Model) -> str:
+        """The model as text or as rules."""
+        if not self.leaf:
+            return "\n".join(model.rules(self.rules_for)) if self._as_rules else model.to_text()
+        if self._as_rules:
+            return "\n".join(to_rules(single_tree(model), self.rules_for, numbered=True))
+        return to_text(single_tree(model), numbered=True)
+
     def save(self, tree: Model | None, certificate: Iterable[bytes] | None = None) -> None:
         """Write every file that can be written, and only then report those that failed."""
         files: list[tuple[Path | None, str, Any, Callable[[Any, Path], object]]] = [
             (self.out, "tree", tree, lambda model, path: model.save(path)),
-            (self.dot, "tree", tree, _write_dot),
+            (self.dot, "tree", tree, lambda model, path: write_text(path, model.to_dot() + "\n")),
             (self.sql, "tree", tree, self._write_sql),
             (self.plot, "tree", tree, lambda model, path: model.plot(path)),  # the slow ones come last
             (self.certificate, "certificate", certificate, lambda pieces, path: write_pieces(path, pieces)),
@@ -146,7 +174,3 @@ class Outputs:
         write_text(path, sql + "\n")
         if self.dialect is None:
             notify("The SQL is for SQLite; for another database, give --dialect.")
-
-
-def _write_dot(tree: Model, path: Path) -> None:
-    write_text(path, tree.to_dot() + "\n")

@@ -10,7 +10,8 @@ import typer
 from numpy.typing import NDArray
 
 from mintree.benchmarks.sources import ReadOptions, Source
-from mintree.cli.data_options import DataArgument, notify, with_read_options
+from mintree.cli.data_options import DataArgument, notify, read_options
+from mintree.cli.flag_groups import with_flags
 from mintree.cli.outputs import check_paths, single_tree
 from mintree.data.notation.numerals import is_number
 from mintree.data.notation.words import is_filler
@@ -30,12 +31,13 @@ TreeArgument = Annotated[
 ]
 
 
-@with_read_options(without=("target", "categorical", "drop", "keep", "weights", "conflicts", "totals"))
+@with_flags(
+    reading=read_options, without=("target", "categorical", "drop", "keep", "weights", "conflicts", "totals")
+)
 def predict(
     tree_file: TreeArgument,
     source: DataArgument,
     *,
-    reading: ReadOptions,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE.csv", help="Save the table with a column of predictions instead."),
@@ -44,6 +46,7 @@ def predict(
         bool, typer.Option("--proba", help="Give a column for each class's probability.")
     ] = False,
     leaf: Annotated[bool, typer.Option("--leaf", help="Give the number of each row's leaf.")] = False,
+    reading: ReadOptions,
 ) -> None:
     """Print a saved tree's prediction for each row of a table, one on each line."""
     for read in (source, str(tree_file)):

@@ -2,36 +2,16 @@
 
 import typer
 
-from mintree.cli.outputs import (
-    Dot,
-    Outputs,
-    Plot,
-    Rules,
-    RulesFor,
-    Sql,
-    SqlDialect,
-    SqlLeaf,
-    SqlProba,
-    printed,
-)
+from mintree.cli.flag_groups import with_flags
+from mintree.cli.outputs import Outputs
 from mintree.cli.predict import TreeArgument
 from mintree.tree.ensemble import load_model
 
 
-def show(
-    tree_file: TreeArgument,
-    rules: Rules = False,
-    rules_for: RulesFor = None,
-    plot: Plot = None,
-    dot: Dot = None,
-    sql: Sql = None,
-    dialect: SqlDialect = None,
-    proba: SqlProba = False,
-    leaf: SqlLeaf = False,
-) -> None:
+@with_flags(outputs=Outputs, without=("as_json", "out", "certificate"))
+def show(tree_file: TreeArgument, outputs: Outputs) -> None:
     """Print, draw or export a saved tree."""
-    outputs = Outputs(dot=dot, sql=sql, plot=plot, dialect=dialect, proba=proba, leaf=leaf)
-    outputs.check(str(tree_file))
+    outputs.check_files(str(tree_file))
     tree = load_model(tree_file)
     outputs.save(tree)
-    typer.echo(printed(tree, rules, rules_for, leaf))
+    typer.echo(outputs.printed(tree))

@@ -11,7 +11,8 @@ import typer
 from mintree import certificate, migrations
 from mintree.benchmarks.sources import ReadOptions, Source, naming
 from mintree.certificate.read import read
-from mintree.cli.data_options import DataArgument, notify, with_read_options
+from mintree.cli.data_options import DataArgument, notify, read_options
+from mintree.cli.flag_groups import with_flags
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, InputError
 from mintree.wording import Caution, Notify, Part
@@ -20,7 +21,7 @@ Checked = tuple[certificate.Claim, Dataset]
 GZIP_START = b"\x1f\x8b"
 
 
-@with_read_options()
+@with_flags(reading=read_options)
 def verify(
     file: Annotated[Path, typer.Argument(metavar="CERTIFICATE", help="What `solve --certificate` wrote.")],
     source: DataArgument,

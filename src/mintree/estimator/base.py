@@ -106,6 +106,12 @@ class TreeEstimator(BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keep a constructor's arguments unchanged and under their own names, as scikit-learn expects."""
+        for name, value in arguments.items():
+            if name != "self":
+                setattr(self, name, value)
+
     @property
     def _model(self) -> Model:
         return self.ensemble_ if hasattr(self, "ensemble_") else self.tree_

@@ -1,6 +1,5 @@
 """The estimators that find the best tree for one goal."""
 
-import math
 import time
 from dataclasses import replace
 from numbers import Real
@@ -13,6 +12,7 @@ from mintree.data.dataset import Case, Dataset, DateOrder
 from mintree.errors import InputError
 from mintree.estimator.base import TreeEstimator
 from mintree.estimator.classifier import ClassWeight, TreeClassifier
+from mintree.estimator.default_goal import goal_for
 from mintree.estimator.regressor import TreeRegressor
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
@@ -23,10 +23,9 @@ from mintree.problem.rules import ColumnRule
 from mintree.reading.options import Missing
 from mintree.solving import registry
 from mintree.solving.advice import Stop, explain, warn_of_noise
-from mintree.solving.pipeline import Pipeline, as_solver
+from mintree.solving.pipeline import Pipeline
 from mintree.solving.solver import Solver, accepts
 
-_DEFAULT_DEPTH = 3  # where a perfect tree is unlikely, under another loss or a rule
 _PICKLE_FORMAT = 2  # in the first, which has no number, `objective` was "size" unless it was named
 
 
@@ -69,11 +68,11 @@ class _OptimalEstimator(TreeEstimator):
             If a limit comes before the proof.
         """
         data = self._training_data(X, y, sample_weight)
-        solver, limits = as_solver(self.solver), self._limits
+        solver, limits = registry.as_solver(self.solver), self._limits
         problem = Problem(data, self._goal(data, solver))
         goal, deadline = problem.goal, time.monotonic() + limits.seconds
         pipeline = Pipeline(problem, solver, limits, deadline)
-        result = pipeline.fit()
+        result = pipeline.solve()
         if result.model is None:
             raise InputError(_why_no_tree(result, goal, limits))
         self.status_, self.objective_, self.lower_bound_ = result.status, result.objective, result.lower_bound
@@ -84,7 +83,7 @@ class _OptimalEstimator(TreeEstimator):
             # The limits are loose enough for a perfect tree, so the time left goes to finding the smallest.
             goal = replace(goal, objective="size", max_size=result.size)
             if accepts(solver, goal) and time.monotonic() < deadline:
-                smallest = Pipeline(Problem(data, goal), solver, limits, deadline).fit()
+                smallest = Pipeline(Problem(data, goal), solver, limits, deadline).solve()
                 if smallest.tree and smallest.objective is not None and not smallest.narrowed:
                     self._keep_model(smallest.tree)
                     warn_of_noise(smallest, goal)
@@ -106,24 +105,7 @@ class _OptimalEstimator(TreeEstimator):
         }
         for name in ("max_size", "max_depth", "max_errors", "lambda_", "trees"):
             settings[name] = getattr(self, name)
-        is_limited = self.max_size is not None or self.max_depth is not None
-        for_errors = settings | {"objective": "errors"}
-        if not is_limited and (settings["min_leaf"] or share):  # a least leaf limits their number too
-            leaves = len(data) / max(settings["min_leaf"] or 1, float(share) * len(data))
-            is_limited, for_errors["max_size"] = True, math.ceil(leaves) - 1
-        is_ruled = (
-            (self._monotone or self.max_columns is not None) and self.max_errors is None and self.trees == 1
-        )
-        if self.objective is None and (settings["loss"] != Errors.name or is_ruled):
-            return Goal(**for_errors | ({} if is_limited else {"max_depth": _DEFAULT_DEPTH}))
-        if self.objective == "errors":
-            return Goal(**for_errors)
-        goal = Goal(objective="size" if self.objective is None else self.objective, **settings)
-        if self.objective is None and is_limited and goal.max_errors is None and goal.trees == 1:
-            most_accurate = Goal(**for_errors)
-            if accepts(solver, most_accurate) or not accepts(solver, goal):
-                return most_accurate
-        return goal
+        return goal_for(self.objective, settings, len(data), solver)
 
 
 class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
@@ -255,30 +237,7 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
         monotonic_cst: Any = None,
         group_categories: bool = False,
     ) -> None:
-        self.solver = solver
-        self.loss = loss
-        self.objective = objective
-        self.max_size = max_size
-        self.max_depth = max_depth
-        self.max_errors = max_errors
-        self.lambda_ = lambda_
-        self.trees = trees
-        self.min_samples_leaf = min_samples_leaf
-        self.min_weight_fraction_leaf = min_weight_fraction_leaf
-        self.class_weight = class_weight
-        self.time_limit = time_limit
-        self.memory_limit = memory_limit
-        self.threads = threads
-        self.keep = keep
-        self.categorical = categorical
-        self.missing = missing
-        self.na_values = na_values
-        self.case = case
-        self.dates = dates
-        self.thresholds = thresholds
-        self.max_columns = max_columns
-        self.monotonic_cst = monotonic_cst
-        self.group_categories = group_categories
+        self._store(locals())
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_format": _PICKLE_FORMAT}
@@ -356,27 +315,7 @@ class MinTreeRegressor(TreeRegressor, _OptimalEstimator):
         monotonic_cst: Any = None,
         group_categories: bool = False,
     ) -> None:
-        self.solver = solver
-        self.loss = loss
-        self.objective = objective
-        self.max_size = max_size
-        self.max_depth = max_depth
-        self.lambda_ = lambda_
-        self.min_samples_leaf = min_samples_leaf
-        self.min_weight_fraction_leaf = min_weight_fraction_leaf
-        self.time_limit = time_limit
-        self.memory_limit = memory_limit
-        self.threads = threads
-        self.keep = keep
-        self.categorical = categorical
-        self.missing = missing
-        self.na_values = na_values
-        self.case = case
-        self.dates = dates
-        self.thresholds = thresholds
-        self.max_columns = max_columns
-        self.monotonic_cst = monotonic_cst
-        self.group_categories = group_categories
+        self._store(locals())
 
 
 def _why_no_tree(result: Result, goal: Goal, limits: Limits) -> str:

@@ -28,7 +28,6 @@ from mintree.selection.frontier import Frontier
 from mintree.selection.metrics import metric_named
 from mintree.selection.search import frontier
 from mintree.solving import registry
-from mintree.solving.pipeline import as_solver
 from mintree.solving.solver import Solver
 
 
@@ -81,7 +80,7 @@ class _TunedEstimator(TreeEstimator):
             max_depth=self.max_depth,
             **self._constraints(data),
         )
-        seed, solver = self.random_state, as_solver(self.solver)
+        seed, solver = self.random_state, registry.as_solver(self.solver)
         found = frontier(
             data,
             with_least_leaves(Problem(data, goal), solver) if self.min_samples_leaf is None else [goal],
@@ -221,29 +220,7 @@ class MinTreeClassifierCV(TreeClassifier, _TunedEstimator):
         monotonic_cst: Any = None,
         group_categories: bool = False,
     ) -> None:
-        self.max_size = max_size
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.class_weight = class_weight
-        self.cv = cv
-        self.scoring = scoring
-        self.rule = rule
-        self.random_state = random_state
-        self.solver = solver
-        self.loss = loss
-        self.time_limit = time_limit
-        self.memory_limit = memory_limit
-        self.threads = threads
-        self.keep = keep
-        self.categorical = categorical
-        self.missing = missing
-        self.na_values = na_values
-        self.case = case
-        self.dates = dates
-        self.thresholds = thresholds
-        self.max_columns = max_columns
-        self.monotonic_cst = monotonic_cst
-        self.group_categories = group_categories
+        self._store(locals())
 
 
 class MinTreeRegressorCV(TreeRegressor, _TunedEstimator):
@@ -311,28 +288,7 @@ class MinTreeRegressorCV(TreeRegressor, _TunedEstimator):
         monotonic_cst: Any = None,
         group_categories: bool = False,
     ) -> None:
-        self.max_size = max_size
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.cv = cv
-        self.scoring = scoring
-        self.rule = rule
-        self.random_state = random_state
-        self.solver = solver
-        self.loss = loss
-        self.time_limit = time_limit
-        self.memory_limit = memory_limit
-        self.threads = threads
-        self.keep = keep
-        self.categorical = categorical
-        self.missing = missing
-        self.na_values = na_values
-        self.case = case
-        self.dates = dates
-        self.thresholds = thresholds
-        self.max_columns = max_columns
-        self.monotonic_cst = monotonic_cst
-        self.group_categories = group_categories
+        self._store(locals())
 
 
 def _results(found: Frontier) -> dict[str, np.ndarray]:

@@ -44,6 +44,14 @@ def get_solver(spec: str = DEFAULT) -> Solver:
         return solver(**options)
 
 
+def as_solver(solver: str | Solver) -> Solver:
+    if isinstance(solver, str):
+        return get_solver(solver)
+    if not isinstance(solver, Solver):
+        raise InputError(f"solver must be a name such as 'cores', or an instance of Solver, not {solver!r}")
+    return solver
+
+
 def _entry_points() -> dict[str, str]:
     from importlib.metadata import entry_points
 

@@ -69,20 +69,21 @@ def place_thresholds(
             raise CheckError(f"the solver's tree is malformed at its node {(column, value)}")
         rows, parent = waiting.pop()
         if parent is not None and isinstance(cut := nodes[parent], Cut):
-            nodes[parent] = cut._replace(right=len(nodes))
+            nodes[parent] = Cut(cut.feature, cut.threshold, cut.left, right=len(nodes))
         if column == LEAF:
             if len(rows):
                 nodes.append(make_leaf(value, rows))
             continue
-        goes_left = data.table.ranks[rows, column] <= value
+        ranks, values = data.table.ranks[:, column], data.values[:, column]
+        goes_left = ranks[rows] <= value
         left, right = rows[goes_left], rows[~goes_left]
         separates = len(left) > 0 and len(right) > 0
         waiting += [(right, len(nodes) if separates else None), (left, None)]
         if separates:
             if aligned:
-                left, right = (data.table.ranks[:, column] == rank for rank in (value, value + 1))
-            low, high = data.values[left, column].max(), data.values[right, column].min()
-            threshold = threshold_between(float(low), float(high), data.features[column])
+                left, right = ranks == value, ranks == value + 1
+            low, high = float(values[left].max()), float(values[right].min())
+            threshold = threshold_between(low, high, data.features[column])
             nodes.append(Cut(column, threshold, len(nodes) + 1, right=-1))
             if high < EDGE and as_float32(high) == as_float32(threshold):
                 fine_columns.add(data.features[column].column)
