@@ -27,7 +27,10 @@ class Encoding(ABC):
     @staticmethod
     @abstractmethod
     def bytes_needed(cuts: Cuts, budget: Budget) -> int:
-        """An estimate for the model together with a back end's copy of it, before any search."""
+        """Estimate the memory of the model and a back end's copy of it, before any search.
+
+        The small factors in each estimate are rough counts of clauses or terms per vertex, row or cut.
+        """
 
     @abstractmethod
     def dimensions(self) -> tuple[int, int]:

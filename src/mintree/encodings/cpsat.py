@@ -30,7 +30,7 @@ class _CpFormula(Formula):
 
 
 class CpEncoding(WritableEncoding):
-    """Subclasses fill the formula, and then translate it into `model`."""
+    """The base of the CP-SAT models. A subclass fills the formula, and then translates it into `model`."""
 
     model: cp_model.CpModel
 
@@ -128,7 +128,7 @@ class SlotModel(CpEncoding):
         self._formula.add(-level[:, -1])
 
     def _route_rows(self) -> Literals:
-        """For each slot and row: the row gets there."""
+        """Return a literal for each slot and row, which says that the row reaches the slot."""
         formula, size, rows = self._formula, self.budget.size, self.cuts.rows
         goes_right = self._choice.route_rows()
         at_vertex = np.vstack([np.full(rows, TRUE, dtype=np.int32), formula.variables(size - 1, rows)])
@@ -146,7 +146,7 @@ class SlotModel(CpEncoding):
                 self._formula.add(-is_leaf[::2], -is_leaf[1::2])
 
     def _mark_filled_slots(self, at_slot: Literals) -> Literals:
-        """For each slot: a row gets there, so it needs at least `min_leaf` rows.
+        """Return a literal for each slot that is true if a row reaches it. It then needs `min_leaf` rows.
 
         An empty slot is allowed, since its parent is dropped from the tree. So a smaller tree can still be
         padded to this size, by repeating the cut above a leaf.

@@ -1,4 +1,4 @@
-"""The slot model of an ensemble, for CP-SAT. See docs/ensembles.md.
+"""The slot model of an ensemble, for CP-SAT. See docs/ensemble-search.md.
 
 The trees share one pool of vertices, so the model decides how many each gets. The first slots are the roots,
 and then each vertex has two. A row reaches one leaf in each tree, and fewer than half of those may be wrong.
@@ -62,7 +62,7 @@ class EnsembleModel(CpEncoding):
         formula.add(-roots[:-1, 1], roots[1:, 1])
 
     def _route_rows(self) -> Literals:
-        """For each slot and row: the row gets there."""
+        """Return a literal for each slot and row, which says that the row reaches the slot."""
         formula, size, rows = self._formula, self.budget.size, self.cuts.rows
         goes_right, at_vertex = self._choice.route_rows(), formula.variables(size, rows)
         below = formula.conjunction(at_vertex[:, None], np.stack([-goes_right, goes_right], axis=1))

@@ -30,17 +30,17 @@ class CutChoice:
         formula.add(-chain[..., cuts.chain_of[cuts.links]], later, earlier)
 
     def define_tests(self) -> Literals:
-        """The papers' a[..., f]: the vertex tests f."""
+        """Return the literals "the vertex tests the cut f", which the papers call a[..., f]."""
         tests, chained = self.left.copy(), (self._cuts.firsts < self._cuts.lasts)[self._cuts.chain_of]
         tests[..., chained] = self._formula.conjunction(self.left[..., chained], self.right[..., chained])
         return tests
 
     def within(self, side: int) -> Literals:
-        """[..., f]: the vertex's left (0) or right (1) side lies within that side of f."""
+        """For each cut f, the literal that the vertex's left (0) or right (1) side lies within f's."""
         return self.left if side else self.right
 
     def route_rows(self) -> Literals:
-        """For each vertex, which must be inner, and each row: the cut sends the row right."""
+        """Return a literal "goes right" for each vertex and row. All vertices must be inner ones."""
         goes_right = self._formula.variables(*self.left.shape[:-1], self._cuts.rows)
         reasons = by_row(self._cuts, self.left, self.right)
         for goes, because in zip((-goes_right, goes_right), reasons, strict=True):
@@ -59,7 +59,10 @@ def follow_order(formula: Formula, cuts: Cuts, left: Literals, right: Literals) 
 
 
 def by_row(cuts: Cuts, left: Literals, right: Literals) -> tuple[Literals, Literals]:
-    """From literals about the sides of cuts (..., cuts) to those that cover each row (..., rows, chains)."""
+    """Pick, for each row and chain, the literals of the narrowest left and right sides that hold the row.
+
+    The shapes go from (..., cuts) to (..., rows, chains). Where no side holds the row, the literal is FALSE.
+    """
     none = np.full((*left.shape[:-1], 1), FALSE, dtype=np.int32)
     nearest_left, nearest_right = cuts.nearest
     return np.append(left, none, -1)[..., nearest_left], np.append(right, none, -1)[..., nearest_right]

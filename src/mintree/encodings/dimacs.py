@@ -16,7 +16,7 @@ def write_cnf(path: Path, clauses: Iterable[Clause], variables: int, count: int)
 def write_wcnf(
     path: Path, hard: Iterable[Clause], soft: dict[int, int], variables: int, count: int, version: str
 ) -> None:
-    """`soft` has the weight of each unit clause, by its literal, and `count` counts hard and soft clauses.
+    """Write `count` clauses in all. The soft ones are units, and `soft` maps each literal to its weight.
 
     Since 2022 there is no header, and hard clauses start with "h". Before, they had the weight `top`.
     """

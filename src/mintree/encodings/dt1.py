@@ -1,8 +1,9 @@
 """The encoding DT1 of Narodytska, Ignatiev, Pereira and Marques-Silva (IJCAI 2018), with many classes.
 
-Comments give the paper's names and numbers. Nodes count breadth-first from the root 1, and left children are
-even. The paper's l[i,j], r[i,j+1], p[j,i] and p[j+1,i] are equivalent (3, 5), so they are one variable here.
-As a node has exactly one parent, 7 to 9 are stated per parent, which needs no auxiliary variables.
+Comments give the paper's variables, and its constraints' numbers in brackets. Nodes count breadth-first from
+the root 1, and left children are even. The paper's l[i,j], r[i,j+1], p[j,i] and p[j+1,i] are equivalent by
+(3) and (5), so they are one variable here. As a node has exactly one parent, (7) to (9) are stated per
+parent, which needs no auxiliary variables.
 """
 
 import numpy as np
@@ -17,13 +18,13 @@ from mintree.tree.rank_tree import RankTree
 
 
 class Dt1(SatEncoding):
-    """Arrays over nodes have an unused entry 0. Pair m is the siblings 2m and 2m + 1."""
+    """The formula DT1. Arrays over nodes have an unused entry 0. Pair m is the siblings 2m and 2m + 1."""
 
     def __init__(self, cuts: Cuts, budget: Budget) -> None:
         super().__init__(cuts, budget)
         self.nodes = 2 * budget.size + 1
         unused_and_root = np.array([TRUE, FALSE], dtype=np.int32)
-        self.leaf = np.append(unused_and_root, self.formula.variables(self.nodes - 1))  # v; 1
+        self.leaf = np.append(unused_and_root, self.formula.variables(self.nodes - 1))  # v, (1)
         # Each possible edge: a node, and the pair that may be its children.
         self._parents, self._pairs = np.array(
             [(node, pair) for pair in range(1, budget.size + 1) for node in range(pair, 2 * pair)]
@@ -35,7 +36,7 @@ class Dt1(SatEncoding):
         self._prune_numberings()
         if budget.depth_limit < budget.size:
             self._limit_depth()
-        self.choice = CutChoice(self.formula, cuts, -self.leaf)  # 10, 11
+        self.choice = CutChoice(self.formula, cuts, -self.leaf)  # (10, 11)
         self.label = self.formula.one_of(self.nodes + 1, len(cuts.classes))  # c
         self._repeat_no_cut()
         self._classify()
@@ -71,10 +72,10 @@ class Dt1(SatEncoding):
         return trees[1]
 
     def _form_a_tree(self) -> None:
-        for node in range(1, self.nodes + 1):  # 2, 4
+        for node in range(1, self.nodes + 1):  # (2, 4)
             pairs = self.children[node, (node + 1) // 2 : min(node, self.budget.size) + 1]
             self.formula.exactly_one(np.append(pairs[pairs != FALSE], self.leaf[node]))
-        for pair in range(1, self.budget.size + 1):  # 6
+        for pair in range(1, self.budget.size + 1):  # (6)
             self.formula.exactly_one(self.children[pair : 2 * pair, pair])
 
     def _prune_numberings(self) -> None:
@@ -87,7 +88,7 @@ class Dt1(SatEncoding):
             self.formula.add(-inner[node, count], -self.children[node, count - 1])
 
     def _count(self, literals: Literals) -> Literals:
-        """[i, t]: at least t of the literals 1 to i hold."""
+        """Return a counter, whose entry [i, t] says that at least t of the literals 1 to i hold."""
         at_least = np.full((self.nodes + 1, self.nodes + 1), FALSE, dtype=np.int32)
         at_least[:, 0] = TRUE
         nodes, fewer = np.tril_indices(self.nodes)
@@ -113,14 +114,14 @@ class Dt1(SatEncoding):
             self.formula.equate_or(child, inherited[parents], gained[parents], given=self._edges[:, None])
         return inherited
 
-    def _repeat_no_cut(self) -> None:  # 9
+    def _repeat_no_cut(self) -> None:  # (9)
         tests = self.choice.define_tests()
         self.formula.add(-self._inherit(tests, tests), -tests)
 
     def _classify(self) -> None:
         nothing = np.full_like(self.choice.left, FALSE)
-        excludes_left = self._inherit(nothing, self.choice.left)  # d0; 7
-        excludes_right = self._inherit(self.choice.right, nothing)  # d1; 8
+        excludes_left = self._inherit(nothing, self.choice.left)  # d0, (7)
+        excludes_right = self._inherit(self.choice.right, nothing)  # d1, (8)
         follow_order(self.formula, self.cuts, excludes_left, excludes_right)
         excluded = np.concatenate(by_row(self.cuts, excludes_left[2:], excludes_right[2:]), axis=-1)
-        self.formula.add(-self.leaf[2:, None], self.label[2:, self.cuts.labels], any_of=excluded)  # 12, 13
+        self.formula.add(-self.leaf[2:, None], self.label[2:, self.cuts.labels], any_of=excluded)  # (12, 13)

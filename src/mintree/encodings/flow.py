@@ -15,7 +15,7 @@ from mintree.tree.rank_tree import RankTree
 
 
 class FlowIlp(Encoding):
-    """Its trees have at most the budget's size. It minimises errors and cuts at the given prices."""
+    """Minimises the errors and cuts at the given prices, among the trees of at most the budget's size."""
 
     def __init__(self, cuts: Cuts, budget: Budget, per_error: int, per_cut: int) -> None:
         super().__init__(cuts, budget)
@@ -26,8 +26,8 @@ class FlowIlp(Encoding):
         for n in vertices:  # it has a cut, unless it or an ancestor is a leaf
             leaves = [self._predicts[n >> up] for up in range(n.bit_length())]
             self.problem += pulp.lpSum([self._tests.get(n, []), leaves]) == 1
-        right = [self._route(row, sides) for row, sides in enumerate(cuts.goes_right())]
-        errors = int(cuts.weights.sum()) - pulp.lpDot(cuts.weights.tolist(), right)
+        is_right = [self._route(row, sides) for row, sides in enumerate(cuts.goes_right())]
+        errors = int(cuts.weights.sum()) - pulp.lpDot(cuts.weights.tolist(), is_right)
         size = pulp.lpSum(self._tests.values())
         if budget.size < len(inner):
             self.problem += size <= budget.size

@@ -40,7 +40,10 @@ class Formula:
         return np.arange(first, self.variable_count + 1, dtype=np.int32).reshape(shape)
 
     def add(self, *literals: ArrayLike, any_of: Literals | None = None) -> None:
-        """A clause for each element of the broadcast `literals`, extended by the last axis of `any_of`."""
+        """Add a clause for each element of the broadcast `literals`, extended by the last axis of `any_of`.
+
+        For example, add([2, 3], -4) adds the two clauses (2 or -4) and (3 or -4).
+        """
         parts = [np.asarray(literal)[..., None] for literal in literals]
         if any_of is not None:
             parts.append(any_of)
@@ -50,7 +53,7 @@ class Formula:
         self._blocks.append(block[(block != TRUE).all(axis=1)])
 
     def equate_or(self, result: Literals, *terms: Literals, given: ArrayLike = TRUE) -> None:
-        """given -> (result <-> the disjunction of the terms)."""
+        """If `given` holds, make `result` equal to the disjunction of the terms."""
         unless = np.negative(given)
         self.add(unless, -result, *terms)
         for term in terms:
@@ -62,7 +65,7 @@ class Formula:
         return both
 
     def at_most_one(self, literals: Literals) -> None:
-        """Along the last axis: pairwise if it is short, else by Sinz's sequential counter."""
+        """Constrain the last axis: pairwise if it is short, and else by Sinz's sequential counter."""
         *shape, count = literals.shape
         if count <= _MOST_PAIRWISE:
             first, second = np.triu_indices(count, 1)
@@ -78,7 +81,7 @@ class Formula:
         self.at_most_one(literals)
 
     def one_of(self, count: int, among: int) -> Literals:
-        """`count` choices of one among several. A single variable chooses between two."""
+        """Return `count` rows of `among` literals, with exactly one true in each. Two share a variable."""
         if among == 2:
             return self.variables(count, 1) * np.array([-1, 1], dtype=np.int32)
         choices = self.variables(count, among)

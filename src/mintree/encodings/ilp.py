@@ -41,7 +41,7 @@ class TreeIlp(WritableEncoding):
         self.problem.writeLP(str(path))
 
     def decode(self) -> RankTree:
-        """From the values that a back end has left in the variables."""
+        """Read the tree from the values that a back end has left in the variables."""
         tested = [np.flatnonzero(chosen(left))[-1] for left in self._left]
         labels = {slot: int(np.argmax(chosen(classes))) for slot, classes in self._label.items()}
         return assemble(self.cuts, tested, self._placements(), labels)
@@ -68,12 +68,12 @@ class TreeIlp(WritableEncoding):
         """The slot is a leaf of one class, unless a vertex has taken it."""
         self._label[slot] = binaries(self.problem, f"class_{slot}", range(len(self.cuts.classes)))
         self.problem += pulp.lpSum([*self._label[slot], *taken]) == 1
-        if self.budget.is_minimal and slot ^ 1 in self._label:
+        if self.budget.is_minimal and slot ^ 1 in self._label:  # sibling leaves differ
             for own, siblings in zip(self._label[slot], self._label[slot ^ 1], strict=True):
                 self.problem += own + siblings <= 1
 
     def _turns(self, row: int) -> list[pulp.LpAffineExpression]:
-        """For each slot: 1 if the cut above it sends the row towards it."""
+        """Return an expression for each slot, which is 1 if the cut above it sends the row towards it."""
         return [
             pulp.LpAffineExpression([(left[cut], sign) for cut in self._nearest[row]], constant=constant)
             for left in self._left

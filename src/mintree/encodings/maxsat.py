@@ -1,4 +1,4 @@
-"""The fewest weighted errors within a depth, as MaxSAT.
+"""Encodes the tree with the fewest weighted errors within a depth as MaxSAT.
 
 This is our reconstruction after Shati, Cohen and McIlraith, SAT-based optimal classification trees for
 non-binary data. The tree is complete. Its nodes count from 0, and n has the children 2n + 1 and 2n + 2.
@@ -20,7 +20,7 @@ from mintree.tree.rank_tree import RankTree
 
 
 class MaxSatModel(Encoding):
-    """`formula` has the hard clauses. `soft` has a literal for each row that is right, with its weight.
+    """`formula` has the hard clauses. `soft` maps each row's literal "is classified right" to its weight.
 
     Every node must part the table's rows. That loses no tree: a leaf above the last level can take any cut,
     with its class on both sides.
@@ -81,7 +81,7 @@ class MaxSatModel(Encoding):
         self.formula.add(-is_picked, -left[:, -1:])
 
     def _route_rows(self) -> Literals:
-        """For each leaf and row: the row reaches the leaf."""
+        """Return a literal for each leaf and row, which says that the row reaches the leaf."""
         reaches = np.full((1, self.cuts.rows), TRUE, dtype=np.int32)
         for level in range(self.budget.depth_limit):
             left = self._goes_left[2**level - 1 : 2 ** (level + 1) - 1]

@@ -1,4 +1,4 @@
-"""A tree as its root-to-leaf paths from left to right, after Janota and Morgado (SAT 2020).
+"""Encodes a tree as its root-to-leaf paths from left to right, after Janota and Morgado (SAT 2020).
 
 The idea is theirs; the clauses are a reconstruction. The number of steps in a path is the depth limit.
 """
@@ -18,7 +18,7 @@ from mintree.tree.rank_tree import RankTree
 
 
 class Paths(SatEncoding):
-    """The shape and the classes; subclasses add the cuts. Arrays are indexed by path, then step."""
+    """Encodes the shape and the classes; subclasses add the cuts. Arrays are indexed by path, then step."""
 
     def __init__(self, cuts: Cuts, budget: Budget) -> None:
         super().__init__(cuts, budget)
@@ -45,7 +45,10 @@ class Paths(SatEncoding):
 
     @abstractmethod
     def _pure_side(self, side: int, pure: NDArray[np.bool_]) -> tuple[slice, list[Literals]]:
-        """Some paths, and conditions by path, step and cut: the step enters this side of a `pure` cut."""
+        """Return a slice of the paths, and literals by path, step and cut.
+
+        Together the literals say that the step enters this side of a cut for which `pure` is true.
+        """
 
     @abstractmethod
     def _cuts_by_step(self, values: Values) -> NDArray[np.intp]:
@@ -78,7 +81,7 @@ class Paths(SatEncoding):
         return left_siblings[0]
 
     def _step_literals(self, first: int, count: int, last: int) -> Literals:
-        """Literals for each step and one more, of which the first and the last are known."""
+        """Return `count` rows with a literal for each step and one more; `first` and `last` are fixed."""
         inner = self.formula.variables(count, self.budget.depth_limit - 1)
         return np.pad(inner, ((0, 0), (1, 1)), constant_values=((0, 0), (first, last)))
 

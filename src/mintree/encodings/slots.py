@@ -11,18 +11,19 @@ from mintree.tree.rank_tree import RankTree
 
 
 def slots_for(vertex: int) -> range:
-    """Where a vertex other than the root can sit."""
+    """The slots in which a vertex other than the root can sit."""
     return range(vertex - 1, 2 * vertex)
 
 
 def vertices_for(slot: int, size: int) -> range:
+    """The vertices that can sit in a slot."""
     return range(slot // 2 + 1, min(slot + 2, size))
 
 
 def assemble(
     cuts: Cuts, tested: Sequence[int], placements: Mapping[int, int], labels: Mapping[int, int]
 ) -> RankTree:
-    """From each vertex's cut, the vertex in each slot that has one, and the class of the other slots."""
+    """Build the tree from each vertex's cut, the vertex in each taken slot, and the other slots' classes."""
     trees: dict[int, RankTree] = {}
     for vertex in reversed(range(len(tested))):
         left, right = (

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-# A pair of subtrees, or a subtree that is left open but for its number of cuts; 0 is a leaf.
+# A pair of subtrees, or just the number of cuts of a subtree whose shape is left open. For example,
+# (0, (1, 2)) has a leaf on the left, and on the right a vertex over subtrees of one and of two cuts.
 Template = int | tuple["Template", "Template"]
 
 

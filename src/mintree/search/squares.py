@@ -82,12 +82,10 @@ class SquaresTable(CostTable):
         keys = table.groups * (int(targets.labels.max()) + 1) + targets.labels
         _, rows, kind_of, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
         weights, sums = sum_by(kind_of, each), np.bincount(kind_of, rounded)
-        resources = sums / np.maximum(weights, 1)
-        squares = _on_a_grid(axes * sums * resources, np.floor)
-        drift = _drift(rounded - exact, each, total) + float(np.sum(axes * sums * resources - squares))
-        farthest = (
-            2 if axes > 1 else np.maximum(resources - resources.min(), resources.max() - resources) ** 2
-        )
+        means = sums / np.maximum(weights, 1)
+        squares = _on_a_grid(axes * sums * means, np.floor)
+        drift = _drift(rounded - exact, each, total) + float(np.sum(axes * sums * means - squares))
+        farthest = 2 if axes > 1 else np.maximum(means - means.min(), means.max() - means) ** 2
         most_costs = np.minimum(weights * farthest, total)
 
         room = min(_MOST_SQUARES / (total or 1), MOST_COST / 2 / (most_costs.sum() or 1))
@@ -108,7 +106,7 @@ class SquaresTable(CostTable):
             most_costs=np.ceil(most_costs * stretch**2).astype(np.int64),
             class_target=stretch if numbers is None and axes == 1 else 0,
             loss_per_cost=loss_per_square / stretch**2,
-            merged_loss=axes * float(each @ (targets.values - resources[kind_of]) ** 2) * loss_per_square,
+            merged_loss=axes * float(each @ (targets.values - means[kind_of]) ** 2) * loss_per_square,
             margin=(drift + _FLOAT_ERROR * total) * stretch**2,
         )
 

@@ -1,4 +1,4 @@
-"""The solver `contree-anytime`: that of Kiossou, Schaus and Nijssen (2026), through pytrees-rs."""
+"""The solver `contree-anytime`: anytime ConTree (Kiossou, Schaus and Nijssen, 2026), through pytrees-rs."""
 
 from functools import partial
 from typing import Any
@@ -37,8 +37,8 @@ class AnytimeContreeSolver(OneCallSolver):
             sort_by_heuristic=self.settings["gini"],
             split_selection=self.settings["split_selection"],
         )
-        # During the search it tells each better tree's errors, but not the tree. Fetching that by a second
-        # search would delay both the curve and the proof. The status that it tells meanwhile is not final.
+        # During the search it reports each better tree's errors, but not the tree. Fetching that by a second
+        # search would delay both the curve and the proof. The status that it reports then is not final.
         rows = run.table.ranks.astype(np.float64)
         model.fit_anytime(rows, run.table.labels, lambda errors, _seconds, _status: run.announce(errors))
         return _to_rank_tree(model.tree_, 0, model.classes_), model.status_ == "optimal"

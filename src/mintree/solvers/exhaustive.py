@@ -1,4 +1,4 @@
-"""Tries every tree, one depth after another. It needs nothing of a loss but the cost of a leaf."""
+"""The solver `exhaustive`: tries every tree, depth by depth. Of a loss it needs only the cost of a leaf."""
 
 from itertools import product
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankTree
 
 _CACHE_SHARE = 0.25  # of the memory limit
-_BYTES_A_NODE = 400  # generous, since it also covers a tree's and an entry's own objects
+_BYTES_PER_NODE = 400  # generous, since it also covers a tree's and an entry's own objects
 
 
 class ExhaustiveSolver(Solver):
@@ -71,7 +71,7 @@ class _Search:
         if (key := (rows.tobytes(), budget.size, budget.depth_limit)) in self._cache:
             return self._cache[key]
         trees = self._try_every_cut(rows, budget)
-        self._cached_bytes += rows.nbytes + _BYTES_A_NODE * (1 + sum(2 * cuts + 1 for cuts in trees))
+        self._cached_bytes += rows.nbytes + _BYTES_PER_NODE * (1 + sum(2 * cuts + 1 for cuts in trees))
         if self._cached_bytes > _CACHE_SHARE * self._run.limits.memory_bytes:
             self._cache, self._cached_bytes = {}, 0
         self._cache[key] = trees

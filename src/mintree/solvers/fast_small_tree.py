@@ -1,4 +1,4 @@
-"""FastSmallTree as a rival, through the package imodels."""
+"""The solver `fastsmalltree`: FastSmallTree, through the package imodels."""
 
 import warnings
 from functools import cache, partial
@@ -36,7 +36,7 @@ def _compile() -> None:
 def _fit(ranks: np.ndarray, labels: np.ndarray, price: float, seconds: float) -> tuple[RankTree, bool]:
     from imodels import FastSmallTreeClassifier
 
-    # It prices leaves, of which every tree has one more than cuts.
+    # It prices leaves, not cuts. That ranks the trees alike, as each has one leaf more than it has cuts.
     model = FastSmallTreeClassifier(regularization=price, time_limit=seconds)
     with warnings.catch_warnings(action="ignore"):  # it warns when it runs out of time
         model.fit(ranks.astype(np.float64), labels)

@@ -1,4 +1,4 @@
-"""The solver `narodytska`: the SAT encoding DT1."""
+"""The solver `narodytska`: the SAT encoding DT1 of Narodytska et al. (2018)."""
 
 from mintree.encodings.dt1 import Dt1
 from mintree.solvers.models.sat import SatSolver

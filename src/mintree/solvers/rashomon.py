@@ -1,4 +1,4 @@
-"""Two solvers that also count the near-optimal trees, for a study to race. See docs/alternatives.md.
+"""Two solvers that also count the near-optimal trees, so that a study can compare their times.
 
 Each proves its optimum only after its count, which it reports as the counter `trees`. As in PRAXIS, a tree
 costs its errors plus a whole price for each leaf, and counts if that is within a share of the least cost.
@@ -44,7 +44,7 @@ class Alternatives(_CountingSolver):
         if cores.finish_run(inner).status != "optimal" or inner.best_tree is None:
             raise TimeoutError
         best = run.offer(inner.best_tree)
-        bound = math.floor(
+        bound = math.floor(  # to the nearest whole cost
             (best.errors + price * (best.size + 1)) * (1 + float(self.settings["share"])) + 0.5
         )
         trees = NearOptimalTrees(

@@ -170,7 +170,7 @@ class WritingSolver(ModelSolver):
 
 
 def require_whole_table(problem: Problem, limits: Limits) -> None:
-    """A search may leave out rare categories and say so in its result, but a file could not say so."""
+    """Refuse a table whose rare categories must be left out. A result can say so, but a file cannot."""
     if columns := narrowed(problem, limits.memory_bytes).columns:
         raise MemoryError(f"the column {columns[0]!r} has too many categories for the memory limit")
 

@@ -21,7 +21,7 @@ _QUOTED_CHARACTERS = 300  # of a failed program's standard error
 
 
 @dataclass
-class Report:
+class FinalLines:
     """The text of a program's last `s` line and last `o` line."""
 
     verdict: str | None = None
@@ -45,13 +45,13 @@ def run_program(
     variables: int,
     on_solution: Callable[[list[int]], object],
     seconds: float | None = None,
-) -> Report:
+) -> FinalLines:
     """Run the command `backend` on a file.
 
     Each solution that satisfies `hard` goes to `on_solution`. After `seconds` the program gets SIGTERM, the
-    competitions' request for its best solution. Its verdict is then void, and TimeoutError is raised.
+    competitions' request for its best solution. Its verdict is then ignored, and TimeoutError is raised.
     """
-    report, was_stopped = Report(), threading.Event()
+    report, was_stopped = FinalLines(), threading.Event()
 
     def stop() -> None:
         was_stopped.set()
@@ -96,7 +96,7 @@ def _start(backend: str, path: Path, stderr: int) -> "subprocess.Popen[str]":
         raise SolverCrash(f"cannot start the back end {backend}: {error.strerror}") from error
 
 
-def _solutions(lines: Iterable[str], report: Report) -> Iterator[list[str]]:
+def _solutions(lines: Iterable[str], report: FinalLines) -> Iterator[list[str]]:
     """The words of each solution, which may span `v` lines up to the next `o` line. Fills in `report`."""
     words: list[str] = []
     for line in lines:

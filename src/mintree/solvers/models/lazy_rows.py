@@ -1,4 +1,4 @@
-"""The option `lazy`: a model holds only some rows, and gains those that its tree gets wrong."""
+"""Implements the option `lazy`: a model starts with a few rows, and gains those that its tree gets wrong."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -28,7 +28,7 @@ def lazily(
         ]
         budget = replace(budget, least_size=max([table.class_count - 1, *sizes]))
         while True:
-            run.count("samples")
+            run.count("samples")  # the models that were solved
             run.stats["sampled_rows"] = len(part := working.part)
             if (found := answer(RankedTable(part.ranks, part.labels), budget)) is None:
                 refuted.append(budget)

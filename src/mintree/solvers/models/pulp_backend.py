@@ -1,8 +1,8 @@
-"""Hands an integer program to one of PuLP's back ends, and believes only what no stop can fake.
+"""Solves an integer program with one of PuLP's back ends, and never takes a stopped search for a proof.
 
-PuLP loses why a back end stopped. It calls any incumbent of GLPK or Gurobi's program optimal, and a stop of
-CPLEX without one infeasible. Back ends also have gaps and limits of their own, in files that we do not see.
-So a solution is checked, and a proof is an "infeasible" from a call without a time limit.
+PuLP does not tell why a back end stopped. It calls any incumbent of GLPK or Gurobi's program optimal, and a
+stop of CPLEX without one infeasible. Back ends also have gaps and limits of their own, in files that we do
+not see. So each solution is checked, and only "infeasible" from a call without a time limit is a proof.
 """
 
 import inspect

@@ -8,11 +8,11 @@ from mintree.encodings.formula import Formula
 from mintree.errors import InputError, SolverCrash
 from mintree.solvers.models.sat_backend import pysat_alias
 
-_UNFIT_ORACLES = ("kissat", "lingeling")
+_UNSUITABLE_ORACLES = ("kissat", "lingeling")
 
 
 def check_oracle(name: str) -> None:
-    if name.startswith(_UNFIT_ORACLES):
+    if name.startswith(_UNSUITABLE_ORACLES):
         raise InputError(f"RC2 needs both cores and conflict budgets, which {name} cannot give; use glucose4")
 
 
@@ -23,7 +23,7 @@ def minimise(
     on_solution: Callable[[list[int]], object],
     on_bound: Callable[[int], object],
 ) -> None:
-    """`soft` has the weight of each unit clause. The last solution is optimal, and the last bound its cost.
+    """Minimise the weight of the broken unit clauses in `soft`. The last solution is optimal.
 
     RC2 itself reports only at its end. But each call of its SAT oracle that succeeds has a solution of the
     hard clauses, and the cost of the cores so far is a lower bound. So the oracle's calls are watched.

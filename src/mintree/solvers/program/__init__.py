@@ -53,7 +53,7 @@ class Program(Solver):
     It runs only in a study, whose runner holds it to the limits and removes its files.
     """
 
-    skips_impossible_goals = False  # that proof would not be the program's
+    skips_impossible_goals = False  # the program must prove for itself that no tree fits
 
     def __init__(
         self,

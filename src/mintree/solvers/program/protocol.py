@@ -23,7 +23,7 @@ _ROWS_AT_ONCE = 1000
 
 
 class ProgramTable:
-    """The rows as a program sees them: names that it can print back, and nothing but numbers."""
+    """The table as a program sees it: it holds only numbers, and its column names need no quoting."""
 
     def __init__(self, data: Dataset) -> None:
         self._data = data

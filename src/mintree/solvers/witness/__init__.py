@@ -1,4 +1,4 @@
-"""The witness-tree search of Staus (2024), with a switch for each improvement. See docs/witness.md."""
+"""The solver `witness`: the witness-tree search of Staus (2024). See docs/witness.md."""
 
 from typing import ClassVar
 
@@ -48,7 +48,7 @@ _VERSIONS = {
     "final": ("subset_cache",),
 }
 _LP_SHARE = 0.2  # of the time left; the search can reach any bound without the LP
-_MOST_SHAPE_WORK = 2**26  # measuring a table compares every two rows
+_MOST_SHAPE_WORK = 2**26  # rows² x columns; above it the counters `reduced_*` take too long, and are left out
 
 
 def _presets() -> dict[str, dict[str, Setting]]:

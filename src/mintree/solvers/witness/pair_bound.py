@@ -1,8 +1,8 @@
-"""The pair bound of Staus (2024, section 5.2), for the tree with one leaf.
+"""Computes the pair bound of Staus (2024, section 5.2) on the size of a perfect tree, before the search.
 
-A perfect tree separates every two rows of different classes, so it has at least as many cuts as the LP
-"weigh the cuts so that those between each such pair weigh 1". The LP has a row per pair. This module adds
-only violated ones, round by round; the value after any round is a bound already.
+A perfect tree separates every two rows of different classes. So its size is at least the value of this LP:
+give the cuts the least total weight such that those between each such pair weigh at least 1. The LP has a
+constraint per pair. Only violated ones are added, round by round, and the value after any round is a bound.
 """
 
 import math
@@ -15,8 +15,10 @@ from mintree.data.ranks import RankedTable
 
 # Of a larger table a sample of rows is used, whose bound holds for the whole.
 _MOST_ROWS, _MOST_CUTS, _FEWEST_ROWS = 1000, 20_000, 8
-_MOST_NONZEROS = 1_000_000
+_MOST_NONZEROS = 1_000_000  # of the LP
 _TOLERANCE = 1e-6
+_TIE_BREAK = 1e-4  # the total weight that is spread over the cuts, so that fewer cuts mean a nearer pair
+_CELLS_PER_STEP = 2**24  # compared between two looks at the clock
 
 
 def pair_bound(table: RankedTable, seconds: float = math.inf, enough: float = math.inf) -> int:
@@ -71,9 +73,9 @@ class _CoverProgram:
 
         places = np.concatenate(([0], np.cumsum(self.weights)))[self.cuts]
         # Of equally violated pairs, that with the fewest cuts is the strongest.
-        nudged = places + self.cuts * (1e-4 / len(self.weights))
+        nudged = places + self.cuts * (_TIE_BREAK / len(self.weights))
         nearest = np.empty(len(places), dtype=np.intp)
-        step = max(1, 2**24 // places.size)
+        step = max(1, _CELLS_PER_STEP // places.size)
         for start in range(0, len(places), step):
             if time.perf_counter() > deadline:
                 return np.empty((0, 2), dtype=np.intp), np.empty(0)
@@ -86,7 +88,7 @@ class _CoverProgram:
         return pairs, np.abs(places - places[nearest]).sum(axis=1)[is_new]
 
     def add(self, pairs: NDArray[np.intp]) -> bool:
-        """Add a row for as many of the pairs as there is room for; False if for none."""
+        """Add a constraint for as many of the pairs as there is room for. Returns whether it added any."""
         a, b = self.cuts[pairs[:, 0]], self.cuts[pairs[:, 1]]
         sizes = np.abs(a - b).sum(axis=1)
         order = np.argsort(sizes, kind="stable")
