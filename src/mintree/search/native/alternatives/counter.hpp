@@ -1,8 +1,8 @@
 // Counts the trees within a bound, and finds a tree by its number, without listing the others.
 //
-// Each set of rows keeps a histogram of its subtrees, which all paths to that set share. A cut's trees are
-// the pairs of a left and a right subtree, so one side is counted up to the bound less the other's least
-// cost.
+// Each set of rows keeps a histogram of its subtrees by cost, which all paths to that set share. A cut adds
+// the convolution of its sides' histograms, so the memory grows with the sets and their distinct costs, not
+// with the trees. A random number below the count leads down the histograms to a uniformly random tree.
 #pragma once
 
 #include <map>
@@ -33,10 +33,11 @@ class Counter {
   // The trees with these numbers, among those that `count` counts, in a fixed order that ignores their cost.
   std::vector<Tree> trees(Shape shape, Cost bound, const std::vector<Count>& numbers) {
     std::vector<Tree> trees(numbers.size());
-    std::vector<Wish> wishes;
-    wishes.reserve(numbers.size());
-    for (std::size_t at = 0; at < numbers.size(); ++at) wishes.push_back({0, bound, numbers[at], &trees[at]});
-    if (!wishes.empty()) grant(data_.all(), shape, std::move(wishes));
+    std::vector<Request> requests;
+    requests.reserve(numbers.size());
+    for (std::size_t at = 0; at < numbers.size(); ++at)
+      requests.push_back({0, bound, numbers[at], &trees[at]});
+    if (!requests.empty()) build_subtrees(data_.all(), shape, std::move(requests));
     for (Tree& tree : trees) label_leaves(data_, data_.all(), tree);
     return trees;
   }
@@ -55,7 +56,7 @@ class Counter {
   };
 
   // Asks that the subtree with this number, among those that cost from `low` to `high`, be added to `tree`.
-  struct Wish {
+  struct Request {
     Cost low, high;
     Count number;
     Tree* tree;
@@ -120,7 +121,7 @@ class Counter {
   void each_split(const Rows& rows, Shape shape, Cost bound, const Sorted& above, const OnSplit& visit) {
     const Cost room = bound - data_.cut_cost;
     if (room < 0) return;
-    const Nesting nesting(search_.level);
+    const RecursionGuard guard(search_.level);
     Histogram left(1), right(1);
     for (const Share& share : shares_of(shape)) {
       if (shape.depth == 1) {
@@ -152,7 +153,7 @@ class Counter {
     }
   }
 
-  // Asks the vector code that has just found the cut.
+  // Gets the histogram of one side from the vector code that has just found the cut.
   void count_side(const Rows& rows, const Cut& cut, bool is_left, Shape shape, Cost bound,
                   Histogram& histogram) {
     const bool with_leaf = shape.has_leaf(), with_cut = shape.has_cut();
@@ -165,64 +166,65 @@ class Counter {
     stumps_.move_to(histogram);
   }
 
-  // The wishes for one range of costs, with the highest number first, and the subtrees that were passed.
+  // The requests for one range of costs, with the highest number first, and the subtrees that were passed.
   struct Queue {
-    std::vector<Wish> wishes;
+    std::vector<Request> requests;
     Count passed = 0;
   };
   struct Branch {
     Cut cut;
     Share share;
-    std::vector<Wish> left, right;
+    std::vector<Request> left, right;
   };
 
-  void grant(const Rows& rows, Shape shape, std::vector<Wish> wishes) {
-    std::ranges::sort(wishes, std::greater{}, &Wish::number);
+  // Appends to each request's tree the subtree that it asks for.
+  void build_subtrees(const Rows& rows, Shape shape, std::vector<Request> requests) {
+    std::ranges::sort(requests, std::greater{}, &Request::number);
     std::map<Cost, Queue> queues;
-    for (const Wish& wish : wishes) queues[wish.high].wishes.push_back(wish);
+    for (const Request& request : requests) queues[request.high].requests.push_back(request);
     const Cost leaf = Leaf(data_, rows).cost();
     for (auto& [high, queue] : queues) {
-      if (!shape.has_leaf() || leaf > high || leaf < queue.wishes[0].low) continue;
-      for (queue.passed = 1; !queue.wishes.empty() && queue.wishes.back().number == 0;
-           queue.wishes.pop_back())
-        queue.wishes.back().tree->emplace_back(kLeaf, 0);
+      if (!shape.has_leaf() || leaf > high || leaf < queue.requests[0].low) continue;
+      for (queue.passed = 1; !queue.requests.empty() && queue.requests.back().number == 0;
+           queue.requests.pop_back())
+        queue.requests.back().tree->emplace_back(kLeaf, 0);
     }
     std::vector<Branch> branches;
     each_split(rows, shape, queues.rbegin()->first, search_.sorted, [&](const Split& split) {
       Branch branch{split.cut, split.share, {}, {}};
       for (auto& [high, queue] : queues)
-        if (!queue.wishes.empty()) pass_down(split, queue, branch);
+        if (!queue.requests.empty()) pass_down(split, queue, branch);
       if (!branch.left.empty()) branches.push_back(std::move(branch));
     });
     // Rounding in a real-valued loss can lose a subtree at the very edge of a bound. A leaf stands in for it.
     for (const auto& [high, queue] : queues)
-      for (const Wish& wish : queue.wishes) {
+      for (const Request& request : queue.requests) {
         assert(data_.loss != Loss::kErrors);
-        wish.tree->emplace_back(kLeaf, 0);
+        request.tree->emplace_back(kLeaf, 0);
       }
     for (Branch& branch : branches) {
       const auto [left, right] = data_.split(rows, branch.cut.column, branch.cut.rank);
-      grant(left, branch.share.first, std::move(branch.left));
-      grant(right, branch.share.second, std::move(branch.right));
+      build_subtrees(left, branch.share.first, std::move(branch.left));
+      build_subtrees(right, branch.share.second, std::move(branch.right));
     }
   }
 
-  // Turns the wishes whose numbers fall to this cut into wishes for its sides.
+  // Turns the requests whose numbers fall to this cut into requests for its sides.
   void pass_down(const Split& split, Queue& queue, Branch& branch) {
-    const Cost low = queue.wishes[0].low - data_.cut_cost, high = queue.wishes[0].high - data_.cut_cost;
+    const Cost low = queue.requests[0].low - data_.cut_cost, high = queue.requests[0].high - data_.cut_cost;
     const std::vector<Count> sums = running_sums(split.right);
     for (const Bar& left : split.left) {
       const Count before = sums[bars_up_to(split.right, low - left.cost - 1)];
       const Count rights = sums[bars_up_to(split.right, high - left.cost)] - before;
       const Count end = plus(queue.passed, times(left.trees, rights));
-      for (; !queue.wishes.empty() && queue.wishes.back().number < end; queue.wishes.pop_back()) {
-        const Wish& wish = queue.wishes.back();
-        const Count number = wish.number - queue.passed, on_right = before + number % rights;
+      for (; !queue.requests.empty() && queue.requests.back().number < end; queue.requests.pop_back()) {
+        const Request& request = queue.requests.back();
+        const Count number = request.number - queue.passed, on_right = before + number % rights;
         const std::size_t bar = std::ranges::upper_bound(sums, on_right) - sums.begin() - 1;
         const Cost cost = split.right[bar].cost;
-        wish.tree->emplace_back(split.cut.column, split.cut.rank);
-        branch.left.push_back({left.cost, left.cost, number / rights, wish.tree});
-        branch.right.push_back({cost, cost, on_right - sums[bar], wish.tree});
+        request.tree->emplace_back(split.cut.column, split.cut.rank);
+        branch.left.push_back({left.cost, left.cost, number / rights, request.tree});
+        branch.right.push_back({cost, cost, on_right - sums[bar], request.tree});
       }
       queue.passed = end;
     }

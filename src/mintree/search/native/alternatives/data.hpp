@@ -13,8 +13,9 @@
 namespace mintree::alternatives {
 
 using Cost = std::int64_t;
-using Rows = std::vector<std::uint64_t>;  // a bit for each row of the table
-inline constexpr Cost kNever = Cost{1} << 61;
+using Rows = std::vector<std::uint64_t>;       // a bit for each row of the table
+inline constexpr Cost kNever = Cost{1} << 61;  // an infinite cost, of which two still add up safely
+inline constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;  // the multiplier of Fibonacci hashing
 
 template <class Visit>
 void each_bit(std::uint64_t word, int first, Visit visit) {
@@ -32,7 +33,7 @@ inline bool contains(const Rows& rows, int row) { return (rows[row >> 6] >> (row
 struct Cut {
   int column = 0, rank = 0;
   Cost left = 0, right = 0;
-  int place = 0;  // by which the vector code that found it knows it
+  int slot = 0;  // its index in the vector code that found it
 };
 using OnCut = std::function<void(const Cut&)>;
 
@@ -43,12 +44,12 @@ struct Data {
   std::vector<std::int64_t> weights;
   std::vector<int> counts;      // the training rows that each row stands for
   std::vector<double> targets;  // under kSquared
-  std::vector<int> groups;  // for each column, the first that comes from the same one of the user's columns
+  std::vector<int> groups;  // for each column, the first one that encodes the same column of the user's table
   std::int64_t min_rows = 1, min_weight = 0;
   Loss loss = Loss::kErrors;
   std::function<double(const std::vector<int>&)> own_loss;  // of a leaf, under kOwn
-  Cost error_cost = 1, cut_cost = 0;                        // under kErrors, a unit of weight costs the first
-  double loss_cost = 1;                                     // what a unit of any other loss costs
+  Cost cut_cost = 0, error_cost = 1;                        // of a cut, and of a unit of weight that is wrong
+  double loss_cost = 1;                                     // of a unit of any other loss
 
   // If the columns have few values: the rows that each cut sends left, column after column.
   std::vector<Rows> left_rows;
@@ -139,8 +140,8 @@ class Sorted {
   // `rows` must all be in `above`.
   Sorted(const Sorted& above, const Rows& rows) : columns_(above.columns_) {
     for (const std::uint64_t word : rows) rows_ += std::popcount(word);
-    cells_.resize(static_cast<std::size_t>(rows_) * columns_ +
-                  1);  // one spare, so that the loop has no branch
+    // One spare cell lets the loop write without a branch.
+    cells_.resize(static_cast<std::size_t>(rows_) * columns_ + 1);
     Cell* next = cells_.data();
     for (int column = 0; column < columns_; ++column)
       for (const Cell cell : above.column(column)) {
@@ -165,6 +166,7 @@ struct Resources {
   Stop stop{0};
   std::int64_t bytes = 0;
 
+  // A step takes about a nanosecond, and callers scale their loops to that. It only times the clock's checks.
   void tick(std::size_t steps) { stop.tick(1 + std::min<std::size_t>(steps / 1000, 1000)); }
   void need(std::size_t more) const {
     if (static_cast<std::int64_t>(more) > bytes) throw std::bad_alloc();
@@ -176,12 +178,12 @@ struct Resources {
 };
 
 // Memory that is taken from the resources until the end of a scope.
-class Loan {
+class ScopedMemory {
  public:
-  explicit Loan(Resources& resources, std::size_t bytes = 0) : resources_(resources) { take(bytes); }
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-  ~Loan() { resources_.bytes += bytes_; }
+  explicit ScopedMemory(Resources& resources, std::size_t bytes = 0) : resources_(resources) { take(bytes); }
+  ScopedMemory(const ScopedMemory&) = delete;
+  ScopedMemory& operator=(const ScopedMemory&) = delete;
+  ~ScopedMemory() { resources_.bytes += bytes_; }
 
   void take(std::size_t more) {
     resources_.take(more);

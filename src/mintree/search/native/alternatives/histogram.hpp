@@ -1,4 +1,4 @@
-// Numbers of trees by their cost.
+// Histograms that count trees by their cost, with arithmetic that cannot overflow.
 #pragma once
 
 #include "alternatives/data.hpp"
@@ -53,7 +53,7 @@ class Tally {
   static constexpr int kFirstSlots = 64;
 
   int& slot_of(Cost cost) {
-    std::size_t at = static_cast<std::uint64_t>(cost) * 0x9E3779B97F4A7C15U >> 32;
+    std::size_t at = static_cast<std::uint64_t>(cost) * kGoldenRatio >> 32;
     for (;; ++at)
       if (int& slot = slots_[at & (slots_.size() - 1)]; slot == 0 || bars_[slot - 1].cost == cost)
         return slot;

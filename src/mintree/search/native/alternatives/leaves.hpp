@@ -1,4 +1,4 @@
-// What a leaf costs under each loss, and the sweep that finds that for both sides of every cut.
+// Computes the cost of a leaf under each loss, and of both leaves of every cut in one pass over each column.
 #pragma once
 
 #include <cmath>
@@ -25,7 +25,7 @@ class Leaf {
     if (data_->loss == Loss::kOwn) std::erase(rows_, row);
   }
 
-  bool is_full() const { return count_ >= data_->min_rows && weight_ >= data_->min_weight; }
+  bool meets_min_leaf() const { return count_ >= data_->min_rows && weight_ >= data_->min_weight; }
   int label() const {
     const bool is_numeric = data_->loss == Loss::kSquared || data_->loss == Loss::kOwn;
     return is_numeric ? 0 : std::ranges::max_element(sums_) - sums_.begin();
@@ -77,7 +77,7 @@ void each_stump(const Data& data, const Rows& rows, const Sorted& above, Resourc
       if (!contains(rows, row)) continue;
       if (rank != last && last >= 0) {
         if (data.loss == Loss::kOwn) resources.stop.check();
-        visit(Cut{column, last, left.cost(), right.cost()}, left.is_full() && right.is_full());
+        visit(Cut{column, last, left.cost(), right.cost()}, left.meets_min_leaf() && right.meets_min_leaf());
       }
       last = rank;
       left.add(row);

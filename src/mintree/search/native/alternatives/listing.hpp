@@ -1,7 +1,8 @@
 // Lists the trees within a bound, the cheapest first, and does only the work that the next one needs.
 //
 // Each set of rows has a stream of its subtrees in order. Its heap holds, for each cut, the next pairs of a
-// left and a right subtree (Huang and Chiang, 2005).
+// left and a right subtree (Huang and Chiang, 2005). search/near_optimal.py widens the bound whenever its
+// trees run out.
 #pragma once
 
 #include <deque>
@@ -15,10 +16,10 @@ namespace mintree::alternatives {
 
 class Listing {
  public:
-  // If `is_distinct`, only the cheapest tree on each set of the user's columns is listed. Its subtrees may be
-  // taken to be the cheapest on their own sets, so every stream drops the others.
+  // If `is_distinct`, only the cheapest tree on each set of the user's columns is listed. Swapping a subtree
+  // for a cheaper one on the same columns keeps the tree's set, so every stream may drop the dearer subtrees.
   Listing(Search& search, Shape shape, Cost bound, bool is_distinct)
-      : search_(search), data_(search.data), loan_(search.resources), is_distinct_(is_distinct) {
+      : search_(search), data_(search.data), memory_(search.resources), is_distinct_(is_distinct) {
     root_ = &stream({data_.all(), shape}, bound);
   }
 
@@ -33,12 +34,13 @@ class Listing {
   }
 
  private:
+  static constexpr std::size_t kBytesPerSet = 96;  // the overhead of an entry in `seen`
+
   struct Stream;
   struct Split {
     Cut cut;
     Share share;
-    // A closed split stands for one subtree. Each side is a leaf, or has the best cut on the column given
-    // here.
+    // A closed split is one finished subtree. Each side is a leaf, or the best cut on its entry in `columns`.
     bool is_closed = false;
     std::array<int, 2> columns{kLeaf, kLeaf};
     Stream *left = nullptr, *right = nullptr;  // of an open split, made when first needed
@@ -56,7 +58,7 @@ class Listing {
     }
   };
 
-  using Groups = std::vector<int>;  // in order
+  using Groups = std::vector<int>;  // a sorted set of the user's columns
   struct Stream {
     const Rows* rows = nullptr;
     Cost bound = 0;
@@ -68,7 +70,7 @@ class Listing {
   };
 
   Stream& stream(Key key, Cost bound) {
-    loan_.take(key.bytes() + sizeof(Stream));
+    memory_.take(key.bytes() + sizeof(Stream));
     auto& [kept, widest] = *widest_.try_emplace(std::move(key)).first;
     if (widest != nullptr && widest->bound >= bound) return *widest;
     Stream made;
@@ -95,7 +97,7 @@ class Listing {
           return;
         }
       }
-      loan_.take(2 * (sizeof(Split) + sizeof(Subtree)));
+      memory_.take(2 * (sizeof(Split) + sizeof(Subtree)));
       stream.splits.push_back(split);
     };
     const Cost room = stream.bound - data_.cut_cost;
@@ -123,7 +125,7 @@ class Listing {
 
   // Whether the stream has a subtree at this position.
   bool reach(Stream& stream, std::size_t position) {
-    const Nesting nesting(search_.level);
+    const RecursionGuard guard(search_.level);
     while (stream.subtrees.size() <= position && !stream.heap.empty()) {
       search_.resources.tick(0);
       Subtree top = stream.heap.top();
@@ -133,7 +135,7 @@ class Listing {
         if (cost <= stream.bound) stream.heap.push({cost, false, top.split, top.left, top.right});
         continue;
       }
-      loan_.take(4 * sizeof(Subtree));
+      memory_.take(4 * sizeof(Subtree));
       if (is_new(stream, top)) stream.subtrees.push_back(top);
       stream.heap.pop();
       if (top.split == kLeaf || stream.splits[top.split].is_closed) continue;
@@ -169,7 +171,7 @@ class Listing {
           used.insert(std::ranges::lower_bound(used, data_.groups[column]), data_.groups[column]);
     }
     if (stream.seen.contains(used)) return false;
-    loan_.take(96 + used.size() * sizeof(int));
+    memory_.take(kBytesPerSet + used.size() * sizeof(int));
     stream.groups.push_back(&*stream.seen.insert(std::move(used)).first);
     return true;
   }
@@ -203,7 +205,7 @@ class Listing {
 
   Search& search_;
   const Data& data_;
-  Loan loan_;
+  ScopedMemory memory_;
   bool is_distinct_;
   std::deque<Stream> streams_;
   std::unordered_map<Key, Stream*, Key::Hash> widest_;  // a set's stream with the highest bound

@@ -35,7 +35,7 @@ Vector magnitude(Vector vector) {
   return vector < 0 ? -vector : vector;
 }
 
-// Of lanes that are not negative.
+// No lane may be negative.
 template <class Lane>
 int largest_lane(typename Simd<Lane>::Vector vector) {
 #ifdef __AVX2__

@@ -1,4 +1,4 @@
-// For two classes and few cuts: the last three levels of a tree, from the margins of pairs of cuts.
+// Solves the last three levels of a tree from the margins of pairs of cuts, for two classes and few cuts.
 //
 // A cut stands for its smaller side, and each lane of a vector for one cut. Adding up the vectors of the rows
 // that two cuts share gives that set's margin within every third cut. The other three sets that the two cuts
@@ -42,7 +42,7 @@ class Pairs {
       cuts.push_back(side.cut(
           side_cost(data_, cuts_in, side.weight, margin, largest_lane<Lane>(gain_in)),
           side_cost(data_, cuts_out, weight_ - side.weight, margin_ - margin, largest_lane<Lane>(gain_out))));
-      cuts.back().place = at;
+      cuts.back().slot = at;
     }
     return cuts;
   }
@@ -85,10 +85,10 @@ class Pairs {
   }
 
   // After `two_levels`: tallies the trees on one side of one of its cuts that cost at most `bound`.
-  // It knows no least leaf.
+  // It ignores min_leaf.
   void count_side(const Cut& cut, bool is_left, bool with_leaf, bool with_cut, Cost bound,
                   Tally& tally) const {
-    const int at = cut.place;
+    const int at = cut.slot;
     const Side& side = sides_[at];
     const bool is_in = is_left == side.is_left;
     const Lane *inside = pairs(at), *all = pairs(sides_.size());

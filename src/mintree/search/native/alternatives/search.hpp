@@ -1,7 +1,22 @@
-// Finds the least cost of a set of rows, and every cut of it that can stay within a bound.
+// The search for near-optimal trees: it finds the least cost of a set of rows, and every cut of it that can
+// stay within a bound. counter.hpp counts and samples the trees with these cuts, and listing.hpp lists them.
 //
-// These costs ignore the least leaf, and read a size as "at most". So they are lower bounds for the trees
-// that are counted and listed, and they never rise when rows are taken away, which thresholds.hpp relies on.
+// A tree costs its loss plus a price for each cut. For any other objective, or a limit on the size,
+// search/near_optimal.py splits the trees by their exact size or depth, and searches each part by its loss.
+//
+// A cut is dropped only if the price and lower bounds on its sides exceed the bound. It is never dropped
+// because another cut is as good, since both may be wanted. The lower bounds rest on three facts:
+//  1. Each side costs at least its optimum, which an exact search finds and caches. So the other side is
+//     needed only up to the rest of the bound.
+//  2. A set costs at least as much as any part of it, since its best tree serves the part too. So the left
+//     side of a threshold bounds those of all higher ones, and its right side those of all lower ones.
+//  3. Under the loss "errors", removing rows saves at most their weight, which bounds them the other way.
+//
+// The second fact fails under min_leaf or an exact size. So the least costs ignore min_leaf, and read a size
+// as "at most". They remain lower bounds, and the count and the listing keep both constraints exactly.
+//
+// For two classes, vector code solves the last levels: pairs.hpp if the cuts are few, and else sweep.hpp,
+// with similar.hpp to skip columns.
 #pragma once
 
 #include <optional>
@@ -52,22 +67,22 @@ struct Key {
   struct Hash {
     std::size_t operator()(const Key& key) const {
       std::uint64_t hash = (std::uint64_t(key.shape.depth) << 32) + key.shape.size;
-      for (const std::uint64_t word : key.rows) hash = std::rotl((hash ^ word) * 0x9E3779B97F4A7C15U, 29);
+      for (const std::uint64_t word : key.rows) hash = std::rotl((hash ^ word) * kGoldenRatio, 29);
       return hash;
     }
   };
 };
 
-// Guards the stack of a recursion.
-class Nesting {
+// Counts the levels of a recursion, and throws before the stack would overflow.
+class RecursionGuard {
  public:
-  explicit Nesting(int& level) : level_(level) {
+  explicit RecursionGuard(int& level) : level_(level) {
     if (level >= kDeepest) throw TooDeep{};
     ++level;
   }
-  Nesting(const Nesting&) = delete;
-  Nesting& operator=(const Nesting&) = delete;
-  ~Nesting() { --level_; }
+  RecursionGuard(const RecursionGuard&) = delete;
+  RecursionGuard& operator=(const RecursionGuard&) = delete;
+  ~RecursionGuard() { --level_; }
 
  private:
   static constexpr int kDeepest = 200;
@@ -87,10 +102,14 @@ class Search {
     if (cuts <= kCutsPerColumn * std::int64_t{data.table.columns} && pair_bytes <= bytes / 2) {
       resources.bytes -= pair_bytes;
       data.tabulate_cuts();
-      largest > INT16_MAX ? void(pairs_.emplace<2>(data, resources))
-                          : void(pairs_.emplace<1>(data, resources));
+      if (largest > INT16_MAX)
+        pairs_.emplace<Pairs<std::int32_t>>(data, resources);
+      else
+        pairs_.emplace<Pairs<std::int16_t>>(data, resources);
+    } else if (largest > INT16_MAX) {
+      sweep_.emplace<Sweep<std::int32_t>>(data);
     } else {
-      largest > INT16_MAX ? void(sweep_.emplace<2>(data)) : void(sweep_.emplace<1>(data));
+      sweep_.emplace<Sweep<std::int16_t>>(data);
     }
   }
 
@@ -136,13 +155,13 @@ class Search {
   void scan(const Rows& rows, Shape shape, const Share& share, const Cost& bound, const Sorted& above,
             const OnCut& visit) {
     if (bound < data.cut_cost) return;
-    const Nesting nesting(level);
+    const RecursionGuard guard(level);
     const auto offer = [&](const Cut& cut) {
       if (data.cut_cost + cut.left + cut.right <= bound) visit(cut);
     };
     if (shape.depth == 1) {
-      each_stump(data, rows, above, resources, [&](const Cut& cut, bool is_full) {
-        if (is_full) offer(cut);
+      each_stump(data, rows, above, resources, [&](const Cut& cut, bool meets_min_leaf) {
+        if (meets_min_leaf) offer(cut);
       });
     } else if (is_for_pairs(shape)) {
       const std::pair may_cut(share.first.has_cut(), share.second.has_cut());
@@ -152,7 +171,7 @@ class Search {
       for (const Cut& cut : with_pairs(cuts_by)) offer(cut);
     } else {
       const Sorted own(above, rows);
-      const Loan loan(resources, own.cells() * sizeof(Sorted::Cell));
+      const ScopedMemory memory(resources, own.cells() * sizeof(Sorted::Cell));
       if (is_for_sweep(shape)) return scan_by_sweeps(rows, share, bound, own, offer);
       for (const int column : columns())
         for (OpenThresholds open(data, own.column(column)); !open.empty() && bound >= data.cut_cost;) {
@@ -202,7 +221,7 @@ class Search {
   Threshold try_one(const OpenThresholds& open, int column, const Rows& rows, const Share& share, Cost bound,
                     const Sorted& own) {
     const std::span<const Threshold> run = open.longest_run();
-    Threshold one = roundest(run);
+    Threshold one = most_aligned(run);
     const auto [left, right] = data.split(rows, column, one.rank);
     const Cost room = bound - data.cut_cost;
     one.left =
@@ -223,15 +242,16 @@ class Search {
         resources.tick(own.cells());
         std::vector<Threshold> tried = open.spread(kVectorBytes / (sweep_.index() == 1 ? 2 : 4));
         with_sweep([&](auto& sweep) { sweep.solve(own, column, tried, may_cut); });
-        for (int place = 0; const Threshold& one : tried) {
-          offer({column, one.rank, one.left, one.right, place++});
+        for (int slot = 0; const Threshold& one : tried) {
+          offer({column, one.rank, one.left, one.right, slot++});
           best = std::min(best, one.left + one.right);
         }
-        // Proving half of a column's distance from the bound costs little, and spares it in similar sets.
+        // Proving a bound halfway to the column's best costs little more, and lets similar sets skip it.
         room = std::max(bound - data.cut_cost, (bound - data.cut_cost + best) / 2);
         open.close(tried, room);
       }
-      // Against a cut that parts nothing, a real one needs the last cut on both sides: one price more.
+      // The bound must also hold for a root cut that parts nothing here. A real root cut imitates that by
+      // repeating the last cut on both sides, for one price more.
       if (best < kNever) bounds[column] = std::max(bounds[column], std::min(best, room + 1) - data.cut_cost);
     }
     if (may_cut.first && may_cut.second) similar_.keep(rows, std::move(bounds));

@@ -1,7 +1,7 @@
 // Lower bounds on the trees of two levels with each column at their root, from similar sets of rows.
 //
-// Neighbouring thresholds give sets that differ in a few rows. A tree gets no less wrong on one set than on
-// another, less the weight of the rows that only the other has.
+// Neighbouring thresholds give sets that differ in a few rows. A tree's errors on a set S are at least its
+// errors on a set T, less the weight of the rows in T but not in S.
 #pragma once
 
 #include "alternatives/data.hpp"
@@ -10,7 +10,7 @@ namespace mintree::alternatives {
 
 class SimilarSets {
  public:
-  static constexpr std::size_t kKept = 128;
+  static constexpr std::size_t kKept = 128;  // the most recent sets
 
   explicit SimilarSets(const Data& data) : data_(data) {}
 

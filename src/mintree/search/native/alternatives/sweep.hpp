@@ -1,4 +1,4 @@
-// For two classes and numeric columns: the best last cut on both sides of several thresholds at once.
+// Finds the best last cut on both sides of several thresholds at once, for two classes and numeric columns.
 //
 // Each lane of a vector stands for one threshold of the first column. One pass along a second column adds up
 // the margins of the rows on each lane's left and right, and keeps the extremes of those sums.
@@ -36,7 +36,7 @@ class Sweep {
       Sums left, right;
       int last = -1;
       for (const auto [row, rank] : sorted.column(second)) {
-        if (rank != last) left.note(), right.note();
+        if (rank != last) left.update_extremes(), right.update_extremes();
         last = rank;
         const Vector margin = Lanes::all(rows_[row].margin);
         const Vector on_right = margin & (Lanes::all(rows_[row].rank) > ranks);
@@ -54,16 +54,16 @@ class Sweep {
     }
   }
 
-  // The rest is about one side of a cut from the last `solve`, and knows no least leaf.
+  // The rest is about one side of a cut from the last `solve`, and ignores min_leaf.
 
   Cost leaf_cost(const Cut& cut, bool is_left) const {
-    return cost_of(data_, weight(cut, is_left), std::abs(sums(0, is_left).sum[cut.place]));
+    return cost_of(data_, weight(cut, is_left), std::abs(sums(0, is_left).sum[cut.slot]));
   }
 
   // The cost with the best cut on `column`; kNever if that exceeds `bound`, or there is no such cut.
   Cost stump_cost(const Cut& cut, bool is_left, int column, Cost bound) const {
     const Cost cost =
-        data_.cut_cost + cost_of(data_, weight(cut, is_left), sums(column, is_left).gain(cut.place));
+        data_.cut_cost + cost_of(data_, weight(cut, is_left), sums(column, is_left).gain(cut.slot));
     if (cost > bound) return kNever;
     if (cost < data_.cut_cost + leaf_cost(cut, is_left)) return cost;
     const auto cells = sorted_->column(column);
@@ -79,10 +79,10 @@ class Sweep {
     if (const Cost leaf = leaf_cost(cut, is_left); with_leaf && leaf <= bound) tally.add(leaf, 1);
     if (!with_cut || bound < data_.cut_cost) return;
     const std::int64_t own = weight(cut, is_left), needed = gain_needed(data_, own, bound - data_.cut_cost);
-    const std::int64_t total = sums(0, is_left).sum[cut.place];
+    const std::int64_t total = sums(0, is_left).sum[cut.slot];
     Rows side;  // only to tell repeated cuts
     for (int column = 0; column < data_.table.columns; ++column) {
-      if (sums(column, is_left).gain(cut.place) < needed) continue;
+      if (sums(column, is_left).gain(cut.slot) < needed) continue;
       const bool may_repeat = data_.groups[column] < column;
       if (may_repeat && side.empty()) {
         auto [left, right] = data_.split(rows, cut.column, cut.rank);
@@ -113,7 +113,7 @@ class Sweep {
   struct Sums {
     Vector sum{}, lowest{}, highest{};
 
-    void note() { lowest = Lanes::min(lowest, sum), highest = Lanes::max(highest, sum); }
+    void update_extremes() { lowest = Lanes::min(lowest, sum), highest = Lanes::max(highest, sum); }
     void include(const Sums& other) {
       *this = {other.sum, Lanes::min(lowest, other.lowest), Lanes::max(highest, other.highest)};
     }
@@ -125,7 +125,7 @@ class Sweep {
 
   const Sums& sums(int column, bool is_left) const { return extremes_[column][is_left ? 0 : 1]; }
   std::int64_t weight(const Cut& cut, bool is_left) const {
-    return is_left ? left_weights_[cut.place] : weight_ - left_weights_[cut.place];
+    return is_left ? left_weights_[cut.slot] : weight_ - left_weights_[cut.slot];
   }
   bool holds(const Cut& cut, bool is_left, int row) const { return (rows_[row].rank <= cut.rank) == is_left; }
   std::size_t next_cell(std::span<const Sorted::Cell> cells, std::size_t at, const Cut& cut,

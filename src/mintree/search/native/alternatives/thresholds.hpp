@@ -1,9 +1,7 @@
 // Finds the thresholds of a column that can stay within a bound, without trying them all.
 //
-// A set of rows costs at least as much as any part of it. So the least cost of the left side rises with the
-// threshold, and that of the right side falls. Under the loss "errors", taking rows away also saves at most
-// their weight. A threshold is dropped only if these bounds exceed the bound, never because another is
-// better.
+// The least cost of the left side rises with the threshold, and that of the right side falls. Under the loss
+// "errors", neither changes by more than the weight of the rows that change sides. search.hpp says why.
 #pragma once
 
 #include "alternatives/data.hpp"
@@ -18,7 +16,7 @@ struct Threshold {
 
 // The threshold of a run at the multiple of the highest power of 2. Unlike the middle one, it is mostly the
 // same under a slightly different bound, so the costs of its sides are in the cache.
-inline Threshold roundest(std::span<const Threshold> run) {
+inline Threshold most_aligned(std::span<const Threshold> run) {
   const unsigned first = run.front().position, last = run.back().position + 1;
   const unsigned round = last & -std::bit_floor(first ^ last);
   assert(first < round && round <= last);
@@ -38,7 +36,7 @@ class OpenThresholds {
 
   bool empty() const { return open_.empty(); }
 
-  // The longest stretch of open neighbours.
+  // The longest run of consecutive open thresholds.
   std::span<const Threshold> longest_run() const {
     std::span<const Threshold> longest;
     for (std::size_t first = 0, end = 1; end <= open_.size(); ++end) {
@@ -59,7 +57,7 @@ class OpenThresholds {
 
   // Closes the `tried` thresholds, which are in order, and those whose sides must cost more than `room`.
   void close(std::span<const Threshold> tried, Cost room) {
-    const bool is_bounded = data_.loss == Loss::kErrors;
+    const bool counts_errors = data_.loss == Loss::kErrors;
     std::size_t kept = 0, next = 0;
     for (Threshold one : open_) {
       if (next < tried.size() && tried[next].position == one.position) {
@@ -69,13 +67,13 @@ class OpenThresholds {
       if (next > 0) {
         const Threshold& lower = tried[next - 1];
         one.left = std::max(one.left, lower.left);
-        if (is_bounded)
+        if (counts_errors)
           one.right = std::max(one.right, lower.right - data_.error_cost * (one.weight - lower.weight));
       }
       if (next < tried.size()) {
         const Threshold& upper = tried[next];
         one.right = std::max(one.right, upper.right);
-        if (is_bounded)
+        if (counts_errors)
           one.left = std::max(one.left, upper.left - data_.error_cost * (upper.weight - one.weight));
       }
       if (one.left + one.right <= room) open_[kept++] = one;

@@ -26,7 +26,7 @@ class BoxBound {
   }
   BoxBound(const BoxBound&) = delete;  // its parts refer to each other
 
-  // Work is on the scale of the core-guided search's. Returns how much it took, which may be more.
+  // Searches for about `work` units of the core-guided search, and returns how many it took.
   std::int64_t advance(std::int64_t work, Stop& stop) {
     std::int64_t spent = 0;
     for (; !classes_.empty() && spent < kEffortPerWork * work; ++steps_) {
@@ -46,8 +46,7 @@ class BoxBound {
   std::int64_t steps() const { return steps_; }
 
  private:
-  static constexpr int kEffortPerWork =
-      12;  // visits to a negative row that take as long as a unit of exact work
+  static constexpr int kEffortPerWork = 12;  // so much Effort takes as long as a unit of exact work
 
   Table table_;
   std::deque<ClassLeaves> classes_;

@@ -1,8 +1,8 @@
-// Bounds from below the number of leaves that one class needs.
+// Finds a lower bound on the number of leaves that one class needs.
 //
 // Each leaf of a perfect tree is a pure box. Give the rows weights: if no pure box holds a k-th of the total,
-// then k leaves cannot hold all rows. Any weights will do, so only a window of the rows has them. After each
-// round, the window drops the rows that got no weight, and takes in those that its boxes cover least.
+// then k leaves cannot hold all rows. Any weights will do, so only a subset of the rows, the window, has any.
+// After each round, the window drops the rows without weight, and takes in those that its boxes cover least.
 #pragma once
 
 #include <algorithm>
@@ -33,7 +33,7 @@ class ClassLeaves {
     effort_.stop = &stop;
     if (!round_) {
       take_waiting(1);
-      round_ = std::make_unique<Round>(open(rows_), std::vector{1.0}, random_, effort_);
+      round_ = std::make_unique<Round>(make_window(rows_), std::vector{1.0}, random_, effort_);
     }
     if (round_->improve()) return;
     prove();
@@ -43,39 +43,43 @@ class ClassLeaves {
  private:
   // Measured on tables of 500 to 5,000 rows.
   static constexpr double kMostBias = 0.3;      // the cover credited to the row furthest from other classes
-  static constexpr double kDecay = 0.9;         // of the cover of a row that waits to be rated
+  static constexpr double kDecay = 0.9;         // of the cover of a row that waits to be measured
   static constexpr double kLightWeight = 0.05;  // a row of no price leaves the window below this weight
   static constexpr double kGrowth = 0.3;        // of the window in each round, beside kLeastGrowth rows
   static constexpr double kKeptPrice = 0.5;     // an unused box goes on to the next round above this price
   static constexpr double kLongestStep = 0.7;   // the share of the way to the estimate that a proof attempts
+  static constexpr double kStepGrowth = 1.5;    // of that share, after a proof
+  static constexpr double kLeastGain = 0.01;    // by which the estimate must exceed the bound for an attempt
   static constexpr int kLeastGrowth = 4, kGone = -1;
 
   struct Row {
     int number;
-    double bias, cover;  // cover: the bias, and the shares of the boxes that could take it
+    double bias;   // grows with its distance from other classes, so that near rows enter the window first
+    double cover;  // the bias, plus the shares of the boxes that could take the row
   };
 
-  // Proofs get a third of the effort. Their step shrinks after each failure, and grows after each success.
+  // Tries to raise the bound a step towards the round's estimate, with a third of all effort. The step
+  // shrinks when the effort runs out, and grows after each proof.
   void prove() {
     const std::int64_t start = effort_.spent, end = start + (start - proving_) / 2 - proving_;
-    while (bound_ + 0.01 < round_->estimate() && end - effort_.spent >= 2 * failed_effort_) {
+    while (bound_ + kLeastGain < round_->estimate() && end - effort_.spent >= 2 * failed_effort_) {
       const std::int64_t allowed = end - effort_.spent;
       const int leaves = bound_ + static_cast<int>((round_->estimate() - bound_) * step_);
-      const Sweep sweep = round_->refute(leaves, allowed);
-      if (!sweep.found.empty()) continue;
-      if (!sweep.is_complete) {
+      const BoxSearch search = round_->refute(leaves, allowed);
+      if (!search.found.empty()) continue;
+      if (!search.is_complete) {
         if (leaves == bound_) failed_effort_ = std::max<std::int64_t>(1, allowed);
         step_ /= 2;
         break;
       }
       assert(leaves >= bound_);
       bound_ = leaves + 1;
-      step_ = std::min(kLongestStep, 1.5 * step_);
+      step_ = std::min(kLongestStep, kStepGrowth * step_);
     }
     proving_ += effort_.spent - start;
   }
 
-  Window open(std::span<const Row> rows) {
+  Window make_window(std::span<const Row> rows) {
     effort_.spend(1 + std::int64_t{table_.rows} * table_.columns / 6);
     std::vector<int> numbers;
     for (const Row& row : rows) numbers.push_back(row.number);
@@ -90,7 +94,7 @@ class ClassLeaves {
   void next_round() {
     CoverProgram& program = round_->program();
     program.solve(effort_);
-    const int rated = sort_waiting();
+    const int measured = sort_waiting();
     std::vector<double> weights;
     std::vector<int> positions;
     for (int at = 0; Row row : std::exchange(rows_, {})) {
@@ -102,11 +106,11 @@ class ClassLeaves {
       (stays ? rows_ : waiting_).push_back(row);
     }
     const int kept = std::ssize(rows_);
-    take_waiting(std::min({rated, kMostRows - kept, kLeastGrowth + static_cast<int>(kept * kGrowth)}));
+    take_waiting(std::min({measured, kMostRows - kept, kLeastGrowth + static_cast<int>(kept * kGrowth)}));
     weights.resize(rows_.size());
 
     const std::vector<Set> boxes = boxes_to_keep(positions);
-    round_ = std::make_unique<Round>(open(rows_), weights, random_, effort_);
+    round_ = std::make_unique<Round>(make_window(rows_), weights, random_, effort_);
     std::vector<double> newest_first(rows_.size());
     for (int at = 0; double& weight : newest_first) weight = (at++ < kept ? 0 : 1) + random_.fraction();
     HeavyBoxes filler(round_->window(), newest_first, effort_);
@@ -130,18 +134,19 @@ class ClassLeaves {
     return boxes;
   }
 
-  // Rates the rows that seem least covered, and returns how many. The others move up, to have their turn.
+  // Measures the cover of the rows that seem least covered, and returns how many. The cover of the others
+  // decays, so that their turn comes.
   int sort_waiting() {
-    const int rated = std::min<int>(kMostRows, std::ssize(waiting_));
+    const int measured = std::min<int>(kMostRows, std::ssize(waiting_));
     std::ranges::stable_sort(waiting_, {}, &Row::cover);
-    if (rated) rate(std::span(waiting_).first(rated));
-    std::ranges::stable_sort(std::span(waiting_).first(rated), {}, &Row::cover);
-    for (Row& row : std::span(waiting_).subspan(rated)) row.cover *= kDecay;
-    return rated;
+    if (measured) measure_cover(std::span(waiting_).first(measured));
+    std::ranges::stable_sort(std::span(waiting_).first(measured), {}, &Row::cover);
+    for (Row& row : std::span(waiting_).subspan(measured)) row.cover *= kDecay;
+    return measured;
   }
 
-  void rate(std::span<Row> rows) {
-    const Window &window = round_->window(), others = open(rows);
+  void measure_cover(std::span<Row> rows) {
+    const Window &window = round_->window(), others = make_window(rows);
     for (Row& row : rows) row.cover = row.bias;
     round_->program().each_in_use([&](const Set& members, double share) {
       const Box box = window.box_of(members);
@@ -162,7 +167,7 @@ class ClassLeaves {
   }
 
   const Table& table_;
-  std::vector<Row> rows_, waiting_;  // in the window, and not
+  std::vector<Row> rows_, waiting_;  // inside the window, and outside it
   std::unique_ptr<Round> round_;
   Random random_;
   Effort effort_;

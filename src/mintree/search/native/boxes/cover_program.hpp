@@ -1,7 +1,7 @@
 // Solves the linear program of fractional set cover: the least total share of boxes that covers each row.
 //
-// The simplex method with a dense inverse, which new boxes resume in microseconds. Its prices only suggest
-// weights, so rounding can weaken a bound but never make it wrong.
+// It uses the simplex method with a dense inverse, so it resumes in microseconds when boxes are added. Its
+// dual prices only suggest weights, so rounding can weaken a bound but never make it wrong.
 #pragma once
 
 #include <cmath>
@@ -23,7 +23,7 @@ class CoverProgram {
     for (int row = 0; row < rows; ++row) {
       boxes_.emplace_back().add(row);
       basis_.push_back(row);
-      shares_.push_back(1 + 1e-4 * random.fraction());  // unequal, so that pivots do not go in circles
+      shares_.push_back(1 + kPerturbation * random.fraction());  // perturbed, so that the pivots do not cycle
       inverse(row)[row] = 1;
     }
   }
@@ -49,8 +49,9 @@ class CoverProgram {
 
  private:
   static constexpr int kSurplus = -1, kMostPivotsPerRow = 30;
-  static constexpr double kTolerance = 1e-6;
-  static constexpr double kGoodGain = 0.02;  // with it, a surplus enters before any box is priced
+  static constexpr double kTolerance = 1e-6, kZero = 1e-11;  // for a pivot, and for an entry of the inverse
+  static constexpr double kPerturbation = 1e-4;
+  static constexpr double kGoodGain = 0.02;  // a surplus variable with this gain enters without pricing boxes
 
   double* inverse(int row) { return &inverse_[static_cast<std::size_t>(row) * rows_]; }
 
@@ -70,8 +71,10 @@ class CoverProgram {
     const auto add_row = [&](int row, double factor) {
       for (int slot = 0; slot < rows_; ++slot) column[slot] += factor * inverse(row)[slot];
     };
-    if (entering == kSurplus) add_row(cheapest, -1);
-    if (entering != kSurplus) boxes_[entering].each([&](int row) { add_row(row, 1); });
+    if (entering == kSurplus)
+      add_row(cheapest, -1);
+    else
+      boxes_[entering].each([&](int row) { add_row(row, 1); });
     int leaving = -1;
     for (int slot = 0; slot < rows_; ++slot)
       if (column[slot] > kTolerance &&
@@ -87,7 +90,7 @@ class CoverProgram {
     eliminate(shares_.data());
     int touched = 0;
     for (int row = 0; row < rows_; ++row)
-      if (std::abs(inverse(row)[leaving]) > 1e-11) {
+      if (std::abs(inverse(row)[leaving]) > kZero) {
         prices_[row] -= gain * eliminate(inverse(row));
         ++touched;
       }

@@ -1,8 +1,9 @@
-// Finds pure boxes whose rows weigh more than a limit, or shows that there is none.
+// Finds pure boxes whose rows weigh more than a limit, or shows that there is none, by branch and bound.
 //
 // A node has the rows that may still be in the box, and an inner box that it must contain. A negative among
-// those rows has to be shut out, in a direction in which it is outside the inner box. The node tries each,
+// those rows has to be excluded, in a direction in which it is outside the inner box. The node tries each,
 // and after each failure widens the inner box up to the negative (after Eckstein et al., 2002).
+// window.hpp explains the terms.
 #pragma once
 
 #include <algorithm>
@@ -22,7 +23,8 @@ namespace mintree::boxes {
 
 using Weight = std::uint16_t;  // the weights of a window add up to a Weight too
 
-// Counts effort alike on every machine, in visits to a negative.
+// Counts effort alike on every machine, in visits to a negative. The factors at each call of `spend` convert
+// other steps to that unit; they decide only how the time is shared.
 struct Effort {
   Stop* stop = nullptr;
   std::int64_t spent = 0;
@@ -33,9 +35,9 @@ struct Effort {
   }
 };
 
-struct Sweep {
+struct BoxSearch {
   std::vector<Set> found;
-  bool is_complete = true;
+  bool is_complete = true;  // false if the effort ran out
 };
 
 class HeavyBoxes {
@@ -52,9 +54,9 @@ class HeavyBoxes {
   int total() const { return weight(window_.all()); }
 
   // Looks for boxes above `limit`: for each row, at most one in which it is the heaviest.
-  Sweep sweep(int limit, std::int64_t effort_per_row, std::int64_t effort_in_all) {
+  BoxSearch find_above(int limit, std::int64_t effort_per_row, std::int64_t effort_in_all) {
     limit_ = limit;
-    Sweep result;
+    BoxSearch result;
     Set rest;
     for (const int row : heaviest_first_)
       if (weights_[row]) rest.add(row);
@@ -121,7 +123,7 @@ class HeavyBoxes {
         narrow(rows, inner, negatives);
       }
       if (negatives.empty()) return rows;
-      const Rank* point = window_.ranks(easiest_to_shut_out(rows, inner, negatives));
+      const Rank* point = window_.ranks(easiest_to_exclude(rows, inner, negatives));
       std::vector<std::pair<float, int>> exits;
       window_.each_direction_outside(point, inner.data(), [&](int direction) {
         exits.emplace_back(-cost(rows, window_.cut(direction, point[direction])), direction);
@@ -176,7 +178,7 @@ class HeavyBoxes {
     return value;
   }
 
-  int easiest_to_shut_out(const Set& rows, const Box& inner, const std::vector<int>& negatives) {
+  int easiest_to_exclude(const Set& rows, const Box& inner, const std::vector<int>& negatives) {
     ++node_;
     effort_.spend(std::ssize(negatives));
     int easiest = negatives[0];

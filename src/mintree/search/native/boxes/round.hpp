@@ -1,5 +1,5 @@
-// Searches for good weights on one window, by column generation: the program's prices suggest weights, and
-// heavy boxes join the program.
+// One round of column generation, which searches for good weights on one window. The linear program's dual
+// prices suggest weights, and boxes that are too heavy under them join the program.
 #pragma once
 
 #include <algorithm>
@@ -29,41 +29,41 @@ class Round {
   // Returns whether another call is worth it.
   bool improve() {
     program_.solve(effort_);
-    const double pull = found_none_ ? 0 : kPull;
+    const double smoothing = found_none_ ? 0 : kSmoothing;
     std::vector<double> trial = best_;
     for (int row = 0; row < window_.size(); ++row)
-      trial[row] = pull * best_[row] + (1 - pull) * std::max(0.0, program_.prices()[row]);
+      trial[row] = smoothing * best_[row] + (1 - smoothing) * std::max(0.0, program_.prices()[row]);
     const double total = sum(trial);
     HeavyBoxes heavy(window_, trial, effort_);
-    const Sweep sweep = heavy.sweep(heavy.total() / total * (1 + kMargin),
-                                    kVisitsPerNegative * (std::ssize(window_.negatives()) + 100), kEndless);
-    for (const Set& box : sweep.found) program_.add(box);
+    const BoxSearch search =
+        heavy.find_above(heavy.total() / total * (1 + kMargin),
+                         kVisitsPerNegative * (std::ssize(window_.negatives()) + 100), kEndless);
+    for (const Set& box : search.found) program_.add(box);
     rescale(best_);
     rescale(trial);
     if (sum(trial) > estimate()) best_ = std::move(trial);
     program_.solve(effort_);
-    const bool found_none_before = std::exchange(found_none_, sweep.found.empty());
-    return !(found_none_before && found_none_) && ++sweeps_ < kMostSweeps &&
+    const bool found_none_before = std::exchange(found_none_, search.found.empty());
+    return !(found_none_before && found_none_) && ++searches_ < kMostSearches &&
            estimate() * (1 + kGap) < sum(program_.prices());
   }
 
-  // More than `leaves` boxes are needed if this search is complete, and finds none with that share of the
-  // weight.
-  Sweep refute(int leaves, std::int64_t effort) {
+  // Looks for a box with 1 / `leaves` of the weight. If there is none, the class needs more leaves than that.
+  BoxSearch refute(int leaves, std::int64_t effort) {
     HeavyBoxes heavy(window_, best_, effort_);
     const int limit = (heavy.total() - 1) / leaves;
     assert(limit * leaves < heavy.total());
-    const Sweep sweep = heavy.sweep(limit, effort, effort);
-    for (const Set& box : sweep.found) program_.add(box);
+    const BoxSearch search = heavy.find_above(limit, effort, effort);
+    for (const Set& box : search.found) program_.add(box);
     rescale(best_);
-    return sweep;
+    return search;
   }
 
  private:
-  static constexpr double kPull = 0.5;     // towards the best weights, as prices jump between extremes
-  static constexpr double kMargin = 0.02;  // by which a box must be too heavy to join the program
+  static constexpr double kSmoothing = 0.5;  // the share of the best weights, as dual prices oscillate
+  static constexpr double kMargin = 0.02;    // by which a box must be too heavy to join the program
   static constexpr double kGap = 0.05;  // the round ends when the estimate is this near the program's value
-  static constexpr int kMostSweeps = 10, kVisitsPerNegative = 20;  // the limits of this heuristic search
+  static constexpr int kMostSearches = 10, kVisitsPerNegative = 20;  // the limits of this heuristic search
   static constexpr std::int64_t kEndless = std::int64_t{1} << 40;
 
   static double sum(const std::vector<double>& values) {
@@ -84,7 +84,7 @@ class Round {
   CoverProgram program_;
   std::vector<double> best_;
   Effort& effort_;
-  int sweeps_ = 0;
+  int searches_ = 0;
   bool found_none_ = false;
 };
 

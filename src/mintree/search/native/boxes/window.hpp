@@ -1,4 +1,4 @@
-// A window: up to 255 rows of one class, ranked anew, with the rows of the other classes ranked among them.
+// Holds a window, which is up to 255 rows of one class, and ranks all rows by the window's values.
 //
 // A direction is a column read upwards (2c) or downwards (2c + 1). A row's rank in it is the number of the
 // window's distinct values that come before its own. A box is its highest rank in each direction, and a row
@@ -51,7 +51,7 @@ class Window {
   // Numbers the pairs of a direction and a rank.
   int cut(int direction, int rank) const { return first_cut_[direction] + rank; }
   int cuts() const { return before_.size(); }
-  const Set& before(int cut) const { return before_[cut]; }
+  const Set& before(int cut) const { return before_[cut]; }  // the window's rows of lower rank
 
   void widen(Rank* box, const Rank* by) const {
     for (int at = 0, stride = stride_; at < stride; at += Lanes::kLanes)
@@ -77,7 +77,7 @@ class Window {
     return true;
   }
 
-  // Takes from `rows` each that would bring `negative` into `box`.
+  // Drops each of `rows` that would bring `negative` into `box` if the box were widened to hold it.
   void drop_conflicts(Set& rows, const Rank* box, int negative) const {
     Set conflicts = rows;
     const Rank* point = ranks(negative);

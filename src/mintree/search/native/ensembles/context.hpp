@@ -1,4 +1,4 @@
-// The table, switches, counters and clock that the search for an ensemble shares with that for its last tree.
+// The state that the search for an ensemble shares with the search for its last tree.
 #pragma once
 
 #include <cstdint>
@@ -12,14 +12,14 @@ struct Switches {
 };
 
 struct Counters {
-  std::int64_t nodes = 0, tree_nodes = 0, core_store = 0, tree_store = 0, interior = 0, vote_store = 0,
-               lookahead = 0;
+  std::int64_t nodes = 0, tree_nodes = 0;  // the states of the ensemble, and the steps of OneTree
+  std::int64_t core_store = 0, tree_store = 0, interior = 0, vote_store = 0, lookahead = 0;
 };
 
 template <int Width>
 struct Context {
   Context(const Table& rows, Switches switches, std::size_t memory, Stop first_stop)
-      : stop(std::move(first_stop)), table(rows, stop), on(switches), store_bytes(memory / 2) {}
+      : stop(std::move(first_stop)), table(rows, stop), on(switches), store_bytes_left(memory / 2) {}
 
   OpenCuts<Width> all_cuts() { return {table, stack, on.pooling}; }
 
@@ -28,7 +28,7 @@ struct Context {
   Stop stop;
   TwoClasses<Width> table;
   Switches on;
-  std::int64_t store_bytes;  // that are left
+  std::int64_t store_bytes_left;
   Counters counters;
   RangeStack<Width> stack;
 };

@@ -1,5 +1,5 @@
 // Decides whether one tree of a given size classifies some rows. It is the method of docs/cores.md, reduced
-// to what an ensemble asks millions of times: small budgets, two classes, and sets that are no boxes.
+// to what an ensemble asks millions of times: small budgets, two classes, and arbitrary sets of rows.
 #pragma once
 
 #include <vector>
@@ -18,12 +18,13 @@ class OneTree {
 
   void prepare(int most_cuts) {
     while (static_cast<int>(cores_.size()) <= most_cuts) {
-      cores_.emplace_back(table_.none().width(), kCoreBlocks, context_.store_bytes);
-      trees_.emplace_back(table_.none().width(), kTreeBlocks, context_.store_bytes);
+      cores_.emplace_back(table_.none().width(), kCoreBlocks, context_.store_bytes_left);
+      trees_.emplace_back(table_.none().width(), kTreeBlocks, context_.store_bytes_left);
     }
   }
 
   // If yes, `answer` is all rows that some such tree gets right; if no, it is a core within `rows`.
+  // Where any row would do for the core, it prefers those in `liked`.
   bool fits(const Set& rows, int cuts, const Set& liked, Set& answer) {
     if (table_.is_pure(rows)) {
       answer = table_.of_class(rows.meets(table_.of_class(1)));
@@ -74,7 +75,7 @@ class OneTree {
   }
 
  private:
-  static constexpr int kCoreBlocks = 64, kTreeBlocks = 16;  // a failing look-up reads a whole store
+  static constexpr int kCoreBlocks = 64, kTreeBlocks = 16;  // few, as a failing look-up reads them all
   static constexpr int kLeastInteriorCuts = 4;  // below it, a rest costs no more than the interior
 
   struct Cut {
@@ -86,7 +87,7 @@ class OneTree {
     answer = table_.none();
     if (!open.next_stump(rows, liked, answer)) return false;
     cut = {open.direction(), table_.last_without(open.direction(), rows & table_.of_class(1)), 0};
-    answer = joined(cut, table_.of_class(0), table_.of_class(1));
+    answer = rows_right(cut, table_.of_class(0), table_.of_class(1));
     return true;
   }
 
@@ -118,7 +119,7 @@ class OneTree {
                fits(rows & table_.mask(direction, longest + 1), small, liked, second))
           longest = table_.last_without(direction, rows - (first = second));
         if (fits(rows - table_.mask(direction, longest), cuts - 1 - small, liked, second)) {
-          answer = joined(cut = {direction, longest, small}, first, second);
+          answer = rows_right(cut = {direction, longest, small}, first, second);
           return true;
         }
         open.refute(table_.none(), second);
@@ -139,14 +140,15 @@ class OneTree {
     return inner;
   }
 
-  Set joined(const Cut& cut, const Set& prefix_right, const Set& rest_right) const {
+  // The rows that a tree gets right, from those that its two subtrees do.
+  Set rows_right(const Cut& cut, const Set& prefix_right, const Set& rest_right) const {
     const Set& prefix = table_.mask(cut.direction, cut.threshold);
     return (prefix_right & prefix) | (rest_right - prefix);
   }
 
   Context<Width>& context_;
   const TwoClasses<Width>& table_;
-  std::vector<Store> cores_, trees_;  // by budget; of a tree, the rows that it gets wrong
+  std::vector<Store> cores_, trees_;  // by budget. A tree is stored as the rows that it gets wrong
 };
 
 }  // namespace mintree::ensembles

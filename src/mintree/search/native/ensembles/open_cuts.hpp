@@ -63,7 +63,7 @@ class OpenCuts {
     std::copy_n(table_.ends(), blocks_, end_);
   }
 
-  // Refutes the cuts with all of `inside` in their prefix, and none of `outside`, at the ends of each range.
+  // Refutes the cuts whose prefix has all of `inside` and none of `outside`, where they end a range.
   void refute(const Set& inside, const Set& outside) {
     for (int block = block_; block < (pooling_ ? blocks_ : block_ + 1); ++block) {
       Block from{}, to = from + kBeyond;  // a row is in the prefixes from the threshold rank + 1 on

@@ -32,7 +32,7 @@ class Search {
   }
 
  private:
-  static constexpr int kStoreBlocks = 32;  // a failing look-up reads a whole store
+  static constexpr int kStoreBlocks = 32;  // few, as a failing look-up reads them all
 
   // A subtree that is yet to be built, with the rows that reach it. `next` follows it in the same tree.
   struct OpenSubtree {
@@ -41,8 +41,8 @@ class Search {
     const OpenSubtree* next;
   };
 
-  // Why a state fails. So does every state in which each of `rows` has as many wrong votes, and each of
-  // `reaching` also reaches the same open subtree or has a wrong vote more.
+  // The reason why a state fails. Any other state fails too if each of `rows` has at least as many wrong
+  // votes there, and each of `reaching` also reaches the same open subtree or has one more wrong vote.
   struct Core {
     Set rows, reaching;
   };
@@ -68,7 +68,8 @@ class Search {
         rest[0] = cuts;
         rest.push_back(trees);
         stores_[tree].push_back(
-            &by_budgets_.try_emplace(rest, trees * table_.none().width(), kStoreBlocks, context_.store_bytes)
+            &by_budgets_
+                 .try_emplace(rest, trees * table_.none().width(), kStoreBlocks, context_.store_bytes_left)
                  .first->second);
       }
     }
@@ -167,8 +168,7 @@ class Search {
     return false;
   }
 
-  // A cut with further cuts on both sides. A side of one class could be a leaf, which `try_leaf_prefix`
-  // covers.
+  // A cut with further cuts on both sides. `try_leaf_prefix` covers those with a side of one class.
   bool try_two_subtrees(const OpenSubtree& subtree, WrongVotes wrong, const Set& liked, Core& core) {
     Core reason;
     for (int small = 1; 2 * small < subtree.cuts; ++small) {
@@ -235,8 +235,9 @@ class Search {
     return true;
   }
 
-  // A row's load is twice its wrong votes, and one more if it reaches the subtree. The key has a set for each
-  // load from 1 up, with the rows that have at least that. So a harder state has a key that includes it.
+  // Encodes a state as bits, such that the key of any harder state includes them. A row's load is twice its
+  // wrong votes, plus one if it reaches the subtree. For each load from 1 up, the key has the rows with at
+  // least that load.
   const Word* key(WrongVotes wrong, const Set& rows, const Set& reaching) {
     const int width = rows.width();
     for (int word = 0; word < width; ++word) {
@@ -270,8 +271,8 @@ class Search {
   std::vector<int> budgets_;
   int most_wrong_ = 0;  // the wrong votes that a row can afford
   std::vector<Set> wrong_votes_;
-  std::map<std::vector<int>, Store> by_budgets_;
-  std::vector<std::vector<Store*>> stores_;  // by tree, and by the cuts of its last subtree
+  std::map<std::vector<int>, Store> by_budgets_;  // by the budgets that remain, and the number of trees
+  std::vector<std::vector<Store*>> stores_;       // by tree, and by the cuts of its last subtree
   std::vector<Word> key_;
   Tree found_;
 };

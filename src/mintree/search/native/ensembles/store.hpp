@@ -1,4 +1,4 @@
-// Stores the newest of some sets of bits, and finds one that lies within a given set.
+// Stores the most recent bitsets, and finds one that is a subset of a given set.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +20,7 @@ class Store {
       : words_(words), capacity_(most_blocks * kBlockSets), bytes_left_(&bytes_left), used_(words) {}
 
   // A stored set within `key`, or null. It is valid until the next call.
-  template <int Words = 0>
+  template <int Words = 0>  // the width, if it is known at compile time
   const Word* find(const Word* key) {
     const int words = Words ? Words : words_;
     for (int i = 0; i < recent_count_; ++i) {
@@ -44,10 +44,10 @@ class Store {
     Word* slot = &sets_[static_cast<std::size_t>(next_) * words_];
     Holders* index = &index_[next_ / kBlockSets * bits()];
     const int place = next_ % kBlockSets;
+    const Word bit = Word{1} << place % kWordBits;
     for (int word = 0; word < words_; ++word) {
       for (Word changed = slot[word] ^ set[word]; changed; changed &= changed - 1)
-        index[word * kWordBits + std::countr_zero(changed)].at[place / kWordBits] ^= Word{1}
-                                                                                     << place % kWordBits;
+        index[word * kWordBits + std::countr_zero(changed)].at[place / kWordBits] ^= bit;
       used_[word] |= slot[word] = set[word];
     }
     remember(next_);
@@ -56,8 +56,9 @@ class Store {
 
  private:
   static constexpr int kRecent = 8;  // the last sets that were added or found are tried before the index
+  static constexpr int kBatch = 8;   // bits that are looked up between two tests for an early exit
 
-  // Which sets of a block hold one bit.
+  // An entry of the inverted index: which sets of a block have a given bit.
   struct Holders {
     using Vector [[gnu::vector_size(32)]] = Word;
     alignas(32) Vector at{};
@@ -83,20 +84,20 @@ class Store {
 
   // Each bit that the key lacks rules out the sets that hold it. The newest block goes first.
   const Word* find_by_index(const Word* key) {
-    absent_.resize(bits() + 8);
+    absent_.resize(bits() + kBatch);
     int count = 0;
     for (int word = 0; word < words_; ++word)
       for (Word rest = used_[word] & ~key[word]; rest; rest &= rest - 1)
         absent_[count++] = word * kWordBits + std::countr_zero(rest);
-    std::fill_n(absent_.begin() + count, 8, absent_[0]);
+    std::fill_n(absent_.begin() + count, kBatch, absent_[0]);
     const int blocks = (size_ + kBlockSets - 1) / kBlockSets;
     for (int age = 0, block = (next_ + size_ - 1) % size_ / kBlockSets; age < blocks; ++age) {
       const Holders* index = &index_[block * bits()];
       Holders::Vector out{};
       bool is_done = false;
-      for (int i = 0; i < count && !is_done; i += 8) {
+      for (int i = 0; i < count && !is_done; i += kBatch) {
 #pragma GCC unroll 8
-        for (int j = 0; j < 8; ++j) out |= index[absent_[i + j]].at;
+        for (int j = 0; j < kBatch; ++j) out |= index[absent_[i + j]].at;
         is_done = !~(out[0] & out[1] & out[2] & out[3]);
       }
       for (int word = 0; word < 4 && !is_done; ++word) {

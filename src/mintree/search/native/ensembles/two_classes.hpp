@@ -13,7 +13,7 @@ namespace mintree::ensembles {
 
 using Ensemble = std::vector<Tree>;
 
-// The most rows of a fixed width. Each threshold, and the one past them, must fit a byte.
+// The most rows for which sets have a fixed width. Each threshold, and one past the last, must fit a byte.
 inline constexpr int kMostNarrowRows = 253;
 
 template <int Width>

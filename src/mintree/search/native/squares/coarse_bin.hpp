@@ -1,4 +1,4 @@
-// The places to cut inside one coarse bin, and the histogram of the rows before each.
+// Lists the places to cut inside one coarse bin, and builds the histogram of the rows before each.
 #pragma once
 
 #include <algorithm>
@@ -43,7 +43,7 @@ class CoarseBin {
     }
   }
 
-  // It holds for these columns alone, whose order it may change.
+  // The histogram of the rows before a place. Only `columns` are valid in it, and they may be reordered.
   Histogram before(int place, std::span<int> columns) {
     for (const int column : columns)
       if (added_[column] < 0) start(column);
@@ -56,7 +56,7 @@ class CoarseBin {
       for (const int column : alike) added_[column] = to;
       columns = others;
     }
-    return grid_->alone(cells_.data());
+    return grid_->as_histogram(cells_.data());
   }
 
  private:
@@ -73,8 +73,7 @@ class CoarseBin {
   Histogram start_{};
   std::vector<int> rows_;
   std::vector<Quad> cells_;
-  std::vector<int>
-      added_;  // by column: the rows that its cells hold beyond the start, or -1 if they are unset
+  std::vector<int> added_;  // by column: the rows that were added to its cells, or -1 if those are unset
 };
 
 }  // namespace mintree::squares

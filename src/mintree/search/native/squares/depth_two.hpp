@@ -1,4 +1,4 @@
-// The tree of depth 2 or less with the least squared error, for one side of a cut through a view.
+// Finds the tree of depth 2 or less with the least squared error, for one side of a cut through a view.
 //
 // It bisects each column for the root cut: first over the coarse edges, then over the rows of the coarse bins
 // that stay open. More rows never cost less, so no root between two places beats the left stump at the first
@@ -38,7 +38,7 @@ class DepthTwo {
     ++counters_[kDepthTwo];
     stop_ = &stop;
     if (!is_loaded_) load();
-    grid_.focus(column, at, side, stop);
+    grid_.select_side(column, at, side, stop);
     side_ = side, min_leaf_ = query.min_leaf, precision_ = query.precision, known_ = answer.low;
     offer({.cost = answer.cost});
     double low = solve_stump(query.budget.size > 0);
@@ -72,7 +72,7 @@ class DepthTwo {
     int column, at, edge;
     int loaded;  // a column that the prefixes hold
   };
-  struct Favourite {
+  struct BestRoot {
     int column = 0, edge = 0;
   };
 
@@ -81,7 +81,7 @@ class DepthTwo {
     before_.resize(grid_.layout), total_.resize(grid_.layout);
     left_.resize(), right_.resize();
     loaded_at_.assign(view_->width(), 0);
-    favourites_ = {};
+    last_best_ = {};
     inheritance_.clear(view_->width(), bytes_ / 8);
     is_loaded_ = true;
   }
@@ -94,11 +94,12 @@ class DepthTwo {
     room_ = static_cast<double>(cutoff_) - price_ - 0.25;  // what reaches this rounds to the cutoff
   }
 
-  void cover(double sides) { lows_[column_] = std::min(lows_[column_], sides + price_); }
+  // Notes a bound on the two stumps of some trees with their root on the present column.
+  void record_bound(double sides) { lows_[column_] = std::min(lows_[column_], sides + price_); }
 
   bool rules_out(double sides) {
     if (sides < room_ + extra_) return false;
-    cover(sides);
+    record_bound(sides);
     return true;
   }
 
@@ -111,8 +112,8 @@ class DepthTwo {
     return std::span(candidates_).subspan(bounds.first, bounds.count);
   }
 
-  // A copy, without the candidates that are hopeless beside a stump that costs at least `other`.
-  Bounds hopeful(Bounds bounds, double other) {
+  // Copies the candidates that can still beat the cutoff beside a stump that costs at least `other`.
+  Bounds without_hopeless(Bounds bounds, double other) {
     const int first = static_cast<int>(candidates_.size());
     candidates_.resize(first + bounds.count);
     Candidate* const kept = candidates_.data() + first;
@@ -124,12 +125,12 @@ class DepthTwo {
       count += one.low < limit;
       dropped = std::min(dropped, one.low < limit ? kInfinity : one.low);
     }
-    cover(dropped + other);
+    record_bound(dropped + other);
     candidates_.resize(first + count);
     return {first, count, bounds.low};
   }
 
-  // Returns a bound.
+  // Offers the best stump for the whole side, and returns a lower bound for all stumps.
   double solve_stump(bool may_cut) {
     const Layout& layout = grid_.layout;
     stop_->tick(1 + layout.lanes * layout.groups / kLanesPerWork);
@@ -137,7 +138,7 @@ class DepthTwo {
     before_ = total_;
     whole_ = amount_until(layout.lanes - 1);
     candidates_.clear();
-    left_.relax(0, view_->size(), 0, candidates(all_columns(may_cut)), min_leaf_);
+    left_.start(0, view_->size(), 0, candidates(all_columns(may_cut)), min_leaf_);
     const auto refine = [&](double share) {
       left_.refine(static_cast<double>(cutoff_), static_cast<double>(precision_.need), share);
       if (whole_cost(left_.cost()) < best_.cost) offer({whole_cost(left_.cost()), left_.locate()});
@@ -168,13 +169,14 @@ class DepthTwo {
     return std::ranges::min(lows_);
   }
 
-  // Rows come last, when the cutoff is low. The best root for the same side of the last cut comes first.
+  // The best root for the same side of the previous cut is tried first. The coarse bins that stay open are
+  // read last, when the cutoff is low.
   void search_columns(bool cuts_left, bool cuts_right) {
     const Bounds left = all_columns(cuts_left), right = all_columns(cuts_right);
-    const Favourite favourite = favourites_[side_];
+    const BestRoot last_best = last_best_[side_];
     open_bins_.clear();
     for (int turn = 0; turn < view_->width() && !is_settled(); ++turn) {
-      const int column = turn == 0 ? favourite.column : turn - (turn <= favourite.column);
+      const int column = turn == 0 ? last_best.column : turn - (turn <= last_best.column);
       const std::size_t waiting = open_bins_.size(), used = candidates_.size();
       open_column_ = -1, column_ = column;
       if (inherited_[column] >= room_ + price_) {
@@ -184,7 +186,7 @@ class DepthTwo {
       }
       extra_ = most_extra_;
       bisect<false>({column, 0, grid_.layout.columns[column].coarse_bins, left, right},
-                    turn ? 0 : favourite.edge);
+                    turn ? 0 : last_best.edge);
       if (turn == 0 || !grid_.keeps(column)) search_bins(waiting);
       if (open_bins_.size() == waiting) candidates_.resize(used);
     }
@@ -242,7 +244,7 @@ class DepthTwo {
     const Amount here = amount<kIsInBin>(column, middle);
     if (here.rows == from.rows) return bisect<kIsInBin>({column, middle, high, left, right});
     if (here.rows == to.rows) return bisect<kIsInBin>({column, low, middle, left, right});
-    Bounds new_left = hopeful(left, right.low), new_right = hopeful(right, left.low);
+    Bounds new_left = without_hopeless(left, right.low), new_right = without_hopeless(right, left.low);
     if (!new_left.count && !new_right.count) return;  // two leaves make a stump, which is solved
     const Root root = load_root<kIsInBin>(column, middle, new_left, new_right);
     probe(root, new_left, new_right, from, here, to);
@@ -272,15 +274,16 @@ class DepthTwo {
     return {column, at, kIsInBin ? edge_ : place, wanted_.front()};
   }
 
-  // Raises the bounds of both stumps to those at this root, and settles that root itself. Under a least leaf
+  // Raises the bounds of both stumps to those at this root, and settles that root itself. Under min_leaf
   // a bound must allow for the rows that its stump can gain within the interval, as in bins/intervals.hpp.
   void probe(const Root& root, Bounds& left, Bounds& right, Amount from, Amount here, Amount to) {
-    const auto relax = [&](Bounds own_left, Bounds own_right, MinLeaf left_least, MinLeaf right_least) {
-      left_.relax(root.column, root.at, root.loaded, candidates(own_left), left_least);
-      right_.relax(root.column, root.at, root.loaded, candidates(own_right), right_least);
+    const auto start_stumps = [&](Bounds own_left, Bounds own_right, MinLeaf left_least,
+                                  MinLeaf right_least) {
+      left_.start(root.column, root.at, root.loaded, candidates(own_left), left_least);
+      right_.start(root.column, root.at, root.loaded, candidates(own_right), right_least);
     };
-    const double share = switches_[kTolerance] ? kShare : 0;
-    relax(left, right, min_leaf_.lowered_by(to - here), min_leaf_.lowered_by(here - from));
+    const double share = switches_[kTolerance] ? kToleratedShare : 0;
+    start_stumps(left, right, min_leaf_.lowered_by(to - here), min_leaf_.lowered_by(here - from));
     left_.refine(room_ - right.low, room_ - right_.cost(), share);
     right_.refine(room_ - left.low, room_ - left_.low(), share);
     const auto keep_bounds = [&] {
@@ -289,25 +292,26 @@ class DepthTwo {
     if (min_leaf_.binds()) {
       keep_bounds();
       if (!fills_leaves(here, here) || rules_out(left.low + right.low)) return;
-      const Bounds exact_left = hopeful(left, right.low), exact_right = hopeful(right, left.low);
-      relax(exact_left, exact_right, min_leaf_, min_leaf_);
+      const Bounds exact_left = without_hopeless(left, right.low),
+                   exact_right = without_hopeless(right, left.low);
+      start_stumps(exact_left, exact_right, min_leaf_, min_leaf_);
     }
     left_.refine(room_ - right_.low());
     right_.refine(room_ - left_.low());
     if (!min_leaf_.binds()) keep_bounds();
-    cover(left_.low() + right_.low());
+    record_bound(left_.low() + right_.low());
     extra_ = std::clamp(kShareOfDistance * (left_.cost() + right_.cost() - room_), 0.0, extra_);
     if (const Cost cost = whole_cost(left_.cost() + right_.cost() + price_); cost < best_.cost) {
       offer({cost, view_->cut(root.column, root.at), {left_.locate(), right_.locate()}});
-      favourites_[side_] = {root.column, root.edge};
+      last_best_[side_] = {root.column, root.edge};
     }
   }
 
-  static constexpr double kShare =
-      0.2;  // of a root's distance from the cutoff, which a stump's bound may give up
-  // A column's bound is worth more to its heirs if it passes the cutoff. It aims beyond that by the lesser of
-  // a share of its best root's distance, and a share of the cutoff's rise since the side that it inherits
-  // from.
+  // The share of a root's distance from the cutoff that a stump's bound may give up.
+  static constexpr double kToleratedShare = 0.2;
+  // A column's bound serves more of the larger sides if it exceeds the cutoff. It aims beyond that by the
+  // lesser of these shares: of its best root's distance, and of the cutoff's rise since the side that it
+  // inherits from.
   static constexpr double kShareOfDistance = 0.4;
   static constexpr double kShareOfRise = 0.6;
   static constexpr int kLanesPerWork = 512;
@@ -327,7 +331,7 @@ class DepthTwo {
   Stump<kLeft> left_;
   Stump<kRight> right_;
   Inheritance inheritance_;
-  std::array<Favourite, 2> favourites_;  // by side
+  std::array<BestRoot, 2> last_best_;  // by side
   std::int64_t probes_ = 0;
   std::vector<std::int64_t> loaded_at_;  // by column: the last probe that needed its prefixes
 

@@ -1,4 +1,4 @@
-// The sums of one side of a cut, by bin: for all its rows, and for those before any place in any column.
+// Keeps the sums of one side of a cut by bin: of all its rows, and of those before each coarse edge.
 //
 // A histogram has the sums of each bin of each column. A column's table has one for the rows before each of
 // its coarse edges. The grid keeps tables for the whole view and for the left side, and the right side is
@@ -41,8 +41,7 @@ class Grid {
       tables_.push_back({.edges = column.coarse_bins - 1});
       most_edges = std::max(most_edges, tables_.back().edges);
     }
-    // The histogram of all rows comes first, and then a table that serves each column for which there is no
-    // room.
+    // The store begins with the histogram of all rows, and a scratch table for the columns that do not fit.
     tables_.push_back({.edges = 1, .is_kept = true});
     std::size_t used = (2 + most_edges) * cells_;
     for (Table& table : std::span(tables_).first(view.width())) {
@@ -57,12 +56,12 @@ class Grid {
   }
 
   // From now on the rows are one side of the cut at position `at` of `column`.
-  void focus(int column, int at, Side side, Stop& stop) {
+  void select_side(int column, int at, Side side, Stop& stop) {
     cut_column_ = column, cut_at_ = at, side_ = side, stop_ = &stop;
     open(layout.view().width());
   }
 
-  // Whether a row is on that side.
+  // Returns a test of whether a row is on that side.
   auto membership() const {
     return [positions = layout.positions(cut_column_), at = cut_at_, is_left = side_ == kLeft](int row) {
       return (positions[row] < at) == is_left;
@@ -77,8 +76,9 @@ class Grid {
     Table& table = tables_[column];
     const View& view = layout.view();
     const auto items = view.by_rank(cut_column_);
-    if (!table.is_kept) return pour(column, view.part(cut_column_, cut_at_, side_), 1, nullptr, whole(table));
-    if (!std::exchange(table.has_whole, true)) pour(column, items, 1, nullptr, whole(table));
+    if (!table.is_kept)
+      return fill_table(column, view.part(cut_column_, cut_at_, side_), 1, nullptr, whole(table));
+    if (!std::exchange(table.has_whole, true)) fill_table(column, items, 1, nullptr, whole(table));
     if (!cut_at_ || (table.cut_column == cut_column_ && table.cut_at == cut_at_)) return;
     // It starts from whichever is nearest: no rows, all rows, or the last cut.
     int from = 2 * cut_at_ < view.size() ? 0 : view.size();
@@ -86,7 +86,7 @@ class Grid {
     if (table.cut_column == cut_column_ && std::abs(table.cut_at - cut_at_) <= std::abs(from - cut_at_))
       from = table.cut_at, base = left(table);
     const auto moved = items.subspan(std::min(from, cut_at_), std::abs(from - cut_at_));
-    pour(column, moved, from < cut_at_ ? 1 : -1, base, left(table));
+    fill_table(column, moved, from < cut_at_ ? 1 : -1, base, left(table));
     table.cut_column = cut_column_, table.cut_at = cut_at_;
   }
 
@@ -103,7 +103,7 @@ class Grid {
     return {whole(table) + offset, left(table) + offset};
   }
 
-  Histogram alone(const Quad* cells) const { return {cells, zeros_.data()}; }
+  Histogram as_histogram(const Quad* cells) const { return {cells, zeros_.data()}; }
 
   // Adds rows to the bins of some columns in a histogram, or with the sign -1 takes them out.
   void add(std::span<const int> rows, double sign, const auto& columns, Quad* histogram) const {
@@ -131,7 +131,7 @@ class Grid {
   Quad* left(const Table& table) const { return whole(table) + table.edges * cells_; }
 
   // Sorts rows by their coarse bin in `column`.
-  void group(int column, std::span<const View::Item> items) {
+  void sort_by_coarse_bin(int column, std::span<const View::Item> items) {
     const bool is_total = column == layout.view().width();
     const auto bin = [&](int row) { return is_total ? 0 : layout.coarse_bin[layout.lanes_of(row)[column]]; };
     starts_.assign(tables_[column].edges + 3, 0);
@@ -142,8 +142,8 @@ class Grid {
   }
 
   // Makes `table` the sum of `base`, if there is one, and the table of these rows times `sign`.
-  void pour(int column, std::span<const View::Item> items, double sign, const Quad* base, Quad* table) {
-    group(column, items);
+  void fill_table(int column, std::span<const View::Item> items, double sign, const Quad* base, Quad* table) {
+    sort_by_coarse_bin(column, items);
     const int width = layout.view().width();
     const std::size_t cells = cells_;
     Quad* const running = running_.data();

@@ -1,7 +1,7 @@
 // Bounds that one side of a cut inherits from the same side of a cut that gave it fewer rows.
 //
 // More rows never cost less, and that holds for the trees with their root on any one column. Most columns
-// are far from the best, so their bounds serve many cuts nearby. Under a least leaf, the smaller side must
+// are far from the best, so their bounds serve many cuts nearby. Under min_leaf, the smaller side must
 // have been solved with that lowered by the rows that it lacks.
 #pragma once
 
@@ -16,7 +16,7 @@ namespace mintree::squares {
 
 class Inheritance {
  public:
-  // The sides of one column's cuts, under one limit on the size. Each holds all those with fewer rows.
+  // A column, a side and a limit on the size. The sets of rows in a family are nested.
   using Family = std::tuple<int, Side, int>;
 
   struct Entry {

@@ -30,10 +30,10 @@ class Layout {
   std::vector<int> coarse_bin;  // by lane
   std::vector<Mask> inner;      // by vector: whether a bin has a cut inside
   int lanes = 0;
-  int groups = 1;             // of four sums
-  double weight_per_sum = 0;  // of the class whose target is not 0, if the table has just two
+  int groups = 1;             // of four sums each; more than two classes need further groups
+  double weight_per_sum = 0;  // with two classes, turns a sum into the weight of one class; else 0
 
-  // The coarse bins of any one column, times all lanes, fit `most_cells` if they can.
+  // Makes fewer bins if the table of one column would take more than `most_cells`.
   void load(const Instance& instance, const View& view, int forced_bins, std::size_t most_cells, Stop& stop) {
     view_ = &view;
     width_ = view.width();
@@ -58,25 +58,23 @@ class Layout {
   }
 
   const View& view() const { return *view_; }
-  const int* lanes_of(int row) const {
-    return &lanes_of_[static_cast<std::size_t>(row) * width_];
-  }  // by column
+  // The row's bin in each column.
+  const int* lanes_of(int row) const { return &lanes_of_[static_cast<std::size_t>(row) * width_]; }
   const int* positions(int column) const { return &positions_[column * cells.size()]; }  // by row
   int start(int column, int lane) const { return lane == columns[column].first ? 0 : ends[lane - 1]; }
-  int lane_before(int column, int edge) const {
-    return edges_[columns[column].first_edge + edge - 1];
-  }  // a coarse one
+  // The last bin before a coarse edge.
+  int lane_before(int column, int edge) const { return edges_[columns[column].first_edge + edge - 1]; }
   int position_of(int column, int edge) const { return edge ? ends[lane_before(column, edge)] : 0; }
 
-  // Of the coarse bin that starts at this edge.
+  // Whether the coarse bin that starts at this edge has more than one value.
   bool has_cuts_inside(int column, int edge) const {
     const auto items = view_->by_rank(column);
     return items[position_of(column, edge)].rank != items[position_of(column, edge + 1) - 1].rank;
   }
 
  private:
-  // A column gets a few bins, and more for each root of the rows. More bins cost time in the grid, and fewer
-  // in reading rows. These were chosen by measuring, and the optimum is flat.
+  // A column gets a few bins, and more in proportion to the square root of the rows. More bins cost time in
+  // the grid, and fewer in reading rows. These were chosen by measuring, and the optimum is flat.
   static constexpr double kFewBins = 16;
   static constexpr double kBinsPerRoot = 0.6;
   static constexpr double kFewCoarseBins = 5;

@@ -13,7 +13,7 @@
 
 namespace mintree {
 
-// To the nearest, for a cost that is not below 0.
+// Rounds to the nearest whole cost, and to no less than 0.
 inline Cost whole_cost(double cost) {
   return static_cast<Cost>(std::clamp(cost, 0.0, static_cast<double>(kEndless)) * 2 + 1) / 2;
 }
@@ -55,7 +55,7 @@ class SquaredLoss {
     return cuts ? std::min(cost(), forced + cut_cost) : cost();
   }
 
-  // These rows are never parted, so one may bear it all.
+  // These rows are never parted, so the first can carry their whole cost.
   void share_cost(const Problem& /*problem*/, const std::vector<int>& rows, std::vector<Cost>& by_row) const {
     by_row[rows.front()] = std::max<Cost>(0, cost() - kRounding);
   }
@@ -71,7 +71,7 @@ class SquaredLoss {
            weight;
   }
 
-  // The more, the less two leaves cost for these rows and the rest of `whole`.
+  // The higher this is, the cheaper are two leaves: one for these rows, and one for the rest of `whole`.
   double promise(const SquaredLoss& whole) const {
     double rest = (whole.total_.sum - total_.sum) * (whole.total_.sum - total_.sum);
     for (std::size_t label = 0; label < by_label_.size(); ++label)

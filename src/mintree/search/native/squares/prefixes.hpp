@@ -1,4 +1,4 @@
-// A histogram's running sums along each column, turned so that one vector holds one sum of four bins.
+// Holds a histogram's running sums along each column, transposed so that a vector has one sum of four bins.
 #pragma once
 
 #include <vector>
@@ -31,8 +31,8 @@ class Prefixes {
         const Quad a = plus[lane] - minus[lane], ab = a + (plus[lane + 1] - minus[lane + 1]);
         const Quad c = plus[lane + 2] - minus[lane + 2], cd = c + (plus[lane + 3] - minus[lane + 3]);
         const Quad half = sum + ab, full = half + cd;
-        const auto turned = transposed(sum + a, half, half + c, full);
-        out[0] = turned[0], out[1] = turned[1], out[2] = turned[2], out[3] = turned[3];
+        const auto by_plane = transposed(sum + a, half, half + c, full);
+        out[0] = by_plane[0], out[1] = by_plane[1], out[2] = by_plane[2], out[3] = by_plane[3];
         sum = full;
       }
     }

@@ -18,8 +18,7 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 typedef double Quad __attribute__((vector_size(kLanes * sizeof(double))));
 typedef std::int64_t Mask __attribute__((vector_size(kLanes * sizeof(double))));
 
-// The planes, which are the sums that are kept of a set of rows. Any from kAxes on are those of the labels'
-// axes.
+// Each sum that is kept of a set of rows is a plane. With over two classes, each has a plane from kAxes on.
 inline constexpr int kWeight = 0, kSum = 1, kSquare = 2, kCount = 3, kAxes = 4;
 
 inline Quad all(double value) { return Quad{value, value, value, value}; }

@@ -1,7 +1,7 @@
-// The best tree of at most one cut for the rows on one side of a root cut, with a bound for each column.
+// Finds the best stump (a tree of at most one cut) on one side of a root cut, with a bound for each column.
 //
-// A cut at a bin's edge is costed exactly. The cuts inside a bin pass up to three tests, each dearer than the
-// last and used only where the last leaves hope: `bound_column`, `tighten` and `read_bin`.
+// A cut at a bin's edge is costed exactly. The cuts inside a bin pass up to three tests, `bound_column`,
+// `tighten` and `read_bin`. Each is dearer than the last, and runs only where that has not ruled the bin out.
 #pragma once
 
 #include <algorithm>
@@ -47,7 +47,7 @@ class Stump {
 
   // Begins anew for the root cut at position `at` of `column`. The prefixes must hold the candidates'
   // columns, and `loaded`. It raises the candidates' bounds, here and in `refine`.
-  void relax(int column, int at, int loaded, std::span<Candidate> candidates, MinLeaf min_leaf) {
+  void start(int column, int at, int loaded, std::span<Candidate> candidates, MinLeaf min_leaf) {
     root_column_ = column, root_at_ = at, candidates_ = candidates;
     is_plain_ = !min_leaf.binds() && layout_.groups == 1;
     least_count_ = min_leaf.binds() ? static_cast<double>(min_leaf.rows) : 0;
@@ -98,7 +98,7 @@ class Stump {
   }
 
  private:
-  static constexpr double kTinyWeight = 1e-30;
+  static constexpr double kTinyWeight = 1e-30;  // stands in for 0 as a divisor
 
   static Quad own(const Quad* before, const Quad* total, int plane) {
     return kSide == kLeft ? before[plane] : total[plane] - before[plane];
@@ -110,7 +110,7 @@ class Stump {
   }
 
   // More rows never cost less. So a cut inside a bin costs at least a leaf for the rows before the bin, and
-  // one for those after it. A plain column has no least leaf and no further axes.
+  // one for those after it. `kIsPlain` means no min_leaf and no further axes.
   template <bool kIsPlain>
   void bound_column(Candidate& candidate) {
     const Layout::Column& column = layout_.columns[candidate.column];
@@ -157,11 +157,11 @@ class Stump {
     return {shifted(lane == column.first ? Quad{} : sums(lane - kLanes, plane), end), end};
   }
 
-  // A cut's gain over a leaf is convex in the sums on its left. So if a bin's rows all had their mean, no cut
-  // inside would beat both edges. The root of the gain is a norm of the targets, so their distances from that
-  // mean add no more to it than they gain alone. By Cauchy-Schwarz that is at most v (m / (m + 4 k) + m / (m
-  // + 4 r)), where v sums their squares, m is the bin's weight, and k and r are the weights before and after
-  // it.
+  // A cut's gain over a leaf is convex in the sums on its left. So if a bin's rows all had their mean, the
+  // best cut would be at an edge, with a gain G. The square root of a gain is a norm of the targets. So a cut
+  // inside gains at most (sqrt(G) + sqrt(g))^2, where g is its gain on the rows' distances from their mean.
+  // Let v be the sum of the squared distances, and m, k and r the weights in, before and after the bin. By
+  // Cauchy-Schwarz, g <= v * min(1, m / (m + 4k) + m / (m + 4r)). Below, G is `edge` and g is `alone`.
   Quad bound_by_spread(const Layout::Column& column, int lane) const {
     const double weight = std::max(1.0, whole_[kWeight]);
     const auto [k0, k1] = edges(column, lane, kWeight);
@@ -203,7 +203,7 @@ class Stump {
                max(explained(k0, s0, whole_[kWeight] - k0), explained(k1, s1, after)));
   }
 
-  // One row has no cut inside it.
+  // Raises the bounds of four bins. A bin with fewer than two rows has no cut inside.
   void tighten(const Layout::Column& column, int lane) {
     const Quad low =
         layout_.weight_per_sum > 0 ? bound_by_corners(column, lane) : bound_by_spread(column, lane);

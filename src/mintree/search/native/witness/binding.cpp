@@ -64,7 +64,7 @@ class EngineOfWidth final : public Engine {
   }
 
  private:
-  // Each class takes a set of rows.
+  // Refuses a table if one set of rows for each class would not fit the memory.
   static const Table& checked(const Table& table, const Settings& settings) {
     if (table.classes * Prefixes<Width>::set_bytes(table.rows) > settings.memory_for_branches())
       throw std::bad_alloc();

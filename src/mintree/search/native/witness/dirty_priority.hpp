@@ -9,7 +9,7 @@
 
 namespace mintree::witness {
 
-// For a row in `leaf`. Stops counting at `enough`.
+// Counts the refinements of a row in `leaf`, and stops at `enough`.
 template <int Width>
 std::int64_t count_refinements(const Prefixes<Width>& table, const WitnessTree<Width>& tree, int row,
                                int leaf, int depth, std::int64_t enough) {
@@ -31,7 +31,7 @@ int row_with_fewest_refinements(const Prefixes<Width>& table, const WitnessTree<
   tree.walk({tree.root(), 0, dirty}, [&](const auto& place) {
     if (!tree.is_leaf(place.vertex)) return place.rows.any();
     place.rows.each([&](int row) {
-      if constexpr (Width == kAnyWidth) stop.tick(1 + place.depth * table.blocks() / 256);
+      if constexpr (Width == kAnyWidth) stop.tick(1 + place.depth * table.blocks() / kStepsPerWork);
       const std::int64_t count = count_refinements(table, tree, row, place.vertex, place.depth, fewest);
       if (count < fewest) {
         fewest = count;

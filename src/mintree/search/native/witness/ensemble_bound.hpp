@@ -1,6 +1,5 @@
-// The improvement bound for an ensemble. Whatever a later refinement of a tree corrects, some widest
-// refinement of the present tree corrects too. So the largest of those must add up to the votes that are
-// missing.
+// The improvement bound for an ensemble. Any rows that a later refinement of a tree corrects, some widest
+// refinement of the present tree corrects too. So the largest of those must supply all missing votes.
 #pragma once
 
 #include <algorithm>
@@ -20,29 +19,29 @@ class EnsembleBound {
 
   explicit EnsembleBound(const Prefixes<Width>& table) : table_(table) {}
 
-  void reset(int most_cuts) { gains_.assign(most_cuts, 0); }
+  void reset(int most_cuts) { all_gains_.assign(most_cuts, 0); }
 
   // `rows` are dirty rows of one class that this tree gets wrong.
   void add(const WitnessTree<Width>& tree, const Rows<Width>& rows) {
-    if (gains_.empty()) return;
-    own_.assign(gains_.size(), 0);
+    if (all_gains_.empty()) return;
+    tree_gains_.assign(all_gains_.size(), 0);
     tree.walk({tree.root(), 0, rows}, [&](const auto& place) {
-      if (place.rows.count() <= own_.back()) return false;
+      if (place.rows.count() <= tree_gains_.back()) return false;
       const Rows<Width>& taken = tree[place.vertex].taken_rows;
       if (tree.is_leaf(place.vertex) || (place.rows.meets(taken) && !place.rows.within(taken)))
         add_widest_cuts(place.rows, tree.lowest(place.vertex));  // else the child's cuts take more
       return true;
     });
-    for (int left = rows.count(); const int gain : own_) {  // a tree has one vote for each row
-      keep(gains_, std::min(gain, left));
+    for (int left = rows.count(); const int gain : tree_gains_) {  // a tree has one vote for each row
+      keep(all_gains_, std::min(gain, left));
       left -= gain;
     }
   }
 
-  // One more than the most, if those do not suffice.
+  // The fewest cuts that can gain these votes, or `most_cuts` + 1 if that many cannot.
   int cuts_to_gain(int votes) const {
     int cuts = 0;
-    while (votes > 0 && cuts < std::ssize(gains_)) votes -= gains_[cuts++];
+    while (votes > 0 && cuts < std::ssize(all_gains_)) votes -= all_gains_[cuts++];
     return votes > 0 ? cuts + 1 : cuts;
   }
 
@@ -51,8 +50,8 @@ class EnsembleBound {
     for (int block = 0; block < table_.blocks(); ++block) {
       Block sizes{};
       rows.each([&](int row) { sizes -= Block(table_.rank_blocks(row)[block] < lowest[block]); });
-      if (Lanes::largest(sizes) <= own_.back()) continue;
-      for (int lane = 0; lane < Lanes::kLanes; ++lane) keep(own_, sizes[lane]);
+      if (Lanes::largest(sizes) <= tree_gains_.back()) continue;
+      for (int lane = 0; lane < Lanes::kLanes; ++lane) keep(tree_gains_, sizes[lane]);
     }
   }
 
@@ -63,7 +62,7 @@ class EnsembleBound {
   }
 
   const Prefixes<Width>& table_;
-  std::vector<int> gains_, own_;  // of all trees and of one, the largest first
+  std::vector<int> all_gains_, tree_gains_;  // the votes that cuts can gain, the largest first
 };
 
 }  // namespace mintree::witness

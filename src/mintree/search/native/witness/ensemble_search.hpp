@@ -27,14 +27,15 @@ class EnsembleSearch {
 
   bool solve(int max_size) {
     const Pair start = starting_pair(context_, context_.counters, table_.all());
-    const Set& alike = table_.class_of(start.first);
+    const Set& witness_class = table_.class_of(start.first);
     max_size_ = std::min(max_size, table_.rows() - 1);
+    // Fewer than half of the first leaves may get their common witness wrong.
     for (int flipped = most_wrong(); flipped >= 0; --flipped) {
       for (int at = 0; Member& member : members_) {
         member.tree.reset(table_.all(), start.first, max_size_, kAnyDepth);
         member.refinements.reset(max_size_);
         member.is_flipped = at++ < flipped;
-        member.wrong = member.is_flipped ? alike : table_.all() - alike;
+        member.wrong = member.is_flipped ? witness_class : table_.all() - witness_class;
       }
       if (grow(max_size_, start.second)) return true;
     }
@@ -50,7 +51,7 @@ class EnsembleSearch {
   }
 
  private:
-  static constexpr int kMostSteps = 500;  // on the stack
+  static constexpr int kMostSteps = 500;  // levels of recursion that a thread's stack holds
 
   struct Member {
     explicit Member(Context<Width>& context)
@@ -59,7 +60,7 @@ class EnsembleSearch {
     WitnessTree<Width> tree;
     Refinements<Width> refinements;
     Set wrong;
-    bool is_flipped = false;  // its first leaf has the class that its witness lacks
+    bool is_flipped = false;  // its first leaf has the opposite class to its witness
   };
 
   int most_wrong() const { return members_.size() / 2; }  // the wrong votes that a row can afford

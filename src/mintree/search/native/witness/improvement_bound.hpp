@@ -1,10 +1,11 @@
-// The improvement bound (Staus 2024, section 5.1). Whatever a later refinement corrects of the present dirty
-// rows, some refinement of the present tree corrects too. So the cuts left must cover the dirty rows with
-// such sets, and the largest sets' sizes must at least add up to their number.
+// The improvement bound (Staus 2024, section 5.1). Any present dirty rows that a later refinement corrects,
+// some refinement of the present tree corrects too. So the cuts left must cover the dirty rows with such
+// sets, and the sizes of the largest sets must add up to at least their number.
 //
-// A refinement corrects rows of one class, so the classes' bounds add up (as in Witty). Only sets that no
-// other is known to contain are counted: the widest cut of each direction; at a vertex where the class's
-// dirty rows part, or at a leaf; and not if the next such vertex above allows the same cut.
+// A refinement corrects rows of one class, so the classes' bounds add up (as in Witty). A set is counted only
+// if no other is known to contain it. That leaves the widest cut of each direction, placed at a leaf or at a
+// vertex where the class's dirty rows part, unless the next such vertex above allows the same cut. Under a
+// depth limit, a vertex with no room for a cut above it never gains any, so it has no sets.
 #pragma once
 
 #include <algorithm>
@@ -36,7 +37,7 @@ class ImprovementBound {
         sizes_(table.blocks()) {}
 
   bool exceeds(const Set& dirty, int cuts_left) {
-    int spare = cuts_left;  // beyond one for each class
+    int spare = cuts_left;  // the cuts that remain when each class with dirty rows has one
     for (Set rest = dirty; rest.any(); rest -= table_.class_of(rest.first()))
       if (--spare < 0) return true;
     for (Set rest = dirty; rest.any();) {
@@ -58,7 +59,7 @@ class ImprovementBound {
 
   bool one_cut_corrects(const Set& rows) const {
     Place top{tree_.root(), 0, rows};
-    tree_.sink(top);
+    tree_.descend(top);
     if (!tree_.depth_allows_cut_above(top.vertex, top.depth)) return false;
     for (int block = 0; block < table_.blocks(); ++block) {
       Block highest{};
@@ -96,7 +97,7 @@ class ImprovementBound {
     int found = 0, waiting = 0;
     for (Fork fork{{tree_.root(), 0, rows}};;) {
       Place& place = fork.place;
-      tree_.sink(place);
+      tree_.descend(place);
       forks_[found++] = fork;
       if (tree_.is_leaf(place.vertex)) {
         if (waiting == 0) return found;
@@ -115,16 +116,16 @@ class ImprovementBound {
   int merge(const Fork& fork, const int* first, const int* second, int most, int& corrected) {
     int rows = 0, length = 0;
     fork.place.rows.each([&](int row) { row_ranks_[rows++] = table_.rank_blocks(row); });
-    if constexpr (Width == kAnyWidth) stop_.tick(1 + rows * table_.blocks() / 256);
+    if constexpr (Width == kAnyWidth) stop_.tick(1 + rows * table_.blocks() / kStepsPerWork);
     int own =
         tree_.depth_allows_cut_above(fork.place.vertex, fork.place.depth) ? measure_sets(fork, rows) : 0;
     for (corrected = 0; corrected < rows && length < most;) {
-      if (own < 0) own = drop_a_set(-own);
+      if (own < 0) own = drop_largest_set(-own);
       const int*& list = *first > *second ? first : second;
       const int size = std::min(std::max(own, *list), rows - corrected);
       if (size == 0) break;
       if (own > *list) {
-        own = -own;  // used up; the next is looked for only if needed
+        own = -own;  // the sign marks it as used, so that the next set is looked for only if needed
       } else {
         ++list;
       }
@@ -151,7 +152,7 @@ class ImprovementBound {
   }
 
   // Removes one set of the largest size, and returns the largest size left.
-  int drop_a_set(int size) {
+  int drop_largest_set(int size) {
     int equals = 0;
     Block largest{};
     for (const Block& sizes : sizes_) {

@@ -17,7 +17,7 @@ bool add_last_cut(const Prefixes<Width>& table, WitnessTree<Width>& tree, const 
   const int witness = dirty.first();
   if (!dirty.within(table.class_of(witness))) return false;
   typename WitnessTree<Width>::Place top{tree.root(), 0, dirty};
-  tree.sink(top);
+  tree.descend(top);
   if (!tree.depth_allows_cut_above(top.vertex, top.depth)) return false;
   for (int block = 0; block < table.blocks(); ++block) {
     Block highest{};

@@ -1,6 +1,6 @@
 // The table as the witness search reads it. Each refinement cuts off a prefix of some direction.
 //
-// Large tables have no masks, so the rows of each direction are also kept in sorted order.
+// A small table has a bit mask for each prefix. A large one keeps the rows of each direction sorted instead.
 #pragma once
 
 #include <cstddef>

@@ -73,7 +73,7 @@ class Refinements {
   }
 
  private:
-  static constexpr std::size_t kSetsPerNode = 8;  // here, in the tree and in its constraints
+  static constexpr std::size_t kSetsPerNode = 8;  // row sets, counting the tree and the constraints
 
   struct OpenNode {
     Set dirty;
@@ -91,6 +91,7 @@ class Refinements {
     return newest_constraints();
   }
 
+  // The newest cut is the vertex 2 * size - 1 (see WitnessTree).
   auto& newest_constraints() { return constraints_.of(2 * tree_.size() - 1); }
 
   bool next_threshold(OpenNode& node) {

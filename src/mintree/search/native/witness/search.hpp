@@ -17,7 +17,7 @@
 
 namespace mintree::witness {
 
-// What lasts from one question to the next, and is common to the main search and those of the cache.
+// The state that lasts across questions. The main search shares it with the searches of the subset cache.
 template <int Width>
 struct Context {
   Context(const Table& rows, const Settings& chosen, Stop first_stop)
@@ -49,7 +49,7 @@ class Search {
       : context_(context),
         table_(context.table),
         counters_(counters),
-        work_per_node_(1 + table_.rows() / 256 * table_.blocks() + table_.blocks() / 16),
+        work_per_node_(1 + table_.rows() / kStepsPerWork * table_.blocks() + table_.blocks() / 16),
         tree_(table_),
         refinements_(table_, context.settings, tree_, counters),
         improvement_(table_, tree_, context.stop) {}

@@ -46,8 +46,9 @@ class SetTrie {
 
  private:
   struct TrieNode {
-    Set rows;                 // all above those of the nodes on the way here
-    int bound = 0, best = 0;  // of the set that ends here, and of all that pass through
+    Set rows;       // their numbers are higher than those of the rows in the nodes above
+    int bound = 0;  // of the set that ends here
+    int best = 0;   // the highest bound of any set that ends here or below
     int child = kNone, sibling = kNone;
   };
 
@@ -70,7 +71,7 @@ class SetTrie {
     return (parent == kNone ? first_ : nodes_[parent].child) = static_cast<int>(nodes_.size()) - 1;
   }
 
-  // Leaves to the node only the rows that it and `rows` both begin with, and moves the others to a child.
+  // Keeps in the node only the common prefix of its rows and `rows`, and moves the others to a child.
   void split(int node, const Set& rows) {
     Set tail = nodes_[node].rows;
     for (Set rest = rows; tail.any() && tail.first() == rest.first();) {

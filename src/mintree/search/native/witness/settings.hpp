@@ -1,4 +1,4 @@
-// The switches and counters of the witness-tree search. docs/witness.md describes each.
+// The switches and counters of the witness-tree search. solvers/witness/__init__.py describes each switch.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +9,7 @@ namespace mintree::witness {
 
 inline constexpr int kNone = -1;
 inline constexpr int kAnyDepth = std::numeric_limits<int>::max();
+inline constexpr int kStepsPerWork = 256;  // vector operations that take about one unit of work (see Stop)
 
 struct Settings {
   bool dirty_priority, starting_pair, improvement_bound, threshold_constraints, dirty_constraints,
@@ -21,8 +22,9 @@ struct Settings {
 };
 
 struct Counters {
-  std::int64_t nodes = 0, priority_choices = 0, starting_pair_cuts = 0, improvement_prunes = 0,
-               threshold_prunes = 0, dirty_prunes = 0, cache_prunes = 0;
+  std::int64_t nodes = 0, improvement_prunes = 0, threshold_prunes = 0, dirty_prunes = 0, cache_prunes = 0;
+  std::int64_t priority_choices = 0;    // the nodes that branched on another row than the first dirty one
+  std::int64_t starting_pair_cuts = 0;  // the cuts that separate the starting pair
 };
 
 }  // namespace mintree::witness

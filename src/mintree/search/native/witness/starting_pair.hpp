@@ -24,7 +24,7 @@ Pair closest_pair(const Prefixes<Width>& table, const Rows<Width>& rows, Stop& s
   Rows<Width> partners = rows;
   rows.each([&](int first) {
     if (seen++ % stride != 0) return;
-    stop.tick(1 + steps_per_row / 256);
+    stop.tick(1 + steps_per_row / kStepsPerWork);
     partners.remove(first);
     (partners - table.class_of(first)).each([&](int second) {
       Pair pair{0, first, second};

@@ -1,8 +1,8 @@
-// Subset caching (Staus 2024, section 7). No old cut parts the rows of a leaf, so the cuts left must make a
-// perfect tree for them, and for each of their subsets. Small leaves are solved on their own to find out.
+// Subset caching (Staus 2024, section 7). No existing cut parts the rows of a leaf, so the cuts left must
+// classify them, and each of their subsets. Small leaves are solved on their own to find out.
 //
-// An entry is a fact about its rows alone: its search inherits no witness, constraint or depth limit, and
-// a search that is stopped unwinds past the place where it would be stored. So entries serve every budget.
+// An entry depends on its rows alone, since its search inherits no witness, constraint or depth limit. So it
+// serves every budget. A search that is stopped throws before its result is stored.
 #pragma once
 
 #include <algorithm>
@@ -57,16 +57,17 @@ class SubsetCache {
   // Most leaves outlive their search node, so what is known of the latest ones is kept at hand.
   struct Recent {
     Set rows;
-    int least = 0, most = 0;  // cuts
+    int least = 0, most = 0;  // bounds on the cuts that they need
   };
 
   static std::size_t hash(const Set& rows) {
+    constexpr Word kGoldenRatio = 0x9E3779B97F4A7C15;  // the multiplier of Fibonacci hashing
     Word mixed = 0;
     for (int word = 0; word < rows.width(); ++word) {
-      mixed = (mixed ^ rows.word(word)) * 0x9E3779B97F4A7C15;
+      mixed = (mixed ^ rows.word(word)) * kGoldenRatio;
       mixed ^= mixed >> 32;
     }
-    return mixed * 0x9E3779B97F4A7C15 >> 32;
+    return mixed * kGoldenRatio >> 32;
   }
 
   void store(const Set& rows, int bound) {

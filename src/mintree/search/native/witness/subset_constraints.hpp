@@ -1,12 +1,13 @@
 // Subset constraints (Staus 2024, section 6): sets of rows, of which one must keep reaching a given vertex.
 // A perfect tree that violates one can be rewritten into another, no larger, that the search meets earlier.
 //
-// Threshold: the rows that a cut takes and the next narrower cut does not. Without them the narrower cut
-// does the same, in a tree of the same shape, so this holds under a depth limit too.
+// A threshold constraint holds the rows that a cut takes and the next narrower cut does not. Without them the
+// narrower cut does the same, in a tree of the same shape, so this rule holds under a depth limit too.
 //
-// Dirty: for a cut above an inner vertex, the dirty rows under the child that the corrected row is not under.
-// Without them that child's present subtree is perfect, whatever the number of classes, and the cut could
-// sit above the other child. That pushes the cut's own leaf down, so a depth limit forbids this rule.
+// A dirty constraint belongs to a cut above an inner vertex, one of whose children has the corrected row. It
+// holds the dirty rows of the other child. Without them that child's subtree is perfect, for any number of
+// classes, and the cut could sit above the first child. That pushes the cut's own leaf down, so a depth limit
+// forbids this rule. In an ensemble, a tree's dirty rows are all that it gets wrong, so no vote is lost.
 #pragma once
 
 #include <cstddef>

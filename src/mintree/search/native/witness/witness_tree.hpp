@@ -23,8 +23,8 @@ class WitnessTree {
   struct Vertex {
     int parent = kNone, height = 0;
     int witness = kNone;  // of a leaf
-    int taken = kNone,
-        rest = kNone;  // the children: for the ranks up to `rank` on `direction`, and for the others
+    int taken = kNone;    // the child for the ranks up to `rank` in `direction`
+    int rest = kNone;     // the child for the other rows
     int direction = 0, rank = 0;
     Set taken_rows;
   };
@@ -58,8 +58,7 @@ class WitnessTree {
   const Vertex& operator[](int vertex) const { return vertices_[vertex]; }
   Vertex& newest_cut() { return vertices_[2 * size_ - 1]; }
 
-  // For each direction, the lowest rank of a witness under `vertex`. A cut above it may take only lower
-  // ranks.
+  // For each direction, the lowest rank of a witness under `vertex`. A cut above it must stay below that.
   const Block* lowest(int vertex) const {
     return lowest_.data() + static_cast<std::size_t>(vertex) * blocks_;
   }
@@ -107,7 +106,7 @@ class WitnessTree {
   }
 
   // Moves down to the lowest vertex that all of the place's rows reach.
-  void sink(Place& place) const {
+  void descend(Place& place) const {
     for (; !is_leaf(place.vertex); ++place.depth) {
       const Vertex& cut = vertices_[place.vertex];
       const bool some_taken = place.rows.meets(cut.taken_rows);
@@ -130,7 +129,7 @@ class WitnessTree {
     }
   }
 
-  // With two classes, the first leaf may have the one that its witness lacks.
+  // In an ensemble, the first leaf may have the opposite class to its witness.
   Tree to_preorder(bool flips_first_leaf = false) const {
     Tree nodes;
     for (std::vector<int> waiting{root_}; !waiting.empty();) {
