@@ -1,4 +1,4 @@
-// The switches and counters of the core-guided search. docs/cores.md describes each.
+// The switches and counters of the core-guided search. solvers/cores/perfect.py describes each switch.
 #pragma once
 
 #include <array>
@@ -13,19 +13,19 @@ struct Switches {
 };
 
 enum Counter {
-  kNodes,
-  kOneCuts,
-  kCoreStore,
-  kRecent,
-  kReach,
-  kPooling,
-  kInterior,
-  kGroups,
-  kDeepest,
-  kLikedRows,
-  kClassBound,
-  kEvictions,
-  kDeferred,
+  kNodes,       // steps
+  kOneCuts,     // questions about one cut
+  kCoreStore,   // answers from the store
+  kRecent,      // answers from a direction's recent ones
+  kReach,       // directions closed by a prefix's core
+  kPooling,     // directions closed with no question
+  kInterior,    // times that its core closed all open directions
+  kGroups,      // groups closed by one core
+  kDeepest,     // stored cores taken
+  kLikedRows,   // stored cores that added no row
+  kClassBound,  // sets refuted
+  kEvictions,   // sets that the stores forgot
+  kDeferred,    // questions put off, as another thread had them
   kCounterCount
 };
 

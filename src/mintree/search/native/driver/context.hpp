@@ -12,16 +12,16 @@
 
 namespace mintree {
 
-// Each is a switch, a counter, or both. docs/bins.md and docs/bitsets.md say what they do and count.
+// Each is a switch, a counter, or both. solvers/cores/errors.py describes the switches. They count:
 enum Technique {
-  kNodes,
-  kDepthTwo,
-  kNeighbourBound,
-  kTolerance,
-  kSimilarityBound,
-  kCousinBound,
-  kErrorCache,
-  kBins
+  kNodes,            // sets of rows that were searched
+  kDepthTwo,         // calls of the solver for two levels
+  kNeighbourBound,   // ranges of cuts ruled out
+  kTolerance,        // sides left with a loose bound
+  kSimilarityBound,  // questions settled, or in bitsets cuts closed
+  kCousinBound,      // cuts closed, or in squares columns skipped
+  kErrorCache,       // questions settled, or in bitsets cuts whose bounds it raised
+  kBins              // bins whose rows were read. As a switch, it lets tests force the number of bins
 };
 inline constexpr std::array kTechniques{
     "nodes",       "depth_two", "neighbour_bound", "tolerance", "similarity_bound", "cousin_bound",
