@@ -6,7 +6,7 @@ option(MINTREE_FAST_PORTABLE "Optimise the portable build even if this machine r
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -32,7 +32,7 @@ if(MINTREE_SANITIZE)
 endif()
 
 function(add_extension name source)
-  nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS ${source})
+  nanobind_add_module(${name} STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${source})
   target_include_directories(${name} PRIVATE ${NATIVE})
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-psabi ${ARGN})
   target_link_options(${name} PRIVATE ${CHECKS})
