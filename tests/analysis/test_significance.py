@@ -1,8 +1,9 @@
+import pandas as pd
 import pytest
 from made_up_records import in_fold, record, treeless
 
 from mintree import analysis
-from mintree.analysis.tables.significance import notes_on_tests
+from mintree.analysis.tables.significance import notes_on_tests, wilcoxon_tests
 from mintree.errors import InputError
 
 
@@ -21,6 +22,13 @@ def test_exact_chances_are_corrected_as_holm_does(load):
     assert tests["p"].tolist() == pytest.approx([2 / 2**7, 2 / 2**7, 1])
     assert tests["p_Holm"].tolist() == pytest.approx([6 / 2**7, 6 / 2**7, 1])
     assert tests["significant"].tolist() == [True, True, False]
+
+
+def test_holms_factor_falls_from_the_least_chance_to_the_greatest():
+    losses = pd.DataFrame({"a": 0.0, "b": [1, 2, 3, 4, 5, 6, 7], "c": [-1, 13, 15, 17, 19, 21, -0.5]})
+    tests = wilcoxon_tests(losses)
+    assert tests["p"].tolist() == pytest.approx([2 / 2**7, 10 / 2**7, 10 / 2**7])
+    assert tests["p_Holm"].tolist() == pytest.approx([6 / 2**7, 20 / 2**7, 20 / 2**7])
 
 
 def test_a_new_label_for_the_same_runs_is_no_second_solver(load):

@@ -24,12 +24,27 @@ def folder(tmp_path, monkeypatch):
     Path("xor.csv").write_text("a,b,target\n0,0,né\n0,1,b\n1,0,b\n1,1,né\n", encoding="utf-8")
 
 
-def test_solving_a_small_file_imports_no_heavy_library():
-    script = "import sys, mintree.cli; mintree.cli.main(['solve', 'xor.csv']); print(*sys.modules)"
-    *answer, modules = subprocess.run([sys.executable, "-c", script], **PIPES).stdout.splitlines()
-    assert answer[-1].startswith("optimal: size 3")
-    heavy = {"pandas", "sklearn", "scipy", "matplotlib", "seaborn", "ortools", "pulp", "pyarrow", "pysat"}
-    assert not heavy & set(modules.split())
+def output_and_libraries(script):
+    script = f"import sys, lazy_loader, numpy.random; {script}; print(*sys.modules)"
+    *output, modules = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    public = {name.partition(".")[0] for name in modules.split() if not name.startswith("_")}
+    return output, public - sys.stdlib_module_names
+
+
+def test_a_first_solve_imports_no_library_but_numpy():
+    call = "mintree.solve([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])"
+    output, loaded = output_and_libraries(f"import mintree; print({call}.status)")
+    assert output == ["optimal"]
+    assert loaded - output_and_libraries("pass")[1] == {"mintree"}
+
+
+def test_solving_a_plain_file_imports_no_library_but_numpy_and_typer():
+    Path("plain.csv").write_text("a,b,target\n0,x,no\n0,y,yes\n1,x,yes\n1,y,no\n")
+    output, loaded = output_and_libraries("import mintree.cli; mintree.cli.main(['solve', 'plain.csv'])")
+    assert output[-1].startswith("optimal: size 3")
+    any_command = "import typer; app = typer.Typer(); app.command()(lambda n=1: n)"
+    any_command += "; app([], standalone_mode=False)"
+    assert loaded - output_and_libraries(any_command)[1] == {"mintree"}
 
 
 def test_json_stands_alone_whatever_the_solver_prints():

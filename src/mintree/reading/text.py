@@ -3,8 +3,6 @@
 import io
 from collections.abc import Iterator
 
-from charset_normalizer import from_bytes
-
 from mintree.errors import InputError
 from mintree.wording import Keyword, Message, Notify
 
@@ -31,6 +29,8 @@ def lines_of(utf8: bytes) -> Iterator[str]:
 
 
 def _as_usual(content: bytes, notify: Notify) -> str:
+    from charset_normalizer import from_bytes
+
     # A table is no prose: however messy it looks, it is text, and UTF-8 if it is valid as such.
     usual = _WIDE if b"\0" in content[:2] else _NARROW
     matches = from_bytes(content, cp_isolation=usual, threshold=1e9, preemptive_behaviour=False)

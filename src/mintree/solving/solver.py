@@ -20,7 +20,6 @@ from mintree.problem.spec import parse_spec, with_settings
 from mintree.search.exits import searching
 from mintree.search.native import TOO_DEEP
 from mintree.solving import catalogue
-from mintree.solving.isolation import search_in_child
 from mintree.solving.run import OnProgress, Run
 
 
@@ -220,6 +219,8 @@ class Solver(ABC):
                 _refute_if_impossible(run)
             if not run.is_settled:
                 if isolate:
+                    from mintree.solving.isolation import search_in_child
+
                     search_in_child(self.search, run)
                 else:
                     self.search(run)

@@ -11,7 +11,6 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
-from statsmodels.stats.multitest import multipletests
 
 from mintree.analysis.runs.measures import MEASURES, PROBLEM, by_problem
 from mintree.analysis.runs.outcomes import NothingToShow, finite_limits, measured_here
@@ -108,5 +107,6 @@ def wilcoxon_tests(losses: pd.DataFrame) -> pd.DataFrame:
             | {"B_better": (leads < 0).sum(), "p": wilcoxon(leads).pvalue if len(leads) > 1 else 1.0}
         )
     tests = pd.DataFrame(rows)
-    tests["p_Holm"] = multipletests(tests["p"], method="holm")[1]
+    # Holm's method: of n chances, the least counts n times, the next n - 1 times, and none overtakes another.
+    tests["p_Holm"] = (tests["p"].sort_values() * np.arange(len(tests), 0, -1)).cummax().clip(upper=1)
     return tests.assign(significant=tests["p_Holm"] < LEVEL, datasets_needed=datasets_needed(losses.shape[1]))

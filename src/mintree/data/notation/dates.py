@@ -5,12 +5,13 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from dateutil import parser
-
 from mintree.data.dataset import DateOrder
 
 USUAL_YEARS_FROM = 1969  # as in POSIX; dateutil's own century would move with today's date
-_MONTH = "(?:" + "|".join(name for names in parser.parserinfo.MONTHS for name in names) + r")\.?"
+_MONTH = (
+    r"(?:jan|january|feb|february|mar|march|apr|april|may|jun|june|jul|july|aug|august"
+    r"|sep|sept|september|oct|october|nov|november|dec|december)\.?"
+)
 _DAY, _YEAR = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)"
 _SHAPE = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
@@ -70,6 +71,8 @@ def _written(cell: str, order: DateOrder, years_from: int) -> datetime | None:
 
 @lru_cache(2**17)  # days and times recur, and dateutil is slow
 def _parsed(text: str) -> datetime:
+    from dateutil import parser
+
     return parser.parse(
         re.sub(r"(?i)^((?:1[3-9]|2\d):[\d:]+) ?pm", r"\1", text), default=_JANUARY
     )  # 13:05 PM
