@@ -8,7 +8,7 @@ import pytest
 PROBLEM = ("budget", "goal", "limits", "loss", "objective", "options", "problem", "result")
 MODULES = [
     *("api", "data.dataset", "estimator.optimal", "estimator.tuned", "selection.search"),
-    *("solving.registry", "solving.run", "solving.solver", "testing.conformance"),
+    *("tree.rank_tree", "solving.registry", "solving.run", "solving.solver", "testing.conformance"),
     *("encodings.cuts", "solvers.models.base", "solvers.models.sat_backend"),
     *(f"problem.{name}" for name in PROBLEM),
 ]

@@ -20,9 +20,9 @@ from mintree.solving import catalogue, registry
 
 project = "mintree"
 release = mintree.__version__
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "numpydoc"]
 root_doc = "README"
-include_patterns = ["*.md", "docs/**", "results/README.md", "src/mintree/benchmarks/facts/README.md"]
+include_patterns = ["*.md", "docs/**", "results/*.md", "src/mintree/benchmarks/facts/README.md"]
 exclude_patterns = [".*", "build", "docs/site/contents.md"]
 myst_heading_anchors = 4
 smartquotes = False  # or --flag would begin with a dash
@@ -30,8 +30,7 @@ smartquotes = False  # or --flag would begin with a dash
 default_role = "py:obj"
 autodoc_typehints = "none"  # the docstrings give the types
 autodoc_member_order = "bysource"
-napoleon_custom_sections = [("Attributes", "params_style")]
-napoleon_use_rtype = False
+autosummary_generate = numpydoc_show_class_members = False  # the pages name the public members
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
@@ -53,6 +52,8 @@ _TEMPLATES.globals |= {
 def _complete_page(app: Sphinx, page: str, source: list[str]) -> None:
     if page == root_doc:
         source[0] += "\n" + Path(app.confdir, "contents.md").read_text("utf-8")
+    elif page == "results/bounds":  # a bare table, as the report writes it
+        source[0] = f"# Best known bounds\n\n{source[0]}"
     elif page.startswith("docs/site/"):
         source[0] = _TEMPLATES.from_string(source[0]).render()
 

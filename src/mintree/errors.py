@@ -4,7 +4,7 @@ from mintree.wording import Keyword, Message
 
 
 class InputError(ValueError):
-    """Bad data or usage. The message names the cause and the place, and `str` words it for Python."""
+    """Bad data or usage, or a problem that the solver does not support. It names the cause and the place."""
 
     def __init__(self, *parts: object) -> None:
         self.message = Message(

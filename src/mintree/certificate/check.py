@@ -15,14 +15,32 @@ from mintree.errors import CheckError
 
 @dataclass(frozen=True)
 class Claim:
-    """What a certificate proves about the perfect trees within `max_size` and `max_depth`."""
+    """What a certificate proves about the perfect trees within `max_size` and `max_depth`.
+
+    Attributes
+    ----------
+    objective : {"size", "depth"}
+        What was minimised.
+    max_size, max_depth : int or None
+        The limits of the search.
+    lower_bound : int or None
+        No such tree has a lower objective. None if there is no such tree.
+    tie_bound : int
+        For the objective "depth": no tree of depth `lower_bound` has fewer cuts.
+    size, depth : int or None
+        Those of the certificate's tree, if it has one.
+    lemmas : int
+        The number of steps in the proof.
+    status : {"optimal", "feasible", "infeasible", "unknown"}
+        As in a result.
+    """
 
     objective: str
     max_size: int | None
     max_depth: int | None
-    lower_bound: int | None  # None: there is no such tree
-    tie_bound: int  # for the objective depth: at depth `lower_bound`, no tree has fewer cuts
-    size: int | None  # of the certificate's tree
+    lower_bound: int | None
+    tie_bound: int
+    size: int | None
     depth: int | None
     lemmas: int
 

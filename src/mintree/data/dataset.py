@@ -132,7 +132,23 @@ class Dataset:
         names: list[str] | None = None,
         weights: ArrayLike | None = None,
     ) -> Self:
-        """From a matrix of numbers, and each row's class."""
+        """Make a table from a matrix of numbers.
+
+        Parameters
+        ----------
+        values : array-like of shape (rows, columns)
+            Finite numbers.
+        classes : array-like of shape (rows,)
+            Each row's class, or its number for regression.
+        names : list of str, optional
+            The columns' names; by default x0, x1 and so on.
+        weights : array-like of shape (rows,), optional
+            A weight of 0 or more for each row.
+
+        Returns
+        -------
+        Dataset
+        """
         matrix = np.array(values, dtype=np.float64)
         distinct, labels = np.unique(np.asarray(classes), return_inverse=True)
         names = names or [f"x{column}" for column in range(matrix.shape[-1])]

@@ -182,11 +182,12 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
     status_ : {"optimal", "feasible", "unknown"}
         "feasible" is not proven best. "unknown" is a tree that a limit left to be grown on a sample.
     objective_ : float or None
-        The objective that the search reached; None if the status is "unknown".
+        The objective that the search reached: the cuts, the errors or the Brier sum, for example. None if
+        the status is "unknown".
     lower_bound_ : float
         The proven bound on the objective.
     feature_importances_ : ndarray of shape (n_features_in_,)
-        Each column's share of the fall in Gini impurity.
+        Each column's share of the fall in weighted Gini impurity. Its categories count together.
     classes_ : ndarray
         The classes, in the order of the columns of `predict_proba`.
     n_features_in_ : int
@@ -197,6 +198,26 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
     See Also
     --------
     MinTreeClassifierCV : Chooses the size by cross-validation, as noisy data needs.
+
+    Notes
+    -----
+    If the most accurate tree within a limit is perfect, the time left goes to finding the smallest such tree.
+
+    Where equal rows take the class of their weighted majority, a tie goes to the first class.
+    `predict_proba` still gives the shares of the classes as they were given.
+
+    Whole-number weights equal repeated rows, and a weight of 0 a removed row, unless `min_samples_leaf`
+    counts them. Up to a million cells, rows are sorted and merged first, so a search that finishes quickly
+    gives the same tree in any order of the rows.
+
+    With ``missing="value"``, a missing value in a column that had none in training goes to the side of a cut
+    with more training rows. In a column of categories, it is none of them.
+
+    If the solver has no tree at a limit, `fit` spends 0.4 seconds more on a greedy one. If that is too
+    little, or the table has no room in the memory limit, it grows one on a sample, which may err.
+
+    Some tables of scikit-learn's ``check_estimator`` have random classes, which are too hard to prove. A low
+    `time_limit` saves waiting for them.
 
     Examples
     --------

@@ -34,9 +34,10 @@ class Limits:
     seconds : float, default=60
         Wall time; it may be infinite.
     memory_mb : float, default=4096
-        The megabytes that the search may add to the table as it was read.
+        The megabytes that the search may add to the table as it was read. If setting up alone needs more,
+        and over 32 MB, the search ends at once, with a single leaf if the goal allows one.
     threads : int, default=1
-        The most threads.
+        The most threads, up to 1,024.
 
     Examples
     --------

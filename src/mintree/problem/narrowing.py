@@ -87,6 +87,7 @@ def narrowed(problem: Problem, memory_bytes: int) -> Narrowing:
         worst = goal.loss_function.worst_row_cost(problem.searched) or 1
         is_needed = (rows >= goal.least_leaf) & (weights > (-1 if price is None else int(price // worst)))
     columns = len(np.unique(values.sources[is_coded]))
+    # Each column gets its few, or up to 8 times as many if the limit has 128 bytes for each of their cells.
     few, affordable = coded.FEW_CATEGORIES * columns, memory_bytes / BYTES_A_CELL / len(data)
     room = int(max(few, affordable, TALL_FACTOR * min(few, affordable)))
     # Categories of equal weight stay or go together, so that their names decide nothing.

@@ -83,14 +83,16 @@ class Result:
 
     @property
     def size(self) -> int | None:
+        """The number of cuts, in all the trees together. None without a tree."""
         return None if self.model is None else self.model.size
 
     @property
     def depth(self) -> int | None:
+        """The number of cuts on the longest path. None without a tree."""
         return None if self.model is None else self.model.depth
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that `solve --json` prints."""
+        """Return the object that ``mintree solve --json`` prints. See docs/formats.md."""
         names = ["solver", "status", "objective", "lower_bound", "size", "depth", "errors", "seconds"]
         names += ["stats", "ended", "message"]
         tree = None if self.tree is None else self.tree.to_nested()

@@ -41,16 +41,20 @@ _LARGEST_BOUND = 1e300  # results hold floats
 
 
 class Run:
-    """A solver reports through `offer`, `prove` and `refute`; the status follows from those alone.
+    """One search in progress, which gives a solver its table, its goal and its clock.
 
+    The solver reports through `offer`, `prove` and `refute`, and the status follows from those alone.
     Each report that improves on the run goes to the `listeners` as an event, which another run can `apply`.
 
     Attributes
     ----------
     table : RankedTable
-        The rows to search: `ranks`, `labels` and `weights`.
+        The rows to search. `ranks` has each value's rank in its column, `labels` each row's class as a
+        number, and `weights` its weight as a whole number.
     goal : Goal
+        The objective and the constraints.
     limits : Limits
+        The time, memory and threads that the search may use.
     lower_bound, upper_bound : number
         The proven bound, and the objective of the best tree.
     slack : number
@@ -105,9 +109,11 @@ class Run:
 
     @property
     def seconds_left(self) -> float:
+        """The time until the limit, or 0 after it."""
         return max(0.0, self.limits.seconds - (time.perf_counter() - self._start))
 
     def check_time(self) -> None:
+        """Raise TimeoutError if the time is up. A search calls this often."""
         check_exit()
         if not self.seconds_left:
             raise TimeoutError
@@ -144,6 +150,16 @@ class Run:
         """Measure a tree on the original rows, and keep it if it meets the constraints and is the best.
 
         Where the goal has several trees, their vote is measured, and a single tree gets leaves beside it.
+
+        Parameters
+        ----------
+        candidate : RankTree or RankEnsemble
+            The solver's answer so far.
+
+        Returns
+        -------
+        Measures
+            Its `size`, `depth` and `errors`, whether or not it was kept.
         """
         measured = self.checker.measure(candidate)
         if self._beats(measured, self._best_offered) and (found := self.checker.accept(measured)):
@@ -233,10 +249,12 @@ class Run:
         self._stats.update({} if counters is self._stats else counters)
 
     def count(self, counter: str, amount: float = 1) -> None:
+        """Add to a counter in `stats`."""
         self._stats[counter] = self._stats.get(counter, 0) + amount
 
     @contextmanager
     def timing(self, counter: str) -> Iterator[None]:
+        """Add the seconds of a ``with`` block to a counter, also if the search is killed within it."""
         self.check_time()
         self.apply(Timing(counter, start := time.monotonic()))
         try:

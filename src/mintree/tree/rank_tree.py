@@ -9,30 +9,51 @@ LEAF = -1
 
 @dataclass(frozen=True)
 class RankTree:
-    """Nodes in preorder: (column, rank) sends ranks up to its own left, and (LEAF, label) is a leaf."""
+    """The tree that a solver reports, in the columns, ranks and labels of ``run.table``.
+
+    Attributes
+    ----------
+    nodes : tuple of pairs of int
+        The nodes in preorder. A cut is (column, rank), and a leaf is (-1, label).
+
+    Examples
+    --------
+    >>> RankTree.cut(2, 0, RankTree.leaf(0), RankTree.leaf(1))
+    RankTree(nodes=((2, 0), (-1, 0), (-1, 1)))
+    """
 
     nodes: tuple[tuple[int, int], ...]
 
     @classmethod
     def leaf(cls, label: int) -> Self:
+        """Make a leaf with the class `label`."""
         return cls(((LEAF, int(label)),))
 
     @classmethod
     def cut(cls, column: int, rank: int, left: "RankTree", right: "RankTree") -> Self:
+        """Make a tree that sends a row to `left` if its rank in `column` is at most `rank`."""
         return cls(((int(column), int(rank)), *left.nodes, *right.nodes))
 
     @classmethod
     def from_preorder(cls, nodes: Iterable[Iterable[int]]) -> Self:
+        """Make a tree from pairs of any kind of integer, such as the rows of an array."""
         return cls(tuple((int(column), int(value)) for column, value in nodes))
 
     @property
     def size(self) -> int:
+        """The number of cuts."""
         return len(self.nodes) // 2
 
 
 @dataclass(frozen=True)
 class RankEnsemble:
-    """Trees that vote by majority."""
+    """The ensemble that a solver reports: trees that vote by majority.
+
+    Parameters
+    ----------
+    trees : tuple of RankTree
+        As many as the goal asks for.
+    """
 
     trees: tuple[RankTree, ...]
 
@@ -47,6 +68,7 @@ class RankEnsemble:
 
     @property
     def size(self) -> int:
+        """The number of cuts in all the trees."""
         return sum(tree.size for tree in self.trees)
 
 
