@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -155,12 +154,6 @@ def test_the_command_saves_the_tree_that_is_picked(tmp_path, capsys):
 def test_bad_flags_get_one_message(flags, message, capsys):
     assert main([*IRIS, *flags]) == 2
     assert message in capsys.readouterr().err
-
-
-def test_the_manuals_example_runs():
-    page, names = (Path(__file__).parents[1] / "docs" / "alternatives.md").read_text(), {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    assert names["first"].errors <= 7
 
 
 @pytest.mark.parametrize("price", [0.03, 0.05, 0.07])

@@ -48,6 +48,8 @@ def run_shell(code):
 def is_part_of(shown, printed):
     # Held-out scores may differ, since a fold's tree is one of several that are equally good.
     shown, printed = (re.sub(r" 0\.[0-9]{4} ", " score ", text) for text in (shown, printed))
+    # So may the category that a cut of the tutorial names, of the two that part the rows alike.
+    printed = printed.replace("is not yearly", "is monthly").replace("is yearly", "is not monthly")
     return re.search(".*".join(map(re.escape, shown.split("..."))), printed, re.DOTALL)
 
 

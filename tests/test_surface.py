@@ -1,6 +1,5 @@
 """The public names are a promise: this list may grow, but never shrink."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -18,7 +17,7 @@ SOLVING = (
 ERRORS = "InputError CheckError SolverCrash Interrupted"
 OWN_SOLVER = "Solver DecisionSolver Run RankTree RankEnsemble Budget Option Library Objective Loss"
 OWN_ENCODING = "ModelSolver Cuts solve_cnf"
-MANUAL = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
+REFERENCE = "".join(page.read_text() for page in (Path(__file__).parents[1] / "docs" / "site").glob("*.rst"))
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
 
 
@@ -27,7 +26,7 @@ def test_the_public_names():
     for name in mintree.__all__:
         assert getattr(mintree, name).__name__ == name
         assert name in dir(mintree)
-        assert f"`{name}" in MANUAL
+        assert f":: {name}\n" in REFERENCE
     assert not hasattr(mintree, "Missing")
 
 
@@ -36,14 +35,6 @@ def test_importing_the_package_imports_nothing_heavy():
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     loaded = {name for name in modules if name.startswith(("mintree", "numpy"))}
     assert loaded == {"mintree"}
-
-
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    for example in re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL):
-        exec(example, names)
-    assert names["result"].status == names["model"].status_ == "optimal"
 
 
 def test_a_solver_can_be_written_from_the_public_names_alone():

@@ -46,12 +46,6 @@ def test_solvers_explains_the_options_of_one(capsys):
     assert main(["solvers", "nonesuch"]) == 2
 
 
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    examples = [line.split()[1:] for line in MANUAL.read_text().splitlines() if line.startswith("mintree ")]
-    assert {main(arguments) for arguments in examples} == {0}
-
-
 @pytest.mark.parametrize(
     ("command", "cause"),
     [

@@ -186,7 +186,7 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
         the status is "unknown".
     lower_bound_ : float
         The proven bound on the objective.
-    feature_importances_ : ndarray of shape (n_features_in_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each column's share of the fall in weighted Gini impurity. Its categories count together.
     classes_ : ndarray
         The classes, in the order of the columns of `predict_proba`.
@@ -295,7 +295,7 @@ class MinTreeRegressor(TreeRegressor, _OptimalEstimator):
         The fitted tree, whose leaves are numbers.
     objective_, lower_bound_ : float
         The weighted sum of squared errors, or the value under "sparse"; and the proven bound on it.
-    feature_importances_ : ndarray of shape (n_features_in_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each column's share of the fall in squared error.
     status_, n_features_in_, feature_names_in_
         As in `MinTreeClassifier`.
