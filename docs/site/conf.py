@@ -6,7 +6,7 @@ of the reference, in this folder, are Jinja templates that the code fills.
 
 import re
 import shutil
-from pathlib import Path
+from posixpath import normpath
 
 import jinja2
 import typer
@@ -23,7 +23,7 @@ release = mintree.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc", "numpydoc"]
 root_doc = "README"
 include_patterns = ["*.md", "docs/**", "results/*.md", "src/mintree/benchmarks/facts/README.md"]
-exclude_patterns = [".*", "build", "docs/site/contents.md"]
+exclude_patterns = [".*", "build"]
 myst_heading_anchors = 4
 smartquotes = False  # or --flag would begin with a dash
 
@@ -39,6 +39,11 @@ html_static_path = ["static"]
 html_css_files = ["manual.css"]
 html_copy_source = html_show_copyright = html_use_index = html_domain_indices = False
 
+# The pages of the reference, by the written page that they follow.
+_REFERENCE = {
+    "commands.md": ("flags", "solvers"),
+    "python.md": ("solving", "estimators", "trees", "extending", "studies"),
+}
 _COMMAND_LINE = command_line(COMMANDS)
 _TEMPLATES = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
 _TEMPLATES.filters |= {function.__name__: function for function in (departures, purpose, spell, supported)}
@@ -49,9 +54,22 @@ _TEMPLATES.globals |= {
 }
 
 
+def _sidebar(contents: str) -> str:
+    """Turn each paragraph of links in the manual's contents into a part of the sidebar."""
+    lines = []
+    for caption, links in re.findall(r"\*\*(.+?):\*\*(.+?)(?:\n\n|\Z)", contents, re.DOTALL):
+        lines += ["", "```{toctree}", ":hidden:", f":caption: {caption}", ""]
+        for title, link in re.findall(r"\[(.+?)\]\((.+?)\)", links):
+            page = normpath(f"docs/{link}").removesuffix(".md")
+            lines += [f"{title} <{'self' if page == root_doc else page}>"]
+            lines += [f"docs/site/{name}" for name in _REFERENCE.get(link, ())]
+        lines += ["```"]
+    return "\n".join(lines)
+
+
 def _complete_page(app: Sphinx, page: str, source: list[str]) -> None:
     if page == root_doc:
-        source[0] += "\n" + Path(app.confdir, "contents.md").read_text("utf-8")
+        source[0] += _sidebar((app.srcdir / "docs" / "README.md").read_text("utf-8"))
     elif page == "results/bounds":  # a bare table, as the report writes it
         source[0] = f"# Best known bounds\n\n{source[0]}"
     elif page.startswith("docs/site/"):

@@ -24,7 +24,7 @@ class Objective(ABC):
         What an axis calls the optimum.
     parameters : dict
         Each parameter's name and meaning. The values are in `settings`, as exact fractions of 0 or more.
-        The flag `--lambda` sets one that is named "lambda_".
+        The flag `--lambda` sets one that is named `lambda_`.
     minds : tuple of str
         Those of "size", "depth" and "errors" on which the value depends; by default all. Without "errors",
         the goal's `max_errors` limits them instead.
