@@ -16,7 +16,10 @@ def report(
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: the first folder.")
     ] = None,
     formats: Annotated[
-        str, typer.Option(help="Of the figures. Solved over time is always a PNG and a PDF too.")
+        str,
+        typer.Option(
+            metavar="A,B", help="The figures' formats. solved_over_time is always a PNG and a PDF too."
+        ),
     ] = "pdf,svg,png",
     witty: Annotated[
         bool,

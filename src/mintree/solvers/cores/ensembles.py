@@ -9,11 +9,9 @@ from mintree.solving.run import Run
 from mintree.solving.single_first import offer_single_trees
 
 OPTIONS = (
-    Option("tree_store", True, "keep each tree's right rows, to settle the sets within them"),
-    Option("vote_store", True, "keep why each unfinished ensemble fails, to refute the harder ones"),
-    Option(
-        "lookahead", True, "test the rows that can afford no further wrong vote against each tree to come"
-    ),
+    Option("tree_store", True, "for ensembles: keep the rows that each tree gets right, to settle subsets"),
+    Option("vote_store", True, "for ensembles: keep why each unfinished one fails, to refute harder ones"),
+    Option("lookahead", True, "for ensembles: test the required rows against each tree to come"),
 )
 SHARED_SWITCHES = ("core_store", "pooling", "interior", "liked_rows", "working_set")
 

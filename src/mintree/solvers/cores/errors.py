@@ -19,7 +19,7 @@ from mintree.tree.check import Measures
 from mintree.tree.rank_tree import RankTree
 
 OPTIONS = (
-    Option("kernel", "auto", "with errors: the exact search; by the table's shape", ("auto", *KERNELS)),
+    Option("kernel", "auto", "with errors: which search; auto goes by the table's shape", ("auto", *KERNELS)),
     Option("depth_two", True, "with errors: solve depth 2 from counts, without recursion"),
     Option("neighbour_bound", True, "with errors: let a solved threshold rule out its neighbours"),
     Option("tolerance", True, "with errors: settle for a near bound where the exact value is not needed"),
