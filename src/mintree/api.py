@@ -18,7 +18,8 @@ from mintree.reading.frames import to_dataset
 from mintree.reading.options import Conflicts, Missing, ReadOptions
 from mintree.solving import registry
 from mintree.solving.advice import warn_of_noise
-from mintree.solving.alternatives import Alternatives, Request
+from mintree.solving.alternatives import Alternatives
+from mintree.solving.alternatives.request import Request
 from mintree.solving.pipeline import TO_SOLVE, Pipeline
 from mintree.solving.run import OnProgress
 from mintree.solving.solver import Solver

@@ -52,6 +52,10 @@ def write_text(path: str | Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8")
 
 
+def write_bytes(path: str | Path, content: bytes) -> None:
+    write_pieces(path, [content])
+
+
 def write_pieces(path: str | Path, pieces: Iterable[bytes]) -> None:
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         file.writelines(pieces)

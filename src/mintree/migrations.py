@@ -11,6 +11,8 @@ from types import ModuleType
 from typing import Any
 
 OLD_READ_KEYS = ("old_kinds",)
+# The switches that old records have and no solver has now, with their defaults.
+REMOVED_SWITCHES: dict[str, Any] = {"pair_packing": False, "parts_bound": True}
 # For each old format of certificate, the versions of the reading rules that its writer may have used.
 CERTIFICATE_RULES = {1: (1,), 2: (2, 1)}
 RELEASE_OF_RULES = {1: "0.1.0", 2: "0.2.0"}

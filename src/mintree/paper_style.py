@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from mintree.errors import InputError
-from mintree.files import atomic_path
+from mintree.files import write_bytes
 
 WIDTH = 3.4  # inches
 FORMATS = ("pdf", "svg", "png")
@@ -127,5 +127,4 @@ def save_figure(figure: Figure, path: str | Path) -> None:
     """
     if (extension := Path(path).suffix.lower().removeprefix(".")) not in FORMATS:
         raise InputError(f"cannot write {path}: a figure's suffix is one of {', '.join(FORMATS)}")
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(render(figure, extension))
+    write_bytes(path, render(figure, extension))

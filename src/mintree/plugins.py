@@ -2,11 +2,12 @@
 
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from mintree.errors import InputError
 
@@ -21,9 +22,23 @@ def load_class(path: str, base: type, title: str) -> type:
         found = getattr(import_module(module), attribute)
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"{title} is not a subclass of mintree.{base.__name__}")
-    if missing := sorted(getattr(found, "__abstractmethods__", ())):
+    return _complete(found, title)
+
+
+def class_named(name: str, base: Any, built_in: Mapping[str, type]) -> Any:
+    """The objective or loss of that name: built in, in `base.by_name`, or `package.module.Class`."""
+    noun = base.__name__.lower()
+    if found := built_in.get(name) or base.by_name.get(name):
+        return _complete(found, f"the {noun} {name!r}")
+    if "." not in name.strip("."):
+        raise InputError(f"unknown {noun} {name!r}; use {', '.join(built_in)}, or package.module.Class")
+    return load_class(name, base, f"the {noun} {name!r}")
+
+
+def _complete(kind: type, title: str) -> type:
+    if missing := sorted(getattr(kind, "__abstractmethods__", ())):
         raise InputError(f"{title} does not define {', '.join(missing)}")
-    return found
+    return kind
 
 
 @contextmanager

@@ -74,9 +74,7 @@ class Retry(Message):
         if front_end is FrontEnd.PYTHON:
             return ""
         settings = dict(self._settings)
-        needs_loss = settings.pop(
-            "numeric_target", False
-        )  # which is no setting of its own: a loss implies it
+        needs_loss = settings.pop("numeric_target", False)  # it has no flag or key: a loss implies it
         if front_end is FrontEnd.STUDY:
             keys = (f"\n  read.{name} = {json.dumps(x, ensure_ascii=False)}" for name, x in settings.items())
             return (

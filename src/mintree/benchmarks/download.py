@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mintree.errors import InputError
+from mintree.files import write_bytes
 
 # PMLB has since renamed or changed many of these sets, so the commit is pinned.
 PMLB_URL = (
@@ -30,6 +31,13 @@ def cache_folder() -> Path:
     import pooch
 
     return Path(pooch.os_cache("mintree"))
+
+
+def keep_in_cache(path: Path, content: bytes) -> None:
+    """A download is of use without a cache too, so a failure to write it is no error."""
+    with suppress(OSError, InputError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_bytes(path, content)
 
 
 def pmlb_file(file: str, sha256: str) -> Path:

@@ -9,10 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote, urlparse
 
-from mintree.benchmarks.download import TIMEOUT_SECONDS, cause_of
+from mintree.benchmarks.download import TIMEOUT_SECONDS, cause_of, keep_in_cache
 from mintree.data import limits
 from mintree.errors import InputError
-from mintree.files import atomic_path
 from mintree.reading.content import read_content
 from mintree.reading.table import Cells
 from mintree.reading.text import as_utf8
@@ -47,10 +46,7 @@ def _file(url: str, md5: str | None = None) -> bytes:
             return content
     if not _is_whole(content := _download(url), md5):
         raise InputError("the download from OpenML is damaged; try again later")
-    with suppress(OSError, InputError):  # without a cache, the set is still of use
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_path(cached) as scratch:
-            scratch.write_bytes(gzip.compress(content, compresslevel=1))
+    keep_in_cache(cached, gzip.compress(content, compresslevel=1))
     return content
 
 

@@ -4,13 +4,11 @@ import difflib
 import io
 import re
 import zlib
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mintree.benchmarks import download
 from mintree.errors import InputError
-from mintree.files import atomic_path
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -27,10 +25,7 @@ def pmlb_frame(name: str) -> "DataFrame":
             return _frame(path, f"{path}; delete it to download it again")
     content = _download(name, file)
     frame = _frame(io.BytesIO(content), f"the download of {name}; try again")
-    with suppress(OSError, InputError):  # without a cache, the set is still of use
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_path(cached) as scratch:
-            scratch.write_bytes(content)
+    download.keep_in_cache(cached, content)
     return frame
 
 

@@ -17,7 +17,9 @@ from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.result import Result
 from mintree.solving import registry
-from mintree.solving.alternatives import DEFAULT_TOP, Alternatives, Request, Summary
+from mintree.solving.alternatives import Alternatives
+from mintree.solving.alternatives.request import DEFAULT_TOP, Request
+from mintree.solving.alternatives.summary import Summary
 from mintree.tree import deep_json
 from mintree.wording import count_of
 

@@ -158,6 +158,11 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def total_weight(self) -> float:
+        """The sum of the weights; without any, the number of rows."""
+        return len(self) if self.weights is None else float(self.weights.sum())
+
     @cached_property
     def numeric_targets(self) -> NDArray[np.float64]:
         """Each row's target as a number. InputError if the classes are text."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
-from mintree.plugins import load_class
+from mintree.plugins import class_named
 from mintree.tree.check import LeafMaker, class_leaves, rows_by_leaf
 from mintree.tree.ensemble import Model, trees_of
 from mintree.tree.nodes import Leaf, node_values, predictions
@@ -311,10 +311,4 @@ BUILT_IN = {name: kind for name, kind in Loss.by_name.items() if kind.__module__
 
 def loss_named(name: str) -> Loss:
     """The loss behind a built-in name or `package.module.Class`."""
-    kind: Any = BUILT_IN.get(name) or Loss.by_name.get(name)
-    if kind is None and "." not in name.strip("."):
-        raise InputError(f"unknown loss {name!r}; use {', '.join(BUILT_IN)}, or package.module.Class")
-    kind = kind or load_class(name, Loss, f"the loss {name!r}")
-    if missing := sorted(kind.__abstractmethods__):
-        raise InputError(f"the loss {name!r} does not define {', '.join(missing)}")
-    return kind()
+    return class_named(name, Loss, BUILT_IN)()

@@ -2,8 +2,7 @@
 
 from fractions import Fraction
 
-from mintree.errors import InputError
-from mintree.plugins import load_class
+from mintree.plugins import class_named
 from mintree.problem.objective import Objective, Value
 from mintree.tree.check import Measures
 
@@ -63,8 +62,4 @@ BUILT_IN = {name: kind for name, kind in Objective.by_name.items() if kind.__mod
 
 def objective_class(name: str) -> type[Objective]:
     """The class behind a built-in name or `package.module.Class`."""
-    if found := BUILT_IN.get(name) or Objective.by_name.get(name):
-        return found
-    if "." not in name.strip("."):
-        raise InputError(f"unknown objective {name!r}; use {', '.join(BUILT_IN)}, or package.module.Class")
-    return load_class(name, Objective, f"the objective {name!r}")
+    return class_named(name, Objective, BUILT_IN)

@@ -4,6 +4,7 @@ import os
 import pickle
 import resource
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable
@@ -27,6 +28,11 @@ def redirect_streams() -> None:
     _inherited_streams.extend((sys.stdout, sys.stderr))
     sys.stdout = os.fdopen(nowhere, "w")
     sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
+
+
+def use_scratch_folder(folder: str) -> None:
+    """Put all temporary files there, for the parent to remove: a killed child cannot remove its own."""
+    tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = folder
 
 
 def serve(work: Work, pipe: Connection) -> None:

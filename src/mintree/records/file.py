@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from mintree.errors import InputError
-from mintree.files import atomic_path
+from mintree.files import write_bytes
 from mintree.records.migration import from_format_1, with_wording
 from mintree.records.record import FORMAT, Record
 
@@ -39,8 +39,7 @@ def set_aside(folder: Path, places: Collection[int]) -> None:
             with (folder / REPLACED_NAME).open("ab") as file:
                 file.write(moved)
             kept = b"".join(line for line, goes in lines if not goes)
-            with atomic_path(path) as scratch:
-                scratch.write_bytes(gzip.compress(kept) if path.suffix == ".gz" else kept)
+            write_bytes(path, gzip.compress(kept) if path.suffix == ".gz" else kept)
 
 
 def _entries(path: Path) -> Iterator[tuple[bytes, Record]]:

@@ -16,7 +16,7 @@ PROVEN = ("optimal", "infeasible")
 FAILED = ("crash", "error", "unsupported")
 LONG_WAIT = 0.1  # of a run's wall time
 _NOTICEABLE_WAIT = 0.01  # seconds; even an idle machine makes a new process wait for less
-_GOAL_DEFAULTS = {field.name.rstrip("_"): field.default for field in fields(Goal) if field.init}
+GOAL_DEFAULTS = {field.name.rstrip("_"): field.default for field in fields(Goal) if field.init}
 _LARGEST = 1e300  # a float has room for a report's sums of such numbers
 _LARGEST_COUNT = 2**63 - 1  # what a column of whole numbers holds
 
@@ -212,9 +212,9 @@ def improves_over_time(trace: Sequence[Point]) -> bool:
 def without_defaults(goal: dict[str, Any]) -> dict[str, Any]:
     """A goal's fields in one order and spelling, whichever release wrote them."""
     harmless = {one.keyword: None for one in CONSTRAINTS if goal.get(one.keyword) == one.harmless}
-    filled = _GOAL_DEFAULTS | goal | harmless
+    filled = GOAL_DEFAULTS | goal | harmless
     return {
         name: float(value) if name == "lambda" and isinstance(value, int) else value
         for name, value in filled.items()
-        if value != _GOAL_DEFAULTS.get(name)
+        if value != GOAL_DEFAULTS.get(name)
     }

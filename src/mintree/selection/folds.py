@@ -74,16 +74,14 @@ class Folds:
     def score(self, fold: int, trees: Mapping[Goal, Tree]) -> dict[Goal, Outcome]:
         rows = self._splits[fold][1]
         test = replace(self._data.take(rows), weights=None if self._weights is None else self._weights[rows])
-        weight = len(test) if test.weights is None else float(test.weights.sum())
         distinct = {id(tree): tree for tree in trees.values()}  # one tree is often the best for many goals
         outcomes = {}
         for key, tree in distinct.items():
             score = self._metric.score(tree, test)
             if self._metric.is_relative:
                 score = 1 + score / self._variance
-            outcomes[key] = Outcome(
-                score, weight, len(test), measure(tree, test).errors if tree.classes else None
-            )
+            wrong_rows = measure(tree, test).errors if tree.classes else None
+            outcomes[key] = Outcome(score, test.total_weight, len(test), wrong_rows)
         return {goal: outcomes[id(tree)] for goal, tree in trees.items()}
 
     @cached_property

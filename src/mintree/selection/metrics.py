@@ -80,8 +80,7 @@ def negative_squared_error(tree: Tree, test: Dataset) -> float:
 
 
 def _mean_cost(loss: Brier | Squared, tree: Tree, test: Dataset) -> float:
-    weight = len(test) if test.weights is None else float(test.weights.sum())
-    return loss.assess(tree, test, test.weights).cost / weight
+    return loss.assess(tree, test, test.weights).cost / test.total_weight
 
 
 def _merged(tree: Tree, test: Dataset) -> tuple[NDArray, NDArray, NDArray]:

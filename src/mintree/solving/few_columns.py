@@ -18,7 +18,7 @@ from mintree.problem.rules import directions, rule_text
 from mintree.solving.events import BoundProven, Event, TreeFound
 from mintree.solving.run import Run
 from mintree.solving.subsearch import Search, subsearch
-from mintree.tree.rank_tree import LEAF, RankTree
+from mintree.tree.rank_tree import LEAF, RankTree, widened
 
 _FIRST_SHARE = 0.05  # of the time limit, for one inner search; each further try gets twice as much
 _MOST_FIRST_SECONDS = 3.0
@@ -104,13 +104,10 @@ class _ColumnSearch:
         signs = {column: sign for column, sign in directions(run.goal.monotone).items() if column in columns}
         goal = replace(run.goal, max_columns=None, class_weight=None, monotone=rule_text("monotone", signs))
 
-        def widened(tree: RankTree) -> RankTree:
-            return RankTree(tuple((at if at == LEAF else places[at], rank) for at, rank in tree.nodes))
-
         def listen(inner: Run, event: Event) -> None:
             if isinstance(event, TreeFound) and isinstance(event.tree, RankTree):
                 if inner.required_bounds(inner.best) <= run.required_bounds(run.best):
-                    run.offer(widened(event.tree))
+                    run.offer(widened(event.tree, places))
             elif isinstance(event, BoundProven):
                 bounds = event.lower_bound, event.tie_bound
                 if len(places) == len(self._column_of):
@@ -121,7 +118,7 @@ class _ColumnSearch:
         problem = Problem(run.problem.searched.with_features(places), goal)
         seconds = self._seconds * 2 ** min(branch.tries, 60)
         inner = subsearch(run, self._search, problem, seconds, listen, is_optional=bool(branch.open))
-        nodes = widened(inner.best_tree).nodes if inner.best_tree else ()
+        nodes = widened(inner.best_tree, places).nodes if inner.best_tree else ()
         return inner, _leaves_by_column(nodes, self._column_of)
 
 

@@ -1,11 +1,11 @@
 """Runs a search in a child process, so that limits and Ctrl-C hold for code that cannot be interrupted."""
 
-import os
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 
 from mintree.process.child import Child
+from mintree.process.child_side import use_scratch_folder
 from mintree.process.signals import signals_held
 from mintree.solving.events import Listener
 from mintree.solving.run import Run
@@ -17,9 +17,7 @@ def search_in_child(search: Callable[[Run], None], run: Run) -> None:
     """Like `search(run)`. Each event reaches `run` as it happens, so killing the child loses none."""
 
     def work(send: Listener) -> None:
-        tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = (
-            scratch  # a killed child cannot clean up
-        )
+        use_scratch_folder(scratch)
         run.listeners[:], run.on_progress = [send], None
         search(run)
 

@@ -15,7 +15,7 @@ from mintree.problem.options import Option
 from mintree.search.costs import MinLeaf
 from mintree.solving.run import Run
 from mintree.tree.check import Measures
-from mintree.tree.rank_tree import RankModel, RankTree
+from mintree.tree.rank_tree import RankModel
 
 # Given that the answer lies in low..high, and that `high` needs no asking: the next value to ask about.
 STRATEGIES: dict[str, Callable[[int, int], int]] = {
@@ -25,9 +25,8 @@ STRATEGIES: dict[str, Callable[[int, int], int]] = {
 }
 STRATEGY = Option("strategy", "ascending", "the order in which budgets are tried", tuple(STRATEGIES))
 
-# Returns a tree within the budget, or None if it is proven that there is none.
-Decide = Callable[[Budget], RankTree | None]
-DecideModel = Callable[[Budget], RankModel | None]  # likewise, where the goal may have several trees
+# Returns a tree or an ensemble within the budget, or None if it is proven that there is none.
+DecideModel = Callable[[Budget], RankModel | None]
 # Offers the run a tree with the fewest errors within the budget, if there is one. Meanwhile it may pass
 # bounds on those errors to its second argument.
 Minimise = Callable[[Budget, Callable[[int], None]], None]

@@ -14,7 +14,7 @@ from mintree.tree.tally import tally
 LeafMaker = Callable[[int, NDArray[np.intp]], Leaf]  # from a solver's label, and the rows that reach it
 
 
-class Model(Protocol):
+class Classifier(Protocol):
     """A tree or an ensemble."""
 
     @property
@@ -30,11 +30,11 @@ class Measures(NamedTuple):
     errors: Any  # the total loss; by default the wrong rows, or their weight
 
 
-def wrong_rows(tree: Model, data: Dataset) -> NDArray[np.bool_]:
+def wrong_rows(tree: Classifier, data: Dataset) -> NDArray[np.bool_]:
     return tree.labels(data.values) != data.labels
 
 
-def measure(tree: Model, data: Dataset) -> Measures:
+def measure(tree: Classifier, data: Dataset) -> Measures:
     """The errors are a count of rows, whatever their weights."""
     return Measures(tree.size, tree.depth, int(np.count_nonzero(wrong_rows(tree, data))))
 

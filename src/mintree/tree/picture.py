@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mintree.errors import InputError
-from mintree.files import atomic_path, check_writable
+from mintree.files import check_writable, write_bytes
 from mintree.tree.conditions import Choice, Condition, quote
 from mintree.tree.leaf_labels import leaf_labels, rows_text
 from mintree.tree.nodes import Cut, FlatTree, row_counts
@@ -44,8 +44,7 @@ def plot(trees: Sequence[FlatTree], path: str | Path | None = None) -> "Figure":
     with _drawing(trees) as (figure, undrawable):
         if path is not None:
             check_picture_path(path)
-            with atomic_path(path) as scratch:
-                scratch.write_bytes(_render(figure, suffix[1:]))
+            write_bytes(path, _render(figure, suffix[1:]))
     if undrawable and suffix != ".svg":
         letters = "".join(sorted(undrawable)[:10])
         warnings.warn(f"no installed font has {letters}; a picture saved as .svg keeps them", stacklevel=3)

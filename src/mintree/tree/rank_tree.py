@@ -1,6 +1,6 @@
 """The tree that a solver returns: its nodes hold column numbers, ranks and class numbers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -73,6 +73,11 @@ class RankEnsemble:
 
 
 RankModel = RankTree | RankEnsemble
+
+
+def widened(tree: RankTree, places: Sequence[int]) -> RankTree:
+    """A tree over some columns of a table, which has them at these `places`, as a tree over all of them."""
+    return RankTree(tuple((at if at == LEAF else places[at], value) for at, value in tree.nodes))
 
 
 def each_tree(model: RankModel, change: Callable[[RankTree], RankTree]) -> RankModel:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mintree.errors import InputError
-from mintree.files import atomic_path
+from mintree.files import write_bytes
 
 MANIFEST = ".report.json"
 _MANIFEST_FORMAT = 1
@@ -23,8 +23,7 @@ class ReportFolder:
             (folder := (self._path / name).parent).mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
-        with atomic_path(self._path / name) as scratch:
-            scratch.write_bytes(content)
+        write_bytes(self._path / name, content)
         self._written.append(name)
 
     def remove_stale_files(self) -> None:

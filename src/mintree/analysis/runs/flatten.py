@@ -5,11 +5,9 @@ import json
 import math
 import re
 import sys
-from dataclasses import fields
 from typing import Any
 
-from mintree.problem.goal import Goal
-from mintree.records.record import FAILED, PROVEN, Record
+from mintree.records.record import FAILED, GOAL_DEFAULTS, PROVEN, Record
 
 SHAPE = ("n", "d", "c", "delta", "D")
 COUNTERS = ("nodes", *(f"reduced_{measure}" for measure in SHAPE))  # those that a report relies on
@@ -19,7 +17,6 @@ _COPIED = {
     *("load", "waited_seconds", "anytime"),
 }
 _OPTIONAL_TEXTS = ("measured_elsewhere", "our_variant", "source_sha256", "node")
-_GOAL_DEFAULTS = {field.name.rstrip("_"): field.default for field in fields(Goal) if field.init}
 _VERDICTS = {True: "verified", False: "rejected", None: "unchecked"}
 _SAMPLE_NAME = re.compile(r"(.+)/([0-9]+)(rows)?/[0-9]+")
 
@@ -51,7 +48,7 @@ def flatten(run: Record) -> dict[str, Any]:
         "check_seconds": check and check.check_seconds,
     }
     goal = {
-        f"goal_{name}" if name in row else name: value for name, value in (_GOAL_DEFAULTS | run.goal).items()
+        f"goal_{name}" if name in row else name: value for name, value in (GOAL_DEFAULTS | run.goal).items()
     }
     numeric = tuple(name for name, value in goal.items() if type(value) in (int, float))
     row |= goal | {"numeric_goal_fields": numeric}

@@ -21,6 +21,6 @@ def parse_time(cell: str, has_minutes_first: bool) -> float | None:
         return None
     hours = int(parts["hours"])
     if parts["half"]:
-        hours = hours % 12 + 12 * (parts["half"].lower() == "p")
+        hours = hours % 12 + (12 if parts["half"].lower() == "p" else 0)
     minutes = (int(parts["days"] or 0) * 24 + hours) * 60 + int(parts["minutes"])
     return (minutes * 60 + float((parts["seconds"] or "0").replace(",", "."))) * (-1 if parts["minus"] else 1)

@@ -10,6 +10,10 @@ TOTAL = re.compile(r"(?i)\b(?:sub-?)?(?:totals?|sum|overall)\b")
 STATISTIC = re.compile(r"(?i)(?:(?:grand )?totals?|sum|overall|average|mean|median|count|min|max):?")
 _SURE_BITS = 11  # chance explains such sums in about one table of 2**11
 _LABEL_BITS = 6  # what a label adds to that evidence, and so does a sum further up
+_MEAN_ROUNDING, _SUM_ROUNDING = 2e-3, 1e-3  # as shares; a sheet saves fractions as it shows them
+_LEAST_GROWTH = 1.01  # of a sum over its largest term; with less, the row merely repeats that term
+_BITS_A_GROWTH = 1.5  # the evidence in each multiple of the largest term that a sum reaches
+_FRACTION_VALUES = 200  # a sum with decimals counts as a match with one of so many values
 _FIRST_BLOCK = 64  # rows; a longer group is searched in ever longer blocks
 
 
@@ -25,7 +29,7 @@ def sum_rows(values: NDArray, is_labelled: NDArray) -> list[int]:
 @np.errstate(all="ignore")
 def ends_in_mean(values: NDArray) -> bool:
     means = np.nansum(values[:-1], axis=0) / np.isfinite(values[:-1]).sum(axis=0)
-    return bool(np.isclose(values[-1], means, rtol=0.002).any())
+    return bool(np.isclose(values[-1], means, rtol=_MEAN_ROUNDING).any())
 
 
 def _sums_below(values: NDArray, is_labelled: NDArray) -> Iterator[int]:
@@ -56,9 +60,10 @@ def _bits(rows: NDArray, sums: NDArray, largest: NDArray) -> NDArray:
     A match counts for more the more digits it has, and the more it exceeds the largest term.
     """
     growth, is_whole = np.abs(sums) / largest, rows == np.floor(rows)
-    slack = np.where(is_whole | (growth < 2), 1e-9, 1e-3)  # fractions are saved as they are shown
-    is_sum = (np.abs(rows - sums) <= slack * np.abs(rows)) & (growth > 1.01)
+    slack = np.where(is_whole | (growth < 2), 1e-9, _SUM_ROUNDING)
+    is_sum = (np.abs(rows - sums) <= slack * np.abs(rows)) & (growth > _LEAST_GROWTH)
     step = np.gcd(rows.astype(np.int64), largest.astype(np.int64))  # round numbers meet more often
-    bits = np.log2(np.where(is_whole, np.abs(rows) / step, 200)) + 1.5 * growth
+    bits = np.log2(np.where(is_whole, np.abs(rows) / step, _FRACTION_VALUES)) + _BITS_A_GROWTH * growth
+    # A row of totals has a sum in at least a third of its columns.
     are_enough = 3 * is_sum.sum(axis=1) >= np.count_nonzero(np.isfinite(rows) & (sums != 0), axis=1)
     return np.where(is_sum & are_enough[:, None], bits, 0).sum(axis=1)

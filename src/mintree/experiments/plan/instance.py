@@ -105,14 +105,13 @@ class Instance:
             is_right = model.labels(test.values) == test.labels
             scores.accuracy = float(np.average(is_right, weights=test.weights))
         if model is not None and not goal.has_default_loss:
-            weight = len(test) if test.weights is None else float(test.weights.sum())
             loss, train = goal.loss_function, self.load()
             leaf = loss.leaves(train, train.weights)(0, np.arange(len(train)))
             cost, leaf_cost = (
                 loss.assess(one, test, test.weights).cost
                 for one in (model, Tree((leaf,), train.features, model.classes))
             )
-            scores.loss, scores.skill = cost / weight, 1 - cost / leaf_cost if leaf_cost else 0
+            scores.loss, scores.skill = cost / test.total_weight, 1 - cost / leaf_cost if leaf_cost else 0
         return scores
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from mintree.experiments.plan.instance import Instance
+from mintree.migrations import REMOVED_SWITCHES
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.spec import spell
@@ -12,7 +13,6 @@ from mintree.records.record import without_defaults
 from mintree.solving.solver import Solver, accepts
 
 SETUP_FIELDS = {"solver_name", "settings", "goal", "limits", "check_limit", "repetition"}
-_REMOVED_DEFAULTS: dict[str, Any] = {"pair_packing": False, "parts_bound": True}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ class Job:
     @property
     def solver_seconds(self) -> float:
         """Writing a certificate may take as long again as each thread's search."""
-        return self.limits.seconds * (1 + self.limits.threads * self.goal.certify)
+        return self.limits.seconds * (1 + self.limits.threads if self.goal.certify else 1)
 
     @property
     def worst_seconds(self) -> float:
@@ -65,7 +65,7 @@ def identity(solver: Solver, sha256: str, setup: dict[str, Any]) -> str:
     switch that exists no more, if it was at its default.
     Settings are compared as text, which is how release 0.1.0 kept a float.
     """
-    defaults = _REMOVED_DEFAULTS | {option.name: option.default for option in solver.options}
+    defaults = REMOVED_SWITCHES | {option.name: option.default for option in solver.options}
     settings = {
         name: spell(value) for name, value in setup["settings"].items() if value != defaults.get(name)
     }

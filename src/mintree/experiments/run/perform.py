@@ -19,7 +19,7 @@ from mintree.files import write_pieces
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.process.child import Child
-from mintree.process.child_side import Send
+from mintree.process.child_side import Send, use_scratch_folder
 from mintree.process.output import Output
 from mintree.solving.events import Counted, Event, Started
 from mintree.solving.solver import accepts, certificate_pieces
@@ -90,8 +90,8 @@ def _solve_and_check(job: Job, scratch: Path) -> Steps:
 
 
 def _solve(job: Job, scratch: Path, send: Send) -> Result:
-    """Run in the child. Temporary files go to `scratch`, as a killed solver cannot remove its own."""
-    tempfile.tempdir = os.environ["TMPDIR"] = os.environ["TMP"] = str(scratch)
+    """Run in the child."""
+    use_scratch_folder(str(scratch))
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(job.limits.threads)))
     if job.limits.threads > 1:
         threadpool_limits(job.limits.threads)

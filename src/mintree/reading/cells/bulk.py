@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mintree.data.limits import check_shape
 from mintree.data.notation.numerals import EXACT_INTEGERS, is_plain
 from mintree.data.notation.words import is_filler
-from mintree.reading.cells.header import is_value
+from mintree.reading.cells.headers import is_value
 from mintree.reading.column import SEPARATOR, Bulk
 from mintree.reading.table import Cells
 
@@ -41,7 +41,7 @@ class Tail:
         self.columns = self._parsed(types)
         if not self.columns and set(types) != {"string"}:
             self.columns = self._parsed(["string"] * len(types))
-        odd = "\r\n\N{BYTE ORDER MARK}" + (self._quote or "") + "\t" * (self._delimiter == " ")
+        odd = "\r\n\N{BYTE ORDER MARK}" + (self._quote or "") + ("\t" if self._delimiter == " " else "")
         for place, cells in enumerate(self.columns):
             # Arrow keeps the text of a chunk's cells in one buffer.
             chunks = cells.chunks if cells.type == "string" else []
@@ -50,8 +50,11 @@ class Tail:
                 return False
             if not is_plain(text):
                 self.columns[place] = compute.utf8_trim_whitespace(cells)
+        if not self.columns:
+            return False
+        # One full column rules out empty lines. Between spaces, any empty cell is only a run of spaces.
         are_full = (_lacks(cells, "") for cells in self.columns)
-        return bool(self.columns) and (all if self._delimiter == " " else any)(are_full)
+        return all(are_full) if self._delimiter == " " else any(are_full)
 
     def continues(self, first: list[str]) -> bool:
         """Whether the rows are as wide as the table's first, and do not repeat it as a header."""

@@ -13,7 +13,7 @@ from mintree.data.limits import MAX_COLUMNS, check_shape
 from mintree.data.notation.words import fold
 from mintree.errors import Doubt, InputError
 from mintree.reading.cells import bulk
-from mintree.reading.cells.header import Row, is_value
+from mintree.reading.cells.headers import Row, is_value
 from mintree.reading.cells.layout import tabulate
 from mintree.reading.options import ReadOptions
 from mintree.reading.table import Cells

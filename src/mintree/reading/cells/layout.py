@@ -11,9 +11,8 @@ import numpy as np
 from mintree.data.limits import check_shape
 from mintree.data.notation.words import fold, is_filler
 from mintree.errors import InputError
-from mintree.reading.cells import bulk, orange
-from mintree.reading.cells import header as names_row
-from mintree.reading.cells.header import Row, is_value
+from mintree.reading.cells import bulk, headers, orange
+from mintree.reading.cells.headers import Row, is_value
 from mintree.reading.column import Column, joined_columns
 from mintree.reading.options import HEADER, HEADER_ROWS, ReadOptions, TreeOptions
 from mintree.reading.table import Cells
@@ -40,23 +39,23 @@ def tabulate(
         raise InputError("the file is empty")
     check_shape(1, max(row.reach for row in head))
     facts = orange.facts_in(head) if header != 0 else []
-    has_row_names = header != 0 and names_row.lacks_corner(head[0], head[1:], options.delimiter)
+    has_row_names = header != 0 and headers.lacks_corner(head[0], head[1:], options.delimiter)
     if has_row_names:
         head[0].cells.insert(0, "")
     if header is not None or facts or has_row_names:
         start, has_header = 0, header != 0
     elif options.header_rows and not isinstance(options, TreeOptions):
-        start, has_header = names_row.first_wide(head, options.header_rows), True
+        start, has_header = headers.first_wide(head, options.header_rows), True
     else:
-        start, has_header = names_row.find_start(head, known, options)
+        start, has_header = headers.find_start(head, known, options)
     if start:
         notify(Message(f"Skipped {count_of(start, 'title row')} above line {head[start].line}", _SEE_HEADER))
-    first, below = head[start], head[start + has_header :]
+    first, below = head[start], head[start + 1 if has_header else start :]
     if has_header:
         first, below = (first, below[len(facts) :]) if facts else _parted(first, below, options, notify)
         is_guess = header is None and not (facts or has_row_names or options.header_rows)
-        if is_guess and not names_row.check_header(first, below, known, options):
-            notify(Message(f"line {first.line} is taken for the column names; ", names_row.IF_DATA))
+        if is_guess and not headers.check_header(first, below, known, options):
+            notify(Message(f"line {first.line} is taken for the column names; ", headers.IF_DATA))
     names = _names(first) if has_header else _positions(below, notify)
     body: Iterable[Row] = chain(below, remaining)
     if tail and not (head[-1].line < tail.line and tail.continues(first.cells)):
@@ -92,8 +91,8 @@ def _parted(top: Row, below: list[Row], options: ReadOptions, notify: Notify) ->
     more = (options.header_rows or 1) - 1
     lower = [row for row in below[:more] if row.line < below[0].line + more]
     if isinstance(options, TreeOptions):  # this table may lack the line of units that the tree's own had
-        lower = list(takewhile(lambda row: not names_row.looks_like_data(row, below[more:]), lower))
-    names = top if options.header else max([top, *lower], key=lambda row: row.filled + (not row.cells[0]))
+        lower = list(takewhile(lambda row: not headers.looks_like_data(row, below[more:]), lower))
+    names = top if options.header else max([top, *lower], key=lambda row: row.filled_as_header)
     if skipped := [row for row in (top, *lower) if row is not names]:
         lines = listing(str(row.line) for row in skipped)
         notify(Message(f"line {lines} is skipped as part of the header (see ", HEADER_ROWS, ")"))
@@ -113,7 +112,7 @@ def _positions(rows: list[Row], notify: Notify) -> list[str]:
 def _without_repeats(body: Iterable[Row], header: Row, notify: Notify) -> Iterator[Row]:
     repeats = []
     for row in body:
-        if not names_row.repeats(row, header) or all(map(is_value, row.cells)):
+        if not headers.repeats(row, header) or all(map(is_value, row.cells)):
             yield row
         elif [*map(fold, row.cells)] == [*map(fold, header.cells)]:
             repeats.append(str(row.line))

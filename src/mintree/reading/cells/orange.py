@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from mintree.reading.cells.header import Row
+from mintree.reading.cells.headers import Row
 from mintree.reading.options import ReadOptions
 from mintree.reading.table import Cells
 from mintree.wording import Notify
@@ -20,7 +20,7 @@ def facts_in(head: list[Row]) -> list[Row]:
     has_roles = head[2].line == head[1].line + 1
     if has_roles and not all(map(_ROLE.fullmatch, head[2].cells)):
         return []
-    facts = head[1 : 2 + has_roles]
+    facts = head[1:3] if has_roles else head[1:2]
     cells = {cell for row in facts for cell in row.cells}
     has_letters = any(found and found[0] and not found["values"] for found in types)
     # A table of single letters may begin with c, d and s too.

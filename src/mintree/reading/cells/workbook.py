@@ -17,7 +17,7 @@ from openpyxl.utils.escape import unescape
 from mintree.data.limits import check_bytes, check_shape
 from mintree.data.notation.words import fold
 from mintree.errors import Doubt, InputError
-from mintree.reading.cells.header import Row
+from mintree.reading.cells.headers import Row
 from mintree.reading.cells.layout import tabulate
 from mintree.reading.column import Column, cell_text
 from mintree.reading.options import ReadOptions

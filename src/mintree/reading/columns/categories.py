@@ -17,6 +17,8 @@ from mintree.wording import Caution, Keyword, Message, Notice, count_of, listing
 
 _CASE = Message("give ", Keyword("case", "fold"), " if they are one value, or else ", Keyword("case", "keep"))
 _FEW = 7  # categories, which even a tiny table may have
+_MOST_NUMBERED_NAMES = 28  # such as A11 or `grade 2`; more of them are likelier to be amounts
+_HARDLY_REPEATS = 0.75  # categories for each row
 
 
 def read_categories(reader: ColumnReader, column: Column) -> Typed:
@@ -77,8 +79,10 @@ def check_categories(reader: ColumnReader, typed: Typed) -> None:
     name, cells = typed.column.name, typed.categories
     amounts = [cell for cell in cells if re.search(r"\d", cell)]
     rows = np.count_nonzero(~typed.missing)
-    are_names = len(amounts) <= min(4 * _FEW, max(4, rows / 3)) and all(map(is_numbered_name, amounts))
-    is_rare = len(cells) > max(_FEW, 0.75 * rows)
+    are_names = len(amounts) <= min(_MOST_NUMBERED_NAMES, max(4, rows / 3)) and all(
+        map(is_numbered_name, amounts)
+    )
+    is_rare = len(cells) > max(_FEW, _HARDLY_REPEATS * rows)
     can_go = not reader.table.is_chosen and len(reader.table.columns) > 2  # the class column is among them
     ways = (AS_CATEGORIES, ", or ", LEAVE_OUT)
     settings = {"drop" if is_rare and can_go else "categorical": (name,)}

@@ -17,7 +17,8 @@ from mintree.reading.options import AS_CATEGORIES, ReadOptions, TreeOptions
 from mintree.reading.table import Cells
 from mintree.wording import Keyword, Message, Notify, Part
 
-_FEW_STRAYS, _FEW_CODES = 3, 10  # different words that may all mean "missing"; numbers that may be codes
+_FEW_STRAYS = 3  # different words among numbers, which may all mean "missing"
+_FEW_CODES = 10  # different numbers, which may be codes for categories
 
 
 @dataclass(frozen=True, eq=False)

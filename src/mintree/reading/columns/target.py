@@ -12,6 +12,7 @@ from mintree.reading.table import Cells
 from mintree.wording import Keyword, Message, count_of
 
 _MOST_NUMBERS, _MOST_WORDS = 20, 30  # that are taken for classes without a doubt
+_HARDLY_REPEATS = 0.75  # values for each row
 _FEW = 5  # classes, which even a tiny table may have
 
 
@@ -63,7 +64,7 @@ def _objection(column: Column, strict: bool = False) -> str:
         return "is mostly empty"
     is_numeric = all(map(is_number, filled))
     most = _MOST_NUMBERS if is_numeric else max(_MOST_WORDS, rows**0.5)
-    if values > min(most, rows / 2 if strict else max(_FEW, 0.75 * rows)):
+    if values > min(most, rows / 2 if strict else max(_FEW, _HARDLY_REPEATS * rows)):
         return f"looks continuous, with {tally}" if is_numeric else f"has {tally}"
     if strict and is_numeric and not all(code(cell).lstrip("+-").isdigit() for cell in filled):
         return "holds fractions"

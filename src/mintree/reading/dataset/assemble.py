@@ -158,7 +158,9 @@ def _features(reader: ColumnReader, typed: Typed, rows: NDArray[np.intp]) -> Ite
     gaps = typed.missing if len(rows) == len(typed.values) else typed.missing[rows]
     if typed.kind == "category":
         present = np.unique(typed.values[rows][~gaps]).astype(int)
-        categories = [typed.categories[position] for position in present] + [""] * bool(gaps.any())
+        categories = [typed.categories[position] for position in present]
+        if gaps.any():
+            categories.append("")
         yield from (Feature(name, "category", category, notation=notation) for category in categories)
     else:
         sides: tuple[Side | None, ...] = ("left", "right") if gaps.any() else (None,)

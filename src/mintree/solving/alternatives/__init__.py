@@ -2,76 +2,35 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mintree.errors import CheckError, InputError
+from mintree.errors import CheckError
 from mintree.problem.budget import Budget
-from mintree.problem.constraints import whole_number
-from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
 from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result, Status
 from mintree.search.near_optimal import Listed, NearOptimalTrees
+from mintree.solving.alternatives.request import DEFAULT_TOP, Request
+from mintree.solving.alternatives.summary import Summary, columns_cut_on, summarise
+from mintree.solving.alternatives.without_columns import trees_without_columns
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
-from mintree.solving.without_columns import trees_without_columns
 from mintree.tree.ensemble import trees_of
-from mintree.tree.rank_tree import LEAF, RankTree
-from mintree.wording import Keyword
+from mintree.tree.rank_tree import RankTree
 
 FORMAT = 1
-DEFAULT_TOP = 5
 SAMPLE_SIZE = 1000
 MANY_CUTS = 10_000  # with more, at depth 3, it takes minutes to reach the next set of columns in order
 _SHARE_OF_COUNT = 0.2  # of the time limit, on such a table, for a count that nobody asked for
-
-
-@dataclass(frozen=True)
-class Request:
-    """Which trees are wanted. The fields are the keywords of `mintree.alternatives`."""
-
-    within: float | None = None
-    top: int | None = None
-    all: bool = False
-
-    @property
-    def most_listed(self) -> int | None:
-        return DEFAULT_TOP if self.top is None and self.within is None else self.top
-
-    def check(self, goal: Goal) -> None:
-        if self.within is not None and not (isinstance(self.within, Real) and self.within >= 0):
-            raise InputError(Keyword("within"), f" must be a number of 0 or more, not {self.within!r}")
-        if self.top is not None:
-            whole_number("top", self.top, least=1)
-        if goal.monotone:
-            fault = " depends on where a threshold lies between a node's rows, which the count ignores"
-            raise InputError(Keyword("monotone"), f"{fault}; use solve for the best monotone tree")
-        if goal.trees > 1 or goal.certify:
-            keyword = Keyword("certify" if goal.certify else "trees")
-            raise InputError("alternatives are single trees without certificates, so leave out ", keyword)
-
-
-@dataclass(frozen=True)
-class Summary:
-    """What the near-optimal trees have in common, from all of them or from a uniform sample."""
-
-    trees: int  # that were looked at
-    used: dict[str, float]  # the share of them that cut on each column, the commonest first
-    at_root: dict[str, float]
-    disagreement: float | None  # the share of the rows to which two of them give different classes
-    spread: float | None  # for a numeric target: the mean distance of a row's highest and lowest prediction
 
 
 class Alternatives:
@@ -132,7 +91,7 @@ class Alternatives:
             return None
         ended = self.ended
         with self._searching():
-            return self._summarised(self._sample())
+            return summarise(self._sample(), self._run.problem, self._seconds_left)
         self.ended = "interrupted" if self.ended == "interrupted" else ended  # the count still stands
         return None
 
@@ -195,11 +154,6 @@ class Alternatives:
         run = self._run
         return NearOptimalTrees(run.problem.searched, run.goal, self._limits.memory_bytes, self._seconds_left)
 
-    @cached_property
-    def _columns(self) -> list[str]:
-        """The user's column behind each feature that is searched."""
-        return [feature.column for feature in self._run.problem.data.features]
-
     @property
     def _can_search(self) -> bool:
         return self.best.status == "optimal" and self.ended != "interrupted"
@@ -208,10 +162,7 @@ class Alternatives:
     def _limits_columns(self) -> bool:
         """The search cannot keep that rule, so each tree is then listed and tested."""
         limit = self._run.goal.max_columns
-        return limit is not None and limit < len(set(self._columns))
-
-    def _cut_on(self, tree: RankTree) -> list[str]:
-        return [self._columns[column] for column, _ in tree.nodes if column != LEAF]
+        return limit is not None and limit < len({one.column for one in self._run.problem.data.features})
 
     @property
     def _optimum(self) -> Fraction:
@@ -298,7 +249,7 @@ class Alternatives:
     def _in_order(self, most: Value, is_distinct: bool = False) -> Iterator[Listed]:
         limit = self._run.goal.max_columns
         for listed in self._trees.in_order(self._optimum, most, is_distinct):
-            if limit is None or len(set(self._cut_on(listed.tree))) <= limit:
+            if limit is None or len(set(columns_cut_on(listed.tree, self._run.problem))) <= limit:
                 yield listed
 
     @cached_property
@@ -331,37 +282,3 @@ class Alternatives:
             return self._trees.sample(self._bound, SAMPLE_SIZE)
         chosen = set(np.random.default_rng(0).permutation(self.count)[:SAMPLE_SIZE].tolist())
         return [listed.tree for at, listed in enumerate(self._in_order(self._bound)) if at in chosen]
-
-    def _summarised(self, trees: list[RankTree]) -> Summary:
-        used, at_root = Counter[str](), Counter[str]()
-        rows = len(self._run.table)
-        lowest, highest = np.full(rows, math.inf), np.full(rows, -math.inf)
-        for tree in trees:
-            if not self._seconds_left():
-                raise TimeoutError
-            cuts = self._cut_on(tree)
-            used.update(list(dict.fromkeys(cuts)))
-            at_root.update(cuts[:1])
-            predicted = self._predictions(tree)
-            lowest, highest = np.minimum(lowest, predicted), np.maximum(highest, predicted)
-        shares = ({name: n / len(trees) for name, n in one.most_common()} for one in (used, at_root))
-        if self._run.goal.loss_function.has_numeric_target:
-            return Summary(len(trees), next(shares), next(shares), None, float(np.mean(highest - lowest)))
-        return Summary(len(trees), next(shares), next(shares), float(np.mean(highest > lowest)), None)
-
-    def _predictions(self, tree: RankTree) -> NDArray[np.float64]:
-        """Each searched row's number, or the position of its class."""
-        data, loss = self._run.problem.searched, self._run.goal.loss_function
-        predicted, waiting = np.empty(len(data)), [np.arange(len(data))]
-        for column, value in tree.nodes:
-            rows = waiting.pop()
-            if column != LEAF:
-                goes_left = data.table.ranks[rows, column] <= value
-                waiting += [rows[~goes_left], rows[goes_left]]
-            elif loss.has_numeric_target:
-                rows_with_weight = rows[data.table.weights[rows] > 0]
-                own = loss.targets(data)[rows_with_weight], data.table.weights[rows_with_weight].astype(float)
-                predicted[rows] = loss.predict(loss.sums(*own)) if len(rows_with_weight) else 0
-            else:
-                predicted[rows] = value
-        return predicted

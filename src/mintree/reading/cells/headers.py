@@ -15,6 +15,7 @@ from mintree.wording import Keyword, Message
 
 _SAMPLE_COLUMNS = 100
 _MOST_FILES = 5  # that begin within the first rows
+_REPEATED_NAMES = 0.6  # the share of a header's names that a repeat of it has
 IF_DATA = Message("if it is data, give ", Keyword("header", 0))
 
 
@@ -27,6 +28,11 @@ class Row(NamedTuple):
         return len(self.cells) - self.cells.count("")
 
     @property
+    def filled_as_header(self) -> int:
+        """A header may leave its first cell empty, above the names of the rows."""
+        return self.filled if self.cells[0] else self.filled + 1
+
+    @property
     def reach(self) -> int:
         """The number of cells, without the empty ones at the end."""
         return next((len(self.cells) - back for back, cell in enumerate(reversed(self.cells)) if cell), 0)
@@ -37,9 +43,10 @@ def is_value(cell: str) -> bool:
 
 
 def _first_full(head: list[Row]) -> int:
+    """The position of the first row that is as wide and as full as most of the lower rows are."""
     lower_half = head[len(head) // 2 :]
     filled, reach = max(multimode(x.filled for x in lower_half)), max(multimode(x.reach for x in lower_half))
-    fits = [row.reach >= reach and row.filled + (not row.cells[0]) >= filled for row in head]
+    fits = [row.reach >= reach and row.filled_as_header >= filled for row in head]
     return fits.index(True) if any(fits) else 0
 
 
@@ -84,7 +91,7 @@ def repeats(row: Row, header: Row) -> bool:
         return False  # the quick test
     cells, names = ([*map(str.lower, one.cells)] for one in (row, header))
     shared = sum(not is_value(cell) for cell in {*cells} & {*names} - {""})
-    return cells == names or shared >= max(2, 0.6 * header.filled)
+    return cells == names or shared >= max(2, _REPEATED_NAMES * header.filled)
 
 
 def _names_or_data(line: int) -> Doubt:

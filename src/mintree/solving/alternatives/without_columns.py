@@ -9,7 +9,7 @@ from dataclasses import replace
 from mintree.problem.problem import Problem
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver
-from mintree.tree.rank_tree import LEAF, RankTree
+from mintree.tree.rank_tree import LEAF, RankTree, widened
 
 
 def trees_without_columns(
@@ -48,6 +48,4 @@ def _best_tree(solver: Solver, run: Run, kept: list[int], seconds: float) -> Ran
     result = solver.finish_run(inner)
     if result.status not in ("optimal", "infeasible"):
         raise MemoryError if result.ended == "memory" else TimeoutError
-    if inner.best_tree is None:
-        return None
-    return RankTree(tuple((at if at == LEAF else kept[at], value) for at, value in inner.best_tree.nodes))
+    return None if inner.best_tree is None else widened(inner.best_tree, kept)
