@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.tree._tree import NODE_DTYPE, TREE_LEAF, TREE_UNDEFINED  # no public call builds a tree
-from sklearn.tree._tree import Tree as FittedTree
 from sklearn.utils import check_array
 
 from mintree.data.dataset import EDGE, Feature
@@ -60,13 +59,17 @@ def to_sklearn(tree: FlatTree, X: Any = None) -> DecisionTreeClassifier:
             "tree does; make the tree from rounded or centred values"
         )
     names = _names(tree)
-    fitted = FittedTree(len(names), np.array([len(tree.classes)], dtype=np.intp), 1)
+    # The attributes of a fitted model, and the arguments of its tree, change with scikit-learn's version.
+    # So it fits one row itself, and only what we know is replaced.
+    model = ExportedTree(random_state=0).fit(np.zeros((1, max(1, len(names)))), [0])
+    model.random_state = None  # the seed only kept numpy's global generator untouched
+    new_tree, (_, _, *other_arguments), _ = model.tree_.__reduce__()
+    fitted = new_tree(len(names), np.array([len(tree.classes)], dtype=np.intp), *other_arguments)
     nodes, values = _arrays(tree)
-    model = ExportedTree()
     model.thresholds_, model.missing_values_ = _round_thresholds(nodes, names), _missing_values(tree)
     fitted.__setstate__({"max_depth": tree.depth, "node_count": len(nodes), "nodes": nodes, "values": values})
     model.tree_, model.classes_ = fitted, tree.class_array
-    model.n_classes_, model.n_outputs_ = np.intp(len(tree.classes)), 1
+    model.n_classes_ = np.intp(len(tree.classes))
     model.n_features_in_ = model.max_features_ = len(names)
     if _are_users_own(names):
         model.feature_names_in_ = np.array(names, dtype=object)
@@ -148,6 +151,8 @@ def _arrays(tree: FlatTree) -> tuple[NDArray, NDArray[np.float64]]:
             entry["threshold"] = np.copysign(np.inf, node.threshold)
         larger = "left" if rows[node.left] >= rows[node.right] else "right"
         entry["missing_go_to_left"] = (feature.missing or larger) == "left"
+    if "split_kind" in NODE_DTYPE.names:  # from scikit-learn 1.10 on: 0 for a threshold, and -1 for a leaf
+        nodes["split_kind"][nodes["left_child"] == TREE_LEAF] = -1
     return nodes, values
 
 
