@@ -5,7 +5,7 @@
 #include <string>
 
 #include "common/python.hpp"
-#include "cores/annealing.hpp"
+#include "cores/perfect_annealer.hpp"
 #include "cores/prover.hpp"
 #include "cores/squeeze.hpp"
 
@@ -95,22 +95,23 @@ nb::class_<Searcher> bind_local_search(nb::module_& module, const char* name) {
           },
           WithoutGil())
       .def_prop_ro("best", &Searcher::best)
-      .def_prop_ro("size", [](const Searcher& search) { return search.best().size() / 2; })
+      .def_prop_ro("size", &Searcher::size)
       .def_prop_ro("moves", &Searcher::moves);
 }
 
 void bind_local_searches(nb::module_& module) {
-  bind_local_search<Annealing>(module, "Annealing")
+  bind_local_search<PerfectAnnealer>(module, "Annealing")
       .def(
           "__init__",
-          [](Annealing* self, const Matrix& ranks, const Vector& labels, Prover* whole, double seconds) {
+          [](PerfectAnnealer* self, const Matrix& ranks, const Vector& labels, Prover* whole,
+             double seconds) {
             const nb::gil_scoped_release released;
             Stop stop = interruptible(seconds);
-            new (self) Annealing(to_table(ranks, labels), whole, stop);
+            new (self) PerfectAnnealer(to_table(ranks, labels), whole, stop);
           },
           nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::keep_alive<1, 4>())
-      .def("limit_depth", &Annealing::limit_depth)
-      .def_prop_ro("improvements", &Annealing::improvements);
+      .def("limit_depth", &PerfectAnnealer::limit_depth)
+      .def_prop_ro("improvements", &PerfectAnnealer::improvements);
   bind_local_search<Squeeze>(module, "Squeeze")
       .def("__init__", [](Squeeze* self, const Matrix& ranks,
                           const Vector& labels) { new (self) Squeeze(to_table(ranks, labels)); })

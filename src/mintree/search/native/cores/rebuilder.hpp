@@ -3,12 +3,30 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "cores/greedy.hpp"
+#include "common/greedy.hpp"
 #include "cores/prover.hpp"
 
 namespace mintree::cores {
+
+using RowSpan = std::span<int>;
+
+inline bool is_pure(const Columns& columns, RowSpan rows) {
+  return std::ranges::all_of(rows, [&](int row) { return columns.label(row) == columns.label(rows[0]); });
+}
+
+// Moves the rows that `cut` sends left to the front, and counts them.
+inline int partition_rows(const Columns& columns, RowSpan rows, Node cut) {
+  int left = 0;
+  for (int& row : rows) {
+    const bool goes_left = columns.rank(row, cut.first) <= cut.second;
+    std::swap(row, rows[left]);
+    left += goes_left;  // without a branch, which would be mispredicted
+  }
+  return left;
+}
 
 // A tree in preorder, with what local search needs to walk it.
 struct Branch {
@@ -33,22 +51,30 @@ inline void append(const Tree& tree, Branches& out) {
 
 class Rebuilder {
  public:
-  // `whole` is a search on all of `table`, or null if the table is too tall for one.
-  Rebuilder(const Table& table, Prover* whole, Greedy& greedy, Random& random)
-      : table_(table), whole_(whole), greedy_(greedy), random_(random) {}
+  // `whole` is a search on all rows, or null if the table is too tall for one.
+  Rebuilder(Columns& columns, Prover* whole, Random& random)
+      : columns_(columns), whole_(whole), entropy_(columns.problem.table, random) {}
+
+  // The greedy tree of up to `size` cuts, with each column's gain lowered by a random share of up to `noise`.
+  Tree grow(RowSpan rows, int size, double noise, Stop& stop) {
+    Draft draft(1);
+    entropy_.noise = noise;
+    grow_greedily(columns_, draft, {rows.begin(), rows.end()}, {size, kUnlimited}, 0, stop, entropy_);
+    return to_preorder(draft);
+  }
 
   bool classifies(const Branch* tree, int row) {
-    for (; !tree->is_leaf(); ++steps_)
-      tree = table_.rank(row, tree->node.first) <= tree->node.second ? tree->left() : tree->right();
-    return tree->node.second == table_.labels[row];
+    for (; !tree->is_leaf(); columns_.steps += kStepsPerRow)
+      tree = columns_.rank(row, tree->node.first) <= tree->node.second ? tree->left() : tree->right();
+    return tree->node.second == columns_.label(row);
   }
 
   // Appends a perfect tree for `rows` that starts with `cut`, and below it follows `left` and `right`.
-  void join(Node cut, const Branch* left, const Branch* right, RowList rows, Stop& stop, Branches& out) {
-    steps_ += rows.size();
+  void join(Node cut, const Branch* left, const Branch* right, RowSpan rows, Stop& stop, Branches& out) {
+    columns_.steps += kStepsPerRow * rows.size();
     stop.tick(1 + rows.size() / 256);
-    const int count = partition_rows(table_, rows, cut);
-    const RowList left_rows = rows.first(count), right_rows = rows.subspan(count);
+    const int count = partition_rows(columns_, rows, cut);
+    const RowSpan left_rows = rows.first(count), right_rows = rows.subspan(count);
     if (left_rows.empty() || right_rows.empty()) return follow(count ? left : right, rows, stop, out);
     const std::size_t at = out.size();
     out.push_back({cut});
@@ -60,18 +86,17 @@ class Rebuilder {
   }
 
   // Appends a perfect tree for `rows` that keeps as much of `model` as it needs.
-  void follow(const Branch* model, RowList rows, Stop& stop, Branches& out) {
-    if (is_pure(table_, rows)) return out.push_back({{kLeaf, table_.labels[rows[0]]}});
+  void follow(const Branch* model, RowSpan rows, Stop& stop, Branches& out) {
+    if (is_pure(columns_, rows)) return out.push_back({{kLeaf, columns_.label(rows[0])}});
     if (!model->is_leaf()) return join(model->node, model->left(), model->right(), rows, stop, out);
     regrow(rows, stop, out);
   }
 
-  void regrow(RowList rows, Stop& stop, Branches& out) {
+  void regrow(RowSpan rows, Stop& stop, Branches& out) {
     for (int size = 1; whole_ && size <= kAlwaysExact; ++size)
       if (const auto tree = whole_->decide_part(rows, Budget::of(size, size), kQuickWork, stop).tree)
         return append(*tree, out);
-    Tree grown;
-    greedy_.grow(rows, kNoise, random_, stop, grown);
+    const Tree grown = grow(rows, kUnlimited, kNoise, stop);
     if (std::ssize(grown) > 2 * kMostCuts) return append(grown, out);
     Branches model;
     append(grown, model);
@@ -79,8 +104,8 @@ class Rebuilder {
   }
 
   // Replaces the last subtree of `out`, which starts at `at`, by smaller ones while exact search finds any.
-  void minimise(std::size_t at, RowList rows, std::int64_t work, Stop& stop, Branches& out) {
-    steps_ += rows.size();
+  void minimise(std::size_t at, RowSpan rows, std::int64_t work, Stop& stop, Branches& out) {
+    columns_.steps += kStepsPerRow * rows.size();
     while (whole_ && out[at].cuts > 1) {
       const auto smaller =
           whole_->decide_part(rows, Budget::of(out[at].cuts - 1, out[at].cuts - 1), work, stop).tree;
@@ -90,16 +115,17 @@ class Rebuilder {
     }
   }
 
-  std::int64_t steps() const { return steps_; }
+  std::int64_t work() const { return columns_.steps / kStepsPerWork + (whole_ ? whole_->work() : 0); }
 
   static constexpr int kMostCuts = 1000;  // of a tree that is followed, which bounds the recursion
 
  private:
+  static constexpr int kStepsPerWork = 190, kStepsPerRow = 6;  // the second for sending a row down one cut
   static constexpr std::int64_t kQuickWork = 200;  // for each call of the exact search within a move
   static constexpr int kAlwaysExact = 2;           // subtrees of up to this size are always solved exactly
   static constexpr double kNoise = 0.5;  // of the gains, so that a subtree regrows differently each time
 
-  void drop_needless_root(std::size_t at, RowList left_rows, RowList right_rows, Branches& out) {
+  void drop_needless_root(std::size_t at, RowSpan left_rows, RowSpan right_rows, Branches& out) {
     const Branch *left = out[at].left(), *right = out[at].right();
     for (const auto& [side, others] : {std::pair{left, right_rows}, std::pair{right, left_rows}})
       if (!side->is_leaf() &&
@@ -109,11 +135,9 @@ class Rebuilder {
       }
   }
 
-  const Table& table_;
+  Columns& columns_;
   Prover* whole_;
-  Greedy& greedy_;
-  Random& random_;
-  std::int64_t steps_ = 0;
+  Entropy entropy_;
 };
 
 }  // namespace mintree::cores

@@ -36,7 +36,7 @@ class Squeeze {
   // Work is on the scale of Prover's. Returns early with a tree of `enough` cuts.
   void improve(std::int64_t work, int enough, Stop& stop) {
     for (const std::int64_t until = this->work() + work;
-         this->work() < until && std::ssize(best_) / 2 > std::max(1, enough);) {
+         this->work() < until && size() > std::max(1, enough);) {
       stop.tick(1 + data_.words() / 4);
       ++moves_;
       if (wrong_.empty()) {
@@ -48,6 +48,7 @@ class Squeeze {
     }
   }
 
+  int size() const { return best_.size() / 2; }
   const Tree& best() const { return best_; }
   std::int64_t moves() const { return moves_; }
 

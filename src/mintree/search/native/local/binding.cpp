@@ -1,5 +1,4 @@
-// The Python binding of the greedy trees and the local search for trees with errors; search/local.py wraps
-// it.
+// The Python binding of greedy growth and local search for trees with errors; search/local.py wraps it.
 #include <utility>
 
 #include "common/python_problem.hpp"

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "local/draft.hpp"
+#include "common/draft.hpp"
 
 namespace mintree::local {
 

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "common/draft.hpp"
 #include "common/stop.hpp"
-#include "local/draft.hpp"
 
 namespace mintree::local {
 
@@ -17,7 +17,7 @@ class Refit {
   // Whether any cut changed. The cost does not grow, but a leaf may end up too small.
   bool pass(Draft& draft, const RowList& all, Stop& stop) {
     bool changed = false;
-    if (columns_.has_squares()) fill_leaves(draft, all);
+    if (columns_.problem.has_squares()) fill_leaves(draft, all);
     for (std::vector<std::pair<int, RowList>> waiting{{0, all}}; !waiting.empty();) {
       const auto [at, rows] = std::move(waiting.back());
       waiting.pop_back();
@@ -47,7 +47,7 @@ class Refit {
   // In the subtree at `at`, but for a part that is the same in any.
   double cost_of(const Draft& draft, int at, int row) const {
     const int leaf = leaf_of(draft, at, row);
-    if (columns_.has_squares()) return leaves_[leaf].excess(columns_.problem.row(row));
+    if (columns_.problem.has_squares()) return leaves_[leaf].excess(columns_.problem.row(row));
     return draft[leaf].label == columns_.label(row) ? 0 : static_cast<double>(columns_.problem.weights[row]);
   }
 
@@ -65,7 +65,7 @@ class Refit {
     const double saved_before = best;
     for (int column = 0; column < columns_.count(); ++column) {
       stop.tick(1 + static_cast<int>(rows.size() / 128));
-      const auto& entries = columns_.sorted(care_rows, column);
+      const auto& entries = columns_.sorted(care_rows, column, std::identity());
       double prefix = 0;
       for (std::size_t i = 0; i + 1 < entries.size(); ++i) {
         prefix += left_savings_[entries[i].item];

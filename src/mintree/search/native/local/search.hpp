@@ -1,15 +1,15 @@
-// Finds good trees with errors, by greedy growth and by simulated annealing that rebuilds one subtree at a
-// time.
+// Finds good trees with errors: by greedy growth, and by the annealer with moves that regrow one subtree.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <utility>
 #include <vector>
 
-#include "common/random.hpp"
-#include "local/growth.hpp"
+#include "common/annealer.hpp"
+#include "common/greedy.hpp"
 #include "local/pruning.hpp"
 #include "local/refit.hpp"
 
@@ -23,22 +23,23 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
-class Search {
+class Search final : Annealer<Pruned> {
  public:
-  explicit Search(Problem problem)
-      : columns_(std::move(problem)), all_(all_rows(columns_.problem.table)), refit_(columns_) {}
-  Search(const Search&) = delete;  // `refit_` refers to its sibling
+  explicit Search(Problem problem) : Annealer(kSchedule), columns_(std::move(problem)) {}
 
   // Grows `seed` to `most_cuts` or until the time is up, and cuts it back to the budget.
   Tree grow(const Tree& seed, Target target, int most_cuts, Stop& stop) {
-    const Draft grown =
-        Growth(columns_, stop, target.budget.depth, true)
-            .grow(from_preorder(seed), all_, most_cuts, target.enough / columns_.problem.error_cost);
-    return to_preorder(pruned(columns_.problem, grown, target.budget.size, target.enough).draft);
+    Draft draft = from_preorder(seed);
+    impurity_.last_by_errors = true;
+    try {
+      grow_greedily(columns_, draft, all_, {most_cuts, target.budget.depth},
+                    target.enough / columns_.problem.error_cost, stop, impurity_);
+    } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the tree so far is the answer
+    }
+    return to_preorder(pruned(columns_.problem, std::move(draft), target.budget.size, target.enough).draft);
   }
 
-  // The best tree after `moves` moves, or when the time is up. Given its last answer, it goes on where it
-  // was.
+  // The best tree after `moves` moves, or when the time is up. Given its last answer, it resumes.
   Tree improve(const Tree& tree, Target target, int moves, Stop& stop) {
     try {
       if (target != target_ || tree != answer_) {
@@ -46,9 +47,8 @@ class Search {
         best_ = current_ = fitted(from_preorder(tree), all_, target);
         best_ = current_ = refitted(current_, all_, target, stop);
       }
-      for (int move = 0; move < moves; ++move) step(stop);
-    } catch (const Stopped&) {
-      return answer_ = to_preorder(best_.draft);
+      anneal_while([&] { return moves-- > 0; }, stop);
+    } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the tree so far is the answer
     }
     return answer_ = to_preorder(best_.draft);
   }
@@ -58,10 +58,8 @@ class Search {
 
  private:
   static constexpr int kStepsPerWork = 500;
-  static constexpr int kCoolingMoves =
-      400;  // after which the search goes back to its best tree, and starts hot
-  static constexpr double kHot =
-      0.01;  // as a share of the best cost, divided by the root of the number of leaves
+  // The temperature is a share of the best cost, divided by the root of the number of leaves.
+  static constexpr Schedule kSchedule{.hot = 0.01, .least_moves = 400, .returns_to_best = true};
 
   struct Place {
     int at, level;
@@ -82,7 +80,7 @@ class Search {
     return tree;
   }
 
-  void step(Stop& stop) {
+  double propose(Stop& stop) override {
     stop.check();
     Draft draft = filled(columns_, current_.draft, 0, all_, target_.budget.depth);
     const Place place = random_place(draft);
@@ -91,21 +89,25 @@ class Search {
     // A subtree may take a few more cuts, which the pruning of the whole then takes from others.
     const int size = std::min(target_.budget.size, static_cast<int>(old.size() / 2) + random_.below(3));
     const Target target{Budget::of(size, depth)};
-    const Draft grown = Growth(columns_, stop, depth, random_.below(2))
-                            .grow(seed(old, place.rows), place.rows, size + 1 + random_.below(size + 2), 0);
+    Draft grown = seed(old, place.rows);
+    const Budget overgrown{size + 1 + random_.below(size + 2), depth};
+    impurity_.last_by_errors = random_.below(2);
+    grow_greedily(columns_, grown, place.rows, overgrown, 0, stop, impurity_);
     graft(draft, place.at, refitted(fitted(grown, place.rows, target), place.rows, target, stop).draft);
-    Pruned next = fitted(draft, all_, target_);
-    if (accepts(next))
-      current_ = next.cost == current_.cost ? std::move(next) : refitted(next, all_, target_, stop);
-    if (current_.sort_key(target_.enough) < best_.sort_key(target_.enough)) best_ = current_;
-    if (++moves_ % kCoolingMoves == 0) current_ = best_;
+    next_ = fitted(draft, all_, target_);
+    if (current_.cost > target_.enough)
+      return static_cast<double>(next_.cost - current_.cost) * std::sqrt(best_.size + 1.0) /
+             static_cast<double>(std::max<Cost>(1, best_.cost));
+    const bool is_no_worse = next_.cost <= target_.enough && next_.size <= current_.size;
+    return is_no_worse ? 0 : std::numeric_limits<double>::infinity();
   }
 
-  bool accepts(const Pruned& next) {
-    if (current_.cost <= target_.enough) return next.cost <= target_.enough && next.size <= current_.size;
-    const double temperature = kHot * (1 - static_cast<double>(moves_ % kCoolingMoves) / kCoolingMoves);
-    const double scale = static_cast<double>(best_.cost) / std::sqrt(best_.size + 1.0);
-    return random_.accepts(static_cast<double>(next.cost - current_.cost), temperature * scale);
+  void accept(Stop& stop) override {
+    current_ = next_.cost == current_.cost ? std::move(next_) : refitted(next_, all_, target_, stop);
+  }
+
+  bool beats_best() const override {
+    return current_.sort_key(target_.enough) < best_.sort_key(target_.enough);
   }
 
   // Any cut, or a leaf that has room for one.
@@ -131,8 +133,9 @@ class Search {
     Vertex top = old[random_.below(old.size())];
     if (top.is_leaf() || random_.below(2)) {
       Split split;
+      impurity_.open(rows, false);
       for (int tries = 1 + random_.below(1 + columns_.count() / 4); tries > 0; --tries) {
-        const Split other = columns_.best_split(rows, random_.below(columns_.count()), Criterion::kGini);
+        const Split other = columns_.best_split(rows, random_.below(columns_.count()), impurity_);
         if (other.gain > split.gain) split = other;
       }
       if (split.gain < 0) return old;
@@ -145,13 +148,12 @@ class Search {
   }
 
   Columns columns_;
-  RowList all_;
-  Refit refit_;
-  Random random_;
+  RowList all_ = all_rows(columns_.problem.table);
+  Impurity impurity_{columns_.problem};
+  Refit refit_{columns_};
   Target target_;
-  Pruned best_, current_;
+  Pruned next_;
   Tree answer_;
-  std::int64_t moves_ = 0;
 };
 
 }  // namespace mintree::local

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "local/columns.hpp"
+#include "common/columns.hpp"
 
-namespace mintree::local {
+namespace mintree {
 
 struct Vertex {
   int column = kLeaf, rank = 0, left = 0, right = 0;
@@ -94,4 +94,4 @@ inline Draft filled(Columns& columns, const Draft& draft, int root, const RowLis
   return filled(columns, draft, root, rows, depth, [](int, const RowList&, int) {});
 }
 
-}  // namespace mintree::local
+}  // namespace mintree
