@@ -233,6 +233,11 @@ def test_subtotals_are_found_in_a_long_table(read):
     assert data.values[:, 1:].tolist() == groups.reshape(-1, 2).tolist()
 
 
+def test_a_total_above_a_tiny_table_does_not_make_the_other_rows_a_footer(read):
+    data = read("shop,units,price,ok\nTotal,960,741,no\nN,311,205,yes\nS,402,117,no\nN,247,419,yes\n")
+    assert data.lines.tolist() == [3, 4, 5]
+
+
 @pytest.mark.parametrize("word", ["average", "Total Loss"])
 def test_a_category_that_sounds_like_a_total_keeps_its_rows(read, word):
     draw = np.random.default_rng(1)

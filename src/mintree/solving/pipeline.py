@@ -97,9 +97,8 @@ class Pipeline:
         """The loss that every tree has, as equal rows share a leaf; 0 if the limits come first."""
         loss, cost = self.problem.goal.loss_function, 0.0
         if self._table is not None:
-            cost = float(
-                loss.rounded_down(loss.unavoidable_cost(self.problem.data.compact)) * self._table.unit
-            )
+            units = loss.rounded_down(loss.unavoidable_cost(self.problem.data.compact))
+            cost = float(units * self._table.unit)
         return round(cost) if self.asked.goal.is_whole else cost
 
     @property
@@ -123,7 +122,8 @@ class Pipeline:
         if run.best_tree and run.best_tree.size:
             self._earlier_trees[run.best_tree] = run.upper_bound
         is_cut_short = result.status == "unknown" and result.ended in ("timeout", "memory")
-        if is_cut_short and self._steps.falls_back and not problem.goal.rules:  # a greedy tree breaks rules
+        # A greedy tree would not keep the user's rules.
+        if is_cut_short and self._steps.falls_back and not problem.goal.rules:
             result = with_greedy_tree(result, problem, self.limits)
         return self._restated(result)
 

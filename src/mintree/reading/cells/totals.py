@@ -20,7 +20,7 @@ from mintree.reading.options import ReadOptions
 from mintree.reading.table import Cells
 from mintree.wording import Keyword, Notice, Notify, listing
 
-_LEAST_ROWS = 3  # two terms and their sum
+_LEAST_TERMS = 2  # the rows that a total or another statistic is taken of
 _MOST_COLUMNS = 100  # that are added up
 _LABEL_COLUMNS = 3  # a label such as "Total" stands in one of the first columns
 _SAMPLE_CELLS = 20  # a column holds numbers if half of its first cells do
@@ -28,7 +28,7 @@ _SAMPLE_CELLS = 20  # a column holds numbers if half of its first cells do
 
 def without_totals(table: Cells, options: ReadOptions, notify: Notify) -> Cells:
     """A row with both a label and the sums is left out. One with only one of them is in doubt."""
-    if options.totals == "keep" or not options.is_current or table.row_count < _LEAST_ROWS:
+    if options.totals == "keep" or not options.is_current or table.row_count <= _LEAST_TERMS:
         return table
     sure, unsure = _rows_of_totals(table)
     assert table.lines is not None
@@ -90,6 +90,6 @@ def _numbers(column: Column, part: Literal["start", "end", "all"]) -> NDArray[np
 def _statistics(column: Column, values: NDArray, rows: int) -> list[int]:
     """The last rows that are called `Total` or the like, as no other is. A lone `Average` must be one."""
     named = {rows - n: x for n, x in enumerate(column.end[::-1], 1) if STATISTIC.fullmatch(x)}
-    named = {row: cell for row, cell in named.items() if column.cells().count(cell) == 1}
+    named = {row: x for row, x in named.items() if row >= _LEAST_TERMS and column.cells().count(x) == 1}
     is_mean = rows - 1 in named and ends_in_mean(values)
     return list(named) if is_mean or any(map(TOTAL.search, named.values())) else []
