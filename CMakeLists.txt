@@ -90,5 +90,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       set(portable ${QUICK})
     endif()
   endif()
+else()
+  list(APPEND portable -ffp-contract=off)  # a fused multiply-add would round otherwise than on x86-64
 endif()
 add_kernels("${kernels}" "" ${portable})
