@@ -73,6 +73,5 @@ def _written(cell: str, order: DateOrder, years_from: int) -> datetime | None:
 def _parsed(text: str) -> datetime:
     from dateutil import parser
 
-    return parser.parse(
-        re.sub(r"(?i)^((?:1[3-9]|2\d):[\d:]+) ?pm", r"\1", text), default=_JANUARY
-    )  # 13:05 PM
+    text = re.sub(r"(?i)^((?:1[3-9]|2\d):[\d:]+) ?pm", r"\1", text)  # dateutil refuses 13:05 PM
+    return parser.parse(text, default=_JANUARY)
