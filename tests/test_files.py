@@ -58,3 +58,9 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
 def test_an_unwritable_path_is_refused(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         check_writable(tmp_path / name)
+
+
+def test_a_link_to_itself_is_refused(tmp_path):
+    (link := tmp_path / "tree.json").symlink_to(link)
+    with pytest.raises(InputError, match="symbolic links"):
+        write_text(link, "text")

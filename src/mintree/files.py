@@ -13,6 +13,8 @@ from mintree.errors import InputError
 def check_writable(path: str | Path) -> None:
     """Fail now, and not after the search whose answer was to go to `path`."""
     with _as_input_error(path):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            Path(path).stat()  # from Python 3.14 on, the tests below hide a fault such as too long a name
         if Path(path).is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
         place = Path(path) if _is_stream(Path(path)) else Path(path).resolve().parent
