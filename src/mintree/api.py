@@ -224,14 +224,18 @@ def _set_up(given: Mapping[str, Any]) -> tuple[Problem, Limits]:
         settings["objective"] = default_objective(given["loss"])
     goal = Goal(**settings)
     limits = Limits(seconds=given["time_limit"], memory_mb=given["memory_limit"], threads=given["threads"])
-    options: dict[str, Any] = {name: as_names(given[name]) for name in ("keep", "categorical", "na_values")}
-    options |= {name: given[name] for name in ("missing", "case", "conflicts", "dates")}
-    reading = ReadOptions(**options, numeric_target=goal.loss_function.has_numeric_target)
+    reading = ReadOptions(**reading_settings(given), numeric_target=goal.loss_function.has_numeric_target)
     data = to_dataset(given["X"], given["y"], reading, sample_weight=given["sample_weight"])
     return Problem(data, goal), limits
 
 
-def as_names(names: Names) -> tuple[str, ...]:
+def reading_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those arguments of `solve`, or of an estimator, that are fields of ReadOptions."""
+    lists = {name: _as_names(given[name]) for name in ("keep", "categorical", "na_values")}
+    return {one.name: given[one.name] for one in fields(ReadOptions) if one.name in given} | lists
+
+
+def _as_names(names: Names) -> tuple[str, ...]:
     """A lone string is one name, not a name for each of its letters."""
     if names is None:
         return ()

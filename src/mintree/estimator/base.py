@@ -1,6 +1,7 @@
 """What every estimator does, whatever it predicts: read X as scikit-learn expects, and find rows' leaves."""
 
 import warnings
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mintree.api import Names, as_names
+from mintree.api import Names, reading_settings
 from mintree.data.dataset import Case, Dataset, DateOrder
 from mintree.data.limits import check_shape
 from mintree.errors import InputError
-from mintree.estimator.gaps import route_unseen_gaps, route_unseen_gaps_of_all
+from mintree.estimator.gaps import route_unseen_gaps
 from mintree.estimator.monotone import monotone_text
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
@@ -25,33 +26,37 @@ from mintree.problem.rules import ColumnRule
 from mintree.reading.frames import to_dataset
 from mintree.reading.options import EstimatorOptions, Missing
 from mintree.reading.typed.tables import as_pandas
+from mintree.solving import registry
 from mintree.solving.advice import Stop, explain
+from mintree.solving.solver import Solver
 from mintree.tree.ensemble import Ensemble, Model, trees_of
 from mintree.tree.shares import importances
 from mintree.tree.tree import Cut, Tree
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class TreeEstimator(BaseEstimator):
-    time_limit: float
-    memory_limit: float
-    threads: int
-    categorical: Names
-    missing: Missing
-    status_: str
-    objective_: float | None
-    lower_bound_: float | None
-    # Earlier pickles lack these.
+    """The fields are the constructor's keywords. Their defaults also serve the pickles that lack them."""
+
+    solver: str | Solver = registry.DEFAULT
+    max_size: int | None = None
+    max_depth: int | None = None
+    min_samples_leaf: float | None = 1
+    time_limit: float = Limits.seconds
+    memory_limit: float = Limits.memory_mb
+    threads: int = Limits.threads
+    keep: Names = ()
+    categorical: Names = ()
+    missing: Missing = "error"
     na_values: Names = ()
     case: Case | None = None
-    min_samples_leaf: float | None = 1
-    keep: Names = ()
     dates: DateOrder | None = None
     thresholds: ColumnRule = None
     max_columns: int | None = None
     monotonic_cst: Any = None
     group_categories: bool = False
-    _monotone: str | None = None  # the rule of the last fit
-    _column_labels: list[Any] | None = None  # a frame's, if they are not text
+    _monotone: str | None = field(default=None, init=False)  # the rule of the last fit
+    _column_labels: list[Any] | None = field(default=None, init=False)  # a frame's, if they are not text
 
     def apply(self, X: ArrayLike) -> NDArray[np.intp]:
         """Find the leaf that each row reaches.
@@ -106,12 +111,6 @@ class TreeEstimator(BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _store(self, arguments: dict[str, Any]) -> None:
-        """Keep a constructor's arguments unchanged and under their own names, as scikit-learn expects."""
-        for name, value in arguments.items():
-            if name != "self":
-                setattr(self, name, value)
-
     @property
     def _model(self) -> Model:
         return self.ensemble_ if hasattr(self, "ensemble_") else self.tree_
@@ -134,15 +133,8 @@ class TreeEstimator(BaseEstimator):
         if self.missing not in ("error", "value"):
             raise InputError(f"missing must be 'error' or 'value', not {self.missing!r}")
         labels = self._targets(y)
-        reading = EstimatorOptions(
-            keep=as_names(self.keep),
-            categorical=as_names(self.categorical),
-            missing=self.missing,
-            na_values=as_names(self.na_values),
-            case=self.case,
-            dates=self.dates,
-            numeric_target=is_regressor(self),
-        )
+        settings = {one.name: getattr(self, one.name) for one in fields(self)}
+        reading = EstimatorOptions(**reading_settings(settings), numeric_target=is_regressor(self))
         frame = self._frame(X, reset=True)
         self._monotone = monotone_text(self.monotonic_cst, self._names)
         return to_dataset(frame, labels, reading, sample_weight=sample_weight)
@@ -152,8 +144,9 @@ class TreeEstimator(BaseEstimator):
 
     def _constraints(self, data: Dataset) -> dict[str, Any]:
         """The keywords of a Goal that all estimators have, some under scikit-learn's names."""
-        rules = {name: getattr(self, name) for name in ("thresholds", "max_columns", "group_categories")}
-        return rules | {"min_leaf": self._min_leaf(data), "monotone": self._monotone}
+        names = "max_size", "max_depth", "thresholds", "max_columns", "group_categories"
+        same = {name: getattr(self, name) for name in names}
+        return same | {"min_leaf": self._min_leaf(data), "monotone": self._monotone}
 
     def _checked_loss(self, loss: str | type[Loss]) -> str:
         name = getattr(loss, "name", str(loss))
@@ -171,12 +164,12 @@ class TreeEstimator(BaseEstimator):
         return None if least == 1 else int(least)
 
     def _keep_model(self, model: Model) -> None:
+        if self.missing == "value":
+            model = route_unseen_gaps(model, always_left=bool(self._monotone))
         if isinstance(model, Ensemble):
-            self.ensemble_: Ensemble = route_unseen_gaps_of_all(model) if self.missing == "value" else model
+            self.ensemble_: Ensemble = model
         else:
-            self.tree_: Tree = (
-                route_unseen_gaps(model, bool(self._monotone)) if self.missing == "value" else model
-            )
+            self.tree_: Tree = model
 
     def _warn_unproven(self, goal: Goal, stop: Stop) -> None:
         if self.objective_ is None:

@@ -1,7 +1,7 @@
 """What both classifiers add to a tree estimator: classes, their weights and their probabilities."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,10 @@ from mintree.tree.ensemble import Ensemble, Model
 from mintree.tree.shares import leaf_shares, leaf_weights
 from mintree.tree.tree import Leaf, Tree
 
-ClassWeight = str | Mapping[Any, float] | None
 
-
+@dataclass(kw_only=True, eq=False, repr=False)
 class TreeClassifier(ClassifierMixin, TreeEstimator):
-    class_weight: ClassWeight = None  # pickles of release 0.1.0 lack it
+    class_weight: str | Mapping[Any, float] | None = None
 
     def predict(self, X: ArrayLike) -> NDArray:
         """Predict the class of each row.
@@ -78,9 +77,9 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
     def _keep_model(self, model: Model) -> None:
         # In an ensemble a leaf keeps its class even against most of its rows, since other trees outvote it.
         # So it does where `monotonic_cst` asks for that.
-        super()._keep_model(
-            _with_heaviest_classes(model) if isinstance(model, Tree) and not self._monotone else model
-        )
+        if isinstance(model, Tree) and not self._monotone:
+            model = _with_heaviest_classes(model)
+        super()._keep_model(model)
 
 
 def _with_heaviest_classes(tree: Tree) -> Tree:

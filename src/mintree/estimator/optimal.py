@@ -1,17 +1,16 @@
 """The estimators that find the best tree for one goal."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from mintree.api import Names
-from mintree.data.dataset import Case, Dataset, DateOrder
+from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.estimator.base import TreeEstimator
-from mintree.estimator.classifier import ClassWeight, TreeClassifier
+from mintree.estimator.classifier import TreeClassifier
 from mintree.estimator.default_goal import goal_for
 from mintree.estimator.regressor import TreeRegressor
 from mintree.problem.goal import Goal
@@ -19,8 +18,6 @@ from mintree.problem.limits import Limits
 from mintree.problem.loss import Errors, Loss, Squared
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
-from mintree.problem.rules import ColumnRule
-from mintree.reading.options import Missing
 from mintree.solving import registry
 from mintree.solving.advice import Stop, explain, warn_of_noise
 from mintree.solving.pipeline import Pipeline
@@ -29,17 +26,12 @@ from mintree.solving.solver import Solver, accepts
 _PICKLE_FORMAT = 2  # in the first, which has no number, `objective` was "size" unless it was named
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _OptimalEstimator(TreeEstimator):
-    solver: str | Solver
-    objective: str | None
-    max_size: int | None
-    max_depth: int | None
-    lambda_: float | None
-    # Earlier pickles lack some of these, and the regressor has no use for the last two.
+    objective: str | None = None
     loss: str | type[Loss] = Errors.name
+    lambda_: float | None = None
     min_weight_fraction_leaf: float = 0.0
-    max_errors: int | None = None
-    trees: int = 1
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Search for the best tree.
@@ -97,18 +89,17 @@ class _OptimalEstimator(TreeEstimator):
     def _goal(self, data: Dataset, solver: Solver) -> Goal:
         if not (isinstance(share := self.min_weight_fraction_leaf, Real) and 0 <= share <= 0.5):
             raise InputError(f"min_weight_fraction_leaf must be from 0 to 0.5, not {share!r}")
-        if share and self.trees != 1:
+        # The regressor has neither of these two.
+        settings = {"max_errors": getattr(self, "max_errors", None), "trees": getattr(self, "trees", 1)}
+        if share and settings["trees"] != 1:
             raise InputError("min_weight_fraction_leaf is for a single tree, so it does not go with trees")
-        settings = self._constraints(data) | {
-            "min_leaf_share": share or None,
-            "loss": self._checked_loss(self.loss),
-        }
-        for name in ("max_size", "max_depth", "max_errors", "lambda_", "trees"):
-            settings[name] = getattr(self, name)
+        settings |= self._constraints(data) | {"min_leaf_share": share or None, "lambda_": self.lambda_}
+        settings["loss"] = self._checked_loss(self.loss)
         return goal_for(self.objective, settings, len(data), solver)
 
 
-class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class MinTreeClassifier(_OptimalEstimator, TreeClassifier):
     """A provably optimal decision tree.
 
     By default it is the smallest tree that gets every training row right, where equal rows with different
@@ -230,35 +221,8 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
     0.96
     """
 
-    def __init__(
-        self,
-        *,
-        solver: str | Solver = registry.DEFAULT,
-        objective: str | None = None,
-        loss: str = Errors.name,
-        max_size: int | None = None,
-        max_depth: int | None = None,
-        max_errors: int | None = None,
-        lambda_: float | None = None,
-        trees: int = 1,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        class_weight: ClassWeight = None,
-        time_limit: float = Limits.seconds,
-        memory_limit: float = Limits.memory_mb,
-        threads: int = Limits.threads,
-        keep: Names = (),
-        categorical: Names = (),
-        missing: Missing = "error",
-        na_values: Names = (),
-        case: Case | None = None,
-        dates: DateOrder | None = None,
-        thresholds: ColumnRule = None,
-        max_columns: int | None = None,
-        monotonic_cst: Any = None,
-        group_categories: bool = False,
-    ) -> None:
-        self._store(locals())
+    max_errors: int | None = None
+    trees: int = 1
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_format": _PICKLE_FORMAT}
@@ -271,7 +235,8 @@ class MinTreeClassifier(TreeClassifier, _OptimalEstimator):
             self.objective = None if limits == (None, None, 1, 0) else "size"
 
 
-class MinTreeRegressor(TreeRegressor, _OptimalEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class MinTreeRegressor(_OptimalEstimator, TreeRegressor):
     """The regression tree with provably the least squared error.
 
     Without any limit on its size, depth or leaves, its depth is at most 3.
@@ -311,32 +276,7 @@ class MinTreeRegressor(TreeRegressor, _OptimalEstimator):
     ('optimal', 0.5, [1.5])
     """
 
-    def __init__(
-        self,
-        *,
-        solver: str | Solver = registry.DEFAULT,
-        objective: str | None = None,
-        loss: str | type[Loss] = Squared.name,
-        max_size: int | None = None,
-        max_depth: int | None = None,
-        lambda_: float | None = None,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        time_limit: float = Limits.seconds,
-        memory_limit: float = Limits.memory_mb,
-        threads: int = Limits.threads,
-        keep: Names = (),
-        categorical: Names = (),
-        missing: Missing = "error",
-        na_values: Names = (),
-        case: Case | None = None,
-        dates: DateOrder | None = None,
-        thresholds: ColumnRule = None,
-        max_columns: int | None = None,
-        monotonic_cst: Any = None,
-        group_categories: bool = False,
-    ) -> None:
-        self._store(locals())
+    loss: str | type[Loss] = Squared.name
 
 
 def _why_no_tree(result: Result, goal: Goal, limits: Limits) -> str:

@@ -1,6 +1,7 @@
 """The estimators that choose their tree by cross-validation."""
 
 import warnings
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
 
@@ -10,36 +11,31 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
-from mintree.api import Names
-from mintree.data.dataset import Case, Dataset, DateOrder
+from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.estimator.base import TreeEstimator
-from mintree.estimator.classifier import ClassWeight, TreeClassifier
+from mintree.estimator.classifier import TreeClassifier
 from mintree.estimator.regressor import TreeRegressor
 from mintree.problem.goal import Goal
-from mintree.problem.limits import Limits
 from mintree.problem.loss import Loss, Squared
 from mintree.problem.problem import Problem
-from mintree.problem.rules import ColumnRule
-from mintree.reading.options import Missing
 from mintree.selection.choice import Rule, with_least_leaves
 from mintree.selection.folds import Split
 from mintree.selection.frontier import Frontier
 from mintree.selection.metrics import metric_named
 from mintree.selection.search import frontier
 from mintree.solving import registry
-from mintree.solving.solver import Solver
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _TunedEstimator(TreeEstimator):
-    max_size: int
-    max_depth: int | None
-    cv: Any
-    scoring: str | None
-    rule: Rule | None
-    random_state: Any
-    solver: str | Solver
-    loss: str | type[Loss] | None = None  # earlier pickles lack it
+    max_size: int = 8
+    loss: str | type[Loss] | None = None
+    min_samples_leaf: float | None = None
+    cv: Any = 5
+    scoring: str | None = None
+    rule: Rule | None = None
+    random_state: Any = 0
 
     def fit(
         self,
@@ -73,13 +69,7 @@ class _TunedEstimator(TreeEstimator):
         """
         data = self._training_data(X, y, sample_weight)
         loss = metric_named(self.scoring or "accuracy").loss if self.loss is None else self.loss
-        goal = Goal(
-            loss=self._checked_loss(loss),
-            objective="errors",
-            max_size=self.max_size,
-            max_depth=self.max_depth,
-            **self._constraints(data),
-        )
+        goal = Goal(objective="errors", loss=self._checked_loss(loss), **self._constraints(data))
         seed, solver = self.random_state, registry.as_solver(self.solver)
         found = frontier(
             data,
@@ -121,7 +111,8 @@ class _TunedEstimator(TreeEstimator):
         return 5 if self.cv is None else int(self.cv)
 
 
-class MinTreeClassifierCV(TreeClassifier, _TunedEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class MinTreeClassifierCV(_TunedEstimator, TreeClassifier):
     """The best decision tree of the size that does best on held-out rows.
 
     It chooses as `mintree frontier` does. Asked for AUC, Brier score or log loss, it fits probability trees,
@@ -193,37 +184,9 @@ class MinTreeClassifierCV(TreeClassifier, _TunedEstimator):
     [100, 50, 6, 3, 2]
     """
 
-    def __init__(
-        self,
-        *,
-        max_size: int = 8,
-        loss: str | None = None,
-        max_depth: int | None = None,
-        min_samples_leaf: float | None = None,
-        class_weight: ClassWeight = None,
-        cv: Any = 5,
-        scoring: str | None = None,
-        rule: Rule | None = None,
-        random_state: Any = 0,
-        solver: str | Solver = registry.DEFAULT,
-        time_limit: float = Limits.seconds,
-        memory_limit: float = Limits.memory_mb,
-        threads: int = Limits.threads,
-        keep: Names = (),
-        categorical: Names = (),
-        missing: Missing = "error",
-        na_values: Names = (),
-        case: Case | None = None,
-        dates: DateOrder | None = None,
-        thresholds: ColumnRule = None,
-        max_columns: int | None = None,
-        monotonic_cst: Any = None,
-        group_categories: bool = False,
-    ) -> None:
-        self._store(locals())
 
-
-class MinTreeRegressorCV(TreeRegressor, _TunedEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class MinTreeRegressorCV(_TunedEstimator, TreeRegressor):
     """The regression tree that does best on held-out rows.
 
     Cross-validation chooses its size, its least leaf, and between the optimal tree and the greedy one.
@@ -262,33 +225,8 @@ class MinTreeRegressorCV(TreeRegressor, _TunedEstimator):
     (1, False, [1.5, 4.0])
     """
 
-    def __init__(
-        self,
-        *,
-        max_size: int = 8,
-        loss: str | type[Loss] = Squared.name,
-        max_depth: int | None = None,
-        min_samples_leaf: float | None = None,
-        cv: Any = 5,
-        scoring: str = "r2",
-        rule: Rule | None = None,
-        random_state: Any = 0,
-        solver: str | Solver = registry.DEFAULT,
-        time_limit: float = Limits.seconds,
-        memory_limit: float = Limits.memory_mb,
-        threads: int = Limits.threads,
-        keep: Names = (),
-        categorical: Names = (),
-        missing: Missing = "error",
-        na_values: Names = (),
-        case: Case | None = None,
-        dates: DateOrder | None = None,
-        thresholds: ColumnRule = None,
-        max_columns: int | None = None,
-        monotonic_cst: Any = None,
-        group_categories: bool = False,
-    ) -> None:
-        self._store(locals())
+    loss: str | type[Loss] = Squared.name
+    scoring: str = "r2"
 
 
 def _results(found: Frontier) -> dict[str, np.ndarray]:
