@@ -9,7 +9,7 @@ from tabulate import tabulate
 from mintree.benchmarks.sources import ReadOptions
 from mintree.cli import INTERRUPTED, options, outcome
 from mintree.cli.data_options import DataArgument, read_options
-from mintree.cli.flag_groups import with_flags
+from mintree.cli.flag_groups import flag, with_flags
 from mintree.cli.outputs import Outputs, stdout_to_stderr
 from mintree.cli.search import search, set_up
 from mintree.errors import InputError
@@ -43,14 +43,11 @@ def alternatives(
     source: DataArgument,
     *,
     within: Annotated[
-        float | None,
-        typer.Option(metavar="D", help="The margin above the optimum. Default: what --top trees need."),
+        float | None, flag("--within D", "The margin above the optimum. Default: what --top trees need.")
     ] = None,
-    top: Annotated[int, typer.Option(metavar="N", help="Show N trees, the best first.")] = DEFAULT_TOP,
-    every: Annotated[bool, typer.Option("--all", help="Also show trees on the same set of columns.")] = False,
-    pick: Annotated[
-        int, typer.Option(metavar="K", help="The tree that --out, --sql, --dot and --plot save.")
-    ] = 1,
+    top: Annotated[int, flag("--top N", "Show N trees, the best first.")] = DEFAULT_TOP,
+    every: Annotated[bool, flag("--all", "Also show trees on the same set of columns.")] = False,
+    pick: Annotated[int, flag("--pick K", "The tree that --out, --sql, --dot and --plot save.")] = 1,
     spec: options.SolverSpec = registry.DEFAULT,
     limits: Limits,
     goal: Goal,

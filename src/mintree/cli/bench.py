@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from mintree.cli.data_options import notify, read_options
-from mintree.cli.flag_groups import with_flags
+from mintree.cli.flag_groups import flag, with_flags
 from mintree.errors import Doubt, InputError
 from mintree.problem.rules import rule_text
 from mintree.reading.options import DEFAULTS, ReadOptions
@@ -26,55 +26,51 @@ _MINUTES = "The time of each Slurm job. Default: ten times the longest run, and 
 _RETRY = "Repeat the runs that crashed or ended in an error, and the unsupported ones that are now supported."
 
 
-def _flag(name: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
-
-
 @with_flags(reading=read_options)
 def bench(
     experiment: Annotated[str | None, typer.Argument(metavar="[EXPERIMENT]", help=_EXPERIMENT)] = None,
-    out: Annotated[Path | None, _flag("--out", "DIR", "The folder for runs.jsonl and the report.")] = None,
-    suite: Annotated[str | None, _flag("--suite", "NAME", _SUITE)] = None,
-    data: Annotated[list[str] | None, _flag("--data", "FILE", _DATA)] = None,
-    datasets: Annotated[str | None, _flag("--datasets", "A,B", "Only these sets.")] = None,
-    percents: Annotated[str | None, _flag("--percents", "20,50", "Sample sizes; 100 is a whole set.")] = None,
-    rows: Annotated[str | None, _flag("--rows", "N,N", "Sample sizes in rows.")] = None,
-    columns: Annotated[str | None, _flag("--columns", "N,N", "Samples of that many columns.")] = None,
-    folds: Annotated[int | None, _flag("--folds", "K", "Hold out each of K folds in turn.")] = None,
-    seeds: Annotated[str | None, _flag("--seeds", "0,1", "The samples' seeds.")] = None,
-    solver: Annotated[list[str] | None, _flag("--solver", "SPEC", _SOLVER)] = None,
-    objective: Annotated[str | None, _flag("--objective", "NAME", _OBJECTIVE)] = None,
-    loss: Annotated[str | None, _flag("--loss", "NAME", "As for solve.")] = None,
-    max_size: Annotated[str | None, _flag("--max-size", "K,K", "The most cuts; one goal each.")] = None,
-    max_depth: Annotated[str | None, _flag("--max-depth", "D,D", "The greatest depth.")] = None,
-    max_errors: Annotated[str | None, _flag("--max-errors", "E,E", "The most wrong rows.")] = None,
-    lambda_: Annotated[str | None, _flag("--lambda", "L,L", "The price of a level, or of a cut.")] = None,
-    min_leaf: Annotated[str | None, _flag("--min-leaf", "N,N", "The fewest rows in a leaf.")] = None,
-    min_leaf_share: Annotated[str | None, _flag("--min-leaf-share", "F,F", "A leaf's least weight.")] = None,
-    class_weight: Annotated[list[str] | None, _flag("--class-weight", "WEIGHTS", _CLASS_WEIGHT)] = None,
-    trees: Annotated[str | None, _flag("--trees", "L,L", "The trees that vote.")] = None,
-    thresholds: Annotated[list[str] | None, _flag("--thresholds", "COLUMN=10:20", "As for solve.")] = None,
-    max_columns: Annotated[str | None, _flag("--max-columns", "K,K", "The most columns to cut on.")] = None,
-    monotone: Annotated[list[str] | None, _flag("--monotone", "COLUMN=+|-", "As for solve.")] = None,
-    group_categories: Annotated[bool | None, _flag("--group-categories", None, "As for solve.")] = None,
-    certify: Annotated[bool | None, _flag("--certify/--no-certify", None, "Verify certificates.")] = None,
-    time_limit: Annotated[float | None, _flag("--time-limit", "S", "Seconds for each run.")] = None,
-    memory_limit: Annotated[float | None, _flag("--memory-limit", "MB", "Megabytes for each run.")] = None,
-    threads: Annotated[str | None, _flag("--threads", "N,N", "Threads for each run.")] = None,
-    check_limit: Annotated[float | None, _flag("--check-limit", "S", "Seconds for each check.")] = None,
-    repetitions: Annotated[int | None, _flag("--repetitions", "N", "How often to make each run.")] = None,
-    jobs: Annotated[int, _flag("--jobs", "N", "Runs at once on this machine. Default: 1.")] = 1,
-    scheduler: Annotated[str | None, _flag("--scheduler", "ADDRESS", "Send the runs to Dask.")] = None,
-    slurm: Annotated[int | None, _flag("--slurm", "N", _SLURM)] = None,
-    slurm_minutes: Annotated[int | None, _flag("--slurm-minutes", "M", _MINUTES)] = None,
-    sbatch: Annotated[str, _flag("--sbatch", "OPTIONS", "For sbatch, such as '-p long -A lab'.")] = "",
-    shard: Annotated[str | None, _flag("--shard", "I/N", "Make only part I of N, for a job array.")] = None,
-    copy_data: Annotated[bool, _flag("--copy-data", None, "Save your tables with the study.")] = False,
-    reuse: Annotated[list[Path] | None, _flag("--reuse", "DIR", "Copy its equal runs; repeatable.")] = None,
-    retry: Annotated[bool, _flag("--retry", None, _RETRY)] = False,
-    retry_starved: Annotated[bool, _flag("--retry-starved", None, "Repeat runs that lacked a core.")] = False,
-    dry_run: Annotated[bool, _flag("--dry-run", None, "Only count the runs and their worst time.")] = False,
-    no_report: Annotated[bool, _flag("--no-report", None, "Only write runs.jsonl.")] = False,
+    out: Annotated[Path | None, flag("--out DIR", "The folder for runs.jsonl and the report.")] = None,
+    suite: Annotated[str | None, flag("--suite NAME", _SUITE)] = None,
+    data: Annotated[list[str] | None, flag("--data FILE", _DATA)] = None,
+    datasets: Annotated[str | None, flag("--datasets A,B", "Only these sets.")] = None,
+    percents: Annotated[str | None, flag("--percents 20,50", "Sample sizes; 100 is a whole set.")] = None,
+    rows: Annotated[str | None, flag("--rows N,N", "Sample sizes in rows.")] = None,
+    columns: Annotated[str | None, flag("--columns N,N", "Samples of that many columns.")] = None,
+    folds: Annotated[int | None, flag("--folds K", "Hold out each of K folds in turn.")] = None,
+    seeds: Annotated[str | None, flag("--seeds 0,1", "The samples' seeds.")] = None,
+    solver: Annotated[list[str] | None, flag("--solver SPEC", _SOLVER)] = None,
+    objective: Annotated[str | None, flag("--objective NAME", _OBJECTIVE)] = None,
+    loss: Annotated[str | None, flag("--loss NAME", "As for solve.")] = None,
+    max_size: Annotated[str | None, flag("--max-size K,K", "The most cuts; one goal each.")] = None,
+    max_depth: Annotated[str | None, flag("--max-depth D,D", "The greatest depth.")] = None,
+    max_errors: Annotated[str | None, flag("--max-errors E,E", "The most wrong rows.")] = None,
+    lambda_: Annotated[str | None, flag("--lambda L,L", "The price of a level, or of a cut.")] = None,
+    min_leaf: Annotated[str | None, flag("--min-leaf N,N", "The fewest rows in a leaf.")] = None,
+    min_leaf_share: Annotated[str | None, flag("--min-leaf-share F,F", "A leaf's least weight.")] = None,
+    class_weight: Annotated[list[str] | None, flag("--class-weight WEIGHTS", _CLASS_WEIGHT)] = None,
+    trees: Annotated[str | None, flag("--trees L,L", "The trees that vote.")] = None,
+    thresholds: Annotated[list[str] | None, flag("--thresholds COLUMN=10:20", "As for solve.")] = None,
+    max_columns: Annotated[str | None, flag("--max-columns K,K", "The most columns to cut on.")] = None,
+    monotone: Annotated[list[str] | None, flag("--monotone COLUMN=+|-", "As for solve.")] = None,
+    group_categories: Annotated[bool | None, flag("--group-categories", "As for solve.")] = None,
+    certify: Annotated[bool | None, flag("--certify/--no-certify", "Verify certificates.")] = None,
+    time_limit: Annotated[float | None, flag("--time-limit S", "Seconds for each run.")] = None,
+    memory_limit: Annotated[float | None, flag("--memory-limit MB", "Megabytes for each run.")] = None,
+    threads: Annotated[str | None, flag("--threads N,N", "Threads for each run.")] = None,
+    check_limit: Annotated[float | None, flag("--check-limit S", "Seconds for each check.")] = None,
+    repetitions: Annotated[int | None, flag("--repetitions N", "How often to make each run.")] = None,
+    jobs: Annotated[int, flag("--jobs N", "Runs at once on this machine.")] = 1,
+    scheduler: Annotated[str | None, flag("--scheduler ADDRESS", "Send the runs to Dask.")] = None,
+    slurm: Annotated[int | None, flag("--slurm N", _SLURM)] = None,
+    slurm_minutes: Annotated[int | None, flag("--slurm-minutes M", _MINUTES)] = None,
+    sbatch: Annotated[str | None, flag("--sbatch OPTIONS", "For sbatch, such as '-p long -A lab'.")] = None,
+    shard: Annotated[str | None, flag("--shard I/N", "Make only part I of N, for a job array.")] = None,
+    copy_data: Annotated[bool, flag("--copy-data", "Save your tables with the study.")] = False,
+    reuse: Annotated[list[Path] | None, flag("--reuse DIR", "Copy its equal runs; repeatable.")] = None,
+    retry: Annotated[bool, flag("--retry", _RETRY)] = False,
+    retry_starved: Annotated[bool, flag("--retry-starved", "Repeat runs that lacked a core.")] = False,
+    dry_run: Annotated[bool, flag("--dry-run", "Only count the runs and their worst time.")] = False,
+    no_report: Annotated[bool, flag("--no-report", "Only write runs.jsonl.")] = False,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -97,7 +93,7 @@ def bench(
     if slurm is not None and (slurm < 1 or jobs > 1 or scheduler is not None):
         raise InputError("--slurm takes 1 or more Slurm jobs, and goes with neither --jobs nor --scheduler")
     try:
-        slurm_options = SlurmOptions(slurm, slurm_minutes, shlex.split(sbatch)) if slurm else None
+        slurm_options = SlurmOptions(slurm, slurm_minutes, shlex.split(sbatch or "")) if slurm else None
     except ValueError as error:
         raise InputError(f"--sbatch: {str(error).lower()}") from None
     own_shard = None if shard is None else Shard.parse(shard)

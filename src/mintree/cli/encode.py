@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from mintree.benchmarks.sources import ReadOptions, load
 from mintree.cli import options
 from mintree.cli.data_options import DataArgument, notify, read_options
-from mintree.cli.flag_groups import with_flags
+from mintree.cli.flag_groups import flag, with_flags
 from mintree.cli.outputs import check_paths
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
@@ -25,10 +23,8 @@ def encode(
     source: DataArgument,
     *,
     spec: options.SolverSpec,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The file: DIMACS, WCNF, LP or CP-SAT text.")],
-    size: Annotated[
-        int | None, typer.Option(metavar="K", min=1, help="The most cuts. Needed by all but maxsat.")
-    ] = None,
+    out: Annotated[Path, flag("--out FILE", "The file: DIMACS, WCNF, LP or CP-SAT text.")],
+    size: Annotated[int | None, flag("--size K", "The most cuts. Needed by all but maxsat.", min=1)] = None,
     max_depth: options.MaxDepth = None,
     max_errors: options.MaxErrors = None,
     memory_limit: options.MemoryLimit = Limits.memory_mb,

@@ -1,11 +1,19 @@
-"""Lets a command take a group of flags as one value, such as a Goal, so that commands can share the group."""
+"""Declares flags, and lets commands share a group of them that arrives as one value, such as a Goal."""
 
 import functools
 import inspect
 from collections.abc import Callable, Collection
 from typing import Any
 
+import typer
+
 Command = Callable[..., None]
+
+
+def flag(usage: str, text: str, **settings: Any) -> Any:
+    """The annotation of a flag. `usage` is as the help shows it: "--json", or "--max-size K"."""
+    name, _, metavar = usage.partition(" ")
+    return typer.Option(name, metavar=metavar or None, help=text, **settings)
 
 
 def with_flags(
@@ -19,12 +27,9 @@ def with_flags(
 
     def decorate(command: Command) -> Command:
         own = inspect.signature(command).parameters
+        taken = {*own, *without}
         members = {
-            name: [
-                one
-                for one in inspect.signature(group).parameters.values()
-                if one.name not in {*own, *without}
-            ]
+            name: [one for one in inspect.signature(group).parameters.values() if one.name not in taken]
             for name, group in groups.items()
         }
 

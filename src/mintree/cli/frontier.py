@@ -10,7 +10,7 @@ from rich.console import Console
 from mintree.benchmarks.sources import ReadOptions
 from mintree.cli import INTERRUPTED, frontier_table, options
 from mintree.cli.data_options import DataArgument, notify, read_options
-from mintree.cli.flag_groups import with_flags
+from mintree.cli.flag_groups import flag, with_flags
 from mintree.cli.outputs import Outputs, check_paths, stdout_to_stderr
 from mintree.cli.search import set_up
 from mintree.problem.goal import Goal
@@ -23,46 +23,38 @@ from mintree.solving import registry
 from mintree.tree import deep_json
 
 _DEFAULT_FOLDS = 5
+_UNUSED_FLAGS = ("objective", "max_errors", "lambda_", "trees")
 
 
-@with_flags(goal=options.goal, reading=read_options, without=("objective", "max_errors", "lambda_", "trees"))
+@with_flags(goal=options.goal, limits=options.limits, reading=read_options, without=_UNUSED_FLAGS)
 def frontier(
     source: DataArgument,
     *,
-    max_size: Annotated[int, typer.Option(metavar="K", help="The largest size to try.")] = 8,
+    max_size: Annotated[int, flag("--max-size K", "The largest size to try.")] = 8,
     loss: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="errors, squared or brier. Default: the one that suits --metric."),
+        str | None, flag("--loss NAME", "errors, squared or brier. Default: the one that suits --metric.")
     ] = None,
     goal: Goal,
     folds: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="Cross-validate and choose a size. --out, --metric and --rule imply 5."
-        ),
+        int | None, flag("--folds N", "Cross-validate and choose a size. --out, --metric and --rule imply 5.")
     ] = None,
     metric: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="accuracy, balanced-accuracy, auc, brier, log-loss or r2."),
+        str | None, flag("--metric NAME", "accuracy, balanced-accuracy, auc, brier, log-loss or r2.")
     ] = None,
     rule: Annotated[
-        Rule | None,
-        typer.Option(help="The best score, or the least size within a standard error of it."),
+        Rule | None, flag("--rule", "The best score, or the least size within a standard error of it.")
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="TREE.json", help="Save the chosen tree for `mintree predict`.")
+        Path | None, flag("--out TREE.json", "Save the chosen tree for `mintree predict`.")
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="For dealing the rows into folds.")] = 0,
+    seed: Annotated[int, flag("--seed N", "For dealing the rows into folds.")] = 0,
     spec: options.SolverSpec = registry.DEFAULT,
     time_limit: Annotated[
-        float, typer.Option(metavar="S", help="Seconds for all sizes and folds together; inf for no limit.")
+        float, flag("--time-limit S", "Seconds for all sizes and folds together; inf for no limit.")
     ] = Limits.seconds,
-    memory_limit: options.MemoryLimit = Limits.memory_mb,
-    threads: options.Threads = Limits.threads,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object, with the trees.")] = False,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw the frontier: .png, .pdf, .svg.")
-    ] = None,
+    limits: Limits,
+    as_json: Annotated[bool, flag("--json", "Print one JSON object, with the trees.")] = False,
+    plot: Annotated[Path | None, flag("--plot FILE", "Draw the frontier: .png, .pdf, .svg.")] = None,
     reading: ReadOptions,
 ) -> None:
     """Find the best tree of each size, and with --folds the size that predicts best."""
@@ -71,10 +63,10 @@ def frontier(
     if folds is None and (out or metric or rule):
         folds = _DEFAULT_FOLDS
     metric = metric_for(metric or None, goal.loss).name
-    limits = Limits(seconds=time_limit, memory_mb=memory_limit, threads=threads)
+    limits = replace(limits, seconds=time_limit)
     check_paths({"--out": out, "--plot": plot}, source)
     if plot:
-        from mintree.selection.plot import check_suffix
+        from mintree.selection.plot import check_suffix, save_plot
 
         check_suffix(plot)
     with stdout_to_stderr():
@@ -100,8 +92,6 @@ def frontier(
     finally:  # a reader that closes the pipe early must not cost the files
         Outputs(out=out).save(found.chosen.tree if found.chosen else None)
         if plot:
-            from mintree.selection.plot import save_plot
-
             save_plot(found, plot)
             notify(f"Wrote {plot}")
     if found.interrupted:

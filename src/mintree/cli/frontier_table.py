@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+from tabulate import tabulate
+
 from mintree.cli.outcome import number
+from mintree.selection.choice import RULES
 from mintree.selection.frontier import Frontier
 from mintree.selection.sweep import Point
 from mintree.solving.advice import explain
@@ -14,7 +17,7 @@ def table(found: Frontier) -> str:
     columns = {"size": [str(point.size) for point in points]}
     if found.goal.has_default_loss:
         columns["errors"] = [str(point.errors) for point in points]
-    if found.is_weighted or not found.goal.has_default_loss:
+    if found.goal.has_weights or not found.goal.has_default_loss:
         heading = "weighted" if found.goal.has_default_loss else found.goal.quantity
         columns[heading] = [number(point.objective) for point in points]
     columns["lower bound"] = [number(point.lower_bound) for point in points]
@@ -28,24 +31,20 @@ def table(found: Frontier) -> str:
         columns["folds proven"] = [
             "-" if count is None else f"{count}/{len(found.folds)}" for count in proven
         ]
-    padded = [_aligned([heading, *cells]) for heading, cells in columns.items()]
-    lines = ["  ".join(cells) for cells in zip(*padded, strict=True)]
+    rows = [list(columns), *zip(*columns.values(), strict=True)]  # as headers, the first would be padded
+    lines = tabulate(rows, tablefmt="plain", stralign="right", disable_numparse=True).splitlines()
     if chosen := found.chosen:
         lines[1 + chosen.size] += "  <- chosen"
-        lines += [
-            "",
-            f"Chose size {chosen.size}: {found.reason} (--rule {found.rule}).",
-            *_other_choices(found, chosen),
-            "",
-            str(chosen.tree),
-        ]
+        reason = RULES[found.rule].format(metric=found.score_title)
+        lines += ["", f"Chose size {chosen.size}: {reason} (--rule {found.rule})."]
+        lines += [*_other_choices(found, chosen), "", str(chosen.tree)]
     return "\n".join(lines)
 
 
 def _other_choices(found: Frontier, chosen: Point) -> Iterator[str]:
     if len(shares := dict.fromkeys(point.goal.min_leaf_share for point in found.points)) > 1:
         names = {share: f"{share:.0%}" if share else "none" for share in shares}
-        whole, tried = "weight" if found.is_weighted else "rows", listing(names.values())
+        whole, tried = "weight" if found.goal.has_weights else "rows", listing(names.values())
         if share := chosen.goal.min_leaf_share:
             yield f"Chose, and listed above, a least leaf of {names[share]} of the {whole} (tried: {tried})."
         else:
@@ -71,10 +70,5 @@ def remarks(found: Frontier, max_size: int) -> Iterator[str]:
     if found.chosen and found.chosen.size == max_size > 0 and found.chosen.objective:
         yield "The largest size was chosen, so a higher --max-size may do better."
     is_leaf = len(found.scores) > 1 and found.chosen and not found.chosen.tree.size
-    if is_leaf and found.metric.is_share and not found.is_weighted:
+    if is_leaf and found.metric.is_share and not found.goal.has_weights:
         yield "No tree clearly beats the commonest class. To score the risk of a rare one, try --metric auc."
-
-
-def _aligned(cells: list[str]) -> list[str]:
-    width = max(map(len, cells))
-    return [cell.rjust(width) for cell in cells]

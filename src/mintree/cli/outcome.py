@@ -36,7 +36,9 @@ def finding(result: Result, goal: Goal) -> str:
         measures += f", errors {result.errors}"
     if result.ensemble:
         measures = f"{goal.trees} trees, total {measures}"
-    name = "objective" if goal.has_default_loss else goal.quantity
+    name = goal.quantity
+    if goal.has_default_loss:
+        name = "weighted errors" if name == "errors" else "objective"  # unweighted, they are a measure
     is_among_measures = goal.is_whole and goal.quantity in goal.objective_function.minds
     return measures if is_among_measures else f"{name} {number(result.objective)}, {measures}"
 
@@ -97,10 +99,7 @@ def live_bounds(goal: Goal, limits: Limits) -> Iterator[OnProgress | None]:
 
     def line() -> Text:
         clock = f"{time.monotonic() - start:.0f} of {limits.seconds:g} s"
-        return Text(
-            f"{goal.quantity}: {bounds} | {clock} | Ctrl-C keeps the best tree",
-            no_wrap=True,
-        )
+        return Text(f"{goal.quantity}: {bounds} | {clock} | Ctrl-C keeps the best tree", no_wrap=True)
 
     # Not redirected: a forked solver that prints would need a lock that the refreshing thread may hold.
     with Live(

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from mintree.cli.data_options import notify
+from mintree.cli.flag_groups import flag
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.files import check_writable, write_pieces, write_text
@@ -41,16 +40,16 @@ def stdout_to_stderr() -> Iterator[None]:
 def check_paths(paths: Mapping[str, Path | None], source: str) -> None:
     """Each flag's path must be writable, and be neither DATA nor another flag's."""
     taken = {"DATA": Path("/dev/stdin" if source == "-" else source).expanduser()}
-    for flag, path in paths.items():
+    for name, path in paths.items():
         if path is None:
             continue
         if str(path) == "-":
-            raise InputError(f"{flag} needs the name of a file, not -")
+            raise InputError(f"{name} needs the name of a file, not -")
         check_writable(path)
         for other, other_path in taken.items():
             if _is_same_file(path, other_path):
-                raise InputError(f"{flag} {path} would overwrite {other}; choose another name")
-        taken[flag] = path
+                raise InputError(f"{name} {path} would overwrite {other}; choose another name")
+        taken[name] = path
 
 
 def _is_same_file(one: Path, other: Path) -> bool:
@@ -70,32 +69,22 @@ def single_tree(model: Model) -> Tree:
 class Outputs:
     """The group of flags that say how a tree is printed, and in which files it is saved."""
 
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")] = False
-    rules: Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")] = False
-    rules_for: Annotated[
-        str | None, typer.Option(metavar="CLASS", help="Print the rules of one class: its DNF.")
-    ] = None
-    out: Annotated[
-        Path | None, typer.Option(metavar="TREE.json", help="Save the tree for `mintree predict`.")
-    ] = None
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .pdf, .svg.")] = None
-    dot: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the tree for Graphviz.")] = None
-    sql: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the tree as a CASE expression in SQL.")
-    ] = None
+    as_json: Annotated[bool, flag("--json", "Print one JSON object and nothing else.")] = False
+    rules: Annotated[bool, flag("--rules", "Print the tree as if-then rules.")] = False
+    rules_for: Annotated[str | None, flag("--rules-for CLASS", "Print one class's rules: its DNF.")] = None
+    out: Annotated[Path | None, flag("--out TREE.json", "Save the tree for `mintree predict`.")] = None
+    plot: Annotated[Path | None, flag("--plot FILE", "Draw the tree: .png, .pdf, .svg.")] = None
+    dot: Annotated[Path | None, flag("--dot FILE", "Save the tree for Graphviz.")] = None
+    sql: Annotated[Path | None, flag("--sql FILE", "Save the tree as a CASE expression in SQL.")] = None
     dialect: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME", help="The database of --sql: sqlite (the default), duckdb, postgres or mysql."
-        ),
+        flag("--dialect NAME", "The database of --sql: sqlite (the default), duckdb, postgres or mysql."),
     ] = None
-    proba: Annotated[bool, typer.Option("--proba", help="Let --sql give each class's probability.")] = False
-    leaf: Annotated[bool, typer.Option("--leaf", help="Print each leaf's number, and let --sql give it.")] = (
-        False
+    proba: Annotated[bool, flag("--proba", "Let --sql give each class's probability.")] = False
+    leaf: Annotated[bool, flag("--leaf", "Print each leaf's number, and let --sql give it.")] = False
+    certificate: Annotated[Path | None, flag("--certificate FILE", "Save a proof for `mintree verify`.")] = (
+        None
     )
-    certificate: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save a proof for `mintree verify`.")
-    ] = None
 
     @property
     def _as_rules(self) -> bool:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mintree.benchmarks.sources import ReadOptions, Source
 from mintree.cli.data_options import DataArgument, notify, read_options
-from mintree.cli.flag_groups import with_flags
+from mintree.cli.flag_groups import flag, with_flags
 from mintree.cli.outputs import check_paths, single_tree
 from mintree.data.notation.numerals import is_number
 from mintree.data.notation.words import is_filler
@@ -39,13 +39,10 @@ def predict(
     source: DataArgument,
     *,
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE.csv", help="Save the table with a column of predictions instead."),
+        Path | None, flag("--out FILE.csv", "Save the table with a column of predictions instead.")
     ] = None,
-    proba: Annotated[
-        bool, typer.Option("--proba", help="Give a column for each class's probability.")
-    ] = False,
-    leaf: Annotated[bool, typer.Option("--leaf", help="Give the number of each row's leaf.")] = False,
+    proba: Annotated[bool, flag("--proba", "Give a column for each class's probability.")] = False,
+    leaf: Annotated[bool, flag("--leaf", "Give the number of each row's leaf.")] = False,
     reading: ReadOptions,
 ) -> None:
     """Print a saved tree's prediction for each row of a table, one on each line."""

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from mintree.cli.flag_groups import flag
 from mintree.errors import CheckError
 
 _MAX_DISAGREEMENTS = 20  # on the terminal; the pages list them all
@@ -12,34 +13,23 @@ _MAX_DISAGREEMENTS = 20  # on the terminal; the pages list them all
 
 def report(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders written by bench.")],
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where to write. Default: the first folder.")
-    ] = None,
+    out: Annotated[Path | None, flag("--out DIR", "Where to write. Default: the first folder.")] = None,
     formats: Annotated[
-        str,
-        typer.Option(
-            metavar="A,B", help="The figures' formats. solved_over_time is always a PNG and a PDF too."
-        ),
+        str, flag("--formats A,B", "The figures' formats. solved_over_time is always a PNG and a PDF too.")
     ] = "pdf,svg,png",
     witty: Annotated[
-        bool,
-        typer.Option("--witty", help="On the thesis's instances, add Witty's times from another machine."),
+        bool, flag("--witty", "On the thesis's instances, add Witty's times from another machine.")
     ] = False,
     solvers: Annotated[
         list[str] | None,
-        typer.Option(
-            "--solver",
-            metavar="LABEL[=NAME]",
-            help="Show only these solvers, in this order and under these names; repeatable. "
+        flag(
+            "--solver LABEL[=NAME]",
+            "Show only these solvers, in this order and under these names; repeatable. "
             "Labels that get the same name become one solver.",
         ),
     ] = None,
-    full: Annotated[
-        bool, typer.Option("--full", help="Give each goal of a sweep every figure and table.")
-    ] = False,
-    table_width: Annotated[
-        float, typer.Option(metavar="PT", help="The width that LaTeX tables must fit.")
-    ] = 239,
+    full: Annotated[bool, flag("--full", "Give each goal of a sweep every figure and table.")] = False,
+    table_width: Annotated[float, flag("--table-width PT", "The width that LaTeX tables must fit.")] = 239,
 ) -> None:
     """Merge the records of studies, check them against each other, and write figures and tables."""
     from mintree.analysis import write_report

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
-from mintree.selection.choice import RULES, Rule, Score, choose, summarise
+from mintree.selection.choice import Rule, Score, choose, summarise
 from mintree.selection.folds import Outcome
 from mintree.selection.metrics import Metric
 from mintree.selection.sweep import Point
@@ -82,18 +82,10 @@ class Frontier:
         return self.points[0].goal
 
     @property
-    def is_weighted(self) -> bool:
-        return self.goal.has_weights
-
-    @property
     def score_title(self) -> str:
-        if self.is_weighted and self.metric.name == "accuracy":
+        if self.goal.has_weights and self.metric.name == "accuracy":
             return f"weighted {self.metric.title}"
         return self.metric.title
-
-    @property
-    def reason(self) -> str:
-        return RULES[self.rule].format(metric=self.score_title)
 
     @property
     def shortfall(self) -> Message | None:

@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -39,14 +38,10 @@ def accuracy(tree: Tree, test: Dataset) -> float:
 
 
 def balanced_accuracy(tree: Tree, test: Dataset) -> float:
-    from sklearn.metrics import recall_score
-
-    leaves, labels, weights = _merged(tree, test)
-    predicted = tree.node_labels[leaves]
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # about many classes
-        return recall_score(
-            labels, predicted, labels=np.unique(labels), average="macro", sample_weight=weights
-        )
+    is_right = tree.labels(test.values) == test.labels
+    weights = np.ones(len(test)) if test.weights is None else test.weights
+    right, total = np.bincount(test.labels, weights * is_right), np.bincount(test.labels, weights)
+    return float(np.mean(right[total > 0] / total[total > 0]))
 
 
 def auc(tree: Tree, test: Dataset) -> float:

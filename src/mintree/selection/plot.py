@@ -33,7 +33,7 @@ def save_plot(found: Frontier, path: str | Path) -> None:
         figure = Figure(figsize=(style.WIDTH, 0.4 + 1.9 * panels), layout="constrained")
         axes = figure.subplots(panels, sharex=True, squeeze=False)[:, 0]
         _draw_errors(axes[0], found.curve)
-        errors = "Weight of the errors" if found.is_weighted else f"Errors in {found.rows} rows"
+        errors = "Weight of the errors" if found.goal.has_weights else f"Errors in {found.rows} rows"
         quantity = found.goal.quantity
         axes[0].set_ylabel(errors if found.goal.has_default_loss else quantity[0].upper() + quantity[1:])
         if found.scores:

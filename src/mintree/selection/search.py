@@ -193,11 +193,10 @@ class _Search:
         ]
         self.fit(sweeps, deadline, self.end)
         points = {goal: point for sweep in sweeps for goal, point in sweep.fitted.items()}
+        cart = {goal: point.tree for sweep in sweeps for goal, point in sweep.cart.items()}
         return Fold(
             searched=folds.score(number, {goal: point.tree for goal, point in points.items()}),
-            cart=folds.score(
-                number, {goal: one.tree for sweep in sweeps for goal, one in sweep.cart.items()}
-            ),
+            cart=folds.score(number, cart),
             proven={goal for goal, point in points.items() if point.proven},
         )
 
