@@ -74,6 +74,18 @@ def test_deep_json_writes_what_json_does():
     assert deep_json.dumps(value) == json.dumps(value)
 
 
+def test_deep_json_reads_what_json_does():
+    value = {
+        "a": {},
+        "}": {'"{': None, "\\": [{}, 1, {"b": {"c": "{}"}}, [{}]]},
+        "tree": chain(3).to_nested(),
+    }
+    found = deep_json.loads('{"in": ' * 20_000 + json.dumps(value) + "}" * 20_000)
+    for _ in range(20_000):
+        found = found["in"]
+    assert found == value
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

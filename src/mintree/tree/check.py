@@ -2,26 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mintree.data.dataset import Dataset
+from mintree.tree.ensemble import Model
 from mintree.tree.nodes import AnyTree, FlatTree, Leaf
 from mintree.tree.tally import tally
 
 LeafMaker = Callable[[int, NDArray[np.intp]], Leaf]  # from a solver's label, and the rows that reach it
-
-
-class Classifier(Protocol):
-    """A tree or an ensemble."""
-
-    @property
-    def size(self) -> int: ...
-    @property
-    def depth(self) -> int: ...
-    def labels(self, values: NDArray[np.float64]) -> NDArray[np.intp]: ...
 
 
 class Measures(NamedTuple):
@@ -30,11 +21,11 @@ class Measures(NamedTuple):
     errors: Any  # the total loss; by default the wrong rows, or their weight
 
 
-def wrong_rows(tree: Classifier, data: Dataset) -> NDArray[np.bool_]:
+def wrong_rows(tree: Model, data: Dataset) -> NDArray[np.bool_]:
     return tree.labels(data.values) != data.labels
 
 
-def measure(tree: Classifier, data: Dataset) -> Measures:
+def measure(tree: Model, data: Dataset) -> Measures:
     """The errors are a count of rows, whatever their weights."""
     return Measures(tree.size, tree.depth, int(np.count_nonzero(wrong_rows(tree, data))))
 

@@ -1,10 +1,11 @@
-"""Reads and writes JSON of any depth. The json module recurses, so it is given only the scalars."""
+"""Reads and writes JSON of any depth. The json module recurses, so it is given only flat parts."""
 
 import json
 import re
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-_SPACE = re.compile(r"[ \t\r\n]*")
+_PIECE = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"?|[^{}"])++|[{}]""")  # a brace, or the text up to the next one
 
 
 def dumps(value: Any) -> str:
@@ -28,60 +29,28 @@ def dumps(value: Any) -> str:
 
 
 def loads(text: str) -> Any:
-    """As `json.loads`, for objects and lists that are nested to any depth."""
-    try:
+    """As `json.loads`, for objects that are nested to any depth."""
+    with suppress(RecursionError):
         return json.loads(text)
-    except RecursionError:
-        return _Reader(text).document()
+    unfinished = [_Part([], [])]  # the whole text, and each object that is still open
+    try:
+        for piece in _PIECE.finditer(text):
+            if piece[0] == "{":
+                unfinished[-1].pieces.append("{}")
+                unfinished.append(_Part([], []))
+            unfinished[-1].pieces.append(piece[0])
+            if piece[0] == "}" and len(unfinished) > 1:
+                finished = unfinished.pop().parsed()
+                unfinished[-1].objects.append(finished)
+        return unfinished[-1].parsed()
+    except json.JSONDecodeError as error:
+        raise json.JSONDecodeError(f"{error.msg}, in the object up to", text, piece.end()) from None
 
 
-class _Reader:
-    def __init__(self, text: str) -> None:
-        self._text, self._position, self._decoder = text, 0, json.JSONDecoder()
+class _Part(NamedTuple):
+    pieces: list[str]  # of its text, with {} in place of each object within it
+    objects: list[Any]  # those objects, parsed
 
-    def document(self) -> dict[str, Any]:
-        self._expect("{")
-        root: dict[str, Any] = {}
-        unfinished: list[Any] = [root]
-        while unfinished:
-            members = unfinished[-1]
-            if self._take("]" if isinstance(members, list) else "}"):
-                unfinished.pop()
-                continue
-            if members:
-                self._expect(",")
-            if isinstance(members, list):
-                members.append(value := self._begun_value())
-            else:
-                key = str(self._flat_value())
-                self._expect(":")
-                members[key] = value = self._begun_value()
-            if isinstance(value, dict | list):
-                unfinished.append(value)
-        if self._text[self._position :].strip():
-            raise json.JSONDecodeError("Extra data", self._text, self._position)
-        return root
-
-    def _begun_value(self) -> Any:
-        """A scalar, or an empty object or list whose members are still to be read."""
-        return {} if self._take("{") else [] if self._take("[") else self._flat_value()
-
-    def _skip_space(self) -> None:
-        if space := _SPACE.match(self._text, self._position):
-            self._position = space.end()
-
-    def _take(self, sign: str) -> bool:
-        self._skip_space()
-        found = self._text.startswith(sign, self._position)
-        if found:
-            self._position += len(sign)
-        return found
-
-    def _expect(self, sign: str) -> None:
-        if not self._take(sign):
-            raise json.JSONDecodeError(f"Expecting {sign!r}", self._text, self._position)
-
-    def _flat_value(self) -> Any:
-        self._skip_space()
-        value, self._position = self._decoder.raw_decode(self._text, self._position)
-        return value
+    def parsed(self) -> Any:
+        inner = iter(self.objects)  # the hook is called for each {} in turn, and last for the part itself
+        return json.loads("".join(self.pieces), object_hook=lambda own: next(inner, own))

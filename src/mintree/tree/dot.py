@@ -9,11 +9,9 @@ from mintree.tree.text import question
 _START = ("digraph tree {", '  node [shape=box, fontname="Helvetica"];', '  edge [fontname="Helvetica"];')
 
 
-def tree_to_dot(tree: FlatTree) -> str:
-    return "\n".join([*_START, *_lines(tree), "}"])
-
-
-def ensemble_to_dot(trees: Sequence[FlatTree]) -> str:
+def to_dot(trees: Sequence[FlatTree]) -> str:
+    if len(trees) == 1:
+        return "\n".join([*_START, *_lines(trees[0]), "}"])
     lines = list(_START)
     for number, tree in enumerate(trees, start=1):
         lines += [f"  subgraph cluster_{number} {{", f'    label="tree {number}"; fontname="Helvetica";']

@@ -215,7 +215,7 @@ class Ensemble:
         >>> ensemble.to_dot().count("subgraph")
         3
         """
-        return dot.ensemble_to_dot(self.trees)
+        return dot.to_dot(self.trees)
 
     def to_nested(self) -> list[dict[str, Any]]:
         """Give the trees as nested dicts, as `mintree solve --json` prints them.

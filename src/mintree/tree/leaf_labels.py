@@ -70,12 +70,12 @@ def _rate_labels(tree: FlatTree, leaves: dict[int, Leaf], table: Counter[int]) -
         label = _class_label(tree, leaf, rates[position])
         if tree.is_probability_tree:
             outcome = f"{_percent(share)} {name}"
-            details, outcome = (
-                (details[1:], outcome) if outcome == rate else (details, f"{outcome} by weight")
-            )
-            label = label._replace(
-                outcome=outcome, rows=rows_text(rows), rank=leaf.label if rarer is None else -share
-            )
+            if outcome == rate:
+                details = details[1:]
+            else:
+                outcome += " by weight"
+            rank = leaf.label if rarer is None else -share
+            label = label._replace(outcome=outcome, rows=rows_text(rows), rank=rank)
         labels[position] = label._replace(details=details)
     if rarer is None:
         return labels

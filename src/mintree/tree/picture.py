@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mintree.errors import InputError
 from mintree.files import check_writable, write_bytes
 from mintree.tree.conditions import Choice, Condition, quote
@@ -68,7 +71,7 @@ def _drawing(trees: Sequence[FlatTree]) -> Iterator[tuple["Figure", set[str]]]:
     fonts, undrawable = _fonts({letter for own in labels for one in own for letter in one.text} - {"\n"})
     with matplotlib.rc_context(_STYLE | {"font.family": [*fonts, "sans-serif"]}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield _draw(trees, labels), undrawable
+        yield _draw(labels), undrawable
 
 
 def _render(figure: "Figure", extension: str) -> bytes:
@@ -88,12 +91,8 @@ def _fonts(letters: set[str]) -> tuple[list[str], set[str]]:
     for font in installed:
         if families and not letters:
             break
-        if (
-            font.style != "normal"
-            or font.weight != 400
-            or "Last Resort" in font.name
-            or not Path(font.fname).exists()
-        ):
+        is_regular = font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name
+        if not (is_regular and Path(font.fname).exists()):
             continue
         covered = letters & set(map(chr, font_manager.get_font(font.fname).get_charmap()))
         if covered or not families:
@@ -103,7 +102,10 @@ def _fonts(letters: set[str]) -> tuple[list[str], set[str]]:
 
 
 class _Label(NamedTuple):
+    """All that the layout needs to know of a node."""
+
     text: str
+    children: dict[str, int]  # their positions, by the word on the edge; "yes" comes first
     colour: str | None = None  # a cut has none
 
 
@@ -111,12 +113,14 @@ def _labels(tree: FlatTree, is_voter: bool) -> Iterator[_Label]:
     leaves = leaf_labels(tree, is_voter)
     for position, (node, rows) in enumerate(zip(tree.nodes, row_counts(tree), strict=True)):
         if isinstance(node, Cut):
-            lines, colour = [*_condition_lines(question(tree, node).condition), rows_text(rows)], None
+            asked = question(tree, node)
+            lines = [*_condition_lines(asked.condition), rows_text(rows)]
+            yield _Label("\n".join(filter(None, lines)), {"yes": asked.yes, "no": asked.no})
         else:
             leaf = leaves[position]
             details = (line for part in leaf.details for line in _wrapped(part))
-            lines, colour = [*_wrapped(leaf.outcome), leaf.rows, *details], leaf.colour
-        yield _Label("\n".join(filter(None, lines)), colour)
+            lines = [*_wrapped(leaf.outcome), leaf.rows, *details]
+            yield _Label("\n".join(filter(None, lines)), {}, leaf.colour)
 
 
 def _condition_lines(condition: Condition) -> list[str]:
@@ -140,7 +144,7 @@ def _wrapped(text: str) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-def _draw(trees: Sequence[FlatTree], labels: list[list[_Label]]) -> "Figure":
+def _draw(trees: list[list[_Label]]) -> "Figure":
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
@@ -148,49 +152,32 @@ def _draw(trees: Sequence[FlatTree], labels: list[list[_Label]]) -> "Figure":
     renderer = FigureCanvasAgg(figure).get_renderer()
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
-    spans: list[_Span] = []
-    for number, (tree, own) in enumerate(zip(trees, labels, strict=True), start=1):
-        start = spans[-1].right + 3 * _GAP if spans else None
-        title = f"tree {number}" if len(trees) > 1 else ""
-        spans.append(_draw_tree(axes, renderer, tree, own, start, title))
-    left, right = spans[0].left - _MARGIN, spans[-1].right + _MARGIN
-    bottom, top = min(span.bottom for span in spans) - _MARGIN, _MARGIN + (2 * _FONT_SIZE if title else 0)
+    start = bottom = 0.0
+    for number, labels in enumerate(trees, start=1):
+        end, lowest = _draw_tree(axes, renderer, labels, start, f"tree {number}" if len(trees) > 1 else "")
+        start, bottom = end + 3 * _GAP, min(bottom, lowest - _MARGIN)
+    left, right, top = -_MARGIN, end + _MARGIN, _MARGIN + (2 * _FONT_SIZE if len(trees) > 1 else 0)
     axes.set(xlim=(left, right), ylim=(bottom, top))
     figure.set_size_inches((right - left) / 72, (top - bottom) / 72)
     return figure
 
 
-class _Span(NamedTuple):
-    left: float
-    right: float
-    bottom: float
-
-
 def _draw_tree(
-    axes: "Axes", renderer: Any, tree: FlatTree, labels: list[_Label], start: float | None, title: str
-) -> _Span:
-    """Draw one tree, with its left end at `start` if that is given. Return the room that it takes."""
+    axes: "Axes", renderer: Any, labels: list[_Label], start: float, title: str
+) -> tuple[float, float]:
+    """Draw one tree with its left end at `start`. Return its right end and its lower end."""
     boxes = [_box(axes, label) for label in labels]
     extents = [box.get_window_extent(renderer) for box in boxes]
-    widths = [extent.width * 72 / _DPI + 2 * _PADDING for extent in extents]
-    heights = [extent.height * 72 / _DPI + 2 * _PADDING for extent in extents]
-    places = _places(tree, widths, heights)
-    if start is not None:
-        shift = start - min(x - width / 2 for (x, _), width in zip(places, widths, strict=True))
-        places = [(x + shift, y) for x, y in places]
+    widths, heights = np.array([extent.size for extent in extents]).T * 72 / _DPI + 2 * _PADDING
+    xs, tops = _places(labels, widths, heights)
+    xs += start - min(xs - widths / 2)
     if title:
-        axes.text(places[0][0], _GAP, title, ha="center", fontsize=_FONT_SIZE, color="0.25")
-    for box, place in zip(boxes, places, strict=True):
-        box.set_position(place)
-    for position, node in enumerate(tree.nodes):
-        if isinstance(node, Cut):
-            asked, (x, y) = question(tree, node), places[position]
-            for word, child in (("yes", asked.yes), ("no", asked.no)):
-                end = places[child][0], places[child][1] + heights[child] / 2
-                _edge(axes, word, (x, y), end)
-    spans = [(x - w / 2, x + w / 2, y - h / 2) for (x, y), w, h in zip(places, widths, heights, strict=True)]
-    lefts, rights, bottoms = zip(*spans, strict=True)
-    return _Span(min(lefts), max(rights), min(bottoms))
+        axes.text(xs[0], _GAP, title, ha="center", fontsize=_FONT_SIZE, color="0.25")
+    for box, label, x, y in zip(boxes, labels, xs, tops - heights / 2, strict=True):
+        box.set_position((x, y))
+        for word, child in label.children.items():
+            _edge(axes, word, (x, y), (xs[child], tops[child]))
+    return max(xs + widths / 2), min(tops - heights)
 
 
 def _box(axes: "Axes", label: _Label) -> "Text":
@@ -213,31 +200,27 @@ def _edge(axes: "Axes", word: str, start: tuple[float, float], end: tuple[float,
     )
 
 
-def _places(tree: FlatTree, widths: list[float], heights: list[float]) -> list[tuple[float, float]]:
-    """The centre of each box. The boxes of one level have their tops in line."""
-    offsets = _child_offsets(tree, widths)
-    xs, levels = [0.0] * len(widths), [0] * len(widths)
-    tallest = [0.0] * (tree.depth + 1)
-    for position, node in enumerate(tree.nodes):
-        tallest[levels[position]] = max(tallest[levels[position]], heights[position])
-        if isinstance(node, Cut):
-            asked = question(tree, node)
-            for child, direction in ((asked.yes, -1), (asked.no, 1)):
-                xs[child], levels[child] = xs[position] + direction * offsets[position], levels[position] + 1
-    tops = [-sum(tallest[:level]) - level * _LEVEL_GAP for level in range(len(tallest))]
-    return [(x, tops[level] - height / 2) for x, level, height in zip(xs, levels, heights, strict=True)]
+def _places(labels: list[_Label], widths: NDArray, heights: NDArray) -> tuple[NDArray, NDArray]:
+    """The middle of each box's top side. The boxes of one level have their tops in line."""
+    offsets = _child_offsets(labels, widths)
+    xs, levels = np.zeros(len(labels)), np.zeros(len(labels), int)
+    for position in sorted(offsets):
+        children = list(labels[position].children.values())
+        xs[children] = xs[position] - offsets[position], xs[position] + offsets[position]
+        levels[children] = levels[position] + 1
+    steps = [heights[levels == level].max() + _LEVEL_GAP for level in range(levels.max())]
+    return xs, -np.cumsum([0.0, *steps])[levels]
 
 
-def _child_offsets(tree: FlatTree, widths: list[float]) -> dict[int, float]:
+def _child_offsets(labels: list[_Label], widths: NDArray) -> dict[int, float]:
     """Push each pair of subtrees as close as their outlines allow (Reingold and Tilford, 1981)."""
     offsets = {}
     outlines: dict[int, list[tuple[float, float]]] = {}  # a subtree's left and right ends, level by level
-    for position, node in reversed(list(enumerate(tree.nodes))):
+    for position, label in reversed(list(enumerate(labels))):
         half = max(widths[position] / 2, 2 * _GAP)  # room for the word on the edge
         outlines[position] = [(-half, half)]
-        if isinstance(node, Cut):
-            asked = question(tree, node)
-            yes, no = outlines.pop(asked.yes), outlines.pop(asked.no)
+        if label.children:
+            yes, no = map(outlines.pop, label.children.values())
             offsets[position] = offset = (max(a[1] - b[0] for a, b in zip(yes, no, strict=False)) + _GAP) / 2
             yes, no = [(a - offset, b - offset) for a, b in yes], [(a + offset, b + offset) for a, b in no]
             shared = [(a[0], b[1]) for a, b in zip(yes, no, strict=False)]

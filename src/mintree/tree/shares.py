@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,26 +69,21 @@ def gini(weights: Counter[int]) -> float:
 def importances(tree: FlatTree) -> dict[str, float]:
     """Each column's share of the fall in weighted Gini impurity or squared error, as in scikit-learn."""
     gains = dict.fromkeys((feature.column for feature in tree.features), 0.0)
-    for cut, gain in _gini_gains(tree) if tree.classes else _squared_error_gains(tree):
-        gains[tree.features[cut.feature].column] += max(gain, 0)
+    for cut, gain in _gains(tree):
+        gains[tree.features[cut.feature].column] += gain
     total = sum(gains.values()) or 1
     return {column: gain / total for column, gain in gains.items()}
 
 
-def _gini_gains(tree: FlatTree) -> Iterator[tuple[Cut, float]]:
-    impurity = {position: weights.total() * gini(weights) for position, weights in node_weights(tree)}
-    for position, cut in enumerate(tree.nodes):
-        if isinstance(cut, Cut):
-            yield cut, impurity[position] - impurity[cut.left] - impurity[cut.right]
-
-
-def _squared_error_gains(tree: FlatTree) -> Iterator[tuple[Cut, float]]:
-    below: dict[int, tuple[float, float]] = {}  # a node's weight and mean
+def _gains(tree: FlatTree) -> Iterator[tuple[Cut, float]]:
+    """Each cut's fall in squared error. Gini impurity is the squared error of the classes' indicators."""
+    below: dict[int, tuple[float, Any]] = {}  # a node's weight, and its mean or its shares of the classes
     for position, node in reversed(list(enumerate(tree.nodes))):
         if isinstance(node, Leaf):
-            below[position] = sum(leaf_weights(node).values()), node.value or 0.0
+            mean = shares_of(node, len(tree.classes)) if tree.classes else node.value
+            below[position] = sum(leaf_weights(node).values()), mean
             continue
         (left, left_mean), (right, right_mean) = below.pop(node.left), below.pop(node.right)
         share, step = right / (left + right or 1), right_mean - left_mean
         below[position] = left + right, left_mean + share * step
-        yield node, left * share * step**2
+        yield node, left * share * float(np.dot(step, step))

@@ -58,16 +58,14 @@ class _Reading(BaseModel):
     rules: Literal[3] | None = None
 
 
-class _Notations(BaseModel):
-    notation: dict[StrictStr, Notation]
-
-
 class _File(BaseModel):
     features: list[Feature]
     classes: list[StrictStr | StrictBool | StrictInt | _Finite]
     nodes: list[dict[str, Any]]
     weights: list[list[_Weight] | dict[NonNegativeInt, _Weight]] = []  # one for each leaf
     fine_columns: tuple[StrictStr, ...] = ()
+    reading: _Reading
+    notation: dict[StrictStr, Notation]
 
 
 def save(trees: Sequence[FlatTree], path: str | Path) -> None:
@@ -108,13 +106,10 @@ def _own_lists(tree: FlatTree) -> dict[str, list[Any]]:
             return {"label": node.label, "counts": written(node.counts), **shares}
         return {"value": node.value, "rows": sum(node.counts), "spread": node.spread}
 
-    optional: dict[str, list[Any]] = {
-        "weights": [written(node.weights) for node in tree.nodes if isinstance(node, Leaf) and node.weights],
-        "fine_columns": list(tree.fine_columns),
-    }
-    return {"nodes": list(map(entry, tree.nodes))} | {
-        name: items for name, items in optional.items() if items
-    }
+    weights = [written(node.weights) for node in tree.nodes if isinstance(node, Leaf) and node.weights]
+    nodes = list(map(entry, tree.nodes))
+    lists: dict[str, list[Any]] = {"nodes": nodes, "weights": weights, "fine_columns": [*tree.fine_columns]}
+    return {name: items for name, items in lists.items() if items}
 
 
 def _feature_entry(feature: Feature) -> dict[str, Any]:
@@ -147,13 +142,11 @@ def _parse(document: Any, kind: type[AnyTree]) -> list[AnyTree]:
         raise InputError(
             f"has format {version}, newer than this mintree's {FORMAT}; upgrade mintree to read it"
         )
-    files = list(map(_File.model_validate, _flat_trees(document)))
-    reading = _Reading.model_validate(document.get("reading") or {}).model_dump(exclude_none=True)
-    notations = _Notations.model_validate({"notation": document.get("notation", {})}).notation
-    features = tuple(
-        replace(one, notation=notations.get(one.column, Notation())) for one in files[0].features
-    )
-    classes = tuple(files[0].classes)
+    head = {"reading": document.get("reading") or {}, "notation": document.get("notation", {})}
+    files = [_File.model_validate(tree | head) for tree in _flat_trees(document)]
+    first = files[0]
+    features = tuple(replace(x, notation=first.notation.get(x.column, Notation())) for x in first.features)
+    classes, reading = tuple(first.classes), first.reading.model_dump(exclude_none=True)
     trees = [kind(_nodes(file), features, classes, reading or None, file.fine_columns) for file in files]
     _check_features(features)
     for tree in trees:
@@ -208,10 +201,8 @@ def _tally(amounts: list[Any] | dict[int, Any], classes: int) -> Sequence[Any]:
 def _check_features(features: tuple[Feature, ...]) -> None:
     kinds: dict[str, str] = {}
     for feature in features:
-        is_category = feature.kind == "category"
-        if kinds.setdefault(feature.column, feature.kind) != feature.kind or is_category != (
-            feature.category is not None
-        ):
+        has_one_kind = kinds.setdefault(feature.column, feature.kind) == feature.kind
+        if not has_one_kind or (feature.kind == "category") != (feature.category is not None):
             raise ValueError(f"the features of column {feature.column!r} do not fit its kind")
 
 

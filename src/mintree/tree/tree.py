@@ -178,7 +178,7 @@ class Tree(FlatTree):
         >>> mintree.solve([[1], [4]], ["go", "wait"]).tree.to_dot().splitlines()[0]
         'digraph tree {'
         """
-        return dot.tree_to_dot(self)
+        return dot.to_dot([self])
 
     def to_nested(self) -> dict[str, Any]:
         """Give the tree as nested dicts, as `mintree solve --json` prints it.
