@@ -205,3 +205,13 @@ def test_a_missing_extra_is_left_out_unless_asked_for(monkeypatch, capsys):
     assert "streed" not in labels(jobs("head-to-head", notices.append))
     assert "pip install pystreed" in notices[0]
     assert main(["bench", "head-to-head", "--solver", "streed", "--dry-run"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("goal", "models"), [({"trees": 3}, "ensembles"), ({"monotone": "x=+"}, "monotone trees")]
+)
+def test_a_goal_for_two_classes_is_announced_as_unsupported_on_three(tmp_path, goal, models):
+    (table := tmp_path / "three.csv").write_text("x,target\n0,a\n1,b\n2,c\n")
+    remarks = []
+    jobs(None, remarks.append, files=[str(table)], solvers=["cores"], goal=goal)
+    assert f"recorded as unsupported ({models} need two classes): three" in remarks

@@ -9,10 +9,9 @@ from mintree.analysis.figures.ablation import plot_option_effects
 from mintree.analysis.figures.anytime import plot_anytime
 from mintree.analysis.figures.critical_difference import plot_critical_difference
 from mintree.analysis.figures.heat_maps import plot_heat_map, plot_time_map
-from mintree.analysis.figures.scaling import plot_scaling
+from mintree.analysis.figures.scaling import plot_accuracy_against_size, plot_scaling, plot_sweep
 from mintree.analysis.figures.scatter import plot_scatter, plot_time_against_optimum
 from mintree.analysis.figures.solved import plot_performance_profile, plot_solved_over_time
-from mintree.analysis.figures.sweep import plot_accuracy_against_size, plot_sweep
 from mintree.analysis.report.write import Report, write_report
 from mintree.analysis.runs.load import load_runs
 from mintree.analysis.runs.select import select_solvers
@@ -21,10 +20,9 @@ from mintree.analysis.tables.anytime import primal_integrals
 from mintree.analysis.tables.bounds import bounds
 from mintree.analysis.tables.datasets import data_table, reduction_table
 from mintree.analysis.tables.results import results
-from mintree.analysis.tables.scaling import scaling
+from mintree.analysis.tables.scaling import scaling, sweep
 from mintree.analysis.tables.significance import significance
 from mintree.analysis.tables.speed import pairwise, summary
-from mintree.analysis.tables.sweep import sweep
 from mintree.paper_style import save_figure
 
 __all__ = [

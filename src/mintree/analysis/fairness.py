@@ -1,5 +1,6 @@
 """Writes the notes on what makes a comparison unfair: load, failures, and unequal limits or instances."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
@@ -8,7 +9,6 @@ from mintree.analysis.runs.goals import goal_of
 from mintree.analysis.runs.outcomes import labels_of, measured_here, on_common_instances
 from mintree.records.record import FAILED, LONG_WAIT, PROVEN
 
-_ENDINGS = {"memory": "ran out of memory", "crash": "crashed", "error": "failed"}
 _STARVED_SHARE = 0.1  # the share of a label's runs that must be starved for a note
 _LOW_CPU = 0.8  # of CPU time to wall time, for records that do not say how long they waited
 _ENOUGH_SECONDS = 5  # of wall time, for that ratio to be more than the cost of starting processes
@@ -68,23 +68,21 @@ def origins(runs: pd.DataFrame) -> Iterator[str]:
 
 
 def _failures(runs: pd.DataFrame) -> Iterator[str]:
-    for ending, verb in _ENDINGS.items():
-        if counts := _counts(runs[(runs["ended"] == ending) & ~runs["solved"]]):
-            yield f"Runs that {verb}, and count as unsolved: {counts}."
-    treeless = (
-        runs["objective"].isna()
-        & (runs["status"] != "infeasible")
-        & ~runs["ended"].isin([*_ENDINGS, "unsupported"])
-    )
-    if counts := _counts(measured_here(runs[treeless])):
-        yield f"Runs that returned no tree, and score nothing: {counts}."
-    if counts := _counts(runs[runs["ended"] == "unsupported"]):
-        yield f"Runs whose solver does not support this goal, and is left out of comparisons: {counts}."
-    late = runs["status"].isin(PROVEN) & ~runs["solved"] & ~runs["ended"].isin(FAILED)
-    if counts := _counts(runs[late]):
-        yield f"Proofs that came after the time limit, and count as unsolved: {counts}."
-    if counts := _counts(runs[runs["certificate"] == "unchecked"]):
-        yield f"Certificates whose check did not finish: {counts}."
+    ended, unsolved, unsupported = runs["ended"], ~runs["solved"], runs["ended"] == "unsupported"
+    treeless = runs["objective"].isna() & (runs["status"] != "infeasible") & runs["measured_elsewhere"].eq("")
+    late = runs["status"].isin(PROVEN) & unsolved
+    kinds = {
+        "Runs that ran out of memory, and count as unsolved": (ended == "memory") & unsolved,
+        "Runs that crashed, and count as unsolved": ended == "crash",
+        "Runs that failed, and count as unsolved": ended == "error",
+        "Runs that returned no tree, and score nothing": treeless & ended.isin(["finished", "timeout"]),
+        "Runs whose solver does not support this goal, and is left out of comparisons": unsupported,
+        "Proofs that came after the time limit, and count as unsolved": late & ~ended.isin(FAILED),
+        "Certificates whose check did not finish": runs["certificate"] == "unchecked",
+    }
+    for kind, applies in kinds.items():
+        if counts := Counter(runs["label"][applies]):
+            yield f"{kind}: {', '.join(f'{count} of {label}' for label, count in counts.items())}."
 
 
 def _unequal_setups(runs: pd.DataFrame) -> Iterator[str]:
@@ -133,12 +131,6 @@ def cpu_to_wall(runs: pd.DataFrame) -> pd.Series:
     timed = runs.dropna(subset=["cpu_seconds", "wall_seconds"])
     totals = timed.groupby("label")[["cpu_seconds", "wall_seconds"]].sum().reindex(labels_of(runs))
     return totals["cpu_seconds"] / totals["wall_seconds"]
-
-
-def _counts(runs: pd.DataFrame) -> str:
-    return ", ".join(
-        f"{count} of {label}" for label, count in runs.groupby("label", sort=False).size().items()
-    )
 
 
 def _labels_by(runs: pd.DataFrame, column: str, phrase: str = "{value} for {labels}") -> str:

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mintree.benchmarks import text_suites
+from mintree.benchmarks import text_suites, thesis
 from mintree.benchmarks.openml_sets import openml_cells
 from mintree.benchmarks.pmlb_sets import pmlb_frame
 from mintree.data.dataset import Dataset
@@ -131,8 +131,6 @@ def _names_an_instance(source: str) -> bool:
 
 
 def _instance(source: str) -> Dataset:
-    from mintree.benchmarks import thesis
-
     suite, _, name = source.partition(":")
     return thesis.instance(name) if suite == "thesis" else text_suites.whole_set(suite, name)
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from mintree.benchmarks import text_suites, thesis
+from mintree.benchmarks.sources import load
 from mintree.data.dataset import Dataset
 from mintree.data.exact_cover import cover_table
 from mintree.data.generators import hidden_tree
@@ -27,18 +28,13 @@ class Suite:
     goals: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # suggested for each data set
 
 
-def _bundled(name: str) -> Dataset:
-    from mintree.benchmarks.sources import load
-
-    return load(name, notify=lambda remark: None)
-
-
 def _multiclass(name: str) -> Dataset:
     return thesis.whole_set(name.removesuffix("-multiclass"), multiclass=True)
 
 
+_DEMO_SETS = ("iris", "wine", "breast_cancer")
 _COLLECTIONS = {
-    "demo": Suite(("iris", "wine", "breast_cancer"), (20, 50), (0, 1), _bundled),
+    "demo": Suite(_DEMO_SETS, (20, 50), (0, 1), partial(load, notify=lambda remark: None)),
     "thesis": Suite(thesis.DATASETS, thesis.PERCENTS, thesis.SEEDS, thesis.whole_set),
     # The sets have other names, so that nothing compares them with the published results for two classes.
     "thesis-multiclass": Suite(

@@ -7,10 +7,9 @@ from matplotlib.figure import Figure
 
 from mintree.analysis.figures import plotting
 from mintree.analysis.figures.legend import LegendEntry, add_legend
-from mintree.analysis.runs.outcomes import NothingToShow, per_label
+from mintree.analysis.runs.outcomes import NothingToShow
 from mintree.analysis.tables.ablation import option_effects
 from mintree.analysis.tables.estimates import AT_LEAST, AT_MOST, EXACT, SIGNS
-from mintree.paper_style import look_of
 
 _OTHER_COSTS = (("CPU_ratio", "CPU time", "|"), ("nodes_ratio", "search nodes", "x"))
 _ARROW = {"arrowstyle": "<-", "lw": 0.6, "color": "black", "shrinkA": 0, "shrinkB": 2, "mutation_scale": 6}
@@ -47,9 +46,9 @@ def plot_option_effects(runs: pd.DataFrame) -> Figure:
     options = [plotting.wrap(option, 30) for option in effects["option"]]
     lines = max(option.count("\n") + 1 for option in options)
     figure, axes = plotting.new_axes(height=0.85 + 0.19 * max(5, lines * len(effects)))
-    looks, legend = per_label(runs, "look"), []
+    looks, legend = plotting.looks_of(runs), []
     for solver, group in effects.groupby("solver", sort=False):
-        look: dict[str, Any] = look_of(looks[solver]) | {"linestyle": "none"}
+        look: dict[str, Any] = looks[solver] | {"linestyle": "none"}
         axes.hlines(
             group.index, group["slowdown_low"], group["slowdown_high"], color=look["color"], lw=2.5, alpha=0.3
         )

@@ -11,7 +11,6 @@ from mintree.analysis.figures import plotting
 from mintree.analysis.figures.legend import LegendEntry, add_legend
 from mintree.analysis.runs.outcomes import MIN_SECONDS
 from mintree.analysis.tables.anytime import with_histories
-from mintree.paper_style import look_of
 
 _POINT: dict[str, Any] = {"linestyle": "none", "markersize": 6, "zorder": 3}
 
@@ -45,9 +44,9 @@ def plot_anytime(runs: pd.DataFrame, *, proven: bool = False) -> Figure:
     start = plotting.decade_below(min(max(first / 2, MIN_SECONDS), horizon / 10))
     grid, end = np.geomspace(start, horizon, plotting.STEPS), horizon
     figure, axes = plotting.new_axes()
-    legend = []
+    looks, legend = plotting.looks_of(runs), []
     for label, own in runs.groupby("label", sort=False):
-        look, instances = look_of(own["look"].iloc[0]), own["instance"].to_numpy()
+        look, instances = looks[label], own["instance"].to_numpy()
         steps = [(one.seconds, one.to_own_bound if proven else one.to_best_tree) for one in own["history"]]
         if own["anytime"].all():
             on_grid = [gaps[np.searchsorted(seconds, grid, side="right") - 1] for seconds, gaps in steps]

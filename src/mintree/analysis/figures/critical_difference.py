@@ -5,9 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mintree.analysis.figures import plotting
-from mintree.analysis.runs.outcomes import per_label
 from mintree.analysis.tables.significance import LEVEL, dataset_losses, datasets_needed, wilcoxon_tests
-from mintree.paper_style import look_of
 
 
 @plotting.styled_plot
@@ -36,7 +34,7 @@ def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figur
     losses = dataset_losses(runs, measure)
     from scikit_posthocs import critical_difference_diagram  # slow to import, and most reports need none
 
-    labels = losses.columns
+    labels, looks = losses.columns, plotting.looks_of(runs)
     p_values = pd.DataFrame(1.0, labels, labels)
     for test in wilcoxon_tests(losses).itertuples():
         p_values.loc[test.A, test.B] = p_values.loc[test.B, test.A] = test.p_Holm
@@ -51,7 +49,7 @@ def plot_critical_difference(runs: pd.DataFrame, measure: str = "time") -> Figur
         left_only=True,
         text_h_margin=ranks.min() - 0.97,
         label_fmt_left="{label}",
-        color_palette=dict(enumerate(look_of(number)["color"] for number in per_label(runs, "look")[labels])),
+        color_palette={number: looks[label]["color"] for number, label in enumerate(labels)},
         elbow_props={"linewidth": 0.8},
         marker_props={"s": 10, "clip_on": False},
         crossbar_props={"linewidth": 1.6, "marker": "o", "markersize": 2.5},

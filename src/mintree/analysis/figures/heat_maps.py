@@ -16,6 +16,7 @@ from mintree.paper_style import WIDTH
 
 _MAX_ANNOTATIONS = 600  # cells; more would be slow to draw
 _BLUES = sns.blend_palette(["#f0f5fa", "#3f9bd6"], as_cmap=True)
+_ORANGES = sns.blend_palette(["#f7f7f7", "#e8822e"], as_cmap=True)
 _BLUE_TO_ORANGE = sns.blend_palette(["#3f9bd6", "#f7f7f7", "#e8822e"], as_cmap=True)
 
 
@@ -23,10 +24,7 @@ def solved_and_tried(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Numbers of instances, by data set and label."""
     times = solving_times(runs)
     datasets = per_instance(runs, "dataset")[times.index]
-    solved, tried = (
-        flags.groupby(datasets, sort=False).sum() for flags in (np.isfinite(times), times.notna())
-    )
-    return solved, tried
+    return np.isfinite(times).groupby(datasets, sort=False).sum(), times.groupby(datasets, sort=False).count()
 
 
 @plotting.styled_plot
@@ -97,10 +95,8 @@ def plot_time_map(runs: pd.DataFrame) -> Figure:
         lambda ratio: f"{ratio:.0f}" if ratio >= 10 else f"{ratio:.2g}"
     )
     title = f"Time relative to the {'default' if defaults else 'fastest'}"
-    colours = _BLUE_TO_ORANGE if defaults else sns.blend_palette(["#f7f7f7", "#e8822e"], as_cmap=True)
-    figure = _draw(
-        ratios, texts, title, cmap=colours, norm=LogNorm(1 / reach if defaults else 1, reach, clip=True)
-    )
+    colours, least = (_BLUE_TO_ORANGE, 1 / reach) if defaults else (_ORANGES, 1)
+    figure = _draw(ratios, texts, title, cmap=colours, norm=LogNorm(least, reach, clip=True))
     plotting.log_ticks(figure.axes[1].xaxis)
     return figure
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from mintree.analysis.figures.plotting import HOLLOW, longest_line, wrap
+from mintree.analysis.figures.plotting import longest_line, wrap
 
 _LEGEND_CHARACTERS = 56  # that fit across a figure
 _HANDLE_CHARACTERS = 7  # the width of a legend's sample line
@@ -51,7 +51,3 @@ def _legend_width(names: list[str], columns: int) -> int:
     return sum(
         int(column.max()) + _HANDLE_CHARACTERS for column in np.array_split(widths, columns) if len(column)
     )
-
-
-def hollow_marker_entry(meaning: str) -> LegendEntry:
-    return LegendEntry(f"hollow: {meaning}", HOLLOW | {"marker": "o", "color": "black"})

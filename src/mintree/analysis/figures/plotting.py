@@ -11,11 +11,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from mintree.analysis.runs.names import with_shown_labels
-from mintree.analysis.runs.outcomes import NothingToShow, supported
-from mintree.paper_style import WIDTH, paper_style
+from mintree.analysis.runs.outcomes import NothingToShow, per_label, supported
+from mintree.paper_style import WIDTH, look_of, paper_style
 
 _P = ParamSpec("_P")
 HOLLOW: dict[str, Any] = {"linestyle": "none", "markerfacecolor": "none", "mew": 0.6, "markersize": 3}
@@ -23,7 +23,6 @@ VIRTUAL_BEST = {"color": "#cccccc", "linewidth": 3.5, "zorder": 1.5}
 PUBLISHED = {"color": "#444444", "linewidth": 0.9, "dashes": (3, 2), "marker": "x"}
 GUIDE: dict[str, Any] = {"color": "#666666", "linewidth": 0.6, "zorder": 1}
 STEPS = 400  # of a curve across a figure; finer ones would only swell its file
-_LOG_SPAN = 8  # values that differ by a larger factor would crowd one end of a linear axis
 _MARKERS_PER_CURVE = 6  # on a curve
 _MARKER_SHIFT = 25  # steps from the markers of one curve to those of the next
 
@@ -46,6 +45,11 @@ def styled_plot(
 def new_axes(height: float = 2.3, width: float = WIDTH) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, figure.add_subplot()
+
+
+def looks_of(runs: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """Each label's colour, dashes and marker."""
+    return per_label(runs, "look").map(look_of).to_dict()
 
 
 def wrap(text: str, width: int = 44) -> str:
@@ -78,22 +82,3 @@ def draw_steps(axes: Axes, grid: np.ndarray, heights: np.ndarray, look: dict[str
 def decade_below(value: float) -> float:
     """The largest power of ten that is at most `value`."""
     return 10.0 ** math.floor(math.log10(value))
-
-
-def numeric_x_axis(axes: Axes, values: pd.Series, *, logarithmic: bool) -> None:
-    """Tick the x axis for `values`. If allowed, it is logarithmic where they span a wide range."""
-    if logarithmic and 0 < _LOG_SPAN * values.min() < values.max():
-        axes.set_xscale("log")
-        log_ticks(axes.xaxis, most=7)
-    else:
-        is_whole = bool((values % 1 == 0).all())
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=is_whole, steps=[1, 2, 5, 10], min_n_ticks=1))
-
-
-def draw_marked_line(
-    axes: Axes, x: pd.Series, y: pd.Series, is_filled: pd.Series, look: dict[str, Any]
-) -> None:
-    """Draw a line whose markers are hollow, except where `is_filled`."""
-    look = {"markersize": 4.5, "markeredgewidth": 0.7} | look
-    axes.plot(x, y, **look, markerfacecolor="white")
-    axes.plot(x, y, **look, markevery=is_filled.tolist())[0].set_linestyle("none")

@@ -11,9 +11,9 @@ from matplotlib.ticker import MaxNLocator
 from mintree.analysis.figures import plotting
 from mintree.analysis.figures.legend import LegendEntry, add_legend
 from mintree.analysis.runs.names import shown_labels, with_shown_labels
-from mintree.analysis.runs.outcomes import per_label, solving_times, with_labels
+from mintree.analysis.runs.outcomes import solving_times, with_labels
 from mintree.analysis.tables.bounds import bounds
-from mintree.paper_style import look_of, paper_style
+from mintree.paper_style import paper_style
 
 
 @paper_style()
@@ -49,9 +49,8 @@ def plot_scatter(runs: pd.DataFrame, x: str, y: str) -> Figure:
     axes.set(xscale="log", yscale="log", xlim=(start, end), ylim=(start, end), box_aspect=1)
     axes.plot([start, edge], [start, edge], **plotting.GUIDE)
     axes.plot([start, edge, edge], [edge, edge, start], linestyle=":", **plotting.GUIDE)
-    look = look_of(per_label(runs, "look")[y])
     points = times.clip(upper=edge).drop_duplicates()
-    _draw_points(axes, points[x], points[y], look)
+    _draw_points(axes, points[x], points[y], plotting.looks_of(runs)[y])
     for axis, label in ((axes.xaxis, x), (axes.yaxis, y)):
         plotting.log_ticks(axis)
         ticks = [tick for tick in axis.get_majorticklocs() if start <= tick <= limit]
@@ -89,15 +88,14 @@ def plot_time_against_optimum(runs: pd.DataFrame) -> Figure:
     title, is_whole = runs[["title", "is_whole"]].iloc[0]
     figure, axes = plotting.new_axes()
     legend = []
-    for place, (label, number) in enumerate(per_label(runs, "look").items()):
+    for place, (label, look) in enumerate(plotting.looks_of(runs).items()):
         solved = times[label][np.isfinite(times[label]) & times.index.isin(optima.index)]
         # Whole optima would overlap, so the solvers are spread over 0.7 of a unit.
         shift = 0.7 * ((place + 0.5) / times.shape[1] - 0.5) if is_whole else 0
-        _draw_points(axes, optima[solved.index] + shift, solved, look_of(number))
-        legend.append(LegendEntry(label, look_of(number) | plotting.HOLLOW))
+        _draw_points(axes, optima[solved.index] + shift, solved, look)
+        legend.append(LegendEntry(label, look | plotting.HOLLOW))
     start, limit = _time_span(runs, times)
-    axes.set(yscale="log", ylim=(start / 1.3, limit * 1.3), ylabel="Time (s)")
-    axes.set_xlabel(title)
+    axes.set(yscale="log", ylim=(start / 1.3, limit * 1.3), xlabel=title, ylabel="Time (s)")
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=is_whole, steps=[1, 2, 5, 10], min_n_ticks=1))
     plotting.log_ticks(axes.yaxis)
     add_legend(figure, legend)

@@ -11,12 +11,12 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from mintree.analysis.figures import plotting
 from mintree.analysis.figures.legend import LegendEntry, add_legend
-from mintree.analysis.runs.outcomes import NothingToShow, on_common_instances, per_label, solving_times
+from mintree.analysis.runs.outcomes import NothingToShow, per_label, solving_times
 from mintree.analysis.runs.variants import grouped_variants
 from mintree.analysis.runs.witty import WITTY_LABEL, WITTY_TIME_LIMIT, witty_results
-from mintree.paper_style import look_of
 
 _FEW_CURVES = 6  # more get a taller figure
+_VARIANT = {"linewidth": 0.5, "alpha": 0.55, "zorder": 1.8}  # a faint curve, in the colour of its default
 
 
 @plotting.styled_plot
@@ -48,8 +48,8 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
     times = solving_times(runs)
     if has_common := not times.dropna().empty:
         times = times.dropna()
-    limits, looks = _curve_ends(runs, times), per_label(runs, "look")
-    curves = {label: (times[label].dropna(), limits[label], look_of(looks[label])) for label in times}
+    limits, looks = _curve_ends(runs, times), plotting.looks_of(runs)
+    curves = {label: (times[label].dropna(), limits[label], looks[label]) for label in times}
     extras = {}
     if virtual_best and has_common and len(curves) > 1:
         extras["virtual best"] = (times.min(axis=1), limits.max(), plotting.VIRTUAL_BEST)
@@ -63,13 +63,15 @@ def plot_solved_over_time(runs: pd.DataFrame, *, virtual_best: bool = True, witt
     grouped, legend = grouped_variants(runs), []
     for label, default in grouped.items():
         own, limit, _ = curves.pop(label)
-        _draw_counts(axes, own, (start, limit), _variant_look(looks[default]))
+        _draw_counts(axes, own, (start, limit), _VARIANT | {"color": looks[default]["color"]})
     for label, (own, limit, look) in [*extras.items(), *curves.items()]:
         counts = _draw_counts(axes, own, (start, limit), look)
         text = f"{label}: {(own <= limit).sum()}"
         legend.append(LegendEntry(text if has_common else f"{text} of {len(own)}", look, counts))
     for default, count in Counter(grouped.values()).items():
-        legend.append(LegendEntry(f"{count} variants of {default}", _variant_look(looks[default])))
+        legend.append(
+            LegendEntry(f"{count} variants of {default}", _VARIANT | {"color": looks[default]["color"]})
+        )
     scope = f"of {len(times)}" if has_common else "unequal sets"
     top = max(1, axes.dataLim.ymax)
     axes.set(xlabel="Time (s)", ylabel=f"Instances solved ({scope})", ylim=(-0.02 * top, 1.05 * top))
@@ -99,15 +101,14 @@ def plot_performance_profile(runs: pd.DataFrame) -> Figure:
     >>> analysis.plot_performance_profile(runs).axes[0].get_xlabel()
     'Time relative to the fastest solver'
     """
-    if on_common_instances(runs).empty:
+    if (times := solving_times(runs).dropna()).empty:
         raise NothingToShow("a performance profile needs instances that every solver ran")
-    times = solving_times(on_common_instances(runs))
     ratios = times.div(times.min(axis=1), axis=0).fillna(np.inf)
     end = 2 * ratios.to_numpy().max(where=np.isfinite(ratios.to_numpy()), initial=5)
     figure, axes = plotting.new_axes()
     axes.set(xscale="log", xlim=(1, end), ylim=(-0.02 * len(times), 1.02 * len(times)))
     legend = []
-    for label, look in per_label(runs, "look").map(look_of).items():
+    for label, look in plotting.looks_of(runs).items():
         legend.append(LegendEntry(label, look, _draw_counts(axes, ratios[label], (1, end), look)))
     axes.set(xlabel="Time relative to the fastest solver", ylabel=f"Instances solved (of {len(times)})")
     axes.set_yticks(np.linspace(0, len(times), 6))
@@ -121,10 +122,6 @@ def _curve_ends(runs: pd.DataFrame, times: pd.DataFrame) -> pd.Series:
     """Where each curve ends: at its time limit, or without one a little after the last success."""
     longest = times.to_numpy().max(where=np.isfinite(times.to_numpy()), initial=0.5)
     return per_label(runs, "time_limit").replace(np.inf, 2 * longest)
-
-
-def _variant_look(number: int) -> dict[str, Any]:
-    return {"color": look_of(number)["color"], "linewidth": 0.5, "alpha": 0.55, "zorder": 1.8}
 
 
 def _draw_counts(

@@ -6,9 +6,9 @@ from functools import partial
 import pandas as pd
 
 from mintree.analysis.figures.critical_difference import plot_critical_difference
-from mintree.analysis.figures.sweep import plot_accuracy_against_size, plot_sweep
-from mintree.analysis.report.exhibit import Exhibit
+from mintree.analysis.figures.scaling import plot_accuracy_against_size, plot_sweep
 from mintree.analysis.report.one_goal import scaling_exhibits
+from mintree.analysis.report.pages import Exhibit
 from mintree.analysis.runs.goals import axis_name, sweeps
 from mintree.analysis.runs.measures import MEASURES
 from mintree.analysis.runs.names import file_name
@@ -17,8 +17,8 @@ from mintree.analysis.runs.variants import without_grouped_variants
 from mintree.analysis.tables import diagnostics
 from mintree.analysis.tables.ensembles import ensembles_table
 from mintree.analysis.tables.results import results_table
+from mintree.analysis.tables.scaling import sweep
 from mintree.analysis.tables.significance import LEVEL, notes_on_tests, significance
-from mintree.analysis.tables.sweep import sweep
 
 _RULES = (
     "n and d are the training rows and columns. The best is bold. Brackets count the instances with an "

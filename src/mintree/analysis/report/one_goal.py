@@ -11,7 +11,7 @@ from mintree.analysis.figures.heat_maps import plot_heat_map, plot_time_map, sol
 from mintree.analysis.figures.scaling import plot_scaling
 from mintree.analysis.figures.scatter import plot_scatter, plot_time_against_optimum
 from mintree.analysis.figures.solved import plot_performance_profile, plot_solved_over_time
-from mintree.analysis.report.exhibit import Exhibit
+from mintree.analysis.report.pages import Exhibit
 from mintree.analysis.report.thesis import describe, thesis_figures
 from mintree.analysis.runs.names import file_name
 from mintree.analysis.runs.outcomes import (

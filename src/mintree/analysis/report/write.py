@@ -13,10 +13,9 @@ from mintree.analysis.checks import disagreements
 from mintree.analysis.fairness import caveats, origins, starvation
 from mintree.analysis.figures.plotting import wrap
 from mintree.analysis.report.all_goals import comparisons, diagnostic_exhibits, notes_on_comparisons
-from mintree.analysis.report.exhibit import Exhibit
 from mintree.analysis.report.folder import ReportFolder
 from mintree.analysis.report.one_goal import bounds_exhibit, further_exhibits, main_exhibits
-from mintree.analysis.report.pages import PAGES, Chapter, Entry, render_page
+from mintree.analysis.report.pages import PAGES, Chapter, Entry, Exhibit, render_page
 from mintree.analysis.runs.goals import sweeps
 from mintree.analysis.runs.load import Folders, load_runs
 from mintree.analysis.runs.names import file_name, natural_key, with_shown_labels
@@ -129,9 +128,8 @@ def write_report(
             entries = write(exhibits, prefix=prefix, title=own["goal"].iloc[0])
             chapters.append(_goal_chapter(own, witty, entries, []))
             summaries.append(_summary(chapters[-1], own))
-        chapters.append(
-            Chapter("How the runs went", "Over all goals.", [], write(diagnostic_exhibits(shown)))
-        )
+        entries = write(diagnostic_exhibits(shown))
+        chapters.append(Chapter("How the runs went", "Over all goals.", [], entries))
         if test_notes:
             summaries.append("\n- ".join(["All goals", *test_notes]))
     for page in PAGES:

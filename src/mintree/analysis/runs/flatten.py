@@ -4,25 +4,26 @@ import hashlib
 import json
 import math
 import re
-import sys
 from typing import Any
 
 from mintree.records.record import FAILED, GOAL_DEFAULTS, PROVEN, Record
 
 SHAPE = ("n", "d", "c", "delta", "D")
-COUNTERS = ("nodes", *(f"reduced_{measure}" for measure in SHAPE))  # those that a report relies on
 _COPIED = {
     *("instance", "label", "solver", "solver_name", "repetition", "seed", "status", "objective", "size"),
     *("depth", "errors", "seconds", "ended", "message", "wall_seconds", "cpu_seconds", "peak_memory_mb"),
     *("load", "waited_seconds", "anytime"),
 }
 _OPTIONAL_TEXTS = ("measured_elsewhere", "our_variant", "source_sha256", "node")
+# A run's id comes from what was asked and what was measured, so its copies share it, whatever their labels.
+_ASKED = ("sha256", "solver_name", "settings", "goal", "certify", "limits", "repetition", "seed", "machine")
+_MEASURED = ("seconds", "wall_seconds", "cpu_seconds", "status", "objective", "lower_bound", "size")
 _VERDICTS = {True: "verified", False: "rejected", None: "unchecked"}
 _SAMPLE_NAME = re.compile(r"(.+)/([0-9]+)(rows)?/[0-9]+")
 
 
 def flatten(run: Record) -> dict[str, Any]:
-    counters = {printable(name): value for name, value in run.stats.items() if _is_number(value)}
+    counters = {printable(name): value for name, value in run.stats.items() if isinstance(value, int | float)}
     check = run.certificate
     row = {
         **run.model_dump(include=_COPIED),
@@ -31,7 +32,6 @@ def flatten(run: Record) -> dict[str, Any]:
         **run.wording.model_dump(),
         **{name: getattr(run, name) or "" for name in _OPTIONAL_TEXTS},
         **{name: getattr(run.data, name) for name in ("sha256", "classes", *SHAPE)},
-        **{name: counters.get(name) for name in COUNTERS},
         "counters": tuple(sorted(counters.items())),
         "goal": run.question,
         "lower_bound": math.inf if run.status == "infeasible" else run.lower_bound or 0.0,
@@ -52,11 +52,8 @@ def flatten(run: Record) -> dict[str, Any]:
     }
     numeric = tuple(name for name, value in goal.items() if type(value) in (int, float))
     row |= goal | {"numeric_goal_fields": numeric}
-    return {name: printable(value) for name, value in ({"run": _fingerprint(row)} | row).items()}
-
-
-def _is_number(counter: object) -> bool:
-    return isinstance(counter, int | float) and abs(counter) <= sys.float_info.max
+    run_id = hashlib.sha256(json.dumps([row[name] for name in _ASKED + _MEASURED]).encode()).hexdigest()[:16]
+    return {"run": run_id} | {name: printable(value) for name, value in row.items()}
 
 
 def printable(value: Any) -> Any:
@@ -94,19 +91,3 @@ def _sample(run: Record) -> dict[str, Any]:
     parts = [rows, columns and f"{columns} columns", f"{folds} folds" if folds > 1 else None]
     words = ", ".join(part for part in parts if part)
     return {"dataset": dataset, "sample": words, "sample_rows": rows, "sample_columns": columns}
-
-
-def _fingerprint(row: dict[str, Any]) -> str:
-    """An id that is equal for the copies of one run, whatever their labels."""
-    asked = ("sha256", "solver_name", "settings", "goal", "certify", "limits", "repetition", "seed")
-    measured = (
-        "machine",
-        "seconds",
-        "wall_seconds",
-        "cpu_seconds",
-        "status",
-        "objective",
-        "lower_bound",
-        "size",
-    )
-    return hashlib.sha256(json.dumps([row[name] for name in asked + measured]).encode()).hexdigest()[:16]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mintree.analysis.runs.flatten import COUNTERS, flatten, printable
+from mintree.analysis.runs.flatten import SHAPE, flatten, printable
 from mintree.analysis.runs.line_styles import BUILT_IN_LOOKS, assign_looks
 from mintree.analysis.runs.names import ELSEWHERE, in_natural_order, natural_key
 from mintree.errors import InputError
@@ -16,9 +16,9 @@ Folders = str | Path | Iterable[str | Path]
 
 _OPTIONAL_NUMBERS = ["objective", "size", "depth", "errors", "wall_seconds", "cpu_seconds", "peak_memory_mb"]
 _OPTIONAL_NUMBERS += ["delta", "certificate_bytes", "check_seconds", "seed", "load", "waited_seconds"]
-_OPTIONAL_NUMBERS += ["sample_columns", "fold", "accuracy", "training_accuracy", "held_out_loss"]
-_OPTIONAL_NUMBERS += ["skill", *COUNTERS]
+_OPTIONAL_NUMBERS += ["sample_columns", "fold", "accuracy", "training_accuracy", "held_out_loss", "skill"]
 _OPTIONAL_NUMBERS += ["max_size", "max_depth", "max_errors", "min_leaf", "lambda"]
+_NEEDED_COUNTERS = dict.fromkeys(["nodes", *(f"reduced_{measure}" for measure in SHAPE)])  # by every report
 
 
 def load_runs(folders: Folders) -> pd.DataFrame:
@@ -75,9 +75,7 @@ def load_runs(folders: Folders) -> pd.DataFrame:
 
 def _with_counters(runs: pd.DataFrame) -> pd.DataFrame:
     """A column for each of the solvers' counters, with a prefix if its name is taken."""
-    counters = pd.DataFrame(map(dict, runs["counters"]), dtype=float).drop(
-        columns=list(COUNTERS), errors="ignore"
-    )
+    counters = pd.DataFrame([_NEEDED_COUNTERS | dict(pairs) for pairs in runs["counters"]], dtype=float)
     prefixed = {name: f"stats_{name}" for name in counters if name in runs}
     # A copy joins the columns' storage. Without it, pandas warns of a fragmented frame at each `assign`.
     return pd.concat([runs, counters.rename(columns=prefixed)], axis=1).copy()

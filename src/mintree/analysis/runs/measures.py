@@ -16,6 +16,7 @@ class Measure(NamedTuple):
     average: str = "mean"  # over repetitions, folds and samples
     sign: int = 1  # 1 if less is better, -1 if more is
     is_share: bool = False  # from 0 to 1, and shown in percent
+    decimals: int | None = None  # in tables; None if that depends on the values
 
 
 # Each but the time is a column of `load_runs`.
@@ -23,10 +24,11 @@ MEASURES = {
     "time": Measure("Time to a proof", average="median"),
     "objective": Measure("Objective of the best tree"),
     "size": Measure("Size"),
-    "training_accuracy": Measure("Training accuracy", sign=-1, is_share=True),
-    "accuracy": Measure("Held-out accuracy", sign=-1, is_share=True),
+    # With two decimals, one more error shows on up to 10,000 rows.
+    "training_accuracy": Measure("Training accuracy", sign=-1, is_share=True, decimals=2),
+    "accuracy": Measure("Held-out accuracy", sign=-1, is_share=True, decimals=1),
     "held_out_loss": Measure("Held-out loss"),
-    "skill": Measure("Held-out skill (R²)", sign=-1),
+    "skill": Measure("Held-out skill (R²)", sign=-1, decimals=3),
 }
 
 

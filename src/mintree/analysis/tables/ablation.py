@@ -6,7 +6,7 @@ import pandas as pd
 from mintree.analysis.runs.outcomes import is_above, medians, per_instance, per_label, solving_times
 from mintree.analysis.runs.variants import variants
 from mintree.analysis.tables.bounds import trusted_bounds
-from mintree.analysis.tables.estimates import capped_times, estimate, log_ratios, mean_and_interval
+from mintree.analysis.tables.estimates import capped_times, estimate, log_ratios
 
 
 def option_effects(runs: pd.DataFrame) -> pd.DataFrame:
@@ -50,7 +50,7 @@ def option_effects(runs: pd.DataFrame) -> pd.DataFrame:
             "both": (solved[label] & solved[default]).sum(),
             "lost": (unsolved[label] & solved[default]).sum(),
             "gained": (solved[label] & unsolved[default]).sum(),
-            **estimate("slowdown", np.exp(mean_and_interval(logs, datasets))),
+            **estimate("slowdown", logs, datasets, np.exp),
             "slowdown_is": relation,
         }
         for name, cost in costs.items():

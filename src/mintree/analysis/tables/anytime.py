@@ -15,7 +15,7 @@ from mintree.analysis.runs.outcomes import (
     supported,
 )
 from mintree.analysis.tables.bounds import trusted_bounds
-from mintree.analysis.tables.estimates import estimate, mean_and_interval
+from mintree.analysis.tables.estimates import estimate
 
 
 class History(NamedTuple):
@@ -56,8 +56,8 @@ def primal_integrals(runs: pd.DataFrame) -> pd.DataFrame:
             means[["primal", "proven"]] = np.nan
         rows.append(
             {"solver": label, "instances": len(means), "until_s": horizon}
-            | estimate("primal_integral", mean_and_interval(means["primal"], datasets))
-            | estimate("gap_integral", mean_and_interval(means["proven"], datasets))
+            | estimate("primal_integral", means["primal"], datasets)
+            | estimate("gap_integral", means["proven"], datasets)
             | {"final_gap_%": 100 * means["final"].mean()}
         )
     return pd.DataFrame(rows)

@@ -1,5 +1,7 @@
 """Computes means with bootstrap intervals, and mean ratios that timeouts turn into bounds."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -11,23 +13,19 @@ EXACT, AT_LEAST, AT_MOST, NO_BOUND = "exact", "at least", "at most", "no bound"
 SIGNS = {EXACT: "", AT_LEAST: "≥", AT_MOST: "≤", NO_BOUND: "~"}
 
 
-def mean_and_interval(values: pd.Series, datasets: pd.Series) -> np.ndarray:
-    """The mean over instances, and the ends of its 95% percentile bootstrap interval.
+def estimate(name: str, values: pd.Series, datasets: pd.Series, shown: Callable = float) -> dict[str, float]:
+    """Three columns: the mean over instances, and the ends of its 95% percentile bootstrap interval.
 
     Samples of one data set are alike, so whole data sets are resampled. One alone gives no interval.
+    `shown` converts each of the three, as `np.exp` does for a mean of logarithms.
     """
     groups = values.astype(float).groupby(datasets[values.index])
     sums, counts = groups.sum().to_numpy(), groups.size().to_numpy()
-    if len(sums) < 2 or not np.isfinite(values.astype(float)).all():
-        return np.array([values.mean(), np.nan, np.nan], dtype=float)
-    draws = np.random.default_rng(0).integers(len(sums), size=(RESAMPLES, len(sums)))
-    means = sums[draws].sum(axis=1) / counts[draws].sum(axis=1)
-    return np.array([values.mean(), *np.percentile(means, [2.5, 97.5])])
-
-
-def estimate(name: str, values: np.ndarray) -> dict[str, float]:
-    """The result of `mean_and_interval` as three columns of a table."""
-    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+    low = high = np.nan
+    if len(sums) > 1 and np.isfinite(values.astype(float)).all():
+        draws = np.random.default_rng(0).integers(len(sums), size=(RESAMPLES, len(sums)))
+        low, high = np.percentile(sums[draws].sum(axis=1) / counts[draws].sum(axis=1), [2.5, 97.5])
+    return {name: shown(values.mean()), f"{name}_low": shown(low), f"{name}_high": shown(high)}
 
 
 def capped_times(runs: pd.DataFrame) -> pd.DataFrame:

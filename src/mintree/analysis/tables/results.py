@@ -150,16 +150,10 @@ def _csv_data(keys: pd.DataFrame, averages: pd.DataFrame, field: str | None) -> 
 
 
 def _decimals(values: pd.DataFrame, measure: str) -> int:
-    if measure == "training_accuracy":  # on up to 10,000 rows, one more error then shows
-        return 2
-    if measure == "accuracy":
-        return 1
-    if measure == "skill":
-        return 3
     if measure == "time":
         seconds = values.where(np.isfinite(values)).stack().dropna()
         return 3 if seconds.median() < 0.1 else 2
-    return decimals_for(values, most=6)
+    return MEASURES[measure].decimals or decimals_for(values, most=6)
 
 
 def _with_best_in_bold(values: pd.DataFrame, sign: int, decimals: int) -> tuple[pd.DataFrame, pd.DataFrame]:

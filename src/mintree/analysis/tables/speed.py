@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mintree.analysis.runs.outcomes import medians, per_instance, per_label, solving_times, with_labels
-from mintree.analysis.tables.estimates import capped_times, estimate, log_ratios, mean_and_interval
+from mintree.analysis.tables.estimates import capped_times, estimate, log_ratios
 
 Pair = tuple[str, str]
 
@@ -42,8 +42,8 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
         solved = np.isfinite(own)
         rows.append(
             {"solver": label, "time_limit": limit, "instances": len(own)}
-            | estimate("solved", np.round(len(own) * mean_and_interval(solved, datasets)))
-            | estimate("PAR2", mean_and_interval(own.where(solved, 2 * limit), datasets))
+            | estimate("solved", len(own) * solved, datasets, np.round)
+            | estimate("PAR2", own.where(solved, 2 * limit), datasets)
         )
     return pd.DataFrame(rows).fillna({"solved": 0}).astype({"solved": int})
 
@@ -90,7 +90,7 @@ def pairwise(runs: pd.DataFrame, pairs: Iterable[Pair] | None = None) -> pd.Data
             {"A": a, "B": b, "instances": common.sum(), "both": both.sum()}
             | {"only_A": (by_a & ~by_b).sum(), "only_B": (by_b & ~by_a).sum()}
             | {"A_1s_faster": (time_b - time_a > 1).sum(), "B_1s_faster": (time_a - time_b > 1).sum()}
-            | estimate("speedup", np.exp(mean_and_interval(np.log(time_a / time_b), datasets)))
+            | estimate("speedup", np.log(time_a / time_b), datasets, np.exp)
             | {"with_timeouts": np.exp(logs.mean()), "with_timeouts_is": relation}
             | _change_in_nodes(nodes[a][alike], nodes[b][alike])
         )

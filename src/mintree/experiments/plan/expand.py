@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ from mintree.experiments.plan.goals import Goals
 from mintree.experiments.plan.instance import Instance
 from mintree.experiments.plan.job import Job
 from mintree.experiments.plan.published import Published
-from mintree.experiments.plan.samples import instances, samplings
+from mintree.experiments.plan.samples import Sampling, instances
 from mintree.experiments.plan.schema import DataEntry, LimitsEntry, Samples, SolverEntry, Study
 from mintree.experiments.plan.solvers import LabelledSolver, labelled_solvers
 from mintree.experiments.plan.source_hash import class_files, sha256_of
 from mintree.experiments.plan.study_file import READY_MADE, errors_at, find_study, override, read_study
+from mintree.experiments.plan.tables import require_known
 from mintree.problem.class_weight import row_weights
 from mintree.problem.goal import Goal
 from mintree.problem.limits import Limits
@@ -77,21 +79,20 @@ def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites:
     study = read_study(path)
     if str(path.parent.resolve()) not in sys.path:  # last, so that no file beside the study hides a library
         sys.path.append(str(path.parent.resolve()))
-    own_data = [("", DataEntry(suite=flags.suite))] if flags.suite else []
-    own_data += [("", DataEntry(file=file, read=flags.read)) for file in flags.files]
+    own_data = [DataEntry(suite=flags.suite)] if flags.suite else []
+    own_data += [DataEntry(file=file, read=flags.read) for file in flags.files]
     if own_data and not experiment and (flags.files or flags.suite != "demo"):
         study.limits = LimitsEntry()  # the demo's single second suits only its own sets
     limits, scale = override(study.limits, flags.limits), override(Samples(), flags.samples)
     repetitions = override(study, {"repetitions": flags.repetitions}).repetitions
     goals = Goals(study.goal, flags.goal, origin)
     is_numeric = goals.have_numeric_targets()
-    if own_data:
-        data = samplings(own_data, Path(), scale, notify, is_numeric)
-    else:
-        keyed = [(f"{origin}: data[{place}]", entry) for place, entry in enumerate(study.data, start=1)]
-        data = samplings(
-            keyed, path.parent, scale, lambda part: notify(Message(part).worded(FrontEnd.STUDY)), is_numeric
-        )
+    folder, data = Path() if own_data else path.parent, []
+    tell = notify if own_data else lambda remark: notify(Message(remark).worded(FrontEnd.STUDY))
+    for place, entry in enumerate(own_data or study.data, start=1):
+        key = "" if own_data else f"{origin}: data[{place}]"
+        data.append(Sampling(key, entry, folder, scale, tell, is_numeric))
+    require_known(scale.datasets or [], [name for one in data for name in one.known], "--datasets")
 
     runs_each = sum(one.count() for one in data) * goals.count() * len(limits.threads) * repetitions
     entries = [] if flags.solvers and not experiment else study.solvers
@@ -101,34 +102,18 @@ def plan(experiment: str | None, flags: Overrides, notify: Notify, check_suites:
     _refuse_huge(runs_each * len(solvers))
 
     each = [Limits(seconds=limits.seconds, memory_mb=limits.memory_mb, threads=n) for n in limits.threads]
-    jobs = [
-        Job(
-            instance,
-            one.label,
-            one.solver,
-            goal,
-            per_run,
-            limits.check_seconds if goal.certify else None,
-            repetition,
-            one.seed,
-            source_sha256,
-        )
-        for instance, pairs in _paired(instances(data), goals, solvers, notify, check_suites)
-        for one, goal, source_sha256 in pairs
-        for per_run in each
-        for repetition in range(repetitions)
-    ]
+    jobs = []
+    for instance, pairs in _paired(instances(data), goals, solvers, notify, check_suites):
+        for (one, goal, source), per_run, turn in product(pairs, each, range(repetitions)):
+            check = limits.check_seconds if goal.certify else None
+            jobs.append(Job(instance, one.label, one.solver, goal, per_run, check, turn, one.seed, source))
     changes = {"data": [one.entry for one in data if one.count()], "goal": goals.entries}
     study = study.model_copy(update=changes | {"limits": limits, "repetitions": repetitions})
     classes: set[type] = {type(one.solver) for one in solvers}
     classes.update(*map(_classes_of, {job.goal for job in jobs}))
-    return Plan(
-        _without_unpublished(jobs, notify),
-        _with_only(study, chosen, solvers) if chosen else study,
-        path,
-        Path() if own_data else path.parent,
-        classes,
-    )
+    if chosen:
+        study = _with_only(study, chosen, solvers)
+    return Plan(_without_unpublished(jobs, notify), study, path, folder, classes)
 
 
 def _classes_of(goal: Goal) -> tuple[type, type]:
@@ -171,12 +156,10 @@ def _paired(
                 with errors_at(instance.name):
                     row_weights(instance.load(), goal.class_weight)
                     goal.loss_function.targets(instance.load())
-            if not all(
-                goal.trees == 1 or goal.takes_classes(len(instance.load().classes)) for _, goal, _ in found
-            ):
-                notify_once(
-                    f"recorded as unsupported (ensembles need two classes): {instance.sample.dataset}"
-                )
+            for _, goal, _ in found:
+                if not goal.takes_classes(len(instance.load().classes)):
+                    cause = f"{'monotone trees' if goal.monotone else 'ensembles'} need two classes"
+                    notify_once(f"recorded as unsupported ({cause}): {instance.sample.dataset}")
         yield instance, found
 
 

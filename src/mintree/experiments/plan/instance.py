@@ -79,17 +79,13 @@ class Instance:
         return self.rows.training
 
     @cached_property
-    def _summary(self) -> tuple[str, bool]:
-        return self.rows.sha256, self.load().weights is not None
-
-    @property
     def sha256(self) -> str:
-        return self._summary[0]
+        return self.rows.sha256
 
     @property
     def has_weights(self) -> bool:
         """No suite has weights, so a dry run need not download one to find out."""
-        return self.is_custom and self._summary[1]
+        return self.is_custom and self.load().weights is not None
 
     def in_memory(self) -> "Instance":
         """Return a copy that holds its rows and their facts, and so can be sent to a worker."""

@@ -13,7 +13,7 @@ from mintree.errors import InputError
 from mintree.experiments.plan.instance import UNSAMPLED_ROWS, Instance, Rows
 from mintree.experiments.plan.schema import DataEntry, Samples
 from mintree.experiments.plan.study_file import errors_at
-from mintree.experiments.plan.tables import require_known, suite_of
+from mintree.experiments.plan.tables import suite_of
 from mintree.records.record import Sample
 from mintree.wording import Notify
 
@@ -36,24 +36,27 @@ class Sampling:
             changes |= {"percents": flags.percents, "rows": flags.rows}
         self.entry = entry = entry.model_copy(update=changes)
         self._columns: Sequence[int | None] = entry.columns or [None]
-        self._folds = entry.folds
-        self._scores_rest = entry.score_rest and not self._folds
-        self._rows = entry.rows or []
-        self._percents = entry.percents or (() if self._rows else suite.percents)
-        self._seeds = entry.seeds or suite.seeds
-        self._needs_seed = bool(self._folds or any(self._columns))
-        self._is_custom = bool(entry.file or entry.parameters or self._rows or self._needs_seed)
-        if self._needs_seed and not self._rows:
-            self._percents = self._percents or (100,)
+        needs_seed = bool(entry.folds or entry.columns)
+        self._is_custom = bool(entry.file or entry.parameters or entry.rows or needs_seed)
+        self._scores_rest = entry.score_rest and not entry.folds
+        seeds, percents = entry.seeds or suite.seeds, tuple(entry.percents or ())
+        if not percents and not entry.rows:
+            percents = suite.percents or ((100,) if needs_seed else ())
+        # The seeds for each size, which is a percent or a number of rows. No size means the table as it is.
+        self._seeds: dict[tuple[int | None, int | None], Sequence[int]] = {
+            (percent, None): seeds if percent < 100 or suite.is_generated or needs_seed else [0]
+            for percent in percents
+        }
+        self._seeds |= {(None, rows): seeds for rows in entry.rows or ()}
 
     def count(self) -> int:
         """Return the number of instances."""
-        samples = sum(len(self._seeds_for(percent)) for percent in self._percents)
-        samples += len(self._rows) * len(self._seeds)
-        return len(self._datasets) * max(samples, 1) * len(self._columns) * (self._folds or 1)
+        samples = sum(map(len, self._seeds.values())) or 1
+        return len(self._datasets) * samples * len(self._columns) * (self.entry.folds or 1)
 
     def __iter__(self) -> Iterator[Instance]:
-        folds = [(fold + 1, self._folds) for fold in range(self._folds)] if self._folds else [None]
+        count = self.entry.folds
+        folds = [(fold + 1, count) for fold in range(count)] if count else [None]
         for name in self._datasets:
             goal = self._suite.goals.get(name, {})
             for (title, size), columns, fold in itertools.product(self._sizes(name), self._columns, folds):
@@ -66,17 +69,13 @@ class Sampling:
                 held_out = UNSAMPLED_ROWS if self._scores_rest else fold
                 yield Instance(title, part, take, held_out, goal, self._is_custom)
 
-    def _seeds_for(self, percent: int) -> Sequence[int]:
-        return self._seeds if percent < 100 or self._suite.is_generated or self._needs_seed else [0]
-
     def _sizes(self, name: str) -> Iterator[tuple[str, Sample]]:
-        if not self._percents and not self._rows:
+        if not self._seeds:
             yield name, Sample(dataset=name, percent=100)
-        for percent in self._percents:
-            for seed in self._seeds_for(percent):
-                yield f"{name}/{percent}/{seed}", Sample(dataset=name, percent=percent, seed=seed)
-        for rows, seed in itertools.product(self._rows, self._seeds):
-            yield f"{name}/{rows}rows/{seed}", Sample(dataset=name, rows=rows, seed=seed)
+        for (percent, rows), seeds in self._seeds.items():
+            size = percent or f"{rows}rows"
+            for seed in seeds:
+                yield f"{name}/{size}/{seed}", Sample(dataset=name, percent=percent, rows=rows, seed=seed)
 
     def _take(self, title: str, part: Sample, fold: tuple[int, int] | None) -> Rows:
         with errors_at(self.key):
@@ -94,19 +93,6 @@ class Sampling:
                     return Rows(data)
                 is_held_out = assign_folds(data, fold[1], part.seed) == fold[0] - 1
                 return Rows(data.take(~is_held_out), data.take(is_held_out))
-
-
-def samplings(
-    entries: Sequence[tuple[str, DataEntry]],
-    folder: Path,
-    flags: Samples,
-    notify: Notify,
-    numeric_target: bool,
-) -> list[Sampling]:
-    """Make a Sampling of each entry, which comes with its key in the study."""
-    found = [Sampling(key, entry, folder, flags, notify, numeric_target) for key, entry in entries]
-    require_known(flags.datasets or [], [name for one in found for name in one.known], "--datasets")
-    return found
 
 
 def instances(samplings: Sequence[Sampling]) -> list[Instance]:

@@ -3,14 +3,7 @@
 import math
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from mintree.benchmarks.sampling import MAX_SEED
 from mintree.problem.limits import MOST_THREADS, Limits

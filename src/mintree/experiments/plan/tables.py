@@ -6,20 +6,18 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from mintree import migrations
+from mintree.benchmarks.sources import ReadOptions, load
 from mintree.benchmarks.suites import Suite, get_suite
 from mintree.data.dataset import Dataset
 from mintree.errors import InputError
 from mintree.experiments.plan.schema import DataEntry
 from mintree.experiments.plan.study_file import combinations, describe, matching_files
 from mintree.wording import Notify
-
-if TYPE_CHECKING:
-    from mintree.reading.options import ReadOptions
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".arff")  # of the tables in a folder, also before .gz
 
@@ -49,9 +47,7 @@ def require_known(names: Sequence[str], known: Sequence[str], key: str) -> None:
             raise InputError(f"{key}: there is no set {name!r}; use {', '.join(known)}")
 
 
-def _own_suite(sources: dict[str, str], options: "ReadOptions", notify: Notify) -> Suite:
-    from mintree.benchmarks.sources import load
-
+def _own_suite(sources: dict[str, str], options: ReadOptions, notify: Notify) -> Suite:
     seen: set[str] = set()
 
     def read(name: str) -> Dataset:
@@ -101,9 +97,7 @@ def _stem(path: Path) -> str:
     return str(Path(str(path).removesuffix(".gz")).with_suffix(""))
 
 
-def _options(given: dict[str, Any]) -> "ReadOptions":
-    from mintree.reading.options import ReadOptions
-
+def _options(given: dict[str, Any]) -> ReadOptions:
     known = [field.name for field in fields(ReadOptions) if field.name not in ("numeric_target", "rules")]
     if unknown := given.keys() - {*known, *migrations.OLD_READ_KEYS}:
         raise InputError(f"read.{min(unknown)}: unknown key; use {', '.join(known)}")
@@ -111,6 +105,5 @@ def _options(given: dict[str, Any]) -> "ReadOptions":
         return TypeAdapter(ReadOptions).validate_python(migrations.read_keys(given))
     except ValidationError as error:
         mistake = error.errors()[0]
-        raise InputError(
-            f"{'.'.join(['read', *map(str, mistake['loc'][:1])])}: {describe(mistake)}"
-        ) from error
+        key = ".".join(["read", *map(str, mistake["loc"][:1])])
+        raise InputError(f"{key}: {describe(mistake)}") from error

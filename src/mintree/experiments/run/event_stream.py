@@ -2,14 +2,16 @@
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from mintree.experiments.plan.job import Job
 from mintree.experiments.run.outcome import empty_result
 from mintree.problem.problem import Problem
 from mintree.problem.result import Result
 from mintree.records.record import PROVEN, Point
-from mintree.records.trace import thinned
 from mintree.solving.events import (
     BoundProven,
     Counted,
@@ -23,7 +25,8 @@ from mintree.solving.events import (
 )
 from mintree.solving.run import Run
 
-_MOST_HELD = 20_000  # points of a trace, during the run
+MOST_POINTS = 64  # of a trace, in a record
+_MOST_HELD = 20_000  # during the run
 
 
 def throttle_counters(send: Listener, pause: float | None) -> Listener:
@@ -115,3 +118,17 @@ class Progress:
             )
         if len(self._trace) > _MOST_HELD:
             self._trace = thinned(self._trace, _MOST_HELD // 2)
+
+
+def thinned(trace: Sequence[Point], most: int = MOST_POINTS) -> list[Point]:
+    """Keep the ends, and the point in force at `most - 2` moments, so it never flatters a run.
+
+    Half of the moments are spaced evenly, for integrals over time, and half by ratio, for logarithmic axes.
+    """
+    if len(trace) <= most:
+        return list(trace)
+    times = np.array([point.seconds for point in trace]).clip(1e-6)
+    spacings = (np.linspace, np.geomspace)
+    moments = np.concatenate([spaced(times[0], times[-1], most // 2 + 1)[1:-1] for spaced in spacings])
+    in_force = (np.searchsorted(times, moments, side="right") - 1).clip(0)
+    return [trace[place] for place in sorted({0, *in_force.tolist(), len(trace) - 1})]

@@ -37,7 +37,7 @@ class Journal:
 
     def __exit__(self, *error: object) -> None:
         with suppress(OSError, ValueError), self._file:  # it is closed already if its lock was lost
-            os.fsync(self._file.fileno())
+            self.sync()
 
     def append(self, record: Record, log: str | None = None) -> None:
         with self._explained("; the runs so far are kept, and the same command resumes"):
@@ -47,8 +47,11 @@ class Journal:
             while line:  # a write that is cut short leaves a torn line, which the next start drops
                 line = line[self._file.write(line) :]
             if time.monotonic() - self._synced > _SYNC_SECONDS:
-                os.fsync(self._file.fileno())
-                self._synced = time.monotonic()
+                self.sync()
+
+    def sync(self) -> None:
+        os.fsync(self._file.fileno())
+        self._synced = time.monotonic()
 
     def set_aside(self, places: Collection[int]) -> None:
         if places:

@@ -4,12 +4,10 @@ A shard appends its records to a subfolder of its own, and moves them to the stu
 Those of a shard that was killed are moved by the next command that would otherwise repeat them.
 """
 
-import os
 import random
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from mintree.errors import InputError
@@ -73,12 +71,7 @@ def merge_shards(journal: Journal, own: Shard | None) -> None:
                     record.log = f"{folder.name}/{record.log}"
                 if repr(record) not in merged:
                     journal.append(record)
-            _sync(journal.folder / FILE_NAME)
+            journal.sync()
             file.unlink()
         with suppress(OSError):  # it stays if it has logs
             folder.rmdir()
-
-
-def _sync(path: Path) -> None:
-    with path.open("rb") as file:
-        os.fsync(file.fileno())

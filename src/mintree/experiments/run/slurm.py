@@ -15,6 +15,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -45,11 +46,11 @@ class SlurmJobs:
     """The Slurm jobs of one study. They share a job name that no other study has."""
 
     def __init__(self, cluster: Any, options: SlurmOptions, folder: Path, notify: Notify) -> None:
-        self.cluster, self._options, self._folder, self._notify = cluster, options, folder, notify
+        self.cluster, self._options, self._folder = cluster, options, folder
         self._name = f"mintree-{secrets.token_hex(4)}"
         self._has_submitted = False
         self._submitted_in_vain = 0  # since a worker was last seen
-        self._said: set[str] = set()
+        self._notify_once = cache(notify)
 
     def renew(self, workers: int, runs_left: int) -> None:
         """Submit the jobs that are missing, given the connected workers and the unfinished runs."""
@@ -58,12 +59,12 @@ class SlurmJobs:
         except InputError as error:  # a busy controller must not end a long study
             if not self._has_submitted:
                 raise
-            self._say(str(error))
+            self._notify_once(str(error))
             return
         if workers:
             self._submitted_in_vain = 0
         elif states:
-            self._say(f"The Slurm jobs are {', '.join(sorted(set(states)))}".replace(" (None)", ""))
+            self._notify_once(f"The Slurm jobs are {', '.join(sorted(set(states)))}".replace(" (None)", ""))
         for queued in range(max(len(states), workers), min(self._options.jobs, runs_left)):
             if self._submitted_in_vain >= _FAILED_ROUNDS * self._options.jobs:
                 if queued:
@@ -74,7 +75,7 @@ class SlurmJobs:
             except InputError as error:  # such as a limit on a user's jobs
                 if not queued:
                     raise
-                self._say(str(error))
+                self._notify_once(str(error))
                 return
 
     def cancel(self) -> None:
@@ -89,12 +90,7 @@ class SlurmJobs:
         _call("sbatch", log, *self._options.sbatch, f"--job-name={self._name}", script=script)
         self._has_submitted = True
         self._submitted_in_vain += 1
-        self._say(f"The Slurm jobs are called {self._name}, and log to {self._folder}")
-
-    def _say(self, remark: str) -> None:
-        if remark not in self._said:
-            self._said.add(remark)
-            self._notify(remark)
+        self._notify_once(f"The Slurm jobs are called {self._name}, and log to {self._folder}")
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 import numpy as np
 
+from mintree.experiments.run.event_stream import MOST_POINTS, thinned
 from mintree.records.record import Point
-from mintree.records.trace import MOST_POINTS, thinned
 
 
 def test_a_thinned_trace_keeps_its_ends_its_start_and_its_integral():
