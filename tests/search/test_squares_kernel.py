@@ -9,7 +9,8 @@ from mintree.search.costs import MOST_COST
 from mintree.search.local import LocalSearch
 from mintree.search.native import kernel
 from mintree.search.squares import SWITCHES, SquaresTable
-from mintree.testing.exhaustive_squares import ExactSquares, awkward_table
+from mintree.testing.exhaustive import AllTrees
+from mintree.testing.problems import awkward_table
 from mintree.tree.rank_tree import RankTree
 
 LEAST_LEAVES = ({}, {}, {"min_leaf": 2}, {"min_leaf": 3}, {"min_leaf_share": 0.2})
@@ -57,14 +58,13 @@ def check_against_fractions(seed, loss, threads):
     least = LEAST_LEAVES[random.integers(len(LEAST_LEAVES))]
     goal = Goal(objective="errors", max_depth=9, loss=loss, weighted=random.random() < 0.5, **least)
     problem = Problem(awkward_table(seed, goal, rows=14), goal)
-    table, exact = table_of(problem, random.choice([0, 0, 0.03])), ExactSquares(problem)
+    table, exact = table_of(problem, random.choice([0, 0, 0.03])), AllTrees(problem.data, goal)
     switches = {name: int(random.random() < 0.8) for name in SWITCHES}
     engine = engine_of(table, threads=threads, bins=int(random.choice([0, 1, 2, 3, 5])), **switches)
     unit = problem.searched.table.unit
-    price, slack = table.cut_cost * table.loss_per_cost * unit, exact.leaf(exact.rows) / 10**10
+    price, slack = table.cut_cost * table.loss_per_cost * unit, exact.single_leaf_cost / 10**10
     for size, depth in random.permutation(BUDGETS).tolist():
-        costs = exact.costs(exact.rows, depth)
-        optimum = min(cost + price * cuts for cuts, cost in costs.items() if cuts <= size)
+        optimum = min(cost + price * cuts for cuts, _, cost in exact.within(depth) if cuts <= size)
         tree, bounds = ask(engine, size, depth)
         assert optimum - slack <= table.least_loss(max(bounds), size) * unit <= optimum
         assert tree.size <= size

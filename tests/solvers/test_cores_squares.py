@@ -6,7 +6,8 @@ from mintree import Goal, InputError, Problem
 from mintree.benchmarks import text_suites
 from mintree.search.squares import SWITCHES
 from mintree.solvers.cores import CoresSolver
-from mintree.testing.exhaustive_squares import awkward_table, check_squares
+from mintree.testing.answers import check_solve
+from mintree.testing.problems import awkward_table
 
 LEAST_LEAVES = ({}, {}, {"min_leaf": 3}, {"min_leaf_share": 0.2}, {"min_leaf": 2, "min_leaf_share": 0.1})
 GOALS = (
@@ -53,7 +54,7 @@ def test_every_goal_agrees_with_exhaustive_search_in_fractions(seed, loss):
     for settings in GOALS:
         goal = Goal(loss=loss, weighted=bool(seed % 2), **settings, **least)
         switches = {name: bool(random.random() < 0.8) for name in (*SWITCHES, "size_by_size", "polish")}
-        check_squares(CoresSolver(**switches), Problem(awkward_table(seed, goal, rows=10), goal))
+        check_solve(CoresSolver(**switches), Problem(awkward_table(seed, goal, rows=10), goal))
 
 
 @pytest.mark.parametrize("name", OPTIMA)

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mintree import CheckError, DecisionSolver, RankTree, Solver
+from mintree import CheckError, DecisionSolver, Goal, RankTree, Solver
 from mintree.encodings.cpsat import SlotModel
 from mintree.solvers.cpsat import CpSatSolver
-from mintree.testing import check, limits
+from mintree.solving.greedy import greedy_tree
+from mintree.testing import CHECKS, check, limits
 from mintree.testing.__main__ import main
 
 
@@ -19,7 +20,10 @@ def test_the_documented_solver_conforms(tmp_path, monkeypatch, capsys):
     page = (Path(__file__).parents[2] / "docs" / "own-solver.md").read_text()
     (tmp_path / "halving.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     monkeypatch.syspath_prepend(tmp_path)
-    assert main(["halving.Halving"]) == 0, capsys.readouterr().out
+    status, printed = main(["halving.Halving"]), capsys.readouterr().out
+    assert status == 0, printed
+    assert re.findall(r"^skipped halving.Halving (\w+)", printed, re.MULTILINE) == ["ensembles", "losses"]
+    assert len(re.findall("^ok ", printed, re.MULTILINE)) == len(CHECKS) - 2
 
 
 class AlwaysNo(DecisionSolver):
@@ -77,6 +81,15 @@ class IgnoresWeights(Shallow):
     handles = (*Shallow.handles, "weights")
 
 
+class IgnoresLimitsUnderBrier(Solver):
+    handles = ("errors", "brier", "max_size", "max_depth")
+    exact = False
+
+    def search(self, run):
+        run.checker.allows = lambda tree, measures: True  # or the run itself would turn the tree down
+        run.offer(greedy_tree(run.table, Goal()))
+
+
 class IgnoresLeastLeaf(CpSatSolver):
     isolated = False
 
@@ -99,6 +112,7 @@ class Deaf(Solver):
         (EightThresholds, "thresholds", "but a tree has 0"),
         (ProvesAtTheLimit, "time_limit", "claims the status optimal"),
         (IgnoresWeights, "exhaustive", "refutes|but a tree has"),
+        (IgnoresLimitsUnderBrier, "losses", "breaks a constraint"),
         (IgnoresLeastLeaf, "exhaustive", "breaks a constraint|but a tree has"),
     ],
 )

@@ -5,7 +5,7 @@ import sys
 
 from mintree.errors import CheckError, InputError, SolverCrash
 from mintree.solving.registry import get_solver
-from mintree.testing.conformance import CHECKS, check
+from mintree.testing.conformance import CHECKS, run_trials
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -25,11 +25,11 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _passes(spec: str, name: str) -> bool:
     try:
-        check(spec, name)
+        trials = run_trials(get_solver(spec), name)
     except (CheckError, InputError, SolverCrash) as error:
-        print(f"FAILED {spec} {name}: {error}", *getattr(error, "__notes__", ()), sep="\n  ", flush=True)
+        print(f"FAILED  {spec} {name}: {error}", *getattr(error, "__notes__", ()), sep="\n  ", flush=True)
         return False
-    print(f"ok     {spec} {name}", flush=True)
+    print(f"ok      {spec} {name}" if trials else f"skipped {spec} {name}: it does not apply", flush=True)
     return True
 
 

@@ -1,10 +1,16 @@
-"""Checks of what a solver claims on small tables, against exhaustive search."""
+"""Checks of what a solver claims on small tables, against exhaustive search.
+
+Each check yields its trials, and none if it does not apply to the solver.
+"""
 
 import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
-from itertools import compress, cycle, product
+from itertools import cycle, product
 from random import Random
 
 import numpy as np
@@ -21,98 +27,97 @@ from mintree.solving.decision import DecisionSolver
 from mintree.solving.run import Run
 from mintree.solving.solver import Solver, accepts
 from mintree.solving.strategies import STRATEGIES, optimise
+from mintree.testing import problems
 from mintree.testing.cases import CASES
-from mintree.testing.exhaustive import exact_weights, optimum, random_table
-from mintree.testing.exhaustive_squares import awkward_table, check_squares
+from mintree.testing.exhaustive import AllTrees, optimum, random_table
 from mintree.testing.exhaustive_votes import fewest_cuts
-from mintree.testing.problems import chequered, enriched, goals, random_problems, shallow_goals, voted_table
-from mintree.tree.check import Measures, smallest_leaf, wrong_rows
+from mintree.testing.problems import accepted, enriched, goals, random_problems, shallow_goals
+from mintree.tree.check import Measures
+
+Trials = Iterator[Callable[[], None]]  # each raises CheckError if the solver fails it
 
 _AMPLE = Limits(seconds=120)
+_TOLERANCE = Fraction(1, 10**9)  # of a single leaf's cost, under a loss in real numbers
 
 
-def against_exhaustive_search(solver: Solver) -> None:
+def against_exhaustive_search(solver: Solver) -> Trials:
     """Every kind of goal that the solver declares, under random settings of its options."""
     for random, problem in random_problems(solver, first_seed=0):
-        check_solve(_varied(solver, random), problem)
+        yield partial(check_solve, _varied(solver, random), problem)
 
 
-def without_a_first_tree(solver: Solver) -> None:
+def without_a_first_tree(solver: Solver) -> Trials:
     """Each strategy must work from nothing: on small tables the greedy tree leaves little to find."""
     if not isinstance(solver, DecisionSolver):
         return
-    for number, (random, problem) in enumerate(random_problems(solver, first_seed=1000)):
-        if ANY_OBJECTIVE in solver.handles and not problem.goal.is_within(
-            {*solver.handles} - {problem.goal.objective_function.name}
-        ):
+    for strategy, (random, problem) in zip(cycle(STRATEGIES), random_problems(solver, first_seed=1000)):
+        other_claims = {*solver.handles} - {problem.goal.objective_function.name}
+        if ANY_OBJECTIVE in solver.handles and not problem.goal.is_within(other_claims):
             continue  # it takes this objective by another way than its decider
-        strategy = list(STRATEGIES)[number % len(STRATEGIES)]
-        try:
-            check_solve(_deciding_alone(_varied(solver, random), strategy), problem)
-        except CheckError as error:
-            error.add_note(f"with no first tree, and the strategy {strategy}")
-            raise
+        alone = _deciding_alone(_varied(solver, random), strategy)
+        yield partial(check_solve, alone, problem, f"with no first tree, and the strategy {strategy}")
 
 
-def on_known_cases(solver: Solver) -> None:
+def on_known_cases(solver: Solver) -> Trials:
     usual = (Goal(), Goal(max_depth=3), Goal(objective="depth"), Goal(objective="errors", max_depth=2))
-    for case, goal in product(
-        CASES.values(), list(filter(partial(accepts, solver), usual)) or shallow_goals(solver)
-    ):
-        check_solve(solver, Problem(case.data, goal))
+    for case, goal in product(CASES.values(), accepted(solver, usual) or shallow_goals(solver)):
+        yield partial(check_solve, solver, Problem(case.data, goal))
 
 
-def with_many_thresholds(solver: Solver) -> None:
+def with_many_thresholds(solver: Solver) -> Trials:
     """The other tables have few values in a column, so a solver could pass them on a sample of thresholds."""
     for number, goal in zip(range(5), cycle(shallow_goals(solver)), strict=False):
-        check_solve(solver, Problem(chequered(number), goal))
+        yield partial(check_solve, solver, Problem(problems.chequered(number), goal))
 
 
-def with_several_trees(solver: Solver) -> None:
+def with_several_trees(solver: Solver) -> Trials:
     """Ensembles, if the solver declares them, under random settings of its options."""
     for seed in range(12):
         random = Random(seed)
         goal = Goal(trees=5 if seed % 4 == 3 else 3, max_size=random.choice((None, None, 3, 4)))
-        data = voted_table(seed) if seed % 3 else random_table(seed, classes=2)
+        data = problems.voted_table(seed) if seed % 3 else random_table(seed, classes=2)
         if accepts(solver, goal):
-            check_solve(_varied(solver, random, goal.trees), Problem(data, goal))
+            yield partial(check_solve, _varied(solver, random, goal.trees), Problem(data, goal))
 
 
-def with_squared_losses(solver: Solver) -> None:
+def with_squared_losses(solver: Solver) -> Trials:
     """The losses `squared` and `brier`, if the solver declares them, on targets of awkward scales."""
     for seed, (plain, loss) in enumerate(product(goals(Random(0)), ("squared", "brier"))):
         if not plain.counts_errors:
             continue
         random, plain = Random(seed), replace(plain, loss=loss)
-        richer = list(filter(partial(accepts, solver), enriched(plain, random) if loss == "brier" else []))
-        richer += filter(partial(accepts, solver), [replace(plain, weighted=True, min_leaf=2)])
-        for goal in filter(partial(accepts, solver), [plain, *random.sample(richer, min(1, len(richer)))]):
-            check_squares(_varied(solver, random), Problem(awkward_table(seed, goal, rows=9), goal))
+        richer = enriched(plain, random) if loss == "brier" else []
+        richer = accepted(solver, [*richer, replace(plain, weighted=True, min_leaf=2)])
+        for goal in accepted(solver, [plain, *random.sample(richer, min(1, len(richer)))]):
+            data = problems.awkward_table(seed, goal, rows=9)
+            yield partial(check_solve, _varied(solver, random), Problem(data, goal))
 
 
-def refusals(solver: Solver) -> None:
+def refusals(solver: Solver) -> Trials:
     """A goal that the solver does not declare is bad input."""
-    plain, data = goals(Random(0)), CASES["tiny gap"].data
+    plain = goals(Random(0))
     losses = [Goal(objective="errors", max_depth=1, loss=loss) for loss in ("squared", "brier")]
-    for goal in [*plain, *losses, Goal(trees=3)] + [
-        richer for one in plain for richer in enriched(one, Random(0))
-    ]:
+    richer = [goal for one in plain for goal in enriched(one, Random(0))]
+    for goal in (*plain, *losses, Goal(trees=3), *richer):
         if not accepts(solver, goal):
-            try:
-                solver.solve(Problem(replace(data, weights=np.ones(2)) if goal.weighted else data, goal))
-            except InputError:
-                continue
-            raise CheckError(f"{solver.spec} took a problem that it does not declare ({goal})")
+            yield partial(_check_refusal, solver, goal)
 
 
-def check_solve(solver: Solver, problem: Problem) -> None:
+def _check_refusal(solver: Solver, goal: Goal) -> None:
+    data = CASES["tiny gap"].data
+    with suppress(InputError):
+        solver.solve(Problem(replace(data, weights=np.ones(2)) if goal.weighted else data, goal))
+        raise CheckError(f"{solver.spec} took a problem that it does not declare ({goal})")
+
+
+def check_solve(solver: Solver, problem: Problem, *notes: str) -> None:
     """Every report on the way must be true, and an exact solver must prove its last."""
     data, reports = problem.data, list[Result]()
     try:
         result = solver.solve(problem, _AMPLE, reports.append)
-        best = _optimum(problem)
+        trees, (least, cuts) = AllTrees(data, problem.goal), _optimum(problem) or (math.inf, 0)
         for report in (*reports, result):
-            if fault := _fault(report, problem, None if best is None else (float(best[0]), best[1])):
+            if fault := _fault(report, trees, least, cuts):
                 raise CheckError(fault)
         if solver.exact and result.status not in ("optimal", "infeasible"):
             raise CheckError(f"an exact solver ended ({result.ended}) without a proof")
@@ -122,9 +127,11 @@ def check_solve(solver: Solver, problem: Problem) -> None:
             verify(result.certificate or b"", data)
     except Exception as error:
         error.add_note(f"{solver.spec}, {problem.goal}")
-        error.add_note(f"rows {data.values.tolist()}, classes {data.labels.tolist()}")
+        error.add_note(f"rows {data.values.tolist()}, targets {[data.classes[at] for at in data.labels]}")
         if data.weights is not None:
             error.add_note(f"weights {data.weights.tolist()}")
+        for note in notes:
+            error.add_note(note)
         raise
 
 
@@ -135,26 +142,27 @@ def _optimum(problem: Problem) -> tuple[Value, int] | None:
     return (size, size) if size is not None and goal.allows(Measures(size, 0, 0)) else None
 
 
-def _fault(result: Result, problem: Problem, best: tuple[float, int] | None) -> str | None:
-    goal, value = problem.goal, best[0] if best else math.inf
-    if tree := result.model:
-        weights = exact_weights(problem.data, goal)
-        measures = Measures(tree.size, tree.depth, sum(compress(weights, wrong_rows(tree, problem.data))))
-        if result.tree and goal.least_leaf > 1 and smallest_leaf(result.tree, problem.data) < goal.least_leaf:
-            return f"the tree has a leaf of fewer than {goal.least_leaf} rows"
-        if result.tree and (share := goal.min_leaf_share):
-            leaves = result.tree.apply(problem.data.values)
-            if float(min(sum(compress(weights, leaves == leaf)) for leaf in leaves) / sum(weights)) < share:
-                return f"the tree has a leaf with less than {share} of the weight"
-        if not goal.allows(measures) or float(goal.value(measures, sum(weights))) != result.objective:
-            return f"the tree ({measures}) breaks a constraint, or its objective is not {result.objective}"
-    if (math.inf if result.lower_bound is None else result.lower_bound) > value:
-        return f"the status is {result.status} with the bound {result.lower_bound}, but a tree has {value:g}"
-    if result.status == "optimal" and best:
-        if result.objective != value:
-            return f"{result.objective} is called optimal, but a tree has {value:g}"
-        if goal.objective_function.breaks_ties and result.size != best[1]:
-            return f"{result.size} cuts are called the fewest for the value {value:g}, but {best[1]} suffice"
+def _fault(result: Result, trees: AllTrees, least: Value, cuts: int) -> str | None:
+    """What is false in a report, given the optimum and the fewest cuts that reach it."""
+    goal, but = trees.goal, f"but a tree has {float(least)}"
+    if (math.inf if result.lower_bound is None else result.lower_bound) > float(least):
+        return f"the status is {result.status} with the bound {result.lower_bound}, {but}"
+    if not (model := result.model):
+        return None
+    for fault in filter(None, map(trees.leaf_fault, trees.leaves(model))):
+        return f"the tree has {fault}"
+    value, slack = trees.value(measures := trees.measure(model)), 0
+    if not goal.has_default_loss:
+        rounding = Measures(0, 0, _TOLERANCE * trees.single_leaf_cost)
+        slack = trees.value(rounding) - trees.value(Measures(0, 0, 0)) + value / 10**15
+    if not goal.allows(measures):
+        return f"the tree ({measures}) breaks a constraint"
+    if result.objective is None or abs(result.objective - float(value)) > slack:
+        return f"the tree's objective is {float(value)}, not {result.objective}"
+    if result.status == "optimal" and abs(value - least) > slack:
+        return f"{result.objective} is called optimal, {but}"
+    if result.status == "optimal" and goal.objective_function.breaks_ties and result.size != cuts:
+        return f"{result.size} cuts are called the fewest for the value {value}, but {cuts} suffice"
     return None
 
 

@@ -53,4 +53,12 @@ def check(solver: Solver | str, *names: str) -> None:
     solver = get_solver(solver) if isinstance(solver, str) else solver
     solver.load()
     for name in names or CHECKS:
-        _CHECKS[name](solver)
+        run_trials(solver, name)
+
+
+def run_trials(solver: Solver, name: str) -> int:
+    """Run one check, and return the number of its trials: 0 if it does not apply to the solver."""
+    trials = list(_CHECKS[name](solver))
+    for trial in trials:
+        trial()
+    return len(trials)

@@ -3,9 +3,8 @@
 A set of rows is the bits of a number, and a tree is known only by the rows that it gives the second class.
 """
 
-from collections.abc import Iterator
 from functools import cache
-from itertools import count, product
+from itertools import combinations_with_replacement, count, product
 
 import numpy as np
 
@@ -41,17 +40,12 @@ def fewest_cuts(data: Dataset, trees: int) -> int | None:
         return False
 
     no_votes = (everything, *[0] * (trees // 2 + 1))
-    return next(total for total in count() if any(can_finish(no_votes, s) for s in _shares(total, trees)))
+    for total in count():
+        rising = combinations_with_replacement(range(total + 1), trees)
+        if any(can_finish(no_votes, sizes) for sizes in rising if sum(sizes) == total):
+            break
+    return total
 
 
 def _bits(rows: np.ndarray) -> int:
     return sum(1 << row for row in np.flatnonzero(rows).tolist())
-
-
-def _shares(total: int, parts: int, least: int = 0) -> Iterator[tuple[int, ...]]:
-    """Each way to write `total` as this many rising parts."""
-    if parts == 1:
-        yield (total,)
-        return
-    for first in range(least, total // parts + 1):
-        yield from ((first, *rest) for rest in _shares(total - first, parts - 1, first))

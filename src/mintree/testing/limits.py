@@ -22,7 +22,9 @@ from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.process.child import Child, wait
 from mintree.process.child_side import Send
-from mintree.solving.solver import Solver, accepts
+from mintree.solving.solver import Solver
+from mintree.testing.answers import Trials
+from mintree.testing.problems import accepted
 from mintree.tree.check import Measures
 
 _BRIEF_SECONDS = 0.25
@@ -39,22 +41,23 @@ _GOALS = (
 _SHALLOW = range(6, 0, -1)
 
 
-def time_limit(solver: Solver) -> None:
-    _check_stop(solver, Limits(seconds=_BRIEF_SECONDS), "at its time limit")
+def time_limit(solver: Solver) -> Trials:
+    yield partial(_check_stop, solver, Limits(seconds=_BRIEF_SECONDS), "at its time limit")
 
 
-def memory_limit(solver: Solver) -> None:
-    _check_stop(solver, Limits(seconds=_BRIEF_SECONDS, memory_mb=0.01), "with almost no memory")
+def memory_limit(solver: Solver) -> Trials:
+    limits = Limits(seconds=_BRIEF_SECONDS, memory_mb=0.01)
+    yield partial(_check_stop, solver, limits, "with almost no memory")
 
 
-def ctrl_c(solver: Solver) -> None:
-    _check_stop(solver, Limits(seconds=3600), "after Ctrl-C", interrupt=True)
+def ctrl_c(solver: Solver) -> Trials:
+    yield partial(_check_stop, solver, Limits(seconds=3600), "after Ctrl-C", interrupt=True)
 
 
 def _check_stop(solver: Solver, limits: Limits, when: str, interrupt: bool = False) -> None:
     problem, hidden = _hard_problem(solver)
     try:
-        result, orphans = _in_child(lambda send: _solve(solver, problem, limits, send), interrupt)
+        result, orphans = _in_child(partial(_solve, solver, problem, limits), interrupt)
     except TimeoutError:
         raise CheckError(f"{solver.spec} did not stop {when}") from None
     is_proven = result.status in ("optimal", "infeasible")
@@ -71,11 +74,12 @@ def _hard_problem(solver: Solver) -> tuple[Problem, Value | None]:
     perfect tree instead. That tree's value comes with it, to judge any claim."""
     random = np.random.default_rng(0)
     values = random.random((400, 10))
-    if goal := next(filter(partial(accepts, solver), _GOALS), None):
-        return Problem(Dataset.from_arrays(values, random.integers(2, size=400)), goal), None
-    capped = (replace(goal, max_depth=depth) for depth in _SHALLOW for goal in _GOALS)
-    if not (goal := next(filter(partial(accepts, solver), capped), None)):
+    if uncapped := accepted(solver, _GOALS):
+        return Problem(Dataset.from_arrays(values, random.integers(2, size=400)), uncapped[0]), None
+    capped = accepted(solver, (replace(goal, max_depth=depth) for depth in _SHALLOW for goal in _GOALS))
+    if not capped:
         raise CheckError(f"{solver.spec} declares no goal on which its limits can be tried")
+    goal = capped[0]
     depth = min(goal.max_depth or 0, ((goal.max_size or 2**6) + 1).bit_length() - 1)
     parity = (values[:, :depth] > 0.5).sum(axis=1) % 2
     hidden = goal.value(Measures(2**depth - 1, depth, 0), len(values))
