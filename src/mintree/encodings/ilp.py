@@ -12,7 +12,7 @@ from mintree.encodings.cuts import Cuts
 from mintree.encodings.slots import assemble, slots_for, vertices_for
 from mintree.encodings.templates import Template
 from mintree.problem.budget import Budget
-from mintree.tree.rank_tree import RankTree
+from mintree.tree.rank_tree import RankModel
 
 BYTES_PER_TERM = 250  # of a constraint, in PuLP and the back end together
 
@@ -40,11 +40,11 @@ class TreeIlp(WritableEncoding):
     def write(self, path: Path) -> None:
         self.problem.writeLP(str(path))
 
-    def decode(self) -> RankTree:
+    def decode(self) -> RankModel:
         """Read the tree from the values that a back end has left in the variables."""
         tested = [np.flatnonzero(chosen(left))[-1] for left in self._left]
         labels = {slot: int(np.argmax(chosen(classes))) for slot, classes in self._label.items()}
-        return assemble(self.cuts, tested, self._placements(), labels)
+        return assemble(self.cuts, tested, self._placements(), labels, roots=0)
 
     @abstractmethod
     def _placements(self) -> dict[int, int]:

@@ -17,8 +17,7 @@ from mintree.solving.strategies import STRATEGY, Minimise
 from mintree.tree.rank_tree import RankModel
 
 if TYPE_CHECKING:
-    from mintree.encodings.cpsat import SlotModel
-    from mintree.encodings.cpsat_ensemble import EnsembleModel
+    from mintree.encodings.cpsat import CpEncoding, SlotModel
 
 # The model is nearly all clauses, and is solved once: a relaxation and a presolve cost more than they save.
 _PARAMETERS = {
@@ -83,7 +82,7 @@ class CpSatSolver(WritingSolver):
                 run.offer(tree)
 
     def _solve(
-        self, encoded: "SlotModel | EnsembleModel", run: Run, on_solution: Any = None, on_bound: Any = None
+        self, encoded: "CpEncoding", run: Run, on_solution: Any = None, on_bound: Any = None
     ) -> RankModel | None:
         from ortools.sat.python import cp_model
 

@@ -13,7 +13,7 @@ from mintree.solvers.models.pulp_backend import BACKEND, PULP, find_solution, re
 from mintree.solving.greedy import SCIKIT_LEARN
 from mintree.solving.run import Run
 from mintree.solving.strategies import STRATEGY
-from mintree.tree.rank_tree import RankTree
+from mintree.tree.rank_tree import RankModel
 
 if TYPE_CHECKING:
     from mintree.encodings.ilp import SlotIlp, TreeIlp
@@ -45,7 +45,7 @@ class IlpSolver(WritingSolver):
     def our_variant(self, goal: Goal) -> str:
         return OWN_MODEL
 
-    def answer(self, cuts: Cuts, budget: Budget, run: Run) -> RankTree | None:
+    def answer(self, cuts: Cuts, budget: Budget, run: Run) -> RankModel | None:
         from mintree.encodings.ilp import ShapeIlp
 
         if not self.settings["split"]:
@@ -56,7 +56,7 @@ class IlpSolver(WritingSolver):
                 return tree
         return None
 
-    def _solve(self, program: "TreeIlp", run: Run) -> RankTree | None:
+    def _solve(self, program: "TreeIlp", run: Run) -> RankModel | None:
         with run.timing("solve_seconds"):
             is_solved = find_solution(program.problem, str(self.settings["backend"]), run.limits.threads)
         return program.decode() if is_solved else None
