@@ -20,7 +20,7 @@ from mintree.solving import registry
 from mintree.solving.advice import warn_of_noise
 from mintree.solving.alternatives import Alternatives
 from mintree.solving.alternatives.request import Request
-from mintree.solving.pipeline import TO_SOLVE, Pipeline
+from mintree.solving.pipeline import Pipeline
 from mintree.solving.run import OnProgress
 from mintree.solving.solver import Solver
 
@@ -159,7 +159,7 @@ def solve(
     6
     """
     problem, limits = _set_up(locals())
-    result = Pipeline(problem, registry.as_solver(solver), limits, steps=TO_SOLVE).solve(on_progress)
+    result = Pipeline(problem, registry.as_solver(solver), limits, is_fit=False).solve(on_progress)
     warn_of_noise(result, problem.goal)
     return result
 
@@ -213,7 +213,7 @@ def alternatives(
     problem, limits = _set_up(given.arguments)
     (request := Request(within, top, all)).check(problem.goal)
     solver = registry.as_solver(given.arguments["solver"])
-    best = Pipeline(problem, solver, limits, steps=TO_SOLVE).solve(given.arguments["on_progress"])
+    best = Pipeline(problem, solver, limits, is_fit=False).solve(given.arguments["on_progress"])
     return Alternatives(solver, problem, best, limits, request)
 
 

@@ -11,7 +11,7 @@ from mintree.problem.limits import Limits
 from mintree.problem.problem import Problem
 from mintree.problem.result import Interrupted, Result
 from mintree.solving import registry
-from mintree.solving.pipeline import TO_SOLVE, Pipeline
+from mintree.solving.pipeline import Pipeline
 from mintree.solving.solver import Solver
 
 
@@ -25,7 +25,7 @@ def set_up(spec: str, goal: Goal, source: str, reading: ReadOptions) -> tuple[So
 
 def search(solver: Solver, problem: Problem, limits: Limits) -> tuple[Result, Iterable[bytes] | None]:
     """The result, also after Ctrl-C, and the pieces of its certificate."""
-    pipeline = Pipeline(problem, solver, limits, steps=TO_SOLVE)
+    pipeline = Pipeline(problem, solver, limits, is_fit=False)
     with live_bounds(problem.goal, limits) as on_progress:
         try:
             return pipeline.solve(on_progress, pack=False), pipeline.certificate

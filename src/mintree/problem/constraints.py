@@ -17,7 +17,11 @@ class Constraint:
     def checked(self, value: object) -> float | None:
         if value is None:
             return None
-        return _share(self.keyword, value) if self.is_share else whole_number(self.keyword, value, self.least)
+        if not self.is_share:
+            return whole_number(self.keyword, value, self.least)
+        if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+            raise InputError(Keyword(self.keyword), f" must be a number from 0 to 1, not {value!r}")
+        return float(value)
 
     def worded(self, value: float) -> str:
         return f"{self.keyword.replace('_', '-')} {value}"
@@ -37,9 +41,3 @@ def whole_number(keyword: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(Keyword(keyword), f" must be a whole number of {least} or more, not {value!r}")
     return int(value)
-
-
-def _share(keyword: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise InputError(Keyword(keyword), f" must be a number from 0 to 1, not {value!r}")
-    return float(value)

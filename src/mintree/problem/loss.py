@@ -116,7 +116,7 @@ class Loss(ABC):
 
     def targets(self, data: Dataset) -> NDArray:
         """Return each row's target, as `sums` and `row_costs` take it."""
-        return data.numeric_targets
+        return data.numeric_targets if self.has_numeric_target else data.labels
 
     def leaves(self, data: Dataset, weights: Weights) -> LeafMaker:
         """Return a function that makes the leaf for some rows. The solver's label means nothing to it."""
@@ -174,9 +174,6 @@ class Errors(Loss, name="errors"):
     def scale(self, data: Dataset) -> int:
         """The weight of all rows, so that `sparse` counts the share that is wrong."""
         return data.unranked.total_weight
-
-    def targets(self, data: Dataset) -> NDArray[np.int32]:
-        return data.labels
 
     def leaves(self, data: Dataset, weights: Weights) -> LeafMaker:
         """A leaf keeps the solver's class, since in an ensemble the best one may be the minority's."""
@@ -280,9 +277,6 @@ class Brier(Loss, name="brier"):
 
     def scale(self, data: Dataset) -> float:
         return self.leaf_cost(data.labels, data.unranked.weights) or 1
-
-    def targets(self, data: Dataset) -> NDArray[np.int32]:
-        return data.labels
 
     def leaves(self, data: Dataset, weights: Weights) -> LeafMaker:
         counted = class_leaves(data, weights)

@@ -1,13 +1,12 @@
 """The solver `contree-anytime`: anytime ConTree (Kiossou, Schaus and Nijssen, 2026), through pytrees-rs."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
-from mintree.solvers.one_call import Fit, OneCallSolver
+from mintree.solvers.one_call import Fit, OneCallSolver, from_arrays
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
@@ -41,12 +40,4 @@ class AnytimeContreeSolver(OneCallSolver):
         # search would delay both the curve and the proof. The status that it reports then is not final.
         rows = run.table.ranks.astype(np.float64)
         model.fit_anytime(rows, run.table.labels, lambda errors, _seconds, _status: run.announce(errors))
-        return _to_rank_tree(model.tree_, 0, model.classes_), model.status_ == "optimal"
-
-
-def _to_rank_tree(tree: Any, node: int, classes: np.ndarray) -> RankTree:
-    if tree.children_left[node] < 0:
-        return RankTree.leaf(classes[tree.value[node]])
-    children = tree.children_left[node], tree.children_right[node]
-    left, right = (_to_rank_tree(tree, child, classes) for child in children)
-    return RankTree.cut(tree.feature[node], tree.threshold[node], left, right)
+        return from_arrays(model.tree_, lambda value: model.classes_[value]), model.status_ == "optimal"

@@ -2,11 +2,10 @@
 
 import warnings
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
-from mintree.solvers.one_call import Fit, OneCallSolver
+from mintree.solvers.one_call import Fit, OneCallSolver, from_arrays
 from mintree.solving.run import Run
 from mintree.solving.solver import Library
 from mintree.tree.rank_tree import RankTree
@@ -40,12 +39,4 @@ def _fit(ranks: np.ndarray, labels: np.ndarray, price: float, seconds: float) ->
     model = FastSmallTreeClassifier(regularization=price, time_limit=seconds)
     with warnings.catch_warnings(action="ignore"):  # it warns when it runs out of time
         model.fit(ranks.astype(np.float64), labels)
-    return _to_rank_tree(model.estimator_.tree_, 0, model.classes_), model.optimal_
-
-
-def _to_rank_tree(tree: Any, node: int, classes: np.ndarray) -> RankTree:
-    children = tree.children_left[node], tree.children_right[node]
-    if children[0] < 0:
-        return RankTree.leaf(classes[tree.value[node].argmax()])
-    left, right = (_to_rank_tree(tree, child, classes) for child in children)
-    return RankTree.cut(tree.feature[node], int(tree.threshold[node]), left, right)
+    return from_arrays(model.estimator_.tree_, lambda shares: model.classes_[shares.argmax()]), model.optimal_

@@ -81,6 +81,15 @@ def cut_matrix(kind: type[AnyMatrix], run: Run) -> AnyMatrix:
     return build(kind, cuts, usable_budget(cuts, run), run)
 
 
+def from_arrays(tree: Any, label_of: Callable[[Any], int], node: int = 0) -> RankTree:
+    """Convert a tree in the arrays of scikit-learn. `label_of` takes a leaf's entry in `value`."""
+    children = tree.children_left[node], tree.children_right[node]
+    if children[0] < 0:
+        return RankTree.leaf(label_of(tree.value[node]))
+    left, right = (from_arrays(tree, label_of, child) for child in children)
+    return RankTree.cut(tree.feature[node], tree.threshold[node], left, right)
+
+
 def usable_budget(cuts: Cuts, run: Run) -> Budget:
     """Return the goal's limits, reduced to what the table's rows and cuts can use."""
     return of_exact_size(widest_budget(run), cuts)

@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+from mintree.problem.budget import Budget
 from mintree.problem.objective import Value
 from mintree.problem.problem import Problem
 from mintree.problem.rules import directions, rule_text
@@ -50,8 +51,7 @@ class _ColumnSearch:
 
     def settle(self) -> None:
         run, columns = self._run, tuple(dict.fromkeys(self._column_of))
-        budget = run.goal.max_size, run.goal.max_depth and 2 ** min(run.goal.max_depth, 30) - 1
-        if min([len(columns), *(cuts for cuts in budget if cuts is not None)]) <= self._most:
+        if min(len(columns), Budget.tight(run.goal.max_size, run.goal.max_depth).size) <= self._most:
             self._seconds, self._most = math.inf, len(columns)  # no tree can break the rule
         if not self._most:
             run.prove(*run.required_bounds(run.best))  # the run has tried the single leaf
@@ -117,6 +117,7 @@ class _ColumnSearch:
 
         problem = Problem(run.problem.searched.with_features(places), goal)
         seconds = self._seconds * 2 ** min(branch.tries, 60)
+        run.count("subsearches")
         inner = subsearch(run, self._search, problem, seconds, listen, is_optional=bool(branch.open))
         nodes = widened(inner.best_tree, places).nodes if inner.best_tree else ()
         return inner, _leaves_by_column(nodes, self._column_of)

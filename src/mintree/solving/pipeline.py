@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 from mintree.data.dataset import Dataset
 from mintree.data.ranks import RankedTable
@@ -30,34 +29,19 @@ from mintree.tree.rank_tree import RankTree
 _LEAST_SECONDS = 0.1  # for a fit whose preparation used up the time
 
 
-class Steps(NamedTuple):
-    """The steps in which the front ends differ."""
-
-    rewrites_rows: bool  # sort and merge them, and for a perfect tree give equal rows their majority's class
-    falls_back: bool  # on a greedy tree, if a limit comes before the solver has any
-
-
-TO_FIT = Steps(rewrites_rows=True, falls_back=True)  # a fit must give a model, whatever the order of the rows
-TO_SOLVE = Steps(rewrites_rows=False, falls_back=False)  # the solver's own answer, on the rows as they are
-
-
 class Pipeline:
     """A problem that is prepared once, and can then be searched under several limits on its size.
 
     The preparation and `solve` end by the `deadline`, which is a time of `time.monotonic`.
+    Without `is_fit`, a result is the solver's own answer, on the rows as they are.
     """
 
     def __init__(
-        self,
-        asked: Problem,
-        solver: Solver,
-        limits: Limits,
-        deadline: float = math.inf,
-        steps: Steps = TO_FIT,
+        self, asked: Problem, solver: Solver, limits: Limits, deadline: float = math.inf, is_fit: bool = True
     ) -> None:
         self.asked, self.limits, self._solver, self._deadline = asked, limits, solver, deadline
-        self._steps = steps
-        self._preparation = Preparation(asked, solver, limits, deadline) if steps.rewrites_rows else None
+        self._is_fit = is_fit  # a fit must give a model, whatever the order of the rows
+        self._preparation = Preparation(asked, solver, limits, deadline) if is_fit else None
         self.problem = self._preparation.problem if self._preparation else asked
         self.certificate: Iterator[bytes] | None = None  # of the last search, if its result does not hold it
         self._earlier_trees: dict[RankTree, Value] = {}  # each search's best, with its objective
@@ -123,7 +107,7 @@ class Pipeline:
             self._earlier_trees[run.best_tree] = run.upper_bound
         is_cut_short = result.status == "unknown" and result.ended in ("timeout", "memory")
         # A greedy tree would not keep the user's rules.
-        if is_cut_short and self._steps.falls_back and not problem.goal.rules:
+        if is_cut_short and self._is_fit and not problem.goal.rules:
             result = with_greedy_tree(result, problem, self.limits)
         return self._restated(result)
 

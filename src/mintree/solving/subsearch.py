@@ -24,7 +24,6 @@ def subsearch(
     If the larger search can do without its answer, it may also run out of memory.
     """
     run.check_time()
-    run.count("subsearches")
     inner = Run(
         "an inner search", problem, replace(run.limits, seconds=min(seconds, run.seconds_left) or 1e-9)
     )

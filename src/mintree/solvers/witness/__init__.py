@@ -1,5 +1,6 @@
 """The solver `witness`: the witness-tree search of Staus (2024). See docs/witness.md."""
 
+from itertools import accumulate
 from typing import ClassVar
 
 from mintree.data.shape import shape
@@ -39,7 +40,7 @@ SWITCHES = (
 )
 
 # What each of the thesis's versions adds to the one before.
-_VERSIONS = {
+_VERSIONS: dict[str, tuple[str, ...]] = {
     "basic": (),
     "imp1": ("dirty_priority", "starting_pair"),
     "imp2": REDUCTION_RULES,
@@ -51,21 +52,15 @@ _LP_SHARE = 0.2  # of the time left; the search can reach any bound without the 
 _MOST_SHAPE_WORK = 2**26  # rows² x columns; above it the counters `reduced_*` take too long, and are left out
 
 
-def _presets() -> dict[str, dict[str, Setting]]:
-    presets: dict[str, dict[str, Setting]] = {}
-    settings: dict[str, Setting] = {switch.name: False for switch in SWITCHES}
-    for version, added in _VERSIONS.items():
-        settings.update(dict.fromkeys(added, True))
-        presets[version] = dict(settings)
-    return presets
-
-
 class WitnessSolver(DecisionSolver):
     """The witness-tree search of Staus (2024), which grows a tree by correcting one row at a time."""
 
     handles = (ANY_OBJECTIVE, "max_size", "max_depth", "weights", "trees")
     options = (Option("preset", "final", "a version from the thesis", tuple(_VERSIONS)), STRATEGY, *SWITCHES)
-    presets: ClassVar[dict[str, dict[str, Setting]]] = _presets()
+    presets: ClassVar[dict[str, dict[str, Setting]]] = {
+        version: {switch.name: switch.name in on for switch in SWITCHES}
+        for version, on in zip(_VERSIONS, accumulate(_VERSIONS.values()), strict=True)
+    }
     libraries = (*DecisionSolver.libraries, Library("highspy", "highspy"), Library("scipy.spatial", "scipy"))
 
     def load(self) -> None:

@@ -63,6 +63,7 @@ class Alternatives:
         self._solver, self._problem, self._limits, self._request = solver, problem, limits, request
         self._seconds, self._deadline = limits.seconds - best.seconds, 0.0
         self._most_listed = int(best.tree is not None)
+        self._first: list[tuple[Value, Result]] = []  # the `top` trees so far, so that a limit loses none
 
     def __iter__(self) -> Iterator[Result]:
         return (result for _, result in self._listed())
@@ -129,17 +130,14 @@ class Alternatives:
             yield
         except (TimeoutError, MemoryError, RecursionError) as limit:
             self._note(limit)
-        except KeyboardInterrupt as interrupt:
-            self._note(interrupt)
+        except KeyboardInterrupt:
+            self.ended = "interrupted"
             raise
         finally:
             self._seconds = self._deadline - time.monotonic()
 
-    def _note(self, limit: BaseException) -> None:
-        if isinstance(limit, KeyboardInterrupt):
-            self.ended = "interrupted"
-        else:
-            self.ended = "timeout" if isinstance(limit, TimeoutError) else "memory"
+    def _note(self, limit: Exception) -> None:
+        self.ended = "timeout" if isinstance(limit, TimeoutError) else "memory"
 
     def _seconds_left(self) -> float:
         return max(self._deadline - time.monotonic(), 0)
@@ -175,15 +173,11 @@ class Alternatives:
             return None
         return max(objective for objective, _ in self._listed())
 
-    def _most(self, default: Value) -> Value:
-        if (within := self._request.within) is None:
-            return default
+    @property
+    def _most(self) -> Value:
+        """The highest objective that may be listed."""
+        within = math.inf if self._request.within is None else self._request.within
         return self._optimum + Fraction(str(within)) if within < math.inf else math.inf
-
-    @cached_property
-    def _first(self) -> list[tuple[Value, Result]]:
-        """The `top` trees that are known so far. They are kept, so that a later limit loses none."""
-        return []
 
     @cached_property
     def _after_first(self) -> Iterator[tuple[Value, Result]]:
@@ -243,7 +237,7 @@ class Alternatives:
         if self._is_large:
             yield from self._without_columns()
             return
-        for listed in self._in_order(self._most(math.inf), not self._request.all):
+        for listed in self._in_order(self._most, not self._request.all):
             yield listed.objective, self._result_of(listed.tree)
 
     def _in_order(self, most: Value, is_distinct: bool = False) -> Iterator[Listed]:
@@ -254,7 +248,7 @@ class Alternatives:
 
     @cached_property
     def _bound(self) -> Value:
-        return self._most(self._optimum if self._request.within is not None else self._last or self._optimum)
+        return (self._last or self._optimum) if self._request.within is None else self._most
 
     @cached_property
     def _count(self) -> tuple[int, bool]:

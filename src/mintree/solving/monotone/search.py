@@ -60,6 +60,7 @@ def _search_without_rule(run: Run, search: Search) -> None:
             run.apply(event)
 
     problem = Problem(run.problem.searched, replace(run.goal, monotone=None, class_weight=None))
+    run.count("subsearches")
     inner = subsearch(run, search, problem, _SHARE_WITHOUT_RULE * run.seconds_left, pass_on, is_optional=True)
     run.prove(inner.lower_bound, inner.tie_bound)
 

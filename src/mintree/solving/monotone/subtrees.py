@@ -246,4 +246,5 @@ class Subtrees:
         goal = Goal(
             objective="errors", loss=run.goal.loss, max_size=budget.size, max_depth=budget.depth_limit
         )
+        run.count("subsearches")
         return float(subsearch(run, self._search, Problem(data, goal), math.inf).lower_bound)
