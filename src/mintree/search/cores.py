@@ -37,6 +37,7 @@ class CoreSearch:
         self._past_counters: Counter[str] = Counter(working_set=0)  # of earlier working sets
         self._past_work = 0
         self.whole = Part(table, distinct_rows(table))
+        self.last_tree: list[tuple[int, int]] | None = None  # that `decide` found, in the ranks of `whole`
         self._working = None
         if switches["working_set"] and len(self.whole) > MOST_ROWS:
             self._working = WorkingSet(table, FIRST_WORKING_ROWS, growth=lambda rows: max(8, rows // 6))
@@ -84,7 +85,10 @@ class CoreSearch:
         if nodes is None:
             return None
         tree = part.restore(nodes)
-        if not self._working or not (added := self._working.add_counterexamples(tree)):
+        if not self._working:
+            self.last_tree = nodes
+            return tree
+        if not (added := self._working.add_counterexamples(tree)):
             return tree
         self._past_counters.update(prover.counters, working_set=added)
         self._past_work += prover.work + len(self.whole) // 8  # checking 8 rows is a unit of work

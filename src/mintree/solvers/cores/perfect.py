@@ -12,7 +12,7 @@ from mintree.problem.objectives import FewestCuts, LeastDepth
 from mintree.problem.options import Option, Setting
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.solvers.cores.box_bound import BoxBound
-from mintree.solvers.cores.scheduler import WORK_PER_SECOND, next_due
+from mintree.solvers.cores.scheduler import next_due
 from mintree.solvers.cores.scout import Scout
 from mintree.solvers.cores.small_trees import NO_LIMIT, SmallTrees
 from mintree.solving.run import Run
@@ -41,13 +41,14 @@ _LEAST_SLICE, _SLICE_DIVISOR = 8_000, 8  # slices of exact search grow with its 
 _PATIENCE = 2_000_000  # after this much exact work, a wide gap is unlikely to close
 _NEAR = 0.75  # a bound of this share of the best tree is likely to reach it
 _WIDE_GAP = 12  # cuts, each of which takes about twice as long as the last
-_SCOUT_SHARE = 400  # at a gap of one cut
-_LATE = 0.7  # of the work that the time limit allows; any sooner, and the trees at the limit get larger
-_LATE_SCOUT_SHARE, _CLOSE_GAP = 0.5, 2  # with a wider gap, a late run does better to raise its bound
+_CLOSE_GAP = 2  # within it, the scout finds the last tree sooner than local search
 
 
 class _Shares(NamedTuple):
-    """Work per unit of exact work. The last two phase in while the exact search uses `_PATIENCE`."""
+    """Work per unit of exact work. The last two phase in while the exact search uses `_PATIENCE`.
+
+    A unit of local search or of the boxes takes about a quarter as long as one of the exact search.
+    """
 
     local: float
     more_local: float
@@ -56,7 +57,7 @@ class _Shares(NamedTuple):
 
 _NEAR_AND_GAINING = _Shares(0.2, 0.25, 0)  # finding the last tree can take as long as the proof
 _NEAR_AND_STALLED = _Shares(0.05, 0.25, 0)
-_NARROW = _Shares(0.2, 1, 0)  # the boxes are too weak for such a gap
+_NARROW = _Shares(0.2, 1.2, 0)  # the boxes are too weak for such a gap
 _BOXES_LEAD = _Shares(0, 10, 7)  # the exact search adds nothing any more
 _BOXES_MAY_LEAD = _Shares(0.2, 2, 1.5)
 _BOXES_LAG = _Shares(0.2, 2, 0.2)
@@ -169,24 +170,18 @@ class _Driver:
     def _credit_jobs(self, work: int) -> None:
         """`work` is that of one thread. All threads serve the scout, but the other jobs have only one."""
         self.exact_work += work
-        shares, patience_used = self._shares(), min(1.0, self.exact_work / _PATIENCE)
+        shares, patience_used = self._shares(), min(1.0, self.exact.work / _PATIENCE)
         all_work = work * self.run.limits.usable_threads
         self.trees.earn((shares.local + shares.more_local * patience_used) * all_work)
         self.boxes.earn(shares.boxes * patience_used * all_work)
-        self.scout.earn(self._scout_share() * work)
-
-    def _scout_share(self) -> float:
-        """The scout goes first while a proof is in sight, which would ask all that it does anyway."""
-        gap = max(1, self.run.upper_bound - self.run.lower_bound)
-        share = _SCOUT_SHARE / gap**2
-        is_late = self.exact.work > _LATE * self.run.limits.seconds * WORK_PER_SECOND
-        return min(share, _LATE_SCOUT_SHARE) if is_late and gap > _CLOSE_GAP else share
+        self.scout.earn_share(work)
 
     def _shares(self) -> _Shares:
         lower, upper = self.run.lower_bound, self.run.upper_bound
-        if lower >= _NEAR * upper:
+        is_near = lower >= _NEAR * upper
+        if is_near and upper - lower <= _CLOSE_GAP:
             return _NEAR_AND_GAINING if self.trees.is_gaining else _NEAR_AND_STALLED
-        if upper - lower <= _WIDE_GAP:
+        if is_near or upper - lower <= _WIDE_GAP:
             return _NARROW
         if self.boxes.least_size >= lower:
             return _BOXES_LEAD
@@ -197,6 +192,7 @@ class _Driver:
     def _offer_new_trees(self) -> None:
         if scouted := self.scout.new_tree():
             self._offer(scouted)
+            self.trees.adopt(self.exact.last_tree)
         if not (tree := self.trees.new_tree()):
             return
         self._offer(tree)

@@ -10,6 +10,9 @@ from mintree.solving.run import Run
 from mintree.tree.rank_tree import RankTree
 
 _LAG = 3  # a side within this many cuts of the bound would take longer than raising the bound
+_HEAD_START = 3_000_000  # of work, which covers the scout's part in most proofs of a few seconds
+_EARLY_SHARE = 400  # over the gap squared
+_LATE_SHARE = 1.5  # over the gap
 
 
 class Scout(Job):
@@ -21,14 +24,24 @@ class Scout(Job):
         self._found: RankTree | None = None
         self.answers = 0
 
-    def earn(self, work: float) -> None:
-        if self._is_useful:
-            super().earn(work)
+    def earn_share(self, exact_work: float) -> None:
+        """The scout goes first while a proof is in sight, as that would ask all that it does anyway.
+
+        After its head start, only a gap of one cut says so. With a wider one, the bound gets most of the work.
+        """
+        if not self._is_useful:
+            return
+        gap = max(1, self._run.upper_bound - self._run.lower_bound)
+        share = _EARLY_SHARE / gap**2 * exact_work
+        if gap > 1:
+            share = min(share, max(_HEAD_START - self.work - self.credit, _LATE_SHARE / gap * exact_work))
+        self.earn(share)
 
     def advance(self, credit: float) -> float:
         """A better tree waits in `new_tree`."""
         if not self._is_useful:
-            return credit
+            self.credit = 0
+            return 0
         run, before, size = self._run, self._exact.work, self._size
         answer = self._exact.decide(
             size, run.goal.max_depth or size, int(credit), run.seconds_left, self._side

@@ -30,11 +30,11 @@ class SmallTrees(Job):
         native, whole = kernel("cores"), exact.whole
         self._annealing = native.Annealing(whole.ranks, whole.labels, exact.whole_prover, run.seconds_left)
         self._squeeze: _cores.Squeeze | None = None  # made at the first turn, which most runs never reach
-        limits_depth = run.goal.max_depth is not None or isinstance(run.goal.objective_function, LeastDepth)
+        self._limits_depth = run.goal.max_depth is not None or isinstance(run.goal.objective_function, LeastDepth)
         is_small = len(whole) <= min(
             native.Squeeze.most_rows, _MOST_SQUEEZED_BITS // (1 + self._annealing.size)
         )
-        self._may_squeeze = switches["squeeze"] and is_small and not limits_depth
+        self._may_squeeze = switches["squeeze"] and is_small and not self._limits_depth
 
     @property
     def counters(self) -> dict[str, int]:
@@ -61,6 +61,11 @@ class SmallTrees(Job):
             return None
         self._reported, self.work_at_last_gain = state, self.work
         return self._whole.restore(self._annealing.best)
+
+    def adopt(self, nodes: list[tuple[int, int]] | None) -> None:
+        """Go on from a smaller tree that another search has found."""
+        if nodes and not self._limits_depth:
+            self._annealing.start(nodes)
 
     def limit_depth(self, depth: int) -> None:
         self._annealing.limit_depth(min(depth, NO_LIMIT))
