@@ -17,7 +17,7 @@ from mintree.problem.problem import Problem
 from mintree.search.cores import CoreSearch, Refutation
 from mintree.search.native import kernel
 from mintree.search.part import Part, distinct_rows
-from mintree.solvers.cores import CoresSolver, perfect
+from mintree.solvers.cores import CoresSolver, perfect, scout
 from mintree.solvers.cores.perfect import OPTIONS
 from mintree.solving.run import Run
 from mintree.testing.exhaustive import optimum, random_table, undominated
@@ -304,22 +304,35 @@ def test_a_switch_has_a_counter_and_keeps_the_optimum(name):
     assert on.size == off.size and on.stats[name] > off.stats[name] == 0
 
 
-def test_the_scout_yields_to_the_bound_when_a_run_is_late_and_its_gap_wide(monkeypatch):
-    def bound_after_some_work(late):
-        monkeypatch.setattr(perfect, "_LATE", late)
-        run = Run("cores", Problem(noise(0, rows=110)), Limits(), None)
-        driver = perfect._Driver(run, dict(ALL_ON))
+def driver_after(work, data):
+    run = Run("cores", Problem(data), Limits(), None)
+    driver = perfect._Driver(run, dict(ALL_ON))
 
-        def check_work():
-            if driver.exact.work > 300_000:
-                raise TimeoutError
+    def check_work():
+        if driver.exact.work > work:
+            raise TimeoutError
 
-        monkeypatch.setattr(run, "check_time", check_work)
-        with pytest.raises(TimeoutError):
-            driver.least_size()
-        return run.lower_bound
+    run.check_time = check_work
+    with pytest.raises(TimeoutError):
+        driver.least_size()
+    return driver
 
-    assert bound_after_some_work(late=1e-9) > bound_after_some_work(late=1)
+
+def test_the_scout_yields_to_the_bound_after_its_head_start(monkeypatch):
+    early = driver_after(300_000, noise(0, rows=110))
+    monkeypatch.setattr(scout, "_HEAD_START", 0)
+    late = driver_after(300_000, noise(0, rows=110))
+    assert late.run.lower_bound > early.run.lower_bound
+    assert 0 < late.scout.work < late.exact_work / 2 and early.scout.work > early.exact_work
+
+
+def test_local_search_goes_on_from_the_scouts_tree():
+    data = noise(1, rows=60)
+    driver = perfect._Driver(Run("cores", Problem(data), Limits(), None), ALL_ON | {"shrink": False})
+    greedy = driver.run.upper_bound
+    driver.least_size()
+    adopted = measure(place_thresholds(driver.exact.whole.restore(driver.trees._annealing.best), data), data)
+    assert adopted.errors == 0 and adopted.size < greedy
 
 
 def test_the_time_limit_leaves_a_perfect_tree_and_a_bound():

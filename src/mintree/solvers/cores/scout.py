@@ -27,7 +27,7 @@ class Scout(Job):
     def earn_share(self, exact_work: float) -> None:
         """The scout goes first while a proof is in sight, as that would ask all that it does anyway.
 
-        After its head start, only a gap of one cut says so. With a wider one, the bound gets most of the work.
+        After its head start, only a gap of one cut says so. With a wider one, the bound gets the most.
         """
         if not self._is_useful:
             return

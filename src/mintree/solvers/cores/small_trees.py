@@ -30,7 +30,9 @@ class SmallTrees(Job):
         native, whole = kernel("cores"), exact.whole
         self._annealing = native.Annealing(whole.ranks, whole.labels, exact.whole_prover, run.seconds_left)
         self._squeeze: _cores.Squeeze | None = None  # made at the first turn, which most runs never reach
-        self._limits_depth = run.goal.max_depth is not None or isinstance(run.goal.objective_function, LeastDepth)
+        self._limits_depth = run.goal.max_depth is not None or isinstance(
+            run.goal.objective_function, LeastDepth
+        )
         is_small = len(whole) <= min(
             native.Squeeze.most_rows, _MOST_SQUEEZED_BITS // (1 + self._annealing.size)
         )
