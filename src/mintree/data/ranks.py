@@ -12,6 +12,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+_BLOCK_CELLS = 2**15  # fit the processor's cache
+
 
 @dataclass(frozen=True, eq=False)
 class RankedTable:
@@ -24,11 +26,11 @@ class RankedTable:
     def from_values(cls, values: NDArray, labels: NDArray, check_time: Callable[[], object] = bool) -> Self:
         # Columns of two values need no sorting, and wide tables have little else.
         is_above_lowest = values > values.min(axis=0)
-        ranks = is_above_lowest.astype(np.int32, order="C")
+        ranks = is_above_lowest.astype(np.int32, order="F")
         for column in np.flatnonzero((is_above_lowest & (values < values.max(axis=0))).any(axis=0)):
             check_time()
-            ranks[:, column] = np.unique(values[:, column], return_inverse=True)[1]
-        return cls(ranks, np.ascontiguousarray(labels, dtype=np.int32))
+            ranks[:, column] = _ranked(values[:, column])
+        return cls(np.ascontiguousarray(ranks), np.ascontiguousarray(labels, dtype=np.int32))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -89,6 +91,30 @@ class RankedTable:
         """Rows that are equal but differ in class. Needs `unavoidable_errors` > 0."""
         overruled = np.argmax((self.majority_labels != self.labels) & (self.weights > 0))
         return np.flatnonzero(self.groups == self.groups[overruled])
+
+
+def by_columns(matrix: NDArray, dtype: type[np.generic]) -> NDArray:
+    """A copy with each column in one piece. numpy's own would read a tall matrix once for each column."""
+    copy, step = np.empty(matrix.shape, dtype, order="F"), max(64, _BLOCK_CELLS // max(1, matrix.shape[1]))
+    for start in range(0, len(matrix), step):
+        copy[start : start + step] = matrix[start : start + step]
+    return copy
+
+
+def _ranked(values: NDArray) -> NDArray[np.integer]:
+    """numpy sorts numbers far sooner than it finds their order, so many floats carry their row along."""
+    if values.dtype != np.float64 or len(values) < _BLOCK_CELLS:
+        return np.unique(values, return_inverse=True)[1]
+    bits, row_mask = values.view(np.int64), (1 << len(values).bit_length()) - 1
+    keys = bits ^ (bits >> 63 & np.iinfo(np.int64).max)  # in the order of the floats
+    order = np.sort(keys & ~row_mask | np.arange(len(values))) & row_mask
+    rising = values[order]
+    if (rising[1:] < rising[:-1]).any():  # some differ only in the bits that the row replaced
+        mended = np.argsort(rising, kind="stable")
+        order, rising = order[mended], rising[mended]
+    ranks = np.zeros(len(values), np.int32)
+    ranks[order[1:]] = np.cumsum(rising[1:] != rising[:-1], dtype=np.int32)
+    return ranks
 
 
 def sum_by(keys: NDArray[np.integer], weights: NDArray[np.int64]) -> NDArray[np.int64]:

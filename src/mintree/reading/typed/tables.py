@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mintree.data import limits
 from mintree.data.notation.numerals import EXACT_INTEGERS
+from mintree.data.ranks import by_columns
 from mintree.errors import InputError
 from mintree.reading.column import Column, exact_text
 from mintree.reading.table import Cells
@@ -59,7 +60,7 @@ def plain_matrix(X: Any) -> tuple[list[str], NDArray[np.float64]] | None:
     _check_matrix(X.shape)
     if len(set(names)) < len(names) or not all(names):
         return None
-    values = np.array(X, dtype=np.float64, order="F")
+    values = by_columns(X, np.float64) if type(X) is np.ndarray else np.array(X, dtype=np.float64, order="F")
     return (names, values) if values.min() > -EXACT_INTEGERS and values.max() < EXACT_INTEGERS else None
 
 
