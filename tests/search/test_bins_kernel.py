@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from search.exhaustive_costs import ENDLESS, UNLIMITED, Case, random_case
@@ -6,7 +8,8 @@ from mintree.search.native import kernel
 
 BINS = kernel("bins")
 SWITCHES = ("depth_two", "neighbour_bound", "similarity_bound", "error_cache", "tolerance")
-PLAIN = dict.fromkeys(SWITCHES, 0)
+FOR_LARGE_TABLES = ("row_bits", "forecast")
+PLAIN = dict.fromkeys(SWITCHES + FOR_LARGE_TABLES, 0)
 
 
 def noisy_case(seed, rows, classes=2, values=(2, 5, 40, 1000), weights=1, **prices):
@@ -18,7 +21,7 @@ def noisy_case(seed, rows, classes=2, values=(2, 5, 40, 1000), weights=1, **pric
 
 
 def random_switches(random):
-    switches = {name: int(random.random() < 0.8) for name in SWITCHES}
+    switches = {name: int(random.random() < 0.8) for name in PLAIN}
     return {**switches, "bins": int(random.choice([0, 0, 1, 2, 3]))}
 
 
@@ -59,6 +62,73 @@ def test_weights_that_fill_their_lanes(total):
     weights[1] += 1
     case = noisy_case(total, 24, weights=weights)
     assert case.ask(case.engine(BINS, bins=2), 7, 3).cost == case.ask(case.engine(BINS, **PLAIN), 7, 3).cost
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_rows_counted_by_bits_agree_with_exhaustive_search(seed):
+    """Bits need many columns, and copies of three add none to the exhaustive search."""
+    random = np.random.default_rng(seed)
+    labels = random.integers(0, 2 + seed % 2, 18)
+    weights = random.integers(1, [2, 50, 2**20, 2**40][seed % 4], 3)[labels]
+    matrix = np.tile(random.integers(0, 5, (18, 3)), 8)
+    case = Case.of(matrix, labels, weights, min_leaf=int(random.choice([1, 1, 3])))
+    engine = case.engine(BINS, **random_switches(random) | {"depth_two": 1, "row_bits": 1})
+    for budget in ((3, 2), (4, 3), (7, 3)):
+        assert case.ask(engine, *budget).cost == case.cheapest(case.rows, *budget)[0]
+    assert engine.counters()["row_bits"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_bits_count_many_rows_and_bins_exactly_as_additions_do(seed):
+    case = noisy_case(seed, 150, 2 + seed % 3, values=(2, 5, 40, 1000) * 6, min_leaf=1 + seed // 4 * 6)
+    case.weights = np.random.default_rng(seed).integers(1, [2, 50, 2**20, 2**40][seed % 4], 4)[case.labels]
+    on, off = (case.engine(BINS, row_bits=bits, bins=3 + 2 * seed) for bits in (1, 0))
+    for budget in ((2, 2), (3, 2), (7, 3)):
+        assert case.ask(on, *budget).cost == case.ask(off, *budget).cost
+    assert on.counters()["row_bits"] > off.counters()["row_bits"] == 0
+
+
+def skewed_case(seed, rows):
+    """Its last columns are mostly 0."""
+    random = np.random.default_rng(seed)
+    matrix = random.integers(0, rows // 3, (rows, 3)) * (random.random((rows, 3)) < [1, 0.6, 0.3])
+    weights = random.integers(1, [2, 4, 2**40][seed % 3], rows)
+    return Case.of(matrix, random.integers(0, 2 + seed % 2, rows), weights, cut_cost=int(seed % 5 == 4))
+
+
+def test_forecasts_agree_with_exhaustive_search():
+    forecasts = 0
+    for seed in range(20):
+        random, case = np.random.default_rng(seed), skewed_case(seed, 18)
+        engine = case.engine(BINS, threads=1 + seed % 2, **random_switches(random) | {"forecast": 1})
+        case.check(engine, random, questions=6)
+        forecasts += engine.counters()["forecast"]
+    assert forecasts
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_level_that_is_lowered_or_stopped_at_any_moment_proves_a_true_bound(seed):
+    random, case = np.random.default_rng(seed), skewed_case(seed, 120)
+    plain, depth = case.engine(BINS, forecast=0), 3 + seed % 2
+    best = case.ask(plain, UNLIMITED, depth).cost
+    engine = case.engine(BINS, threads=1 + seed // 6)
+    shares = []
+    for share, seconds in ((0.5, 600), (2, 10 ** random.uniform(-4, -2)), (1.2, 600)):
+        levels, bounds, trees = [int(share * best)], [], []
+
+        def pace(done, levels=levels):
+            shares.append(done)
+            levels.append(levels[-1] - int(random.random() < 0.2) * (levels[-1] // 20))
+            return levels[-1]
+
+        with suppress(TimeoutError):
+            engine.minimise(UNLIMITED, depth, levels[0], 0, trees.append, bounds.append, seconds, None, pace)
+            assert bounds[-1] >= min(levels[-1], best)
+            assert levels[-1] <= best or case.measure(trees[-1], case.rows).cost == best
+        assert all(bound <= best for bound in bounds)
+    assert 0 <= min(shares) < max(shares) <= 1
+    assert engine.counters()["forecast"] > plain.counters()["forecast"] == 0
+    assert case.ask(engine, UNLIMITED, depth).cost == best
 
 
 def test_hundreds_of_classes():

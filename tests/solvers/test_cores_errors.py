@@ -16,6 +16,7 @@ from mintree.search.costs import CostTable
 from mintree.search.fewest_errors import ErrorSearch, Resources
 from mintree.solvers.cores import CoresSolver, errors, side_jobs
 from mintree.solvers.cores.engines import Engines
+from mintree.solvers.cores.levels import Levels
 from mintree.testing.exhaustive import optimum, random_table
 
 
@@ -220,9 +221,46 @@ def test_a_switch_for_bounds_has_a_counter_and_keeps_the_optimum(switch, goal, e
     assert len({step.lower_bound for step in progress if step.lower_bound < on.objective}) > 2
 
 
+def test_pacing_has_a_counter_and_keeps_the_optimum(monkeypatch):
+    def halfway(self, level, bound, *_):
+        return lambda done: level if done < 0.3 else (bound + level) // 2 + 1
+
+    monkeypatch.setattr(Engines, "share_of_proof", 0)
+    monkeypatch.setattr(Levels, "pace", halfway)
+    problem = Problem(hidden_tree(300, 3, 6, 0, noise=0.2), Goal(objective="errors", max_depth=4))
+    on, off = (CoresSolver(pacing=paces).solve(problem, Limits(seconds=600)) for paces in (True, False))
+    assert (on.status, on.objective) == (off.status, off.objective) == ("optimal", off.lower_bound)
+    assert on.stats["pacing"] > off.stats["pacing"] == 0
+
+
+@pytest.mark.parametrize("min_leaf", [1, 5])
+def test_regrowth_beats_annealing_from_the_same_tree(min_leaf, monkeypatch):
+    """With side jobs that take their turns first, and an exact search that gets no time."""
+    found = {}
+
+    def only_side_jobs(self, is_done, *jobs):
+        for job in jobs * 12:
+            next(job, None)
+        raise TimeoutError
+
+    monkeypatch.setattr(side_jobs.SideJobs, "until", only_side_jobs)
+    goal = Goal(objective="errors", max_depth=5, min_leaf=min_leaf)
+    for regrows in (True, False):
+        found[regrows] = CoresSolver(regrowth=regrows).solve(
+            Problem(hidden_tree(300, 4, 20, 0, noise=0.2), goal)
+        )
+    assert found[True].objective < found[False].objective
+    assert found[True].stats["regrowth"] > found[False].stats["regrowth"] == 0
+
+
 @pytest.mark.parametrize("kernel", ["bins", "bitsets"])
 @pytest.mark.parametrize(
-    "goal", [{"objective": "errors", "max_size": 4}, {"objective": "sparse", "lambda_": 0.03}]
+    "goal",
+    [
+        {"objective": "errors", "max_size": 4},
+        {"objective": "errors", "max_depth": 4},
+        {"objective": "sparse", "lambda_": 0.03},
+    ],
 )
 def test_a_search_that_is_stopped_at_any_moment_has_a_true_bound(goal, kernel):
     problem, solver = Problem(hidden_tree(80, 3, 6, 0, noise=0.1), Goal(**goal)), CoresSolver(kernel=kernel)

@@ -30,3 +30,21 @@ def test_without_a_limit_the_levels_add_little_to_the_proof(power, monkeypatch):
     bound, seconds = climb(math.inf, power, monkeypatch)
     assert bound == 1000
     assert seconds < 1.3 * 0.01 / 0.15**power
+
+
+@pytest.mark.parametrize("power", [6, 9, 13])
+@pytest.mark.parametrize("first_seconds", [0.3, 1, 14])
+def test_a_paced_level_ends_in_time_and_near_the_highest_that_would(power, first_seconds, monkeypatch):
+    now = start = 0.0
+    monkeypatch.setattr(levels.time, "monotonic", lambda: now)
+    chosen, bound = levels.Levels(is_paced=True), 0
+    while now < 10:
+        start, level = now, chosen.next(bound, 1000, 10 - now)
+        pace = chosen.pace(level, bound, 1000, lambda: int((now - start) * 1e6), lambda: 10 - now)  # noqa: B023
+        for step in range(40):
+            level = pace(step / 40)
+            now += first_seconds / 40 / (1.15 - level / 1000) ** power
+        if now < 10:
+            chosen.record(bound := level, int((now - start) * 1e6))
+    highest = 1000 * (1.15 - (first_seconds / 10) ** (1 / power))
+    assert highest - 70 < bound <= highest

@@ -20,7 +20,16 @@ if TYPE_CHECKING:
     from mintree.search.native._bitsets import Engine
 
 KERNELS = ("bins", "bitsets")
-SWITCHES = ("depth_two", "neighbour_bound", "tolerance", "similarity_bound", "cousin_bound", "error_cache")
+SWITCHES = (
+    "depth_two",
+    "neighbour_bound",
+    "tolerance",
+    "similarity_bound",
+    "cousin_bound",
+    "error_cache",
+    "row_bits",
+    "forecast",
+)
 _MOST_CUTS_A_COLUMN = {True: 36, False: 20}  # for bitsets, by whether there are just two classes
 _FEW_CUTS = 400  # bitsets bounds a price or a size far better, which outweighs its slower levels up to here
 _BYTES_A_PAIR_OF_CUTS = 200  # for each class
@@ -94,10 +103,12 @@ class ErrorSearch:
         on_bound: Callable[[int], None] | None = None,
         most_seconds: float = math.inf,
         priced: bool = True,
+        pace: Callable[[float], int] | None = None,
     ) -> RankTree | None:
         """The cheapest tree, or any that costs at most `enough`; None if none costs less than `below`.
 
-        It sees only `rows`, if given. Unless `priced`, cuts cost nothing.
+        It sees only `rows`, if given. Unless `priced`, cuts cost nothing. Under a limit on the depth alone,
+        `bins` tells `pace` what share of its search is done, and takes the answer as a lower `below`.
 
         `on_bound` gets each better bound. `on_tree` gets the best tree at
         each poll and at the end: checking every tree on the way could take longer than a short search.
@@ -126,7 +137,7 @@ class ErrorSearch:
         question, work_before = (budget.size, budget.depth_limit, below, enough), self.work
         seconds = min(most_seconds, self._resources.seconds_left())
         try:
-            self.work = work_before + engine.minimise(*question, keep, on_bound, seconds, poll)
+            self.work = work_before + engine.minimise(*question, keep, on_bound, seconds, poll, pace)
         finally:
             tell()
         return best

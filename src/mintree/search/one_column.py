@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from mintree.data.ranks import by_columns
 from mintree.search.costs import CostTable, MinLeaf
 from mintree.tree.rank_tree import LEAF
 
@@ -44,13 +45,15 @@ class OneColumn:
         on_bound: Callable[[int], object] | None,
         seconds: float,
         on_work: Callable[[int], object] | None = None,
+        pace: Callable[[float], int] | None = None,
     ) -> int:
         """A balanced tree of `size` cuts keeps any depth that has room for them."""
         table, deadline, work = self._table, time.monotonic() + seconds, 0
         classes, total = int(table.labels.max()) + 1, int(table.weights.sum())
-        for column in np.flatnonzero(tops := table.ranks.max(axis=0)).tolist() or [0]:
+        ranks = by_columns(table.ranks, np.int32)
+        for column in np.flatnonzero(tops := ranks.max(axis=0)).tolist() or [0]:
             places = int(tops[column]) + 2
-            cells = table.labels * np.intp(places) + table.ranks[:, column] + 1
+            cells = table.labels * np.intp(places) + ranks[:, column] + 1
             weights = (
                 np.bincount(cells, table.weights, classes * places).astype(np.int64).reshape(classes, -1)
             )

@@ -28,6 +28,7 @@ class Engine:
         on_bound: Callable[[int], object] | None,
         seconds: float,
         on_work: Callable[[int], object] | None = None,
+        pace: Callable[[float], int] | None = None,
     ) -> int:
         """Returns the work that it counted. `on_work` gets the count so far, at fixed steps of it."""
     def counters(self) -> dict[str, int]: ...

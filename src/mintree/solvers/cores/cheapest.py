@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from math import ceil, inf
 from time import monotonic
 
 from mintree.errors import CheckError
 from mintree.problem.budget import Budget
-from mintree.solvers.cores import polish
+from mintree.solvers.cores import polish, regrowth
 from mintree.solvers.cores.engines import Engines
 from mintree.solvers.cores.levels import Levels
 from mintree.solvers.cores.matching_bound import matchings
@@ -19,6 +19,7 @@ from mintree.tree.rank_tree import RankTree
 
 QUICK_DEPTH = 5  # up to here, exact search has good trees sooner than greedy growth has any
 _QUICK_DEPTH_WITH_SIZE = 3  # the same under a limit on the size
+_LEAST_PACED_DEPTH = 4
 _SHARE_OF_POLISH = 0.35  # of the time left, for one smaller budget
 # Up to this size, or QUICK_DEPTH, local search finds as good trees, and the levels need the time.
 _SMALL_SIZE, _SMALL_SHARE_OF_POLISH = 8, 0.08
@@ -48,31 +49,69 @@ class Cheapest:
 
     def search(self) -> None:
         engines, budget = self.engines, self.budget
-        jobs = (engines.search_locally(budget, self._offer, lambda: self.tree), self._bound_by_matching())
+        jobs = [engines.search_locally(budget, self._offer, lambda: self.tree), self._bound_by_matching()]
+        if regrows := regrowth.suits(engines, budget):
+            jobs.append(self._regrow())
         quick_depth = _QUICK_DEPTH_WITH_SIZE if budget.limits_size else QUICK_DEPTH
         is_quick = budget.depth_limit <= quick_depth or self._is_by_size(self.cutoff)
         with engines.side_jobs.until(self._is_found, *jobs):
             if (is_quick or self._polish()) and self._try_for_a_while():
                 return
-            if is_quick:
+            if is_quick and not regrows:
                 self._polish()
-            levels = Levels()
-            while not self._is_found():
-                start, level = engines.exact.work, self.cutoff
-                if engines.settings["rising_level"]:
-                    level = levels.next(self.bound, self.cutoff, self.run.seconds_left)
-                self._search_below(level)
-                self.run.count("rising_level", level < self.cutoff)
-                levels.record(level, engines.exact.work - start)
+            self._raise_levels()
+
+    @cached_property
+    def _is_paced(self) -> bool:
+        """Whether the levels are lowered to fit the time. The search must then be one even sweep."""
+        engines, budget = self.engines, self.budget
+        return (
+            bool(engines.settings["pacing"] and engines.settings["rising_level"])
+            and self.run.seconds_left < inf
+            and _LEAST_PACED_DEPTH <= budget.depth_limit <= QUICK_DEPTH
+            and not (budget.limits_size or engines.table.cut_cost)
+            and engines.exact.kernel == "bins"
+        )
 
     def _try_for_a_while(self) -> bool:
         """Whether the search ended. If not, it will find in its cache most of what it has done."""
+        engines, seconds = self.engines, self.engines.share_of_proof * self.run.seconds_left
         with suppress(TimeoutError):
-            self._search_below(self.cutoff, self.engines.share_of_proof * self.run.seconds_left)
+            if self._is_paced and not self._is_found():
+                # The search begins with one level less anyway, and then takes over that long for each column.
+                engines.exact.minimise(
+                    Budget.tight(None, self.budget.depth_limit - 1),
+                    self.cutoff,
+                    enough=engines.enough,
+                    on_tree=self._offer,
+                    most_seconds=seconds / max(1, engines.table.ranks.shape[1]),
+                )
+            self._search_below(self.cutoff, seconds)
             return True
         return False
 
-    def _search_below(self, level: int, most_seconds: float = inf) -> None:
+    def _raise_levels(self) -> None:
+        engines, levels = self.engines, Levels(self._is_paced)
+        if self._is_paced:
+            engines.side_jobs.keep_steady()
+
+        def work() -> int:
+            return engines.exact.work - start
+
+        while not self._is_found():
+            start, level, pace = engines.exact.work, self.cutoff, None
+            if engines.settings["rising_level"]:
+                level = levels.next(self.bound, self.cutoff, self.run.seconds_left)
+            if self._is_paced and level < self.cutoff:
+                pace = levels.pace(level, self.bound, self.cutoff, work, lambda: self.run.seconds_left)
+            self._search_below(level, pace=pace)
+            self.run.count("rising_level", level < self.cutoff)
+            self.run.count("pacing", self.bound < min(level, self.cutoff))
+            levels.record(min(level, self.bound) if pace else level, work())
+
+    def _search_below(
+        self, level: int, most_seconds: float = inf, pace: Callable[[float], int] | None = None
+    ) -> None:
         """Finds the cheapest tree if it costs less than `level`, and else proves that level."""
         engines, exact = self.engines, self.engines.exact
         if self._is_found():
@@ -85,6 +124,7 @@ class Cheapest:
                 on_tree=self._offer,
                 on_bound=self._prove,
                 most_seconds=most_seconds,
+                pace=pace,
             )
             return
         deadline = monotonic() + most_seconds
@@ -170,6 +210,10 @@ class Cheapest:
                 )
                 self.run.count("polish", self._offer(better))
         return not timeouts
+
+    def _regrow(self) -> Turns:
+        """A side job. It sets up nothing before its first turn."""
+        yield from regrowth.Regrowth(self.engines, self.budget).turns(self._offer, lambda: self.tree)
 
     def _bound_by_matching(self) -> Turns:
         """A side job. It works on the size with the weakest bound."""

@@ -26,12 +26,16 @@ OPTIONS = (
     Option("similarity_bound", True, "with errors: bound a set of rows by recent sets like it"),
     Option("cousin_bound", True, "with errors: bound a set of rows by one that differs in a higher cut"),
     Option("error_cache", True, "with errors: remember the answer for each set of rows"),
+    Option("row_bits", True, "with errors: on a wide table, count a row in many bins at once"),
+    Option("forecast", True, "with errors: far below the best tree, choose cuts by their expected errors"),
     Option("polish", True, "with errors: solve smaller budgets first, and the best tree's subtrees"),
     Option("local_search", True, "with errors: improve the best tree by rebuilding its subtrees"),
+    Option("regrowth", True, "with errors: regrow subtrees from random cuts, and solve their last levels"),
     Option("matching_bound", True, "with errors: bound the errors by close pairs of different classes"),
     Option(
         "rising_level", True, "with errors: if the proof is slow, prove rising levels below the best tree"
     ),
+    Option("pacing", True, "with errors: lower a level while it is searched, so that it ends in time"),
     Option("size_by_size", True, "with a price per cut: search each size on its own, without the price"),
     Option("one_column", True, "with errors: solve one column, or one cut of a tall table, by a recurrence"),
 )

@@ -7,6 +7,7 @@ the share by which a typical cut's best tree exceeds the level.
 
 import math
 import time
+from collections.abc import Callable
 
 _FIRST_LEVEL, _FIRST_STEP = 0.15, 1 / 8  # at least this share of the best cost, and this share of the gap
 _GROWTH = 5  # of the work from one level to the next, so that the earlier ones waste little
@@ -15,9 +16,22 @@ _LEAST_SLACK = 0.15  # when the level is the best cost
 _USUAL_POWER, _LEAST_POWER, _MOST_POWER = 6, 2.5, 15  # measured: 3 for 4 cuts or levels, and 6 for 5 cuts
 _LEAST_STEP = 0.01
 
+_PACED_SHARE_OF_TIME = 1.7  # a paced level may start too high, since it is lowered in time
+_PACED_POWER = 9  # measured: 7 to 11 at low levels under depth 4 and 5
+_LEAST_SAMPLE = 0.08  # of a paced search, or of its time, before its speed is trusted
+# The rest of a paced search may be forecast to take this share of the time left. Early on it may take more,
+# since the forecast is rough and a level cannot be raised again.
+_LAST_MARGIN, _EARLY_MARGIN = 0.8, 0.4
+
+
+def _slack(level: int, cost: int) -> float:
+    return _LEAST_SLACK + max(0, 1 - level / cost)
+
 
 class Levels:
-    def __init__(self) -> None:
+    def __init__(self, is_paced: bool = False) -> None:
+        self._share_of_time = _PACED_SHARE_OF_TIME if is_paced else _SHARE_OF_TIME
+        self._usual_power = _PACED_POWER if is_paced else _USUAL_POWER
         self._start = time.monotonic()
         self._done: list[tuple[int, int]] = []  # each level and its work
 
@@ -28,16 +42,55 @@ class Levels:
         """A level above `bound`, and at most `cost`, that is likely to be proven in time."""
         if not self._done:
             return min(cost, 1 + int(max(_FIRST_LEVEL * cost, bound + _FIRST_STEP * (cost - bound))))
-        slacks = [_LEAST_SLACK + max(0, 1 - level / cost) for level, _ in self._done]
-        works = [work for _, work in self._done]
-        power: float = _USUAL_POWER
-        if len(works) > 1 and slacks[-2] > slacks[-1]:
-            power = math.log(works[-1] / works[-2]) / math.log(slacks[-2] / slacks[-1])
-            power = min(max(power, _LEAST_POWER), _MOST_POWER)
-        rate = sum(works) / max(time.monotonic() - self._start, 1e-6)
-        growth = max(_SHARE_OF_TIME * seconds_left * rate / works[-1], 1)
+        level, work = self._done[-1]
+        slack, power = _slack(level, cost), self._power(self._done, cost)
+        growth = max(self._share_of_time * seconds_left * self._speed() / work, 1)
         # If fewer than two steps fit the time, or lead to the best cost, they become one.
-        if min(growth, (slacks[-1] / _LEAST_SLACK) ** power) > _GROWTH**2:
+        if min(growth, (slack / _LEAST_SLACK) ** power) > _GROWTH**2:
             growth = _GROWTH
-        share = 1 + _LEAST_SLACK - slacks[-1] / growth ** (1 / power)
+        share = 1 + _LEAST_SLACK - slack / growth ** (1 / power)
         return min(cost, 1 + max(int(share * cost), bound + int(_LEAST_STEP * cost)))
+
+    def pace(
+        self, level: int, bound: int, cost: int, work: Callable[[], int], seconds_left: Callable[[], float]
+    ) -> Callable[[float], int]:
+        """Maps the share of a search that is done to the highest level at which the rest should end in time.
+
+        `work` counts from the start of that search. Any level is sound: the kernel reports what it proved.
+        """
+        first_level, seconds, power = level, seconds_left(), self._power([], cost)
+        counted, at_first_level = 0, 0.0  # the work so far, and what the sweep would have taken unlowered
+
+        def lowered(done: float) -> int:
+            nonlocal level, counted, at_first_level, power
+            if counted:  # the first call comes after the smaller budgets, and before the sweep
+                at_first_level += (1 + work() - counted) * (
+                    _slack(level, cost) / _slack(first_level, cost)
+                ) ** power
+            counted, left = 1 + work(), seconds_left()
+            if not (
+                0 < done < 1
+                and at_first_level
+                and left > 0
+                and max(done, 1 - left / seconds) >= _LEAST_SAMPLE
+            ):
+                return level
+            if level == first_level:
+                power = self._power([*self._done, (level, math.ceil(at_first_level / done))], cost)
+            affordable = self._speed(counted) * left * (_LAST_MARGIN + _EARLY_MARGIN * (1 - done) ** 2)
+            if (excess := at_first_level * (1 - done) / done / affordable) > 1:
+                share = 1 + _LEAST_SLACK - _slack(first_level, cost) * excess ** (1 / power)
+                level = max(bound + 1, min(level, int(share * cost)))
+            return level
+
+        return lowered
+
+    def _speed(self, more_work: int = 0) -> float:
+        """Work in a second, since the first level began."""
+        return (more_work + sum(work for _, work in self._done)) / max(time.monotonic() - self._start, 1e-6)
+
+    def _power(self, done: list[tuple[int, int]], cost: int) -> float:
+        """From the last two of these levels and their work."""
+        if len(done) < 2 or (ratio := _slack(done[-2][0], cost) / _slack(done[-1][0], cost)) <= 1:
+            return self._usual_power
+        return min(max(math.log(done[-1][1] / done[-2][1]) / math.log(ratio), _LEAST_POWER), _MOST_POWER)

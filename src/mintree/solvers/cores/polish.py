@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from heapq import merge
 from itertools import count, takewhile
+from math import inf
 
 from mintree.problem.budget import Budget
 from mintree.search.costs import Subtree
@@ -26,9 +27,18 @@ def smaller_budgets(budget: Budget) -> Iterator[Budget]:
 
 
 def with_best_subtrees(
-    search: ErrorSearch, tree: RankTree, allowed: Budget, smaller: Budget, most_seconds: float
+    search: ErrorSearch,
+    tree: RankTree,
+    allowed: Budget,
+    smaller: Budget,
+    most_seconds: float = inf,
+    solved: set[int] | None = None,
 ) -> RankTree:
-    """Solves each largest subtree that fits `smaller`. When time is up, it keeps what it has by then."""
+    """Solves each largest subtree that fits `smaller`. When time is up, it keeps what it has by then.
+
+    `solved` remembers, by a hash, the subtrees that are known to be the best for their rows.
+    """
+    solved = set() if solved is None else solved
     parts: list[Subtree] = []
     for part in search.table.subtrees(tree):
         if part.level and part.size <= smaller.size and part.depth <= smaller.depth_limit:
@@ -44,9 +54,14 @@ def with_best_subtrees(
                 min(smaller.depth_limit, allowed.depth_limit - part.level),
             )
             budget = Budget.tight(size, depth)
-            if better := search.minimise(
+            question, old = (budget, part.rows.tobytes()), tree.nodes[part.nodes]
+            if not part.cost or hash((question, old)) in solved:
+                continue
+            better = search.minimise(
                 budget, part.cost, rows=part.rows, most_seconds=most_seconds / len(parts)
-            ):
+            )
+            solved.add(hash((question, better.nodes if better else old)))
+            if better:
                 nodes += tree.nodes[copied : part.nodes.start] + better.nodes
                 copied, spare_cuts = part.nodes.stop, spare_cuts + part.size - better.size
     return RankTree((*nodes, *tree.nodes[copied:]))

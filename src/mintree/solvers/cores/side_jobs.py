@@ -12,6 +12,7 @@ _HEAD_START = WORK_PER_SECOND / 4  # most searches end by then, and need no help
 _HEAD_START_A_CELL = 1  # on a large table, a job's first turn alone takes a good part of this
 _HEAD_START_SHARE = 0.2  # of a time limit that is too short for that
 _LEAST_SHARE, _MOST_SHARE = 0.03, 0.35  # of all work; it grows as the limit nears and a proof gets unlikely
+_STEADY_SHARE = 0.25  # once a proof is given up for paced levels, which need an even speed
 _STALLED_WEIGHT = 0.25  # of a job that gained nothing in the second half of its work
 
 
@@ -44,7 +45,7 @@ class SideJobs:
         self._run, self._work_at_limit = run, run.limits.seconds * WORK_PER_SECOND
         self._jobs: list[_SideJob] = []
         self._is_done: Callable[[], bool] = bool
-        self._earned = 0.0
+        self._earned, self._shares = 0.0, (_LEAST_SHARE, _MOST_SHARE)
         head_start = max(_HEAD_START, _HEAD_START_A_CELL * run.table.ranks.size)
         self._head_start = min(head_start, _HEAD_START_SHARE * self._work_at_limit)
 
@@ -59,11 +60,15 @@ class SideJobs:
             self._earned -= sum(job.credit for job in self._jobs)  # the next jobs inherit credit and debt
             self._jobs, self._is_done = [], bool  # they refer to the searches, which must be freed
 
+    def keep_steady(self) -> None:
+        self._shares = _STEADY_SHARE, _STEADY_SHARE
+
     def take_turns(self, exact_work: int) -> None:
         """Called by the exact search, with its work so far."""
         if exact_work < self._head_start:
             return
-        share = min(_MOST_SHARE, _LEAST_SHARE + (exact_work + self._earned) / self._work_at_limit / 2)
+        least, most = self._shares
+        share = min(most, least + (exact_work + self._earned) / self._work_at_limit / 2)
         owed = max(0, exact_work * share / (1 - share) - self._earned)
         weights = {job: job.weight for job in self._jobs if job.is_on}
         for job, weight in weights.items():

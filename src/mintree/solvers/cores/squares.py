@@ -19,7 +19,12 @@ from mintree.solving.strategies import widest_budget
 from mintree.tree.check import Measures
 
 LOSSES = ("squared", "brier")
-_FOR_ERRORS_ONLY: dict[str, Setting] = {"kernel": "bins", "matching_bound": False}
+_FOR_ERRORS_ONLY: dict[str, Setting] = {
+    "kernel": "bins",
+    "matching_bound": False,
+    "regrowth": False,
+    "pacing": False,
+}
 # Up to this depth a proof is likely, and its own bound rises early. So it keeps most of the time.
 _SHALLOW, _SHALLOW_SHARE_OF_PROOF = 4, 0.9
 

@@ -66,7 +66,7 @@ class CoarseBin {
     for (Move& move : moves) move.removes = rows < held_;
     held_ = rows;
     grid_->batch.gather(moves);
-    grid_->work.stepped += moves.size() * (8 + 3 * grid_->view().width() / 2);
+    grid_->work.stepped += moves.size() * (8 + 3 * grid_->batch.additions() / 2);
     grid_->work.swept += 3 * grid_->batch.add_to(histogram_);
     grid_->batch.clear();
     return histogram_;

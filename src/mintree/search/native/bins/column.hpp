@@ -17,6 +17,7 @@ class Column {
   std::vector<Cost> most_costs;  // of the rows before each position
   std::vector<Amount> amounts;   // before each position, under a least leaf
   std::vector<Cost> leaves[2];   // the cost of a leaf on either side of each position, once asked for
+  std::vector<Cost> expected;    // errors before each position, if there is a forecast (see forecast.hpp)
 
   Column(const Problem& problem, const View& view, int column)
       : index(column), most_costs(view.size() + 1), items_(view.by_rank(column)), masses_(view.size() + 1) {
@@ -51,6 +52,11 @@ class Column {
     return position_after(items_[at].rank - 1);
   }
 
+  int nearest_cut(int at) const {
+    const int before = cut_until(at), after = cut_from(at);
+    return at - before < after - at ? before : after;
+  }
+
   // The position from `first` to `last` that halves the mass between them.
   int middle(int first, int last) const {
     const auto begin = masses_.begin();
@@ -67,6 +73,12 @@ class Column {
         leaves[side][side == kLeft ? i + 1 : size() - 1 - i] = leaf.cost();
       }
     }
+  }
+
+  void expect(const std::vector<Cost>& by_row) {
+    expected.assign(by_row.empty() ? 0 : items_.size() + 1, 0);
+    for (std::size_t at = 1; at < expected.size(); ++at)
+      expected[at] = expected[at - 1] + by_row[items_[at - 1].row];
   }
 
  private:

@@ -26,7 +26,8 @@ class DepthTwo {
     rounding_ = shift ? prices_.error * view.size() : 0;
     counted_ = instance.min_leaf.binds();
     share_ = tolerated_share(switches);
-    grid_.load(instance, view, shift, tuner_.start(view.sorted.size()), switches[kBins], bytes, stop);
+    grid_.load(instance, view, shift, tuner_.start(view.sorted.size()), switches, bytes, stop);
+    counters[kRowBits] += grid_.batch.uses_bits();
     for (Stump<Lane>& stump : stumps_) stump.load(grid_, prices_, counters);
     favourites_ = {};
   }

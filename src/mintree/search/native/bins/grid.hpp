@@ -27,8 +27,8 @@ class Grid {
   RowBatch<Lane> batch;
   std::vector<int> classes;  // those with weight on the side in focus
 
-  void load(const Instance& instance, const View& view, int shift, Resolution resolution, int bins,
-            std::size_t bytes, Stop& stop) {
+  void load(const Instance& instance, const View& view, int shift, Resolution resolution,
+            const Switches& switches, std::size_t bytes, Stop& stop) {
     view_ = &view;
     stop_ = &stop;
     counted_ = instance.min_leaf.binds();
@@ -36,8 +36,9 @@ class Grid {
     // A column can get twice the bins that it is meant to, and its block may take a quarter of the bytes.
     const double most_bins =
         std::sqrt(static_cast<double>(bytes) / (16.0 * sizeof(Lane) * planes * view.width()));
-    layout.fit(view, L::kLanes, resolution, bins, static_cast<int>(std::clamp(most_bins, 1.0, 1e4)), stop);
-    batch.load(view, layout, shift, instance);
+    layout.fit(view, L::kLanes, resolution, switches[kBins],
+               static_cast<int>(std::clamp(most_bins, 1.0, 1e4)), stop);
+    batch.load(view, layout, shift, instance, switches[kRowBits], stop);
     histogram_size_ = planes * layout.vectors;
     for (auto* histogram : {&nothing_, &totals_[kLeft], &totals_[kRight], &scratch_})
       histogram->assign(histogram_size_ + 1, Vector{});
@@ -236,7 +237,7 @@ class Grid {
     for (std::size_t edge = 1; edge + 1 < coarse_edges.size(); ++edge) {
       const Move* const first = std::exchange(next, batch.gather({next, end}, coarse_edges[edge].at));
       work.updated += 5 * batch.add_to(&histograms[(edge - 1) * histogram_size_]);
-      stop_->tick(static_cast<int>(((next - first) * view_->width() + histogram_size_) / 512));
+      stop_->tick(static_cast<int>(((next - first) * batch.additions() + histogram_size_) / 512));
     }
     batch.clear();
   }

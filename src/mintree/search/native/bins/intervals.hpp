@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "bins/column.hpp"
 
@@ -19,6 +20,7 @@ struct Family {
   const Column* column;
   Budget budgets[2];
   Cost guess = 0;  // the cost of the first tree found in it
+  int turn = 0;    // its place in the order of a paced search
 
   bool is_leaf(Side side) const { return budgets[side].size == 0; }
 };
@@ -99,6 +101,16 @@ struct Interval {
     const int first = first_not(window.first, window.last + 1, falling);
     return snap(first, first_not(first, window.last + 1, [&](int at) { return !rising(at); }) - 1);
   }
+};
+
+// One cut to try, in the open window of its interval.
+struct Probe {
+  Interval interval;
+  Window window;
+  Cost guess;  // of what its two sides cost
+  int at = 0;
+  Cost left_limit = kEndless;        // a forecast may want no higher bound for the left side
+  std::optional<Side> first_side{};  // if a forecast says which to solve first
 };
 
 }  // namespace mintree::bins

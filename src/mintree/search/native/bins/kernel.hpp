@@ -34,11 +34,15 @@ class Kernel {
       incumbent.offer(answer);
     };
     const auto share_cuts = [&](Node& node) {
-      const auto offer_best = [&] { offer(node.answer()); };
-      offer_best();
+      node.is_paced = is_goal && incumbent.question.pace && !budget.limits_size();
+      const auto report = [&](int thread) {
+        offer(node.answer());
+        if (node.is_paced && !thread) node.lower_limit(incumbent.pace(node.progress()));
+      };
+      report(0);
       context_.team.run(threads_, stop, [&](int thread, Stop& own) {
         if (thread) searches_[thread].start(*view_, own, true);
-        searches_[thread].try_cuts(node, offer_best);
+        searches_[thread].try_cuts(node, [&] { report(thread); });
       });
     };
     const Precision precision = is_goal ? Precision{.limit = limit} : beyond(limit, context_.switches);

@@ -36,7 +36,7 @@ class Layout {
     bool inner;   // there are several values before the next
   };
 
-  int vectors = 0;                    // of a plane
+  int lanes = 0, vectors = 0;         // of a plane
   int total = 0;                      // the address of the lane that counts every row
   std::vector<Span> spans;            // by address
   std::vector<std::uint32_t> slots;   // rows x columns: the first lane that counts the row
@@ -52,7 +52,7 @@ class Layout {
       add_edges(view, column, resolution.fine, bins, most_bins);
       first_edge_.push_back(static_cast<int>(edges_.size()));
     }
-    int lanes = 1;
+    lanes = 1;
     for (Edge& edge : edges_) lanes += edge.address = has_lane(view, edge);  // until it gets its address
     vectors = (lanes + lanes_per_vector - 1) / lanes_per_vector;
     place_lanes(view, lanes_per_vector, stop);

@@ -11,35 +11,36 @@
 #include <tuple>
 #include <vector>
 
-#include "bins/intervals.hpp"
+#include "bins/forecast.hpp"
 
 namespace mintree::bins {
-
-// One cut to try, in the open window of its interval.
-struct Probe {
-  Interval interval;
-  Window window;
-  int at;
-  Cost guess;  // of what its two sides cost
-};
 
 class Node {
  public:
   const View& view;
   const Query query;
+  bool is_paced = false;  // the families are closed one by one, so that `progress` rises evenly
 
   Node(const View& rows, const Query& asked, Answer known, Cost cut_cost, bool prunes)
-      : view(rows), query(asked), best_(std::move(known)), cut_cost_(cut_cost), prunes_(prunes) {}
+      : view(rows),
+        query(asked),
+        precision_(asked.precision),
+        best_(std::move(known)),
+        cut_cost_(cut_cost),
+        prunes_(prunes) {}
 
   Cost cost() const {
     const std::lock_guard lock(mutex_);
     return best_.cost;
   }
-  Cost cutoff() const { return query.precision.cutoff(cost()); }
+  Cost cutoff() const {
+    const std::lock_guard lock(mutex_);
+    return precision_.cutoff(best_.cost);
+  }
 
   bool is_settled() const {
     const std::lock_guard lock(mutex_);
-    return query.precision.is_met_by(best_);
+    return precision_.is_met_by(best_);
   }
 
   // The best tree, and the bound that is proven by now.
@@ -61,6 +62,22 @@ class Node {
       best_.cost = found.cost, best_.tree = found.tree;
   }
 
+  // What was ruled out stays so under a lower limit, as it does when a better tree is found.
+  void lower_limit(Cost limit) {
+    const std::lock_guard lock(mutex_);
+    precision_.limit = std::min(precision_.limit, limit);
+  }
+
+  // The share of the families' positions that lie in no open interval.
+  double progress() const {
+    const std::lock_guard lock(mutex_);
+    double open = 0;
+    for (const Interval& interval : intervals_)
+      if (!interval.is_close_call && interval.bound() + cut_cost_ < precision_.limit)
+        open += interval.high.at - interval.low.at;
+    return 1 - open / static_cast<double>(families_.size()) / view.size();
+  }
+
   // Notes a bound for some of the trees. That of the node is the least, once all trees are covered.
   void cover(Cost low) {
     const std::lock_guard lock(mutex_);
@@ -71,6 +88,9 @@ class Node {
   void add_family(const Column& column, Budget left, Budget right, const Answer& left_whole,
                   const Answer& right_whole) {
     Family& family = families_.emplace_back(Family{&column, {left, right}});
+    // Steps of the golden ratio mix promising columns with others, so that the first few are typical.
+    constexpr unsigned kTurns = 1 << 16, kGoldenStep = 40503;
+    family.turn = static_cast<int>(families_.size() * kGoldenStep % kTurns);
     intervals_.push_back({&family,
                           {0, {0, right_whole.low}, right_whole.cost},
                           {column.size(), {left_whole.low, 0}, left_whole.cost}});
@@ -81,14 +101,14 @@ class Node {
 
   bool has_intervals() const {
     const std::lock_guard lock(mutex_);
-    return !intervals_.empty() && !query.precision.is_met_by(best_);
+    return !intervals_.empty() && !precision_.is_met_by(best_);
   }
 
   // The next cut for a thread that tried `last` before, unless all open intervals are taken.
   std::optional<Probe> take(const std::optional<Probe>& last, Counters& counters) {
     const std::lock_guard lock(mutex_);
-    while (!query.precision.is_met_by(best_)) {
-      const Cost room = query.precision.cutoff(best_.cost) - cut_cost_;
+    while (!precision_.is_met_by(best_)) {
+      const Cost room = precision_.cutoff(best_.cost) - cut_cost_;
       const auto interval = std::ranges::min_element(
           intervals_, {}, [&](const Interval& r) { return priority(r, last, room); });
       if (interval == intervals_.end() || interval->is_taken) break;
@@ -100,10 +120,15 @@ class Node {
         if (query.min_leaf.binds() && window != cuts) low_ = std::min(low_, room + cut_cost_);
         const Cost guess = std::min(
             {interval->low.guess, interval->high.guess, interval->is_untried() ? first_guess_ : kEndless});
-        const int at = choose(*interval, window);
-        assert(interval->low.at < window.first && window.first <= at && at <= window.last &&
+        Probe probe{*interval, window, guess};
+        if (follow_forecast(probe, room)) {
+          ++counters[kForecast];
+        } else {
+          probe.at = choose(*interval, window);
+        }
+        assert(interval->low.at < window.first && window.first <= probe.at && probe.at <= window.last &&
                window.last < interval->high.at);
-        return Probe{*interval, window, at, guess};
+        return probe;
       }
       if (!cuts.is_empty()) {
         ++counters[kNeighbourBound];
@@ -149,6 +174,7 @@ class Node {
                                               Cost room) const {
     if (interval.is_taken) return {kTaken, 0, 0, 0};
     if (interval.is_close_call) return {kCloseCall, interval.bound(), 0, 0};
+    if (is_paced) return {kWeakest, interval.family->turn, interval.bound(), 0};
     if (interval.is_untried()) return {kUntried, 0, 0, 0};
     const Family& family = *interval.family;
     if (std::max(family.budgets[kLeft].depth, family.budgets[kRight].depth) > 2)
@@ -162,19 +188,18 @@ class Node {
   int choose(const Interval& interval, Window window) const {
     const Column& column = interval.column();
     // Far below the best tree, a better one is unlikely, and an even cut rules out the most.
-    const bool hopes_for_tree = query.precision.cutoff(best_.cost) >= best_.cost - best_.cost / 4;
+    const bool hopes_for_tree = precision_.cutoff(best_.cost) >= best_.cost - best_.cost / 4;
     if (hopes_for_tree && interval.is_untried() && column.favourite >= window.first &&
         column.favourite <= window.last)
       return column.favourite;
     // Beside a leaf, the cut that gives the leaf the most rows bounds the other side for the whole window.
     if (!query.min_leaf.binds() && interval.family->is_leaf(kLeft) != interval.family->is_leaf(kRight))
       return interval.family->is_leaf(kLeft) ? window.last : window.first;
-    const int middle = column.middle(window.first, window.last);
-    const int before = column.cut_until(middle), after = column.cut_from(middle);
-    return middle - before < after - middle ? before : after;
+    return column.nearest_cut(column.middle(window.first, window.last));
   }
 
   mutable std::mutex mutex_;
+  Precision precision_;  // the query's, but for a lowered limit
   Answer best_;
   Cost low_ = kEndless, cut_cost_, first_guess_ = kEndless;
   bool prunes_;           // by the neighbour bound

@@ -20,7 +20,8 @@ struct Precision {
   // The bound to prove, when the best tree so far has this cost. Only trees below it are looked for.
   Cost cutoff(Cost cost) const {
     const Cost spare = cost > need ? static_cast<Cost>(static_cast<double>(cost - need) * share) : 0;
-    return std::min(limit, cost - slack - spare);
+    // A bound just short of the limit would cost the caller another cut, so one that is near must reach it.
+    return cost - (slack + spare) / 2 >= limit ? limit : cost - slack - spare;
   }
   bool is_met_by(const Answer& answer) const { return answer.low >= cutoff(answer.cost); }
 };

@@ -155,7 +155,11 @@ class Search {
       }
       if (node.is_settled()) return;
       if (columns.empty()) columns = promising_columns(view);
+      const bool forecasts =
+          switches_[kForecast] && small == large && can_forecast(node.query, node.cutoff(), wholes[0]);
+      const auto errors = forecasts ? errors_by_row(instance_, view, wholes[0].tree) : std::vector<Cost>{};
       for (Column& column : columns) {
+        column.expect(errors);
         stop_->tick(view.size() / 256);
         if (!small.size) column.add_leaves(instance_, view);
         node.add_family(column, small, large, wholes[0], wholes[1]);

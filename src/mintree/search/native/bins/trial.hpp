@@ -27,9 +27,9 @@ class Trial {
     }
     // The quicker side goes first, so that the other knows how much it has to prove.
     const int right_rows = interval_.column().size() - probe.at;
-    first_ = std::pair(family_.budgets[kLeft], probe.at) < std::pair(family_.budgets[kRight], right_rows)
-                 ? kLeft
-                 : kRight;
+    const bool is_left_quicker =
+        std::pair(family_.budgets[kLeft], probe.at) < std::pair(family_.budgets[kRight], right_rows);
+    first_ = probe.first_side.value_or(is_left_quicker ? kLeft : kRight);
   }
 
   // `solve(side, query, answer)` improves the answer for one side.
@@ -66,7 +66,8 @@ class Trial {
 
   Cost limit(Side side) const {
     if (!switches_[kNeighbourBound] || far_end(side) == probe_.at) return need(side);
-    return room() - interval_.bound(far_end(side), other(side));
+    const Cost enough = room() - interval_.bound(far_end(side), other(side));
+    return side == kLeft ? std::min(enough, probe_.left_limit) : enough;
   }
 
   MinLeaf relaxed_min_leaf(Side side) const {

@@ -23,9 +23,10 @@ void construct_engine(Engine<Kernel>* engine, const Matrix& ranks, const Vector&
 template <class Kernel>
 std::int64_t minimise(Engine<Kernel>& engine, int size, int depth, Cost below, Cost enough,
                       std::function<void(const Tree&)> on_tree, std::function<void(Cost)> on_bound,
-                      double seconds, std::function<void(std::int64_t)> on_work) {
-  const Question question{Budget::of(size, depth), std::min(below, kEndless), enough, std::move(on_tree),
-                          std::move(on_bound)};
+                      double seconds, std::function<void(std::int64_t)> on_work,
+                      std::function<Cost(double)> pace) {
+  const Question question{Budget::of(size, depth), std::min(below, kEndless), enough,
+                          std::move(on_tree),      std::move(on_bound),       std::move(pace)};
   const nb::gil_scoped_release released;
   Stop stop = interruptible(seconds, std::move(on_work));
   stop.check();
@@ -42,7 +43,7 @@ void bind_engine(const nb::module_& module, auto... more) {
       .def("__init__", construct, "ranks"_a, "labels"_a, "weights"_a, "counts"_a, "min_leaf"_a,
            "error_cost"_a, "cut_cost"_a, "memory_bytes"_a, "threads"_a, "switches"_a, more...)
       .def("minimise", minimise<Kernel>, "size"_a, "depth"_a, "below"_a, "enough"_a, "on_tree"_a,
-           "on_bound"_a.none(), "seconds"_a, "on_work"_a.none() = nb::none())
+           "on_bound"_a.none(), "seconds"_a, "on_work"_a.none() = nb::none(), "pace"_a.none() = nb::none())
       .def("counters", &Engine<Kernel>::counters);
 }
 

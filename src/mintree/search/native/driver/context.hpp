@@ -21,11 +21,13 @@ enum Technique {
   kSimilarityBound,  // questions settled, or in bitsets cuts closed
   kCousinBound,      // cuts closed, or in squares columns skipped
   kErrorCache,       // questions settled, or in bitsets cuts whose bounds it raised
+  kRowBits,          // grids that counted their rows by bits
+  kForecast,         // cuts that a forecast chose
   kBins              // bins whose rows were read. As a switch, it lets tests force the number of bins
 };
 inline constexpr std::array kTechniques{
-    "nodes",       "depth_two", "neighbour_bound", "tolerance", "similarity_bound", "cousin_bound",
-    "error_cache", "bins"};
+    "nodes",        "depth_two",   "neighbour_bound", "tolerance", "similarity_bound",
+    "cousin_bound", "error_cache", "row_bits",        "forecast",  "bins"};
 
 struct alignas(64) Counters : std::array<std::int64_t, kTechniques.size()> {};  // of one thread
 

@@ -17,11 +17,13 @@ namespace mintree {
 
 // `on_tree` gets ever cheaper trees, each costing less than `below`. The last one is the cheapest within the
 // budget, or costs at most `enough`. `on_bound`, which may be empty, gets rising lower bounds.
+// A kernel may tell `pace`, if there is one, what share of the search is done. Its answer lowers `below`.
 struct Question {
   Budget budget;
   Cost below = kEndless, enough = 0;
   std::function<void(const Tree&)> on_tree;
   std::function<void(Cost)> on_bound;
+  std::function<Cost(double)> pace;
 };
 
 // Ends a search, after a tree that is cheap enough.
@@ -49,6 +51,13 @@ class Incumbent {
     assert(best_.low <= best_.cost + rounding());
     cutoff_ = std::min<Cost>(cutoff_, best_.cost);
     is_unreported_ = true;
+  }
+
+  // Gives the new cutoff.
+  Cost pace(double progress) {
+    const Cost limit = question.pace(progress);
+    const std::lock_guard lock(mutex_);
+    return cutoff_ = std::min<Cost>(cutoff_, limit);
   }
 
   void report() {
