@@ -130,13 +130,22 @@ def test_switches_change_no_optimum_beyond_the_reach_of_exhaustive_search(seed):
     assert result.size == solve(data).size
 
 
-@pytest.mark.parametrize("rows", [127, 128, 191, 255, 256, 400, 700, 1023, 1024, 3000])
+@pytest.mark.parametrize("rows", [127, 128, 191, 255, 256, 383, 400, 500, 700, 1023, 1024, 3000])
 @pytest.mark.parametrize("working_set", [True, False])
 def test_every_width_of_row_set(rows, working_set):
     data = hidden_tree(rows, 3, 4, seed=rows, classes=3)
     result = solve(data, switches={"working_set": working_set, "shrink": False}, certify=True)
     assert result.size <= 4
     assert verify(result.certificate, data).status == "optimal"
+
+
+@pytest.mark.parametrize("values", [254, 255, 256, 257])
+def test_ranks_at_the_limit_of_a_byte(values):
+    rows = np.arange(380)
+    table = np.column_stack([rows % values, rows // values])
+    data = Dataset.from_arrays(table, np.isin(table[:, 0], [0, values - 2]))
+    result = solve(data, switches={"shrink": False}, certify=True)
+    assert result.size == 3 and verify(result.certificate, data).status == "optimal"
 
 
 def test_a_working_set_grows_until_its_tree_fits_every_row():

@@ -160,11 +160,13 @@ inline std::unique_ptr<Prover> make_prover(const Table& table, Switches switches
       return std::make_unique<ProverOfWidth<kAnyWidth>>(table, nearest, switches, threads, bytes);
     return std::make_unique<ProverOfWidth<Width>>(table, nearest, switches, threads, bytes - masks);
   };
-  const int rows = table.rows + 1;  // one more, as ranks count up to top + 1
+  int rows = table.rows + 1;  // one more, as ranks count up to top + 1
+  if (std::ranges::any_of(table.ranks, [](int rank) { return rank >= UINT8_MAX; }))
+    rows = std::max(rows, kMostByteWidth * kWordBits + 1);
 #ifdef MINTREE_QUICK_BUILD
   return with_width<4, 16>(rows, make);  // one for each type of rank
 #elif defined(__AVX2__)
-  return with_width<2, 3, 4, 6, 10, 16>(rows, make);
+  return with_width<2, 3, 4, 6, 7, 10, 16>(rows, make);
 #else
   return with_width<2, 4, 16>(rows, make);  // each width takes long to compile
 #endif
