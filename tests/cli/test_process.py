@@ -42,7 +42,7 @@ def test_solving_a_plain_file_imports_no_library_but_numpy_and_typer():
     Path("plain.csv").write_text("a,b,target\n0,x,no\n0,y,yes\n1,x,yes\n1,y,no\n")
     output, loaded = output_and_libraries("import mintree.cli; mintree.cli.main(['solve', 'plain.csv'])")
     assert output[-1].startswith("optimal: size 3")
-    any_command = "import typer; app = typer.Typer(); app.command()(lambda n=1: n)"
+    any_command = "import typer, typing_extensions; app = typer.Typer(); app.command()(lambda n=1: n)"
     any_command += "; app([], standalone_mode=False)"
     assert loaded - output_and_libraries(any_command)[1] == {"mintree"}
 
