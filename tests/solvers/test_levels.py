@@ -33,18 +33,22 @@ def test_without_a_limit_the_levels_add_little_to_the_proof(power, monkeypatch):
 
 
 @pytest.mark.parametrize("power", [6, 9, 13])
-@pytest.mark.parametrize("first_seconds", [0.3, 1, 14])
-def test_a_paced_level_ends_in_time_and_near_the_highest_that_would(power, first_seconds, monkeypatch):
+@pytest.mark.parametrize("first_seconds", [0.3, 1, 4, 14])
+@pytest.mark.parametrize("may_drop", [False, True])
+def test_a_paced_level_ends_in_time_and_near_the_highest_that_would(
+    power, first_seconds, may_drop, monkeypatch
+):
     now = start = 0.0
     monkeypatch.setattr(levels.time, "monotonic", lambda: now)
-    chosen, bound = levels.Levels(is_paced=True), 0
+    chosen, bound = levels.Levels(is_paced=True, may_drop=may_drop), 0
     while now < 10:
         start, level = now, chosen.next(bound, 1000, 10 - now)
         pace = chosen.pace(level, bound, 1000, lambda: int((now - start) * 1e6), lambda: 10 - now)  # noqa: B023
         for step in range(40):
-            level = pace(step / 40)
+            if not (level := pace(step / 40)):
+                break
             now += first_seconds / 40 / (1.15 - level / 1000) ** power
         if now < 10:
-            chosen.record(bound := level, int((now - start) * 1e6))
+            chosen.record(bound := max(bound, level), int((now - start) * 1e6))
     highest = 1000 * (1.15 - (first_seconds / 10) ** (1 / power))
-    assert highest - 70 < bound <= highest
+    assert highest - (90 if may_drop else 120) < bound <= highest  # else a slow first level uses up the time

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from math import ceil, inf
 from time import monotonic
 
@@ -20,6 +20,8 @@ from mintree.tree.rank_tree import RankTree
 QUICK_DEPTH = 5  # up to here, exact search has good trees sooner than greedy growth has any
 _QUICK_DEPTH_WITH_SIZE = 3  # the same under a limit on the size
 _LEAST_PACED_DEPTH = 4
+_MANY_COLUMNS = 24  # then a few are a fair sample of a search, and the matching proves nothing at that depth
+_TURNS_BEFORE_REGROWTH = 4  # of plain local search, with its two greedy trees
 _SHARE_OF_POLISH = 0.35  # of the time left, for one smaller budget
 # Up to this size, or QUICK_DEPTH, local search finds as good trees, and the levels need the time.
 _SMALL_SIZE, _SMALL_SHARE_OF_POLISH = 8, 0.08
@@ -49,17 +51,22 @@ class Cheapest:
 
     def search(self) -> None:
         engines, budget = self.engines, self.budget
-        jobs = [engines.search_locally(budget, self._offer, lambda: self.tree), self._bound_by_matching()]
+        trees = engines.search_locally(budget, self._offer, lambda: self.tree)
         if regrows := regrowth.suits(engines, budget):
-            jobs.append(self._regrow())
+            trees = chain(islice(trees, _TURNS_BEFORE_REGROWTH), self._regrow())
         quick_depth = _QUICK_DEPTH_WITH_SIZE if budget.limits_size else QUICK_DEPTH
         is_quick = budget.depth_limit <= quick_depth or self._is_by_size(self.cutoff)
-        with engines.side_jobs.until(self._is_found, *jobs):
+        with engines.side_jobs.until(self._is_found, trees, self._bound_by_matching()):
             if (is_quick or self._polish()) and self._try_for_a_while():
                 return
             if is_quick and not regrows:
                 self._polish()
             self._raise_levels()
+
+    @property
+    def _is_wide(self) -> bool:
+        is_shallow = self.budget.depth_limit == _LEAST_PACED_DEPTH
+        return self._is_paced and is_shallow and self.engines.table.ranks.shape[1] >= _MANY_COLUMNS
 
     @cached_property
     def _is_paced(self) -> bool:
@@ -91,21 +98,22 @@ class Cheapest:
         return False
 
     def _raise_levels(self) -> None:
-        engines, levels = self.engines, Levels(self._is_paced)
+        engines = self.engines
         if self._is_paced:
-            engines.side_jobs.keep_steady()
+            engines.side_jobs.keep_steady(engines.exact.work)
+        levels = Levels(self._is_paced, may_drop=self._is_wide)
 
         def work() -> int:
             return engines.exact.work - start
 
         while not self._is_found():
-            start, level, pace = engines.exact.work, self.cutoff, None
+            start, before, level, pace = engines.exact.work, self.bound, self.cutoff, None
             if engines.settings["rising_level"]:
                 level = levels.next(self.bound, self.cutoff, self.run.seconds_left)
             if self._is_paced and level < self.cutoff:
                 pace = levels.pace(level, self.bound, self.cutoff, work, lambda: self.run.seconds_left)
             self._search_below(level, pace=pace)
-            self.run.count("rising_level", level < self.cutoff)
+            self.run.count("rising_level", before < self.bound and level < self.cutoff)
             self.run.count("pacing", self.bound < min(level, self.cutoff))
             levels.record(min(level, self.bound) if pace else level, work())
 
@@ -219,7 +227,7 @@ class Cheapest:
         """A side job. It works on the size with the weakest bound."""
         engines, bounds = self.engines, self.bounds
         is_too_large = self.budget.size > _MOST_CUTS_FOR_MATCHING and not engines.table.cut_cost
-        if is_too_large or not engines.settings["matching_bound"]:
+        if is_too_large or self._is_wide or not engines.settings["matching_bound"]:
             return
         for matching, work in matchings(engines.table, bounds.weakest, engines.resources.memory_bytes // 2):
             before = bounds.costs()

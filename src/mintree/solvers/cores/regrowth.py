@@ -21,9 +21,9 @@ from mintree.tree.rank_tree import RankTree
 
 _DEPTHS = range(4, 9)  # a shallower search soon ends, and a deeper tree owes little to its top
 _MOST_CELLS = 1_000_000  # of the table; beyond that, one turn takes too long
-_GROWTH_A_COLUMN = 8  # of the exact search's work with each level, as measured
+_GROWTH_A_COLUMN = 5  # of the exact search's work with each level; measured: 5 to 10
 _QUICK_WORK = WORK_PER_SECOND // 7  # levels that take no more than this are solved for every new tree
-_PATIENCE = 3  # an exact search is given up after this many times the work that was expected
+_PATIENCE = 4  # an exact search is given up after this many times the work that was expected
 _WORK_A_TURN, _CELLS_A_WORK = 2000, 5  # for what the kernels do not count
 _LEAF = RankTree.leaf(0)
 

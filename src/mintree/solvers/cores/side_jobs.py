@@ -12,7 +12,8 @@ _HEAD_START = WORK_PER_SECOND / 4  # most searches end by then, and need no help
 _HEAD_START_A_CELL = 1  # on a large table, a job's first turn alone takes a good part of this
 _HEAD_START_SHARE = 0.2  # of a time limit that is too short for that
 _LEAST_SHARE, _MOST_SHARE = 0.03, 0.35  # of all work; it grows as the limit nears and a proof gets unlikely
-_STEADY_SHARE = 0.25  # once a proof is given up for paced levels, which need an even speed
+_STEADY_SHARE = 0.3  # once a proof is given up for paced levels, which need an even speed
+_GIFT, _MOST_GIFT = 0.04, WORK_PER_SECOND // 2  # of the limit; the work that the jobs get before those levels
 _STALLED_WEIGHT = 0.25  # of a job that gained nothing in the second half of its work
 
 
@@ -60,8 +61,12 @@ class SideJobs:
             self._earned -= sum(job.credit for job in self._jobs)  # the next jobs inherit credit and debt
             self._jobs, self._is_done = [], bool  # they refer to the searches, which must be freed
 
-    def keep_steady(self) -> None:
-        self._shares = _STEADY_SHARE, _STEADY_SHARE
+    def keep_steady(self, exact_work: int) -> None:
+        """The jobs first get a gift of work, since the first level is a share of the best tree's cost."""
+        self._shares, self._head_start = (_STEADY_SHARE, _STEADY_SHARE), 0
+        gift = min(_MOST_GIFT, _GIFT * self._work_at_limit)
+        self._earned = exact_work * _STEADY_SHARE / (1 - _STEADY_SHARE) - gift
+        self.take_turns(exact_work)
 
     def take_turns(self, exact_work: int) -> None:
         """Called by the exact search, with its work so far."""
