@@ -109,8 +109,8 @@ struct Probe {
   Window window;
   Cost guess;  // of what its two sides cost
   int at = 0;
-  Cost left_limit = kEndless;        // a forecast may want no higher bound for the left side
-  std::optional<Side> first_side{};  // if a forecast says which to solve first
+  Cost left_limit = kEndless;                     // a forecast may want no higher bound for the left side
+  std::optional<Side> first_side = std::nullopt;  // if a forecast says which to solve first
 };
 
 }  // namespace mintree::bins

@@ -73,8 +73,9 @@ struct Problem {
   std::vector<std::int32_t> counts;  // the training rows that each row stands for
   MinLeaf min_leaf{};
   Cost error_cost = 1, cut_cost = 0;  // the first is positive
-  std::vector<Moments> moments{};     // by row; under squared error they stand in for `error_cost`
-  double class_target = 0;  // if that is the Brier score of two classes, whose targets are 0 and this
+  // NOLINTNEXTLINE(readability-redundant-member-init): GCC warns of initialisers that leave it out
+  std::vector<Moments> moments{};  // by row; under squared error they stand in for `error_cost`
+  double class_target = 0;         // if that is the Brier score of two classes, whose targets are 0 and this
 
   bool has_squares() const { return !moments.empty(); }  // as its loss, in place of errors
   Row row(int id) const { return {id, table.labels[id], weights[id]}; }
