@@ -29,6 +29,8 @@ class Annealer {
   std::int64_t improvements() const { return improvements_; }
 
  protected:
+  static constexpr double kNever = HUGE_VAL;  // the worsening of a move that must not be taken
+
   // Prepares a move, and returns how much worse it would make `current_`, on the scale of the temperature.
   virtual double propose(Stop& stop) = 0;
   virtual void accept(Stop& stop) = 0;

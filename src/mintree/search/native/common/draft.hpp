@@ -1,5 +1,4 @@
-// A draft: a tree that is cheap to edit. Its root is the first vertex, and vertices may be shared or
-// unreachable.
+// A draft is a tree that is cheap to edit. Vertex 0 is its root, and others may be shared or unreachable.
 #pragma once
 
 #include <tuple>

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cassert>
 #include <cstdint>
-#include <limits>
 #include <tuple>
 #include <vector>
 
@@ -72,7 +71,7 @@ class PerfectAnnealer final : public Annealer<PerfectTree> {
   double propose(Stop& stop) override {
     choose_place();
     const Branch* old = &current_.branches[path_.back()];
-    if (old->cuts > Rebuilder::kMostCuts) return std::numeric_limits<double>::infinity();
+    if (old->cuts > Rebuilder::kMostCuts) return kNever;
     trial_rows_.assign(rows_.begin() + first_row_, rows_.begin() + first_row_ + old->rows);
     trial_.clear();
     rebuild(old, trial_rows_, stop);

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <utility>
 #include <vector>
 
@@ -98,8 +97,7 @@ class Search final : Annealer<Pruned> {
     if (current_.cost > target_.enough)
       return static_cast<double>(next_.cost - current_.cost) * std::sqrt(best_.size + 1.0) /
              static_cast<double>(std::max<Cost>(1, best_.cost));
-    const bool is_no_worse = next_.cost <= target_.enough && next_.size <= current_.size;
-    return is_no_worse ? 0 : std::numeric_limits<double>::infinity();
+    return next_.cost <= target_.enough && next_.size <= current_.size ? 0 : kNever;
   }
 
   void accept(Stop& stop) override {
