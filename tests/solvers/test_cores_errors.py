@@ -174,10 +174,17 @@ def test_the_time_limit_holds_with_thousands_of_classes():
 
 
 @pytest.mark.parametrize("switch", ["polish", "local_search"])
-def test_a_switch_improves_on_the_greedy_tree(switch):
+def test_a_switch_improves_on_the_greedy_tree(switch, monkeypatch):
+    def stop_by_work(jobs, exact_work, take_turns=side_jobs.SideJobs.take_turns):
+        if exact_work > side_jobs.WORK_PER_SECOND / 2:
+            raise TimeoutError
+        take_turns(jobs, exact_work)
+
+    monkeypatch.setattr(side_jobs.SideJobs, "take_turns", stop_by_work)
+    monkeypatch.setattr(side_jobs, "_LEAST_SHARE", side_jobs._MOST_SHARE)
     problem = Problem(hidden_tree(200, 5, 12, 0, noise=0.2), Goal(objective="errors", max_size=25))
     solvers = (CoresSolver(**{"polish": False, "local_search": False, switch: on}) for on in (False, True))
-    plain, improved = (solver.solve(problem, Limits(seconds=0.7)) for solver in solvers)
+    plain, improved = (solver.solve(problem) for solver in solvers)
     assert improved.errors < plain.errors
     assert improved.stats[switch] > plain.stats[switch] == 0
 
