@@ -18,8 +18,8 @@ namespace mintree::bins {
 // The share of its forecast that a side proves at little cost: for two levels, and for more. Like the next
 // two, they were chosen by measuring.
 inline constexpr double kProvableByGrid = 0.85, kProvable = 0.7;
-inline constexpr double kRightDiscount =
-    0.8;                              // a left side proves more than its part, as it is solved anyway
+// A left side proves more than its part, as it is solved anyway.
+inline constexpr double kRightDiscount = 0.8;
 inline constexpr int kMostParts = 4;  // bisection does as well where an interval needs more
 
 // `whole` is the answer for all of the node's rows within the budget of a side.
