@@ -16,6 +16,7 @@ import numpy as np
 from mintree.errors import InputError
 from mintree.problem.goal import Goal
 from mintree.problem.options import Option
+from mintree.search.native import kernel
 from mintree.search.near_optimal import NearOptimalTrees
 from mintree.solvers.cores import CoresSolver
 from mintree.solving.run import Run
@@ -37,6 +38,10 @@ class _CountingSolver(Solver):
 
 class Alternatives(_CountingSolver):
     """`cores` for the optimum, and then the count of `mintree alternatives`."""
+
+    def load(self) -> None:
+        CoresSolver().load()
+        kernel("alternatives")
 
     def search(self, run: Run) -> None:
         rows, price, cores = len(run.table), _whole_price(run), CoresSolver()
