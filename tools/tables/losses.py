@@ -48,9 +48,9 @@ def race(runs: pd.DataFrame, ours: str = "cores") -> Iterator[Row]:
         }
 
 
-def _races_by_depth(name: str, ours: str = "cores") -> Iterator[Row]:
+def _races_by_depth(name: str) -> Iterator[Row]:
     for depth, runs in study(name).groupby("max_depth"):
-        yield from ({"Depth": int(depth)} | row for row in race(runs, ours))
+        yield from ({"Depth": int(depth)} | row for row in race(runs))
 
 
 def continuous() -> Iterator[Row]:
@@ -72,7 +72,7 @@ def binary() -> Iterator[Row]:
 
 
 def models() -> Iterator[Row]:
-    yield from _races_by_depth("error-models")
+    yield from race(study("error-models"))
 
 
 def anytime() -> Iterator[Row]:
@@ -141,7 +141,9 @@ def costs_of_losses() -> Iterator[Row]:
 
 
 def near_optimal() -> Iterator[Row]:
-    counts = study("rashomon").query("solved").groupby(["instance", "goal"])["stats_trees"].nunique()
+    runs = as_one_goal(study("rashomon"))
+    counts = runs.query("solved").groupby("instance")["stats_trees"].nunique()
     if (counts > 1).any():
         raise SystemExit(f"the counts of trees differ in results/rashomon: {list(counts[counts > 1].index)}")
-    yield from _races_by_depth("rashomon", "alternatives")
+    for depth, own in runs.groupby("max_depth"):
+        yield from ({"Depth": int(depth)} | row for row in race(own, "alternatives"))
