@@ -71,6 +71,15 @@ def binary() -> Iterator[Row]:
     yield from _races_by_depth("cp4im")
 
 
+def scaling() -> Iterator[Row]:
+    for depth, runs in study("scaling").groupby("max_depth"):
+        if not runs["solved"].all():
+            raise SystemExit("results/scaling has runs without a proof, whose times say nothing")
+        seconds = runs.groupby("n")["seconds"].median()
+        times_by_rows = {f"{rows:,} rows": f"{rounded(time)} s" for rows, time in seconds.items()}
+        yield {"Depth": int(depth), **times_by_rows, "Memory": memory(runs)}
+
+
 def models() -> Iterator[Row]:
     yield from race(study("error-models"))
 

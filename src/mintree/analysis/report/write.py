@@ -91,7 +91,7 @@ def write_report(
     Examples
     --------
     >>> from mintree import analysis
-    >>> report = analysis.write_report("results/skin", "paper", formats=["svg"])
+    >>> report = analysis.write_report("results/tall", "paper", formats=["svg"])
     >>> report.page.as_posix(), report.disagreements
     ('paper/index.html', [])
     """
