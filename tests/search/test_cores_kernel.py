@@ -2,6 +2,7 @@
 
 import gc
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -234,6 +235,26 @@ def test_a_long_proof_goes_to_the_disk_and_not_to_the_memory(tmp_path, monkeypat
     monkeypatch.setenv("TMPDIR", str(tmp_path / "absent"))
     with pytest.raises(InputError, match=r"lemmas in .*absent: No such file.*TMPDIR"):
         solve(data, certify=True)
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="the scratch files have no other name")
+def test_trimmed_lemmas_leave_the_disk_as_they_are_read_and_the_log_stays(tmp_path, monkeypatch):
+    def on_disk():
+        files = Path("/proc/self/fd").iterdir()
+        return sum(file.stat().st_size for file in files if file.resolve().parent == tmp_path)
+
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    data = noise(0, rows=76)
+    size = solve(data).size - 1
+    search = CoreSearch(data.table, ALL_ON | {"log_lemmas": True}, 1, 2**21)
+    refutation = search.decide(size, size, ENDLESS, 60)
+    log = on_disk()
+    for _ in range(2):
+        lemmas = refutation.lemmas()
+        assert on_disk() > log > 0
+        count = len(next(lemmas.batches).slots)  # a proof this short is read in one block
+        assert on_disk() == log
+        assert count + sum(len(batch.slots) for batch in lemmas.batches) == lemmas.total
 
 
 def test_without_a_certificate_no_proof_is_kept():

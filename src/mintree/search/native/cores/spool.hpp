@@ -38,6 +38,10 @@ class ScratchFile {
   void write(std::span<std::uint8_t> bytes, std::int64_t at) const { transfer(pwrite, bytes, at); }
   void read(std::span<std::uint8_t> bytes, std::int64_t at) const { transfer(pread, bytes, at); }
 
+  void truncate(std::int64_t length) const {
+    if (ftruncate(descriptor_, length) != 0) fail(errno);
+  }
+
  private:
   void transfer(auto&& call, std::span<std::uint8_t> bytes, std::int64_t at) const {
     while (!bytes.empty()) {
@@ -119,6 +123,7 @@ class Spool {
     borders_.pop_back();
     top_.resize(used_ = end - borders_.back());
     file_->read(top_, borders_.back());
+    if (file_.use_count() == 1) file_->truncate(borders_.back());  // no copy needs the page again
     return true;
   }
 
