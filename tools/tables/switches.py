@@ -73,15 +73,29 @@ def ensemble_presets() -> Iterator[Row]:
         yield {"Solver": title, "Proven": proven(of(runs, label)), "Speed-up over `basic`": faster}
 
 
+def _switch(label: str) -> str:
+    return "Nothing" if label == "cores" else f"`{label.removeprefix('cores:').removesuffix('=off')}`"
+
+
+def _at_the_limit(runs: pd.DataFrame, label: str) -> Row:
+    """Return a label's trees and bounds on the instances that the default leaves open."""
+    base = of(runs, "cores").query("not solved")
+    own = of(runs, label).loc[base.index]
+    return {
+        "Objective": f"{(own['objective'] / base['objective']).mean():.2f}",
+        "Bound over objective": bound_share(own),
+    }
+
+
 def errors() -> Iterator[Row]:
     runs = as_one_goal(study("error-switches"))
-    base = of(runs, "cores")
-    timed, still_open = runs[runs["instance"].isin(base.index[base["solved"]])], base.index[~base["solved"]]
+    timed = runs[runs["instance"].isin(of(runs, "cores").query("solved").index)]
     for label in runs["label"].unique():
-        is_default, own = label == "cores", of(runs, label).loc[still_open]
-        yield {
-            "Without": "Nothing" if is_default else f"`{label.removeprefix('cores:').removesuffix('=off')}`",
-            "Time": "" if is_default else speed_up_with_timeouts(timed, label, "cores"),
-            "Objective": f"{(own['objective'] / base['objective']).mean():.2f}",
-            "Bound over objective": bound_share(own),
-        }
+        time = "" if label == "cores" else speed_up_with_timeouts(timed, label, "cores")
+        yield {"Without": _switch(label), "Time": time, **_at_the_limit(runs, label)}
+
+
+def depths() -> Iterator[Row]:
+    runs = as_one_goal(study("depth-switches"))
+    for label in runs["label"].unique():
+        yield {"Without": _switch(label), **_at_the_limit(runs, label)}
