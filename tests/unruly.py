@@ -1,6 +1,7 @@
 """Solvers that misbehave, each in one way, and helpers to watch their processes."""
 
 import ctypes
+import mmap
 import os
 import signal
 import subprocess
@@ -15,6 +16,14 @@ from mintree.solving.solver import Solver
 from mintree.tree.rank_tree import RankTree
 
 HOG = "import time; hoard = b'x' * 150 * 2**20; time.sleep(60)"
+
+
+def new_memory(megabytes):
+    """Maps new pages. An ordinary object may reuse the free heap of earlier tests, which adds no memory."""
+    pages = mmap.mmap(-1, megabytes * 2**20, mmap.MAP_PRIVATE)
+    for _ in range(megabytes):
+        pages.write(b"x" * 2**20)
+    return pages
 
 
 def chain(table):
@@ -66,7 +75,8 @@ class Unruly(Solver):
         self.hang(run, start_new_session=True)
 
     def hoard(self, run):
-        exec(HOG)
+        with new_memory(150):
+            time.sleep(60)
 
     def delegate(self, run):
         for helper in [subprocess.Popen([sys.executable, "-c", HOG]) for _ in range(2)]:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from unruly import Isolated, all_dead, eventually, python, started
+from unruly import Isolated, all_dead, eventually, new_memory, python, started
 
 from mintree.data.dataset import Dataset
 from mintree.errors import CheckError, SolverCrash
@@ -109,7 +109,7 @@ def test_an_ignored_sigchld_loses_only_the_cause_of_death():
 
 
 def test_usage_includes_grandchildren():
-    child = in_child(lambda send: in_child(lambda send: len(b"x" * 80 * 2**20) + sum(range(10**7))).join())
+    child = in_child(lambda send: in_child(lambda send: len(new_memory(80)) + sum(range(10**7))).join())
     child.join()
     assert 70 < child.usage.peak_memory_mb < 160
     assert child.usage.cpu_seconds > 0.03
