@@ -129,6 +129,7 @@ def _signal_with_descendants(
     if process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             parent = psutil.Process(process.pid)
-            for member in [*parent.children(recursive=True), parent]:
+            # The parent goes first, or a wrapper could end with its child before it handles the signal.
+            for member in [parent, *parent.children(recursive=True)]:
                 with suppress(psutil.NoSuchProcess):
                     send(member)
